@@ -1,0 +1,75 @@
+/** The two AHP extensions of Agent Lineage. This module is safe to load in the hook. */
+
+export const SESSION_EXTENSION = 'dev.agent-lineage.session';
+export const CAPTURE_EXTENSION = 'dev.agent-lineage.capture';
+
+export type Edge = 'task_spawn' | 'session_spawn';
+
+/** What AHP cannot say about a session. Any producer may send it, on any event. */
+export interface SessionExtension {
+  title?: string;
+  /** Comes together with `parent`. */
+  edge?: Edge;
+  parent?: { source?: string; id: string; agent?: string };
+  /** The origin's `session.id`, or null for a fork whose origin is unknown. */
+  forkedFrom?: string | null;
+}
+
+export type FileMode = 'file' | 'executable' | 'symlink';
+
+export type UnknownReason =
+  | 'not-reported'
+  | 'withheld'
+  | 'too-large'
+  | 'excluded'
+  | 'unreadable'
+  | 'not-captured'
+  | 'expired'
+  | 'deleted';
+
+/** One side of a change as the hook found it. The bytes of a symlink are its target. */
+export type CapturedSide =
+  | { kind: 'bytes'; base64: string; mode?: FileMode }
+  | { kind: 'absent' }
+  /** `fingerprint` tells two unknown states of one path apart without revealing either. */
+  | { kind: 'unknown'; reason: UnknownReason; mode?: FileMode; fingerprint?: string };
+
+/** On `tool.before` and `tool.after`. */
+export interface CapturedCall {
+  /** `edit` names its paths; `shell` and `other` may write anywhere; `spawn` is not watched. */
+  kind: 'edit' | 'shell' | 'other' | 'spawn';
+  /** The folders watched for a `shell` or `other` call. */
+  folders?: string[];
+  /** Why the call could not be observed, in whole or in part. It is listed as an unknown change. */
+  gap?: string;
+  /** On `tool.after`: the command goes on after its call closed, or has now stopped. */
+  background?: 'started' | 'stopped';
+  /** The agent writes through the editor's buffers, so a save during this call is not the person's. */
+  throughEditor?: boolean;
+}
+
+/** On a `file.changed` with exactly one entry. The event's `time` is when `after` had been read. */
+export interface CapturedChange {
+  /** `exact`: the call ran and named the path. `person`: a save in the editor, with no session. */
+  claim: 'exact' | 'observed' | 'person';
+  /** The `call.id` of the call that was open. */
+  call?: string;
+  /** When the hook began to read `before`, as RFC 3339. */
+  since: string;
+  before: CapturedSide;
+  after: CapturedSide;
+  /** On the creation half of a rename: the path whose removal is the other half. */
+  movedFrom?: string;
+  /** The git operation that made this change, such as `checkout`. */
+  gitOperation?: string;
+}
+
+/** What only our own hook knows. It is ignored in an import and from a receiver. */
+export interface CaptureExtension {
+  call?: CapturedCall;
+  change?: CapturedChange;
+  /** With a declared `session_spawn`: the `call.id` of the parent's call that started this session. */
+  spawnCall?: string;
+  /** The agent itself archived, restored or deleted the event's session. */
+  lifecycle?: 'archive' | 'unarchive' | 'delete';
+}

@@ -1,0 +1,39 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+/** Where each part of the store lives. */
+export interface Store {
+  readonly root: string;
+  readonly ledger: string;
+  readonly inbox: string;
+  /** One record per tool call that has begun and not yet closed. */
+  readonly calls: string;
+  /** Copies of files that an open call may still change. */
+  readonly snapshots: string;
+  /** The hook and its launcher. */
+  readonly bin: string;
+  readonly hookLog: string;
+  readonly settings: string;
+}
+
+export function storeAt(root: string): Store {
+  return {
+    root,
+    ledger: join(root, 'ledger.db'),
+    inbox: join(root, 'inbox'),
+    calls: join(root, 'calls'),
+    snapshots: join(root, 'snapshots'),
+    bin: join(root, 'bin'),
+    hookLog: join(root, 'hook.log'),
+    settings: join(root, 'settings.json'),
+  };
+}
+
+export function locateStore(env: NodeJS.ProcessEnv, home: string): Store {
+  return storeAt(resolve(env.AGENT_LINEAGE_HOME || join(home, '.agent-lineage')));
+}
+
+/** Creates a folder of the store, readable by its owner alone. */
+export function makePrivateFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+}
