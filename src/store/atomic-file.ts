@@ -1,0 +1,34 @@
+import { closeSync, fchmodSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+
+export const TEMPORARY_SUFFIX = '.tmp';
+
+interface WriteOptions {
+  /** Permission bits; the owner's alone by default. */
+  mode?: number;
+  /** Wait until the bytes are on the disk, so that they also survive a power cut. */
+  flush?: boolean;
+}
+
+/** A name no other process or thread will pick. It avoids `node:crypto`, which the hook cannot afford to load. */
+export function uniqueName(): string {
+  return `${process.pid}-${Math.random().toString(36).slice(2)}`;
+}
+
+/** Readers see the old file or the whole new one, whenever the writer dies. */
+export function writeAtomically(path: string, data: string | Uint8Array, options: WriteOptions = {}): void {
+  const temporary = `${path}.${uniqueName()}${TEMPORARY_SUFFIX}`;
+  const descriptor = openSync(temporary, 'wx', 0o600);
+  try {
+    try {
+      writeFileSync(descriptor, data);
+      if (options.mode !== undefined) fchmodSync(descriptor, options.mode);
+      if (options.flush) fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { messageOf, Refusal } from '../refusal';
+import { writeAtomically } from './atomic-file';
+import { makePrivateFolder, type Store } from './paths';
+
+/** What the hook, the command line and every window must agree on. It lives in the store for that reason. */
+export interface Settings {
+  maxFileBytes: number;
+  /** In gitignore syntax. They add to the built-in patterns. */
+  secretPatterns: string[];
+  hookBudgetMs: number;
+  keepContentsDays: number;
+  keepContentsBytes: number;
+  keepRootsDays: number;
+}
+
+const MIB = 1024 * 1024;
+
+export const DEFAULT_SETTINGS: Readonly<Settings> = {
+  maxFileBytes: 16 * MIB,
+  secretPatterns: [],
+  hookBudgetMs: 2000,
+  keepContentsDays: 30,
+  keepContentsBytes: 2048 * MIB,
+  keepRootsDays: 180,
+};
+
+const RANGES: Record<Exclude<keyof Settings, 'secretPatterns'>, [number, number]> = {
+  // Both sides of a change, in base64, have to fit in one 64 MiB message.
+  maxFileBytes: [0, 23 * MIB],
+  hookBudgetMs: [100, 20_000],
+  keepContentsDays: [1, 36_500],
+  keepContentsBytes: [0, Number.MAX_SAFE_INTEGER],
+  keepRootsDays: [1, 36_500],
+};
+
+export function readSettings(store: Store): Settings {
+  return checked(store, { ...DEFAULT_SETTINGS, ...readSaved(store) });
+}
+
+/** Saves the given members and keeps the others. `undefined` returns a member to its default. */
+export function updateSettings(store: Store, changes: Partial<Record<keyof Settings, unknown>>): void {
+  const saved = readSaved(store);
+  const text = JSON.stringify({ ...saved, ...changes }, null, 2);
+  if (text === JSON.stringify(saved, null, 2)) return;
+  checked(store, { ...DEFAULT_SETTINGS, ...(JSON.parse(text) as object) });
+  makePrivateFolder(store.root);
+  writeAtomically(store.settings, `${text}\n`);
+}
+
+function readSaved(store: Store): object {
+  if (!existsSync(store.settings)) return {};
+  let saved: unknown;
+  try {
+    saved = JSON.parse(new TextDecoder().decode(readFileSync(store.settings)).trim() || '{}');
+  } catch (error) {
+    throw new Refusal(`${store.settings} cannot be read as JSON in UTF-8: ${messageOf(error)}`);
+  }
+  if (typeof saved !== 'object' || saved === null || Array.isArray(saved)) {
+    throw new Refusal(`${store.settings} must hold one JSON object.`);
+  }
+  return saved;
+}
+
+function checked(store: Store, settings: Record<keyof Settings, unknown>): Settings {
+  for (const [name, [least, most]] of Object.entries(RANGES)) {
+    const value = settings[name as keyof Settings];
+    if (typeof value !== 'number' || value < least || value > most) {
+      throw new Refusal(`${store.settings}: "${name}" must be a number from ${least} to ${most}.`);
+    }
+  }
+  const patterns = settings.secretPatterns;
+  if (!Array.isArray(patterns) || patterns.some((pattern) => typeof pattern !== 'string')) {
+    throw new Refusal(`${store.settings}: "secretPatterns" must be a list of strings.`);
+  }
+  return settings as Settings;
+}
