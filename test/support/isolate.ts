@@ -1,0 +1,13 @@
+// Mocha loads this first. Code that falls back on the process's own environment then finds a sandbox,
+// never the developer's home, store or agent settings.
+
+import { sandbox } from './sandbox';
+
+const KEPT = /^(CI|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP|LINEAGE_TEST_.*)$/;
+
+// Further sandboxes go beside this one: nested ones would make paths too long for a socket.
+const { TMPDIR: _tmpdir, TEMP: _temp, TMP: _tmp, ...env } = sandbox().env;
+for (const name of Object.keys(process.env)) {
+  if (!KEPT.test(name)) Reflect.deleteProperty(process.env, name);
+}
+Object.assign(process.env, env);
