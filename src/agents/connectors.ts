@@ -1,0 +1,69 @@
+import { Refusal } from '../refusal';
+import { claudeCode } from './claude-code/connect';
+import type { Connector, Machine, RegistrationState } from './setup/connector';
+import { hookProblem, installHook } from './setup/installed-hook';
+
+export type { Connector, Machine } from './setup/connector';
+export { refreshHook } from './setup/installed-hook';
+
+export const CONNECTORS: readonly Connector[] = [claudeCode];
+
+export interface ConnectionChange {
+  readonly changed: boolean;
+  /** The agent's settings file. */
+  readonly file: string;
+  readonly notes: string[];
+}
+
+export interface Connection {
+  /** Whether the agent itself was found on the machine. */
+  readonly installed: boolean;
+  /** `outdated` is put right by connecting again. For `unreadable`, the notes say why. */
+  readonly state: RegistrationState | 'unreadable';
+  readonly notes: string[];
+}
+
+export function agentTitle(source: string): string | undefined {
+  return CONNECTORS.find((connector) => connector.source === source)?.title;
+}
+
+export function connect(name: string, machine: Machine): ConnectionChange {
+  const connector = connectorNamed(name);
+  // Read first, so that refused settings leave no store behind.
+  const registration = connector.readRegistration(machine);
+  const notes = [...registration.notes];
+  if (!connector.isInstalled(machine)) {
+    notes.push(`${connector.title} was not found on this machine. Recording starts once it is installed.`);
+  }
+  const wasBroken = hookProblem(machine) !== undefined;
+  installHook(machine);
+  return { changed: registration.add() || wasBroken, file: registration.file, notes };
+}
+
+/** The hook stays in the store: other agents, and sessions that are still running, may call it. */
+export function disconnect(name: string, machine: Machine): ConnectionChange {
+  const registration = connectorNamed(name).readRegistration(machine);
+  return { changed: registration.remove(), file: registration.file, notes: [] };
+}
+
+export function connectionOf(name: string, machine: Machine): Connection {
+  const connector = connectorNamed(name);
+  const installed = connector.isInstalled(machine);
+  try {
+    const { state, notes } = connector.readRegistration(machine);
+    const problem = state === 'disconnected' ? undefined : hookProblem(machine);
+    return problem === undefined
+      ? { installed, state, notes: [...notes] }
+      : { installed, state: 'outdated', notes: [...notes, problem] };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { installed, state: 'unreadable', notes: [error.message] };
+  }
+}
+
+function connectorNamed(name: string): Connector {
+  const connector = CONNECTORS.find((candidate) => candidate.name === name);
+  if (connector) return connector;
+  const known = CONNECTORS.map((candidate) => candidate.name).join(', ');
+  throw new Refusal(`There is no agent named ${JSON.stringify(name)}. Choose from: ${known}.`);
+}

@@ -1,0 +1,44 @@
+// These commands are fixed for good: they sit in users' settings, and Codex withdraws its approval of
+// a hook whose command or timeout changes. Whatever may change belongs in the launchers.
+import { join } from 'node:path';
+import type { Store } from '../../store/paths';
+
+export const POSIX_LAUNCHER = 'hook';
+export const WINDOWS_LAUNCHER = 'hook.cmd';
+
+/** Twice the hook's largest budget, so that the hook gives up before the agent kills it. */
+export const HOOK_TIMEOUT_SECONDS = 60;
+
+/** Ends each command, so that we know it as ours wherever the store is or was. */
+const SIGNATURE = 'agent-lineage';
+
+export function quoteForPosix(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** PowerShell takes the typographic single quotes for quotes as well. */
+function quoteForPowershell(text: string): string {
+  return `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+}
+
+/** When the hook cannot run, `cat` takes the payload, so that the agent does not write to a closed pipe. */
+export function posixCommand(store: Store, agent: string): string {
+  const launcher = quoteForPosix(join(store.bin, POSIX_LAUNCHER));
+  return `{ /bin/sh ${launcher} ${agent} || cat; } >/dev/null 2>&1 || : ${SIGNATURE}`;
+}
+
+/**
+ * Avoids `&` and `try`, so that it also parses in Git Bash. An agent that ignores the choice of shell
+ * would get a syntax error there, and its exit code 2 blocks the tool.
+ */
+export function powershellCommand(store: Store, agent: string): string {
+  const launcher = quoteForPowershell(join(store.bin, WINDOWS_LAUNCHER));
+  return `$ErrorActionPreference = 'SilentlyContinue'; . ${launcher} ${agent} *> $null; exit 0 # ${SIGNATURE}`;
+}
+
+export function isHookCommand(command: string, agent: string): boolean {
+  return (
+    command.endsWith(` ${SIGNATURE}`) &&
+    [POSIX_LAUNCHER, WINDOWS_LAUNCHER].some((launcher) => command.includes(`${launcher}' ${agent} `))
+  );
+}

@@ -1,0 +1,45 @@
+// A launcher names its own store, since the agent's environment may name none or another. It clears the
+// variables meant for the user's own Node programs, which can break the hook or slow down its start.
+import { join } from 'node:path';
+import type { Store } from '../../store/paths';
+import { quoteForPosix } from './hook-command';
+
+export const HOOK_BUNDLE = 'hook.js';
+
+const NOTICE = 'Starts the Agent Lineage hook. Changes to this file are overwritten.';
+
+/** Uses shell built-ins alone and ends in `exec`, so it costs no further process. */
+export function posixLauncher(store: Store, runtime: string): string {
+  return [
+    '#!/bin/sh',
+    `# ${NOTICE}`,
+    'unset NODE_OPTIONS NODE_EXTRA_CA_CERTS',
+    'export ELECTRON_RUN_AS_NODE=1',
+    `export AGENT_LINEAGE_HOME=${quoteForPosix(store.root)}`,
+    `set -- ${quoteForPosix(join(store.bin, HOOK_BUNDLE))} "$@"`,
+    `[ -x ${quoteForPosix(runtime)} ] && exec ${quoteForPosix(runtime)} "$@"`,
+    'exec node "$@"',
+    '',
+  ].join('\n');
+}
+
+/** cmd reads this in the console's code page, so the home folder's name is kept out of the text. */
+export function windowsLauncher(home: string, runtime: string): string {
+  const isInHome = runtime.toLowerCase().startsWith(`${home.toLowerCase()}\\`);
+  const literal = (isInHome ? runtime.slice(home.length) : runtime).replaceAll('%', '%%');
+  return [
+    '@echo off',
+    `rem ${NOTICE}`,
+    'setlocal DisableDelayedExpansion',
+    'set "NODE_OPTIONS="',
+    'set "NODE_EXTRA_CA_CERTS="',
+    'set "ELECTRON_RUN_AS_NODE=1"',
+    'set "AGENT_LINEAGE_HOME=%~dp0.."',
+    // Otherwise cmd would prefer a `node` in the project's folder.
+    'set "NoDefaultCurrentDirectoryInExePath=1"',
+    `set "AGENT_LINEAGE_RUNTIME=${isInHome ? '%USERPROFILE%' : ''}${literal}"`,
+    'if not exist "%AGENT_LINEAGE_RUNTIME%" set "AGENT_LINEAGE_RUNTIME=node"',
+    `"%AGENT_LINEAGE_RUNTIME%" "%~dp0${HOOK_BUNDLE}" %*`,
+    '',
+  ].join('\r\n');
+}

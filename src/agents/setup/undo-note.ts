@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeAtomically } from '../../store/atomic-file';
+import { makePrivateFolder, type Store } from '../../store/paths';
+import type { EmptyContainers } from './hook-entries';
+import { readOwnRecord } from './own-record';
+
+/**
+ * What a settings file no longer shows once our entries are in it: which of the empty things around them
+ * were there before. It holds no setting, and disconnecting works without it.
+ */
+export interface UndoNote {
+  readonly createdFolder: boolean;
+  readonly createdFile: boolean;
+  /** The text of a file that held nothing but white space. */
+  readonly blankText: string | undefined;
+  readonly emptyContainers: EmptyContainers;
+}
+
+export function readUndoNote(store: Store, settingsFile: string): UndoNote {
+  const note = readOwnRecord(noteFile(store, settingsFile));
+  return {
+    createdFolder: note.createdFolder === true,
+    createdFile: note.createdFile === true,
+    blankText: isBlank(note.blankText) ? note.blankText : undefined,
+    emptyContainers: Object.fromEntries(
+      Object.entries(note.emptyContainers ?? {}).filter((entry): entry is [string, string] =>
+        isBlank(entry[1]),
+      ),
+    ),
+  };
+}
+
+export function writeUndoNote(store: Store, settingsFile: string, note: UndoNote): void {
+  const file = noteFile(store, settingsFile);
+  makePrivateFolder(dirname(file));
+  writeAtomically(file, JSON.stringify(note), { mode: 0o600 });
+}
+
+export function deleteUndoNote(store: Store, settingsFile: string): void {
+  rmSync(noteFile(store, settingsFile), { force: true });
+}
+
+export function isBlank(text: unknown): text is string {
+  return typeof text === 'string' && text.trim() === '';
+}
+
+function noteFile(store: Store, settingsFile: string): string {
+  const name = createHash('sha256').update(settingsFile).digest('hex').slice(0, 16);
+  return join(store.root, 'connections', `${name}.json`);
+}
