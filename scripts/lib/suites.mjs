@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { provideBrowserEditor } from './editors.mjs';
+import {
+  cachedOrInstalled,
+  exitUnlessZero,
+  fail,
+  findProgram,
+  npm,
+  run,
+  runNode,
+  tryAptInstall,
+} from './programs.mjs';
+import { readJson, root, vsix } from './project.mjs';
+import { build, packageVsix, runTool, toolScript } from './steps.mjs';
+
+/** How test/support/run-editor-suite.ts says that no test ran. */
+const NO_EDITOR_TESTS = 3;
+
+const namesTests = (args) => args.some((arg) => /[\\/]/.test(arg) && existsSync(arg));
+
+/** Mocha's arguments: the test files among `args` if there are any, else the whole suite. */
+const withSuite = (args, suite) =>
+  namesTests(args) ? ['--recursive', '--extension=.test.ts', ...args] : [...suite, ...args];
+
+function libraryTests(args) {
+  const others = ['editor', 'agents', 'install'].map((folder) => `--ignore=test/${folder}/**`);
+  return runTool('mocha', withSuite(args, ['test/**/*.test.ts', ...others]));
+}
+
+function editorTests(args) {
+  const editor = provideBrowserEditor() ? 'code-server' : 'desktop';
+  return runNode(['--import=tsx', join('test', 'support', 'run-editor-suite.ts'), editor, ...args]);
+}
+
+export const testUnit = (args) => build() || libraryTests(args);
+
+export const testEditor = (args) => build() || editorTests(args);
+
+export function testAll(args) {
+  if (namesTests(args)) fail('To run single files, use `npm run test:unit` or `npm run test:editor`.');
+  exitUnlessZero(build());
+  if (args.length === 0) return Math.max(libraryTests([]), editorTests([]));
+  // A filter has to match in one suite only.
+  const inEditor = editorTests(args);
+  if (inEditor === NO_EDITOR_TESTS) return libraryTests(args);
+  return Math.max(inEditor, libraryTests([...args, '--no-fail-zero']));
+}
+
+export function testAgents(args) {
+  installAgents();
+  if (!provideBrowserEditor())
+    console.error('Without code-server and Chromium, tests that open an editor will fail.');
+  packageVsix(vsix);
+  const mocha = [toolScript('mocha'), '--timeout=300000', ...withSuite(args, ['test/agents/**/*.test.ts'])];
+  const [program, ...rest] = [...loopbackOnly(), process.execPath, ...mocha];
+  return run(program, rest);
+}
+
+function installAgents() {
+  const pinned = readJson(join(root, 'test', 'agents', 'support', 'pinned.json'));
+  for (const [agent, { package: name, version }] of Object.entries(pinned)) {
+    const installed = cachedOrInstalled(join('agents', `${agent}-${version}`), (folder) => {
+      console.error(`Installing ${name} ${version} into .cache/`);
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(join(folder, 'package.json'), JSON.stringify({ dependencies: { [name]: version } }));
+      return npm(['install', '--prefix=.'], folder);
+    });
+    if (!installed) fail(`Could not install ${name} ${version}.`);
+  }
+}
+
+/** The words to put before a command so that it has no network but loopback. Empty where that cannot be done. */
+function loopbackOnly() {
+  if (process.platform === 'linux') {
+    const findIp = () => findProgram('ip', ['/usr/sbin', '/sbin']);
+    if (!findIp()) tryAptInstall('iproute2');
+    const ip = findIp();
+    const flags = [process.getuid() === 0 ? '-n' : '-rn', 'sh', '-c', '"$0" link set lo up && exec "$@"', ip];
+    if (ip && run('unshare', [...flags, 'true']) === 0) return ['unshare', ...flags];
+  }
+  console.error(
+    'No network namespace can be had here (it takes Linux, `unshare` and `ip`). ' +
+      'The agents still talk to the scripted model, but are not cut off from the network.',
+  );
+  return [];
+}
