@@ -1,6 +1,5 @@
 import {
   accessSync,
-  chmodSync,
   constants,
   lstatSync,
   readFileSync,
@@ -33,9 +32,7 @@ export function writeSettings(file: string, text: string): void {
     if (existing) accessSync(target, constants.W_OK);
     const mode = existing ? existing.mode & 0o777 : 0o600;
     makePrivateFolder(dirname(target));
-    writeAtomically(target, text, { mode });
-    // The umask may have taken bits away.
-    chmodSync(target, mode);
+    writeAtomically(target, text, { mode, flush: true });
   });
 }
 
