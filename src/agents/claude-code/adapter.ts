@@ -1,0 +1,127 @@
+import type { SessionExtension } from '../../protocol/extensions';
+import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { batchEnded, callEnded, callStarted } from './tools';
+import { readSubagentLink, readTranscriptFacts } from './transcript';
+
+const SOURCE = 'urn:anthropic:claude-code';
+
+/** Background subagents go on after the root's turn, so a turn settles only its own agent's calls. */
+const SETTLE_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'unclosed' };
+
+const SESSION_AND_TURN_SIGNALS = new Set(['session-start', 'session-end', 'turn-start', 'turn-end']);
+
+export function translate(input: unknown, { env }: AdapterContext): Report | undefined {
+  const payload = fieldsOf(input);
+  if (isFromAnotherAgent(payload)) return undefined;
+
+  const event = requiredText(payload, 'hook_event_name');
+  const id = requiredText(payload, 'session_id');
+  const agent = subagentOf(payload);
+  const signals = signalsOf(event, payload, agent);
+  if (signals.length === 0) return undefined;
+
+  const transcript = textOf(payload.transcript_path);
+  const link = agent && transcript && event !== 'PostToolBatch' && readSubagentLink(transcript, agent);
+  const carriesFacts = !agent && signals.some((signal) => SESSION_AND_TURN_SIGNALS.has(signal.type));
+  return {
+    source: SOURCE,
+    harness: { name: 'claude-code', version: versionOf(env) },
+    session: { id, agent, cwd: textOf(payload.cwd), project: textOf(env.CLAUDE_PROJECT_DIR) },
+    turn: textOf(payload.prompt_id),
+    pid: Number(env.CLAUDE_PID) || undefined,
+    facts: carriesFacts ? factsOf(payload, id, transcript) : undefined,
+    signals: link ? [link, ...signals] : signals,
+  };
+}
+
+/** Cursor, Copilot and VS Code also run Claude Code's hooks, with payloads of their own. */
+function isFromAnotherAgent(payload: Fields): boolean {
+  return 'cursor_version' in payload || ('timestamp' in payload && !('tool_use_id' in payload));
+}
+
+/** An empty `agent_type` marks Claude Code's own helpers, such as the one behind /compact. */
+function subagentOf(payload: Fields): Subagent | undefined {
+  const id = textOf(payload.agent_id);
+  return id === undefined || payload.agent_type === '' ? undefined : { id, type: textOf(payload.agent_type) };
+}
+
+function signalsOf(event: string, payload: Fields, agent: Subagent | undefined): Signal[] {
+  switch (event) {
+    case 'PreToolUse':
+      return callStarted(payload);
+    case 'PostToolUse':
+      return callEnded(payload, 'ok', agent);
+    case 'PostToolUseFailure':
+      return callEnded(payload, payload.is_interrupt === true ? 'cancelled' : 'error', agent);
+    case 'PostToolBatch':
+      return batchEnded(payload);
+    default: {
+      if (event.startsWith('Subagent')) requiredText(payload, 'agent_id');
+      const isInternalHelper = !agent && textOf(payload.agent_id) !== undefined;
+      return isInternalHelper ? [] : lifecycleSignals(event, payload);
+    }
+  }
+}
+
+function lifecycleSignals(event: string, payload: Fields): Signal[] {
+  switch (event) {
+    case 'SessionStart':
+      return [
+        {
+          type: 'session-start',
+          trigger: triggerOf(requiredText(payload, 'source')),
+          permissionMode: textOf(payload.permission_mode),
+        },
+      ];
+    case 'SessionEnd':
+      return [
+        { type: 'settle', which: 'session', as: 'unclosed' },
+        { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
+      ];
+    case 'UserPromptSubmit': {
+      const text = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
+      const prompt = text.trimStart().startsWith('<task-notification>') ? undefined : text;
+      return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt }];
+    }
+    case 'SubagentStart':
+      return [{ type: 'turn-start' }];
+    case 'Stop':
+    case 'SubagentStop':
+      return [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'completed' }];
+    case 'StopFailure':
+      return [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'failed' }];
+    case 'Interrupt':
+      return [...settleInterrupted(payload), { type: 'turn-end', outcome: 'cancelled' }];
+    default:
+      return [];
+  }
+}
+
+/** The payload does not say whose dialog was refused: it may have been a subagent's. */
+function settleInterrupted(payload: Fields): Signal[] {
+  if (payload.reason !== 'permission_denied') return [SETTLE_OWN_CALLS];
+  return [
+    { type: 'settle', which: 'agent', as: 'denied' },
+    { type: 'settle', which: 'session', as: 'maybe-denied' },
+  ];
+}
+
+/** A source that we do not know is not taken for a creation. */
+function triggerOf(source: string): 'startup' | 'resume' | 'compact' {
+  if (source === 'startup' || source === 'clear' || source === 'fork') return 'startup';
+  return source === 'compact' ? 'compact' : 'resume';
+}
+
+function factsOf(payload: Fields, session: string, transcript: string | undefined): SessionExtension {
+  const written = transcript === undefined ? {} : readTranscriptFacts(transcript, session);
+  return {
+    title: textOf(payload.session_title) ?? written.title,
+    forkedFrom: written.forkedFrom ?? (payload.source === 'fork' ? null : undefined),
+  };
+}
+
+function versionOf(env: NodeJS.ProcessEnv): string {
+  const numbers = /^claude\D*(\d+)[.-](\d+)[.-](\d+)/.exec(env.AI_AGENT ?? '');
+  return numbers ? numbers.slice(1).join('.') : 'unknown';
+}

@@ -1,0 +1,70 @@
+import type { SessionExtension } from '../protocol/extensions';
+
+/** An adapter translates one hook payload. It returns nothing for a payload that is not its concern. */
+export type Adapter = (payload: unknown, context: AdapterContext) => Report | undefined;
+
+export interface AdapterContext {
+  env: NodeJS.ProcessEnv;
+  /** The hook's arguments after the agent's name. */
+  args: string[];
+}
+
+/** What one hook run says, in words that are the same for every agent. */
+export interface Report {
+  source: string;
+  harness: { name: string; version: string };
+  session: ReportedSession;
+  turn?: string;
+  /** The agent's process, whose end expires its open calls. */
+  pid?: number;
+  /** Sent with the report's session and turn events. */
+  facts?: SessionExtension;
+  signals: Signal[];
+}
+
+export interface ReportedSession {
+  id: string;
+  agent?: Subagent;
+  cwd?: string;
+  project?: string;
+}
+
+export interface Subagent {
+  id: string;
+  type?: string;
+}
+
+export type Call = { id: string; tool: string } & (
+  { kind: 'edit'; paths: string[] } | { kind: 'spawn'; description?: string; prompt?: string }
+);
+
+export type CallOutcome = 'ok' | 'error' | 'cancelled';
+
+export type Signal =
+  | { type: 'session-start'; trigger: 'startup' | 'resume' | 'compact'; permissionMode?: string }
+  | { type: 'session-end'; reason: string }
+  /** `prompt` is the person's own words. A turn without one was started by something else. */
+  | { type: 'turn-start'; prompt?: string }
+  | { type: 'turn-end'; outcome: 'completed' | 'failed' | 'cancelled' }
+  | SubagentLink
+  | { type: 'call-start'; call: Call }
+  | { type: 'call-end'; call: Call; outcome: CallOutcome }
+  | Settlement;
+
+/** `child` was started by the call `call` of `parentAgent`, or of the root if there is none. */
+export interface SubagentLink {
+  type: 'subagent-link';
+  child: Subagent;
+  call: string;
+  parentAgent?: string;
+  title?: string;
+}
+
+/** Ends calls that are still open although no `call-end` will come for them. */
+export interface Settlement {
+  type: 'settle';
+  /** `agent`: the calls of the reporting root or subagent alone. `session`: those of all of them. */
+  which: 'agent' | 'session' | { calls: string[] };
+  /** `maybe-denied` leaves a call open, but it then owns nothing unless its `call-end` does come. */
+  as: 'denied' | 'unclosed' | 'maybe-denied';
+}

@@ -1,0 +1,38 @@
+import { basename, isAbsolute, parse, relative, sep } from 'node:path';
+
+const SECRET_NAMES = [
+  /^\.env/i,
+  /^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)/i,
+  /^ssh_host_.*_key$/i,
+  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/i,
+];
+
+const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File-\d/;
+
+export function holdsPrivateKey(bytes: Buffer): boolean {
+  return PRIVATE_KEY_HEADER.test(bytes.toString('latin1'));
+}
+
+/**
+ * Tells secret paths by their name. The user's patterns are read like a .gitignore in each of
+ * `folders`, or at the file system's root for a path outside all of them. They can only add secrets.
+ */
+export async function secretPathTest(
+  patterns: readonly string[],
+  folders: readonly string[],
+): Promise<(path: string) => boolean> {
+  const hasSecretName = (path: string) => SECRET_NAMES.some((name) => name.test(basename(path)));
+  if (patterns.length === 0) return hasSecretName;
+
+  const matcher = (await import('ignore')).default().add(patterns);
+  return (path) => hasSecretName(path) || relativeNames(path, folders).some((name) => matcher.ignores(name));
+}
+
+function relativeNames(path: string, folders: readonly string[]): string[] {
+  const within = (bases: readonly string[]) =>
+    bases
+      .map((base) => relative(base, path))
+      .filter((name) => name !== '' && !isAbsolute(name) && name.split(sep)[0] !== '..');
+  const names = within(folders);
+  return names.length > 0 ? names : within([parse(path).root]);
+}

@@ -1,0 +1,47 @@
+import {
+  CALL_LIFETIME_HOURS,
+  claimCall,
+  finishCall,
+  isAbandoned,
+  listOpenCalls,
+  type OpenCall,
+  readOpenCall,
+  sweepClosedCalls,
+} from '../capture/open-calls';
+import { isGone } from '../capture/process-mark';
+import { Refusal } from '../refusal';
+import { logHookFault } from '../store/hook-log';
+import type { Store } from '../store/paths';
+import { toolAfter } from './call-events';
+import { type Outbox, send } from './outbox';
+
+/** Delivers an unknown change for each call that a killed agent left open. It reads no project file. */
+export function expireCalls(store: Store, now: Date): void {
+  const outbox: Outbox = { events: [], closedCalls: [] };
+  for (const key of listOpenCalls(store)) {
+    const call = readOpenCall(store, key);
+    if (!call) dropIfDamaged(store, key, now);
+    else if (isAbandoned(call, now)) expireCall(store, key, call, now, outbox);
+  }
+  send(store, outbox);
+  sweepClosedCalls(store, now);
+}
+
+export function expireCall(store: Store, key: string, call: OpenCall, now: Date, outbox: Outbox): void {
+  const claim = claimCall(store, key, 'expired', now);
+  if (!claim) return;
+  const cause = isGone(call.agentProcess)
+    ? 'The agent ended before this call was recorded'
+    : `This call was still open after ${CALL_LIFETIME_HOURS} hours`;
+  const gap = claim.ending === 'denied' ? undefined : `${cause}, so what it changed is not known.`;
+  // Dated at the call's start: finding it now is no activity of a session that may be long deleted.
+  outbox.events.push(toolAfter(call, claim.ending, call.since, gap));
+  outbox.closedCalls.push(key);
+}
+
+function dropIfDamaged(store: Store, key: string, now: Date): void {
+  const wasClosedMeanwhile = !listOpenCalls(store, key).includes(key);
+  if (wasClosedMeanwhile) return;
+  finishCall(store, key);
+  logHookFault(store, now, undefined, new Refusal('The record of an open call was damaged and was dropped.'));
+}

@@ -1,0 +1,17 @@
+/** The entry point of `<store>/bin/hook.js <agent> [event]`. It prints nothing and always exits 0. */
+import { dirname } from 'node:path';
+import { storeAt } from '../store/paths';
+import { readPayload } from './payload-stream';
+import { runHook } from './run';
+
+const exit = () => process.exit(0);
+process.on('uncaughtException', exit);
+process.removeAllListeners('warning');
+
+void runHook({
+  store: storeAt(dirname(__dirname)),
+  args: process.argv.slice(2),
+  env: process.env,
+  now: () => new Date(),
+  readPayload: (budgetMs) => readPayload(process.stdin, budgetMs),
+}).finally(exit);

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { ADAPTERS } from '../agents/adapters';
+import { messageOf, Refusal } from '../refusal';
+import { logHookFault } from '../store/hook-log';
+import type { Store } from '../store/paths';
+import { DEFAULT_SETTINGS, readSettings, type Settings } from '../store/settings';
+import { record } from './record';
+
+export interface Invocation {
+  store: Store;
+  /** The agent's name, then the adapter's own arguments. */
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  now: () => Date;
+  /** Rejects if the whole payload has not come within the budget. */
+  readPayload: (budgetMs: number) => Promise<Uint8Array>;
+}
+
+/** One run of the hook. It never rejects: faults go to the hook's log. */
+export async function runHook({ store, args, env, now, readPayload }: Invocation): Promise<void> {
+  const [agent = '', ...adapterArgs] = args;
+  const logFault = (error: unknown) => logHookFault(store, now(), agent, error);
+  try {
+    const settings = settingsOrNothing(store, logFault);
+    const budgetMs = (settings ?? DEFAULT_SETTINGS).hookBudgetMs;
+    const deadline = now().getTime() + budgetMs;
+    // Read before any other refusal, so that the agent never writes into a closed pipe.
+    const payload = parse(await readPayload(budgetMs));
+
+    const loadAdapter = ADAPTERS.get(agent);
+    if (!loadAdapter) throw new Refusal('This version of the hook does not know the agent.');
+    const report = (await loadAdapter())(payload, { env, args: adapterArgs });
+    if (report && existsSync(store.root)) await record(report, { store, settings, now, deadline });
+  } catch (error) {
+    logFault(error);
+  }
+}
+
+function settingsOrNothing(store: Store, logFault: (error: unknown) => void): Settings | undefined {
+  try {
+    return readSettings(store);
+  } catch (error) {
+    logFault(new Refusal(`No file contents are recorded until the settings are fixed. ${messageOf(error)}`));
+    return undefined;
+  }
+}
+
+function parse(bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    throw new Refusal(`The payload (${bytes.length} bytes) is not JSON.`);
+  }
+}
