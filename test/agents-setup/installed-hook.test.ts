@@ -50,8 +50,8 @@ describe('the installed command', () => {
     posixOnly(`runs from the home ${JSON.stringify(home)}`, () => {
       const setup = connected(home);
       for (const shell of ['/bin/sh', '/bin/bash'].filter(fs.existsSync)) {
-        const { args, bytes, env } = runCommand(setup, shell);
-        assert.deepEqual([args, bytes, env.AGENT_LINEAGE_HOME], [[AGENT], PAYLOAD.length, setup.store.root]);
+        const { args, bytes } = runCommand(setup, shell);
+        assert.deepEqual([args, bytes], [[AGENT], PAYLOAD.length]);
       }
       assert.equal(connect(AGENT, setup.machine).changed, false);
     });
@@ -63,11 +63,10 @@ describe('the installed command', () => {
     const { env } = runCommand(setup, '/bin/sh', {
       NODE_OPTIONS: '--require ./missing.js',
       NODE_EXTRA_CA_CERTS: 'missing.pem',
-      AGENT_LINEAGE_HOME: join(setup.dir, 'other'),
     });
     assert.deepEqual(
-      [env.NODE_OPTIONS, env.NODE_EXTRA_CA_CERTS, env.ELECTRON_RUN_AS_NODE, env.AGENT_LINEAGE_HOME],
-      [undefined, undefined, '1', setup.store.root],
+      [env.NODE_OPTIONS, env.NODE_EXTRA_CA_CERTS, env.ELECTRON_RUN_AS_NODE],
+      [undefined, undefined, '1'],
     );
   });
 

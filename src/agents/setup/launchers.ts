@@ -1,5 +1,5 @@
-// A launcher names its own store, since the agent's environment may name none or another. It clears the
-// variables meant for the user's own Node programs, which can break the hook or slow down its start.
+// A launcher clears the variables meant for the user's own Node programs, which can break the hook or
+// slow down its start.
 import { join } from 'node:path';
 import type { Store } from '../../store/paths';
 import { quoteForPosix } from './hook-command';
@@ -15,7 +15,6 @@ export function posixLauncher(store: Store, runtime: string): string {
     `# ${NOTICE}`,
     'unset NODE_OPTIONS NODE_EXTRA_CA_CERTS',
     'export ELECTRON_RUN_AS_NODE=1',
-    `export AGENT_LINEAGE_HOME=${quoteForPosix(store.root)}`,
     `set -- ${quoteForPosix(join(store.bin, HOOK_BUNDLE))} "$@"`,
     `[ -x ${quoteForPosix(runtime)} ] && exec ${quoteForPosix(runtime)} "$@"`,
     'exec node "$@"',
@@ -34,7 +33,6 @@ export function windowsLauncher(home: string, runtime: string): string {
     'set "NODE_OPTIONS="',
     'set "NODE_EXTRA_CA_CERTS="',
     'set "ELECTRON_RUN_AS_NODE=1"',
-    'set "AGENT_LINEAGE_HOME=%~dp0.."',
     // Otherwise cmd would prefer a `node` in the project's folder.
     'set "NoDefaultCurrentDirectoryInExePath=1"',
     `set "AGENT_LINEAGE_RUNTIME=${isInHome ? '%USERPROFILE%' : ''}${literal}"`,
