@@ -7,3 +7,6 @@ export const MAX_MESSAGE_BYTES = 64 * MIB;
 export const MAX_DEPTH = 256;
 
 export const MAX_UPLOAD_BYTES = 32 * MIB;
+
+/** The most problems that one message is reported with. */
+export const MAX_PROBLEMS = 10;

@@ -1,0 +1,127 @@
+import { checkMessage, invalid, type Verdict } from './check-message';
+import { outline } from './json-text';
+import { indentOf, isValidAlone, OpenMessage } from './open-message';
+import { TOO_LARGE } from './parse-strictly';
+import { at } from './sentences';
+import { LineSplitter, type Line } from './split-lines';
+
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export interface StreamMessage {
+  /** The message's first line, counted from 1. */
+  line: number;
+  /** Its lines, joined by "\n". Empty when it was too large to hold. */
+  text: string;
+  verdict: Verdict;
+}
+
+export interface ReadOptions {
+  /** Every line is a message, as over stdio. A cut-off line is then refused without waiting for the next. */
+  linesOnly?: boolean;
+}
+
+const NOT_UTF8 = at('', 'not-utf8', 'the message has bytes that are not UTF-8');
+const UTF16 = at('', 'not-utf8', 'the text is UTF-16; save it as UTF-8');
+/** UTF-16 read as UTF-8: its byte order mark, or a first character beside a zero byte. */
+const UTF16_START = /^(\uFFFD\uFFFD(.?\0|$)|\0?[{[ ]\0)/;
+
+/** Yields the messages that each chunk completes. */
+export async function* readMessages(
+  chunks: Chunks,
+  options: ReadOptions = {},
+): AsyncGenerator<StreamMessage[]> {
+  const splitter = new LineSplitter();
+  const assembler = new MessageAssembler(options);
+  const onLine = (line: Line): void => assembler.read(line);
+  for await (const chunk of chunks) {
+    splitter.push(chunk, onLine);
+    if (assembler.messages.length > 0) yield assembler.messages.splice(0);
+  }
+  splitter.endLine(onLine);
+  assembler.endOpenMessage();
+  if (assembler.messages.length > 0) yield assembler.messages;
+}
+
+class MessageAssembler {
+  readonly messages: StreamMessage[] = [];
+  private open: OpenMessage | undefined;
+  private isInUtf16 = false;
+
+  constructor(private readonly options: ReadOptions) {}
+
+  read(line: Line): void {
+    if (this.isInUtf16 && line.text.includes('\0')) return;
+    this.isInUtf16 = UTF16_START.test(line.text);
+    if (this.isInUtf16) {
+      this.endOpenMessage();
+      this.messages.push({ line: line.number, text: '', verdict: invalid('parse', [UTF16]) });
+    } else if (
+      this.open?.isContinuedBy(line.text) &&
+      (line.fault !== 'too-large' || this.open.state === 'open')
+    ) {
+      this.continueMessage(this.open, line);
+    } else {
+      this.endOpenMessage();
+      this.startMessage(line);
+    }
+  }
+
+  /** The open message gets no more lines. If it was cut off where a value belongs, its last line may be a whole message. */
+  endOpenMessage(): void {
+    const { open } = this;
+    this.open = undefined;
+    if (!open || open.state === 'reported') return;
+    const text = open.take().trimEnd();
+    const lastBreak = text.lastIndexOf('\n');
+    const last = text.slice(lastBreak + 1);
+    if (lastBreak < 0 || !open.isUtf8 || !isValidAlone(last))
+      return void this.report(open.line, text, open.isUtf8);
+    this.report(open.line, text.slice(0, lastBreak).trimEnd(), true);
+    this.report(open.line + text.split('\n').length - 1, last, true);
+  }
+
+  private startMessage(line: Line): void {
+    const { number, text, fault } = line;
+    if (fault === 'too-large') return this.reportTooLarge(number);
+    if (indentOf(text) < 0) return;
+    const verdict = verdictOf(text, fault !== 'not-utf8');
+    if (!this.options.linesOnly && failsToParse(verdict) && mayContinue(text))
+      this.open = new OpenMessage(line);
+    else this.messages.push({ line: number, text, verdict });
+  }
+
+  private continueMessage(open: OpenMessage, line: Line): void {
+    open.add(line);
+    if (open.state === 'too-large') {
+      open.take();
+      this.reportTooLarge(open.line);
+    } else if (open.state === 'closed') {
+      // After a stray bracket or quote, the rest of the message is still to come.
+      if (!failsToParse(this.report(open.line, open.take(), open.isUtf8))) this.open = undefined;
+    }
+  }
+
+  private report(line: number, text: string, isUtf8: boolean): Verdict {
+    const verdict = verdictOf(text, isUtf8);
+    this.messages.push({ line, text, verdict });
+    return verdict;
+  }
+
+  private reportTooLarge(line: number): void {
+    this.messages.push({ line, text: '', verdict: invalid('parse', [TOO_LARGE]) });
+  }
+}
+
+function verdictOf(text: string, isUtf8: boolean): Verdict {
+  // A line that ends within a character was cut off, and the check says so.
+  return isUtf8 || /^\s*\{.*\uFFFD$/s.test(text) ? checkMessage(text) : invalid('parse', [NOT_UTF8]);
+}
+
+function failsToParse(verdict: Verdict): boolean {
+  return verdict.kind === 'invalid' && verdict.failure === 'parse';
+}
+
+function mayContinue(text: string): boolean {
+  const { open, endsInString } = outline(text);
+  return open > 0 && !endsInString && /^\s*[{[]/.test(text);
+}
