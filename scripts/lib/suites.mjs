@@ -15,7 +15,7 @@ import { readJson, root, vsix } from './project.mjs';
 import { build, packageVsix, runTool, toolScript } from './steps.mjs';
 
 /** How test/support/run-editor-suite.ts says that no test ran. */
-const NO_EDITOR_TESTS = 3;
+export const NO_EDITOR_TESTS = 3;
 
 const namesTests = (args) => args.some((arg) => /[\\/]/.test(arg) && existsSync(arg));
 

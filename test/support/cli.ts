@@ -13,7 +13,8 @@ export interface CliOptions {
 export function runCli(box: Sandbox, args: string[], { input, cwd = box.project }: CliOptions = {}) {
   const { status, stdout, stderr, error } = spawnSync(process.execPath, [built('cli.js'), ...args], {
     cwd,
-    env: box.env,
+    // In a desktop editor's tests, this program is Electron.
+    env: process.versions.electron ? { ...box.env, ELECTRON_RUN_AS_NODE: '1' } : box.env,
     input,
     maxBuffer: Infinity,
     // Mocha cannot interrupt a synchronous call.

@@ -1,0 +1,30 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+
+const made = [];
+process.once('exit', () => {
+  for (const dir of made) rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+});
+
+/** A temporary folder that goes when this process ends, with a home and an environment that leads only there. */
+export function scratch() {
+  const dir = realpathSync.native(mkdtempSync(join(tmpdir(), 'lineage-')));
+  made.push(dir);
+  const home = join(dir, 'home');
+  const tmp = join(dir, 'tmp');
+  for (const folder of [home, tmp]) mkdirSync(folder);
+  const PATH = [dirname(process.execPath), process.env.PATH].join(delimiter);
+  return {
+    dir,
+    home,
+    env: { PATH, HOME: home, USERPROFILE: home, TMPDIR: tmp, ...windowsVariables(home, tmp) },
+  };
+}
+
+function windowsVariables(home, tmp) {
+  if (process.platform !== 'win32') return {};
+  const { SystemRoot, ComSpec, PATHEXT } = process.env;
+  const appData = { APPDATA: join(home, 'AppData', 'Roaming'), LOCALAPPDATA: join(home, 'AppData', 'Local') };
+  return { SystemRoot, ComSpec, PATHEXT, TEMP: tmp, TMP: tmp, ...appData };
+}

@@ -1,0 +1,149 @@
+import { join } from 'node:path';
+
+const SOURCE = 'urn:anthropic:claude-code';
+const SECONDS_BETWEEN_EVENTS = 20;
+
+const MANIFEST = {
+  events: [],
+  gaps: [],
+  transports: [],
+  authentication: [],
+  toolPaths: ['native'],
+  contentCategories: [],
+  correlationIdentityFields: [],
+  limits: {},
+  managedPolicy: { scopes: [], disableable: true },
+};
+
+const about = (session) => ({ extensions: { 'dev.agent-lineage.session': session } });
+
+/** Turns what made-up sessions do into AHP events, and keeps the files as they leave them. */
+export class Recording {
+  #events = [];
+  #ids = 0;
+
+  constructor(folder, files) {
+    this.folder = folder;
+    this.files = new Map(Object.entries(files));
+  }
+
+  newId = (kind) => `${kind}-${++this.#ids}`;
+
+  text = (text) => ({
+    id: this.newId('part'),
+    kind: 'text',
+    mediaType: 'text/plain',
+    selection: 'body',
+    text,
+  });
+
+  add(event) {
+    const id = this.newId('event');
+    this.#events.push({ id, source: SOURCE, ...event });
+    return id;
+  }
+
+  session({ id, prompt, ...labels }) {
+    const session = { id, cwd: this.folder, workspaceRoots: [this.folder] };
+    const start = {
+      trigger: 'startup',
+      harness: { name: 'sample', version: '1' },
+      permissionMode: 'default',
+    };
+    this.add({ type: 'session.start', session, ...start, manifest: MANIFEST, items: [], ...about(labels) });
+    return new Actor(this, session, prompt);
+  }
+
+  /** The events as JSON Lines, the last of them just before `now`. */
+  toStream(now) {
+    const lines = this.#events.map((event, index) => {
+      const time = new Date(
+        now - (this.#events.length - index) * SECONDS_BETWEEN_EVENTS * 1000,
+      ).toISOString();
+      const params = { protocolVersion: 'draft', event: { ...event, time } };
+      return `${JSON.stringify({ jsonrpc: '2.0', method: 'hooks/observe', params })}\n`;
+    });
+    return lines.join('');
+  }
+}
+
+/** A session or a subagent, during the turn that `prompt` starts. */
+class Actor {
+  #recording;
+  #context;
+
+  constructor(recording, session, prompt, origin = {}) {
+    this.#recording = recording;
+    this.#context = { session, turn: { id: recording.newId('turn') } };
+    const items = [{ id: recording.newId('message'), role: 'user', parts: [recording.text(prompt)] }];
+    this.#add('turn.start', { trigger: 'user', items, ...origin });
+  }
+
+  write(name, content) {
+    this.#change('Write', name, content);
+  }
+
+  edit(name, from, to) {
+    const before = this.#recording.files.get(name);
+    if (!before.includes(from)) throw new Error(`${name} does not hold: ${from}`);
+    this.#change('Edit', name, before.replace(from, to));
+  }
+
+  remove(name) {
+    this.#change('Bash', name, undefined, { command: `rm ${name}` });
+  }
+
+  subagent(title, prompt, work) {
+    this.#call('Agent', { description: title, prompt }, (parentEventId) => {
+      const agent = { id: this.#recording.newId('agent'), type: 'general-purpose' };
+      const session = { ...this.#context.session, agent };
+      const child = new Actor(this.#recording, session, prompt, { parentEventId, ...about({ title }) });
+      work(child);
+      child.end();
+    });
+  }
+
+  end() {
+    this.#add('turn.end', { outcome: 'completed', continuationCount: 0, items: [] });
+    if (!this.#context.session.agent) this.#add('session.end', { outcome: 'completed', reason: 'other' });
+  }
+
+  #add(type, fields) {
+    return this.#recording.add({ type, ...this.#context, ...fields });
+  }
+
+  #call(name, input, during) {
+    const call = {
+      call: { id: this.#recording.newId('call') },
+      tool: { name, input, origin: 'native' },
+      path: 'native',
+    };
+    const parentEventId = this.#add('tool.before', call);
+    during(parentEventId);
+    this.#add('tool.after', {
+      ...call,
+      parentEventId,
+      outcome: 'ok',
+      execution: { status: 'executed' },
+      items: [],
+    });
+  }
+
+  #change(tool, name, after, input) {
+    const { files, folder, text } = this.#recording;
+    const path = join(folder, name);
+    const before = files.get(name);
+    const change = {
+      path,
+      operation: before === undefined ? 'create' : after === undefined ? 'remove' : 'update',
+      agentCaused: true,
+      before: before === undefined ? undefined : text(before),
+      after: after === undefined ? undefined : text(after),
+    };
+    this.#call(tool, input ?? { file_path: path }, (parentEventId) => {
+      this.#add('file.changed', { parentEventId, changes: [change] });
+    });
+    if (after === undefined) files.delete(name);
+    else files.set(name, after);
+  }
+}
