@@ -1,6 +1,9 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- A hook run evaluates only the adapter it needs. */
 import type { Adapter } from './signal';
 
-/** Adapters by the name that the hook is called with. A hook run evaluates only the one it needs. */
-export const ADAPTERS: ReadonlyMap<string, () => Promise<Adapter>> = new Map([
-  ['claude-code', async () => (await import('./claude-code/adapter')).translate],
+type AdapterModule = { translate: Adapter };
+
+/** Adapters by the name that the hook is called with. */
+export const ADAPTERS: ReadonlyMap<string, () => AdapterModule> = new Map([
+  ['claude-code', () => require('./claude-code/adapter') as AdapterModule],
 ]);

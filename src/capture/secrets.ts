@@ -17,14 +17,16 @@ export function holdsPrivateKey(bytes: Buffer): boolean {
  * Tells secret paths by their name. The user's patterns are read like a .gitignore in each of
  * `folders`, or at the file system's root for a path outside all of them. They can only add secrets.
  */
-export async function secretPathTest(
+export function secretPathTest(
   patterns: readonly string[],
   folders: readonly string[],
-): Promise<(path: string) => boolean> {
+): (path: string) => boolean {
   const hasSecretName = (path: string) => SECRET_NAMES.some((name) => name.test(basename(path)));
   if (patterns.length === 0) return hasSecretName;
 
-  const matcher = (await import('ignore')).default().add(patterns);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Most hook runs never need it.
+  const ignore = require('ignore') as typeof import('ignore');
+  const matcher = ignore().add(patterns);
   return (path) => hasSecretName(path) || relativeNames(path, folders).some((name) => matcher.ignores(name));
 }
 

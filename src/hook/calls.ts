@@ -27,19 +27,19 @@ export interface Run {
   origin: Origin;
   agentProcess?: ProcessMark;
   now(): Date;
-  rulesFor(origin: Origin): Promise<CaptureRules>;
+  rulesFor(origin: Origin): CaptureRules;
   outbox: Outbox;
 }
 
-export async function startCall(run: Run, call: Call): Promise<void> {
+export function startCall(run: Run, call: Call): void {
   const record = describe(run, call);
   if (call.kind === 'edit') {
-    openCall(run.store, { ...record, watch: watchPaths(call.paths, await run.rulesFor(run.origin)) });
+    openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(run.origin)) });
   }
   run.outbox.events.push(toolBefore(record));
 }
 
-export async function endCall(run: Run, call: Call, outcome: CallOutcome): Promise<void> {
+export function endCall(run: Run, call: Call, outcome: CallOutcome): void {
   if (call.kind === 'spawn') {
     run.outbox.events.push(toolAfter(describe(run, call), outcome, run.now().toISOString()));
     return;
@@ -49,10 +49,10 @@ export async function endCall(run: Run, call: Call, outcome: CallOutcome): Promi
   const record = claim.record ?? describe(run, call);
   if (!claim.record) run.outbox.events.push(toolBefore(record));
   // Only a success proves that a path which was not watched has been written.
-  await close(run, claim, record, outcome === 'ok' ? call.paths : []);
+  close(run, claim, record, outcome === 'ok' ? call.paths : []);
 }
 
-export async function settleCalls(run: Run, { which, as }: Settlement): Promise<void> {
+export function settleCalls(run: Run, { which, as }: Settlement): void {
   const { store, outbox } = run;
   for (const key of keysOf(run, which)) {
     const call = readOpenCall(store, key);
@@ -66,15 +66,14 @@ export async function settleCalls(run: Run, { which, as }: Settlement): Promise<
       doubtCall(store, key);
     } else {
       const claim = claimCall(store, key, as, run.now());
-      if (claim) await close(run, claim, call, []);
+      if (claim) close(run, claim, call, []);
     }
   }
   if (typeof which === 'string') sweepClosedCalls(store, run.now());
 }
 
-async function close(run: Run, claim: Claim, call: OpenCall, paths: string[]): Promise<void> {
-  const changes =
-    claim.ending === 'denied' ? [] : findChanges(call.watch, paths, await run.rulesFor(call.origin));
+function close(run: Run, claim: Claim, call: OpenCall, paths: string[]): void {
+  const changes = claim.ending === 'denied' ? [] : findChanges(call.watch, paths, run.rulesFor(call.origin));
   const time = run.now().toISOString();
   run.outbox.events.push(...changes.map((change) => fileChanged(call, claim, change, time)));
   run.outbox.events.push(toolAfter(call, claim.ending, time));

@@ -1,7 +1,7 @@
 /** The entry point of `<store>/bin/hook.js <agent> [event]`. It prints nothing and always exits 0. */
 import { dirname } from 'node:path';
 import { storeAt } from '../store/paths';
-import { readPayload } from './payload-stream';
+import { readStdin } from './stdin';
 import { runHook } from './run';
 
 const exit = () => process.exit(0);
@@ -13,5 +13,5 @@ void runHook({
   args: process.argv.slice(2),
   env: process.env,
   now: () => new Date(),
-  readPayload: (budgetMs) => readPayload(process.stdin, budgetMs),
+  readPayload: readStdin,
 }).finally(exit);

@@ -20,7 +20,7 @@ export interface Recorder {
 }
 
 /** Turns a report into events, and delivers them as one inbox entry. */
-export async function record(report: Report, recorder: Recorder): Promise<void> {
+export function record(report: Report, recorder: Recorder): void {
   const run: Run = {
     store: recorder.store,
     origin: originOf(report),
@@ -30,13 +30,13 @@ export async function record(report: Report, recorder: Recorder): Promise<void> 
     outbox: { events: [], closedCalls: [] },
   };
   try {
-    for (const signal of report.signals) await apply(run, signal, report);
+    for (const signal of report.signals) apply(run, signal, report);
   } finally {
     send(run.store, run.outbox);
   }
 }
 
-async function apply(run: Run, signal: Signal, report: Report): Promise<void> {
+function apply(run: Run, signal: Signal, report: Report): void {
   switch (signal.type) {
     case 'call-start':
       return startCall(run, signal.call);
@@ -58,7 +58,7 @@ function originOf({ source, turn, session: { id, agent, cwd, project } }: Report
   return { source, turn, session: { id, agent, cwd: cwd && realPathOf(cwd), workspaceRoots } };
 }
 
-async function captureRules(recorder: Recorder, { session }: Origin, report: Report): Promise<CaptureRules> {
+function captureRules(recorder: Recorder, { session }: Origin, report: Report): CaptureRules {
   const { settings, now, deadline } = recorder;
   const folders = [
     session.cwd,
@@ -66,7 +66,7 @@ async function captureRules(recorder: Recorder, { session }: Origin, report: Rep
     report.session.cwd,
     report.session.project,
   ];
-  const isSecret = await secretPathTest(
+  const isSecret = secretPathTest(
     settings?.secretPatterns ?? [],
     folders.filter((folder) => folder !== undefined),
   );

@@ -29,8 +29,8 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
 
     const loadAdapter = ADAPTERS.get(agent);
     if (!loadAdapter) throw new Refusal('This version of the hook does not know the agent.');
-    const report = (await loadAdapter())(payload, { env, args: adapterArgs });
-    if (report && existsSync(store.root)) await record(report, { store, settings, now, deadline });
+    const report = loadAdapter().translate(payload, { env, args: adapterArgs });
+    if (report && existsSync(store.root)) record(report, { store, settings, now, deadline });
   } catch (error) {
     logFault(error);
   }

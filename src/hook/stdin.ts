@@ -1,0 +1,70 @@
+import { readSync } from 'node:fs';
+import { codeOf, Refusal } from '../refusal';
+
+/** An edit's payload can hold the whole file more than once. */
+const MAX_PAYLOAD_MIB = 128;
+const CHUNK_BYTES = 64 * 1024;
+const POLL_MS = 0.2;
+
+interface PipeBinding {
+  Pipe: new (type: number) => { open(descriptor: number): number };
+  constants: { SOCKET: number };
+}
+
+/** Reads the payload, and gives up on one that is too slow or too large. */
+export async function readStdin(budgetMs: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  function keep(chunk: Buffer): void {
+    size += chunk.length;
+    if (size > MAX_PAYLOAD_MIB * 1024 * 1024) {
+      throw new Refusal(`The payload is larger than the limit of ${MAX_PAYLOAD_MIB} MiB.`);
+    }
+    chunks.push(chunk);
+  }
+
+  const hasEnded = makeNonBlocking() ? poll(keep, budgetMs) : await stream(keep, budgetMs);
+  if (!hasEnded) throw new Refusal(`The payload did not arrive within the time budget of ${budgetMs} ms.`);
+  return Buffer.concat(chunks);
+}
+
+/**
+ * A blocking read could never be given up, and `process.stdin` loads so much that it alone adds a
+ * quarter to Node's start. This is the one step of it that we need. The binding is deprecated, so
+ * the stream remains for a Node without it, and for Windows, whose pipes cannot be polled.
+ */
+function makeNonBlocking(): boolean {
+  if (process.platform === 'win32') return false;
+  try {
+    const { Pipe, constants } = (process as unknown as { binding(name: string): PipeBinding }).binding(
+      'pipe_wrap',
+    );
+    return new Pipe(constants.SOCKET).open(0) === 0;
+  } catch {
+    return false;
+  }
+}
+
+function poll(keep: (chunk: Buffer) => void, budgetMs: number): boolean {
+  const deadline = Date.now() + budgetMs;
+  const space = Buffer.allocUnsafe(CHUNK_BYTES);
+  while (Date.now() <= deadline) {
+    try {
+      const count = readSync(0, space);
+      if (count === 0) return true;
+      keep(Buffer.from(space.subarray(0, count)));
+    } catch (error) {
+      if (codeOf(error) !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+    }
+  }
+  return false;
+}
+
+function stream(keep: (chunk: Buffer) => void, budgetMs: number): Promise<boolean> {
+  async function readToEnd(): Promise<boolean> {
+    for await (const chunk of process.stdin) keep(chunk as Buffer);
+    return true;
+  }
+  return Promise.race([readToEnd(), new Promise<boolean>((resolve) => setTimeout(resolve, budgetMs, false))]);
+}

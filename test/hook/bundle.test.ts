@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { built } from '../support/repository';
+import { changesIn, put, recording } from './recording';
+
+const onPosix = process.platform === 'win32' ? it.skip : it;
+
+function installed() {
+  const r = recording();
+  const hook = join(r.store.bin, 'hook.js');
+  put(hook, readFileSync(built('hook.js')));
+  // A loaded machine must not run out of the budget.
+  put(r.store.settings, '{"hookBudgetMs": 20000, "secretPatterns": ["*.token"]}');
+
+  /** Every run has to be silent and exit 0, whatever else the test asks. */
+  async function run(feed, prefix = []) {
+    const [program, ...args] = [...prefix, process.execPath, hook, 'claude-code'];
+    const child = spawn(program, args, { env: {} });
+    let output = '';
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+    child.stdin.on('error', () => {});
+    feed(child.stdin);
+    const [code] = await once(child, 'close');
+    assert.deepEqual({ code, output }, { code: 0, output: '' });
+  }
+
+  const send = (event, fields, prefix) =>
+    run((stdin) => stdin.end(JSON.stringify(r.payload(event, fields))), prefix);
+  return { ...r, run, send };
+}
+
+describe('the built hook', () => {
+  it('closes a call once when several copies run at the same time', async () => {
+    const r = installed();
+    const call = r.write('a.txt');
+    await r.send('PreToolUse', call);
+    put(r.file('a.txt'), 'one\r\n');
+    await Promise.all([1, 2, 3].map(() => r.send('PostToolUse', call)));
+    assert.deepEqual(changesIn(r.take()), [['exact', '<absent>', 'one\r\n']]);
+    assert.deepEqual(r.faults(), []);
+  });
+
+  it('survives garbage', async () => {
+    const r = installed();
+    for (const garbage of ['', 'null', Buffer.from([0xff, 0, 0xfe])])
+      await r.run((stdin) => stdin.end(garbage));
+    assert.deepEqual([r.faults().length, r.take()], [3, []]);
+  });
+
+  it('gives up on an input that never ends', async () => {
+    const r = installed();
+    put(r.store.settings, '{"hookBudgetMs": 100}');
+    await r.run((stdin) => stdin.write('{'));
+    assert.match(r.faults().join(), /time budget of 100 ms/);
+  });
+
+  onPosix('reads its input as a stream on a Node that lacks the pipe binding', async () => {
+    const r = installed();
+    put(r.file('preload.js'), 'delete process.binding;');
+    const prefix = ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`];
+    await r.send('Stop', {}, prefix);
+    assert.equal(r.take()[0].type, 'turn.end');
+    put(r.store.settings, '{"hookBudgetMs": 100}');
+    await r.run((stdin) => stdin.write('{'), prefix);
+    assert.match(r.faults().join(), /time budget of 100 ms/);
+  });
+
+  it('does not bring back a store that is removed while it runs', async () => {
+    const r = installed();
+    // Only a hook that has started can take more than a pipe holds.
+    await r.run((stdin) =>
+      stdin.write(' '.repeat(4 * 1024 * 1024), () => {
+        rmSync(r.store.root, { recursive: true });
+        stdin.end(JSON.stringify(r.payload('PreToolUse', r.write('a.txt'))));
+      }),
+    );
+    assert.equal(existsSync(r.store.root), false);
+  });
+
+  onPosix('survives a disk that takes no more bytes, and records the change once it does', async () => {
+    const r = installed();
+    const limitedTo = (blocks) => ['/bin/sh', '-c', `ulimit -f ${blocks}; exec "$@"`, 'sh'];
+    await r.send('SessionStart', { source: 'startup' }, limitedTo(0));
+    assert.deepEqual(r.take(), []);
+
+    const call = r.write('a.txt');
+    const contents = 'x'.repeat(10_000);
+    await r.send('PreToolUse', call);
+    put(r.file('a.txt'), contents);
+    await r.send('PostToolUse', call, limitedTo(2));
+    assert.match(r.faults().join(), /EFBIG/);
+    await r.send('Stop');
+    assert.deepEqual(changesIn(r.take()), [['observed', '<absent>', contents]]);
+  });
+
+  it('holds none of the modules that would slow every edit', () => {
+    assert.doesNotMatch(readFileSync(built('hook.js'), 'utf8'), /require\("(node:)?(crypto|zlib|sqlite)"\)/);
+  });
+});
