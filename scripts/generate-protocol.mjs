@@ -2,8 +2,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import Ajv, { _ } from 'ajv';
 import addFormats from 'ajv-formats';
-import Ajv2020, { _ } from 'ajv/dist/2020.js';
+import dependentRequired from 'ajv/dist/vocabularies/validation/dependentRequired.js';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { transformSync } from 'esbuild';
 
@@ -37,23 +38,40 @@ export function generate() {
 
 /** One validator for each event type and method, so that the caller dispatches by a lookup. */
 function entryPoints(schemas, methods) {
-  const definition = (schema, name) => `${schema.$id}#/$defs/${name}`;
-  const families = Object.values(schemas).filter((schema) => schema.properties?.type?.enum);
+  const whole = (file) => `all#/$defs/${file}`;
+  const definition = (file, name) => `${whole(file)}/$defs/${name}`;
   return Object.fromEntries([
-    ...families.flatMap((family) =>
-      family.properties.type.enum.map((type) => [type, definition(family, type)]),
+    ...Object.entries(schemas).flatMap(([file, { properties }]) =>
+      (properties?.type?.enum ?? []).map((type) => [type, definition(file, type)]),
     ),
-    ...methods.map((method) => [method, definition(schemas.message, method.replace('/', '.'))]),
-    ['envelope', definition(schemas['task-workspace-event'], 'envelope')],
-    ['call', definition(schemas.message, 'call')],
-    ['response', definition(schemas.message, 'response')],
-    ['session-extension', schemas['session-extension'].$id],
-    ['capture-extension', schemas['capture-extension'].$id],
+    ...methods.map((method) => [method, definition('message', method.replace('/', '.'))]),
+    ['envelope', definition('task-workspace-event', 'envelope')],
+    ['call', definition('message', 'call')],
+    ['response', definition('message', 'response')],
+    ['session-extension', whole('session-extension')],
+    ['capture-extension', whole('capture-extension')],
   ]);
 }
 
+/** ajv compiles a definition again for each file that refers to it, so it is given one file. */
+function merge(schemas) {
+  const rewritten = Object.entries(schemas).map(([file, schema]) => [
+    file,
+    JSON.parse(JSON.stringify(schema), (key, value) => {
+      if (key === '$id' || key === '$schema' || key === '$comment') return undefined;
+      if (key !== '$ref') return value;
+      const [target, pointer = ''] = value.split('#');
+      return `#/$defs/${target.replace('.schema.json', '') || file}${pointer}`;
+    }),
+  ]);
+  return { $defs: Object.fromEntries(rewritten) };
+}
+
 function compile(schemas, entries, { allErrors }) {
-  const ajv = new Ajv2020({
+  // The 2020-12 class tracks evaluated keys and dynamic anchors in every function, and schema/ uses neither.
+  const ajv = new Ajv({
+    keywords: [dependentRequired.default],
+    validateSchema: false,
     allErrors,
     verbose: true,
     messages: false,
@@ -75,8 +93,13 @@ function compile(schemas, entries, { allErrors }) {
     type: 'array',
     code: (context) => context.fail(_`new Set(${context.data}).size < ${context.data}.length`),
   });
-  for (const schema of Object.values(schemas)) ajv.addSchema(schema, undefined, undefined, false);
-  return transformSync(standaloneCode(ajv, entries), { minify: true, format: 'cjs' }).code;
+  ajv.addSchema(merge(schemas), 'all');
+  // Nothing reads `schemaPath` or `schema` of an error, and they are much of the code.
+  const code = standaloneCode(ajv, entries).replace(
+    /schemaPath:"[^"]*",|(?<=,)schema:[\w.$[\]]+,(?=parentSchema:)/g,
+    '',
+  );
+  return transformSync(code, { minify: true, format: 'cjs' }).code;
 }
 
 function indexModule(lists) {

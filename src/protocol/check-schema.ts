@@ -26,18 +26,24 @@ interface Explanation extends Finding {
 
 /** `base` is the pointer of `value` within its message. */
 export function checkSchema(name: SchemaName, value: unknown, base: string): Finding[] {
-  if (firstError[name](value)) return [];
-  return withoutCascade(errorsOf(name, value).flatMap((error) => explain(error, base + error.instancePath)));
+  try {
+    if (firstError[name](value)) return [];
+    return withoutCascade(
+      errorsOf(name, value).flatMap((error) => explain(error, base + error.instancePath)),
+    );
+  } catch (error) {
+    // The patterns of URIs and extension names run out of stack on megabytes of text.
+    if (error instanceof RangeError)
+      return [at(base, 'too-large', 'a URI or a name is too long to be checked')];
+    throw error;
+  }
 }
 
 function errorsOf(name: SchemaName, value: unknown): ErrorObject[] {
   const isSmall = countValues(value) <= MAX_EXPLAINED_VALUES;
   const validate = isSmall ? loadAllErrors()[name] : firstError[name];
   validate(value);
-  const errors = validate.errors ?? [];
-  // Errors refer to the message, which must not outlive its check.
-  validate.errors = firstError[name].errors = null;
-  return errors;
+  return validate.errors ?? [];
 }
 
 function countValues(value: unknown): number {

@@ -15,6 +15,7 @@ export interface Outline {
   endsInString: boolean;
 }
 
+const LONG_STRING = 4096;
 const QUOTE = 0x22;
 const COLON = 0x3a;
 const BACKSLASH = 0x5c;
@@ -71,11 +72,37 @@ export function search<T>(
     throw stop;
   };
   try {
-    visit(text, visitor(found), { disallowComments: true });
+    visit(withLongValuesBlanked(text), visitor(found), { disallowComments: true });
   } catch (error) {
     if (error !== stop) throw error;
   }
   return answer;
+}
+
+/** The visitor decodes strings escape by escape, which takes many times the memory of a file's contents. */
+function withLongValuesBlanked(text: string): string {
+  const pieces: string[] = [];
+  const colon = /\s*:/y;
+  let copied = 0;
+  for (let opening = text.indexOf('"'); opening >= 0;) {
+    const closing = closingQuote(text, opening);
+    const end = closing < 0 ? text.length : closing;
+    colon.lastIndex = end + 1;
+    if (end - opening > LONG_STRING && !colon.test(text) && isStringContent(text.slice(opening + 1, end))) {
+      pieces.push(text.slice(copied, opening + 1), ' '.repeat(end - opening - 1));
+      copied = end;
+    }
+    opening = text.indexOf('"', end + 1);
+  }
+  return pieces.join('') + text.slice(copied);
+}
+
+function isStringContent(content: string): boolean {
+  try {
+    return typeof JSON.parse(`"${content}"`) === 'string';
+  } catch {
+    return false;
+  }
 }
 
 export type SyntaxFault = Span & { code: ReturnType<typeof printParseErrorCode> };

@@ -25,8 +25,6 @@ export class OpenMessage {
   private readonly isArray: boolean;
   /** Until a second line, this is known only of a bracket that stands alone. */
   private isMultiline: boolean;
-  /** An array of messages is refused whole, also its last item, which looks like a line of a stream. */
-  private isList = false;
   private isIndented = false;
   private expectsValue = false;
   private open = 0;
@@ -55,9 +53,11 @@ export class OpenMessage {
     const isOutside = this.isReported && this.open <= 0 && !isDeeper;
     if (/[\]},"]/.test(text.charAt(indent))) return !isOutside || /[\]}]/.test(text.charAt(indent));
     if (isOutside) return false;
-    if (isDeeper) return (this.expectsValue && (!this.isReported || this.isList)) || !isValidAlone(text);
-    if (this.isIndented || !this.isMultiline || !this.expectsValue) return false;
-    return this.isList || !isValidAlone(text);
+    // An array is refused whole, also its last item, which looks like a line of a stream.
+    if (this.isArray && this.expectsValue) return true;
+    if (isDeeper) return (this.expectsValue && !this.isReported) || !isValidAlone(text);
+    // Here the next message would start, unless this one is laid out with no indentation at all.
+    return this.isMultiline && !this.isIndented && this.expectsValue && !isValidAlone(text);
   }
 
   add({ number, text, fault }: Line): void {
@@ -67,7 +67,6 @@ export class OpenMessage {
       this.expectsValue = ':[,'.includes(text.trimEnd().slice(-1));
       this.isIndented ||= indent > this.indent;
       this.isMultiline ||= number > this.line;
-      this.isList ||= this.isArray && this.expectsValue && number > this.line;
     }
     if (this.isReported) return;
     this.isUtf8 &&= fault !== 'not-utf8';
