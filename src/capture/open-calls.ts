@@ -91,7 +91,7 @@ export function listOpenCalls(store: Store, prefix = ''): string[] {
 }
 
 export function readOpenCall(store: Store, key: string): OpenCall | undefined {
-  return readJson<OpenCall>(join(store.calls, key + RECORD));
+  return readJson(join(store.calls, key + RECORD)) as OpenCall | undefined;
 }
 
 export function isAbandoned(call: OpenCall, now: Date): boolean {
@@ -118,7 +118,7 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
     if (codeOf(error) !== 'EEXIST') throw error;
   }
 
-  const earlier = readJson<ClaimFile>(path) ?? {};
+  const earlier = (readJson(path) ?? {}) as ClaimFile;
   const hasCrashed = isGone(earlier.holder) || isStale(path, now);
   const record = readOpenCall(store, key);
   // We had given the call up, and now the agent says that it ran after all.
@@ -155,6 +155,7 @@ function isStale(path: string, now: Date): boolean {
 
 /** Not recursive: a store that was removed stays removed. */
 function makeCallsFolder(store: Store): void {
+  if (existsSync(store.calls)) return;
   try {
     mkdirSync(store.calls, { mode: 0o700 });
   } catch (error) {
@@ -163,10 +164,10 @@ function makeCallsFolder(store: Store): void {
 }
 
 /** A file that a crash or a full disk cut short counts as missing. */
-function readJson<T>(path: string): T | undefined {
+function readJson(path: string): unknown {
   const text = unlessMissing(() => readFileSync(path, 'utf8'));
   try {
-    return text === undefined ? undefined : (JSON.parse(text) as T);
+    return text === undefined ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }

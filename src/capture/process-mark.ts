@@ -26,11 +26,13 @@ function isAlive(pid: number): boolean {
   }
 }
 
+let host: string | undefined;
+
 /** A container can share the host's name and home folder, and still number its processes apart. */
 function thisHost(): string {
   try {
-    return `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`;
+    return (host ??= `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`);
   } catch {
-    return hostname();
+    return (host = hostname());
   }
 }

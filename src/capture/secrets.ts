@@ -1,16 +1,24 @@
 import { basename, isAbsolute, parse, relative, sep } from 'node:path';
 
-const SECRET_NAMES = [
-  /^\.env/i,
-  /^id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)/i,
-  /^ssh_host_.*_key$/i,
-  /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/i,
-];
+const SSH_KEY_NAMES = ['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519'];
+const KEY_EXTENSIONS = ['.pem', '.key', '.p8', '.p12', '.pfx', '.ppk', '.jks', '.keystore'];
 
-const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File-\d/;
+const PEM_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----/;
 
 export function holdsPrivateKey(bytes: Buffer): boolean {
-  return PRIVATE_KEY_HEADER.test(bytes.toString('latin1'));
+  const text = bytes.toString('latin1');
+  return text.includes('PuTTY-User-Key-File-') || (text.includes('PRIVATE KEY') && PEM_HEADER.test(text));
+}
+
+/** Without regular expressions, whose compilation every edit would pay for. */
+function hasSecretName(path: string): boolean {
+  const name = basename(path).toLowerCase();
+  return (
+    name.startsWith('.env') ||
+    (SSH_KEY_NAMES.some((start) => name.startsWith(start)) && !name.endsWith('.pub')) ||
+    (name.startsWith('ssh_host_') && name.endsWith('_key')) ||
+    KEY_EXTENSIONS.some((extension) => name.endsWith(extension))
+  );
 }
 
 /**
@@ -21,7 +29,6 @@ export function secretPathTest(
   patterns: readonly string[],
   folders: readonly string[],
 ): (path: string) => boolean {
-  const hasSecretName = (path: string) => SECRET_NAMES.some((name) => name.test(basename(path)));
   if (patterns.length === 0) return hasSecretName;
 
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Most hook runs never need it.

@@ -39,11 +39,14 @@ export function record(report: Report, recorder: Recorder): void {
 function apply(run: Run, signal: Signal, report: Report): void {
   switch (signal.type) {
     case 'call-start':
-      return startCall(run, signal.call);
+      startCall(run, signal.call);
+      return;
     case 'call-end':
-      return endCall(run, signal.call, signal.outcome);
+      endCall(run, signal.call, signal.outcome);
+      return;
     case 'settle':
-      return settleCalls(run, signal);
+      settleCalls(run, signal);
+      return;
     case 'subagent-link':
       run.outbox.events.push(linkEvent(signal, run.origin, run.now().toISOString()));
       return;

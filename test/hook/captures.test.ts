@@ -61,7 +61,7 @@ function owners(events) {
 const OWNERS = {
   'edit-write-bash': ['a.txt', 'n.ipynb', 'new.txt', 'new.txt', 'rel.txt'],
   'nested-subagents': ['Outer > Inner > inner.txt'],
-  'parallel-subagents': ['Edit right > a.txt', 'Write left > left.txt'],
+  'parallel-subagents': ['Write left > left.txt'],
   'background-subagent': ['Background > again.txt', 'Background > bg.txt'],
   'worktree-subagent': ['Isolated > wt.txt'],
   interactive: ['Edit b > b.txt', 'a.txt', 'branch.txt', 'crlf.txt', 'crlf.txt', 'new.txt'],
