@@ -1,0 +1,112 @@
+import * as vscode from 'vscode';
+import type { Operation, UnknownChange } from '../../ledger/model';
+import type { Change } from '../../review/model';
+import { clipped, dotted, lines, oneLine } from '../plain-text';
+import { type Comparison, openCommand } from '../snapshots/open';
+import type { Row, RowItem } from '../tree/row';
+import {
+  ATTRIBUTIONS,
+  fullTime,
+  originTitle,
+  remarkOf,
+  shortTime,
+  spokenLineCounts,
+  unknownSentences,
+} from '../wording';
+import type { Scope } from './scope';
+
+const COMMAND_IN_ROW = 32;
+const COMMAND_IN_TOOLTIP = 1000;
+
+const OPERATIONS: Record<Operation, { word: string; icon: string }> = {
+  create: { word: 'Created', icon: 'diff-added' },
+  update: { word: 'Updated', icon: 'diff-modified' },
+  remove: { word: 'Removed', icon: 'diff-removed' },
+};
+
+export class ChangeRow implements Row {
+  readonly key: string;
+
+  constructor(
+    private readonly scope: Scope,
+    readonly change: Change,
+  ) {
+    this.key = `change:${change.id}`;
+  }
+
+  get comparison(): Comparison {
+    const { path, movedFrom, time } = this.change;
+    const author = dotted(this.action, this.origin, shortTime(time, this.scope.now));
+    return { path, previousPath: movedFrom, difference: this.change, author };
+  }
+
+  item(): RowItem {
+    const { change, action, origin } = this;
+    const { word, icon } = OPERATIONS[change.operation];
+    const label = change.command ? `${action}  ${clipped(oneLine(change.command), COMMAND_IN_ROW)}` : action;
+    const description = dotted(
+      origin,
+      change.attribution !== 'exact' && change.attribution,
+      change.gitOperation && `git ${change.gitOperation}`,
+      remarkOf(change),
+      shortTime(change.time, this.scope.now),
+    );
+    return {
+      label,
+      description,
+      tooltip: lines(
+        dotted(word, spokenLineCounts(change), remarkOf(change)),
+        ...unknownSentences(change),
+        dotted(change.tool, origin, fullTime(change.time)),
+        change.attribution && ATTRIBUTIONS[change.attribution],
+        change.command && clipped(change.command, COMMAND_IN_TOOLTIP),
+      ),
+      accessibilityInformation: {
+        label: dotted(label, change.tool !== null && word, spokenLineCounts(change), description),
+      },
+      iconPath: new vscode.ThemeIcon(icon),
+      command: openCommand(this.comparison),
+      contextValue: 'change',
+    };
+  }
+
+  private get action(): string {
+    return oneLine(this.change.tool ?? OPERATIONS[this.change.operation].word);
+  }
+
+  private get origin(): string | null {
+    return this.change.origin && oneLine(originTitle(this.change.origin));
+  }
+}
+
+/** A call that may have changed files unseen. It has a reason, and no path. */
+export class UnknownChangeRow implements Row {
+  readonly key: string;
+
+  constructor(
+    private readonly scope: Scope,
+    readonly change: UnknownChange,
+  ) {
+    this.key = `unknown:${change.call}`;
+  }
+
+  item(): RowItem {
+    const { tool, command, reason, origin, time } = this.change;
+    const label = 'Unknown change';
+    const by = oneLine(originTitle(origin));
+    const description = dotted(oneLine(tool), oneLine(reason), by, shortTime(time, this.scope.now));
+    return {
+      label,
+      description,
+      tooltip: lines(
+        'This call may have changed files that are not listed.',
+        reason,
+        dotted(tool, by, fullTime(time)),
+        command && clipped(command, COMMAND_IN_TOOLTIP),
+      ),
+      accessibilityInformation: { label: dotted(label, description) },
+      iconPath: new vscode.ThemeIcon('warning'),
+      contextValue: 'unknownChange',
+    };
+  }
+}

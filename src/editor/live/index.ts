@@ -1,0 +1,43 @@
+import { basename } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Api } from '../../service/api';
+import type { Host } from '../host';
+import { ServiceThread } from '../thread/service-thread';
+import { debounce } from './debounce';
+import { followHookFaults } from './hook-faults';
+import { LiveLedger } from './live-ledger';
+import { StoreWatcher } from './store-watcher';
+
+const QUIET_MS = 150;
+const MAX_WAIT_MS = 1000;
+/** For what no watcher reports: network drives, and calls that expire. */
+const POLL_MS = 30_000;
+
+/** Starts the ledger's thread and keeps it in step with the store. */
+export function register(host: Host): LiveLedger {
+  const script = host.context.asAbsolutePath('dist/worker.js');
+  const thread = new ServiceThread<Api>(() => new Worker(script, { workerData: host.store }));
+  const ledger = new LiveLedger(thread, host.store.ledger, host.log);
+  const logNewHookFaults = followHookFaults(host);
+
+  const soon = debounce(() => void catchUp(), QUIET_MS, MAX_WAIT_MS);
+  const watcher = new StoreWatcher(host.store, (name) => {
+    // A failed attempt touches the ledger's files too, so answering those would never end.
+    if (!(ledger.isStuck && name?.startsWith(basename(host.store.ledger)))) soon.request();
+  });
+  const poll = setInterval(() => soon.request(), POLL_MS);
+
+  function catchUp(): Promise<void> {
+    watcher.attach();
+    logNewHookFaults();
+    return ledger.sync();
+  }
+
+  host.command('refresh', async () => {
+    await catchUp();
+    ledger.announce();
+  });
+  host.own({ dispose: () => clearInterval(poll) }, soon, watcher, ledger);
+  void catchUp();
+  return ledger;
+}

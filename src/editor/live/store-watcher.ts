@@ -1,0 +1,44 @@
+import { type FSWatcher, watch } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { TEMPORARY_SUFFIX } from '../../store/atomic-file';
+import type { Store } from '../../store/paths';
+
+/** Tells when the store may hold something new. Its folders can be missing, or be replaced, at any time. */
+export class StoreWatcher {
+  private watchers: FSWatcher[] = [];
+
+  constructor(
+    private readonly store: Store,
+    /** Gets the name of the file or folder, where the system tells it. */
+    private readonly onChange: (name: string | null) => void,
+  ) {}
+
+  /** Attaches to the folders that exist now. Read the store after this call, and nothing is missed. */
+  attach(): void {
+    const { root, inbox, ledger, hookLog } = this.store;
+    // Not the ledger's -shm file: reading touches it.
+    const telling = [root, inbox, ledger, `${ledger}-wal`, hookLog].map((path) => basename(path));
+    const attached = [
+      this.watch(root, (name) => telling.includes(name)) ??
+        this.watch(dirname(root), (name) => name === basename(root)),
+      this.watch(inbox, (name) => !name.endsWith(TEMPORARY_SUFFIX)),
+    ];
+    this.dispose();
+    this.watchers = attached.filter((watcher) => watcher !== undefined);
+  }
+
+  dispose(): void {
+    for (const watcher of this.watchers.splice(0)) watcher.close();
+  }
+
+  private watch(folder: string, tells: (name: string) => boolean): FSWatcher | undefined {
+    try {
+      return watch(folder, { persistent: false }, (_, name) => {
+        if (name === null || tells(name)) this.onChange(name);
+      }).on('error', () => this.onChange(null));
+    } catch {
+      // The folder is missing or the system is out of watches. Polling covers both.
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../refusal';
+import { inert } from './plain-text';
+
+const SHOW_LOG = 'Show Log';
+
+/** Every notification goes through this module, so that text from agents and paths cannot become a link. */
+export function inform(message: string): void {
+  void vscode.window.showInformationMessage(inert(message));
+}
+
+/** A refusal is logged as its message; anything else is our fault and keeps its stack. */
+export function logFailure(log: vscode.LogOutputChannel, error: unknown): void {
+  log.error(error instanceof Error && !(error instanceof Refusal) ? error : messageOf(error));
+}
+
+export function reportFailure(log: vscode.LogOutputChannel, error: unknown): void {
+  logFailure(log, error);
+  void vscode.window.showErrorMessage(inert(messageOf(error)), SHOW_LOG).then((choice) => {
+    if (choice === SHOW_LOG) log.show();
+  });
+}

@@ -1,0 +1,33 @@
+import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../../refusal';
+import { type Settings, updateSettings } from '../../store/settings';
+import type { Host } from '../host';
+
+const SECTION = 'agentLineage';
+const MIRRORED: readonly (keyof Settings)[] = ['maxFileBytes', 'secretPatterns', 'hookBudgetMs'];
+
+/** The hook runs without the editor and reads only the store, so the user's settings are copied there. */
+export function register(host: Host): void {
+  const mirrorAll = (): void => {
+    for (const name of MIRRORED) void host.attempt(() => mirror(host, name));
+  };
+  mirrorAll();
+  host.own(
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(SECTION)) mirrorAll();
+    }),
+  );
+}
+
+/** Every profile shares the store, so a profile removes only a value that it has set itself. */
+async function mirror({ context, store }: Host, name: keyof Settings): Promise<void> {
+  const value = vscode.workspace.getConfiguration(SECTION).inspect(name)?.globalValue;
+  const setHere = `mirrored.${name}`;
+  if (value === undefined && !context.globalState.get<boolean>(setHere)) return;
+  try {
+    updateSettings(store, { [name]: value });
+  } catch (error) {
+    throw new Refusal(`The setting ${SECTION}.${name} was not applied. ${messageOf(error)}`);
+  }
+  await context.globalState.update(setHere, value === undefined ? undefined : true);
+}

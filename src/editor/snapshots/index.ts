@@ -1,0 +1,49 @@
+import * as vscode from 'vscode';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform, logFailure } from '../notify';
+import { SnapshotFileSystem } from './file-system';
+import { explainUnknown } from './open';
+import { SNAPSHOT_SCHEME } from './uri';
+
+export function register(host: Host, ledger: LiveLedger): void {
+  const files = new SnapshotFileSystem(ledger);
+  host.command('explainUnknown', explainUnknown);
+  host.own(
+    files,
+    vscode.workspace.registerFileSystemProvider(SNAPSHOT_SCHEME, files, {
+      isCaseSensitive: true,
+      isReadonly: new vscode.MarkdownString('This is a recorded version of the file.'),
+    }),
+    ledger.onDidChange(() => {
+      if (ledger.state.kind !== 'ready') return;
+      rereadOpenSnapshots(files).catch((error: unknown) => logFailure(host.log, error));
+    }),
+  );
+}
+
+/** The editor keeps showing a file that it fails to reload, so a tab whose bytes were erased is closed. */
+async function rereadOpenSnapshots(files: SnapshotFileSystem): Promise<void> {
+  const open = [...vscode.workspace.textDocuments.map(({ uri }) => uri), ...allTabs().flatMap(urisOf)];
+  const distinct = new Map(open.map((uri) => [uri.toString(), uri]));
+  const lost = await files.reread([...distinct.values()].filter(({ scheme }) => scheme === SNAPSHOT_SCHEME));
+
+  const reasons = new Map(lost.map(({ uri, why }) => [uri.toString(), why]));
+  for (const tab of allTabs()) {
+    const why = urisOf(tab)
+      .map((uri) => reasons.get(uri.toString()))
+      .find(Boolean);
+    if (why === undefined || tab.isDirty) continue;
+    inform(`Closed ${tab.label}. ${why}`);
+    await vscode.window.tabGroups.close(tab, true);
+  }
+}
+
+function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
+}
+
+function urisOf({ input }: vscode.Tab): vscode.Uri[] {
+  if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
+  return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? [input.uri] : [];
+}

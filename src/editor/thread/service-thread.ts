@@ -1,0 +1,83 @@
+import type { Worker } from 'node:worker_threads';
+import { messageOf, Refusal } from '../../refusal';
+import type { Reply, Request } from './messages';
+
+/** A service as seen from another thread: the same methods, each answering with a promise. */
+export type Remote<Service> = {
+  readonly [Name in keyof Service]: Service[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
+interface Running {
+  worker: Worker;
+  waiting: Map<number, { resolve(value: unknown): void; reject(error: Error): void }>;
+}
+
+/** Runs a service in a worker, which starts on first use and again on the first use after it died. */
+export class ServiceThread<Service> {
+  readonly remote = new Proxy({} as Remote<Service>, {
+    // Without the exception for `then`, awaiting the proxy itself would never end.
+    get: (_, method) =>
+      typeof method === 'string' && method !== 'then'
+        ? (...args: unknown[]) => this.call(method, args)
+        : undefined,
+  });
+
+  private running: Running | undefined;
+  private lastId = 0;
+  private stopped = false;
+
+  constructor(private readonly startWorker: () => Worker) {}
+
+  get isRunning(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** Ends the worker, so that the next call starts another. */
+  async restart(): Promise<void> {
+    const worker = this.running?.worker;
+    this.running = undefined;
+    await worker?.terminate();
+  }
+
+  /** Ends the worker for good. */
+  stop(): Promise<void> {
+    this.stopped = true;
+    return this.restart();
+  }
+
+  private call(method: string, args: unknown[]): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (this.stopped) throw new Refusal('Agent Lineage is shutting down.');
+      const { worker, waiting } = (this.running ??= this.start());
+      const id = ++this.lastId;
+      worker.postMessage({ id, method, args } satisfies Request);
+      waiting.set(id, { resolve, reject });
+    });
+  }
+
+  private start(): Running {
+    const running: Running = { worker: this.startWorker(), waiting: new Map() };
+    running.worker
+      .on('message', (reply: Reply) => settle(running, reply))
+      .on('error', (error) => this.bury(running, messageOf(error)))
+      .on('exit', (code) => this.bury(running, `it exited with code ${code}`));
+    return running;
+  }
+
+  /** Calls in flight fail and are not repeated: one of them may be what killed the worker. */
+  private bury(dead: Running, cause: string): void {
+    if (this.running === dead) this.running = undefined;
+    for (const call of dead.waiting.values()) call.reject(new Error(`The ledger's thread stopped: ${cause}`));
+    dead.waiting.clear();
+  }
+}
+
+function settle({ waiting }: Running, reply: Reply): void {
+  const call = waiting.get(reply.id);
+  waiting.delete(reply.id);
+  if (reply.kind === 'result') call?.resolve(reply.value);
+  else if (reply.kind === 'refusal') call?.reject(new Refusal(reply.message));
+  else call?.reject(Object.assign(new Error(reply.message), { stack: reply.stack }));
+}

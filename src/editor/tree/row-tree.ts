@@ -1,0 +1,82 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../refusal';
+import { NoteRow, type Paging, type Row } from './row';
+
+const TOP = '';
+
+/** Shows rows of any kind. It gives them stable ids, and remembers how far each list has been paged. */
+export class RowTree implements vscode.TreeDataProvider<Row> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  private readonly parents = new WeakMap<Row, Row>();
+  private readonly pages = new Map<string, number>();
+
+  constructor(
+    private readonly topRows: (paging: Paging) => Promise<Row[]>,
+    /** A command that calls `showMore` with its argument. */
+    private readonly moreCommand: string,
+    private readonly onFailure: (error: unknown) => void,
+  ) {}
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return Object.assign(new vscode.TreeItem(''), row.item(), { id: this.idOf(row) });
+  }
+
+  getParent(row: Row): Row | undefined {
+    return this.parents.get(row);
+  }
+
+  async getChildren(parent?: Row): Promise<Row[]> {
+    const rows = await this.load(parent);
+    if (parent) for (const row of rows) this.parents.set(row, parent);
+    return rows;
+  }
+
+  showMore(list: string): void {
+    this.pages.set(list, this.pagesOf(list) + 1);
+    this.refresh();
+  }
+
+  refresh(): void {
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private async load(parent: Row | undefined): Promise<Row[]> {
+    const paging = this.pagingOf(this.idOf(parent));
+    try {
+      return (await (parent ? parent.children?.(paging) : this.topRows(paging))) ?? [];
+    } catch (error) {
+      // Thrown from here, it would be a notification on every refresh, and its text could hold a link.
+      this.onFailure(error);
+      return [new NoteRow(messageOf(error), 'error')];
+    }
+  }
+
+  private pagingOf(list: string): Paging {
+    return {
+      limit: (pageSize) => pageSize * this.pagesOf(list),
+      moreRow: (label) => ({
+        // A new key for each page, or the selection would follow the row to the new end of the list.
+        key: `more:${this.pagesOf(list)}`,
+        item: () => ({
+          label,
+          iconPath: new vscode.ThemeIcon('ellipsis'),
+          command: { command: this.moreCommand, title: label, arguments: [list] },
+        }),
+      }),
+    };
+  }
+
+  private pagesOf(list: string): number {
+    return this.pages.get(list) ?? 1;
+  }
+
+  private idOf(row: Row | undefined): string {
+    return row ? `${this.idOf(this.parents.get(row))}/${JSON.stringify(row.key)}` : TOP;
+  }
+}

@@ -1,0 +1,79 @@
+/** How the ledger's facts read in rows, tooltips and tabs. */
+import type { Attribution, Origin, Side } from '../ledger/model';
+import type { Difference } from '../review/model';
+import { UNKNOWN_REASONS } from '../review/wording';
+import { counted } from './plain-text';
+
+export const ATTRIBUTIONS: Record<Attribution, string> = {
+  exact: 'Exact: the call named this file.',
+  observed: 'Observed: it changed during a call of this session, and no other writer is known.',
+  shared: 'Shared: calls of several sessions were open, and any of them may have done it.',
+};
+
+interface LineCounts {
+  added: number | null;
+  removed: number | null;
+}
+
+/** `+30 −7`, leaving out what is zero or unknown. */
+export function lineCounts({ added, removed }: LineCounts): string {
+  return [added && `+${added}`, removed && `−${removed}`].filter(Boolean).join(' ');
+}
+
+/** The same for a screen reader. */
+export function spokenLineCounts({ added, removed }: LineCounts): string {
+  const parts = [
+    added && `${counted(added, 'line')} added`,
+    removed && `${counted(removed, 'line')} removed`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** What the line counts and the diff editor would not tell. */
+export function remarkOf({ before, after, remark }: Difference): string | null {
+  if (before.kind === 'unknown' || after.kind === 'unknown') return 'contents unknown';
+  if (remark === 'line-endings') return 'line endings only';
+  if (remark === 'mode') return `mode ${modeOf(before)} → ${modeOf(after)}`;
+  return remark;
+}
+
+function modeOf(side: Side): string {
+  const mode = side.kind === 'bytes' ? side.mode : null;
+  return mode === 'file' ? 'regular' : (mode ?? 'unknown');
+}
+
+/** Why each unknown side is unknown; empty when both are known. */
+export function unknownSentences({ before, after }: Difference): string[] {
+  if (before.kind === 'unknown' && after.kind === 'unknown' && before.reason === after.reason) {
+    return [`The contents are unknown: ${UNKNOWN_REASONS[before.reason]}.`];
+  }
+  return Object.entries({ before, after }).flatMap(([name, side]) =>
+    side.kind === 'unknown' ? [`The contents ${name} are unknown: ${UNKNOWN_REASONS[side.reason]}.`] : [],
+  );
+}
+
+export function originTitle({ title, deletedAt }: Origin): string {
+  return deletedAt === null ? title : `${title} (deleted)`;
+}
+
+/** The time of day, with the date unless that is today. */
+export function shortTime(time: string, now: Date): string {
+  const date = new Date(time);
+  const day = date.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
+  const year = date.getFullYear() === now.getFullYear() ? undefined : 'numeric';
+  return date.toLocaleString(undefined, {
+    ...day,
+    year,
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  });
+}
+
+export function fullTime(time: string): string {
+  return new Date(time).toLocaleString(undefined, {
+    dateStyle: 'medium',
+    timeStyle: 'medium',
+    hourCycle: 'h23',
+  });
+}

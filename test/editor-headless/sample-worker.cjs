@@ -1,0 +1,22 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- A worker cannot start from a TypeScript file. */
+require('tsx/cjs');
+const { parentPort, threadId, workerData } = require('node:worker_threads');
+const { serve } = require('../../src/editor/thread/serve');
+const { Refusal } = require('../../src/refusal');
+
+let failuresLeft = workerData.failedOpenings;
+
+serve(parentPort, () => {
+  if (failuresLeft-- > 0) throw new Refusal('Not yet.');
+  return {
+    echo: async (...args) => args,
+    thread: () => threadId,
+    refuse() {
+      throw new Refusal('No.');
+    },
+    fail() {
+      throw new TypeError('A bug.');
+    },
+    die: () => process.exit(3),
+  };
+});

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { contributes } from '../../package.json';
+import { DEFAULT_SETTINGS, readSettings, updateSettings } from '../../src/store/settings';
+import { eventually } from './support/eventually';
+import { access, run } from './support/window';
+
+describe('commands', () => {
+  it('all exist', async () => {
+    await access();
+    const registered = await vscode.commands.getCommands();
+    for (const { command } of contributes.commands) assert.ok(registered.includes(command), command);
+  });
+
+  it('connect and disconnect an agent, and keep its other settings', async () => {
+    const file = join((await access()).host.home, '.claude', 'settings.json');
+    const own = '{\n  "model": "mine"\n}\n';
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, own, { flag: 'wx' });
+
+    await run('agentLineage.connect', 'claude-code');
+    const { model, hooks } = JSON.parse(readFileSync(file, 'utf8'));
+    assert.equal(model, 'mine');
+    assert.match(JSON.stringify(hooks.PreToolUse), /agent-lineage/);
+    await run('agentLineage.disconnect', 'claude-code');
+    assert.equal(readFileSync(file, 'utf8'), own);
+  });
+});
+
+describe('settings', () => {
+  const set = (name, value) =>
+    vscode.workspace.getConfiguration('agentLineage').update(name, value, vscode.ConfigurationTarget.Global);
+
+  it("declare the store's defaults", () => {
+    for (const [name, setting] of Object.entries(contributes.configuration.properties)) {
+      assert.deepEqual(setting.default, DEFAULT_SETTINGS[name.replace('agentLineage.', '')], name);
+    }
+  });
+
+  it('reach the store and leave it on a reset, sparing what another profile set', async () => {
+    const { store } = (await access()).host;
+    const expectSaved = (saved) =>
+      eventually(() => assert.deepEqual(readSettings(store), { ...DEFAULT_SETTINGS, ...saved }));
+    updateSettings(store, { maxFileBytes: 1000 });
+
+    await set('hookBudgetMs', -1);
+    await set('secretPatterns', ['*.vault']);
+    await expectSaved({ maxFileBytes: 1000, secretPatterns: ['*.vault'] });
+    await set('hookBudgetMs', undefined);
+    await set('secretPatterns', undefined);
+    await expectSaved({ maxFileBytes: 1000 });
+  });
+});

@@ -1,0 +1,77 @@
+// What a person sees of Files Changed and its diffs, through test/support/editor-page.
+
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Editor, openEditor, packagedVsix } from '../../support/editor-page';
+import { eventually } from './eventually';
+
+export const VIEW = 'Files Changed';
+
+const PATIENCE_MS = 60_000;
+
+export const soon = (check) => eventually(check, PATIENCE_MS);
+
+/** Runs `use` in a clean editor that has the packaged extension and shows its view. */
+export async function withEditor(box, options, use: (editor: Editor) => Promise<void>) {
+  const editor = await openEditor(box, { vsix: packagedVsix, ...options });
+  try {
+    await editor.openContainer();
+    await widenSidebar(editor);
+    await use(editor);
+  } catch (error) {
+    await editor.screenshot('failure');
+    throw error;
+  } finally {
+    await editor.close();
+  }
+}
+
+async function widenSidebar({ page }: Editor) {
+  const { x, width } = await page.locator('.part.sidebar').boundingBox();
+  await page.mouse.move(x + width, 400);
+  await page.mouse.down();
+  await page.mouse.move(540, 400);
+  await page.mouse.up();
+}
+
+export function expectRows(editor: Editor, expected: string[]) {
+  const timeless = (row) => row.replace(/(\w+ \d+, )?\d\d:\d\d/, 'hh:mm');
+  return soon(async () => assert.deepEqual((await editor.rows(VIEW)).map(timeless), expected));
+}
+
+export const clickRow = (editor: Editor, label: string) =>
+  editor.row(VIEW, label).first().locator('.label-name').click();
+
+export async function expand(editor: Editor, label: string) {
+  const row = editor.row(VIEW, label).first();
+  if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+}
+
+export const notifications = ({ page }: Editor) =>
+  page.locator('.notifications-toasts .notification-list-item-message');
+
+/** Waits until the diff editor, which has to be side by side, shows these lines. */
+export function expectDiffLines({ page }: Editor, before: string[], after: string[]) {
+  const linesOf = (side) =>
+    page
+      .locator(`.monaco-diff-editor .editor.${side} .view-lines > .view-line`)
+      .evaluateAll((lines) =>
+        lines
+          .sort((a, b) => a.offsetTop - b.offsetTop)
+          .map((line) => line.textContent.replaceAll('\u00a0', ' ')),
+      );
+  return soon(async () =>
+    assert.deepEqual([await linesOf('original'), await linesOf('modified')], [before, after]),
+  );
+}
+
+export const SIDE_BY_SIDE = { 'diffEditor.useInlineViewWhenSpaceIsLimited': false };
+
+/** Loads the window again with the extension in ./probe beside ours. */
+export async function reloadWithProbe({ page }: Editor) {
+  const url = new URL(page.url());
+  const probe = `vscode-remote://${url.host}${pathToFileURL(join(__dirname, 'probe')).pathname}`;
+  url.searchParams.set('payload', JSON.stringify([['extensionDevelopmentPath', probe]]));
+  await page.goto(url.href);
+}

@@ -1,0 +1,12 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+
+export function activate() {
+  vscode.commands.registerCommand('probe.saveSides', async () => {
+    const { input } = vscode.window.tabGroups.activeTabGroup.activeTab;
+    for (const side of ['original', 'modified']) {
+      const copy = vscode.Uri.joinPath(vscode.Uri.file(homedir()), side);
+      await vscode.workspace.fs.writeFile(copy, await vscode.workspace.fs.readFile(input[side]));
+    }
+  });
+}
