@@ -1,4 +1,4 @@
-import type { ErrorObject } from 'ajv';
+import type { DefinedError as SchemaError } from 'ajv';
 import { firstError, loadAllErrors, type SchemaName } from './generated/validators';
 import { MAX_PROBLEMS } from './limits';
 import type { Finding } from './problem';
@@ -39,11 +39,11 @@ export function checkSchema(name: SchemaName, value: unknown, base: string): Fin
   }
 }
 
-function errorsOf(name: SchemaName, value: unknown): ErrorObject[] {
+function errorsOf(name: SchemaName, value: unknown): SchemaError[] {
   const isSmall = countValues(value) <= MAX_EXPLAINED_VALUES;
   const validate = isSmall ? loadAllErrors()[name] : firstError[name];
   validate(value);
-  return validate.errors ?? [];
+  return (validate.errors ?? []) as SchemaError[];
 }
 
 function countValues(value: unknown): number {
@@ -57,9 +57,10 @@ function countValues(value: unknown): number {
 }
 
 /** In schema/, a `description` beside a keyword is the reason for it, worded to end a sentence. */
-function explain(error: ErrorObject, pointer: string): Explanation[] {
+function explain(error: SchemaError, pointer: string): Explanation[] {
   const { keyword, params, data, parentSchema, propertyName } = error;
-  const reason = parentSchema?.description ? `; ${parentSchema.description}` : '';
+  const description: unknown = parentSchema?.description;
+  const reason = typeof description === 'string' ? `; ${description}` : '';
   if (propertyName !== undefined) {
     return [
       atKey(pointer, propertyName, 'forbidden-key', `key ${quote(propertyName)} is not allowed${reason}`),
@@ -73,9 +74,16 @@ function explain(error: ErrorObject, pointer: string): Explanation[] {
     case 'additionalProperties':
       return [unknownKey(error, pointer, params.additionalProperty)];
     case 'required':
-      return [missingKey(error, pointer, reason)];
+      return [missingKey(error, pointer, params.missingProperty, reason)];
     case 'dependentRequired':
-      return [missingKey(error, pointer, `; it comes together with ${quote(params.property)}`)];
+      return [
+        missingKey(
+          error,
+          pointer,
+          params.missingProperty,
+          `; it comes together with ${quote(params.property)}`,
+        ),
+      ];
     case 'type': {
       const expected = [params.type].flat().map((type: string) => TYPE_NAMES[type]);
       return [at(pointer, 'wrong-type', `expected ${expected.join(' or ')}, found ${describe(data)}`)];
@@ -103,22 +111,22 @@ function explain(error: ErrorObject, pointer: string): Explanation[] {
   }
 }
 
-function knownKeys({ parentSchema }: ErrorObject): string[] {
-  return Object.keys(parentSchema?.properties ?? {});
+function knownKeys({ parentSchema }: SchemaError): string[] {
+  const properties: unknown = parentSchema?.properties;
+  return isObject(properties) ? Object.keys(properties) : [];
 }
 
-function presentKeys({ data }: ErrorObject): string[] {
+function presentKeys({ data }: SchemaError): string[] {
   return isObject(data) ? Object.keys(data) : [];
 }
 
-function unknownKey(error: ErrorObject, pointer: string, key: string): Explanation {
+function unknownKey(error: SchemaError, pointer: string, key: string): Explanation {
   const meant = knownKeys(error).find((name) => looksLike(key, name) && !presentKeys(error).includes(name));
   if (meant !== undefined) return misspelledKey(pointer, key, meant);
   return atKey(pointer, key, 'unknown-key', `unknown key ${quote(key)}`);
 }
 
-function missingKey(error: ErrorObject, pointer: string, reason: string): Explanation {
-  const name: string = error.params.missingProperty;
+function missingKey(error: SchemaError, pointer: string, name: string, reason: string): Explanation {
   const written = presentKeys(error).find((key) => looksLike(key, name) && !knownKeys(error).includes(key));
   if (written !== undefined) return misspelledKey(pointer, written, name);
   return {

@@ -82,11 +82,10 @@ class MessageAssembler {
 
   private startMessage(line: Line): void {
     const { number, text, fault } = line;
-    if (fault === 'too-large') return this.reportTooLarge(number);
+    if (fault === 'too-large') this.reportTooLarge(number);
     if (indentOf(text) < 0) return;
     const verdict = verdictOf(text, fault !== 'not-utf8');
-    if (!this.options.linesOnly && failsToParse(verdict) && mayContinue(text))
-      this.open = new OpenMessage(line);
+    if (!this.options.linesOnly && mayContinue(text, verdict)) this.open = new OpenMessage(line);
     else this.messages.push({ line: number, text, verdict });
   }
 
@@ -121,7 +120,9 @@ function failsToParse(verdict: Verdict): boolean {
   return verdict.kind === 'invalid' && verdict.failure === 'parse';
 }
 
-function mayContinue(text: string): boolean {
+function mayContinue(text: string, verdict: Verdict): boolean {
+  if (verdict.kind !== 'invalid' || verdict.failure !== 'parse' || verdict.problems.includes(TOO_LARGE))
+    return false;
   const { open, endsInString } = outline(text);
   return open > 0 && !endsInString && /^\s*[{[]/.test(text);
 }
