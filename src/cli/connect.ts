@@ -1,0 +1,35 @@
+import { Argument, type Command } from 'commander';
+import { connect, CONNECTORS, disconnect, type ConnectionChange } from '../agents/connectors';
+import { thisMachine } from './machine';
+import { print } from './output';
+
+const agentArgument = (): Argument => new Argument('<agent>').choices(CONNECTORS.map(({ name }) => name));
+
+function report(
+  agent: string,
+  { changed, file, notes }: ConnectionChange,
+  done: string,
+  needless: string,
+): void {
+  const title = CONNECTORS.find(({ name }) => name === agent)?.title ?? agent;
+  print(`${title} ${changed ? done : needless} (${file}).`);
+  notes.forEach(print);
+}
+
+export function addConnectCommands(program: Command): void {
+  program
+    .command('connect')
+    .description("add the recording hook to an agent's user settings")
+    .addArgument(agentArgument())
+    .action((agent: string) =>
+      report(agent, connect(agent, thisMachine()), 'is connected', 'is already connected'),
+    );
+
+  program
+    .command('disconnect')
+    .description('take back what connect added; recordings stay')
+    .addArgument(agentArgument())
+    .action((agent: string) =>
+      report(agent, disconnect(agent, thisMachine()), 'is disconnected', 'was not connected'),
+    );
+}

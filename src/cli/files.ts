@@ -1,0 +1,95 @@
+import { Option, type Command } from 'commander';
+import { relative } from 'node:path';
+import type { Origin } from '../ledger/model';
+import { isInside } from '../ledger/paths';
+import type { ChangedFile, FilesChanged } from '../review/model';
+import { spellingsOf } from './inputs';
+import { withService } from './machine';
+import { counted, print, printJson, printTable } from './output';
+import { SESSION_HELP } from './sessions';
+
+export function addFileCommands(program: Command): void {
+  program
+    .command('files')
+    .description("list Files Changed for a session's root")
+    .argument('[session]', SESSION_HELP)
+    .option('--unattributed', 'list the changes that belong to no root instead')
+    .option('--json', 'print JSON')
+    .action(
+      (session: string | undefined, options: { unattributed?: true; json?: true }, command: Command) => {
+        if ((session === undefined) === !options.unattributed)
+          command.error('error: give a session or --unattributed');
+        return withService((api) => {
+          const changed = session === undefined ? api.unattributed() : api.files(session);
+          if (options.json) printJson(asJson(changed));
+          else printFiles(changed);
+        });
+      },
+    );
+
+  program
+    .command('show')
+    .description('print the first or last bytes of a file that a session or its descendants recorded')
+    .argument('<session>', SESSION_HELP)
+    .argument('<path>')
+    .addOption(new Option('--before', 'the bytes before their first change').conflicts('after'))
+    .option('--after', 'the bytes after their last change')
+    .action((session: string, path: string, options: { before?: true; after?: true }, command: Command) => {
+      if (!options.before && !options.after) command.error('error: give --before or --after');
+      return withService((api) => {
+        process.stdout.write(api.show(session, spellingsOf(path), options.before ? 'before' : 'after'));
+      });
+    });
+}
+
+/** Named one by one, because every field printed here is promised to later releases. */
+function asJson({ root, files, unknown }: FilesChanged): object {
+  return {
+    root,
+    files: files.map(
+      ({ path, previousPath, status, added, removed, remark, attribution, imported, origins }) => ({
+        path,
+        previousPath,
+        status,
+        added,
+        removed,
+        remark,
+        attribution,
+        imported,
+        origins,
+      }),
+    ),
+    unknown: unknown.map(({ origin, tool, reason, command, time }) => ({
+      origin,
+      tool,
+      reason,
+      command,
+      time,
+    })),
+  };
+}
+
+export const shownPath = (path: string): string =>
+  isInside(path, process.cwd()) ? relative(process.cwd(), path) : path;
+
+const originName = ({ title, deletedAt }: Origin): string => (deletedAt ? `${title} (deleted)` : title);
+
+function printFiles({ files, unknown, totals }: FilesChanged): void {
+  printTable(
+    files.map((file) => [
+      file.status,
+      file.previousPath ? `${shownPath(file.previousPath)} → ${shownPath(file.path)}` : shownPath(file.path),
+      sizeOf(file),
+      [file.attribution, file.imported && 'imported'].filter(Boolean).join(', '),
+      file.origins.map(originName).join(', '),
+    ]),
+  );
+  for (const { tool, origin, reason } of unknown)
+    print(`Unknown change by ${tool} in ${originName(origin)}: ${reason}`);
+  print(`${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`);
+}
+
+function sizeOf({ added, removed, remark }: ChangedFile): string {
+  if (added === null || removed === null) return remark ?? 'contents unknown';
+  return `+${added} -${removed}${remark ? ` (${remark})` : ''}`;
+}

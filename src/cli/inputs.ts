@@ -1,0 +1,26 @@
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
+import { realPathOf } from '../capture/real-path';
+import { absolutePath } from '../ledger/paths';
+import type { Problem } from '../protocol/problem';
+import { messageOf, Refusal } from '../refusal';
+
+const CHUNK_BYTES = 1024 * 1024;
+
+/** A file's bytes, or standard input's for `-`. */
+export async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
+  try {
+    yield* file === '-' ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES });
+  } catch (error) {
+    throw new Refusal(`${file} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+export const describeProblem = (file: string, { line, rule, message }: Problem): string =>
+  `${file}:${line}: ${message} [${rule}]`;
+
+/** The spellings under which a path the user typed may be recorded: the hook records where links lead. */
+export function spellingsOf(path: string): string[] {
+  const typed = absolutePath(path, process.cwd());
+  return [...new Set([typed, absolutePath(realPathOf(resolve(path)), null), absolutePath(path, null)])];
+}

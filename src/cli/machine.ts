@@ -1,0 +1,26 @@
+/** The only part of the command line that reads the environment. */
+import { homedir } from 'node:os';
+import type { Machine } from '../agents/connectors';
+import type { Api } from '../service/api';
+import type { Context } from '../service/context';
+import { locateStore } from '../store/paths';
+import { warn } from './output';
+
+export function thisMachine(): Machine {
+  const home = homedir();
+  const { env, platform, execPath: runtime } = process;
+  return { home, env, platform, runtime, store: locateStore(env, home), bundles: __dirname };
+}
+
+/** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
+export async function withService(work: (api: Api, context: Context) => void | Promise<void>): Promise<void> {
+  const { apiOf, openContext } = await import('../service/service');
+  const context = openContext(thisMachine().store);
+  const api = apiOf(context);
+  try {
+    (await api.sync()).warnings.forEach(warn);
+    await work(api, context);
+  } finally {
+    api.close();
+  }
+}

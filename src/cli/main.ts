@@ -1,0 +1,34 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { codeOf, messageOf } from '../refusal';
+import { addConnectCommands } from './connect';
+import { addFileCommands } from './files';
+import { addImportCommand } from './import';
+import { warn } from './output';
+import { addSessionCommands } from './sessions';
+
+const EXIT_REFUSED = 1;
+const EXIT_USAGE = 2;
+
+const program = new Command('agent-lineage')
+  .description('See what each coding agent session, with everything it started, did to your files.')
+  .version(version)
+  .showHelpAfterError('Add --help to see the usage.')
+  .exitOverride();
+
+for (const add of [addConnectCommands, addImportCommand, addSessionCommands, addFileCommands]) add(program);
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') warn(`agent-lineage: ${messageOf(error)}`);
+  process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT_REFUSED);
+});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
+    return;
+  }
+  warn(`agent-lineage: ${messageOf(error)}`);
+  process.exitCode = EXIT_REFUSED;
+});

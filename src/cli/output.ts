@@ -1,0 +1,38 @@
+/** Results go to stdout, progress and errors to stderr. */
+
+/** Titles, paths and commands are other people's text, so nothing in them may steer the terminal. */
+export function plain(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, escaped);
+}
+
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+export function print(line: string): void {
+  process.stdout.write(`${plain(line)}\n`);
+}
+
+export function warn(line: string): void {
+  process.stderr.write(`${plain(line)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  // JSON.stringify leaves the C1 controls as they are.
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
+}
+
+/** Every column but the last is padded to its widest cell. */
+export function printTable(rows: readonly (readonly string[])[]): void {
+  const cells = rows.map((row) => row.map(plain));
+  const widths: number[] = [];
+  for (const row of cells)
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  for (const row of cells)
+    print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

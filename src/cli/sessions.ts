@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import { agentTitle } from '../agents/connectors';
+import type { SessionRecord } from '../ledger/model';
+import { withService } from './machine';
+import { printJson, printTable, warn } from './output';
+
+export const SESSION_HELP = "our id, a unique prefix of it, or the agent's own id";
+
+export function addSessionCommands(program: Command): void {
+  program
+    .command('sessions')
+    .description('list every session that is not deleted, in all workspaces')
+    .option('--json', 'print JSON')
+    .action((options: { json?: true }) => withService((api) => printSessions(api.sessions(), options.json)));
+
+  program
+    .command('lineage')
+    .description("list a session's root and the root's active descendants")
+    .argument('<session>', SESSION_HELP)
+    .option('--json', 'print JSON')
+    .action((session: string, options: { json?: true }) =>
+      withService((api) => printSessions(api.lineage(session), options.json)),
+    );
+}
+
+function printSessions(sessions: SessionRecord[], json: true | undefined): void {
+  if (json) printJson(sessions);
+  else if (sessions.length === 0) warn('No sessions to show.');
+  else printTable(treeRows(sessions));
+}
+
+function treeRows(sessions: SessionRecord[]): string[][] {
+  const children = Map.groupBy(sessions, (session) => session.parent);
+  const pending = (children.get(null) ?? []).map((session) => ({ session, depth: 0 })).reverse();
+  const rows: string[][] = [];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { session, depth } = next;
+    rows.push([session.id, `${'  '.repeat(Math.min(depth, 20))}${session.title}`, describe(session)]);
+    for (const child of (children.get(session.id) ?? []).toReversed())
+      pending.push({ session: child, depth: depth + 1 });
+  }
+  return rows;
+}
+
+function describe(session: SessionRecord): string {
+  const agent = agentTitle(session.source) ?? session.harness ?? session.source;
+  return [
+    session.edge === 'task_spawn' ? 'subagent' : agent,
+    session.edge === 'session_spawn' && 'spawned',
+    session.fork && (session.forkedFrom ? `fork of ${session.forkedFrom}` : 'fork'),
+    session.legacyParent && `started by ${session.legacyParent}`,
+    session.mode !== 'full' && (session.epochStart ? `partial since ${session.epochStart}` : session.mode),
+    session.state,
+    session.archived && 'archived',
+    session.pinned && session.parent === null && 'pinned',
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}

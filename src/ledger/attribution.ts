@@ -1,0 +1,150 @@
+/**
+ * Who made a change, decided from what was seen of one path and when. A pure function of those facts,
+ * so the order in which they reached the ledger cannot matter.
+ */
+import type { Attribution } from './model';
+import { isIdentifiable, sameSide, type StoredSides } from './sides';
+
+interface Span {
+  since: number;
+  time: number;
+}
+
+/** The path was `before` at `since` and `after` at `time`. */
+export interface Sighting extends Span, StoredSides {
+  claim: 'exact' | 'observed' | 'person';
+  session: number | null;
+  call: number | null;
+  /** Its agent writes by saving in the editor. */
+  throughEditor: boolean;
+}
+
+/** A call that could write to the path during this span and has not told us whether it did. */
+export interface BlindCall extends Span {
+  session: number;
+  call: number;
+  turn: number | null;
+}
+
+export interface Facts {
+  /** In order of `time`, with ties in an order that does not depend on arrival. */
+  sightings: readonly Sighting[];
+  blindCalls: readonly BlindCall[];
+  /** Whether the call started the session or one of its ancestors. */
+  started(call: number | null, session: number | null): boolean;
+}
+
+type Piece = Span & StoredSides;
+
+export interface Share extends Piece {
+  attribution: Attribution;
+  /** The change is listed under these calls too, since they will not report it themselves. */
+  alsoUnder: BlindCall[];
+}
+
+const overlap = (a: Span, b: Span): boolean => a.since < b.time && b.since < a.time;
+
+/** The part of each sighting that is its own session's work, in order. */
+export function attribute(facts: Facts): Map<Sighting, Share[]> {
+  const pieces = new Map<Sighting, Piece[]>();
+  const neighbours = (seen: Sighting): Sighting[] =>
+    facts.sightings.filter((other) => other !== seen && overlap(seen, other));
+  for (const seen of facts.sightings) {
+    if (seen.claim !== 'person') pieces.set(seen, ownPieces(seen, neighbours(seen), facts));
+  }
+  return new Map(
+    [...pieces].map(([seen, own]) => {
+      const others = neighbours(seen);
+      const share = (piece: Piece): Share =>
+        seen.claim === 'exact'
+          ? exactShare(seen, piece, others)
+          : observedShare(seen, piece, others, pieces, facts);
+      return [seen, own.map(share)];
+    }),
+  );
+}
+
+function ownPieces(seen: Sighting, others: Sighting[], facts: Facts): Piece[] {
+  const closedFirst = (other: Sighting): boolean =>
+    facts.sightings.indexOf(other) < facts.sightings.indexOf(seen);
+  const steps = others.filter((other) => {
+    if (!isIdentifiable(other.before) || !isIdentifiable(other.after)) return false;
+    if (other.claim === 'person') return !seen.throughEditor;
+    if (seen.claim === 'exact') {
+      // A shell call that ended on our bytes only saw our write.
+      const sawOurWrite = other.claim === 'observed' && sameSide(other.after, seen.after);
+      return closedFirst(other) && !sawOurWrite && !collide(seen, other);
+    }
+    if (other.claim === 'exact' || facts.started(seen.call, other.session)) return true;
+    return other.session === seen.session && other.call !== seen.call && closedFirst(other);
+  });
+  const pieces = takeOut(seen, outermost(steps));
+  // An edit tool writes once. Anything earlier happened while it waited.
+  return seen.claim === 'exact' ? pieces.slice(-1) : pieces;
+}
+
+/** Edits of two sessions that the disk shows as one and the same step. */
+const collide = (a: Sighting, b: Sighting): boolean =>
+  b.claim === 'exact' &&
+  a.session !== b.session &&
+  sameSide(a.before, b.before) &&
+  sameSide(a.after, b.after);
+
+/** A shell call's sighting already covers the steps that lie within it. */
+function outermost(steps: Sighting[]): Sighting[] {
+  const wide = steps.filter((step) => step.claim === 'observed');
+  return steps.filter((step) => !wide.some((outer) => outer.since < step.since && step.time < outer.time));
+}
+
+/** Walks from `before` to `after` and keeps the stretches that none of the steps explains. */
+function takeOut(seen: Sighting, steps: Sighting[]): Piece[] {
+  const pieces: Piece[] = [];
+  let state = seen.before;
+  let since = seen.since;
+  for (const step of steps) {
+    // A step that closed later had not written yet, unless we ended on its bytes.
+    if (step.time > seen.time && !sameSide(step.after, seen.after)) continue;
+    // Of a step that began earlier, only the result is known to lie in this stretch.
+    if (step.since >= since && !sameSide(state, step.before)) {
+      pieces.push({ before: state, after: step.before, since, time: step.since });
+    }
+    state = step.after;
+    since = Math.min(step.time, seen.time);
+  }
+  if (!sameSide(state, seen.after)) pieces.push({ before: state, after: seen.after, since, time: seen.time });
+  return pieces;
+}
+
+function exactShare(seen: Sighting, piece: Piece, others: Sighting[]): Share {
+  const attribution = others.some((other) => collide(seen, other)) ? 'shared' : 'exact';
+  return { ...piece, attribution, alsoUnder: [] };
+}
+
+function observedShare(
+  seen: Sighting,
+  piece: Piece,
+  others: Sighting[],
+  pieces: Map<Sighting, Piece[]>,
+  facts: Facts,
+): Share {
+  const isRival = (other: Pick<Sighting, 'session' | 'call'>): boolean =>
+    other.session !== seen.session && !facts.started(other.call, seen.session);
+  const contested = others.filter(isRival).some((other) => {
+    if (other.claim === 'observed') return pieces.get(other)?.some((theirs) => mayBeOneWrite(piece, theirs));
+    // Somebody changed the file in this stretch, and without contents their step cannot be taken out.
+    return overlap(piece, other) && !(isIdentifiable(other.before) && isIdentifiable(other.after));
+  });
+  const blind = facts.blindCalls.filter((call) => overlap(piece, call) && isRival(call));
+  return {
+    ...piece,
+    attribution: contested || blind.length > 0 ? 'shared' : 'observed',
+    alsoUnder: blind.filter(({ session }) => !others.some((other) => other.session === session)),
+  };
+}
+
+/** Two overlapping calls made separate changes if one began and ended first, on the bytes the other began with. */
+function mayBeOneWrite(a: Piece, b: Piece): boolean {
+  const precedes = (first: Piece, second: Piece): boolean =>
+    first.since < second.since && first.time < second.time && sameSide(first.after, second.before);
+  return overlap(a, b) && !precedes(a, b) && !precedes(b, a);
+}

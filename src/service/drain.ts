@@ -1,0 +1,53 @@
+import { listEntries, readEntry, removeEntry, type Entry } from '../inbox/inbox';
+import { keepRejected } from '../ledger/rejected';
+import type { Evidence } from '../ledger/sides';
+import { readMessages } from '../protocol/read-stream';
+import { messageOf } from '../refusal';
+import type { Context } from './context';
+import { recordBatch, type Incoming } from './intake';
+
+/** A transaction this size keeps other processes waiting for well under a second. */
+const BATCH_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Moves the inbox into the ledger and returns what went wrong on the way. An entry is removed only after its
+ * transaction has committed. Two processes may record the same entry, and the second then changes nothing.
+ */
+export async function drainInbox(context: Context, evidence: Evidence): Promise<string[]> {
+  const warnings: string[] = [];
+  let entries: Entry[] = [];
+  let batch: Incoming[] = [];
+  let size = 0;
+
+  const commit = (): void => {
+    if (entries.length === 0) return;
+    const results = recordBatch(context, batch, evidence, ({ message }, result) => {
+      if (result.kind === 'invalid') keepRejected(context.ledger, message.text, result.problems);
+    });
+    // The problems quote the event, so they are kept only in the ledger, where deleting its session erases them.
+    const rejected = results.filter((result) => result.kind === 'invalid').length;
+    if (rejected > 0)
+      warnings.push(`${rejected} live ${rejected === 1 ? 'event was' : 'events were'} rejected.`);
+    entries.forEach(removeEntry);
+    [entries, batch, size] = [[], [], 0];
+  };
+
+  for (const entry of listEntries(context.store)) {
+    let bytes: Buffer | undefined;
+    try {
+      bytes = readEntry(entry);
+    } catch (error) {
+      warnings.push(`An inbox entry cannot be read and stays where it is: ${messageOf(error)}`);
+    }
+    if (!bytes) continue;
+    const provenance = entry.channel === 'hook' ? 'hook' : 'producer';
+    for await (const messages of readMessages([bytes], { linesOnly: true })) {
+      for (const message of messages) batch.push({ message, provenance });
+    }
+    entries.push(entry);
+    size += bytes.length;
+    if (size >= BATCH_BYTES) commit();
+  }
+  commit();
+  return warnings;
+}

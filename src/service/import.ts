@@ -1,0 +1,32 @@
+import type { Evidence } from '../ledger/sides';
+import { problemsOf } from '../protocol/locate';
+import type { Problem } from '../protocol/problem';
+import { readMessages, type Chunks } from '../protocol/read-stream';
+import type { Context } from './context';
+import { recordBatch, type Result } from './intake';
+
+/** How many messages had each result. */
+export type Tally = Record<Result['kind'], number>;
+
+export const emptyTally = (): Tally => ({ recorded: 0, repeated: 0, dropped: 0, ignored: 0, invalid: 0 });
+
+/**
+ * Records a stream chunk by chunk, adding to `tally` and yielding each chunk's problems once it is committed.
+ * Stopping early keeps what was recorded, and importing again completes it.
+ */
+export async function* importStream(
+  context: Context,
+  chunks: Chunks,
+  evidence: Evidence,
+  tally: Tally,
+): AsyncGenerator<Problem[]> {
+  for await (const messages of readMessages(chunks)) {
+    const batch = messages.map((message) => ({ message, provenance: 'producer' as const }));
+    const results = recordBatch(context, batch, evidence);
+    for (const { kind } of results) tally[kind] += 1;
+    yield messages.flatMap((message, index) => {
+      const result = results[index];
+      return result?.kind === 'invalid' ? problemsOf(message, result.problems) : [];
+    });
+  }
+}

@@ -1,0 +1,66 @@
+/** Records checked messages, from the inbox or from a file. */
+import type { Provenance } from '../ledger/arrival';
+import { recording, type Outcome, type RecordEvent } from '../ledger/recorder';
+import type { Evidence } from '../ledger/sides';
+import { checkCapture } from '../protocol/check-message';
+import type { Finding } from '../protocol/problem';
+import type { StreamMessage } from '../protocol/read-stream';
+import { codeOf, messageOf } from '../refusal';
+import type { Context } from './context';
+
+export interface Incoming {
+  message: StreamMessage;
+  provenance: Provenance;
+}
+
+/** `ignored`: a valid message that holds no event. */
+export type Result =
+  { kind: Exclude<Outcome['kind'], 'refused'> | 'ignored' } | { kind: 'invalid'; problems: Finding[] };
+
+/**
+ * One transaction for the batch. `withResult` runs inside it, and again if the batch has to be redone one by one,
+ * so it may only write to the ledger.
+ */
+export function recordBatch(
+  context: Context,
+  batch: readonly Incoming[],
+  evidence: Evidence,
+  withResult?: (incoming: Incoming, result: Result) => void,
+): Result[] {
+  const finish = (incoming: Incoming, result: Result): Result => {
+    withResult?.(incoming, result);
+    return result;
+  };
+  try {
+    return recording(context.ledger, evidence, (record) =>
+      batch.map((each) => finish(each, recordOne(each, record))),
+    );
+  } catch (error) {
+    if (isStoreFault(error)) throw error;
+    // An event that trips the ledger must not hold up the ones around it for good.
+    if (batch.length > 1) return batch.flatMap((each) => recordBatch(context, [each], evidence, withResult));
+    const problems = [
+      { pointer: '', rule: 'not-recorded', message: `it could not be recorded: ${messageOf(error)}` },
+    ];
+    return context.ledger.write(() => batch.map((each) => finish(each, { kind: 'invalid', problems })));
+  }
+}
+
+/** A full disk, a lock or damage: nothing is wrong with the event, and it has to stay where it is. */
+function isStoreFault(error: unknown): boolean {
+  const code = codeOf(error);
+  return code !== undefined && !/^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH|ERROR)|ERR_)/.test(code);
+}
+
+function recordOne({ message: { verdict }, provenance }: Incoming, record: RecordEvent): Result {
+  if (verdict.kind === 'other') return { kind: 'ignored' };
+  if (verdict.kind === 'invalid') return verdict;
+  const problems = provenance === 'producer' ? [] : checkCapture(verdict.event);
+  if (problems.length > 0) return { kind: 'invalid', problems };
+  const outcome = record(verdict.event, provenance);
+  if (outcome.kind !== 'refused') return outcome;
+  return {
+    kind: 'invalid',
+    problems: [{ ...outcome.problem, pointer: verdict.pointer + outcome.problem.pointer }],
+  };
+}

@@ -1,0 +1,34 @@
+import { expireCalls } from '../hook/expire';
+import { messageOf } from '../refusal';
+import { DEFAULT_SETTINGS, readSettings } from '../store/settings';
+import type { Context } from './context';
+import { drainInbox } from './drain';
+
+export interface Synced {
+  /** Differs whenever any process has changed the ledger. */
+  revision: number;
+  warnings: string[];
+}
+
+/** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
+export async function sync(context: Context): Promise<Synced> {
+  const warnings: string[] = [];
+  const attempt = async <Result>(
+    what: string,
+    step: () => Result | Promise<Result>,
+  ): Promise<Result | undefined> => {
+    try {
+      return await step();
+    } catch (error) {
+      warnings.push(`${what}: ${messageOf(error)}`);
+      return undefined;
+    }
+  };
+  const { store, ledger } = context;
+  const settings = await attempt('The settings cannot be used', () => readSettings(store));
+  await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(ledger.now())));
+  await attempt('New events could not be recorded, and wait in the inbox', async () => {
+    warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
+  });
+  return { revision: ledger.revision(), warnings };
+}
