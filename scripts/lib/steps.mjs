@@ -1,7 +1,8 @@
-import { renameSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { exitUnlessZero, runNode } from './programs.mjs';
 import { readJson, root } from './project.mjs';
+import { scratch } from './scratch.mjs';
 
 /** The script behind a dependency's command. Unlike node_modules/.bin, it needs no shell on Windows. */
 export function toolScript(name, command = name) {
@@ -26,8 +27,23 @@ export function packageVsix(file) {
   // Without a repository there is no address that the README's links could be rewritten to.
   const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
   const vsce = toolScript('@vscode/vsce', 'vsce');
-  exitUnlessZero(runNode([vsce, 'package', ...flags, '--out', draft], { stdio: ['ignore', 'ignore', 2] }));
+  exitUnlessZero(
+    runNode([vsce, 'package', ...flags, '--out', draft], {
+      cwd: copyOfProject(),
+      stdio: ['ignore', 'ignore', 2],
+    }),
+  );
   renameSync(draft, file);
   console.error(`Packaged ${file}`);
   return 0;
+}
+
+/** vsce walks every folder before it applies .vscodeignore, and .cache/ holds whole editors. */
+function copyOfProject() {
+  const copy = join(scratch().dir, 'extension');
+  const names = readdirSync(root).filter((name) => !/^(\.cache|\.git|node_modules|.*\.vsix)$/.test(name));
+  // Another build may rename its drafts at any moment.
+  const filter = (path) => !path.endsWith('.tmp');
+  for (const name of names) cpSync(join(root, name), join(copy, name), { recursive: true, filter });
+  return copy;
 }

@@ -7,6 +7,7 @@
 //   await editor.screenshot('diff-dark');
 //   await editor.close();
 
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
@@ -31,13 +32,24 @@ export async function openEditor(box: Sandbox, { theme = 'light', ...options }: 
   const settings = { 'workbench.colorTheme': THEMES[theme], ...options.settings };
   const { page, profile, load, close } = await startBrowserEditor(box, { ...options, settings });
   try {
-    await load(options.vsix ? {} : { extensionDevelopmentPath: repository });
+    await load(options.vsix ? {} : { extensionDevelopmentPath: linkToCheckout(profile) });
     await containerTab(page).waitFor();
+    // The workbench starts in a built-in light theme, and loads the chosen one late.
+    if (!options.settings?.['workbench.colorTheme']) {
+      await page.locator(`.monaco-workbench[class*="${theme}_modern"]`).waitFor();
+    }
   } catch (error) {
     await close();
     throw error;
   }
   return { page, profile, close, ...workbench(page), ...trees(page) };
+}
+
+/** The editor takes any theme below a development extension for the one to show, and its own are in .cache/. */
+function linkToCheckout(profile: string): string {
+  const link = join(profile, 'checkout');
+  symlinkSync(repository, link, 'junction');
+  return link;
 }
 
 const containerTab = (page: Page) => page.locator('.activitybar').getByRole('tab', { name: 'Agent Lineage' });
