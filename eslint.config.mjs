@@ -54,6 +54,14 @@ export default defineConfig(
   {
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'ExpressionStatement > CallExpression[callee.object.name="fc"][callee.property.name="assert"]',
+          message: 'Await it: otherwise the test passes whatever the property finds.',
+        },
+      ],
     },
   },
   Object.entries(MUST_NOT_KNOW).map(([place, patterns]) => ({

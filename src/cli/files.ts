@@ -47,7 +47,7 @@ function asJson({ root, files, unknown }: FilesChanged): object {
   return {
     root,
     files: files.map(
-      ({ path, previousPath, status, added, removed, remark, attribution, imported, origins }) => ({
+      ({ path, previousPath, status, added, removed, remark, attribution, imported, changes, origins }) => ({
         path,
         previousPath,
         status,
@@ -56,6 +56,7 @@ function asJson({ root, files, unknown }: FilesChanged): object {
         remark,
         attribution,
         imported,
+        changes,
         origins,
       }),
     ),

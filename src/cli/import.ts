@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { Refusal } from '../refusal';
-import { emptyTally, importStream, type Tally } from '../service/import';
+import type { Tally } from '../service/import';
 import { readSettings } from '../store/settings';
 import { chunksOf, describeProblem } from './inputs';
 import { withService } from './machine';
@@ -16,6 +16,7 @@ export function addImportCommand(program: Command): void {
 
 function importFiles(files: string[]): Promise<void> {
   return withService(async (_, context) => {
+    const { emptyTally, importStream } = await import('../service/import');
     const evidence = readSettings(context.store);
     const tally = emptyTally();
     for (const file of files) {

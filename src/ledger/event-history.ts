@@ -33,6 +33,11 @@ export function historyOf(ledger: Ledger, source: number): EventHistory {
   };
 }
 
+/** After events are deleted, a shortcut may lead across a link that no longer exists. */
+export function forgetShortcuts(ledger: Ledger): void {
+  ledger.run('UPDATE events SET shortcut = NULL WHERE shortcut IS NOT NULL');
+}
+
 export interface EventRow {
   id: number;
   type: string;

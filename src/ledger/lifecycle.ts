@@ -2,6 +2,7 @@
 import type { CaptureExtension } from '../protocol/extensions';
 import { releaseContents } from './contents';
 import type { Ledger } from './database';
+import { forgetShortcuts } from './event-history';
 import { asTitle } from './session-facts';
 import { identityOf, sessionById, subtreeOf, touchRoot, type SessionKey } from './sessions';
 import { spawningCalls } from './spawning-calls';
@@ -70,6 +71,7 @@ export function deleteSession(ledger: Ledger, session: number, time: number): vo
     touchRoot(ledger, session);
   }
   releaseContents(ledger, contents);
+  forgetShortcuts(ledger);
 }
 
 /** A clock that ran ahead must not let a session's own recorded events back in. */

@@ -129,6 +129,7 @@ CREATE TABLE events (
   UNIQUE (source_id, native_id)
 ) STRICT;
 CREATE INDEX events_by_parent ON events (source_id, parent) WHERE parent IS NOT NULL;
+CREATE INDEX events_with_shortcut ON events (source_id) WHERE shortcut IS NOT NULL;
 CREATE INDEX events_by_session ON events (session_id);
 
 -- The payload of a task or workspace event, as JSON. The event's type says whether it was proposed or applied.

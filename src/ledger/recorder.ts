@@ -69,7 +69,9 @@ function recordEvent(
     return { kind: 'refused', problem: SESSION_CYCLE };
 
   const repeat = verdict.kind === 'repeat';
-  const row = repeat ? firstView(ledger, arrival) : insertEvent(ledger, arrival, verdict.known);
+  const row = repeat
+    ? firstView(ledger, arrival, verdict.known)
+    : insertEvent(ledger, arrival, verdict.known);
   const { session_id: session, turn_id: turn, call_id: call } = row;
   const cwd = folderFor(ledger, event, source, session);
   const at: Occurrence = { source, event: row.id, session, turn, call, time, cwd, capture, imported, repeat };
@@ -88,9 +90,10 @@ function recordEvent(
 }
 
 /** A second view belongs where the first did, whatever it says of its session. */
-function firstView(ledger: Ledger, { event, source }: Arrival): EventRow {
+function firstView(ledger: Ledger, { event, source }: Arrival, revised: KnownEvent | undefined): EventRow {
   const row = findEvent(ledger, source, event.id);
   if (!row) throw new Error('A repeated event has no first view.');
+  if (revised) ledger.run('UPDATE events SET subject = ? WHERE id = ?', revised.subject, row.id);
   return row;
 }
 

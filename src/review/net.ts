@@ -33,8 +33,8 @@ export interface FileTrail extends Trail {
 
 export function fileTrails(receipts: readonly Receipt[]): FileTrail[] {
   const trails = trailsByPath(receipts);
-  const files = new Map(
-    [...trails].map(([path, trail]) => [path, { ...trail, path, previousPath: null } as FileTrail]),
+  const files = new Map<string, FileTrail>(
+    [...trails].map(([path, trail]) => [path, { ...trail, path, previousPath: null }]),
   );
   for (const file of files.values()) {
     if (file.last.after.kind === 'absent') continue;

@@ -29,10 +29,10 @@ function spaced(value, spaces) {
 }
 
 describe('settings edits', () => {
-  it('only append our entries, and give back the bytes of any file', () => {
+  it('only append our entries, and give back the bytes of any file', async () => {
     const { store, file, text, json } = machineWith('');
     const layouts = fc.constantFrom('grouped', 'flat');
-    fc.assert(
+    await fc.assert(
       fc.property(settings, gaps, fc.constantFrom('', '\uFEFF'), layouts, (value, spaces, bom, layout) => {
         const original = bom + spaced(value, spaces);
         writeFileSync(file, original);

@@ -135,7 +135,7 @@ describe('event lineage', function () {
     return verdict.kind;
   }
 
-  it('agrees with a plain walk up the parents, with duplicates changing nothing', () => {
+  it('agrees with a plain walk up the parents, with duplicates changing nothing', async () => {
     const links = fc.array(fc.tuple(fc.nat(12), fc.nat(12)), { maxLength: 60, size: 'max' });
     const property = fc.property(links, (pairs) => {
       const history = new MemoryHistory();
@@ -150,7 +150,7 @@ describe('event lineage', function () {
         if (!isRefused) parents.set(id, parent);
       }
     });
-    fc.assert(property, { seed: 20260131, numRuns: 300 });
+    await fc.assert(property, { seed: 20260131, numRuns: 300 });
   });
 
   const forward = Array.from({ length: 100_000 }, (_, index) => index);
