@@ -1,0 +1,44 @@
+import Sqlite from 'better-sqlite3';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
+import type { Store } from '../../src/store/paths';
+
+/** The text as it is, and the part of its base64 that is the same at each of the three alignments. */
+function encodings(text: string): Buffer[] {
+  const aligned = [0, 1, 2].map((skip) => {
+    const bytes = Buffer.from(text).subarray(skip);
+    return bytes.subarray(0, bytes.length - (bytes.length % 3)).toString('base64');
+  });
+  return [text, ...aligned].map((each) => Buffer.from(each));
+}
+
+/** The files of the store that hold the text: plainly, in base64, or in the ledger's compressed contents. */
+export function storeFilesHolding(store: Store, text: string): string[] {
+  const needles = encodings(text);
+  const found = readdirSync(store.root, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .filter((path) => {
+      const bytes = readFileSync(path);
+      return needles.some((needle) => bytes.includes(needle));
+    })
+    .map((path) => relative(store.root, path));
+  return packedContents(store).some((data) => inflateRawSync(data).includes(text))
+    ? [...found, 'contents']
+    : found;
+}
+
+/** The compressed rows, so that a test can also look for their remains after a deletion. */
+export function packedContents(store: Store): Buffer[] {
+  if (!existsSync(store.ledger)) return [];
+  const database = new Sqlite(store.ledger);
+  try {
+    return database
+      .prepare('SELECT data FROM contents WHERE data NOTNULL UNION ALL SELECT data FROM chunks')
+      .pluck()
+      .all();
+  } finally {
+    database.close();
+  }
+}
