@@ -10,6 +10,7 @@ export interface Store {
   readonly calls: string;
   /** Copies of files that an open call may still change. */
   readonly snapshots: string;
+  readonly uploads: string;
   /** The hook and its launcher. */
   readonly bin: string;
   readonly hookLog: string;
@@ -23,6 +24,7 @@ export function storeAt(root: string): Store {
     inbox: join(root, 'inbox'),
     calls: join(root, 'calls'),
     snapshots: join(root, 'snapshots'),
+    uploads: join(root, 'uploads'),
     bin: join(root, 'bin'),
     hookLog: join(root, 'hook.log'),
     settings: join(root, 'settings.json'),

@@ -1,0 +1,31 @@
+/** Uploaded bytes that wait for the first event that refers to them. From then on the ledger holds them. */
+import { randomUUID } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf } from '../refusal';
+import { writeAtomically } from './atomic-file';
+import { makePrivateFolder, type Store } from './paths';
+
+/** A ref comes from an event, so only our own form of it may become a file name. */
+const REF = /^upload-[0-9a-f-]{36}$/;
+
+/** Returns the ref, once the bytes are safe. */
+export function saveUpload(store: Store, bytes: Uint8Array): string {
+  const ref = `upload-${randomUUID()}`;
+  makePrivateFolder(store.uploads);
+  writeAtomically(join(store.uploads, ref), bytes, { flush: true });
+  return ref;
+}
+
+export function readUpload(store: Store, ref: string): Buffer | undefined {
+  try {
+    return REF.test(ref) ? readFileSync(join(store.uploads, ref)) : undefined;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export function removeUpload(store: Store, ref: string): void {
+  if (REF.test(ref)) rmSync(join(store.uploads, ref), { force: true });
+}
