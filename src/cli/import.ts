@@ -17,11 +17,11 @@ export function addImportCommand(program: Command): void {
 function importFiles(files: string[]): Promise<void> {
   return withService(async (_, context) => {
     const { emptyTally, importStream } = await import('../service/import');
-    const evidence = readSettings(context.store);
+    const settings = readSettings(context.store);
     const tally = emptyTally();
     for (const file of files) {
       try {
-        for await (const problems of importStream(context, chunksOf(file), evidence, tally)) {
+        for await (const problems of importStream(context, chunksOf(file), settings, tally)) {
           for (const problem of problems) warn(describeProblem(file, problem));
         }
       } catch (error) {

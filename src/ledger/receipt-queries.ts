@@ -105,7 +105,7 @@ export function unattributedReceipts(ledger: Ledger, folders: readonly string[] 
   return select(
     ledger,
     `r.id IN (SELECT id FROM receipts INDEXED BY receipts_unattributed WHERE attribution IS NULL
-       AND (@folders IS NULL OR ${isRelative} OR ${underFolders('path')}))`,
+       AND (@folders IS NULL OR ${isRelative} OR ${underFolders('receipts.path')}))`,
     { folders: folderRanges(folders) },
   );
 }

@@ -22,7 +22,7 @@ export interface StoredSides {
 export interface Evidence {
   maxFileBytes: number;
   /** The bytes of an upload that is still waiting for its first event. */
-  readUpload?: (ref: string) => Uint8Array | undefined;
+  readUpload(ref: string): Uint8Array | undefined;
 }
 
 export const withoutBytes = (state: Exclude<StoredSide['state'], 'bytes'>): StoredSide => ({
@@ -59,12 +59,15 @@ function storeBytes(ledger: Ledger, bytes: Uint8Array, { maxFileBytes }: Evidenc
 function storeUpload(ledger: Ledger, ref: string, evidence: Evidence): StoredSide {
   const known = ledger.get<{ id: number }>('SELECT content_id AS id FROM uploads WHERE ref = ?', ref);
   if (known) return holding(known.id);
-  const bytes = evidence.readUpload?.(ref);
+  const bytes = evidence.readUpload(ref);
   const side = bytes ? storeBytes(ledger, bytes, evidence) : withoutBytes('not-reported');
   if (side.content !== null)
     ledger.run('INSERT INTO uploads (ref, content_id) VALUES (?, ?)', ref, side.content);
   return side;
 }
+
+export const holdsUpload = (ledger: Ledger, ref: string): boolean =>
+  ledger.get('SELECT 1 FROM uploads WHERE ref = ?', ref) !== undefined;
 
 /** Whether it can be told apart from other states of its path. */
 export const isIdentifiable = (side: StoredSide): boolean =>

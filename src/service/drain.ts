@@ -1,8 +1,8 @@
 import { listEntries, readEntry, removeEntry, type Entry } from '../inbox/inbox';
 import { keepRejected } from '../ledger/rejected';
-import type { Evidence } from '../ledger/sides';
 import { readMessages } from '../protocol/read-stream';
 import { messageOf } from '../refusal';
+import type { Settings } from '../store/settings';
 import type { Context } from './context';
 import { recordBatch, type Incoming } from './intake';
 
@@ -13,7 +13,7 @@ const BATCH_BYTES = 4 * 1024 * 1024;
  * Moves the inbox into the ledger and returns what went wrong on the way. An entry is removed only after its
  * transaction has committed. Two processes may record the same entry, and the second then changes nothing.
  */
-export async function drainInbox(context: Context, evidence: Evidence): Promise<string[]> {
+export async function drainInbox(context: Context, settings: Settings): Promise<string[]> {
   const warnings: string[] = [];
   let entries: Entry[] = [];
   let batch: Incoming[] = [];
@@ -21,7 +21,7 @@ export async function drainInbox(context: Context, evidence: Evidence): Promise<
 
   const commit = (): void => {
     if (entries.length === 0) return;
-    const results = recordBatch(context, batch, evidence, ({ message }, result) => {
+    const results = recordBatch(context, batch, settings, ({ message }, result) => {
       if (result.kind === 'invalid') keepRejected(context.ledger, message.text, result.problems);
     });
     // The problems quote the event, so they are kept only in the ledger, where deleting its session erases them.

@@ -1,7 +1,7 @@
-import type { Evidence } from '../ledger/sides';
 import { problemsOf } from '../protocol/locate';
 import type { Problem } from '../protocol/problem';
 import { readMessages, type Chunks } from '../protocol/read-stream';
+import type { Settings } from '../store/settings';
 import type { Context } from './context';
 import { recordBatch, type Result } from './intake';
 
@@ -17,12 +17,12 @@ export const emptyTally = (): Tally => ({ recorded: 0, repeated: 0, dropped: 0, 
 export async function* importStream(
   context: Context,
   chunks: Chunks,
-  evidence: Evidence,
+  settings: Settings,
   tally: Tally,
 ): AsyncGenerator<Problem[]> {
   for await (const messages of readMessages(chunks)) {
     const batch = messages.map((message) => ({ message, provenance: 'producer' as const }));
-    const results = recordBatch(context, batch, evidence);
+    const results = recordBatch(context, batch, settings);
     for (const { kind } of results) tally[kind] += 1;
     yield messages.flatMap((message, index) => {
       const result = results[index];

@@ -1,11 +1,13 @@
 /** Records checked messages, from the inbox or from a file. */
 import type { Provenance } from '../ledger/arrival';
 import { recording, type Outcome, type RecordEvent } from '../ledger/recorder';
-import type { Evidence } from '../ledger/sides';
+import { holdsUpload } from '../ledger/sides';
 import { checkCapture } from '../protocol/check-message';
 import type { Finding } from '../protocol/problem';
 import type { StreamMessage } from '../protocol/read-stream';
 import { codeOf, messageOf } from '../refusal';
+import type { Settings } from '../store/settings';
+import { readUpload, removeUpload } from '../store/uploads';
 import type { Context } from './context';
 
 export interface Incoming {
@@ -24,25 +26,36 @@ export type Result =
 export function recordBatch(
   context: Context,
   batch: readonly Incoming[],
-  evidence: Evidence,
+  settings: Settings,
   withResult?: (incoming: Incoming, result: Result) => void,
 ): Result[] {
   const finish = (incoming: Incoming, result: Result): Result => {
     withResult?.(incoming, result);
     return result;
   };
+  const { store, ledger } = context;
+  const refs = new Set<string>();
+  const evidence = {
+    maxFileBytes: settings.maxFileBytes,
+    readUpload: (ref: string) => {
+      refs.add(ref);
+      return readUpload(store, ref);
+    },
+  };
   try {
-    return recording(context.ledger, evidence, (record) =>
+    const results = recording(ledger, evidence, (record) =>
       batch.map((each) => finish(each, recordOne(each, record))),
     );
+    for (const ref of refs) if (holdsUpload(ledger, ref)) removeUpload(store, ref);
+    return results;
   } catch (error) {
     if (isStoreFault(error)) throw error;
     // An event that trips the ledger must not hold up the ones around it for good.
-    if (batch.length > 1) return batch.flatMap((each) => recordBatch(context, [each], evidence, withResult));
+    if (batch.length > 1) return batch.flatMap((each) => recordBatch(context, [each], settings, withResult));
     const problems = [
       { pointer: '', rule: 'not-recorded', message: `it could not be recorded: ${messageOf(error)}` },
     ];
-    return context.ledger.write(() => batch.map((each) => finish(each, { kind: 'invalid', problems })));
+    return ledger.write(() => batch.map((each) => finish(each, { kind: 'invalid', problems })));
   }
 }
 
