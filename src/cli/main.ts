@@ -4,6 +4,7 @@ import { codeOf, messageOf } from '../refusal';
 import { addConnectCommands } from './connect';
 import { addFileCommands } from './files';
 import { addImportCommand } from './import';
+import { addLifecycleCommands } from './lifecycle';
 import { warn } from './output';
 import { addSessionCommands } from './sessions';
 
@@ -16,7 +17,14 @@ const program = new Command('agent-lineage')
   .showHelpAfterError('Add --help to see the usage.')
   .exitOverride();
 
-for (const add of [addConnectCommands, addImportCommand, addSessionCommands, addFileCommands]) add(program);
+for (const add of [
+  addConnectCommands,
+  addImportCommand,
+  addSessionCommands,
+  addFileCommands,
+  addLifecycleCommands,
+])
+  add(program);
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on('error', (error) => {

@@ -35,4 +35,4 @@ export function printTable(rows: readonly (readonly string[])[]): void {
     );
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+export { counted } from '../review/wording';

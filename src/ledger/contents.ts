@@ -66,22 +66,28 @@ function unpack(ledger: Ledger, row: ContentRow): Buffer | undefined {
   }
 }
 
-/** Deletes those of the given contents that no receipt or observation holds any longer. */
-export function releaseContents(ledger: Ledger, ids: Iterable<number | null>): void {
+/** Deletes those of the given contents that no receipt or observation holds any longer. Returns the bytes freed. */
+export function releaseContents(ledger: Ledger, ids: Iterable<number | null>): number {
+  let freed = 0;
   for (const id of new Set(ids)) {
-    const released = ledger.get<Pick<ContentRow, 'chunks'>>(
+    const released = ledger.get<{ chunks: string | null; bytes: number | null }>(
       `DELETE FROM contents WHERE id = @id
          AND NOT EXISTS (SELECT 1 FROM receipts WHERE before_content = @id)
          AND NOT EXISTS (SELECT 1 FROM receipts WHERE after_content = @id)
          AND NOT EXISTS (SELECT 1 FROM observations WHERE before_content = @id)
          AND NOT EXISTS (SELECT 1 FROM observations WHERE after_content = @id)
-       RETURNING chunks`,
+       RETURNING chunks, length(data) AS bytes`,
       { id },
     );
+    freed += released?.bytes ?? 0;
     for (const chunk of JSON.parse(released?.chunks ?? '[]') as number[]) {
-      if (ledger.run('DELETE FROM chunks WHERE id = ? AND uses = 1', chunk) === 0) {
-        ledger.run('UPDATE chunks SET uses = uses - 1 WHERE id = ?', chunk);
-      }
+      const [bytes] = ledger.column<number>(
+        'DELETE FROM chunks WHERE id = ? AND uses = 1 RETURNING length(data)',
+        chunk,
+      );
+      if (bytes === undefined) ledger.run('UPDATE chunks SET uses = uses - 1 WHERE id = ?', chunk);
+      freed += bytes ?? 0;
     }
   }
+  return freed;
 }

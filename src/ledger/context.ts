@@ -39,8 +39,9 @@ export function recordContextChange(ledger: Ledger, event: ContextEvent, at: Occ
   const payload =
     event.type === 'task.change.before' || event.type === 'task.change.after' ? event.task : event.workspace;
   ledger.run(
-    'INSERT INTO context_changes (event_id, payload) VALUES (?, ?)',
+    'INSERT INTO context_changes (event_id, session_id, payload) VALUES (?, ?, ?)',
     at.event,
+    at.session,
     JSON.stringify(payload),
   );
   if (event.type !== 'workspace.change.after') return;

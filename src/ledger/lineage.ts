@@ -89,7 +89,7 @@ export function recordOwnAgent(ledger: Ledger, key: SessionKey, id: number): voi
   ledger.run("UPDATE sessions SET edge = 'task_spawn' WHERE id = ?", mistaken.id);
   moveSubtree(ledger, mistaken, sessionById(ledger, id).root_id);
   const ids = { id, mistaken: mistaken.id };
-  for (const table of ['events', 'receipts', 'observations', 'places', 'turns', 'calls']) {
+  for (const table of ['events', 'context_changes', 'receipts', 'observations', 'places', 'turns', 'calls']) {
     ledger.run(`UPDATE OR IGNORE ${table} SET session_id = @id WHERE session_id = @mistaken`, ids);
   }
   ledger.run('UPDATE sessions SET spawner_id = @id WHERE spawner_id = @mistaken', ids);

@@ -135,8 +135,10 @@ CREATE INDEX events_by_session ON events (session_id);
 -- The payload of a task or workspace event, as JSON. The event's type says whether it was proposed or applied.
 CREATE TABLE context_changes (
   event_id INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
+  session_id INTEGER,
   payload TEXT NOT NULL
 ) STRICT;
+CREATE INDEX context_changes_by_session ON context_changes (session_id);
 
 CREATE TABLE chunks (
   id INTEGER PRIMARY KEY,

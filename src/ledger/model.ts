@@ -1,4 +1,5 @@
 /** What the ledger answers with. Everything is plain data, so it can cross to another thread or become JSON. */
+import type { Task, Workspace } from '../protocol/events';
 import type { Edge, FileMode, UnknownReason } from '../protocol/extensions';
 
 export type Mode = 'legacy' | 'partial' | 'full';
@@ -90,3 +91,47 @@ export interface RootFilter {
   includeArchived?: boolean;
   limit: number;
 }
+
+export interface CallRecord {
+  id: number;
+  tool: string;
+  command: string | null;
+  /** The path it named, or what it asked of a subagent. */
+  detail: string | null;
+  /** Its arguments went with the deleted session that it spawned. */
+  erased: boolean;
+  startedAt: string;
+  /** Null while no end has been reported. */
+  outcome: string | null;
+  paths: string[];
+}
+
+export interface TurnRecord {
+  /** Null for the calls that were made outside any turn. */
+  id: number | null;
+  prompt: string | null;
+  startedAt: string;
+  outcome: string | null;
+  calls: CallRecord[];
+}
+
+/** One task or workspace event. A proposal says nothing about what happened. */
+export type ContextChange = {
+  event: number;
+  time: string;
+  phase: 'proposed' | 'applied';
+  /** For a proposal: a result has arrived. */
+  answered: boolean;
+} & ({ kind: 'task'; task: Task } | { kind: 'workspace'; workspace: Workspace });
+
+/** One step of "why did this change", from the first cause down to the change. */
+export type Cause =
+  | { kind: 'prompt'; origin: Origin; prompt: string; time: string }
+  | { kind: 'call'; origin: Origin; call: CallRecord; spawned: Origin | null }
+  | { kind: 'context'; change: ContextChange }
+  /** An event of which only the type is kept, or may be read from this lineage. */
+  | { kind: 'event'; type: string; time: string }
+  /** A `parentEventId` that names an event we do not have. */
+  | { kind: 'not-received'; eventId: string }
+  /** The session's prompts and calls were erased with it. */
+  | { kind: 'deleted'; origin: Origin };

@@ -23,6 +23,12 @@ const originOf = (row: OriginRow): Origin => ({
   deletedAt: formatOptionalTime(row.deleted_at),
 });
 
+export function originById(ledger: Ledger, session: number): Origin {
+  const row = ledger.get<OriginRow>(`SELECT ${ORIGIN} FROM sessions s WHERE id = ?`, session);
+  if (!row) throw new Error(`Session row ${session} is missing.`);
+  return originOf(row);
+}
+
 interface Row extends OriginRow {
   id: number;
   path: string;

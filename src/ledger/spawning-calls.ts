@@ -1,25 +1,30 @@
 import type { Ledger } from './database';
 
+/** A shell knows its session but not its subagent, so a call of any of the session's subagents may be the one. */
+const CALLERS = `FROM sessions child
+  JOIN sessions spawner ON spawner.id = child.spawner_id
+  JOIN sessions caller ON caller.native_session = spawner.native_session AND caller.source_id = spawner.source_id
+    AND (caller.id = spawner.id OR spawner.native_agent = '')
+  JOIN calls ON calls.session_id = caller.id
+  WHERE child.id = ?`;
+
+const UNNAMED =
+  "child.spawn_call IS NULL AND child.edge = 'session_spawn' AND calls.started_at <= child.started_at";
+
+const BEST_EVIDENCE_FIRST = [
+  'calls.native_id = child.spawn_call',
+  `${UNNAMED} AND calls.watched_until >= child.started_at`,
+  `${UNNAMED} AND calls.command NOTNULL AND coalesce(calls.ended_at >= child.started_at, 1)`,
+];
+
 /**
- * The call that spawned a session, where an identifier names it. A shell may only say which session it belongs to;
- * then these are that session's watched calls that were open when the child began. They never make an edge.
+ * The call that spawned a session, where an identifier names it. Otherwise the parent's commands that were
+ * running when the session began. These never make an edge: they only say whose call was waiting for it.
  */
 export function spawningCalls(ledger: Ledger, session: number): number[] {
-  return ledger.column<number>(
-    `SELECT calls.id FROM sessions child
-     JOIN sessions spawner ON spawner.id = child.spawner_id
-     JOIN sessions caller ON caller.native_session = spawner.native_session AND caller.source_id = spawner.source_id
-       AND (caller.id = spawner.id OR spawner.native_agent = '')
-     JOIN calls ON calls.session_id = caller.id AND calls.native_id = child.spawn_call
-     WHERE child.id = @session
-     UNION ALL
-     SELECT calls.id FROM sessions child
-     JOIN sessions spawner ON spawner.id = child.spawner_id
-     JOIN sessions caller ON caller.native_session = spawner.native_session AND caller.source_id = spawner.source_id
-       AND (caller.id = spawner.id OR spawner.native_agent = '')
-     JOIN calls ON calls.session_id = caller.id AND calls.started_at <= child.started_at
-       AND child.started_at <= coalesce(calls.watched_until, iif(calls.command NOTNULL, coalesce(calls.ended_at, child.started_at), NULL))
-     WHERE child.id = @session AND child.spawn_call IS NULL AND child.edge = 'session_spawn'`,
-    { session },
-  );
+  for (const condition of BEST_EVIDENCE_FIRST) {
+    const calls = ledger.column<number>(`SELECT calls.id ${CALLERS} AND ${condition}`, session);
+    if (calls.length > 0) return calls;
+  }
+  return [];
 }

@@ -1,3 +1,5 @@
+import type { DeletionExtent } from '../ledger/deletion';
+import type { SessionRecord } from '../ledger/model';
 import type { UnknownReason } from '../protocol/extensions';
 
 /** Each completes "The contents are unknown: …". */
@@ -11,3 +13,24 @@ export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
   expired: 'they have expired',
   deleted: 'they were deleted with their session',
 };
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function formatBytes(bytes: number): string {
+  return bytes < 1024 * 1024 ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / 1024 / 1024).toFixed(1)} MiB`;
+}
+
+export function describeDeletion({ parent, pinned }: SessionRecord, extent: DeletionExtent): string[] {
+  const who =
+    extent.descendants > 0
+      ? `this session and its ${counted(extent.descendants, 'descendant')}`
+      : 'this session';
+  const changes = `${counted(extent.changes, 'change')} to ${counted(extent.files, 'file')}`;
+  return [
+    `This erases ${who}: ${counted(extent.prompts, 'prompt')}, ${counted(extent.calls, 'call')}, any tasks, and the recorded contents of ${changes}.`,
+    parent === null
+      ? `The whole lineage goes from Files Changed${pinned ? ', although it is pinned' : ''}.`
+      : 'The changes stay listed under the root, marked as deleted and without diffs. The arguments of the call that started it go too.',
+    "Your files and the agent's own transcripts are not touched. This cannot be undone.",
+  ];
+}

@@ -26,6 +26,8 @@ export interface FilesApi {
   roots(filter: RootFilter): { roots: RootSummary[]; more: boolean };
   /** Files Changed for the session's root. `limit` cuts `files`, not `totals`. */
   files(session: string, limit?: number): FilesChanged;
+  /** Narrowed to the session and its descendants. Pass that session to `changes` too. */
+  filesWithin(session: string, limit?: number): FilesChanged;
   unattributed(folders?: readonly string[], limit?: number): FilesChanged;
   /** The receipts behind a file of `files` (or of `unattributed`, with a null root), oldest first. */
   changes(root: string | null, file: Pick<ChangedFile, 'path' | 'imported'>, limit?: number): Change[];
@@ -48,16 +50,21 @@ export function filesApi({ ledger }: Context): FilesApi {
       }
     });
   const rootOf = (session: string): number => sessionById(ledger, resolveSession(ledger, session)).root_id;
-  const version = (root: number): string => `${root} ${rootRevision(ledger, root)}`;
+  const version = (session: number): string =>
+    `${session} ${rootRevision(ledger, sessionById(ledger, session).root_id)}`;
 
   const netted = new Recent<FilesChanged>(8);
-  const filesOf = (root: number): FilesChanged =>
-    netted.get(version(root), () => {
-      const { id } = describeSession(ledger, root);
-      const files = netFiles(id, receiptsOf(ledger, root), count);
-      const unknown = unknownChangesOf(ledger, root);
-      return { root: id, totals: totalsOf(files, unknown.length), files, unknown };
+  const filesOf = (session: number): FilesChanged =>
+    netted.get(version(session), () => {
+      const { id, root } = describeSession(ledger, session);
+      const files = netFiles(id, receiptsOf(ledger, session), count);
+      const unknown = unknownChangesOf(ledger, session);
+      return { root, totals: totalsOf(files, unknown.length), files, unknown };
     });
+  const page = (all: FilesChanged, limit?: number): FilesChanged => ({
+    ...all,
+    files: all.files.slice(0, limit),
+  });
 
   const totalled = new Recent<Totals>(5000);
   const summaryOf = (root: number): RootSummary => {
@@ -86,11 +93,9 @@ export function filesApi({ ledger }: Context): FilesApi {
         return { roots: ids.slice(0, filter.limit).map(summaryOf), more: ids.length > filter.limit };
       }),
 
-    files: (session, limit) =>
-      ledger.read(() => {
-        const all = filesOf(rootOf(session));
-        return { ...all, files: all.files.slice(0, limit) };
-      }),
+    files: (session, limit) => ledger.read(() => page(filesOf(rootOf(session)), limit)),
+
+    filesWithin: (session, limit) => ledger.read(() => page(filesOf(resolveSession(ledger, session)), limit)),
 
     unattributed: (folders, limit) =>
       ledger.read(() => {

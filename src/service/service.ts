@@ -3,6 +3,7 @@ import type { Store } from '../store/paths';
 import type { Api } from './api';
 import type { Context } from './context';
 import { filesApi } from './files';
+import { lifecycleApi } from './lifecycle';
 import { sessionsApi } from './sessions';
 import { sync } from './sync';
 
@@ -13,6 +14,7 @@ export function openContext(store: Store, now: () => number = Date.now): Context
 export function apiOf(context: Context): Api {
   return {
     ...filesApi(context),
+    ...lifecycleApi(context),
     ...sessionsApi(context),
     sync: () => sync(context),
     close: () => context.ledger.close(),

@@ -1,23 +1,95 @@
-import type { SessionRecord } from '../ledger/model';
-import { allSessions, membersOf, resolveSession } from '../ledger/session-queries';
+import {
+  contextChangesOf,
+  filesTouched,
+  sessionsWithContextChanges,
+  turnsOf,
+} from '../ledger/activity-queries';
+import { causesOf } from '../ledger/causes';
+import type { Cause, ContextChange, Receipt, RootFilter, SessionRecord, TurnRecord } from '../ledger/model';
+import { reachReceipt } from '../ledger/receipt-queries';
+import { allSessions, describeSession, membersOf, resolveSession, rootIds } from '../ledger/session-queries';
 import { sessionById } from '../ledger/sessions';
+import { summarizeTasks, type TaskSummary } from '../review/tasks';
 import type { Context } from './context';
+
+export interface SessionNode extends SessionRecord {
+  /** How many paths it changed itself. */
+  files: number;
+  /** Whether `plans` has anything for it. */
+  hasPlans: boolean;
+  /** The titles of `forkedFrom` and `legacyParent`. */
+  forkOf: string | null;
+  startedBy: string | null;
+}
+
+export interface Plans {
+  tasks: TaskSummary[];
+  workspace: Extract<ContextChange, { kind: 'workspace' }>[];
+}
 
 export interface SessionsApi {
   /** Every session that is not deleted, in all workspaces. */
   sessions(): SessionRecord[];
+  session(session: string): SessionRecord;
   /** The session's root, then the root's descendants that are not deleted and, unless asked for, not archived. */
   lineage(session: string, includeArchived?: boolean): SessionRecord[];
+  /** Newest first. Each lineage is its root, then its descendants in order of their start. */
+  lineages(filter: RootFilter): { lineages: SessionNode[][]; more: boolean };
+  plans(session: string): Plans;
+  turns(session: string): TurnRecord[];
+  /** A change and its known causes, read through its root; null for an unattributed one. */
+  why(root: string | null, receipt: number): { change: Receipt; causes: Cause[] };
 }
 
 export function sessionsApi({ ledger }: Context): SessionsApi {
+  const find = (session: string): number => resolveSession(ledger, session);
+  const titleOf = (session: string | null): string | null =>
+    session && describeSession(ledger, find(session)).title;
+  const visible = (root: number, includeArchived = false): SessionRecord[] =>
+    membersOf(ledger, root).filter((member) => includeArchived || !member.archived);
+
+  const nodesOf = (root: number, includeArchived?: boolean): SessionNode[] => {
+    const touched = filesTouched(ledger, root);
+    const planning = sessionsWithContextChanges(ledger, root);
+    return visible(root, includeArchived).map((session) => ({
+      ...session,
+      files: touched.get(session.id) ?? 0,
+      hasPlans: planning.has(session.id),
+      forkOf: titleOf(session.forkedFrom),
+      startedBy: titleOf(session.legacyParent),
+    }));
+  };
+
   return {
     sessions: () => allSessions(ledger),
 
-    lineage: (session, includeArchived = false) =>
+    session: (session) => ledger.read(() => describeSession(ledger, find(session))),
+
+    lineage: (session, includeArchived) =>
+      ledger.read(() => visible(sessionById(ledger, find(session)).root_id, includeArchived)),
+
+    lineages: (filter) =>
       ledger.read(() => {
-        const members = membersOf(ledger, sessionById(ledger, resolveSession(ledger, session)).root_id);
-        return members.filter((member) => includeArchived || !member.archived);
+        const roots = rootIds(ledger, { ...filter, limit: filter.limit + 1 });
+        const lineages = roots.slice(0, filter.limit).map((root) => nodesOf(root, filter.includeArchived));
+        return { lineages, more: roots.length > filter.limit };
       }),
+
+    plans: (session) =>
+      ledger.read(() => {
+        const changes = contextChangesOf(ledger, find(session));
+        return {
+          tasks: summarizeTasks(changes),
+          workspace: changes.filter((change) => change.kind === 'workspace'),
+        };
+      }),
+
+    turns: (session) => ledger.read(() => turnsOf(ledger, find(session))),
+
+    why: (root, receipt) =>
+      ledger.read(() => ({
+        change: reachReceipt(ledger, root === null ? null : find(root), receipt),
+        causes: causesOf(ledger, receipt),
+      })),
   };
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../refusal';
 import { DEFAULT_SETTINGS, readSettings } from '../store/settings';
 import type { Context } from './context';
 import { drainInbox } from './drain';
+import { finishErasing, pruneIfDue } from './housekeeping';
 
 export interface Synced {
   /** Differs whenever any process has changed the ledger. */
@@ -30,5 +31,7 @@ export async function sync(context: Context): Promise<Synced> {
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
     warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
   });
+  if (settings) await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
+  await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
   return { revision: ledger.revision(), warnings };
 }

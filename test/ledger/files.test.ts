@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { capture, Story } from './story';
+import { at, capture, Story } from './story';
 
 describe('Files Changed', () => {
   let s: Story;
@@ -137,7 +137,7 @@ describe('Files Changed', () => {
         capture({
           change: {
             claim: 'observed',
-            since: '2026-03-01T10:00:00Z',
+            since: at(0),
             before: bytes('1\n'),
             after: bytes('2\n'),
           },

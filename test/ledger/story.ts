@@ -7,7 +7,8 @@ import { DEFAULT_SETTINGS } from '../../src/store/settings';
 import { sandbox } from '../support/sandbox';
 
 export const SOURCE = 'urn:example:agent';
-export const START = Date.parse('2026-03-01T10:00:00Z');
+// Recent, because the command line applies retention by the real clock.
+export const START = Date.now() - 2 * 3_600_000;
 export const at = (seconds) => new Date(START + seconds * 1000).toISOString();
 
 const MANIFEST = {

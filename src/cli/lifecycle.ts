@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import { counted, formatBytes } from '../review/wording';
+import type { Api } from '../service/api';
+import { confirm } from './confirm';
+import { withService } from './machine';
+import { print, warn } from './output';
+import { SESSION_HELP } from './sessions';
+
+const SWITCHES: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
+  archive: [
+    'hide a session and its descendants from lineage queries',
+    (api, id) => `Archived "${api.archive(id, true).title}".`,
+  ],
+  unarchive: ['show an archived session again', unarchive],
+  pin: [
+    "keep a session's whole lineage out of retention",
+    (api, id) => `Pinned the lineage of "${api.pin(id, true).title}".`,
+  ],
+  unpin: [
+    'let retention apply to it again',
+    (api, id) => `Unpinned the lineage of "${api.pin(id, false).title}".`,
+  ],
+};
+
+function unarchive(api: Api, session: string): string {
+  const { title, archived } = api.archive(session, false);
+  return archived ? `"${title}" stays hidden while a session above it is archived.` : `Restored "${title}".`;
+}
+
+export function addLifecycleCommands(program: Command): void {
+  const onSession = (name: string, description: string): Command =>
+    program.command(name).description(description).argument('<session>', SESSION_HELP);
+
+  for (const [name, [description, run]] of Object.entries(SWITCHES)) {
+    onSession(name, description).action((session: string) => withService((api) => print(run(api, session))));
+  }
+
+  onSession('rename', 'give a session a title of your own')
+    .argument('<title>')
+    .action((session: string, title: string) =>
+      withService((api) => print(`Renamed to "${api.rename(session, title).title}".`)),
+    );
+
+  onSession('delete', 'erase a session and its descendants from the store')
+    .option('--yes', 'do not ask')
+    .action((name: string, options: { yes?: true }) =>
+      withService(async (api) => {
+        const { session, consequences } = api.deletionPlan(name);
+        if (!options.yes) {
+          consequences.forEach(warn);
+          await confirm(`Delete "${session.title}"?`);
+        }
+        (await api.delete(session.id)).forEach(warn);
+        print(`Deleted ${session.id}.`);
+      }),
+    );
+
+  program
+    .command('prune')
+    .description('apply retention now, and give disk space back')
+    .action(() =>
+      withService((api) => {
+        const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = api.prune();
+        print(`Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more.`);
+        print(`The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`);
+      }),
+    );
+}

@@ -1,0 +1,40 @@
+/** Keeps the whole store, not only the ledger, in step with deletion and retention. */
+import { finishCall, listOpenCalls, readOpenCall } from '../capture/open-calls';
+import { wasDeleted } from '../ledger/deletion';
+import { applyRetention, claimPruneTurn, DAY_MS, releaseFreePages, type Pruned } from '../ledger/retention';
+import { scrubIfRequested } from '../ledger/scrub';
+import { Refusal } from '../refusal';
+import { removeAbandonedFiles, removeOlderThan } from '../store/leftovers';
+import type { Settings } from '../store/settings';
+import type { Context } from './context';
+
+export function prune({ store, ledger }: Context, settings: Settings, spareAfter: number): Pruned {
+  const pruned = applyRetention(ledger, settings, spareAfter);
+  removeAbandonedFiles(store, ledger.now());
+  removeOlderThan(store.uploads, ledger.now() - settings.keepContentsDays * DAY_MS);
+  return pruned;
+}
+
+export function pruneIfDue(context: Context, settings: Settings): void {
+  if (!claimPruneTurn(context.ledger)) return;
+  prune(context, settings, context.ledger.now() - DAY_MS);
+  releaseFreePages(context.ledger);
+}
+
+/** Erases what deleted sessions left in any file of the store. It does nothing unless a deletion asked for it. */
+export function finishErasing(context: Context): void {
+  if (!scrubIfRequested(context.ledger, () => eraseBesideLedger(context))) {
+    throw new Refusal('Another process is reading the ledger. It will be tried again.');
+  }
+}
+
+function eraseBesideLedger({ store, ledger }: Context): void {
+  for (const key of listOpenCalls(store)) {
+    const call = readOpenCall(store, key);
+    if (!call) continue;
+    const { source, session } = call.origin;
+    const identity = { source, session: session.id, agent: session.agent?.id ?? '' };
+    if (wasDeleted(ledger, identity, Date.parse(call.since))) finishCall(store, key);
+  }
+  removeAbandonedFiles(store, ledger.now());
+}

@@ -1,0 +1,71 @@
+import { deletionExtent } from '../ledger/deletion';
+import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/lifecycle';
+import type { SessionRecord } from '../ledger/model';
+import type { Pruned } from '../ledger/retention';
+import { requestScrub } from '../ledger/scrub';
+import { describeSession, resolveSession } from '../ledger/session-queries';
+import { Refusal } from '../refusal';
+import { describeDeletion } from '../review/wording';
+import { storeSize } from '../store/leftovers';
+import { readSettings } from '../store/settings';
+import type { Context } from './context';
+import { finishErasing, prune } from './housekeeping';
+import { sync } from './sync';
+
+/** Those that return a session return it as it is afterwards. */
+export interface LifecycleApi {
+  /** A session under an archived ancestor stays archived until that one is restored. */
+  archive(session: string, archived: boolean): SessionRecord;
+  /** Pins the session's root. */
+  pin(session: string, pinned: boolean): SessionRecord;
+  rename(session: string, title: string): SessionRecord;
+  /** For the confirmation: sentences that say what `delete` would take and what would stay. */
+  deletionPlan(session: string): { session: SessionRecord; consequences: string[] };
+  /** Returns warnings, such as that the erasing has to be finished later. */
+  delete(session: string): Promise<string[]>;
+  /** Applies retention now, and gives all the free space back. */
+  prune(): Pruned & { bytesBefore: number; bytesAfter: number };
+}
+
+export function lifecycleApi(context: Context): LifecycleApi {
+  const { store, ledger } = context;
+  const change = (session: string, work: (id: number) => void): SessionRecord =>
+    ledger.write(() => {
+      const id = resolveSession(ledger, session);
+      work(id);
+      return describeSession(ledger, id);
+    });
+
+  return {
+    archive: (session, archived) => change(session, (id) => setArchived(ledger, id, archived)),
+
+    pin: (session, pinned) => change(session, (id) => setPinned(ledger, id, pinned)),
+
+    rename(session, title) {
+      if (title.trim() === '') throw new Refusal('A title cannot be empty.');
+      return change(session, (id) => setTitle(ledger, id, title));
+    },
+
+    deletionPlan: (name) =>
+      ledger.read(() => {
+        const id = resolveSession(ledger, name);
+        const session = describeSession(ledger, id);
+        return { session, consequences: describeDeletion(session, deletionExtent(ledger, id)) };
+      }),
+
+    async delete(session) {
+      // Before, so that descendants still in the inbox go with it; after, to scrub the store.
+      await sync(context);
+      ledger.write(() => eraseSession(ledger, resolveSession(ledger, session), ledger.now()));
+      return (await sync(context)).warnings;
+    },
+
+    prune() {
+      const bytesBefore = storeSize(store);
+      const pruned = prune(context, readSettings(store), Infinity);
+      requestScrub(ledger);
+      finishErasing(context);
+      return { ...pruned, bytesBefore, bytesAfter: storeSize(store) };
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf } from '../refusal';
+import { TEMPORARY_SUFFIX } from './atomic-file';
+import { namesIn } from './folder';
+import type { Store } from './paths';
+
+/** No write takes this long, so an older temporary file has lost its writer even if the process id is in use again. */
+const LONGEST_WRITE_MS = 60 * 60 * 1000;
+
+function olderThan(path: string, time: number): boolean {
+  return (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < time;
+}
+
+function writerIsGone(name: string): boolean {
+  const pid = Number(/\.(\d+)-\w+\.tmp$/.exec(name)?.[1]);
+  try {
+    if (pid > 0) process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
+
+/** Removes what killed writers left half-written. */
+export function removeAbandonedFiles(store: Store, now: number): void {
+  for (const folder of [store.root, store.inbox, store.calls, store.uploads, store.bin]) {
+    for (const name of namesIn(folder).filter((each) => each.endsWith(TEMPORARY_SUFFIX))) {
+      const path = join(folder, name);
+      if (writerIsGone(name) || olderThan(path, now - LONGEST_WRITE_MS)) rmSync(path, { force: true });
+    }
+  }
+}
+
+export function removeOlderThan(folder: string, time: number): void {
+  for (const path of namesIn(folder).map((name) => join(folder, name))) {
+    if (olderThan(path, time)) rmSync(path, { force: true, recursive: true });
+  }
+}
+
+export function storeSize(store: Store): number {
+  return readdirSync(store.root, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .reduce(
+      (sum, entry) =>
+        sum + (lstatSync(join(entry.parentPath, entry.name), { throwIfNoEntry: false })?.size ?? 0),
+      0,
+    );
+}
