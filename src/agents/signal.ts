@@ -1,3 +1,4 @@
+import type { Task } from '../protocol/events';
 import type { SessionExtension } from '../protocol/extensions';
 
 /** An adapter translates one hook payload. It returns nothing for a payload that is not its concern. */
@@ -35,7 +36,12 @@ export interface Subagent {
 }
 
 export type Call = { id: string; tool: string } & (
-  { kind: 'edit'; paths: string[] } | { kind: 'spawn'; description?: string; prompt?: string }
+  | { kind: 'edit'; paths: string[] }
+  /** `folder` is where it runs, if not in the session's own. */
+  | { kind: 'shell'; command?: string; folder?: string }
+  /** A tool that we do not know, and that may therefore write. */
+  | { kind: 'other' }
+  | { kind: 'spawn'; description?: string; prompt?: string }
 );
 
 export type CallOutcome = 'ok' | 'error' | 'cancelled';
@@ -48,7 +54,12 @@ export type Signal =
   | { type: 'turn-end'; outcome: 'completed' | 'failed' | 'cancelled' }
   | SubagentLink
   | { type: 'call-start'; call: Call }
-  | { type: 'call-end'; call: Call; outcome: CallOutcome }
+  /** With `background`, its command goes on until a `background-end` or the session's end. */
+  | { type: 'call-end'; call: Call; outcome: CallOutcome; background?: boolean }
+  | { type: 'background-end'; call: string }
+  /** An applied change. `key` is the same whenever that change is reported again. */
+  | { type: 'task'; key: string; task: Task }
+  | { type: 'folder'; from?: string; to: string }
   | Settlement;
 
 /** `child` was started by the call `call` of `parentAgent`, or of the root if there is none. */

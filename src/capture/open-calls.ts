@@ -8,13 +8,14 @@
  *
  * A record beside the claim of a dead process is a closing that crashed, and may be taken over.
  */
-import { existsSync, mkdirSync, readFileSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CapturedCall } from '../protocol/extensions';
 import { codeOf } from '../refusal';
 import { writeAtomically } from '../store/atomic-file';
 import { namesIn } from '../store/folder';
 import type { Store } from '../store/paths';
+import { readJson } from './json-file';
 import { isGone, markProcess, type ProcessMark } from './process-mark';
 import { shortHash } from './short-hash';
 import type { Watch } from './watch';
@@ -41,6 +42,10 @@ export interface OpenCall {
   since: string;
   agentProcess?: ProcessMark;
   watch?: Watch;
+  /** Its folders are still being read. A hook that dies meanwhile leaves an unknown change, not silence. */
+  beginning?: boolean;
+  /** The call has closed, and its command goes on. It may write in these folders. */
+  background?: string[];
 }
 
 /** The first three are the agent's own report of a call that ran. */
@@ -76,12 +81,22 @@ export function callKey(origin: Origin, call: string): string {
   return agentPrefix(origin) + shortHash(call);
 }
 
+export const backgroundId = (call: string): string => `${call}/background`;
+
+export const keyOf = ({ origin, id, background }: OpenCall): string =>
+  callKey(origin, background ? backgroundId(id) : id);
+
 /** A repeated start changes nothing: the first "before" stands, and a closed call stays closed. */
-export function openCall(store: Store, call: OpenCall): void {
-  const path = join(store.calls, callKey(call.origin, call.id));
-  if (existsSync(path + RECORD) || existsSync(`${path}.claim`)) return;
+export function openCall(store: Store, call: OpenCall): boolean {
+  const path = join(store.calls, keyOf(call));
+  if (existsSync(path + RECORD) || existsSync(`${path}.claim`)) return false;
   makeCallsFolder(store);
-  writeAtomically(path + RECORD, JSON.stringify(call));
+  updateCall(store, call);
+  return true;
+}
+
+export function updateCall(store: Store, call: OpenCall): void {
+  writeAtomically(join(store.calls, keyOf(call) + RECORD), JSON.stringify(call));
 }
 
 export function listOpenCalls(store: Store, prefix = ''): string[] {
@@ -160,16 +175,6 @@ function makeCallsFolder(store: Store): void {
     mkdirSync(store.calls, { mode: 0o700 });
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
-  }
-}
-
-/** A file that a crash or a full disk cut short counts as missing. */
-function readJson(path: string): unknown {
-  const text = unlessMissing(() => readFileSync(path, 'utf8'));
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

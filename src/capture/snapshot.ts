@@ -23,7 +23,7 @@ export function takeSnapshot(path: string, maxBytes: number, withhold?: UnknownR
   if (!stats.isFile()) return unknown('unreadable', shortHash(`${stats.ino}`));
 
   const mode = modeOf(stats);
-  const fingerprint = shortHash(`${stats.ino} ${stats.size} ${stats.mtimeNs} ${mode}`);
+  const fingerprint = fingerprintOf(stats);
   if (withhold) return unknown(withhold, fingerprint, mode);
   if (stats.size > maxBytes) return unknown('too-large', fingerprint, mode);
 
@@ -60,7 +60,13 @@ export function unknown(reason: UnknownReason, fingerprint?: string, mode?: File
   return { side: { kind: 'unknown', reason, mode, fingerprint }, fingerprint };
 }
 
-function modeOf(stats: BigIntStats): FileMode | undefined {
+/** It outlasts a rename, and tells nothing of the contents. */
+export function fingerprintOf(stats: BigIntStats): string {
+  return shortHash(`${stats.ino} ${stats.size} ${stats.mtimeNs} ${modeOf(stats)}`);
+}
+
+export function modeOf(stats: BigIntStats): FileMode | undefined {
+  if (stats.isSymbolicLink()) return 'symlink';
   if (process.platform === 'win32') return undefined;
   return stats.mode & 0o100n ? 'executable' : 'file';
 }

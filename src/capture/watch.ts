@@ -1,9 +1,15 @@
 import type { CapturedSide, UnknownReason } from '../protocol/extensions';
+import type { FolderWatch } from './folders/begin';
 import { realPathOf } from './real-path';
 import { isExcluded, isUnchanged, type Snapshot, takeSnapshot, unknown, withoutContents } from './snapshot';
 
 /** What a call may change, as it was when the call began. Each way of watching is one `kind`. */
-export type Watch = { kind: 'paths'; files: WatchedFile[] };
+export type Watch = PathWatch | FolderWatch;
+
+export interface PathWatch {
+  kind: 'paths';
+  files: WatchedFile[];
+}
 
 interface WatchedFile {
   /** The real path. */
@@ -23,9 +29,11 @@ export interface FoundChange {
   path: string;
   before: CapturedSide;
   after: CapturedSide;
+  movedFrom?: string;
+  gitOperation?: string;
 }
 
-export function watchPaths(names: string[], rules: CaptureRules): Watch {
+export function watchPaths(names: string[], rules: CaptureRules): PathWatch {
   const files = [...namesByRealPath(names)].map(([path, aliases]) => ({
     path,
     aliases,
@@ -38,7 +46,11 @@ export function watchPaths(names: string[], rules: CaptureRules): Watch {
  * Compares the disk with a watch. `names` are the paths that the call named at its end: one that
  * was not watched has changed from something unknown.
  */
-export function findChanges(watch: Watch | undefined, names: string[], rules: CaptureRules): FoundChange[] {
+export function findChanges(
+  watch: PathWatch | undefined,
+  names: string[],
+  rules: CaptureRules,
+): FoundChange[] {
   const named = namesByRealPath(names);
   const watched = new Map(watch?.files.map((file) => [file.path, file]));
 

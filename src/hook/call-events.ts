@@ -1,7 +1,12 @@
 import { type Claim, type Ending, isReported, type OpenCall } from '../capture/open-calls';
 import type { FoundChange } from '../capture/watch';
 import type { AhpEvent, EventOf, Operation } from '../protocol/events';
-import { CAPTURE_EXTENSION, type CapturedChange, type CaptureExtension } from '../protocol/extensions';
+import {
+  CAPTURE_EXTENSION,
+  type CapturedCall,
+  type CapturedChange,
+  type CaptureExtension,
+} from '../protocol/extensions';
 import { callEventId, envelope } from './envelope';
 
 type Result = Pick<EventOf<'tool.after'>, 'outcome' | 'execution' | 'error'>;
@@ -23,34 +28,65 @@ export function toolBefore(call: OpenCall): AhpEvent {
     ...envelope(call.origin, callEventId(call.origin, call.id), call.since),
     ...callMembers(call),
     type: 'tool.before',
-    extensions: capture({ call: { kind: call.kind } }),
+    extensions: capture({ call: { kind: call.kind, folders: foldersOf(call) } }),
   };
 }
 
-export function toolAfter(call: OpenCall, ending: Ending, time: string, gap?: string): AhpEvent {
+export const foldersOf = ({ watch }: OpenCall): string[] | undefined =>
+  watch?.kind === 'folders' ? watch.roots : undefined;
+
+type Closing = Pick<CapturedCall, 'gap' | 'background' | 'until'> & { command?: string };
+
+export function toolAfter(
+  call: OpenCall,
+  ending: Ending,
+  time: string,
+  { command, ...closing }: Closing = {},
+): AhpEvent {
+  // A spawn's arguments stand in one event only, which goes when the subagent is deleted.
+  const input = call.kind === 'edit' ? call.input : { command };
   return {
-    ...childOf(call, 'after', time),
-    // A spawn's arguments stand in one event only, which goes when the subagent is deleted.
-    ...callMembers(call.kind === 'spawn' ? { ...call, input: {} } : call),
+    ...childOf(call, call.background ? 'stopped' : 'after', time),
+    ...callMembers({ ...call, input }),
     ...RESULTS[ending],
     type: 'tool.after',
     items: [],
-    extensions: capture({ call: { kind: call.kind, gap } }),
+    extensions: capture({
+      call: { kind: call.kind, ...closing, ...(call.background && { background: 'stopped' }) },
+    }),
   };
 }
 
-export function fileChanged(call: OpenCall, claim: Claim, found: FoundChange, time: string): AhpEvent {
-  const { path, before, after } = found;
+/** A path has several changes in one call when a git operation is among them. Their times keep them in order. */
+export function filesChanged(call: OpenCall, claim: Claim, changes: FoundChange[], time: Date): AhpEvent[] {
+  const later = new Map<string, number>();
+  return changes
+    .toReversed()
+    .map((found) => {
+      const steps = later.get(found.path) ?? 0;
+      later.set(found.path, steps + 1);
+      return fileChanged(call, claim, found, steps, new Date(time.getTime() - steps).toISOString());
+    })
+    .reverse();
+}
+
+function fileChanged(
+  call: OpenCall,
+  claim: Claim,
+  found: FoundChange,
+  stepsAfter: number,
+  time: string,
+): AhpEvent {
+  const { path, ...sides } = found;
   const change: CapturedChange = {
     // An edit often fails because someone else changed the file, so only a success is exact.
-    claim: claim.ending === 'ok' && !claim.recovered ? 'exact' : 'observed',
+    claim: call.kind === 'edit' && claim.ending === 'ok' && !claim.recovered ? 'exact' : 'observed',
     call: call.id,
     since: call.since,
-    before,
-    after,
+    ...sides,
   };
   // The agent's late report of a call that we had given up is news, so it has an id of its own.
-  const name = `${isReported(claim.ending) ? 'changed' : 'found'}/${path}`;
+  const name = `${isReported(claim.ending) ? 'changed' : 'found'}${stepsAfter || ''}/${path}`;
   return {
     ...childOf(call, name, time),
     type: 'file.changed',

@@ -1,6 +1,8 @@
-import type { Call, CallOutcome, Settlement } from '../agents/signal';
+import type { Call, Settlement, Signal } from '../agents/signal';
+import type { FolderRules } from '../capture/folders/area';
 import {
   agentPrefix,
+  backgroundId,
   callKey,
   type Claim,
   claimCall,
@@ -13,13 +15,17 @@ import {
   readOpenCall,
   sessionPrefix,
   sweepClosedCalls,
+  updateCall,
 } from '../capture/open-calls';
 import type { ProcessMark } from '../capture/process-mark';
-import { type CaptureRules, findChanges, watchPaths } from '../capture/watch';
+import { shortHash } from '../capture/short-hash';
+import { watchPaths } from '../capture/watch';
+import type { CapturedSide } from '../protocol/extensions';
 import type { Store } from '../store/paths';
-import { fileChanged, toolAfter, toolBefore } from './call-events';
-import { expireCall } from './expire';
+import { filesChanged, foldersOf, toolAfter, toolBefore } from './call-events';
+import { expireCall, expireCalls } from './expire';
 import type { Outbox } from './outbox';
+import { beginWatch, endWatch } from './watching';
 
 /** What the signals of one hook run share. */
 export interface Run {
@@ -27,7 +33,7 @@ export interface Run {
   origin: Origin;
   agentProcess?: ProcessMark;
   now(): Date;
-  rulesFor(origin: Origin): CaptureRules;
+  rulesFor(origin: Origin): FolderRules;
   outbox: Outbox;
 }
 
@@ -35,11 +41,21 @@ export function startCall(run: Run, call: Call): void {
   const record = describe(run, call);
   if (call.kind === 'edit') {
     openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(run.origin)) });
+  } else if (call.kind !== 'spawn') {
+    // A killed agent's call would otherwise count as running beside this one.
+    expireCalls(run.store, run.now());
+    record.since = run.now().toISOString();
+    if (!openCall(run.store, { ...record, beginning: true })) return;
+    record.watch = beginWatch(run.origin, call, run.rulesFor(run.origin));
+    updateCall(run.store, record);
   }
   run.outbox.events.push(toolBefore(record));
 }
 
-export function endCall(run: Run, call: Call, outcome: CallOutcome): void {
+export function endCall(
+  run: Run,
+  { call, outcome, background }: Extract<Signal, { type: 'call-end' }>,
+): void {
   if (call.kind === 'spawn') {
     run.outbox.events.push(toolAfter(describe(run, call), outcome, run.now().toISOString()));
     return;
@@ -48,37 +64,69 @@ export function endCall(run: Run, call: Call, outcome: CallOutcome): void {
   if (!claim) return;
   const record = claim.record ?? describe(run, call);
   if (!claim.record) run.outbox.events.push(toolBefore(record));
-  // Only a success proves that a path which was not watched has been written.
-  close(run, claim, record, outcome === 'ok' ? call.paths : []);
+  close(run, claim, record, call, background);
+}
+
+/** The report may come from another agent of the session than the one that made the call. */
+export function endBackground(run: Run, call: string): void {
+  for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
+    if (key.endsWith(shortHash(backgroundId(call)))) settle(run, key, 'unclosed');
+  }
 }
 
 export function settleCalls(run: Run, { which, as }: Settlement): void {
-  const { store, outbox } = run;
   for (const key of keysOf(run, which)) {
-    const call = readOpenCall(store, key);
-    if (!call) continue;
-    if (isAbandoned(call, run.now())) {
-      // Left by an earlier run of this session. Anyone may have changed the file since.
-      expireCall(store, key, call, run.now(), outbox);
-    } else if (belongsToAnotherProcess(run, call)) {
-      continue;
-    } else if (as === 'maybe-denied') {
-      doubtCall(store, key);
-    } else {
-      const claim = claimCall(store, key, as, run.now());
-      if (claim) close(run, claim, call, []);
-    }
+    // A background command outlasts its turn, and was not refused with another call.
+    const isSpared = !(which === 'session' && as === 'unclosed') && readOpenCall(run.store, key)?.background;
+    if (!isSpared) settle(run, key, as);
   }
-  if (typeof which === 'string') sweepClosedCalls(store, run.now());
+  if (typeof which === 'string') sweepClosedCalls(run.store, run.now());
 }
 
-function close(run: Run, claim: Claim, call: OpenCall, paths: string[]): void {
-  const changes = claim.ending === 'denied' ? [] : findChanges(call.watch, paths, run.rulesFor(call.origin));
-  const time = run.now().toISOString();
-  run.outbox.events.push(...changes.map((change) => fileChanged(call, claim, change, time)));
-  run.outbox.events.push(toolAfter(call, claim.ending, time));
+function settle(run: Run, key: string, as: Settlement['as']): void {
+  const { store, outbox } = run;
+  const call = readOpenCall(store, key);
+  if (!call) return;
+  if (isAbandoned(call, run.now())) {
+    // Left by an earlier run of this session. Anyone may have changed the file since.
+    expireCall(store, key, call, run.now(), outbox);
+  } else if (belongsToAnotherProcess(run, call)) {
+    return;
+  } else if (as === 'maybe-denied') {
+    doubtCall(store, key);
+  } else {
+    const claim = claimCall(store, key, as, run.now());
+    if (claim) close(run, claim, call);
+  }
+}
+
+/** `reported` is the call as the agent described it at its end. */
+function close(run: Run, claim: Claim, call: OpenCall, reported?: Call, goesOn = false): void {
+  const isWatched = claim.ending !== 'denied' && !call.background;
+  // Only a success proves that a path which was not watched has been written.
+  const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
+  const { changes, gap } = isWatched ? endWatch(call, named, run.rulesFor(call.origin)) : { changes: [] };
+  const time = run.now();
+  // A command that wrote a secret probably holds it, and one that we could not follow may have written one.
+  const isTelling =
+    gap !== undefined || changes.some(({ before, after }) => [before, after].some(isWithheld));
+  const command = reported?.kind === 'shell' && !isTelling ? reported.command : undefined;
+  if (goesOn)
+    openCall(run.store, { ...call, watch: undefined, beginning: false, background: foldersOf(call) ?? [] });
+
+  run.outbox.events = run.outbox.events.concat(filesChanged(call, claim, changes, time));
+  run.outbox.events.push(
+    toolAfter(call, claim.ending, time.toISOString(), {
+      command,
+      gap,
+      background: goesOn ? 'started' : undefined,
+    }),
+  );
   run.outbox.closedCalls.push(claim.key);
 }
+
+const isWithheld = (side: CapturedSide): boolean =>
+  side.kind === 'unknown' && (side.reason === 'excluded' || side.reason === 'withheld');
 
 function keysOf({ store, origin }: Run, which: Settlement['which']): string[] {
   if (typeof which !== 'string') return which.calls.map((call) => callKey(origin, call));
@@ -94,16 +142,21 @@ function belongsToAnotherProcess({ agentProcess }: Run, call: OpenCall): boolean
   );
 }
 
-/** An edit's input is its path alone: its other arguments are contents, and may be a secret's. */
 function describe(run: Run, call: Call): OpenCall {
+  const { id, tool, kind } = call;
   return {
     origin: run.origin,
-    id: call.id,
-    tool: call.tool,
-    kind: call.kind,
-    input:
-      call.kind === 'edit' ? { path: call.paths[0] } : { description: call.description, prompt: call.prompt },
+    id,
+    tool,
+    kind,
+    input: inputOf(call),
     since: run.now().toISOString(),
     agentProcess: run.agentProcess,
   };
+}
+
+/** An edit's other arguments are contents, and a command is not written before we know what it changed. */
+function inputOf(call: Call): OpenCall['input'] {
+  if (call.kind === 'edit') return { path: call.paths[0] };
+  return call.kind === 'spawn' ? { description: call.description, prompt: call.prompt } : {};
 }

@@ -12,7 +12,7 @@ import { isGone } from '../capture/process-mark';
 import { Refusal } from '../refusal';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
-import { toolAfter } from './call-events';
+import { foldersOf, toolAfter } from './call-events';
 import { type Outbox, send } from './outbox';
 
 /** Delivers an unknown change for each call that a killed agent left open. It reads no project file. */
@@ -33,9 +33,11 @@ export function expireCall(store: Store, key: string, call: OpenCall, now: Date,
   const cause = isGone(call.agentProcess)
     ? 'The agent ended before this call was recorded'
     : `This call was still open after ${CALL_LIFETIME_HOURS} hours`;
-  const gap = claim.ending === 'denied' ? undefined : `${cause}, so what it changed is not known.`;
+  const gap =
+    claim.ending === 'denied' || call.background ? undefined : `${cause}, so what it changed is not known.`;
+  const until = (call.background ?? foldersOf(call)) && now.toISOString();
   // Dated at the call's start: finding it now is no activity of a session that may be long deleted.
-  outbox.events.push(toolAfter(call, claim.ending, call.since, gap));
+  outbox.events.push(toolAfter(call, claim.ending, call.since, { gap, until }));
   outbox.closedCalls.push(key);
 }
 

@@ -1,19 +1,25 @@
+import { dirname } from 'node:path';
+import { shellMarkers } from '../agents/shell-markers';
 import type { Report, Signal } from '../agents/signal';
+import type { FolderRules } from '../capture/folders/area';
 import type { Origin } from '../capture/open-calls';
 import { markProcess } from '../capture/process-mark';
 import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
-import type { CaptureRules } from '../capture/watch';
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
 import type { Store } from '../store/paths';
-import type { Settings } from '../store/settings';
-import { endCall, type Run, settleCalls, startCall } from './calls';
+import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
+import { endBackground, endCall, type Run, settleCalls, startCall } from './calls';
+import { folderEvent, taskEvent } from './context-events';
 import { send } from './outbox';
 import { linkEvent, sessionEvent } from './session-events';
+import { spawnExtensions } from './spawner';
 
 export interface Recorder {
   store: Store;
   /** Missing when the user's settings cannot be read. */
   settings?: Settings;
+  env: NodeJS.ProcessEnv;
   now: () => Date;
   /** In milliseconds since the epoch. No file is read after it. */
   deadline: number;
@@ -30,19 +36,31 @@ export function record(report: Report, recorder: Recorder): void {
     outbox: { events: [], closedCalls: [] },
   };
   try {
-    for (const signal of report.signals) apply(run, signal, report);
+    for (const signal of report.signals) apply(run, signal, report, recorder.env);
   } finally {
     send(run.store, run.outbox);
   }
+  const ends = (type: Signal['type']): boolean => report.signals.some((signal) => signal.type === type);
+  if (ends('session-end') || ends('turn-end'))
+    sweepSnapshots(run.store, Date.now(), ends('session-end') ? 0 : SNAPSHOT_IDLE_MS);
 }
 
-function apply(run: Run, signal: Signal, report: Report): void {
+function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv): void {
   switch (signal.type) {
     case 'call-start':
       startCall(run, signal.call);
       return;
     case 'call-end':
-      endCall(run, signal.call, signal.outcome);
+      endCall(run, signal);
+      return;
+    case 'background-end':
+      endBackground(run, signal.call);
+      return;
+    case 'task':
+      run.outbox.events.push(taskEvent(signal, run.origin, run.now().toISOString()));
+      return;
+    case 'folder':
+      run.outbox.events.push(folderEvent(signal, run.origin, run.now().toISOString()));
       return;
     case 'settle':
       settleCalls(run, signal);
@@ -50,8 +68,16 @@ function apply(run: Run, signal: Signal, report: Report): void {
     case 'subagent-link':
       run.outbox.events.push(linkEvent(signal, run.origin, run.now().toISOString()));
       return;
-    default:
-      run.outbox.events.push(sessionEvent(signal, report, run.origin, run.now().toISOString()));
+    default: {
+      const event = sessionEvent(signal, report, run.origin, run.now().toISOString());
+      const isCreation =
+        signal.type === 'session-start' &&
+        signal.trigger === 'startup' &&
+        report.facts?.forkedFrom === undefined;
+      const spawn =
+        isCreation && spawnExtensions(run.store, run.origin, report.facts, shellMarkers(env), run.now());
+      run.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
+    }
   }
 }
 
@@ -61,8 +87,8 @@ function originOf({ source, turn, session: { id, agent, cwd, project } }: Report
   return { source, turn, session: { id, agent, cwd: cwd && realPathOf(cwd), workspaceRoots } };
 }
 
-function captureRules(recorder: Recorder, { session }: Origin, report: Report): CaptureRules {
-  const { settings, now, deadline } = recorder;
+function captureRules(recorder: Recorder, { session }: Origin, report: Report): FolderRules {
+  const { store, env, settings, now, deadline } = recorder;
   const folders = [
     session.cwd,
     ...(session.workspaceRoots ?? []),
@@ -74,6 +100,14 @@ function captureRules(recorder: Recorder, { session }: Origin, report: Report): 
     folders.filter((folder) => folder !== undefined),
   );
   return {
+    store,
+    env,
+    get home() {
+      return realPathOf(env.HOME ?? env.USERPROFILE ?? dirname(store.root));
+    },
+    secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
+    budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,
+    timeLeft: () => deadline - now().getTime(),
     maxFileBytes: settings?.maxFileBytes ?? 0,
     withhold(path) {
       if (isSecret(path)) return 'excluded';

@@ -15,6 +15,8 @@ const OBSERVED_EVENTS = [
   'tool.before',
   'tool.after',
   'file.changed',
+  'task.change.after',
+  'workspace.change.after',
 ];
 
 const MANIFEST = {

@@ -2,7 +2,7 @@ import type { EventOf, JsonObject } from '../protocol/events';
 import type { CapturedCall } from '../protocol/extensions';
 import type { Ledger } from './database';
 import { reattributeDuring } from './observations';
-import type { Occurrence } from './occurrence';
+import { parseTime, type Occurrence } from './occurrence';
 import { absolutePath } from './paths';
 import { touchRoot } from './sessions';
 import { shortened } from './turns';
@@ -75,7 +75,8 @@ function recordWatch(
   captured: CapturedCall,
   time: number,
 ): void {
-  const { folders, gap, background, throughEditor } = captured;
+  const { folders, gap, background, until, throughEditor } = captured;
+  const end = until === undefined ? (background ? time : null) : parseTime(until);
   const call = ledger.get<{ started_at: number; watches: number }>(
     `UPDATE calls SET folders = coalesce(folders, @folders), gap = coalesce(gap, @gap),
        through_editor = max(through_editor, @throughEditor),
@@ -86,7 +87,7 @@ function recordWatch(
       folders: folders ? JSON.stringify(folders.map((folder) => absolutePath(folder, null))) : null,
       gap: gap ?? null,
       throughEditor: Number(throughEditor ?? false),
-      until: background ? { started: STILL_RUNNING, stopped: time }[background] : null,
+      until: background === 'started' ? STILL_RUNNING : end,
     },
   );
   if (gap !== undefined || background) touchRoot(ledger, session);

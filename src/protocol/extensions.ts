@@ -44,6 +44,8 @@ export interface CapturedCall {
   gap?: string;
   /** On `tool.after`: the command goes on after its call closed, or has now stopped. */
   background?: 'started' | 'stopped';
+  /** On `tool.after`: the call may have written up to this time, which is later than the event's own. */
+  until?: string;
   /** The agent writes through the editor's buffers, so a save during this call is not the person's. */
   throughEditor?: boolean;
 }

@@ -1,5 +1,6 @@
 /** Keeps the whole store, not only the ledger, in step with deletion and retention. */
 import { finishCall, listOpenCalls, readOpenCall } from '../capture/open-calls';
+import { sweepSnapshots } from '../capture/snapshot-folders';
 import { wasDeleted } from '../ledger/deletion';
 import { applyRetention, claimPruneTurn, DAY_MS, releaseFreePages, type Pruned } from '../ledger/retention';
 import { scrubIfRequested } from '../ledger/scrub';
@@ -36,5 +37,6 @@ function eraseBesideLedger({ store, ledger }: Context): void {
     const identity = { source, session: session.id, agent: session.agent?.id ?? '' };
     if (wasDeleted(ledger, identity, Date.parse(call.since))) finishCall(store, key);
   }
+  sweepSnapshots(store, Date.now(), 0);
   removeAbandonedFiles(store, ledger.now());
 }

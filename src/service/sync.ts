@@ -1,3 +1,4 @@
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
 import { expireCalls } from '../hook/expire';
 import { messageOf } from '../refusal';
 import { DEFAULT_SETTINGS, readSettings } from '../store/settings';
@@ -28,6 +29,9 @@ export async function sync(context: Context): Promise<Synced> {
   const { store, ledger } = context;
   const settings = await attempt('The settings cannot be used', () => readSettings(store));
   await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(ledger.now())));
+  await attempt('Unused snapshots could not be removed', () =>
+    sweepSnapshots(store, ledger.now(), SNAPSHOT_IDLE_MS),
+  );
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
     warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
   });

@@ -7,7 +7,7 @@ import { captureOf, factsOf, ofType, put, recording } from './recording';
 
 const isSubscribed = ({ hook_event_name, tool_name }) =>
   SUBSCRIPTIONS.some(
-    ({ event, matcher }) => event === hook_event_name && (matcher?.split('|').includes(tool_name) ?? true),
+    ({ event, matcher }) => event === hook_event_name && new RegExp(matcher ?? '').test(tool_name),
   );
 
 /** Replays the hooks of a real run. Each edit that succeeded changes its file just before its Post. */
@@ -52,10 +52,15 @@ function owners(events) {
     assert.equal(call.session.agent?.id, factsOf(link).parent.agent);
     return [...chain(call.session.agent?.id), factsOf(link).title];
   }
-  return ofType(events, 'file.changed').map((event) => {
-    assert.equal(captureOf(event).change.claim, 'exact');
-    return [...chain(event.session.agent?.id), basename(event.changes[0].path)].join(' > ');
-  });
+  // A shell call that overlaps an edit sees it too, and the ledger takes it out there.
+  const isByEdit = ({ parentEventId }) =>
+    captureOf(events.find(({ id }) => id === parentEventId)).call.kind === 'edit';
+  return ofType(events, 'file.changed')
+    .filter(isByEdit)
+    .map((event) => {
+      assert.equal(captureOf(event).change.claim, 'exact');
+      return [...chain(event.session.agent?.id), basename(event.changes[0].path)].join(' > ');
+    });
 }
 
 const OWNERS = {

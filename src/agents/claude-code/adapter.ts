@@ -1,6 +1,7 @@
 import type { SessionExtension } from '../../protocol/extensions';
 import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { markShells } from './shell-marker';
 import { batchEnded, callEnded, callStarted } from './tools';
 import { readSubagentLink, readTranscriptFacts } from './transcript';
 
@@ -20,6 +21,8 @@ export function translate(input: unknown, { env }: AdapterContext): Report | und
   const agent = subagentOf(payload);
   const signals = signalsOf(event, payload, agent);
   if (signals.length === 0) return undefined;
+
+  if (event === 'SessionStart') markShells(id, env);
 
   const transcript = textOf(payload.transcript_path);
   const link = agent && transcript && event !== 'PostToolBatch' && readSubagentLink(transcript, agent);
@@ -81,8 +84,13 @@ function lifecycleSignals(event: string, payload: Fields): Signal[] {
       ];
     case 'UserPromptSubmit': {
       const text = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
-      const prompt = text.trimStart().startsWith('<task-notification>') ? undefined : text;
-      return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt }];
+      if (!text.trimStart().startsWith('<task-notification>'))
+        return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: text }];
+      return [SETTLE_OWN_CALLS, ...finishedInBackground(text), { type: 'turn-start' }];
+    }
+    case 'CwdChanged': {
+      const [from, to] = [textOf(payload.old_cwd), requiredText(payload, 'new_cwd')];
+      return from === to ? [] : [{ type: 'folder', from, to }];
     }
     case 'SubagentStart':
       return [{ type: 'turn-start' }];
@@ -96,6 +104,11 @@ function lifecycleSignals(event: string, payload: Fields): Signal[] {
     default:
       return [];
   }
+}
+
+function finishedInBackground(notification: string): Signal[] {
+  const calls = notification.matchAll(/<tool-use-id>([^<]+)<\/tool-use-id>/g);
+  return [...calls].map(([, call = '']) => ({ type: 'background-end', call }));
 }
 
 /** The payload does not say whose dialog was refused: it may have been a subagent's. */

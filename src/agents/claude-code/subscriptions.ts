@@ -1,9 +1,15 @@
+import { TASK_TOOLS } from './tasks';
+import { UNWATCHED_TOOLS } from './tools';
+
 export interface Subscription {
   event: string;
   matcher?: string;
 }
 
-const RECORDED_TOOLS = 'Write|Edit|NotebookEdit|Agent';
+/** A tool that we do not know may write, so the matchers name the ones to leave out. */
+const allBut = (tools: string[]): string => `^(?!(${tools.join('|')})$)`;
+
+const RECORDED_TOOLS = allBut([...UNWATCHED_TOOLS, ...TASK_TOOLS]);
 
 /**
  * The hooks that `connect` registers. WorktreeCreate and WorktreeRemove must never be among
@@ -14,7 +20,7 @@ export const SUBSCRIPTIONS: Subscription[] = [
   { event: 'SessionEnd' },
   { event: 'UserPromptSubmit' },
   { event: 'PreToolUse', matcher: RECORDED_TOOLS },
-  { event: 'PostToolUse', matcher: RECORDED_TOOLS },
+  { event: 'PostToolUse', matcher: allBut(UNWATCHED_TOOLS) },
   { event: 'PostToolUseFailure', matcher: RECORDED_TOOLS },
   { event: 'PostToolBatch' },
   { event: 'SubagentStart' },
@@ -22,4 +28,5 @@ export const SUBSCRIPTIONS: Subscription[] = [
   { event: 'Stop' },
   { event: 'StopFailure' },
   { event: 'Interrupt' },
+  { event: 'CwdChanged' },
 ];

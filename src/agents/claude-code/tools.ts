@@ -1,6 +1,16 @@
 import { resolve } from 'node:path';
 import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { Call, CallOutcome, Signal, Subagent } from '../signal';
+import { TASK_TOOLS, taskChanged } from './tasks';
+
+/** They read, wait, plan or talk. None of them writes in the project. */
+// prettier-ignore
+export const UNWATCHED_TOOLS = [
+  'Read', 'Glob', 'Grep', 'LS', 'LSP', 'NotebookRead', 'WebFetch', 'WebSearch', 'ToolSearch', 'Skill',
+  'ListMcpResourcesTool', 'ReadMcpResourceTool', 'AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode',
+  'SendMessage', 'TodoWrite', 'TaskGet', 'TaskList', 'TaskOutput', 'TaskStop', 'BashOutput', 'KillShell',
+  'Sleep', 'ScheduleWakeup', 'CronCreate', 'CronDelete', 'CronList', 'StructuredOutput',
+];
 
 /** The member of `tool_input` in which each edit tool names its file. */
 const PATH_FIELDS: ReadonlyMap<string, string> = new Map([
@@ -18,10 +28,13 @@ export function callStarted(payload: Fields): Signal[] {
 }
 
 export function callEnded(payload: Fields, outcome: CallOutcome, caller: Subagent | undefined): Signal[] {
+  if (TASK_TOOLS.includes(requiredText(payload, 'tool_name')))
+    return outcome === 'ok' ? taskChanged(payload) : [];
   const call = callOf(payload);
   if (!call) return [];
-  const end: Signal = { type: 'call-end', call, outcome };
-  const child = textOf(fieldsOf(payload.tool_response).agentId);
+  const response = fieldsOf(payload.tool_response);
+  const end: Signal = { type: 'call-end', call, outcome, background: 'backgroundTaskId' in response };
+  const child = textOf(response.agentId);
   if (call.kind !== 'spawn' || child === undefined) return [end];
   const link: Signal = {
     type: 'subagent-link',
@@ -40,7 +53,7 @@ export function callEnded(payload: Fields, outcome: CallOutcome, caller: Subagen
 export function batchEnded(payload: Fields): Signal[] {
   const calls = Array.isArray(payload.tool_calls) ? payload.tool_calls.map(fieldsOf) : [];
   return calls
-    .filter((call) => PATH_FIELDS.has(textOf(call.tool_name) ?? ''))
+    .filter((call) => isRecorded(textOf(call.tool_name) ?? ''))
     .map((call) => ({
       type: 'settle',
       which: { calls: [requiredText(call, 'tool_use_id')] },
@@ -48,16 +61,26 @@ export function batchEnded(payload: Fields): Signal[] {
     }));
 }
 
+const isRecorded = (tool: string): boolean => !UNWATCHED_TOOLS.includes(tool) && !TASK_TOOLS.includes(tool);
+
 function callOf(payload: Fields): Call | undefined {
   const tool = requiredText(payload, 'tool_name');
-  const pathField = PATH_FIELDS.get(tool);
-  if (pathField === undefined && tool !== 'Agent') return undefined;
+  if (!isRecorded(tool)) return undefined;
 
   const id = requiredText(payload, 'tool_use_id');
   const input = fieldsOf(payload.tool_input);
-  if (pathField === undefined) {
+  const pathField = PATH_FIELDS.get(tool);
+  if (pathField !== undefined) {
+    return {
+      id,
+      tool,
+      kind: 'edit',
+      paths: [resolve(requiredText(payload, 'cwd'), requiredText(input, pathField))],
+    };
+  }
+  if (tool === 'Agent' || tool === 'Task') {
     return { id, tool, kind: 'spawn', description: textOf(input.description), prompt: textOf(input.prompt) };
   }
-  const path = resolve(requiredText(payload, 'cwd'), requiredText(input, pathField));
-  return { id, tool, kind: 'edit', paths: [path] };
+  const isShell = tool === 'Bash' || tool === 'PowerShell';
+  return isShell ? { id, tool, kind: 'shell', command: textOf(input.command) } : { id, tool, kind: 'other' };
 }

@@ -1,0 +1,107 @@
+/** The "before" of a call that may write anywhere. It copies only what git cannot give back. */
+import { mkdirSync, utimesSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { codeOf } from '../../refusal';
+import { snapshotFolder } from '../snapshot-folders';
+import { Gap, type Area, type FolderRules } from './area';
+import { Git, GitUnusable, isRepository } from './git';
+import { markLogs } from './git-operations';
+import { keepFiles } from './kept-files';
+import { checkCount, listByWalking, listWithGit, type Listing } from './listing';
+import { surveyOf } from './survey';
+
+export interface FolderWatch {
+  kind: 'folders';
+  /** Where the call is taken to work, observed or not. */
+  roots: string[];
+  areas: Area[];
+  /** Nested worktrees are other sessions' workplaces, when this call is in one too. */
+  skipsWorktrees: boolean;
+  gaps: string[];
+}
+
+const contains = (folder: string, path: string): boolean =>
+  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+const isTooWide = (folder: string, { home }: FolderRules): boolean =>
+  dirname(folder) === folder || contains(folder, home);
+
+/** The checkout around a folder, or the folder itself. */
+function rootOf(folder: string, rules: FolderRules): string {
+  for (let above = folder; !isTooWide(above, rules); above = dirname(above))
+    if (isRepository(above)) return above;
+  return folder;
+}
+
+/** `folders` are real paths: the call's own first, then its project's. */
+export function watchFolders(folders: string[], rules: FolderRules): FolderWatch {
+  const [own, ...others] = [...new Set(folders.map((folder) => rootOf(folder, rules)))];
+  const watch: FolderWatch = { kind: 'folders', roots: [], areas: [], skipsWorktrees: false, gaps: [] };
+  if (own === undefined) return { ...watch, gaps: ['The agent did not say in which folder the call ran'] };
+  watch.roots = [own, ...others.filter((root) => !isTooWide(root, rules))];
+  if (isTooWide(own, rules))
+    watch.gaps.push(`${own} is a home folder or above one, and those are never scanned`);
+
+  const scanned = watch.roots.filter((root) => !isTooWide(root, rules));
+  const pending = scanned.filter(
+    (root) => isRepository(root) || !scanned.some((other) => other !== root && contains(other, root)),
+  );
+  for (const root of pending) {
+    try {
+      const isWorktree = new Git(root, rules).isLinkedWorktree;
+      if (root === own) watch.skipsWorktrees = isWorktree;
+      else if (watch.skipsWorktrees && isWorktree && !watch.roots.includes(root)) continue;
+      const { area, nested } = watchArea(root, rules);
+      watch.areas.push({ ...area, worktree: isWorktree });
+      for (const path of nested.map((name) => join(root, name)))
+        if (!pending.includes(path)) pending.push(path);
+    } catch (error) {
+      watch.gaps.push(gapOf(error, root));
+    }
+  }
+  return watch;
+}
+
+export function gapOf(error: unknown, root: string): string {
+  if (error instanceof Gap || error instanceof GitUnusable) return `${error.message} in ${root}`;
+  if (codeOf(error) === undefined) throw error;
+  return `${root} could not be compared (${codeOf(error) ?? ''})`;
+}
+
+function watchArea(root: string, rules: FolderRules): { area: Area; nested: string[] } {
+  const folder = snapshotFolder(rules.store, root);
+  // One level at a time: a store that was removed stays removed.
+  for (const each of [rules.store.snapshots, folder]) {
+    try {
+      mkdirSync(each, { mode: 0o700 });
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+  }
+  // Marks it as in use, for the sweep.
+  utimesSync(folder, new Date(), new Date());
+  const { listing, git } = list(root, folder, rules);
+  checkCount(listing.names);
+  return { area: { root, git, manifest: keepFiles(root, folder, listing, rules) }, nested: listing.nested };
+}
+
+function list(root: string, folder: string, rules: FolderRules): { listing: Listing; git?: Area['git'] } {
+  try {
+    if (isRepository(root)) return listRepository(new Git(root, rules), folder);
+  } catch (error) {
+    if (!(error instanceof GitUnusable)) throw error;
+  }
+  return { listing: listByWalking(root, rules) };
+}
+
+function listRepository(git: Git, folder: string): { listing: Listing; git: Area['git'] } {
+  const logs = markLogs(git);
+  const { head, names, nested, ignored } = listWithGit(git);
+  const { alwaysKept, mixed, submodules, tracksModes, index } = surveyOf(git, folder);
+  const listing = {
+    names: [...new Set([...names, ...alwaysKept, ...(mixed?.names ?? [])])],
+    nested: [...nested, ...submodules.filter((name) => isRepository(join(git.root, name)))],
+    ignored,
+  };
+  return { listing, git: { head, tracksModes, index, ...logs } };
+}

@@ -1,0 +1,77 @@
+/** The bytes that were on disk for files that git called clean. */
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { FileMode, UnknownReason } from '../../protocol/extensions';
+import { readTail } from '../regular-file';
+import { holdsPrivateKey } from '../secrets';
+import type { GitMark } from './area';
+import { asArguments, type Git, type TreeFile } from './git';
+import { withCrlf, type Allowance, type State } from './state';
+
+const MODES: Record<string, FileMode> = { '100644': 'file', '100755': 'executable', '120000': 'symlink' };
+
+/** The given files of a commit as git stores them, which is not always how it writes them to disk. */
+export function readTreeFiles(
+  git: Git,
+  files: Map<string, TreeFile>,
+  mark: GitMark,
+  allowance: Allowance,
+): Map<string, State> {
+  const reasons = new Map<string, UnknownReason | undefined>();
+  for (const [name, { size }] of files) {
+    const withheld =
+      git.rules.withhold(join(git.root, name)) ?? (size > git.rules.maxFileBytes ? 'too-large' : undefined);
+    reasons.set(name, withheld ?? (allowance.take(size) ? undefined : 'not-captured'));
+  }
+  const blobs = git.blobs([...files].flatMap(([name, { id }]) => (reasons.get(name) ? [] : id)));
+  return new Map(
+    [...files].map(([name, { id, mode }]) => {
+      const blob = blobs.get(id);
+      const contents =
+        reasons.get(name) ?? (blob && holdsPrivateKey(blob) ? 'excluded' : (blob ?? 'not-captured'));
+      return [name, { contents, mode: mark.tracksModes ? MODES[mode] : undefined }];
+    }),
+  );
+}
+
+/** A name that the commit does not have is left out. */
+export function recoverCleanFiles(
+  git: Git,
+  mark: GitMark,
+  folder: string,
+  names: string[],
+  allowance: Allowance,
+): Map<string, State> {
+  const states = readTreeFiles(git, git.tree(mark.head, names), mark, allowance);
+  if (!mark.index || states.size === 0) return states;
+  const sizes = sizesOnDisk(git, join(folder, mark.index), [...states.keys()]);
+  for (const [name, state] of states) {
+    if (state && typeof state.contents !== 'string')
+      state.contents = asOnDisk(git, state.contents, sizes.get(name));
+  }
+  return states;
+}
+
+function sizesOnDisk(git: Git, index: string, names: string[]): Map<string, number> {
+  const text = git.bytes(['ls-files', '-z', '--debug', '--', ...asArguments(names)], { index }).toString();
+  const entries = text.matchAll(/([^\0]+)\0[^\0]*? size: (\d+)\tflags: \w+\n/g);
+  return new Map([...entries].map(([, name = '', size]) => [name, Number(size)]));
+}
+
+/** The index knows the size that the file had. Only one way of writing the blob out can have that size. */
+function asOnDisk(git: Git, blob: Buffer, size: number | undefined): Buffer | UnknownReason {
+  if (blob.length === size) return blob;
+  if (size === undefined) return 'not-captured';
+  if (size > git.rules.maxFileBytes) return 'too-large';
+  const converted = lfsObject(git, blob, size) ?? withCrlf(blob);
+  if (converted.length !== size) return 'not-captured';
+  return holdsPrivateKey(converted) ? 'excluded' : converted;
+}
+
+function lfsObject(git: Git, pointer: Buffer, size: number): Buffer | undefined {
+  const id = /^version \S+git-lfs\S+\noid sha256:([0-9a-f]{64})\n/.exec(
+    pointer.toString('latin1', 0, 200),
+  )?.[1];
+  const path = id && join(git.commonFolder, 'lfs', 'objects', id.slice(0, 2), id.slice(2, 4), id);
+  return path && statSync(path, { throwIfNoEntry: false })?.size === size ? readTail(path, size) : undefined;
+}

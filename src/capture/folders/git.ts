@@ -1,0 +1,130 @@
+/** Runs git so that it only reads. */
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { codeOf } from '../../refusal';
+import { checkTime, outOfTime, type FolderRules } from './area';
+
+/** Git is not installed, or does not accept the folder as a repository. */
+export class GitUnusable extends Error {}
+
+/** These would aim git at another repository than the one it is run in. */
+const INHERITED =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
+
+// A file system monitor is a program that the repository names, and it writes inside .git.
+const SETTINGS = ['core.fsmonitor=false', 'core.trustctime=true', 'core.checkStat=default'].flatMap(
+  (each) => ['-c', each],
+);
+
+interface Options {
+  input?: string;
+  index?: string;
+  /** Besides 0. */
+  allowStatus?: number;
+}
+
+export class Git {
+  readonly folder: string;
+  /** Differs from `folder` in a linked worktree. */
+  readonly commonFolder: string;
+
+  constructor(
+    readonly root: string,
+    readonly rules: FolderRules,
+  ) {
+    const entry = join(root, '.git');
+    const stats = statSync(entry, { throwIfNoEntry: false });
+    this.folder = stats?.isFile()
+      ? resolve(root, readFileSync(entry, 'utf8').replace('gitdir:', '').trim())
+      : entry;
+    const common = join(this.folder, 'commondir');
+    this.commonFolder = existsSync(common)
+      ? resolve(this.folder, readFileSync(common, 'utf8').trim())
+      : this.folder;
+  }
+
+  get isLinkedWorktree(): boolean {
+    return this.folder !== this.commonFolder;
+  }
+
+  bytes(args: string[], { input, index, allowStatus }: Options = {}): Buffer {
+    checkTime(this.rules);
+    const inherited = Object.entries(this.rules.env).filter(([name]) => !INHERITED.test(name));
+    const { stdout, status, error } = spawnSync(
+      'git',
+      ['-C', this.root, '--literal-pathspecs', ...SETTINGS, ...args],
+      {
+        // Windows looks for a program in the working folder first.
+        cwd: dirname(process.execPath),
+        env: {
+          ...Object.fromEntries(inherited),
+          GIT_OPTIONAL_LOCKS: '0',
+          GIT_NO_LAZY_FETCH: '1',
+          GIT_CEILING_DIRECTORIES: dirname(this.root),
+          GIT_INDEX_FILE: index,
+        },
+        input,
+        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'ignore'],
+        timeout: Math.max(1, Math.ceil(this.rules.timeLeft())),
+        killSignal: 'SIGKILL',
+        maxBuffer: 512 * 1024 * 1024,
+        windowsHide: true,
+      },
+    );
+    if (codeOf(error) === 'ETIMEDOUT') throw outOfTime(this.rules);
+    if (error || (status !== 0 && status !== allowStatus))
+      throw new GitUnusable(`git ${args[0] ?? ''} failed`);
+    return stdout;
+  }
+
+  /** The records of a command that was given `-z`. */
+  records(args: string[], options?: Options): string[] {
+    return this.bytes(args, options).toString().split('\0').slice(0, -1);
+  }
+
+  /** Each object's bytes by its id. A missing one is left out. */
+  blobs(ids: string[]): Map<string, Buffer> {
+    const blobs = new Map<string, Buffer>();
+    if (ids.length === 0) return blobs;
+    const output = this.bytes(['cat-file', '--batch'], { input: `${[...new Set(ids)].join('\n')}\n` });
+    for (let at = 0; at < output.length;) {
+      const start = output.indexOf(10, at) + 1;
+      const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
+      if (size !== undefined) blobs.set(id, output.subarray(start, start + Number(size)));
+      at = size === undefined ? start : start + Number(size) + 1;
+    }
+    return blobs;
+  }
+
+  /** The files that a commit has among `names`. */
+  tree(commit: string | null, names: string[]): Map<string, TreeFile> {
+    const files = new Map<string, TreeFile>();
+    if (commit === null || names.length === 0) return files;
+    const wanted = new Set(names);
+    for (const record of this.records(['ls-tree', '-r', '-z', '-l', commit, '--', ...asArguments(names)])) {
+      const tab = record.indexOf('\t');
+      const name = record.slice(tab + 1);
+      if (!wanted.has(name)) continue;
+      const [mode = '', type, id = '', size] = record.slice(0, tab).split(/ +/);
+      if (type === 'blob') files.set(name, { mode, id, size: Number(size) });
+    }
+    return files;
+  }
+}
+
+export interface TreeFile {
+  mode: string;
+  id: string;
+  size: number;
+}
+
+/** Too many for a command line are replaced by their top folders, or by nothing, and the caller filters. */
+export function asArguments(names: string[]): string[] {
+  const fits = (list: string[]): boolean => list.length <= 200 && list.join().length < 20_000;
+  if (fits(names)) return names;
+  const folders = [...new Set(names.map((name) => name.split('/', 1)[0] ?? name))];
+  return fits(folders) ? folders : [];
+}
+
+export const isRepository = (folder: string): boolean => existsSync(join(folder, '.git'));

@@ -1,0 +1,138 @@
+/**
+ * Copies of the files that git cannot give back, in one snapshot folder per area:
+ *
+ *   pack-*      the bytes that one hook run copied
+ *   manifest-*  where each file's bytes are. It never changes, so a call only has to name it
+ *   latest      the name of the newest manifest, which serves the next call as its stat cache
+ */
+import { closeSync, existsSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { UnknownReason } from '../../protocol/extensions';
+import { uniqueName, writeAtomically } from '../../store/atomic-file';
+import { readJson } from '../json-file';
+import { shortHash } from '../short-hash';
+import { checkTime, type FolderRules } from './area';
+import { diskReader, isSettled, isUntouched, readDiskFile, type DiskFile } from './disk-file';
+import type { Listing } from './listing';
+
+const MOST_KEPT_BYTES = 128 * 1024 * 1024;
+/** The rest of the budget is for other areas and for writing. */
+const COPY_UNTIL_BUDGET_LEFT = 0.3;
+
+export interface KeptFile extends DiskFile {
+  /** Its stat can be trusted to tell a later change. */
+  settled: boolean;
+  contents: { pack: string; offset: number; length: number } | UnknownReason;
+}
+
+export interface Manifest {
+  /** Null for a name that held no file. */
+  files: [name: string, file: KeptFile | null][];
+  nested: string[];
+  ignored: string[];
+}
+
+export const readManifest = (folder: string, name: string): Manifest | undefined =>
+  readJson(join(folder, name)) as Manifest | undefined;
+
+export const latestManifest = (folder: string): string | undefined =>
+  readJson(join(folder, 'latest')) as string | undefined;
+
+/** Copies the listed files that have changed since the last call, smallest first. Returns the manifest's name. */
+export function keepFiles(
+  root: string,
+  folder: string,
+  { names, nested, ignored }: Listing,
+  rules: FolderRules,
+): string {
+  const latest = latestManifest(folder);
+  const earlier = new Map(latest === undefined ? [] : readManifest(folder, latest)?.files);
+  const packs = new Map<string, boolean>();
+  const stillHolds = (name: string, { contents }: KeptFile): boolean => {
+    if (typeof contents === 'string') return false;
+    if (!packs.has(contents.pack)) packs.set(contents.pack, existsSync(join(folder, contents.pack)));
+    return packs.get(contents.pack) === true && rules.withhold(join(root, name)) !== 'excluded';
+  };
+
+  const readAt = Date.now();
+  const stat = diskReader();
+  const files = new Map<string, KeptFile | null>();
+  const toCopy: [string, KeptFile][] = [];
+  let keptBytes = 0;
+  for (const name of names) {
+    checkTime(rules);
+    const file = stat(join(root, name));
+    const known = earlier.get(name);
+    if (!file) {
+      files.set(name, null);
+    } else if (known?.settled && isUntouched(known, file) && stillHolds(name, known)) {
+      files.set(name, known);
+      keptBytes += known.size;
+    } else {
+      const kept: KeptFile = { ...file, settled: isSettled(file, readAt), contents: 'not-captured' };
+      files.set(name, kept);
+      toCopy.push([name, kept]);
+    }
+  }
+  copy(
+    root,
+    folder,
+    toCopy.sort(([, a], [, b]) => a.size - b.size),
+    MOST_KEPT_BYTES - keptBytes,
+    rules,
+  );
+
+  const text = JSON.stringify({ files: [...files], nested, ignored } satisfies Manifest);
+  const manifest = `manifest-${shortHash(text)}`;
+  if (!existsSync(join(folder, manifest))) writeAtomically(join(folder, manifest), text);
+  if (manifest !== latest) writeAtomically(join(folder, 'latest'), JSON.stringify(manifest));
+  return manifest;
+}
+
+function copy(
+  root: string,
+  folder: string,
+  files: [string, KeptFile][],
+  room: number,
+  rules: FolderRules,
+): void {
+  const pack = `pack-${uniqueName()}`;
+  let descriptor: number | undefined;
+  let offset = 0;
+  try {
+    for (const [name, file] of files) {
+      const path = join(root, name);
+      const mustSkip =
+        offset + file.size > room || rules.timeLeft() < rules.budgetMs * COPY_UNTIL_BUDGET_LEFT;
+      const contents =
+        mustSkip && file.size <= rules.maxFileBytes
+          ? (rules.withhold(path) ?? 'not-captured')
+          : readDiskFile(path, file, rules);
+      if (typeof contents === 'string') {
+        file.contents = contents;
+        continue;
+      }
+      writeFileSync((descriptor ??= openSync(join(folder, pack), 'wx', 0o600)), contents);
+      file.contents = { pack, offset, length: contents.length };
+      offset += contents.length;
+    }
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function readKept(folder: string, { contents }: KeptFile): Buffer | UnknownReason {
+  if (typeof contents === 'string') return contents;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(join(folder, contents.pack), 'r');
+    const bytes = Buffer.allocUnsafe(contents.length);
+    return readSync(descriptor, bytes, 0, bytes.length, contents.offset) === bytes.length
+      ? bytes
+      : 'not-captured';
+  } catch {
+    return 'not-captured';
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

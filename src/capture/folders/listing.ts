@@ -1,0 +1,112 @@
+/** The files of an area that we have to look at ourselves. Names are relative and use `/`. */
+import { readdirSync, readFileSync, type Dirent } from 'node:fs';
+import { join } from 'node:path';
+import type { Ignore } from 'ignore';
+import { checkTime, Gap, MOST_FILES, type FolderRules } from './area';
+import { isRepository, type Git } from './git';
+
+export interface Listing {
+  names: string[];
+  /** Folders that are repositories of their own. */
+  nested: string[];
+  /** Left out as ignored. A folder ends in `/`. */
+  ignored: string[];
+}
+
+const isSecret = (rules: FolderRules, path: string): boolean => rules.withhold(path) === 'excluded';
+
+/** How many fields stand before the name in each kind of status record. */
+const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
+
+/** Whatever differs from HEAD. An ignored secret is listed too: a command that wrote one must not be stored. */
+export function listWithGit(git: Git, index?: string): Listing & { head: string | null } {
+  const listing = {
+    names: [] as string[],
+    nested: [] as string[],
+    ignored: [] as string[],
+    head: null as string | null,
+  };
+  const options = [
+    '-z',
+    '--branch',
+    '--no-ahead-behind',
+    '--no-renames',
+    '-uall',
+    '--ignored=matching',
+    '--ignore-submodules=all',
+  ];
+  for (const record of git.records(['status', '--porcelain=v2', ...options], { index })) {
+    const kind = record.charAt(0);
+    if (/^# branch\.oid \w/.test(record)) listing.head = record.slice('# branch.oid '.length);
+    if (!(kind in FIELDS)) continue;
+    const name = record.split(' ').slice(FIELDS[kind]).join(' ');
+    const isFolder = name.endsWith('/');
+    if (kind === '!' && (isFolder || !isSecret(git.rules, join(git.root, name)))) listing.ignored.push(name);
+    else if (isFolder) listing.nested.push(name.slice(0, -1));
+    else listing.names.push(name);
+  }
+  return listing;
+}
+
+/** With no git to say what is output, these are taken to be. */
+const NEVER_WALKED = new Set(['.git', '.hg', '.svn', '.jj', 'node_modules', '__pycache__', '.venv']);
+
+interface IgnoreFile {
+  prefix: string;
+  rules: Ignore;
+}
+
+/** Every file, honouring .gitignore files as git would. */
+export function listByWalking(root: string, rules: FolderRules): Listing {
+  const listing: Listing = { names: [], nested: [], ignored: [] };
+  const pending = [{ prefix: '', ignoreFiles: [] as IgnoreFile[] }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    checkTime(rules);
+    const { prefix } = next;
+    const entries = entriesOf(join(root, prefix));
+    const hasRules = entries.some((entry) => entry.name === '.gitignore' && entry.isFile());
+    const ignoreFiles = hasRules ? [readIgnoreFile(root, prefix), ...next.ignoreFiles] : next.ignoreFiles;
+    for (const entry of entries) {
+      const name = prefix + entry.name;
+      const path = join(root, name);
+      if (NEVER_WALKED.has(entry.name) || path === rules.store.root) continue;
+      if (!entry.isDirectory()) {
+        (isIgnored(ignoreFiles, name) && !isSecret(rules, path) ? listing.ignored : listing.names).push(name);
+      } else if (isIgnored(ignoreFiles, `${name}/`)) listing.ignored.push(`${name}/`);
+      else if (isRepository(path)) listing.nested.push(name);
+      else pending.push({ prefix: `${name}/`, ignoreFiles });
+    }
+    checkCount(listing.names);
+  }
+  return listing;
+}
+
+export function checkCount(names: readonly string[]): void {
+  if (names.length > MOST_FILES)
+    throw new Gap(`More than ${MOST_FILES} files would have to be compared without git`);
+}
+
+/** A folder that is gone or closed to us has no files that a command of this user could have changed. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function readIgnoreFile(root: string, prefix: string): IgnoreFile {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a folder without git needs it.
+  const ignore = require('ignore') as typeof import('ignore');
+  const text = new TextDecoder().decode(readFileSync(join(root, prefix, '.gitignore')));
+  return { prefix, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) };
+}
+
+/** The nearest file with an opinion decides. */
+function isIgnored(ignoreFiles: IgnoreFile[], name: string): boolean {
+  for (const { prefix, rules } of ignoreFiles) {
+    const { ignored, unignored } = rules.test(name.slice(prefix.length));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

@@ -1,0 +1,176 @@
+/** What `git status` does not tell about a repository. It is worked out again only when the index or a setting changes. */
+import { copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { uniqueName, writeAtomically } from '../../store/atomic-file';
+import { readJson } from '../json-file';
+import { diskReader, readDiskFile } from './disk-file';
+import type { Git } from './git';
+
+export interface Survey {
+  /** The files it was made from, and their state then. */
+  sources: string[];
+  stamp: string;
+  submodules: string[];
+  /** Tracked files that git may call clean although it could not give their bytes back, and secrets. */
+  alwaysKept: string[];
+  tracksModes: boolean;
+  /** Our copy of the index, where git converts files. */
+  index?: string;
+  /** Where git converts line endings, a file that mixes them cannot be rebuilt from its blob. */
+  mixed?: MixedEndings;
+}
+
+interface MixedEndings {
+  names: string[];
+  /** Files unchanged since this time have been read. */
+  readUpTo: number;
+  /** A pass over the tracked files that did not fit in one hook run. */
+  pass?: { startedAt: number; next: number };
+}
+
+const SHARE_OF_BUDGET_FOR_ENDINGS = 0.15;
+const SETTINGS = '^core\\.(autocrlf|filemode|attributesfile|sparsecheckout)$';
+const isOff = (value: string | undefined): boolean => /^(false|no|off|0)$/i.test(value ?? '');
+
+function stampOf(git: Git, sources: string[]): string {
+  const states = sources.map((path) => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+  });
+  return [git.rules.secretsVersion, ...states].join();
+}
+
+const readSurvey = (folder: string): Survey | undefined =>
+  readJson(join(folder, 'survey')) as Survey | undefined;
+
+export function surveyOf(git: Git, folder: string): Survey {
+  const earlier = readSurvey(folder);
+  const isCurrent =
+    earlier?.stamp === stampOf(git, earlier?.sources ?? []) &&
+    (!earlier.index || existsSync(join(folder, earlier.index)));
+  if (isCurrent && !earlier.mixed?.pass) return earlier;
+  const survey = isCurrent ? earlier : takeSurvey(git, folder, earlier);
+  if (survey.mixed) findMixedEndings(git, survey.mixed);
+  writeAtomically(join(folder, 'survey'), JSON.stringify(survey));
+  return survey;
+}
+
+export function submodulesNow(git: Git, folder: string): string[] {
+  const survey = readSurvey(folder);
+  if (survey?.stamp === stampOf(git, survey?.sources ?? [])) return survey.submodules;
+  if (!existsSync(join(git.root, '.gitmodules'))) return [];
+  return trackedFiles(git).flatMap(({ name, mode }) => (mode === '160000' ? name : []));
+}
+
+function trackedFiles(git: Git): { tag: string; mode: string; name: string }[] {
+  return git.records(['ls-files', '-z', '--stage', '-v']).map((record) => ({
+    tag: record.charAt(0),
+    mode: record.slice(2, 8),
+    name: record.slice(record.indexOf('\t') + 1),
+  }));
+}
+
+function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Survey {
+  const { home, env } = git.rules;
+  const index = join(git.folder, 'index');
+  const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'git');
+  const fixed = [
+    index,
+    join(git.commonFolder, 'config'),
+    join(home, '.gitconfig'),
+    join(userFolder, 'config'),
+  ];
+  const stampBefore = stampOf(git, fixed);
+
+  const config = new Map(
+    git.records(['config', '-z', '--get-regexp', SETTINGS], { allowStatus: 1 }).map((record) => {
+      const [name, value = 'true'] = record.split('\n');
+      return [name, value];
+    }),
+  );
+  const isOn = (name: string): boolean => config.has(name) && !isOff(config.get(name));
+  const tracked = trackedFiles(git);
+  const attributeFiles = [
+    resolve(
+      git.root,
+      config.get('core.attributesfile')?.replace(/^~/, () => home) ?? join(userFolder, 'attributes'),
+    ),
+    join(git.commonFolder, 'info', 'attributes'),
+    join(git.root, '.gitattributes'),
+    ...tracked.flatMap(({ name }) => (name.endsWith('/.gitattributes') ? join(git.root, name) : [])),
+  ];
+  const attributes = attributeFiles
+    .map((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'latin1') : ''))
+    .join('\n');
+  const hasFilters = /\s(filter=|ident\b|working-tree-encoding=)/.test(attributes);
+  const convertsEndings = isOn('core.autocrlf') || /\s(text\b|eol=|crlf\b)/.test(attributes);
+
+  // Git does not look at files flagged as unchanged. In a sparse checkout the flag means that there is no file.
+  const watchedByGit = isOn('core.sparsecheckout') ? 'HMS' : 'HM';
+  const unwatched = tracked.filter(
+    ({ tag, name }) =>
+      !watchedByGit.includes(tag) || git.rules.withhold(`${git.root}/${name}`) === 'excluded',
+  );
+  const sources = [...fixed, ...attributeFiles];
+  return {
+    sources,
+    // An index that changed under us leaves a survey that the next call makes again.
+    stamp: stampBefore === stampOf(git, fixed) ? stampOf(git, sources) : '',
+    submodules: tracked.flatMap(({ name, mode }) => (mode === '160000' ? name : [])),
+    alwaysKept: [
+      ...unwatched.map(({ name }) => name),
+      ...(hasFilters
+        ? filteredFiles(
+            git,
+            tracked.map(({ name }) => name),
+          )
+        : []),
+    ],
+    tracksModes: process.platform !== 'win32' && !isOff(config.get('core.filemode')),
+    index: (hasFilters || convertsEndings) && existsSync(index) ? copyIndex(index, folder) : undefined,
+    mixed: convertsEndings ? (earlier?.mixed ?? { names: [], readUpTo: 0 }) : undefined,
+  };
+}
+
+/** Git LFS keeps the real bytes itself, so its files need no copy. */
+function filteredFiles(git: Git, names: string[]): string[] {
+  const input = names.map((name) => `${name}\0`).join('');
+  const answers = git.records(['check-attr', '-z', '--stdin', 'filter', 'ident', 'working-tree-encoding'], {
+    input,
+  });
+  return answers.filter(
+    (_, at) => at % 3 === 0 && !['unspecified', 'unset', 'lfs'].includes(answers[at + 2] ?? ''),
+  );
+}
+
+function copyIndex(index: string, folder: string): string {
+  const name = `index-${uniqueName()}`;
+  const { atime, mtime } = statSync(index);
+  copyFileSync(index, join(folder, name));
+  // Git distrusts the stat of files as new as the index, so the copy must not look newer.
+  utimesSync(join(folder, name), atime, mtime);
+  return name;
+}
+
+function findMixedEndings(git: Git, mixed: MixedEndings): void {
+  const { rules } = git;
+  const stopWhenLeft = rules.timeLeft() - rules.budgetMs * SHARE_OF_BUDGET_FOR_ENDINGS;
+  const pass = (mixed.pass ??= { startedAt: Date.now(), next: 0 });
+  const names = git.records(['ls-files', '-z']);
+  const found = new Set(mixed.names);
+  const stat = diskReader();
+  for (; pass.next < names.length && rules.timeLeft() > stopWhenLeft; pass.next++) {
+    const name = names[pass.next] ?? '';
+    const path = join(git.root, name);
+    const file = stat(path);
+    if (!file || file.changedAt < mixed.readUpTo) continue;
+    const bytes = readDiskFile(path, file, rules);
+    const isText = typeof bytes !== 'string' && !bytes.subarray(0, 8000).includes(0);
+    if (isText && bytes.includes('\r\n') && /(?<!\r)\n/.test(bytes.toString('latin1'))) found.add(name);
+    else found.delete(name);
+  }
+  mixed.names = [...found];
+  if (pass.next < names.length) return;
+  mixed.readUpTo = pass.startedAt - 2000;
+  mixed.pass = undefined;
+}
