@@ -1,9 +1,14 @@
 const ZERO_WIDTH_SPACE = '\u200b';
 const LINE_LIMIT = 200;
 
-/** For notifications and view messages, where `[label](target)` is a link and `$(name)` an icon. */
+/** For notifications and error pages, where `[label](target)` is a link and `$(name)` an icon. */
 export function inert(text: string): string {
   return text.replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+/** For a view's message, which is cut off at the edge unless its paths can break across lines. */
+export function wrappable(text: string): string {
+  return text.replace(/[\\/]/g, `$&${ZERO_WIDTH_SPACE}`);
 }
 
 /** For a row or a tab, which have one line. */

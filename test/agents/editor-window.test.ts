@@ -132,8 +132,9 @@ describe('the window', () => {
       await editor.openContainer();
 
       await page.locator('.sidebar').getByText('SQLite could not be loaded').waitFor();
+      await editor.row(VIEW, 'Try Again').waitFor();
       await editor.screenshot('failure-light');
-      await page.getByRole('button', { name: 'Try Again' }).click();
+      await clickRow(editor, 'Try Again');
       await editor.runCommand('Agent Lineage: Connect an Agent…');
       await page.locator('.quick-input-list').getByText('Claude Code').click();
       await soon(() => assert.ok(existsSync(join(box.home, '.claude', 'settings.json'))));

@@ -97,17 +97,17 @@ describe('snapshots', () => {
 
   it('keeps the key and the path in a URI, also a Windows one', () => {
     const paths = [
-      ['/work/a b/#?.ts', '', '/work/a b/#?.ts'],
-      ['c:\\work\\a.ts', '', '/c:/work/a.ts'],
-      ['\\\\server\\share\\a.ts', 'server', '/share/a.ts'],
+      ['/work/a b/#?.ts', '/work/a b/#?.ts'],
+      ['C:\\work\\a.ts', '/c:/work/a.ts'],
+      ['\\\\server\\share\\a.ts', '//server/share/a.ts'],
     ];
-    for (const [path, authority, uriPath] of paths) {
-      for (const session of ['a&b=%', null]) {
+    for (const [path, uriPath] of paths) {
+      for (const session of ['0123456789abcdef', null]) {
         const key = { session, receipt: 7, side: 'before' };
         const uri = vscode.Uri.parse(toSnapshotUri(path, key).toString());
-        assert.deepEqual([uri.authority, uri.path, fromSnapshotUri(uri).key], [authority, uriPath, key]);
+        assert.deepEqual([uri.path, fromSnapshotUri(uri).key], [uriPath, key]);
+        assert.equal(fromSnapshotUri(vscode.Uri.joinPath(uri, '..', 'tsconfig.json')), undefined);
       }
     }
-    assert.equal(fromSnapshotUri(vscode.Uri.parse('agent-lineage:/work')), undefined);
   });
 });

@@ -1,31 +1,46 @@
+/**
+ * A snapshot is `agent-lineage://<side>.<receipt>.<session>.<check>/<the file's path>`. The key is not in the
+ * query because image previews refuse to load a URI that has one (VS Code 1.114).
+ */
+import { hash } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { EvidenceKey } from '../../ledger/model';
+import type { EvidenceKey, SideName } from '../../ledger/model';
 
 export const SNAPSHOT_SCHEME = 'agent-lineage';
 
+/** An authority loses its case, which a session's id, being lower-case hexadecimal, does not mind. */
+const AUTHORITY = /^(before|after)\.(\d+)\.(\w+)\.(\w+)$/;
+const NO_SESSION = 'none';
 const WINDOWS_PATH = /^([a-z]:\\|\\\\)/i;
 
 /** The file's own path under one of our schemes, so that its icon, language and preview are the usual ones. */
-export function uriOf(scheme: string, path: string, query: string): vscode.Uri {
+export function uriOf(scheme: string, path: string): vscode.Uri {
   // `Uri.file` turns backslashes round only on Windows, but a recording may come from another machine.
-  return vscode.Uri.file(WINDOWS_PATH.test(path) ? path.replaceAll('\\', '/') : path).with({ scheme, query });
+  return vscode.Uri.file(WINDOWS_PATH.test(path) ? path.replaceAll('\\', '/') : path).with({ scheme });
 }
 
 export function toSnapshotUri(path: string, { session, receipt, side }: EvidenceKey): vscode.Uri {
-  const query = new URLSearchParams({ receipt: String(receipt), side });
-  if (session !== null) query.set('session', session);
-  return uriOf(SNAPSHOT_SCHEME, path, query.toString());
+  const file = uriOf(SNAPSHOT_SCHEME, path);
+  const wholePath = file.authority === '' ? file.path : `//${file.authority}${file.path}`;
+  const authority = [side, receipt, session ?? NO_SESSION, checkOf(wholePath)].join('.');
+  return file.with({ authority, path: wholePath });
 }
 
-/** Undefined for a URI that `toSnapshotUri` did not make, such as the folder above a snapshot. */
+/** Undefined for a URI that `toSnapshotUri` did not make. */
 export function fromSnapshotUri(uri: vscode.Uri): { path: string; key: EvidenceKey } | undefined {
-  const query = new URLSearchParams(uri.query);
-  const receipt = query.get('receipt') ?? '';
-  const side = query.get('side');
-  if (uri.scheme !== SNAPSHOT_SCHEME || !/^-?\d+$/.test(receipt)) return undefined;
-  if (side !== 'before' && side !== 'after') return undefined;
+  const [, side, receipt, session = NO_SESSION, check] = AUTHORITY.exec(uri.authority) ?? [];
+  if (uri.scheme !== SNAPSHOT_SCHEME || check !== checkOf(uri.path)) return undefined;
   return {
-    path: uri.with({ scheme: 'file' }).fsPath,
-    key: { session: query.get('session'), receipt: Number(receipt), side },
+    path: vscode.Uri.file(uri.path).fsPath,
+    key: {
+      session: session === NO_SESSION ? null : session,
+      receipt: Number(receipt),
+      side: side as SideName,
+    },
   };
+}
+
+/** Other extensions look for files beside a snapshot under the same authority. They must not get its bytes. */
+function checkOf(path: string): string {
+  return hash('sha256', path.toLowerCase()).slice(0, 6);
 }

@@ -2,9 +2,15 @@ import * as vscode from 'vscode';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { logFailure } from '../notify';
-import { inert, lines } from '../plain-text';
-import type { Paging, Row } from './row';
+import { wrappable } from '../plain-text';
+import { ActionRow, type Paging, type Row } from './row';
 import { RowTree } from './row-tree';
+
+// Welcome content is fixed in package.json, so a failure is a message with these rows under it.
+const AFTER_FAILURE = [
+  new ActionRow('retry', 'refresh', { title: 'Try Again', command: 'agentLineage.refresh' }),
+  new ActionRow('log', 'output', { title: 'Show Log', command: 'agentLineage.showLog' }),
+];
 
 export interface LedgerView {
   readonly tree: RowTree;
@@ -22,7 +28,7 @@ export function createLedgerView(
   const tree = new RowTree(
     async (paging) => {
       if (ledger.state.kind === 'opening') await ledger.sync();
-      return ledger.state.kind === 'ready' ? topRows(paging) : [];
+      return ledger.state.kind === 'ready' ? topRows(paging) : AFTER_FAILURE;
     },
     `${viewId}.showMore`,
     (error) => logFailure(host.log, error),
@@ -35,20 +41,9 @@ export function createLedgerView(
     view,
     vscode.workspace.onDidChangeWorkspaceFolders(() => tree.refresh()),
     ledger.onDidChange(() => {
-      view.message = ledger.state.kind === 'failed' ? failureMessage(ledger.state.reason) : undefined;
+      view.message = ledger.state.kind === 'failed' ? wrappable(ledger.state.reason) : undefined;
       tree.refresh();
     }),
   );
   return { tree, view };
-}
-
-// Welcome content is fixed in package.json and so cannot hold the reason. A message can, and takes its place.
-function failureMessage(reason: string): string {
-  return lines(
-    'The recorded changes cannot be shown.',
-    inert(reason),
-    'Recording does not depend on this view.',
-    '[Try Again](command:agentLineage.refresh)',
-    '[Show Log](command:agentLineage.showLog)',
-  );
 }

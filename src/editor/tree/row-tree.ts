@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../refusal';
-import { NoteRow, type Paging, type Row } from './row';
+import { ActionRow, NoteRow, type Paging, type Row } from './row';
 
 const TOP = '';
 
@@ -60,15 +60,13 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
   private pagingOf(list: string): Paging {
     return {
       limit: (pageSize) => pageSize * this.pagesOf(list),
-      moreRow: (label) => ({
-        // A new key for each page, or the selection would follow the row to the new end of the list.
-        key: `more:${this.pagesOf(list)}`,
-        item: () => ({
-          label,
-          iconPath: new vscode.ThemeIcon('ellipsis'),
-          command: { command: this.moreCommand, title: label, arguments: [list] },
+      // A new key for each page, or the selection would follow the row to the new end of the list.
+      moreRow: (title) =>
+        new ActionRow(`more:${this.pagesOf(list)}`, 'ellipsis', {
+          title,
+          command: this.moreCommand,
+          arguments: [list],
         }),
-      }),
     };
   }
 

@@ -37,3 +37,16 @@ export class NoteRow implements Row {
     };
   }
 }
+
+/** A row that runs a command, and is labelled with its title. */
+export class ActionRow implements Row {
+  constructor(
+    readonly key: string,
+    private readonly icon: string,
+    private readonly command: vscode.Command,
+  ) {}
+
+  item(): RowItem {
+    return { label: this.command.title, iconPath: new vscode.ThemeIcon(this.icon), command: this.command };
+  }
+}

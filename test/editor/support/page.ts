@@ -69,9 +69,11 @@ export function expectDiffLines({ page }: Editor, before: string[], after: strin
 export const SIDE_BY_SIDE = { 'diffEditor.useInlineViewWhenSpaceIsLimited': false };
 
 /** Loads the window again with the extension in ./probe beside ours. */
-export async function reloadWithProbe({ page }: Editor) {
+export async function reloadWithProbe({ page, runCommand }: Editor) {
   const url = new URL(page.url());
   const probe = `vscode-remote://${url.host}${pathToFileURL(join(__dirname, 'probe')).pathname}`;
   url.searchParams.set('payload', JSON.stringify([['extensionDevelopmentPath', probe]]));
-  await page.goto(url.href);
+  // Unlike a navigation, the command first saves which tabs are open.
+  await page.evaluate((address) => history.replaceState(null, '', address), url.href);
+  await Promise.all([page.waitForEvent('load'), runCommand('Developer: Reload Window')]);
 }
