@@ -3,9 +3,10 @@ import { relative } from 'node:path';
 import type { Origin } from '../ledger/model';
 import { isInside } from '../ledger/paths';
 import type { ChangedFile, FilesChanged } from '../review/model';
+import { counted, describeOutside } from '../review/wording';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
-import { counted, print, printJson, printTable } from './output';
+import { print, printJson, printTable } from './output';
 import { SESSION_HELP } from './sessions';
 
 export function addFileCommands(program: Command): void {
@@ -43,23 +44,30 @@ export function addFileCommands(program: Command): void {
 }
 
 /** Named one by one, because every field printed here is promised to later releases. */
-function asJson({ root, files, unknown }: FilesChanged): object {
+function asJson({ root, files, gitOperations, unknown }: FilesChanged): object {
   return {
     root,
-    files: files.map(
-      ({ path, previousPath, status, added, removed, remark, attribution, imported, changes, origins }) => ({
-        path,
-        previousPath,
-        status,
-        added,
-        removed,
-        remark,
-        attribution,
-        imported,
-        changes,
-        origins,
-      }),
-    ),
+    files: files.map((file) => ({
+      path: file.path,
+      previousPath: file.previousPath,
+      status: file.status,
+      added: file.added,
+      removed: file.removed,
+      remark: file.remark,
+      attribution: file.attribution,
+      imported: file.imported,
+      changes: file.changes,
+      origins: file.origins,
+      outside: file.outside,
+      ownLinesOnly: file.own.kind !== 'mixed',
+    })),
+    gitOperations: gitOperations.map(({ origin, operation, command, time, files }) => ({
+      origin,
+      operation,
+      command,
+      time,
+      files,
+    })),
     unknown: unknown.map(({ origin, tool, reason, command, time }) => ({
       origin,
       tool,
@@ -75,7 +83,7 @@ export const shownPath = (path: string): string =>
 
 const originName = ({ title, deletedAt }: Origin): string => (deletedAt ? `${title} (deleted)` : title);
 
-function printFiles({ files, unknown, totals }: FilesChanged): void {
+function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): void {
   printTable(
     files.map((file) => [
       file.status,
@@ -83,8 +91,11 @@ function printFiles({ files, unknown, totals }: FilesChanged): void {
       sizeOf(file),
       [file.attribution, file.imported && 'imported'].filter(Boolean).join(', '),
       file.origins.map(originName).join(', '),
+      describeOutside(file) ?? '',
     ]),
   );
+  for (const { operation, origin, files: count } of gitOperations)
+    print(`git ${operation} in ${originName(origin)}: ${counted(count, 'file')}, not counted below`);
   for (const { tool, origin, reason } of unknown)
     print(`Unknown change by ${tool} in ${originName(origin)}: ${reason}`);
   print(`${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`);

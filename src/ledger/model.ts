@@ -64,6 +64,8 @@ export interface Receipt {
   tool: string | null;
   command: string | null;
   gitOperation: string | null;
+  /** Our own hook read it from this machine's disk. */
+  witnessed: boolean;
   /** It comes from an agent's history and was not seen live. */
   imported: boolean;
 }
@@ -82,7 +84,9 @@ export interface UnknownChange {
 export interface EvidenceKey {
   session: string | null;
   receipt: number;
-  side: SideName;
+  /** `own`: the receipt's file with only the session's own changes, or only those of `turn`. */
+  side: SideName | 'own';
+  turn?: number;
 }
 
 export interface RootFilter {

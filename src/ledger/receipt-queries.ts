@@ -42,6 +42,7 @@ interface Row extends OriginRow {
   command: string | null;
   git_operation: string | null;
   imported: number;
+  report: string | null;
   before_state: StoredSide['state'];
   before_hash: string;
   before_size: number;
@@ -61,7 +62,7 @@ function sideOf(state: StoredSide['state'], hash: string, size: number, mode: Fi
 function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<Row>(
     `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
-       r.imported, ${ORIGIN},
+       r.imported, report, ${ORIGIN},
        before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
        after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
      FROM receipts r
@@ -87,6 +88,7 @@ function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
     tool: row.tool,
     command: row.command,
     gitOperation: row.git_operation,
+    witnessed: row.report === null && row.imported === 0,
     imported: row.imported === 1,
   }));
 }
@@ -119,6 +121,13 @@ export function unattributedReceipts(ledger: Ledger, folders: readonly string[] 
 /** Every change of one path, in any root or none. */
 export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
   return select(ledger, 'path = @path', { path });
+}
+
+/** The last change of a path that was seen live, in any root or none. */
+export function latestReceiptAt(ledger: Ledger, path: string): Receipt | undefined {
+  const latest =
+    'SELECT id FROM receipts WHERE path = @path AND NOT imported ORDER BY time DESC, id DESC LIMIT 1';
+  return select(ledger, `r.id = (${latest})`, { path })[0];
 }
 
 /** A session reaches its own evidence and its descendants': never a parent's, a sibling's or another root's. */

@@ -4,7 +4,7 @@ import type { Difference, Status } from './model';
 
 export type ReadContent = (hash: string) => Buffer;
 
-type Counts = Pick<Difference, 'added' | 'removed' | 'remark'>;
+export type Counts = Pick<Difference, 'added' | 'removed' | 'remark'>;
 
 const modesDiffer = (a: Side, b: Side): boolean =>
   a.kind === 'bytes' && b.kind === 'bytes' && a.mode !== null && b.mode !== null && a.mode !== b.mode;

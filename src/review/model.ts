@@ -18,9 +18,28 @@ export interface Difference {
   afterKey: EvidenceKey;
 }
 
-/** The net effect of a lineage on one path. */
+/** Why a file's own lines cannot be told from those that somebody else wrote in between. */
+export type MixedReason = 'conflict' | 'binary' | 'replaced' | 'unknown';
+
+export type Own =
+  /** The recorded before and after hold only these receipts' lines. */
+  | { kind: 'whole' }
+  /** The recorded before and `after` hold only these receipts' lines. `after` was never on the disk. */
+  | { kind: 'merged'; after: Side; afterKey: EvidenceKey }
+  /** The recorded before and after hold other people's lines too. */
+  | { kind: 'mixed'; reason: MixedReason };
+
+/** Whether somebody else changed the file between two of these changes, or since the last. */
+export interface Outside {
+  between: boolean;
+  since: boolean;
+}
+
+/** The net effect of a lineage on one path. The sides are as recorded; the status and counts follow `own`. */
 export interface ChangedFile extends Difference {
   path: string;
+  own: Own;
+  outside: Outside;
   previousPath: string | null;
   /** The weakest among its receipts; null under Unattributed. */
   attribution: Attribution | null;
@@ -33,6 +52,18 @@ export interface ChangedFile extends Difference {
 
 /** One receipt of a file. */
 export type Change = Receipt & Difference;
+
+/** What git itself did to the working tree during one call. It counts in no totals. */
+export interface GitOperation {
+  call: number;
+  origin: Origin;
+  /** Such as `checkout`, or `stash, pull`. */
+  operation: string;
+  command: string | null;
+  time: string;
+  /** How many paths it changed. */
+  files: number;
+}
 
 export interface Totals {
   files: number;
@@ -47,5 +78,7 @@ export interface FilesChanged {
   totals: Totals;
   /** In path order. */
   files: ChangedFile[];
+  /** Oldest first. */
+  gitOperations: GitOperation[];
   unknown: UnknownChange[];
 }

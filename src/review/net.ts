@@ -1,9 +1,8 @@
 /** Folds receipts into one row per file. */
-import type { Attribution, Origin, Receipt, Side } from '../ledger/model';
+import type { Attribution, EvidenceKey, Origin, Receipt } from '../ledger/model';
 import { statusOf } from './difference';
-import type { Change, ChangedFile, Difference, Totals } from './model';
-
-export type CountLines = (before: Side, after: Side) => Pick<Difference, 'added' | 'removed' | 'remark'>;
+import type { Measure } from './measure';
+import type { Change, ChangedFile, Difference, GitOperation, Totals } from './model';
 
 /** One path's receipts, oldest first. */
 export interface Trail {
@@ -52,10 +51,12 @@ export function fileTrails(receipts: readonly Receipt[]): FileTrail[] {
   return [...files.values()];
 }
 
-function difference(session: string | null, first: Receipt, last: Receipt, count: CountLines): Difference {
+function sidesBetween(
+  session: string | null,
+  first: Receipt,
+  last: Receipt,
+): Pick<Difference, 'before' | 'after' | 'beforeKey' | 'afterKey'> {
   return {
-    status: statusOf(first.before, last.after),
-    ...count(first.before, last.after),
     before: first.before,
     after: last.after,
     beforeKey: { session, receipt: first.id, side: 'before' },
@@ -63,37 +64,68 @@ function difference(session: string | null, first: Receipt, last: Receipt, count
   };
 }
 
-/** `session` is the one through which the evidence is read. History is netted apart from live recording. */
-export function netFiles(
-  session: string | null,
-  receipts: readonly Receipt[],
-  count: CountLines,
-): ChangedFile[] {
-  const files = [true, false].flatMap((imported) =>
-    fileTrails(receipts.filter((receipt) => receipt.imported === imported)).map((trail): ChangedFile => {
-      const { path, previousPath, first, last } = trail;
-      const net = difference(session, first, last, count);
-      const origins = new Map<string, Origin>();
-      for (const { origin } of trail.receipts) if (origin) origins.set(origin.id, origin);
-      return {
-        path,
-        previousPath,
-        ...net,
-        status: previousPath === null ? net.status : 'renamed',
-        attribution:
-          WEAKEST_FIRST.find((each) => trail.receipts.some(({ attribution }) => attribution === each)) ??
-          null,
-        origins: [...origins.values()],
-        changes: trail.receipts.length,
-        imported,
-      };
-    }),
-  );
-  return files.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
+/** History is netted apart from live recording, and git's own work apart from both. */
+export function ownTrails(receipts: readonly Receipt[]): FileTrail[] {
+  const own = receipts.filter((receipt) => receipt.gitOperation === null);
+  return [true, false]
+    .flatMap((imported) => fileTrails(own.filter((receipt) => receipt.imported === imported)))
+    .sort(byPath);
 }
 
-export function changeOf(session: string | null, receipt: Receipt, count: CountLines): Change {
-  return { ...receipt, ...difference(session, receipt, receipt, count) };
+export const byPath = (a: FileTrail, b: FileTrail): number =>
+  a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
+
+/** Through which session, and narrowed to which of its turns, the evidence is read. */
+export type Reach = Pick<EvidenceKey, 'session' | 'turn'>;
+
+/** Without `ownOnly`, what others changed in between stays in the diff and the counts. */
+export function netFile(reach: Reach, trail: FileTrail, measure: Measure, ownOnly = true): ChangedFile {
+  const { path, previousPath, first, last, receipts } = trail;
+  const own = ownOnly ? measure.own(receipts) : ({ kind: 'whole' } as const);
+  const after = own.kind === 'merged' ? own.after : last.after;
+  const origins = new Map<string, Origin>();
+  for (const { origin } of receipts) if (origin) origins.set(origin.id, origin);
+  return {
+    path,
+    previousPath,
+    ...sidesBetween(reach.session, first, last),
+    ...(own.kind === 'merged' ? own.counts : measure.count(first.before, after)),
+    status: previousPath === null ? statusOf(first.before, after) : 'renamed',
+    own:
+      own.kind === 'merged'
+        ? { kind: 'merged', after, afterKey: { ...reach, receipt: last.id, side: 'own' } }
+        : own,
+    outside: { between: own.kind !== 'whole', since: false },
+    attribution:
+      WEAKEST_FIRST.find((each) => receipts.some(({ attribution }) => attribution === each)) ?? null,
+    origins: [...origins.values()],
+    changes: receipts.length,
+    imported: first.imported,
+  };
+}
+
+export function gitOperationsOf(receipts: readonly Receipt[]): GitOperation[] {
+  const byCall = Map.groupBy(
+    receipts.filter((receipt) => receipt.gitOperation !== null),
+    (receipt) => receipt.call,
+  );
+  return [...byCall.values()].flatMap((group) => {
+    const [{ call, origin, command, time }] = group as [Receipt];
+    const operation = [...new Set(group.map((receipt) => receipt.gitOperation))].join(', ');
+    const files = new Set(group.map((receipt) => receipt.path)).size;
+    return call === null || origin === null ? [] : { call, origin, operation, command, time, files };
+  });
+}
+
+export function changeOf(session: string | null, receipt: Receipt, measure: Measure): Change {
+  const { before, after } = receipt;
+  const counts = measure.count(before, after);
+  return {
+    ...receipt,
+    ...sidesBetween(session, receipt, receipt),
+    ...counts,
+    status: statusOf(before, after),
+  };
 }
 
 export function totalsOf(files: readonly ChangedFile[], unknown: number): Totals {

@@ -1,6 +1,7 @@
 import type { DeletionExtent } from '../ledger/deletion';
 import type { SessionRecord } from '../ledger/model';
 import type { UnknownReason } from '../protocol/extensions';
+import type { ChangedFile, MixedReason } from './model';
 
 /** Each completes "The contents are unknown: …". */
 export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
@@ -13,6 +14,21 @@ export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
   expired: 'they have expired',
   deleted: 'they were deleted with their session',
 };
+
+/** Each completes "Other people's lines are in this diff too: …". */
+export const MIXED_REASONS: Record<MixedReason, string> = {
+  conflict: 'both changed the same lines',
+  binary: 'a binary file cannot be merged',
+  replaced: 'the file was removed and made anew in between',
+  unknown: 'some of its contents are unknown',
+};
+
+export function describeOutside({
+  outside: { between, since },
+}: Pick<ChangedFile, 'outside'>): string | undefined {
+  const when = [between && 'in between', since && 'since'].filter(Boolean).join(' and ');
+  return when ? `changed by others ${when}` : undefined;
+}
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 

@@ -1,0 +1,16 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { readTail } from '../capture/regular-file';
+import { modeOf } from '../capture/snapshot';
+import { Refusal } from '../refusal';
+import type { Version } from './version';
+
+/** What a path holds now. A symlink is its target text. */
+export function readVersion(path: string, maxBytes: number): Version {
+  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  if (!stats) return { kind: 'absent' };
+  if (stats.isSymbolicLink()) return { kind: 'bytes', bytes: readlinkSync(path, 'buffer'), mode: 'symlink' };
+  if (!stats.isFile()) throw new Refusal('it is no longer a file');
+  const bytes = stats.size > maxBytes ? undefined : readTail(path, maxBytes + 1);
+  if (!bytes || bytes.length > maxBytes) throw new Refusal('it is now over the size limit');
+  return { kind: 'bytes', bytes, mode: modeOf(stats) ?? null };
+}

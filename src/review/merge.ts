@@ -1,0 +1,46 @@
+/** A three-way merge of lines, on raw bytes. */
+import { bytesOf, hunksBetween, isBinary, linesOf } from './lines';
+
+/** The lines `[start, end)` of the base become `lines`. */
+interface Edit {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+function editsBetween(base: string[], changed: string[]): Edit[] {
+  return hunksBetween(base, changed).map(({ start, end, newStart, newEnd }) => ({
+    start,
+    end,
+    lines: changed.slice(newStart, newEnd),
+  }));
+}
+
+const sameRange = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.end;
+
+/**
+ * Both sides' changes to `base`, or nothing if they conflict. Changes to neighbouring lines are kept side by
+ * side. Two that touch the same line, or insert at the same place, conflict unless they are the same.
+ */
+export function mergeLines(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | undefined {
+  if (base.equals(ours)) return theirs;
+  if (base.equals(theirs) || ours.equals(theirs)) return ours;
+  if ([base, ours, theirs].some(isBinary)) return undefined;
+
+  const lines = linesOf(base);
+  const edits = [ours, theirs]
+    .flatMap((side) => editsBetween(lines, linesOf(side)))
+    .sort((a, b) => a.start - b.start || a.end - b.end);
+  const parts: string[][] = [];
+  let previous: Edit | undefined;
+  for (const edit of edits) {
+    if (previous && sameRange(previous, edit) && previous.lines.join('') === edit.lines.join('')) continue;
+    if (previous && (edit.start < previous.end || sameRange(previous, edit))) return undefined;
+    parts.push(lines.slice(previous?.end, edit.start), edit.lines);
+    previous = edit;
+  }
+  const merged = [...parts, lines.slice(previous?.end)].flat();
+  // One side took the last newline away, and the other added a line after it.
+  if (merged.slice(0, -1).some((line) => !line.endsWith('\n'))) return undefined;
+  return bytesOf(merged);
+}

@@ -1,0 +1,34 @@
+/** What a file would hold if nobody else had changed it between the given receipts. */
+import type { Receipt, Side } from '../ledger/model';
+import { bytesOfSide, type ReadContent } from './difference';
+import { isBinary } from './lines';
+import { mergeLines } from './merge';
+import type { MixedReason } from './model';
+import { runsOf } from './runs';
+import { changedMode, type Version } from './version';
+
+export type OwnLines =
+  /** Nobody else is known to have changed the file in between, so the recorded sides hold only these receipts. */
+  { kind: 'whole' } | { kind: 'merged'; after: Version } | { kind: 'mixed'; reason: MixedReason };
+
+export function ownLines(receipts: readonly Receipt[], read: ReadContent): OwnLines {
+  const [first, ...later] = runsOf(receipts);
+  if (!first || later.length === 0) return { kind: 'whole' };
+  const last = later.at(-1) ?? first;
+  const mixed = (reason: MixedReason): OwnLines => ({ kind: 'mixed', reason });
+  if (first.before.kind === 'unknown' || last.after.kind === 'unknown') return mixed('unknown');
+  if (last.after.kind === 'absent') return { kind: 'merged', after: last.after };
+
+  if (first.after.kind !== 'bytes') return mixed('replaced');
+  let [bytes, mode] = [read(first.after.hash), first.after.mode];
+  for (const { before, after } of later) {
+    if (!hasBytes(before) || !hasBytes(after)) return mixed('replaced');
+    const [base, theirs] = [bytesOfSide(before, read), bytesOfSide(after, read)];
+    const merged = mergeLines(base, bytes, theirs);
+    if (!merged) return mixed([base, bytes, theirs].some(isBinary) ? 'binary' : 'conflict');
+    [bytes, mode] = [merged, changedMode(before.mode, after.mode) ?? mode];
+  }
+  return { kind: 'merged', after: { kind: 'bytes', bytes, mode } };
+}
+
+const hasBytes = (side: Side): side is Extract<Side, { kind: 'bytes' }> => side.kind === 'bytes';

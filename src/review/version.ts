@@ -1,0 +1,22 @@
+import { hash } from 'node:crypto';
+import type { Side } from '../ledger/model';
+import type { FileMode } from '../protocol/extensions';
+import type { ReadContent } from './difference';
+
+/** A known state of a path, with its bytes at hand. */
+export type Version = { kind: 'bytes'; bytes: Buffer; mode: FileMode | null } | { kind: 'absent' };
+
+export type KnownSide = Exclude<Side, { kind: 'unknown' }>;
+
+export const versionOf = (side: KnownSide, read: ReadContent): Version =>
+  side.kind === 'absent' ? side : { kind: 'bytes', bytes: read(side.hash), mode: side.mode };
+
+export function sideOf(version: Version): KnownSide {
+  if (version.kind === 'absent') return version;
+  const { bytes, mode } = version;
+  return { kind: 'bytes', hash: hash('sha256', bytes), size: bytes.length, mode };
+}
+
+/** The new mode, if it is known to be another. */
+export const changedMode = (from: FileMode | null, to: FileMode | null): FileMode | undefined =>
+  from !== null && to !== null && from !== to ? to : undefined;

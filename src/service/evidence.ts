@@ -1,0 +1,49 @@
+/** The bytes behind receipts. */
+import { readContent } from '../ledger/contents';
+import type { Ledger } from '../ledger/database';
+import type { EvidenceKey, Side, SideName } from '../ledger/model';
+import { reachReceipt } from '../ledger/receipt-queries';
+import { resolveSession } from '../ledger/session-queries';
+import { Refusal } from '../refusal';
+import { ownLines } from '../review/own-lines';
+import { UNKNOWN_REASONS } from '../review/wording';
+import { receiptsIn, trailIn } from './scope';
+
+export type Snapshot = { kind: 'bytes'; bytes: Uint8Array } | Exclude<Side, { kind: 'bytes' }>;
+
+export function snapshotOf(ledger: Ledger, { session, receipt: id, side, turn }: EvidenceKey): Snapshot {
+  const read = (hash: string): Buffer => readContent(ledger, hash);
+  const receipt = reachReceipt(ledger, session === null ? null : resolveSession(ledger, session), id);
+  if (side === 'own' && session !== null) {
+    const receipts = trailIn(ledger, { session, turn }, receipt.path, receipt.imported)?.receipts ?? [];
+    const own = ownLines(receipts.slice(0, receipts.findIndex((each) => each.id === id) + 1), read);
+    if (own.kind === 'mixed')
+      throw new Refusal("This session's own lines can no longer be told from the others.");
+    if (own.kind === 'merged') return own.after;
+  }
+  const recorded = receipt[side === 'own' ? 'after' : side];
+  return recorded.kind === 'bytes' ? { kind: 'bytes', bytes: read(recorded.hash) } : recorded;
+}
+
+/** `paths` are spellings of one path. */
+export function outermostBytes(
+  ledger: Ledger,
+  session: string,
+  paths: readonly string[],
+  name: SideName,
+): Buffer {
+  const receipts =
+    paths.map((path) => receiptsIn(ledger, { session }, path)).find((found) => found.length > 0) ?? [];
+  // What was recorded live is kept apart from imported history, and is the better evidence.
+  const live = receipts.filter((receipt) => !receipt.imported);
+  const receipt = (live.length > 0 ? live : receipts).at(name === 'before' ? 0 : -1);
+  if (!receipt)
+    throw new Refusal(`Neither this session nor a descendant recorded a change of ${paths[0] ?? ''}.`);
+  const side = receipt[name];
+  if (side.kind === 'bytes') return readContent(ledger, side.hash);
+  throw new Refusal(
+    side.kind === 'absent'
+      ? `${receipt.path} was absent ${name} this session's changes: there was no such file.`
+      : `The contents of ${receipt.path} are unknown: ${UNKNOWN_REASONS[side.reason]}.`,
+  );
+}
