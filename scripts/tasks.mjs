@@ -1,7 +1,7 @@
 // What each npm script does once scripts/run.mjs has set things up. A task returns an exit code.
 
 import { build, generateSources, packageVsix, runTool } from './lib/steps.mjs';
-import { fail } from './lib/programs.mjs';
+import { fail, runNode } from './lib/programs.mjs';
 import { vsix } from './lib/project.mjs';
 import { testAgents, testAll, testEditor, testUnit } from './lib/suites.mjs';
 
@@ -16,6 +16,7 @@ const TASKS = {
   'test:unit': testUnit,
   'test:editor': testEditor,
   'test:agents': testAgents,
+  bench: (args) => build() || runNode(['--import=tsx', 'scripts/bench/run.ts', ...args]),
   async lint(args) {
     await generateSources();
     return runTool('eslint', ['--max-warnings=0', ...orEverything(args)]);

@@ -98,9 +98,13 @@ describe('the window', () => {
         (rows) => rows.length === 2 && rows.every((row) => row.includes(MARKUP)),
       );
       const file = editor.row(VIEW, MARKUP).last().locator('.label-name');
-      await file.hover();
       const hover = page.locator('.monaco-hover', { hasText: MARKUP });
-      await hover.waitFor();
+      // A refresh of the tree cancels a hover that is about to open.
+      await soon(async () => {
+        await page.mouse.move(900, 400);
+        await file.hover();
+        await hover.waitFor({ timeout: 5000 });
+      });
       assert.equal(await hover.locator('a, strong, .codicon-bug').count(), 0);
       await file.click();
       await notifications(editor).getByText('command:noop').waitFor();

@@ -1,0 +1,18 @@
+// npm run bench [-- <name>…]. Every figure is a ratio within this one run.
+import { benchHook } from './hook';
+import { printFigures } from './report';
+
+const BENCHMARKS = { hook: benchHook };
+
+async function main(chosen: string[]) {
+  const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
+  if (unknown) {
+    console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+    process.exit(2);
+  }
+  for (const name of chosen.length > 0 ? chosen : Object.keys(BENCHMARKS)) {
+    printFigures(name, await BENCHMARKS[name]());
+  }
+}
+
+void main(process.argv.slice(2));
