@@ -31,6 +31,7 @@ const MUST_NOT_KNOW = {
   'src/agents/**': [...headless, parts('ledger')],
   'src/capture/**': [...headless, parts('agents', 'ledger')],
   'src/inbox/**': [...headless, parts('protocol', 'ledger', 'agents')],
+  'src/receivers/**': [...headless, parts('ledger', 'service')],
   'src/ledger/**': [vscode, parts('editor', 'agents')],
   'src/hook/**': [...headless, parts('ledger'), ajv, validator],
   'src/store/**': [vscode, sqlite, anyPart],

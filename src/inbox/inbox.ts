@@ -1,12 +1,15 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../refusal';
-import { uniqueName, writeAtomically } from '../store/atomic-file';
+import { flushFolder, uniqueName, writeAtomically } from '../store/atomic-file';
 import { namesIn } from '../store/folder';
 import { makePrivateFolder, type Store } from '../store/paths';
 
-/** Who delivered an entry. Only `hook` is our own code reporting what it saw on disk. */
-export type Channel = 'hook' | 'received';
+/**
+ * Who delivered an entry. Only `hook` is our own code reporting what it saw on disk. `rejected` holds a receiver's
+ * notes on the messages that it refused.
+ */
+export type Channel = 'hook' | 'received' | 'rejected';
 
 /** One file of JSON Lines, named `<time>-<unique>.<channel>.v<format>.jsonl`. */
 export interface Entry {
@@ -15,7 +18,7 @@ export interface Entry {
 }
 
 // An entry of a later format does not match, and so waits for the version that can read it.
-const ENTRY_NAME = /^\d+-[\w-]+\.(hook|received)\.v1\.jsonl$/;
+const ENTRY_NAME = /^\d+-[\w-]+\.(hook|received|rejected)\.v1\.jsonl$/;
 
 let lastStamp = 0;
 
@@ -32,6 +35,7 @@ export function deliver(store: Store, channel: Channel, lines: readonly string[]
   const name = `${nextStamp()}-${uniqueName()}.${channel}.v1.jsonl`;
   // A receiver acknowledges what it delivers. The hook promises nothing, and the agent waits for it.
   writeAtomically(join(store.inbox, name), `${lines.join('\n')}\n`, { flush: channel === 'received' });
+  if (channel === 'received') flushFolder(store.inbox);
 }
 
 /** The waiting entries, oldest first. */

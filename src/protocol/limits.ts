@@ -10,3 +10,7 @@ export const MAX_UPLOAD_BYTES = 32 * MIB;
 
 /** The most problems that one message is reported with. */
 export const MAX_PROBLEMS = 10;
+
+/** How many rejected live messages are kept, and how many characters of each. */
+export const MOST_REJECTED = 200;
+export const LONGEST_REJECTED = 64 * 1024;

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { checkMessage, invalid, type Verdict } from './check-message';
 import { outline } from './json-text';
 import { indentOf, isValidAlone, OpenMessage } from './open-message';
@@ -16,7 +17,10 @@ export interface StreamMessage {
 }
 
 export interface ReadOptions {
-  /** Every line is a message, as over stdio. A cut-off line is then refused without waiting for the next. */
+  /**
+   * As over stdio: a cut-off line is refused without waiting for the next. Only a brace that stands alone still
+   * opens a pretty-printed message.
+   */
   linesOnly?: boolean;
 }
 
@@ -40,6 +44,13 @@ export async function* readMessages(
   splitter.endLine(onLine);
   assembler.endOpenMessage();
   if (assembler.messages.length > 0) yield assembler.messages;
+}
+
+/** Bytes that have to be exactly one message, such as the body of a request. */
+export function readOneMessage(bytes: Uint8Array): StreamMessage {
+  const text = new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
+  if (UTF16_START.test(text)) return { line: 1, text: '', verdict: invalid('parse', [UTF16]) };
+  return { line: 1, text, verdict: verdictOf(text, isUtf8(bytes)) };
 }
 
 class MessageAssembler {
@@ -85,7 +96,8 @@ class MessageAssembler {
     if (fault === 'too-large') this.reportTooLarge(number);
     if (indentOf(text) < 0) return;
     const verdict = verdictOf(text, fault !== 'not-utf8');
-    if (!this.options.linesOnly && mayContinue(text, verdict)) this.open = new OpenMessage(line);
+    const mayOpen = !this.options.linesOnly || text.trim() === '{';
+    if (mayOpen && mayContinue(text, verdict)) this.open = new OpenMessage(line);
     else this.messages.push({ line: number, text, verdict });
   }
 

@@ -3,7 +3,7 @@ import { MAX_MESSAGE_BYTES } from './limits';
 
 const NEWLINE = 0x0a;
 /** A byte order mark and a carriage return do not count toward the limit. */
-const MAX_LINE_BYTES = MAX_MESSAGE_BYTES + 4;
+export const MAX_LINE_BYTES = MAX_MESSAGE_BYTES + 4;
 
 export interface Line {
   number: number;

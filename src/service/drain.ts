@@ -1,6 +1,7 @@
 import { listEntries, readEntry, removeEntry, type Entry } from '../inbox/inbox';
 import { keepRejected } from '../ledger/rejected';
 import { readMessages } from '../protocol/read-stream';
+import { readRejections } from '../receivers/rejections';
 import { messageOf } from '../refusal';
 import type { Settings } from '../store/settings';
 import type { Context } from './context';
@@ -41,7 +42,9 @@ export async function drainInbox(context: Context, settings: Settings): Promise<
     }
     if (!bytes) continue;
     const provenance = entry.channel === 'hook' ? 'hook' : 'producer';
-    for await (const messages of readMessages([bytes], { linesOnly: true })) {
+    const contents =
+      entry.channel === 'rejected' ? [readRejections(bytes)] : readMessages([bytes], { linesOnly: true });
+    for await (const messages of contents) {
       for (const message of messages) batch.push({ message, provenance });
     }
     entries.push(entry);

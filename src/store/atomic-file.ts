@@ -32,3 +32,14 @@ export function writeAtomically(path: string, data: string | Uint8Array, options
     throw error;
   }
 }
+
+/** A flushed file survives a power cut only once its name is on the disk too. Windows cannot open a folder for this. */
+export function flushFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = openSync(folder, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

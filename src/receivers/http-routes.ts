@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { invalid } from '../protocol/check-message';
+import { MAX_UPLOAD_BYTES } from '../protocol/limits';
+import { TOO_LARGE } from '../protocol/parse-strictly';
+import { readOneMessage } from '../protocol/read-stream';
+import { MAX_LINE_BYTES } from '../protocol/split-lines';
+import type { Store } from '../store/paths';
+import { saveUpload } from '../store/uploads';
+import { answerTo } from './answers';
+import type { Backlog } from './backlog';
+import { refusal, type Exchange, type Reply } from './http-exchange';
+import type { Delivery, Receiver } from './receiver';
+
+const STATUS: Record<Delivery, number> = { delivered: 204, full: 503, failed: 500 };
+
+export async function receiveMessage(exchange: Exchange, receiver: Receiver): Promise<Reply> {
+  const refused = exchange.refuseOtherThan('application/json');
+  if (refused) return refused;
+  // A message may come as a line of a file has it, with its ending.
+  const body = await exchange.readBody(MAX_LINE_BYTES + 1);
+  const message = body ? readOneMessage(body) : { line: 1, text: '', verdict: invalid('parse', [TOO_LARGE]) };
+  const { verdict } = message;
+  const delivery = receiver.take([message]);
+  const answer = answerTo(verdict, delivery);
+  if (answer && answer.id !== null) return { status: 200, body: answer };
+  if (verdict.kind !== 'invalid') return { status: STATUS[delivery] };
+  return { status: verdict.problems.includes(TOO_LARGE) ? 413 : 400, body: answer };
+}
+
+export async function receiveUpload(
+  exchange: Exchange,
+  receiver: Receiver,
+  store: Store,
+  backlog: Backlog,
+): Promise<Reply> {
+  const { 'content-length': length, 'ahp-content-sha256': declared } = exchange.request.headers;
+  // The upload binding has no 415: every fault of framing is a 400.
+  const refused = exchange.refuseOtherThan('application/octet-stream');
+  if (refused) return { ...refused, status: 400 };
+  if (length === undefined) return refusal(400, 'An upload needs a Content-Length, and cannot be chunked.');
+  const bytes = await exchange.readBody(MAX_UPLOAD_BYTES);
+  if (!bytes)
+    return refusal(413, `The upload is larger than the limit of ${MAX_UPLOAD_BYTES / 2 ** 20} MiB.`);
+  const sha256 = createHash('sha256').update(bytes).digest('hex');
+  if (declared !== sha256) {
+    return refusal(400, `AHP-Content-SHA256 must be the hash of the body in lower case, which is ${sha256}.`);
+  }
+  let ref = '';
+  const delivery = receiver.attempt(() => {
+    backlog.admit(bytes.length);
+    ref = saveUpload(store, bytes);
+  });
+  return delivery === 'delivered'
+    ? { status: 201, body: { ref, size: bytes.length, sha256 } }
+    : refusal(STATUS[delivery], 'The upload could not be stored.');
+}

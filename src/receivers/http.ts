@@ -1,0 +1,88 @@
+/** The HTTP receiver: messages at /ahp and binary uploads at /upload, for programs of this machine. */
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Store } from '../store/paths';
+import { Backlog } from './backlog';
+import { Exchange, refusal, type Reply } from './http-exchange';
+import { receiveMessage, receiveUpload } from './http-routes';
+import { Receiver, type ReceiverOptions } from './receiver';
+import { bearsToken, tokenOf } from './token';
+
+export { tokenFile, tokenOf } from './token';
+
+export const DEFAULT_PORT = 24770;
+
+const LOOPBACK = '127.0.0.1';
+const MESSAGES = '/ahp';
+const UPLOADS = '/upload';
+/** With any port, because a forwarded one may differ from ours. */
+const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+export interface Listener {
+  /** Where messages go. */
+  url: string;
+  uploadUrl: string;
+  close(): Promise<void>;
+}
+
+/** Port 0 takes any free port. Rejects with the code `EADDRINUSE` when the port is taken. */
+export async function listen(store: Store, port: number, options: ReceiverOptions = {}): Promise<Listener> {
+  tokenOf(store);
+  const receiver = new Receiver(store, options);
+  const uploads = new Backlog(store.uploads, options.now ?? Date.now);
+
+  async function replyTo(exchange: Exchange): Promise<Reply> {
+    const { method, url = '' } = exchange.request;
+    const [path] = url.split('?', 1);
+    const refused = refuseStranger(store, exchange.request);
+    if (refused) return refused;
+    if (path !== MESSAGES && path !== UPLOADS) {
+      return refusal(404, `Messages go to ${MESSAGES}, and uploads to ${UPLOADS}.`);
+    }
+    if (method !== 'POST') return refusal(405, 'Only POST is served.', { allow: 'POST' });
+    return path === MESSAGES
+      ? receiveMessage(exchange, receiver)
+      : receiveUpload(exchange, receiver, store, uploads);
+  }
+
+  function serve(request: IncomingMessage, response: ServerResponse): void {
+    const exchange = new Exchange(request, response);
+    replyTo(exchange).then(
+      (reply) => exchange.send(reply),
+      (error: unknown) => {
+        // A sender that hung up is no fault of ours.
+        if (!request.errored) options.onFault?.(error);
+        exchange.send({ status: 500 });
+      },
+    );
+  }
+
+  // A sender that asks before it sends a large body gets its refusal first.
+  const server = createServer(serve).on('checkContinue', serve);
+  await once(server.listen(port, LOOPBACK), 'listening');
+  server.on('error', (error) => options.onFault?.(error));
+  const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+
+  return {
+    url: origin + MESSAGES,
+    uploadUrl: origin + UPLOADS,
+    async close() {
+      await new Promise((resolve) => server.close(resolve).closeAllConnections());
+      receiver.close();
+    },
+  };
+}
+
+/** A web page can reach loopback too: directly, which shows in Origin, or under its own name, which shows in Host. */
+function refuseStranger(store: Store, { headers }: IncomingMessage): Reply | undefined {
+  const { host = '', origin, authorization } = headers;
+  if (!OWN_HOST.test(host)) return refusal(403, 'The Host must be 127.0.0.1 or localhost.');
+  if (origin !== undefined && origin !== `http://${host}`) {
+    return refusal(403, 'Requests from another origin are not served.');
+  }
+  if (bearsToken(store, authorization)) return undefined;
+  return refusal(401, 'Send the contents of the file "token" in the store as a bearer token.', {
+    'www-authenticate': 'Bearer',
+  });
+}

@@ -1,0 +1,31 @@
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf, Refusal } from '../refusal';
+import { makePrivateFolder, type Store } from '../store/paths';
+
+export const tokenFile = (store: Store): string => join(store.root, 'token');
+
+/** The bearer token of the HTTP receiver, made on first use. */
+export function tokenOf(store: Store): string {
+  const file = tokenFile(store);
+  if (!existsSync(file)) {
+    makePrivateFolder(store.root);
+    try {
+      writeFileSync(file, randomBytes(32).toString('hex'), { flag: 'wx', mode: 0o600 });
+    } catch (error) {
+      // Another process was first, and its token counts.
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+  }
+  const token = readFileSync(file, 'utf8').trim();
+  if (token === '') throw new Refusal(`${file} is empty. Delete it to get a new token.`);
+  return token;
+}
+
+/** Reads the token each time, so that replacing it takes effect at once. */
+export function bearsToken(store: Store, authorization = ''): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  const [, offered = ''] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
+  return timingSafeEqual(digest(offered), digest(tokenOf(store)));
+}
