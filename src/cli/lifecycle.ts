@@ -32,7 +32,10 @@ export function addLifecycleCommands(program: Command): void {
     program.command(name).description(description).argument('<session>', SESSION_HELP);
 
   for (const [name, [description, run]] of Object.entries(SWITCHES)) {
-    onSession(name, description).action((session: string) => withService((api) => print(run(api, session))));
+    onSession(name, description).action((session: string) =>
+      // Retention must not take a session in the very run that pins it.
+      withService((api) => print(run(api, session)), { retention: name !== 'pin' }),
+    );
   }
 
   onSession('rename', 'give a session a title of your own')
@@ -59,10 +62,14 @@ export function addLifecycleCommands(program: Command): void {
     .command('prune')
     .description('apply retention now, and give disk space back')
     .action(() =>
-      withService((api) => {
-        const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = api.prune();
-        print(`Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more.`);
-        print(`The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`);
-      }),
+      // The hourly retention would otherwise get there first, and leave nothing to report.
+      withService(
+        (api) => {
+          const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = api.prune();
+          print(`Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more.`);
+          print(`The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`);
+        },
+        { retention: false },
+      ),
     );
 }

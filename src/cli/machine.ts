@@ -13,12 +13,16 @@ export function thisMachine(): Machine {
 }
 
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
-export async function withService(work: (api: Api, context: Context) => void | Promise<void>): Promise<void> {
+export async function withService(
+  work: (api: Api, context: Context) => void | Promise<void>,
+  options?: { retention: boolean },
+): Promise<void> {
   const { apiOf, openContext } = await import('../service/service');
+  const { sync } = await import('../service/sync');
   const context = openContext(thisMachine().store);
   const api = apiOf(context);
   try {
-    (await api.sync()).warnings.forEach(warn);
+    (await sync(context, options)).warnings.forEach(warn);
     await work(api, context);
   } finally {
     api.close();

@@ -19,7 +19,12 @@ export function addSessionCommands(program: Command): void {
     .argument('<session>', SESSION_HELP)
     .option('--json', 'print JSON')
     .action((session: string, options: { json?: true }) =>
-      withService((api) => printSessions(api.lineage(session), options.json)),
+      withService((api) => {
+        const sessions = api.lineage(session);
+        const { id, archived } = api.session(session);
+        if (archived) warn(`${id} is left out, because it or a session above it is archived.`);
+        printSessions(sessions, options.json);
+      }),
     );
 }
 

@@ -1,9 +1,15 @@
 import { releaseContents } from './contents';
 import type { Ledger } from './database';
 import { forgetShortcuts } from './event-history';
-import { deletionTime, identityOf, sessionById, subtreeOf, touchRoot, type SessionKey } from './sessions';
-import { spawningCalls } from './spawning-calls';
+import { forgetRejected } from './rejected-erasure';
+import { sessionById, subtreeOf, touchRoot, type SessionKey } from './sessions';
+import { eraseSpawningCalls } from './spawn-erasure';
+import { markDeleted } from './tombstones';
 
+/** The user's deletion also reaches what the session saw for other roots. Retention goes by root, and does not. */
+type Reason = 'deleted' | 'expired';
+
+const UNOBSERVED = 'A call of this session could not be observed. Its details were deleted with the session.';
 const MEMBERS = '(SELECT value FROM json_each(@members))';
 
 /** What deleting a session would take. Each count includes its descendants'. */
@@ -28,38 +34,30 @@ export function deletionExtent(ledger: Ledger, session: number): DeletionExtent 
   };
 }
 
-/** Whether the session with this identity on the wire was deleted at or after `time`. */
-export function wasDeleted(
-  ledger: Ledger,
-  key: Omit<SessionKey, 'source'> & { source: string },
-  time: number,
-): boolean {
-  const [source] = ledger.column<number>('SELECT id FROM sources WHERE uri IS ?', key.source);
-  return source !== undefined && time <= (deletionTime(ledger, { ...key, source }) ?? -Infinity);
-}
-
 /**
  * Deletes a session with its descendants. Of a child, its receipts stay under the root, with an origin
  * of four fields. The caller decides whether the freed space is also scrubbed.
  */
-export function deleteSession(ledger: Ledger, session: number, time: number): void {
+export function deleteSession(ledger: Ledger, session: number, time: number, reason: Reason): void {
   const ids = subtreeOf(ledger, session);
   const members = { members: JSON.stringify(ids), time };
-  for (const id of ids) eraseSpawningCall(ledger, id);
-  for (const key of livingKeys(ledger, members)) {
-    ledger.run(
-      'INSERT OR REPLACE INTO tombstones (identity, deleted_at) VALUES (?, ?)',
-      identityOf(ledger, key),
-      key.until,
-    );
-    forgetRejected(ledger, key);
-  }
+  eraseSpawningCalls(ledger, ids, time);
+  const keys = livingKeys(ledger, members);
+  for (const key of keys) markDeleted(ledger, key, key.until);
+  forgetRejected(
+    ledger,
+    keys.map((key) => key.agent || key.session),
+  );
   ledger.run(
     `UPDATE sessions SET forked_from = NULL WHERE fork AND (source_id, forked_from) IN
        (SELECT source_id, native_session FROM sessions WHERE id IN ${MEMBERS} AND native_agent = '')`,
     members,
   );
-  const contents = dropEvidence(ledger, ids, 'deleted');
+  const contents = dropEvidence(ledger, ids, reason);
+  ledger.run(
+    `UPDATE receipts SET event_id = NULL, witness_id = NULL WHERE witness_id IN ${MEMBERS}`,
+    members,
+  );
   if (sessionById(ledger, session).root_id === session) {
     ledger.run(`DELETE FROM sessions WHERE id IN ${MEMBERS}`, members);
     ledger.run('DELETE FROM roots WHERE id = ?', session);
@@ -71,53 +69,38 @@ export function deleteSession(ledger: Ledger, session: number, time: number): vo
   forgetShortcuts(ledger);
 }
 
-/** A clock that ran ahead must not let a session's own recorded events back in. */
+/**
+ * Each name that the sessions go by, their own agent's included.
+ * A clock that ran ahead must not let a session's own recorded events back in.
+ */
 function livingKeys(ledger: Ledger, members: object): (SessionKey & { until: number })[] {
   return ledger.all(
-    `SELECT source_id AS source, native_session AS session, native_agent AS agent,
+    `SELECT source_id AS source, native_session AS session, name.value AS agent,
        max(@time, coalesce((SELECT max(time) FROM events WHERE session_id = sessions.id), @time)) AS until
-     FROM sessions WHERE id IN ${MEMBERS} AND deleted_at IS NULL`,
+     FROM sessions, json_each(json_array(native_agent, own_agent)) AS name
+     WHERE sessions.id IN ${MEMBERS} AND name.value NOTNULL`,
     members,
   );
 }
 
-function eraseSpawningCall(ledger: Ledger, session: number): void {
-  for (const call of spawningCalls(ledger, session)) {
-    const erased = ledger.get<{ native_id: string }>(
-      'UPDATE calls SET command = NULL, detail = NULL, erased = 1 WHERE id = ? RETURNING native_id',
-      call,
-    );
-    ledger.run('DELETE FROM rejected WHERE instr(text, ?)', erased?.native_id);
-  }
-}
-
-/** A rejected event has no owner we can trust, so any that names the session goes, and any that names none. */
-function forgetRejected(ledger: Ledger, { session, agent }: SessionKey): void {
-  ledger.run(
-    `DELETE FROM rejected WHERE instr(text, ?) OR NOT instr(text, '"session"')`,
-    JSON.stringify(agent || session).slice(1, -1),
-  );
-}
-
 /** Takes the bytes out of the sessions' receipts, and returns the contents that may now be unused. */
-export function dropEvidence(
-  ledger: Ledger,
-  sessions: number[],
-  reason: 'deleted' | 'expired',
-): (number | null)[] {
+export function dropEvidence(ledger: Ledger, sessions: number[], reason: Reason): (number | null)[] {
   const members = { members: JSON.stringify(sessions), reason };
-  // Other sessions' observations of these paths hold the same bytes, and would claim the changes if derived again.
+  // Other sessions' observations of the same changes hold the same bytes, and would claim the changes if derived again.
   // Their receipts stay as they are. A person's save is kept while a call that it must be taken out of is open.
   const observed = ledger.all<Record<string, number | null>>(
     `DELETE FROM observations WHERE session_id IN ${MEMBERS} OR (
        path IN (SELECT path FROM receipts WHERE session_id IN ${MEMBERS})
+       AND (claim = 'person' OR EXISTS (
+         SELECT 1 FROM receipts r WHERE r.session_id IN ${MEMBERS} AND r.path = observations.path
+           AND r.since <= observations.time AND r.time >= observations.since))
        AND NOT (claim = 'person' AND EXISTS (
          SELECT 1 FROM calls WHERE watched_until = ${Number.MAX_SAFE_INTEGER} AND ended_at IS NULL
            AND started_at <= time AND calls.session_id NOT IN ${MEMBERS})))
      RETURNING before_content, after_content`,
     members,
   );
-  const theirs = `session_id IN ${MEMBERS} OR witness_id IN ${MEMBERS}`;
+  const theirs = `session_id IN ${MEMBERS} OR (@reason = 'deleted' AND witness_id IN ${MEMBERS})`;
   const held = ledger.all<Record<string, number | null>>(
     `SELECT before_content, after_content FROM receipts WHERE ${theirs}`,
     members,
@@ -149,8 +132,22 @@ function reduceToOrigins(ledger: Ledger, members: object): void {
        SELECT 1 FROM receipts WHERE receipts.session_id = sessions.id AND substr(path, 1, length(folder)) = folder)`,
     members,
   );
+  // The root must go on saying that its list may be incomplete.
+  const unobserved = ledger.all<{ session: number; time: number }>(
+    `SELECT session_id AS session, min(started_at) AS time FROM calls
+     WHERE session_id IN ${MEMBERS} AND (gap NOTNULL OR background_until NOTNULL) AND outcome IS NOT 'denied'
+     GROUP BY session_id`,
+    members,
+  );
   for (const table of ['events', 'calls', 'turns', 'places']) {
     ledger.run(`DELETE FROM ${table} WHERE session_id IN ${MEMBERS}`, members);
+  }
+  for (const call of unobserved) {
+    ledger.run(
+      `INSERT INTO calls (session_id, native_id, erased, started_at, ended_at, gap)
+       VALUES (@session, '', 1, @time, @time, @gap)`,
+      { ...call, gap: UNOBSERVED },
+    );
   }
   ledger.run(
     `UPDATE sessions SET deleted_at = @time, title = iif(title_source = 'prompt', NULL, title),

@@ -39,6 +39,6 @@ export function applyAgentLifecycle(
 
 /** Deletes it, and has its remains scrubbed from the store at the next opportunity. */
 export function eraseSession(ledger: Ledger, session: number, time: number): void {
-  deleteSession(ledger, session, time);
+  deleteSession(ledger, session, time, 'deleted');
   requestScrub(ledger);
 }

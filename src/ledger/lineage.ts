@@ -44,21 +44,31 @@ export function recordCreation(ledger: Ledger, id: number): void {
   adoptChildren(ledger, id);
 }
 
+/** Whether word of a parent would still place it. A fork has no edge. */
+export function awaitsParent({ creation, native_agent, fork }: SessionRow): boolean {
+  // A subagent still unseen is a past or a deleted one, and no lineage is reconstructed for those.
+  return creation === 'assumed' || (creation === 'unseen' && native_agent === '' && !fork);
+}
+
 /** Places a session whose creation or direct parent was not known. Later word may only add the call. */
-export function recordSpawn(ledger: Ledger, id: number, spawn: Spawn): void {
-  const session = sessionById(ledger, id);
-  if (session.creation === 'seen') {
-    ledger.run(
-      'UPDATE sessions SET spawn_call = @call WHERE id = @id AND spawner_id = @parent AND spawn_call IS NULL AND @call NOTNULL',
-      { ...spawn, id },
-    );
+export function recordSpawn(ledger: Ledger, id: number, spawn: Spawn, time: number): void {
+  if (!awaitsParent(sessionById(ledger, id))) {
+    nameSpawningCall(ledger, id, spawn);
     return;
   }
-  // A subagent still unseen is a past or a deleted one, and no lineage is reconstructed for those.
-  if (session.creation === 'unseen' && session.native_agent !== '') return;
   if (ancestryOf(ledger, spawn.parent).includes(id)) return;
-  place(ledger, session, spawn, 'seen');
+  // A late record is older than what we had, and the start decides on which side of an epoch the spawn lies.
+  ledger.run('UPDATE sessions SET started_at = min(started_at, ?) WHERE id = ?', time, id);
+  place(ledger, sessionById(ledger, id), spawn, 'seen');
   adoptChildren(ledger, id);
+}
+
+export function nameSpawningCall(ledger: Ledger, id: number, { parent, call }: Omit<Spawn, 'edge'>): void {
+  ledger.run(
+    `UPDATE sessions SET spawn_call = @call
+     WHERE id = @id AND creation = 'seen' AND spawner_id = @parent AND spawn_call IS NULL AND @call NOTNULL`,
+    { id, parent, call },
+  );
 }
 
 export function wouldCloseCycle(ledger: Ledger, child: SessionKey, parent: SessionKey): boolean {
@@ -98,7 +108,13 @@ export function recordOwnAgent(ledger: Ledger, key: SessionKey, id: number): voi
        (SELECT title, title_source, titled_at FROM sessions WHERE id = @mistaken) WHERE id = @id AND title IS NULL`,
     ids,
   );
+  ledger.run('UPDATE receipts SET witness_id = @id WHERE witness_id = @mistaken', ids);
   ledger.run('DELETE FROM sessions WHERE id = ?', mistaken.id);
+  const [firstChange = null] = ledger.column<number | null>(
+    'SELECT min(since) FROM receipts WHERE session_id = ? AND attribution NOTNULL AND NOT imported AND witness_id IS NULL',
+    id,
+  );
+  if (firstChange !== null) openEpoch(ledger, id, firstChange);
 }
 
 function place(ledger: Ledger, session: SessionRow, spawn: Spawn, creation: SessionRow['creation']): void {

@@ -63,7 +63,8 @@ CREATE INDEX sessions_by_root ON sessions (root_id);
 CREATE INDEX sessions_by_spawner ON sessions (spawner_id) WHERE spawner_id IS NOT NULL;
 CREATE INDEX sessions_by_agent ON sessions (native_agent) WHERE native_agent <> '';
 
--- A hash of each deleted session's identity, so that its old events are not recorded again.
+-- A hash of each deleted session's identity, so that its old events are not recorded again, and of each
+-- spawning call that it named before that call had arrived.
 CREATE TABLE tombstones (identity TEXT PRIMARY KEY, deleted_at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
 -- The folders a session worked in or changed files in.
@@ -160,6 +161,14 @@ CREATE TABLE uploads (
   content_id INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX uploads_by_content ON uploads (content_id);
+
+-- Uploads that stay beside the ledger although an event has named them.
+CREATE TABLE unused_uploads (
+  ref TEXT PRIMARY KEY,
+  event_id INTEGER REFERENCES events ON DELETE SET NULL,
+  time INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX unused_uploads_by_event ON unused_uploads (event_id);
 
 -- What the hook or the editor saw on disk over a span of time. Receipts are derived from these.
 -- A side's state is 'bytes', 'absent' or the reason it is unknown.

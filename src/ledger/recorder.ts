@@ -13,10 +13,12 @@ import { wouldCloseCycle } from './lineage';
 import { recordObservation } from './observations';
 import type { Occurrence } from './occurrence';
 import { absolutePath } from './paths';
-import { linkToSpawningCall, placeSession, predatesDeletion } from './placement';
+import { linkToSpawningCall, placeSession } from './placement';
 import { recordReportedChanges } from './reported-changes';
 import { ActivityLog, recordLabels } from './session-facts';
 import type { Evidence } from './sides';
+import { eraseCallNamedLate, eraseIfAwaited } from './spawn-erasure';
+import { predatesDeletion } from './tombstones';
 import { meetTurn, recordTurn } from './turns';
 
 export type Outcome =
@@ -62,13 +64,16 @@ function recordEvent(
   const arrival = arrivalOf(ledger, event, provenance);
   const { source, time, keys, declared, capture, imported } = arrival;
 
-  if (predatesDeletion(ledger, arrival)) return { kind: 'dropped' };
+  if (predatesDeletion(ledger, arrival)) {
+    eraseCallNamedLate(ledger, arrival);
+    return { kind: 'dropped' };
+  }
   const verdict = checkLineage(event, historyOf(ledger, source), {});
   if (verdict.kind === 'refused') return verdict;
-  if (keys?.parent && wouldCloseCycle(ledger, keys.own, keys.parent))
+  const repeat = verdict.kind === 'repeat';
+  if (!repeat && keys?.parent && wouldCloseCycle(ledger, keys.own, keys.parent))
     return { kind: 'refused', problem: SESSION_CYCLE };
 
-  const repeat = verdict.kind === 'repeat';
   const row = repeat
     ? firstView(ledger, arrival, verdict.known)
     : insertEvent(ledger, arrival, verdict.known);
@@ -80,6 +85,8 @@ function recordEvent(
     activity.note(session, event, time);
     if (event.session?.cwd && cwd !== null) moveFolder(ledger, at, cwd);
     if (!imported) linkToSpawningCall(ledger, event, at);
+    eraseCallNamedLate(ledger, arrival);
+    if (call !== null) eraseIfAwaited(ledger, arrival, call);
   }
   recordPayload(ledger, event, at, evidence);
   if (capture.lifecycle && session !== null && !repeat) {

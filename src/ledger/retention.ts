@@ -4,6 +4,7 @@ import { releaseContents } from './contents';
 import type { Ledger } from './database';
 import { deleteSession, dropEvidence } from './deletion';
 import { forgetShortcuts } from './event-history';
+import { emptyWal } from './scrub';
 import { subtreeOf } from './sessions';
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
@@ -65,7 +66,7 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
   };
 
   forOldestRoots('recorded_at <= @spareAfter', rootsEnd, (root) => {
-    deleteSession(ledger, root, now);
+    deleteSession(ledger, root, now, 'expired');
     pruned.rootsDeleted += 1;
     return true;
   });
@@ -82,6 +83,7 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
       forgetShortcuts(ledger);
     }
     ledger.run('DELETE FROM rejected WHERE time < ?', contentsEnd);
+    ledger.run('DELETE FROM unused_uploads WHERE time < ?', contentsEnd);
     const observed = ledger.all<ContentColumns>(
       'DELETE FROM observations WHERE time < ? RETURNING before_content, after_content',
       now - OBSERVATION_LIFETIME_MS,
@@ -128,5 +130,6 @@ function bytesOverLimit(ledger: Ledger, limit: number): number {
 /** Gives the free pages back to the file system, without the cost of rewriting the database. */
 export function releaseFreePages(ledger: Ledger): void {
   if (ledger.number('PRAGMA freelist_count') === 0) return;
-  ledger.execute('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)');
+  ledger.execute('PRAGMA incremental_vacuum');
+  emptyWal(ledger);
 }

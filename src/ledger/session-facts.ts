@@ -52,9 +52,10 @@ export function recordLabels(
   const forked = event.type === 'session.start' && event.trigger === 'fork';
   const origin = declared.forkedFrom ?? (forked ? event.resumedFrom?.id : declared.forkedFrom);
   if (origin !== undefined) {
+    // A fork has no edge, so a session that was spawned takes no such label.
     ledger.run(
       `UPDATE sessions SET fork = 1, forked_from = @origin
-       WHERE id = @session AND forked_from IS NULL AND (fork = 0 OR @origin NOTNULL)`,
+       WHERE id = @session AND edge IS NULL AND forked_from IS NULL AND (fork = 0 OR @origin NOTNULL)`,
       { session, origin },
     );
   }

@@ -19,9 +19,10 @@ export interface SessionRow {
   creation: 'unseen' | 'assumed' | 'seen';
   native_agent: string;
   started_at: number;
+  fork: number;
 }
 
-const COLUMNS = 'id, root_id, spawner_id, edge, creation, native_agent, started_at';
+const COLUMNS = 'id, root_id, spawner_id, edge, creation, native_agent, started_at, fork';
 
 export const mainOf = (key: SessionKey): SessionKey => ({ ...key, agent: '' });
 

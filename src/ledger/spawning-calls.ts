@@ -28,3 +28,17 @@ export function spawningCalls(ledger: Ledger, session: number): number[] {
   }
   return [];
 }
+
+/** Open when the session began, with arguments, and is not known to have done anything else. */
+const UNCLAIMED = `child.spawn_call IS NULL AND calls.started_at <= child.started_at
+  AND coalesce(calls.ended_at >= child.started_at, 1) AND calls.detail NOTNULL AND calls.command IS NULL
+  AND NOT EXISTS (SELECT 1 FROM sessions other WHERE other.spawner_id = caller.id AND other.spawn_call = calls.native_id)
+  AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.session_id = caller.id AND call_id = calls.id)`;
+
+/** For erasing, where a call too many is better than a prompt that stays. */
+export function possibleSpawningCalls(ledger: Ledger, session: number): number[] {
+  const known = spawningCalls(ledger, session);
+  return known.length > 0
+    ? known
+    : ledger.column<number>(`SELECT calls.id ${CALLERS} AND ${UNCLAIMED}`, session);
+}

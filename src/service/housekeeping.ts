@@ -1,12 +1,14 @@
 /** Keeps the whole store, not only the ledger, in step with deletion and retention. */
 import { finishCall, listOpenCalls, readOpenCall } from '../capture/open-calls';
 import { sweepSnapshots } from '../capture/snapshot-folders';
-import { wasDeleted } from '../ledger/deletion';
 import { applyRetention, claimPruneTurn, DAY_MS, releaseFreePages, type Pruned } from '../ledger/retention';
 import { scrubIfRequested } from '../ledger/scrub';
+import { wasDeleted } from '../ledger/tombstones';
+import { removeOwnerlessUploads } from '../ledger/unused-uploads';
 import { Refusal } from '../refusal';
 import { removeAbandonedFiles, removeOlderThan } from '../store/leftovers';
 import type { Settings } from '../store/settings';
+import { removeUpload } from '../store/uploads';
 import type { Context } from './context';
 
 export function prune({ store, ledger }: Context, settings: Settings, spareAfter: number): Pruned {
@@ -37,6 +39,7 @@ function eraseBesideLedger({ store, ledger }: Context): void {
     const identity = { source, session: session.id, agent: session.agent?.id ?? '' };
     if (wasDeleted(ledger, identity, Date.parse(call.since))) finishCall(store, key);
   }
+  removeOwnerlessUploads(ledger, (ref) => removeUpload(store, ref));
   sweepSnapshots(store, Date.now(), 0);
   removeAbandonedFiles(store, ledger.now());
 }

@@ -1,7 +1,9 @@
 /** Records checked messages, from the inbox or from a file. */
 import type { Provenance } from '../ledger/arrival';
 import { recording, type Outcome, type RecordEvent } from '../ledger/recorder';
+import { isOfDeletedSession } from '../ledger/rejected-erasure';
 import { holdsUpload } from '../ledger/sides';
+import { noteUnusedUpload } from '../ledger/unused-uploads';
 import { checkCapture } from '../protocol/check-message';
 import type { Finding } from '../protocol/problem';
 import type { StreamMessage } from '../protocol/read-stream';
@@ -9,6 +11,9 @@ import { codeOf, messageOf } from '../refusal';
 import type { Settings } from '../store/settings';
 import { readUpload, removeUpload } from '../store/uploads';
 import type { Context } from './context';
+
+/** Found in the text, because a message that is not valid may name uploads too. */
+const UPLOAD_REFS = /upload-[0-9a-f-]{36}/g;
 
 export interface Incoming {
   message: StreamMessage;
@@ -21,7 +26,7 @@ export type Result =
 
 /**
  * One transaction for the batch. `withResult` runs inside it, and again if the batch has to be redone one by one,
- * so it may only write to the ledger.
+ * so it may only write to the ledger. It never sees a message of a deleted session.
  */
 export function recordBatch(
   context: Context,
@@ -30,7 +35,11 @@ export function recordBatch(
   withResult?: (incoming: Incoming, result: Result) => void,
 ): Result[] {
   const finish = (incoming: Incoming, result: Result): Result => {
-    withResult?.(incoming, result);
+    const isErased =
+      result.kind === 'dropped' ||
+      (result.kind === 'invalid' && isOfDeletedSession(context.ledger, incoming.message.text));
+    accountForUploads(context, incoming, isErased ? 'dropped' : result.kind);
+    if (!isErased) withResult?.(incoming, result);
     return result;
   };
   const { store, ledger } = context;
@@ -56,6 +65,20 @@ export function recordBatch(
       { pointer: '', rule: 'not-recorded', message: `it could not be recorded: ${messageOf(error)}` },
     ];
     return ledger.write(() => batch.map((each) => finish(each, { kind: 'invalid', problems })));
+  }
+}
+
+/** No upload may outlast the session whose event named it. */
+function accountForUploads(
+  { store, ledger }: Context,
+  { message, provenance }: Incoming,
+  kind: Result['kind'],
+): void {
+  if (provenance !== 'producer') return;
+  const event = kind !== 'invalid' && message.verdict.kind === 'event' ? message.verdict.event : undefined;
+  for (const ref of message.text.match(UPLOAD_REFS) ?? []) {
+    if (kind === 'dropped') removeUpload(store, ref);
+    else if (!holdsUpload(ledger, ref)) noteUnusedUpload(ledger, ref, event);
   }
 }
 

@@ -13,7 +13,7 @@ export interface Synced {
 }
 
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
-export async function sync(context: Context): Promise<Synced> {
+export async function sync(context: Context, { retention = true } = {}): Promise<Synced> {
   const warnings: string[] = [];
   const attempt = async <Result>(
     what: string,
@@ -35,7 +35,8 @@ export async function sync(context: Context): Promise<Synced> {
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
     warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
   });
-  if (settings) await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
+  if (settings && retention)
+    await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
   return { revision: ledger.revision(), warnings };
 }

@@ -9,9 +9,6 @@ import { makePrivateFolder, type Store } from './paths';
 /** A ref comes from an event, so only our own form of it may become a file name. */
 const REF = /^upload-[0-9a-f-]{36}$/;
 
-/** The refs anywhere in a message, valid or not. */
-export const refsIn = (text: string): string[] => text.match(/upload-[0-9a-f-]{36}/g) ?? [];
-
 /** Returns the ref, once the bytes are safe. */
 export function saveUpload(store: Store, bytes: Uint8Array): string {
   const ref = `upload-${randomUUID()}`;
