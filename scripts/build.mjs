@@ -1,4 +1,4 @@
-// Usage: node scripts/build.mjs [extension] [worker] [cli] [hook]. With no name it builds them all.
+// Usage: node scripts/build.mjs [extension] [worker] [cli] [hook] [receiver]. With no name it builds them all.
 // `npm install` runs this through `prepare`, so it has to work on Node 20.
 
 import { build } from 'esbuild';
@@ -13,6 +13,7 @@ const BUNDLES = {
   worker: { entry: 'src/editor/worker.ts', options: { target: 'node22' } },
   cli: { entry: 'src/cli/main.ts', options: { target: 'node20' }, executable: true },
   hook: { entry: 'src/hook/main.ts', options: { target: 'node20', minify: true } },
+  receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },
 };
 
 /** Makes better-sqlite3 look for its binaries beside the bundle, not one folder above it. */

@@ -1,4 +1,5 @@
 import { Refusal } from '../refusal';
+import { ahp } from './ahp/connect';
 import { claudeCode } from './claude-code/connect';
 import type { Connector, Machine, RegistrationState } from './setup/connector';
 import { hookProblem, installHook } from './setup/installed-hook';
@@ -6,7 +7,7 @@ import { hookProblem, installHook } from './setup/installed-hook';
 export type { Connector, Machine } from './setup/connector';
 export { refreshHook } from './setup/installed-hook';
 
-export const CONNECTORS: readonly Connector[] = [claudeCode];
+export const CONNECTORS: readonly Connector[] = [claudeCode, ahp];
 
 export interface ConnectionChange {
   readonly changed: boolean;
@@ -32,6 +33,7 @@ export function connect(name: string, machine: Machine): ConnectionChange {
   // Read first, so that refused settings leave no store behind.
   const registration = connector.readRegistration(machine);
   const notes = [...registration.notes];
+  if (connector.advice) notes.push(connector.advice);
   if (!connector.isInstalled(machine)) {
     notes.push(`${connector.title} was not found on this machine. Recording starts once it is installed.`);
   }

@@ -6,7 +6,9 @@ import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
 import { warn } from './output';
+import { addServeCommand } from './serve';
 import { addSessionCommands } from './sessions';
+import { addValidateCommand } from './validate';
 
 const EXIT_REFUSED = 1;
 const EXIT_USAGE = 2;
@@ -20,6 +22,8 @@ const program = new Command('agent-lineage')
 for (const add of [
   addConnectCommands,
   addImportCommand,
+  addValidateCommand,
+  addServeCommand,
   addSessionCommands,
   addFileCommands,
   addLifecycleCommands,

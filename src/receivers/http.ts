@@ -9,9 +9,8 @@ import { receiveMessage, receiveUpload } from './http-routes';
 import { Receiver, type ReceiverOptions } from './receiver';
 import { bearsToken, tokenOf } from './token';
 
+export { DEFAULT_PORT } from './port';
 export { tokenFile, tokenOf } from './token';
-
-export const DEFAULT_PORT = 24770;
 
 const LOOPBACK = '127.0.0.1';
 const MESSAGES = '/ahp';

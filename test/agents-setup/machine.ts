@@ -23,7 +23,7 @@ export function machineWith(settings?: string | Buffer, homeName = 'user') {
   const bundles = join(dir, 'dist');
   const programs = join(dir, 'programs');
   for (const folder of [home, bundles, programs]) mkdirSync(folder);
-  writeFileSync(join(bundles, 'hook.js'), PROBE);
+  for (const bundle of ['hook.js', 'receiver.js']) writeFileSync(join(bundles, bundle), PROBE);
   const file = join(home, '.claude', 'settings.json');
   if (settings !== undefined) {
     mkdirSync(dirname(file));

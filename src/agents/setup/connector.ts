@@ -8,7 +8,7 @@ export interface Machine {
   readonly store: Store;
   /** `process.execPath`: Node, or the editor's Electron. */
   readonly runtime: string;
-  /** The folder that holds the built `hook.js`. */
+  /** The folder that holds the built `hook.js` and `receiver.js`. */
   readonly bundles: string;
 }
 
@@ -29,8 +29,10 @@ export interface Connector {
   /** Its name on the command line, and the hook's argument. */
   readonly name: string;
   readonly title: string;
-  /** The `source` of its events. */
-  readonly source: string;
+  /** The `source` of its events, if they all have the same. */
+  readonly source?: string;
+  /** Said after connecting. */
+  readonly advice?: string;
   isInstalled(machine: Machine): boolean;
   /** Only reads. Throws a `Refusal` if the configuration cannot be edited safely. */
   readRegistration(machine: Machine): Registration;

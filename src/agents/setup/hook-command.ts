@@ -3,8 +3,12 @@
 import { join } from 'node:path';
 import type { Store } from '../../store/paths';
 
-export const POSIX_LAUNCHER = 'hook';
-export const WINDOWS_LAUNCHER = 'hook.cmd';
+/** What agents start from the store. Each is a bundle, a POSIX launcher of this name, and one for Windows. */
+export const PROGRAMS = ['hook', 'receiver'] as const;
+export type Program = (typeof PROGRAMS)[number];
+
+export const bundleName = (program: Program): string => `${program}.js`;
+export const windowsLauncherName = (program: Program): string => `${program}.cmd`;
 
 /** Twice the hook's largest budget, so that the hook gives up before the agent kills it. */
 export const HOOK_TIMEOUT_SECONDS = 60;
@@ -22,8 +26,8 @@ function quoteForPowershell(text: string): string {
 }
 
 /** When the hook cannot run, `cat` takes the payload, so that the agent does not write to a closed pipe. */
-export function posixCommand(store: Store, agent: string): string {
-  const launcher = quoteForPosix(join(store.bin, POSIX_LAUNCHER));
+export function posixCommand(store: Store, agent: string, program: Program = 'hook'): string {
+  const launcher = quoteForPosix(join(store.bin, program));
   return `{ /bin/sh ${launcher} ${agent} || cat; } >/dev/null 2>&1 || : ${SIGNATURE}`;
 }
 
@@ -32,13 +36,13 @@ export function posixCommand(store: Store, agent: string): string {
  * would get a syntax error there, and its exit code 2 blocks the tool.
  */
 export function powershellCommand(store: Store, agent: string): string {
-  const launcher = quoteForPowershell(join(store.bin, WINDOWS_LAUNCHER));
+  const launcher = quoteForPowershell(join(store.bin, windowsLauncherName('hook')));
   return `$ErrorActionPreference = 'SilentlyContinue'; . ${launcher} ${agent} *> $null; exit 0 # ${SIGNATURE}`;
 }
 
 export function isHookCommand(command: string, agent: string): boolean {
   return (
     command.endsWith(` ${SIGNATURE}`) &&
-    [POSIX_LAUNCHER, WINDOWS_LAUNCHER].some((launcher) => command.includes(`${launcher}' ${agent} `))
+    ['hook', windowsLauncherName('hook')].some((launcher) => command.includes(`${launcher}' ${agent} `))
   );
 }

@@ -44,7 +44,14 @@ export function hasEntries(document: JsonDocument, entries: HookEntries): boolea
 
 export function emptyContainersOf(document: JsonDocument, { subscriptions }: HookEntries): EmptyContainers {
   const hooks = memberOf(document.root, 'hooks');
-  const containers = [document.root, hooks, ...subscriptions.map(({ event }) => memberOf(hooks, event))];
+  return emptyOnesOf(document, [
+    document.root,
+    hooks,
+    ...subscriptions.map(({ event }) => memberOf(hooks, event)),
+  ]);
+}
+
+export function emptyOnesOf(document: JsonDocument, containers: (Node | undefined)[]): EmptyContainers {
   return Object.fromEntries(
     containers.flatMap((node) =>
       node?.children?.length === 0 ? [[pathOf(node), document.inside(node)]] : [],
@@ -151,7 +158,7 @@ function removeWhile(
 }
 
 /** Removes a value and each container that this empties, up to one that the user had. */
-function prune(document: JsonDocument, value: Node, kept: EmptyContainers): JsonDocument {
+export function prune(document: JsonDocument, value: Node, kept: EmptyContainers): JsonDocument {
   const container = value.parent?.type === 'property' ? value.parent.parent : value.parent;
   if (!container) return document.fill(value, '');
   if (childrenOf(container).length > 1) return document.remove(value);

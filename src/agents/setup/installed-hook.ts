@@ -5,22 +5,25 @@ import { messageOf, Refusal } from '../../refusal';
 import { writeAtomically } from '../../store/atomic-file';
 import { makePrivateFolder, type Store } from '../../store/paths';
 import type { Machine } from './connector';
-import { POSIX_LAUNCHER, WINDOWS_LAUNCHER } from './hook-command';
-import { HOOK_BUNDLE, posixLauncher, windowsLauncher } from './launchers';
+import { bundleName, PROGRAMS, windowsLauncherName } from './hook-command';
+import { posixLauncher, windowsLauncher } from './launchers';
 import { readOwnRecord } from './own-record';
 import { isOnPath, isProgram } from './programs';
 
 /** Records the copy's version and runtime, and keeps it CommonJS whatever package lies above the store. */
 const MANIFEST = 'package.json';
 
-const PARTS = [MANIFEST, HOOK_BUNDLE, POSIX_LAUNCHER, WINDOWS_LAUNCHER];
+const PARTS = [
+  MANIFEST,
+  ...PROGRAMS.flatMap((program) => [bundleName(program), program, windowsLauncherName(program)]),
+];
 
 interface Manifest {
   readonly version: string;
   readonly runtime: string;
 }
 
-/** Puts the hook and its launchers into the store, to be run by this process's runtime. */
+/** Puts the hook, the AHP receiver and their launchers into the store, to be run by this process's runtime. */
 export function installHook(machine: Machine): void {
   install(machine, machine.runtime);
 }
@@ -46,18 +49,24 @@ export function hookProblem(machine: Machine): string | undefined {
 
 function install({ store, bundles, home }: Machine, runtime: string): void {
   const installed = readManifest(store);
-  const keepsNewer = isNewer(installed.version, ownVersion) && hasPart(store, HOOK_BUNDLE);
+  const keepsNewer =
+    isNewer(installed.version, ownVersion) &&
+    PROGRAMS.every((program) => hasPart(store, bundleName(program)));
   if (keepsNewer && installed.runtime === runtime && PARTS.every((part) => hasPart(store, part))) return;
 
   const manifest = { type: 'commonjs', version: keepsNewer ? installed.version : ownVersion, runtime };
   try {
-    const bundle = keepsNewer ? undefined : readFileSync(join(bundles, HOOK_BUNDLE));
+    const copies = (keepsNewer ? [] : PROGRAMS)
+      .map(bundleName)
+      .map((name) => ({ name, code: readFileSync(join(bundles, name)) }));
     makePrivateFolder(store.bin);
     // An agent may call at any moment, so each part is written after the ones that it needs.
     updatePart(store, MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`, 0o600);
-    if (bundle) updatePart(store, HOOK_BUNDLE, bundle, 0o600);
-    updatePart(store, POSIX_LAUNCHER, posixLauncher(store, runtime), 0o700);
-    updatePart(store, WINDOWS_LAUNCHER, windowsLauncher(home, runtime), 0o700);
+    for (const { name, code } of copies) updatePart(store, name, code, 0o600);
+    for (const program of PROGRAMS) {
+      updatePart(store, program, posixLauncher(store, runtime, program), 0o700);
+      updatePart(store, windowsLauncherName(program), windowsLauncher(home, runtime, program), 0o700);
+    }
   } catch (error) {
     throw new Refusal(`Cannot install the hook in ${store.bin}: ${messageOf(error)}`, { cause: error });
   }

@@ -2,20 +2,18 @@
 // slow down its start.
 import { join } from 'node:path';
 import type { Store } from '../../store/paths';
-import { quoteForPosix } from './hook-command';
+import { bundleName, type Program, quoteForPosix } from './hook-command';
 
-export const HOOK_BUNDLE = 'hook.js';
-
-const NOTICE = 'Starts the Agent Lineage hook. Changes to this file are overwritten.';
+const NOTICE = 'Records for Agent Lineage. Changes to this file are overwritten.';
 
 /** Uses shell built-ins alone and ends in `exec`, so it costs no further process. */
-export function posixLauncher(store: Store, runtime: string): string {
+export function posixLauncher(store: Store, runtime: string, program: Program): string {
   return [
     '#!/bin/sh',
     `# ${NOTICE}`,
     'unset NODE_OPTIONS NODE_EXTRA_CA_CERTS',
     'export ELECTRON_RUN_AS_NODE=1',
-    `set -- ${quoteForPosix(join(store.bin, HOOK_BUNDLE))} "$@"`,
+    `set -- ${quoteForPosix(join(store.bin, bundleName(program)))} "$@"`,
     `[ -x ${quoteForPosix(runtime)} ] && exec ${quoteForPosix(runtime)} "$@"`,
     'exec node "$@"',
     '',
@@ -23,7 +21,7 @@ export function posixLauncher(store: Store, runtime: string): string {
 }
 
 /** cmd reads this in the console's code page, so the home folder's name is kept out of the text. */
-export function windowsLauncher(home: string, runtime: string): string {
+export function windowsLauncher(home: string, runtime: string, program: Program): string {
   const isInHome = runtime.toLowerCase().startsWith(`${home.toLowerCase()}\\`);
   const literal = (isInHome ? runtime.slice(home.length) : runtime).replaceAll('%', '%%');
   return [
@@ -37,7 +35,7 @@ export function windowsLauncher(home: string, runtime: string): string {
     'set "NoDefaultCurrentDirectoryInExePath=1"',
     `set "AGENT_LINEAGE_RUNTIME=${isInHome ? '%USERPROFILE%' : ''}${literal}"`,
     'if not exist "%AGENT_LINEAGE_RUNTIME%" set "AGENT_LINEAGE_RUNTIME=node"',
-    `"%AGENT_LINEAGE_RUNTIME%" "%~dp0${HOOK_BUNDLE}" %*`,
+    `"%AGENT_LINEAGE_RUNTIME%" "%~dp0${bundleName(program)}" %*`,
     '',
   ].join('\r\n');
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { Store } from '../../store/paths';
 import type { Registration } from './connector';
 import {
+  type EmptyContainers,
   emptyContainersOf,
   hasEntries,
   type HookEntries,
@@ -21,15 +22,40 @@ export interface HookSettings extends HookEntries {
   notesOn?(setting: (key: string) => unknown): string[];
 }
 
-/** Our registration in a JSON settings file that we share with the user and with other tools. */
-export function readSettingsRegistration(file: string, store: Store, settings: HookSettings): Registration {
-  const text = readSettings(file);
-  const skeleton = JSON.stringify(settings.skeleton ?? {}, null, 2);
-  const document = new JsonDocument(file, isBlank(text ?? '') ? `${skeleton}\n` : (text ?? ''));
-  refuseWrongShape(document, settings);
+/** How our registration goes into one kind of settings file, and out again. */
+export interface SettingsEdits {
+  /** What a new file holds before that. */
+  readonly skeleton: object;
+  refuseWrongShape(document: JsonDocument): void;
+  isRegistered(document: JsonDocument): boolean;
+  emptyContainers(document: JsonDocument): EmptyContainers;
+  added(document: JsonDocument, kept: EmptyContainers): JsonDocument;
+  removed(document: JsonDocument, kept: EmptyContainers): JsonDocument;
+  notesOn(document: JsonDocument): string[];
+}
 
-  const isRegistered = hasEntries(document, settings);
-  const emptyContainers = emptyContainersOf(document, settings);
+/** For the agents that keep their hooks in an object, by event. */
+export function readSettingsRegistration(file: string, store: Store, settings: HookSettings): Registration {
+  return readEditedRegistration(file, store, {
+    skeleton: settings.skeleton ?? {},
+    refuseWrongShape: (document) => refuseWrongShape(document, settings),
+    isRegistered: (document) => hasEntries(document, settings),
+    emptyContainers: (document) => emptyContainersOf(document, settings),
+    added: (document, kept) => withEntries(document, settings, kept),
+    removed: (document, kept) => withoutEntries(document, settings, kept),
+    notesOn: ({ root }) => settings.notesOn?.((key): unknown => memberOf(root, key)?.value) ?? [],
+  });
+}
+
+/** Our registration in a JSON settings file that we share with the user and with other tools. */
+export function readEditedRegistration(file: string, store: Store, edits: SettingsEdits): Registration {
+  const text = readSettings(file);
+  const skeleton = JSON.stringify(edits.skeleton, null, 2);
+  const document = new JsonDocument(file, isBlank(text ?? '') ? `${skeleton}\n` : (text ?? ''));
+  edits.refuseWrongShape(document);
+
+  const isRegistered = edits.isRegistered(document);
+  const emptyContainers = edits.emptyContainers(document);
   const earlier = isRegistered ? readUndoNote(store, file) : undefined;
   const note: UndoNote = earlier
     ? { ...earlier, emptyContainers: { ...earlier.emptyContainers, ...emptyContainers } }
@@ -39,13 +65,13 @@ export function readSettingsRegistration(file: string, store: Store, settings: H
         blankText: isBlank(text) ? text : undefined,
         emptyContainers,
       };
-  const connected = withEntries(document, settings, note.emptyContainers).text;
+  const connected = edits.added(document, note.emptyContainers).text;
   const isCurrent = connected === text;
 
   return {
     file,
     state: isCurrent ? 'connected' : isRegistered ? 'outdated' : 'disconnected',
-    notes: settings.notesOn?.((key): unknown => memberOf(document.root, key)?.value) ?? [],
+    notes: edits.notesOn(document),
 
     add() {
       if (isCurrent) return false;
@@ -56,7 +82,7 @@ export function readSettingsRegistration(file: string, store: Store, settings: H
 
     remove() {
       if (!isRegistered) return false;
-      const rest = withoutEntries(document, settings, note.emptyContainers).text;
+      const rest = edits.removed(document, note.emptyContainers).text;
       const holdsNothing = rest.trim() === skeleton;
       if (holdsNothing && note.createdFile) {
         deleteSettings(file);

@@ -1,0 +1,54 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { DEFAULT_PORT } from '../receivers/port';
+import type { ReceiverOptions } from '../receivers/receiver';
+import { codeOf, messageOf, Refusal } from '../refusal';
+import type { Store } from '../store/paths';
+import { describeProblem } from './inputs';
+import { thisMachine } from './machine';
+import { print, warn } from './output';
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('be an AHP backend that records what it receives')
+    .addOption(new Option('--stdio', 'read messages from standard input').conflicts(['http', 'port']))
+    .option('--http', 'listen on loopback, for senders that have the token in the store')
+    .option('--port <number>', 'the port for --http; 0 takes any free one', parsePort, DEFAULT_PORT)
+    .action((options: { stdio?: true; http?: true; port: number }, command: Command) => {
+      if (!options.stdio && !options.http) command.error('error: choose --stdio or --http');
+      const { store } = thisMachine();
+      return options.stdio ? overStdio(store) : overHttp(store, options.port);
+    });
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('A port is 0 to 65535.');
+  return Number(text);
+}
+
+function reportingAs(input: string): ReceiverOptions {
+  return {
+    onProblem: (problem) => warn(describeProblem(input, problem)),
+    onFault: (error) => warn(`agent-lineage: ${messageOf(error)}`),
+  };
+}
+
+/** It exits 0 whatever it was sent: a sender discards the answer of a process that does not. */
+async function overStdio(store: Store): Promise<void> {
+  const { serveStdio } = await import('../receivers/stdio');
+  await serveStdio(store, process.stdin, process.stdout, reportingAs('stdin'));
+}
+
+async function overHttp(store: Store, port: number): Promise<void> {
+  const { listen, tokenFile } = await import('../receivers/http');
+  const listener = await listen(store, port, reportingAs('request')).catch((error: unknown) => {
+    if (codeOf(error) !== 'EADDRINUSE') throw error;
+    throw new Refusal(`Port ${port} is taken, perhaps by the editor's receiver. Choose another with --port.`);
+  });
+  const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+  print(`Listening on ${listener.url}`);
+  print(`Uploads go to ${listener.uploadUrl}`);
+  print(`The bearer token is in ${tokenFile(store)}`);
+  await stopped;
+  await listener.close();
+}

@@ -1,0 +1,50 @@
+import type { Command } from 'commander';
+import type { Problem } from '../protocol/problem';
+import { Refusal } from '../refusal';
+import { chunksOf, describeProblem } from './inputs';
+import { counted, print, printJson, warn } from './output';
+
+export function addValidateCommand(program: Command): void {
+  program
+    .command('validate')
+    .description('check each file as one AHP stream, and store nothing')
+    .argument('<file...>', 'JSON Lines or one pretty-printed message; - for standard input')
+    .option('--producer', "the stream is a producer's whole history, so each parent must come first")
+    .option('--json', 'print { messages, problems }')
+    .action(validateFiles);
+}
+
+async function validateFiles(files: string[], options: { producer?: true; json?: true }): Promise<void> {
+  const { validateStream } = await import('../protocol/validate-stream');
+  const problems: (Problem & { file: string })[] = [];
+  let messages = 0;
+  let found = 0;
+  const report = (file: string, problem: Problem): void => {
+    process.exitCode = 1;
+    found += 1;
+    if (options.json) problems.push({ file, ...problem });
+    else print(describeProblem(file, problem));
+  };
+
+  for (const file of files) {
+    try {
+      for await (const batch of validateStream(chunksOf(file), options)) {
+        messages += batch.messages;
+        for (const problem of batch.problems) report(file, problem);
+        await outputTaken();
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      warn(error.message);
+      // It counts as a problem too, so that a file that was never read does not look clean.
+      report(file, { line: 1, pointer: '', rule: 'unreadable', message: 'the file cannot be read' });
+    }
+  }
+  if (options.json) printJson({ messages, problems });
+  else print(`${counted(messages, 'message')}, ${found > 0 ? counted(found, 'problem') : 'no problems'}.`);
+}
+
+/** A slow reader must not make the problems of an endless stream pile up in memory. */
+async function outputTaken(): Promise<void> {
+  if (process.stdout.writableNeedDrain) await new Promise((resolve) => process.stdout.once('drain', resolve));
+}
