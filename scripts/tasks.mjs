@@ -16,6 +16,7 @@ const TASKS = {
   'test:unit': testUnit,
   'test:editor': testEditor,
   'test:agents': testAgents,
+  vectors: (args) => runNode(['scripts/check-vectors.mjs', ...args]),
   bench: (args) => build() || runNode(['--import=tsx', 'scripts/bench/run.ts', ...args]),
   async lint(args) {
     await generateSources();
