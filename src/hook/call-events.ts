@@ -32,10 +32,14 @@ export function toolBefore(call: OpenCall): AhpEvent {
   };
 }
 
-export const foldersOf = ({ watch }: OpenCall): string[] | undefined =>
-  watch?.kind === 'folders' ? watch.roots : undefined;
+/** Where a call that names no path is taken to write, also if its hook died before it had looked there. */
+export function foldersOf({ kind, watch, origin: { session } }: OpenCall): string[] | undefined {
+  if (kind === 'edit' || kind === 'spawn') return undefined;
+  if (watch?.kind === 'folders') return watch.roots;
+  return [session.cwd, ...(session.workspaceRoots ?? [])].filter((folder) => folder !== undefined);
+}
 
-type Closing = Pick<CapturedCall, 'gap' | 'background' | 'until'> & { command?: string };
+type Closing = Pick<CapturedCall, 'folders' | 'gap' | 'background' | 'until'> & { command?: string };
 
 export function toolAfter(
   call: OpenCall,

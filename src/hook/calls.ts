@@ -63,7 +63,6 @@ export function endCall(
   const claim = claimCall(run.store, callKey(run.origin, call.id), outcome, run.now());
   if (!claim) return;
   const record = claim.record ?? describe(run, call);
-  if (!claim.record) run.outbox.events.push(toolBefore(record));
   close(run, claim, record, call, background);
 }
 
@@ -102,6 +101,8 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
 
 /** `reported` is the call as the agent described it at its end. */
 function close(run: Run, claim: Claim, call: OpenCall, reported?: Call, goesOn = false): void {
+  // Its start was missed, or that hook died.
+  if (!claim.record || call.beginning) run.outbox.events.push(toolBefore(call));
   const isWatched = claim.ending !== 'denied' && !call.background;
   // Only a success proves that a path which was not watched has been written.
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
@@ -109,7 +110,7 @@ function close(run: Run, claim: Claim, call: OpenCall, reported?: Call, goesOn =
   const time = run.now();
   // A command that wrote a secret probably holds it, and one that we could not follow may have written one.
   const isTelling =
-    gap !== undefined || changes.some(({ before, after }) => [before, after].some(isWithheld));
+    goesOn || gap !== undefined || changes.some(({ before, after }) => [before, after].some(isWithheld));
   const command = reported?.kind === 'shell' && !isTelling ? reported.command : undefined;
   if (goesOn)
     openCall(run.store, { ...call, watch: undefined, beginning: false, background: foldersOf(call) ?? [] });

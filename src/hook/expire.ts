@@ -12,7 +12,7 @@ import { isGone } from '../capture/process-mark';
 import { Refusal } from '../refusal';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
-import { foldersOf, toolAfter } from './call-events';
+import { toolAfter, toolBefore } from './call-events';
 import { type Outbox, send } from './outbox';
 
 /** Delivers an unknown change for each call that a killed agent left open. It reads no project file. */
@@ -35,9 +35,11 @@ export function expireCall(store: Store, key: string, call: OpenCall, now: Date,
     : `This call was still open after ${CALL_LIFETIME_HOURS} hours`;
   const gap =
     claim.ending === 'denied' || call.background ? undefined : `${cause}, so what it changed is not known.`;
-  const until = (call.background ?? foldersOf(call)) && now.toISOString();
+  // What others saw change there meanwhile may have been this call's work.
+  const folders = call.watch?.kind === 'paths' ? call.watch.files.map(({ path }) => path) : undefined;
+  if (call.beginning) outbox.events.push(toolBefore(call));
   // Dated at the call's start: finding it now is no activity of a session that may be long deleted.
-  outbox.events.push(toolAfter(call, claim.ending, call.since, { gap, until }));
+  outbox.events.push(toolAfter(call, claim.ending, call.since, { gap, folders, until: now.toISOString() }));
   outbox.closedCalls.push(key);
 }
 

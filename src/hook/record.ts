@@ -40,10 +40,13 @@ export function record(report: Report, recorder: Recorder): void {
   } finally {
     send(run.store, run.outbox);
   }
-  const ends = (type: Signal['type']): boolean => report.signals.some((signal) => signal.type === type);
-  if (ends('session-end') || ends('turn-end'))
-    sweepSnapshots(run.store, Date.now(), ends('session-end') ? 0 : SNAPSHOT_IDLE_MS);
+  if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(run.store, Date.now(), 0);
+  else if (report.signals.some(releasesSnapshots)) sweepSnapshots(run.store, Date.now(), SNAPSHOT_IDLE_MS);
 }
+
+const releasesSnapshots = (signal: Signal): boolean =>
+  signal.type === 'turn-end' ||
+  (signal.type === 'call-end' && (signal.call.kind === 'shell' || signal.call.kind === 'other'));
 
 function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv): void {
   switch (signal.type) {
@@ -97,13 +100,14 @@ function captureRules(recorder: Recorder, { session }: Origin, report: Report): 
   ];
   const isSecret = secretPathTest(
     settings?.secretPatterns ?? [],
-    folders.filter((folder) => folder !== undefined),
+    [...new Set(folders)].filter((folder) => folder !== undefined),
   );
+  let home: string | undefined;
   return {
     store,
     env,
     get home() {
-      return realPathOf(env.HOME ?? env.USERPROFILE ?? dirname(store.root));
+      return (home ??= realPathOf(env.HOME || env.USERPROFILE || dirname(store.root)));
     },
     secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
     budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,

@@ -26,10 +26,15 @@ export interface BlindCall extends Span {
   turn: number | null;
 }
 
+/** A call that watched the path from its start to its end. */
+export type WatchingCall = Omit<BlindCall, 'turn'>;
+
 export interface Facts {
   /** In order of `time`, with ties in an order that does not depend on arrival. */
   sightings: readonly Sighting[];
   blindCalls: readonly BlindCall[];
+  /** The calls that watched the path as this one did. */
+  watchingBeside(call: number | null): readonly WatchingCall[];
   /** Whether the call started the session or one of its ancestors. */
   started(call: number | null, session: number | null): boolean;
 }
@@ -134,10 +139,15 @@ function observedShare(
     // Somebody changed the file in this stretch, and without contents their step cannot be taken out.
     return overlap(piece, other) && !(isIdentifiable(other.before) && isIdentifiable(other.after));
   });
+  // A call that was open throughout and saw no change has had the file put back, so it may have made both steps.
+  const wasUndone = facts
+    .watchingBeside(seen.call)
+    .filter((call) => call.since <= piece.since && piece.time <= call.time && isRival(call))
+    .some(({ call }) => !others.some((other) => other.call === call));
   const blind = facts.blindCalls.filter((call) => overlap(piece, call) && isRival(call));
   return {
     ...piece,
-    attribution: contested || blind.length > 0 ? 'shared' : 'observed',
+    attribution: contested || wasUndone || blind.length > 0 ? 'shared' : 'observed',
     alsoUnder: blind.filter(({ session }) => !others.some((other) => other.session === session)),
   };
 }

@@ -1,6 +1,13 @@
 /** Keeps what the hook and the editor saw, and derives receipts from it whenever a fact that bears on them arrives. */
 import type { CapturedChange } from '../protocol/extensions';
-import { attribute, type BlindCall, type Share, type Sighting } from './attribution';
+import {
+  attribute,
+  type BlindCall,
+  type Facts,
+  type Share,
+  type Sighting,
+  type WatchingCall,
+} from './attribution';
 import type { Ledger } from './database';
 import { parseTime, type Occurrence } from './occurrence';
 import { isInside } from './paths';
@@ -81,7 +88,12 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
     ...sidesOf(row),
     throughEditor: row.through_editor === 1,
   }));
-  const shares = attribute({ sightings, blindCalls: blindCalls(ledger, span), started: startedBy(ledger) });
+  const shares = attribute({
+    sightings,
+    blindCalls: blindCalls(ledger, span),
+    watchingBeside: watchingBeside(ledger, span),
+    started: startedBy(ledger),
+  });
   sightings.forEach((sighting, index) => {
     const row = rows[index];
     if (row?.observation) replaceReceipts(ledger, path, row, row.observation, shares.get(sighting) ?? []);
@@ -130,6 +142,24 @@ function blindCalls(ledger: Ledger, span: PathSpan): BlindCall[] {
       span,
     )
     .filter((call) => (JSON.parse(call.folders) as string[]).some((folder) => isInside(span.path, folder)));
+}
+
+/** A worktree may lie inside another call's folder unseen, so the calls must agree on the path's nearest folder. */
+function watchingBeside(ledger: Ledger, span: PathSpan): Facts['watchingBeside'] {
+  const calls = ledger
+    .all<WatchingCall & { folders: string }>(
+      `SELECT id AS call, session_id AS session, started_at AS since, ended_at AS time, folders
+       FROM calls WHERE watched_until >= @since AND started_at <= @until AND ended_at NOTNULL`,
+      span,
+    )
+    .map((call) => {
+      const around = (JSON.parse(call.folders) as string[]).filter((folder) => isInside(span.path, folder));
+      return { ...call, nearest: around.sort((a, b) => b.length - a.length)[0] };
+    });
+  return (id) => {
+    const nearest = calls.find(({ call }) => call === id)?.nearest;
+    return nearest === undefined ? [] : calls.filter((call) => call.nearest === nearest);
+  };
 }
 
 function startedBy(ledger: Ledger): (call: number | null, session: number | null) => boolean {

@@ -33,7 +33,7 @@ export function recording() {
   const box = sandbox();
   const { store, project, home } = box;
   mkdirSync(store.root);
-  const env = { CLAUDE_PROJECT_DIR: project };
+  const env = { ...box.env, CLAUDE_PROJECT_DIR: project };
   const transcript = join(home, 'transcripts', 's1.jsonl');
   const clock = { now: () => new Date() };
   const identities = new Map();

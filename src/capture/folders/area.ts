@@ -1,4 +1,4 @@
-import type { UnknownReason } from '../../protocol/extensions';
+import type { FileMode, UnknownReason } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
 
 /** One checkout, or one folder without git, as it was when a call began. Nested repositories are areas too. */
@@ -16,8 +16,8 @@ export interface Area {
 export interface GitMark {
   /** Null before the first commit. */
   head: string | null;
-  /** The exec bit and symlinks on disk follow git's. */
-  tracksModes: boolean;
+  /** The modes that files on disk have as git says. */
+  modes: FileMode[];
   /** Where git converts files: our copy of the index, which knows each clean file's size on disk. */
   index?: string;
   reflogSize: number;

@@ -7,7 +7,7 @@ import { Gap, type Area, type FolderRules } from './area';
 import { Git, GitUnusable, isRepository } from './git';
 import { markLogs } from './git-operations';
 import { keepFiles } from './kept-files';
-import { checkCount, listByWalking, listWithGit, type Listing } from './listing';
+import { checkCount, isUnder, listByWalking, listWithGit, nameWithin, type Listing } from './listing';
 import { surveyOf } from './survey';
 
 export interface FolderWatch {
@@ -51,9 +51,13 @@ export function watchFolders(folders: string[], rules: FolderRules): FolderWatch
       const isWorktree = new Git(root, rules).isLinkedWorktree;
       if (root === own) watch.skipsWorktrees = isWorktree;
       else if (watch.skipsWorktrees && isWorktree && !watch.roots.includes(root)) continue;
-      const { area, nested } = watchArea(root, rules);
+      const { area, listing } = watchArea(root, rules);
       watch.areas.push({ ...area, worktree: isWorktree });
-      for (const path of nested.map((name) => join(root, name)))
+      // A project is no build output, even where a repository around it ignores it.
+      const project = nameWithin(root, folders.at(-1) ?? root);
+      const hidden =
+        project !== undefined && isUnder(new Set(listing.ignored), `${project}/`) ? [project] : [];
+      for (const path of [...listing.nested, ...hidden].map((name) => join(root, name)))
         if (!pending.includes(path)) pending.push(path);
     } catch (error) {
       watch.gaps.push(gapOf(error, root));
@@ -68,7 +72,7 @@ export function gapOf(error: unknown, root: string): string {
   return `${root} could not be compared (${codeOf(error) ?? ''})`;
 }
 
-function watchArea(root: string, rules: FolderRules): { area: Area; nested: string[] } {
+function watchArea(root: string, rules: FolderRules): { area: Area; listing: Listing } {
   const folder = snapshotFolder(rules.store, root);
   // One level at a time: a store that was removed stays removed.
   for (const each of [rules.store.snapshots, folder]) {
@@ -82,7 +86,7 @@ function watchArea(root: string, rules: FolderRules): { area: Area; nested: stri
   utimesSync(folder, new Date(), new Date());
   const { listing, git } = list(root, folder, rules);
   checkCount(listing.names);
-  return { area: { root, git, manifest: keepFiles(root, folder, listing, rules) }, nested: listing.nested };
+  return { area: { root, git, manifest: keepFiles(root, folder, listing, rules) }, listing };
 }
 
 function list(root: string, folder: string, rules: FolderRules): { listing: Listing; git?: Area['git'] } {
@@ -96,12 +100,12 @@ function list(root: string, folder: string, rules: FolderRules): { listing: List
 
 function listRepository(git: Git, folder: string): { listing: Listing; git: Area['git'] } {
   const logs = markLogs(git);
-  const { head, names, nested, ignored } = listWithGit(git);
-  const { alwaysKept, mixed, submodules, tracksModes, index } = surveyOf(git, folder);
+  const { alwaysKept, mixed, submodules, filters, modes, index } = surveyOf(git, folder);
+  const { head, names, nested, ignored } = listWithGit(git, filters);
   const listing = {
     names: [...new Set([...names, ...alwaysKept, ...(mixed?.names ?? [])])],
     nested: [...nested, ...submodules.filter((name) => isRepository(join(git.root, name)))],
     ignored,
   };
-  return { listing, git: { head, tracksModes, index, ...logs } };
+  return { listing, git: { head, modes, index, ...logs } };
 }

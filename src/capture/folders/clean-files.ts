@@ -29,7 +29,7 @@ export function readTreeFiles(
       const blob = blobs.get(id);
       const contents =
         reasons.get(name) ?? (blob && holdsPrivateKey(blob) ? 'excluded' : (blob ?? 'not-captured'));
-      return [name, { contents, mode: mark.tracksModes ? MODES[mode] : undefined }];
+      return [name, { contents, mode: mark.modes.find((each) => each === MODES[mode]) }];
     }),
   );
 }
@@ -42,20 +42,29 @@ export function recoverCleanFiles(
   names: string[],
   allowance: Allowance,
 ): Map<string, State> {
-  const states = readTreeFiles(git, git.tree(mark.head, names), mark, allowance);
-  if (!mark.index || states.size === 0) return states;
-  const sizes = sizesOnDisk(git, join(folder, mark.index), [...states.keys()]);
+  const files = git.tree(mark.head, names);
+  const states = readTreeFiles(git, files, mark, allowance);
+  if (states.size === 0) return states;
+  // Git's own index is asked where we have no copy: files stay converted after the setting for it has gone.
+  const entries = indexEntries(git, mark.index && join(folder, mark.index), [...states.keys()]);
   for (const [name, state] of states) {
-    if (state && typeof state.contents !== 'string')
-      state.contents = asOnDisk(git, state.contents, sizes.get(name));
+    const entry = entries.get(name);
+    const size = entry?.id === files.get(name)?.id ? entry?.size : undefined;
+    if (state && typeof state.contents !== 'string' && (mark.index ?? size))
+      state.contents = asOnDisk(git, state.contents, size);
   }
   return states;
 }
 
-function sizesOnDisk(git: Git, index: string, names: string[]): Map<string, number> {
-  const text = git.bytes(['ls-files', '-z', '--debug', '--', ...asArguments(names)], { index }).toString();
-  const entries = text.matchAll(/([^\0]+)\0[^\0]*? size: (\d+)\tflags: \w+\n/g);
-  return new Map([...entries].map(([, name = '', size]) => [name, Number(size)]));
+function indexEntries(
+  git: Git,
+  index: string | undefined,
+  names: string[],
+): Map<string, { id: string; size: number }> {
+  const args = ['ls-files', '-z', '--stage', '--debug', '--', ...asArguments(names)];
+  const text = git.bytes(args, { index }).toString();
+  const entries = text.matchAll(/\d+ (\w+) \d\t([^\0]+)\0[^\0]*? size: (\d+)\tflags: \w+\n/g);
+  return new Map([...entries].map(([, id = '', name = '', size]) => [name, { id, size: Number(size) }]));
 }
 
 /** The index knows the size that the file had. Only one way of writing the blob out can have that size. */

@@ -4,12 +4,14 @@ import { snapshotFolder } from '../snapshot-folders';
 import { checkTime, Gap, type Area, type FolderRules, type GitMark } from './area';
 import { recoverCleanFiles } from './clean-files';
 import { diskReader, isUntouched, readDiskFile, type DiskFile } from './disk-file';
-import { Git, isRepository } from './git';
-import { withGitOperations } from './git-operations';
+import { Git, GitUnusable, isRepository } from './git';
+import { firstCommitVisited, withGitOperations } from './git-operations';
 import { readKept, readManifest, type KeptFile, type Manifest } from './kept-files';
-import { checkCount, listByWalking, listWithGit, type Listing } from './listing';
+import { readGitSettings, type GitSettings } from './git-settings';
+import { checkCount, isUnder, listByWalking, listWithGit, type Listing } from './listing';
+import type { SecretFile } from './secret-copies';
 import { isSameState, type Allowance, type State, type Step } from './state';
-import { submodulesNow } from './survey';
+import { modesOf, surveyAfterCall } from './survey';
 
 /** What the areas of one comparison share. */
 export interface Comparison {
@@ -19,13 +21,14 @@ export interface Comparison {
   /** A folder that became a repository during the call is met twice: as it was kept, and as a new one. */
   compared: Set<string>;
   /** Gathers the secrets that were met, changed or not. */
-  secrets: { path: string; size: number; fingerprint: string }[];
+  secrets: SecretFile[];
+  gaps: string[];
 }
 
 export interface AreaChanges {
   steps: Step[];
-  /** Repositories inside the area that were not there before. */
-  appeared: string[];
+  /** Repositories inside the area that were not there before, with what had been ignored in their place. */
+  appeared: { name: string; ignored: string[] }[];
 }
 
 export function compareArea(area: Area, comparison: Comparison): AreaChanges {
@@ -36,28 +39,48 @@ export function compareArea(area: Area, comparison: Comparison): AreaChanges {
     : compareFolder(area.root, manifest, comparison);
 }
 
-const NOTHING: Manifest = { files: [], nested: [], ignored: [] };
-
 /** A new worktree is a copy of what git holds, so only what differs from that is news. A clone is all new. */
-export function compareNewRepository(root: string, comparison: Comparison): AreaChanges {
+export function compareNewRepository(root: string, ignored: string[], comparison: Comparison): AreaChanges {
   const git = new Git(root, comparison.rules);
-  const mark = { head: null, tracksModes: process.platform !== 'win32', reflogSize: 0, stash: null };
-  if (git.isLinkedWorktree)
-    return compareRepository(root, { ...mark, ...startOfWorktree(git) }, NOTHING, comparison);
-  return compareRepository(root, mark, NOTHING, comparison);
-}
-
-function startOfWorktree(git: Git): Pick<GitMark, 'head'> {
-  const visited = git.bytes(['log', '--walk-reflogs', '--format=%H', 'HEAD']).toString().trim().split('\n');
-  return { head: visited.at(-1) || listWithGit(git).head };
+  const manifest = { files: [], nested: [], ignored };
+  let settings: GitSettings;
+  try {
+    settings = readGitSettings(git);
+  } catch (error) {
+    if (error instanceof GitUnusable && !git.isLinkedWorktree)
+      return compareFolder(root, manifest, comparison);
+    throw error;
+  }
+  const head = git.isLinkedWorktree
+    ? (firstCommitVisited(git) ?? listWithGit(git, settings.filters).head)
+    : null;
+  return compareRepository(
+    root,
+    { head, modes: modesOf(settings), reflogSize: 0, stash: null },
+    manifest,
+    comparison,
+  );
 }
 
 function compareFolder(root: string, manifest: Manifest, comparison: Comparison): AreaChanges {
   const listing = listByWalking(root, comparison.rules);
   return {
     steps: compareNames(root, manifest, listing, () => new Map(), comparison),
-    appeared: listing.nested.filter((name) => !manifest.nested.includes(name)),
+    appeared: appearedAmong(listing.nested, manifest),
   };
+}
+
+function appearedAmong(nested: string[], manifest: Manifest): AreaChanges['appeared'] {
+  const fresh = nested.filter((name) => !manifest.nested.includes(name));
+  const ignored = new Set(fresh.length > 0 ? manifest.ignored : []);
+  return fresh
+    .filter((name) => !isUnder(ignored, `${name}/`))
+    .map((name) => ({
+      name,
+      ignored: manifest.ignored.flatMap((each) =>
+        each.startsWith(`${name}/`) ? each.slice(name.length + 1) : [],
+      ),
+    }));
 }
 
 function compareRepository(
@@ -71,17 +94,18 @@ function compareRepository(
     throw new Gap('The repository was removed or moved, and with it the record of its files');
   const git = new Git(root, rules);
   const folder = snapshotFolder(rules.store, root);
+  const { filters, submodules } = surveyAfterCall(git, folder);
   // Against the old index, a file whose conversion hides a change still shows after the command has added it.
-  const listing = listWithGit(git, mark.index && join(folder, mark.index));
+  const listing = listWithGit(git, filters, mark.index && join(folder, mark.index));
   if (listing.head !== mark.head)
     listing.names = listing.names.concat(namesBetween(git, mark.head, listing.head));
   const clean = (names: string[]): Map<string, State> =>
     recoverCleanFiles(git, mark, folder, names, allowance);
   const steps = compareNames(root, manifest, listing, clean, comparison);
-  const nested = [...listing.nested, ...submodulesNow(git, folder)];
+  const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
   return {
     steps: withGitOperations(git, mark, steps, allowance),
-    appeared: nested.filter((name) => !manifest.nested.includes(name) && isRepository(join(root, name))),
+    appeared: appearedAmong(nested, manifest),
   };
 }
 
@@ -117,8 +141,13 @@ function compareNames(
   const kept = new Map(manifest.files);
   const ignored = new Set(manifest.ignored);
   const stat = diskReader();
-  const names = [...new Set([...kept.keys(), ...listing.names])];
-  checkCount(names.slice(kept.size));
+  // The files of a repository that has lost its .git are not new, although this area never had them.
+  const wasNested = new Set(manifest.nested.map((name) => `${name}/`));
+  const fresh = [...new Set(listing.names)].filter((name) => !kept.has(name) && !isUnder(wasNested, name));
+  checkCount(fresh);
+  const isGarbled = (name: string): boolean => name.includes('\uFFFD') && !stat(join(root, name));
+  if (fresh.some(isGarbled)) comparison.gaps.push(`A file's name is not valid UTF-8 in ${root}`);
+  const names = [...kept.keys(), ...fresh.filter((name) => !isGarbled(name))];
 
   const touched = names.flatMap((name) => {
     checkTime(rules);
@@ -149,13 +178,6 @@ function compareNames(
       after.contents = 'not-captured';
     return { name, before, after };
   });
-}
-
-function isUnder(ignored: Set<string>, name: string): boolean {
-  for (let slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
-    if (ignored.has(name.slice(0, slash + 1))) return true;
-  }
-  return ignored.has(name);
 }
 
 function keptState(folder: string, file: KeptFile | null): State {

@@ -1,7 +1,8 @@
 /** One path in a watched folder. A symlink is its target text and is never followed. */
-import { lstatSync, readlinkSync, realpathSync, type BigIntStats } from 'node:fs';
+import { lstatSync, readlinkSync, type BigIntStats } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FileMode, UnknownReason } from '../../protocol/extensions';
+import { codeOf } from '../../refusal';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
 import { fingerprintOf, modeOf } from '../snapshot';
@@ -19,16 +20,20 @@ export interface DiskFile {
 export function diskReader(): (path: string) => DiskFile | undefined {
   const realFolders = new Map<string, boolean>();
   const isReal = (folder: string): boolean => {
-    if (!realFolders.has(folder)) realFolders.set(folder, realpathSync.native(folder) === folder);
-    return realFolders.get(folder) === true;
+    let real = realFolders.get(folder);
+    real ??= dirname(folder) === folder || (isReal(dirname(folder)) && lstatSync(folder).isDirectory());
+    realFolders.set(folder, real);
+    return real;
   };
   return (path) => {
     let stats: BigIntStats | undefined;
     try {
       stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
       if (!stats || !(stats.isFile() || stats.isSymbolicLink()) || !isReal(dirname(path))) return undefined;
-    } catch {
-      return undefined;
+    } catch (error) {
+      // In a folder that is closed to us, a file is not known to be gone.
+      const isClosed = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
+      return isClosed ? { size: 0, fingerprint: 'closed', changedAt: Date.now() } : undefined;
     }
     const changedAt = Number(stats.ctimeNs / 1000n) / 1000;
     return { size: Number(stats.size), mode: modeOf(stats), fingerprint: fingerprintOf(stats), changedAt };

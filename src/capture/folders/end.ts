@@ -1,12 +1,12 @@
 /** The "after" of a call that may write anywhere. */
-import { join, sep } from 'node:path';
-import { readTail } from '../regular-file';
+import { join } from 'node:path';
 import { shortHash } from '../short-hash';
 import type { FoundChange } from '../watch';
 import type { FolderRules } from './area';
 import { gapOf, type FolderWatch } from './begin';
 import { compareArea, compareNewRepository, type AreaChanges, type Comparison } from './compare';
 import { Git, isRepository } from './git';
+import { isCopyOfSecret } from './secret-copies';
 import { Allowance, bytesIn, isSameState, sideOf, type State, type Step } from './state';
 
 /** `name` is now the absolute path. */
@@ -17,14 +17,15 @@ export function compareFolders(
   since: number,
   rules: FolderRules,
 ): { changes: FoundChange[]; gaps: string[] } {
+  const gaps = [...watch.gaps];
   const comparison: Comparison = {
+    gaps,
     rules,
     since,
     allowance: new Allowance(),
     secrets: [],
     compared: new Set(),
   };
-  const gaps = [...watch.gaps];
   const found: Found[] = [];
   const watched = new Set(watch.areas.map(({ root }) => root));
   const pending: [string, () => AreaChanges][] = watch.areas
@@ -34,14 +35,12 @@ export function compareFolders(
   for (const [root, compare] of pending) {
     try {
       const { steps, appeared } = compare();
-      for (const step of steps) {
-        const path = join(root, step.name);
-        if (!path.startsWith(rules.store.root + sep)) found.push({ ...step, name: path });
-      }
-      for (const path of appeared.map((name) => join(root, name))) {
+      for (const step of steps) found.push({ ...step, name: join(root, step.name) });
+      for (const { name, ignored } of appeared) {
+        const path = join(root, name);
         if (watched.has(path) || (watch.skipsWorktrees && new Git(path, rules).isLinkedWorktree)) continue;
         watched.add(path);
-        pending.push([path, () => compareNewRepository(path, comparison)]);
+        pending.push([path, () => compareNewRepository(path, ignored, comparison)]);
       }
     } catch (error) {
       gaps.push(gapOf(error, root));
@@ -62,21 +61,10 @@ export function compareFolders(
 /** A file that is a secret on one side is one on both, and so is a secret that was copied or moved to another name. */
 function withholdSecrets(step: Step, { secrets }: Comparison): void {
   const bytes = bytesIn(step.after);
-  const isCopy = secrets.some(
-    ({ path, size, fingerprint }) =>
-      size > 0 && size === bytes?.length && (fingerprint === step.after?.fingerprint || holds(path, bytes)),
-  );
+  const isCopy = bytes !== undefined && isCopyOfSecret(secrets, bytes, step.after?.fingerprint);
   if (!isCopy && step.before?.contents !== 'excluded' && step.after?.contents !== 'excluded') return;
   if (step.before) step.before = { ...step.before, contents: 'excluded' };
   if (step.after) step.after = { ...step.after, contents: 'excluded' };
-}
-
-function holds(path: string, bytes: Buffer): boolean {
-  try {
-    return readTail(path, bytes.length + 1).equals(bytes);
-  } catch {
-    return false;
-  }
 }
 
 /** A new file that is the very file, or has the very bytes, of one that went. Ambiguous pairs stay apart. */

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { readTail } from '../regular-file';
 import type { GitMark } from './area';
 import { readTreeFiles } from './clean-files';
-import type { Git } from './git';
+import type { Git, TreeFile } from './git';
+import { filteredFiles } from './git-settings';
 import { bytesIn, withCrlf, type Allowance, type State, type Step } from './state';
 
 interface Operation {
@@ -23,14 +24,15 @@ const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false 
 function entriesOf(log: string, bytes: number): Operation[] {
   const text = bytes > 0 ? readTail(log, bytes).toString() : '';
   const commit = (id: string | undefined): string | null => (id === undefined || /^0+$/.test(id) ? null : id);
-  return [...text.matchAll(/^([0-9a-f]{40,}) ([0-9a-f]{40,}) [^\t\n]*\t?(?:initial )?([\w-]*)/gm)].map(
-    ([, from, to, name = '']) => ({
-      name,
-      from: commit(from),
-      to: commit(to),
-      restores: name === 'reset',
-    }),
-  );
+  return [
+    ...text.matchAll(/^([0-9a-f]{40,}) ([0-9a-f]{40,}) [^\t\n]*\t?(?:initial )?([\w-]*)( \(continue\))?/gm),
+  ].map(([, from, to, name = '', continues]) => ({
+    // Going on after a conflict commits what the command itself resolved.
+    name: continues ? 'commit' : name,
+    from: commit(from),
+    to: commit(to),
+    restores: name === 'reset',
+  }));
 }
 
 const stashes = (git: Git): (string | null)[] =>
@@ -39,6 +41,9 @@ const stashes = (git: Git): (string | null)[] =>
 export function markLogs(git: Git): Pick<GitMark, 'reflogSize' | 'stash'> {
   return { reflogSize: sizeOf(headLog(git)), stash: stashes(git).at(-1) ?? null };
 }
+
+export const firstCommitVisited = (git: Git): string | null | undefined =>
+  entriesOf(headLog(git), sizeOf(headLog(git)))[0]?.to;
 
 const MOVES_FILES = new Set([
   'checkout',
@@ -89,12 +94,13 @@ function operationsSince(git: Git, mark: GitMark): Operation[] {
   return [...operations, named(stash, base), ...(untracked ? [named(untracked, null)] : [])];
 }
 
-const inStyleOf = (state: State, model: State): State => {
+/** A blob with the line endings that its file has on disk. */
+function inStyleOf(state: State, model: State): State {
   const bytes = bytesIn(state);
   return state && bytes && !bytes.includes(0) && bytesIn(model)?.includes('\r\n')
     ? { ...state, contents: withCrlf(bytes) }
     : state;
-};
+}
 
 /** Whether a file on disk is a blob as git would write it. One that we may not read is taken to be. */
 function matches(disk: State, blob: State): boolean {
@@ -103,57 +109,91 @@ function matches(disk: State, blob: State): boolean {
   return !found || !stored || found.equals(stored) || found.equals(withCrlf(stored));
 }
 
+/** What git's logs and trees say about one file in one operation. */
+interface Passage {
+  gitOperation: string;
+  /** Undefined where only a whole step may be the operation's. */
+  start: State | undefined;
+  result: State;
+  /** The command committed, or git did something else, before this operation. */
+  afterCommit: boolean;
+  converts: boolean;
+}
+
 /** Marks the steps that git operations made, and splits a step that is partly the command's own. */
 export function withGitOperations(git: Git, mark: GitMark, steps: Step[], allowance: Allowance): Step[] {
   const operations = steps.length > 0 ? operationsSince(git, mark) : [];
   const explained = new Map<Step, Step[]>();
   for (const operation of operations.toReversed()) {
     const open = steps.filter((step) => !explained.has(step));
-    const names = open.map(({ name }) => name);
-    const [from, to] = [git.tree(operation.from, names), git.tree(operation.to, names)];
-    const differs = (name: string): boolean =>
-      from.get(name)?.id !== to.get(name)?.id || from.get(name)?.mode !== to.get(name)?.mode;
-    const touched = new Set(names.filter((name) => differs(name) || (operation.restores && to.has(name))));
-    const read = (tree: typeof to): Map<string, State> =>
-      readTreeFiles(git, new Map([...tree].filter(([name]) => touched.has(name))), mark, allowance);
-    const results = read(to);
-    // A reset need not touch the files, so the states that it passed through may never have been on disk.
-    const starts = operation.restores || operation.name === 'stash' ? undefined : read(from);
-    for (const step of open.filter(({ name }) => touched.has(name))) {
-      const start = starts && (starts.get(step.name) ?? null);
-      const parts = split(
-        step,
-        operation,
-        start,
-        results.get(step.name) ?? null,
-        operation.from !== mark.head,
-      );
+    const passages = passagesOf(git, mark, operation, open, allowance);
+    for (const step of open) {
+      const passage = passages.get(step.name);
+      const parts = passage && split(step, passage);
       if (parts) explained.set(step, parts);
     }
   }
   return steps.flatMap((step) => explained.get(step) ?? step);
 }
 
-/** `start` is undefined where only a whole step may be the operation's. */
+function passagesOf(
+  git: Git,
+  mark: GitMark,
+  operation: Operation,
+  steps: Step[],
+  allowance: Allowance,
+): Map<string, Passage> {
+  type Tree = Map<string, TreeFile>;
+  const names = steps.map(({ name }) => name);
+  const afterCommit = operation.from !== mark.head;
+  const [from, to] = [git.tree(operation.from, names), git.tree(operation.to, names)];
+  const original = operation.restores && afterCommit ? git.tree(mark.head, names) : from;
+  const differs = (name: string, a: Tree, b: Tree): boolean =>
+    a.get(name)?.id !== b.get(name)?.id || a.get(name)?.mode !== b.get(name)?.mode;
+  // What the command committed before a reset is still its own, and so is what we cannot hold against the commit.
+  const isRestored = ({ name, after }: Step): boolean =>
+    operation.restores && to.has(name) && !differs(name, original, to) && bytesIn(after) !== undefined;
+  const touched = steps
+    .filter((step) => differs(step.name, from, to) || isRestored(step))
+    .map(({ name }) => name);
+
+  const filtered = filteredFiles(git, touched);
+  const readable = new Set(touched.filter((name) => !filtered.has(name)));
+  const read = (tree: Tree): ((name: string) => State) => {
+    const states = readTreeFiles(
+      git,
+      new Map([...tree].filter(([name]) => readable.has(name))),
+      mark,
+      allowance,
+    );
+    return (name) => states.get(name) ?? (tree.has(name) ? { contents: 'not-captured' } : null);
+  };
+  const resultOf = read(to);
+  // A reset need not touch the files, so the states that it passed through may never have been on disk.
+  const startOf = operation.restores || operation.name === 'stash' ? undefined : read(from);
+  const common = { gitOperation: operation.name, afterCommit, converts: mark.index !== undefined };
+  return new Map(
+    touched.map((name) => [name, { ...common, start: startOf?.(name), result: resultOf(name) }]),
+  );
+}
+
 function split(
   step: Step,
-  operation: Operation,
-  start: State | undefined,
-  result: State,
-  afterCommit: boolean,
+  { gitOperation, start, result, afterCommit, converts }: Passage,
 ): Step[] | undefined {
   const { name, before, after } = step;
-  const gitOperation = operation.name;
   const endsOnResult = matches(after, result);
-  if (start === undefined || (matches(before, start) && endsOnResult))
-    return endsOnResult ? [{ ...step, gitOperation }] : undefined;
+  const whole = endsOnResult ? [{ ...step, gitOperation }] : undefined;
+  if (start === undefined) return whole;
+  const beginsOnStart = matches(before, start);
   // A file that was dirty is merged by git into something that no commit holds.
-  if (!matches(before, start) && !afterCommit) return endsOnResult ? [{ ...step, gitOperation }] : undefined;
-  const first = matches(before, start) ? before : inStyleOf(start, before);
-  const last = endsOnResult ? after : inStyleOf(result, before ?? after);
+  if (beginsOnStart ? endsOnResult : !afterCommit) return whole;
+  const onDisk = (blob: State): State => (converts ? inStyleOf(blob, before ?? after) : blob);
+  const first = beginsOnStart ? before : onDisk(start);
+  const last = endsOnResult ? after : onDisk(result);
   return [
-    ...(first === before ? [] : [{ name, before, after: first }]),
+    ...(beginsOnStart ? [] : [{ name, before, after: first }]),
     { name, before: first, after: last, gitOperation },
-    ...(last === after ? [] : [{ name, before: last, after }]),
+    ...(endsOnResult ? [] : [{ name, before: last, after }]),
   ];
 }

@@ -13,15 +13,18 @@ const INHERITED =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
 
 // A file system monitor is a program that the repository names, and it writes inside .git.
-const SETTINGS = ['core.fsmonitor=false', 'core.trustctime=true', 'core.checkStat=default'].flatMap(
-  (each) => ['-c', each],
-);
+const SETTINGS = ['core.fsmonitor=false', 'core.trustctime=true', 'core.checkStat=default'];
 
 interface Options {
   input?: string;
   index?: string;
-  /** Besides 0. */
-  allowStatus?: number;
+  /** The conversion filters to switch off. They are programs too, and Git LFS's writes inside .git. */
+  filters?: string[];
+}
+
+function withoutFilter(name: string): string[] {
+  if (name.includes('=')) throw new GitUnusable('A conversion filter cannot be switched off');
+  return ['clean=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`);
 }
 
 export class Git {
@@ -48,19 +51,22 @@ export class Git {
     return this.folder !== this.commonFolder;
   }
 
-  bytes(args: string[], { input, index, allowStatus }: Options = {}): Buffer {
+  bytes(args: string[], { input, index, filters = [] }: Options = {}): Buffer {
     checkTime(this.rules);
     const inherited = Object.entries(this.rules.env).filter(([name]) => !INHERITED.test(name));
+    const settings = [...SETTINGS, ...filters.flatMap(withoutFilter)].flatMap((each) => ['-c', each]);
     const { stdout, status, error } = spawnSync(
       'git',
-      ['-C', this.root, '--literal-pathspecs', ...SETTINGS, ...args],
+      ['-C', this.root, '--literal-pathspecs', ...settings, ...args],
       {
         // Windows looks for a program in the working folder first.
         cwd: dirname(process.execPath),
         env: {
           ...Object.fromEntries(inherited),
           GIT_OPTIONAL_LOCKS: '0',
+          // A partial clone would fetch what it lacks. Older versions of git know only the second.
           GIT_NO_LAZY_FETCH: '1',
+          GIT_ALLOW_PROTOCOL: '',
           GIT_CEILING_DIRECTORIES: dirname(this.root),
           GIT_INDEX_FILE: index,
         },
@@ -73,8 +79,7 @@ export class Git {
       },
     );
     if (codeOf(error) === 'ETIMEDOUT') throw outOfTime(this.rules);
-    if (error || (status !== 0 && status !== allowStatus))
-      throw new GitUnusable(`git ${args[0] ?? ''} failed`);
+    if (error || status !== 0) throw new GitUnusable(`git ${args[0] ?? ''} failed`);
     return stdout;
   }
 
@@ -107,7 +112,7 @@ export class Git {
       const name = record.slice(tab + 1);
       if (!wanted.has(name)) continue;
       const [mode = '', type, id = '', size] = record.slice(0, tab).split(/ +/);
-      if (type === 'blob') files.set(name, { mode, id, size: Number(size) });
+      if (type === 'blob') files.set(name, { mode, id, size: Number(size) || 0 });
     }
     return files;
   }

@@ -14,6 +14,7 @@ import { shortHash } from '../short-hash';
 import { checkTime, type FolderRules } from './area';
 import { diskReader, isSettled, isUntouched, readDiskFile, type DiskFile } from './disk-file';
 import type { Listing } from './listing';
+import { isCopyOfSecret, type SecretFile } from './secret-copies';
 
 const MOST_KEPT_BYTES = 128 * 1024 * 1024;
 /** The rest of the budget is for other areas and for writing. */
@@ -74,13 +75,13 @@ export function keepFiles(
       toCopy.push([name, kept]);
     }
   }
-  copy(
-    root,
-    folder,
-    toCopy.sort(([, a], [, b]) => a.size - b.size),
-    MOST_KEPT_BYTES - keptBytes,
-    rules,
-  );
+  // Secrets are never kept, so they are all among the files to copy. The earlier ones may have been moved.
+  const secrets = [
+    ...toCopy.filter(([name]) => rules.withhold(join(root, name)) === 'excluded'),
+    ...[...earlier].filter(([, file]) => file?.contents === 'excluded'),
+  ].flatMap(([name, file]) => (file ? { ...file, path: join(root, name) } : []));
+  toCopy.sort(([, a], [, b]) => a.size - b.size);
+  copy(root, folder, toCopy, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
 
   const text = JSON.stringify({ files: [...files], nested, ignored } satisfies Manifest);
   const manifest = `manifest-${shortHash(text)}`;
@@ -93,7 +94,7 @@ function copy(
   root: string,
   folder: string,
   files: [string, KeptFile][],
-  room: number,
+  { room, secrets }: { room: number; secrets: SecretFile[] },
   rules: FolderRules,
 ): void {
   const pack = `pack-${uniqueName()}`;
@@ -108,8 +109,8 @@ function copy(
         mustSkip && file.size <= rules.maxFileBytes
           ? (rules.withhold(path) ?? 'not-captured')
           : readDiskFile(path, file, rules);
-      if (typeof contents === 'string') {
-        file.contents = contents;
+      if (typeof contents === 'string' || isCopyOfSecret(secrets, contents, file.fingerprint)) {
+        file.contents = typeof contents === 'string' ? contents : 'excluded';
         continue;
       }
       writeFileSync((descriptor ??= openSync(join(folder, pack), 'wx', 0o600)), contents);

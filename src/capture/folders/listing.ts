@@ -1,6 +1,6 @@
 /** The files of an area that we have to look at ourselves. Names are relative and use `/`. */
 import { readdirSync, readFileSync, type Dirent } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Ignore } from 'ignore';
 import { checkTime, Gap, MOST_FILES, type FolderRules } from './area';
 import { isRepository, type Git } from './git';
@@ -13,13 +13,25 @@ export interface Listing {
   ignored: string[];
 }
 
+/** Nothing for a path that is not below `root`. */
+export const nameWithin = (root: string, path: string): string | undefined =>
+  path.startsWith(root + sep) ? path.slice(root.length + 1).replaceAll(sep, '/') : undefined;
+
+/** Whether the name, or a folder above it, is listed. A listed folder ends in `/`. */
+export function isUnder(listed: ReadonlySet<string>, name: string): boolean {
+  for (let slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
+    if (listed.has(name.slice(0, slash + 1))) return true;
+  }
+  return listed.has(name);
+}
+
 const isSecret = (rules: FolderRules, path: string): boolean => rules.withhold(path) === 'excluded';
 
 /** How many fields stand before the name in each kind of status record. */
 const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
 
 /** Whatever differs from HEAD. An ignored secret is listed too: a command that wrote one must not be stored. */
-export function listWithGit(git: Git, index?: string): Listing & { head: string | null } {
+export function listWithGit(git: Git, filters: string[], index?: string): Listing & { head: string | null } {
   const listing = {
     names: [] as string[],
     nested: [] as string[],
@@ -35,12 +47,14 @@ export function listWithGit(git: Git, index?: string): Listing & { head: string 
     '--ignored=matching',
     '--ignore-submodules=all',
   ];
-  for (const record of git.records(['status', '--porcelain=v2', ...options], { index })) {
+  const store = nameWithin(git.root, git.rules.store.root)?.concat('/');
+  for (const record of git.records(['status', '--porcelain=v2', ...options], { index, filters })) {
     const kind = record.charAt(0);
     if (/^# branch\.oid \w/.test(record)) listing.head = record.slice('# branch.oid '.length);
     if (!(kind in FIELDS)) continue;
     const name = record.split(' ').slice(FIELDS[kind]).join(' ');
     const isFolder = name.endsWith('/');
+    if (store !== undefined && name.startsWith(store)) continue;
     if (kind === '!' && (isFolder || !isSecret(git.rules, join(git.root, name)))) listing.ignored.push(name);
     else if (isFolder) listing.nested.push(name.slice(0, -1));
     else listing.names.push(name);
@@ -64,6 +78,10 @@ export function listByWalking(root: string, rules: FolderRules): Listing {
     checkTime(rules);
     const { prefix } = next;
     const entries = entriesOf(join(root, prefix));
+    if (!entries) {
+      listing.ignored.push(prefix);
+      continue;
+    }
     const hasRules = entries.some((entry) => entry.name === '.gitignore' && entry.isFile());
     const ignoreFiles = hasRules ? [readIgnoreFile(root, prefix), ...next.ignoreFiles] : next.ignoreFiles;
     for (const entry of entries) {
@@ -83,15 +101,15 @@ export function listByWalking(root: string, rules: FolderRules): Listing {
 
 export function checkCount(names: readonly string[]): void {
   if (names.length > MOST_FILES)
-    throw new Gap(`More than ${MOST_FILES} files would have to be compared without git`);
+    throw new Gap(`More than ${MOST_FILES} files would have to be compared one by one`);
 }
 
 /** A folder that is gone or closed to us has no files that a command of this user could have changed. */
-function entriesOf(folder: string): Dirent[] {
+function entriesOf(folder: string): Dirent[] | undefined {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
-    return [];
+    return undefined;
   }
 }
 

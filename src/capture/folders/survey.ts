@@ -1,10 +1,12 @@
 /** What `git status` does not tell about a repository. It is worked out again only when the index or a setting changes. */
-import { copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { FileMode } from '../../protocol/extensions';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../json-file';
 import { diskReader, readDiskFile } from './disk-file';
 import type { Git } from './git';
+import { filteredFiles, readGitSettings, type GitSettings } from './git-settings';
 
 export interface Survey {
   /** The files it was made from, and their state then. */
@@ -13,7 +15,8 @@ export interface Survey {
   submodules: string[];
   /** Tracked files that git may call clean although it could not give their bytes back, and secrets. */
   alwaysKept: string[];
-  tracksModes: boolean;
+  filters: string[];
+  modes: FileMode[];
   /** Our copy of the index, where git converts files. */
   index?: string;
   /** Where git converts line endings, a file that mixes them cannot be rebuilt from its blob. */
@@ -29,8 +32,6 @@ interface MixedEndings {
 }
 
 const SHARE_OF_BUDGET_FOR_ENDINGS = 0.15;
-const SETTINGS = '^core\\.(autocrlf|filemode|attributesfile|sparsecheckout)$';
-const isOff = (value: string | undefined): boolean => /^(false|no|off|0)$/i.test(value ?? '');
 
 function stampOf(git: Git, sources: string[]): string {
   const states = sources.map((path) => {
@@ -55,11 +56,23 @@ export function surveyOf(git: Git, folder: string): Survey {
   return survey;
 }
 
-export function submodulesNow(git: Git, folder: string): string[] {
+/** What a call may have changed of the survey, without taking all of it again. */
+export function surveyAfterCall(git: Git, folder: string): Pick<Survey, 'submodules' | 'filters'> {
   const survey = readSurvey(folder);
-  if (survey?.stamp === stampOf(git, survey?.sources ?? [])) return survey.submodules;
-  if (!existsSync(join(git.root, '.gitmodules'))) return [];
-  return trackedFiles(git).flatMap(({ name, mode }) => (mode === '160000' ? name : []));
+  if (survey?.stamp === stampOf(git, survey?.sources ?? [])) return survey;
+  const tracked = existsSync(join(git.root, '.gitmodules')) ? trackedFiles(git) : [];
+  return { submodules: submodulesIn(tracked), filters: readGitSettings(git).filters };
+}
+
+const submodulesIn = (tracked: { mode: string; name: string }[]): string[] =>
+  tracked.filter(({ mode }) => mode === '160000').map(({ name }) => name);
+
+export function modesOf(settings: GitSettings): FileMode[] {
+  const hasExecBit = process.platform !== 'win32' && settings.isOn('core.filemode', true);
+  return [
+    ...(hasExecBit ? (['file', 'executable'] as const) : []),
+    ...(settings.isOn('core.symlinks', true) ? (['symlink'] as const) : []),
+  ];
 }
 
 function trackedFiles(git: Git): { tag: string; mode: string; name: string }[] {
@@ -82,18 +95,12 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
   ];
   const stampBefore = stampOf(git, fixed);
 
-  const config = new Map(
-    git.records(['config', '-z', '--get-regexp', SETTINGS], { allowStatus: 1 }).map((record) => {
-      const [name, value = 'true'] = record.split('\n');
-      return [name, value];
-    }),
-  );
-  const isOn = (name: string): boolean => config.has(name) && !isOff(config.get(name));
+  const settings = readGitSettings(git);
   const tracked = trackedFiles(git);
   const attributeFiles = [
     resolve(
       git.root,
-      config.get('core.attributesfile')?.replace(/^~/, () => home) ?? join(userFolder, 'attributes'),
+      settings.text('core.attributesfile')?.replace(/^~/, () => home) ?? join(userFolder, 'attributes'),
     ),
     join(git.commonFolder, 'info', 'attributes'),
     join(git.root, '.gitattributes'),
@@ -103,50 +110,37 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
     .map((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'latin1') : ''))
     .join('\n');
   const hasFilters = /\s(filter=|ident\b|working-tree-encoding=)/.test(attributes);
-  const convertsEndings = isOn('core.autocrlf') || /\s(text\b|eol=|crlf\b)/.test(attributes);
+  const convertsEndings = settings.isOn('core.autocrlf') || /\s(text\b|eol=|crlf\b)/.test(attributes);
 
   // Git does not look at files flagged as unchanged. In a sparse checkout the flag means that there is no file.
-  const watchedByGit = isOn('core.sparsecheckout') ? 'HMS' : 'HM';
+  const watchedByGit = settings.isOn('core.sparsecheckout') ? 'HMS' : 'HM';
   const unwatched = tracked.filter(
     ({ tag, name }) =>
       !watchedByGit.includes(tag) || git.rules.withhold(`${git.root}/${name}`) === 'excluded',
   );
-  const sources = [...fixed, ...attributeFiles];
+  // Git LFS keeps the real bytes itself, so its files need no copy.
+  const filtered = [...filteredFiles(git, hasFilters ? tracked.map(({ name }) => name) : [])].filter(
+    ([, filter]) => filter !== 'lfs',
+  );
+  const sources = [...new Set([...fixed, ...settings.sources, ...attributeFiles])];
   return {
     sources,
     // An index that changed under us leaves a survey that the next call makes again.
     stamp: stampBefore === stampOf(git, fixed) ? stampOf(git, sources) : '',
-    submodules: tracked.flatMap(({ name, mode }) => (mode === '160000' ? name : [])),
-    alwaysKept: [
-      ...unwatched.map(({ name }) => name),
-      ...(hasFilters
-        ? filteredFiles(
-            git,
-            tracked.map(({ name }) => name),
-          )
-        : []),
-    ],
-    tracksModes: process.platform !== 'win32' && !isOff(config.get('core.filemode')),
+    submodules: submodulesIn(tracked),
+    alwaysKept: [...unwatched.map(({ name }) => name), ...filtered.map(([name]) => name)],
+    filters: settings.filters,
+    modes: modesOf(settings),
     index: (hasFilters || convertsEndings) && existsSync(index) ? copyIndex(index, folder) : undefined,
     mixed: convertsEndings ? (earlier?.mixed ?? { names: [], readUpTo: 0 }) : undefined,
   };
-}
-
-/** Git LFS keeps the real bytes itself, so its files need no copy. */
-function filteredFiles(git: Git, names: string[]): string[] {
-  const input = names.map((name) => `${name}\0`).join('');
-  const answers = git.records(['check-attr', '-z', '--stdin', 'filter', 'ident', 'working-tree-encoding'], {
-    input,
-  });
-  return answers.filter(
-    (_, at) => at % 3 === 0 && !['unspecified', 'unset', 'lfs'].includes(answers[at + 2] ?? ''),
-  );
 }
 
 function copyIndex(index: string, folder: string): string {
   const name = `index-${uniqueName()}`;
   const { atime, mtime } = statSync(index);
   copyFileSync(index, join(folder, name));
+  chmodSync(join(folder, name), 0o600);
   // Git distrusts the stat of files as new as the index, so the copy must not look newer.
   utimesSync(join(folder, name), atime, mtime);
   return name;

@@ -1,0 +1,48 @@
+/** The part of git's configuration that decides how a file on disk differs from its blob. */
+import { resolve } from 'node:path';
+import type { Git } from './git';
+
+export interface GitSettings {
+  /** The files that they came from, included ones too. */
+  sources: string[];
+  /** The names of the conversion filters that have a program. */
+  filters: string[];
+  text(name: string): string | undefined;
+  isOn(name: string, byDefault?: boolean): boolean;
+}
+
+export function readGitSettings(git: Git): GitSettings {
+  const records = git.records(['config', '-z', '--list', '--show-origin']);
+  const sources = new Set<string>();
+  const values = new Map<string, string>();
+  records.forEach((record, at) => {
+    if (at % 2 === 1) {
+      const [name = '', value = 'true'] = record.split('\n');
+      values.set(name, value);
+    } else if (record.startsWith('file:')) sources.add(resolve(git.root, record.slice('file:'.length)));
+  });
+  const filters = [...values.keys()].flatMap(
+    (name) => /^filter\.(.+)\.(clean|process)$/.exec(name)?.[1] ?? [],
+  );
+  return {
+    sources: [...sources],
+    filters: [...new Set(filters)],
+    text: (name) => values.get(name),
+    isOn: (name, byDefault = false) => !/^(false|no|off|0|)$/i.test(values.get(name) ?? String(byDefault)),
+  };
+}
+
+/** The files among `names` that more than line endings may be converted in, with the attribute's value. */
+export function filteredFiles(git: Git, names: string[]): Map<string, string> {
+  const files = new Map<string, string>();
+  if (names.length === 0) return files;
+  const input = names.map((name) => `${name}\0`).join('');
+  const answers = git.records(['check-attr', '-z', '--stdin', 'filter', 'ident', 'working-tree-encoding'], {
+    input,
+  });
+  for (let at = 0; at < answers.length; at += 3) {
+    const [name = '', , value = ''] = answers.slice(at, at + 3);
+    if (value !== 'unspecified' && value !== 'unset') files.set(name, value);
+  }
+  return files;
+}

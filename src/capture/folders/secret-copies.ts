@@ -1,0 +1,29 @@
+import { readTail } from '../regular-file';
+
+export interface SecretFile {
+  path: string;
+  size: number;
+  fingerprint: string;
+}
+
+/** Whether a file is one of the secrets under another name, or has the very bytes of one. */
+export function isCopyOfSecret(
+  secrets: SecretFile[],
+  bytes: Buffer,
+  fingerprint: string | undefined,
+): boolean {
+  return secrets.some(
+    (secret) =>
+      secret.size > 0 &&
+      secret.size === bytes.length &&
+      (secret.fingerprint === fingerprint || holds(secret.path, bytes)),
+  );
+}
+
+function holds(path: string, bytes: Buffer): boolean {
+  try {
+    return readTail(path, bytes.length + 1).equals(bytes);
+  } catch {
+    return false;
+  }
+}
