@@ -28,8 +28,11 @@ interface Parent {
   turn: number | null;
 }
 
-/** From the root's prompt down to the call that made the change. The caller has checked that it may read the receipt. */
-export function causesOf(ledger: Ledger, receipt: number): Cause[] {
+/**
+ * From the reader's prompt down to the call that made the change: what lies above the reader is not its to see.
+ * The caller has checked that the reader reaches the receipt.
+ */
+export function causesOf(ledger: Ledger, receipt: number, reader: number | null): Cause[] {
   let effect = ledger.get<Effect>(
     `SELECT iif(attribution NOTNULL, session_id, NULL) AS session, iif(witness_id IS NULL, event_id, NULL) AS event,
        call_id AS call, turn_id AS turn FROM receipts WHERE id = ?`,
@@ -43,7 +46,7 @@ export function causesOf(ledger: Ledger, receipt: number): Cause[] {
     if (origin.deletedAt) causes.unshift({ kind: 'deleted', origin });
     else causes.unshift(...withinSession(ledger, effect, origin, spawned));
     spawned = origin;
-    effect = spawnOf(ledger, effect.session);
+    effect = effect.session === reader ? undefined : spawnOf(ledger, effect.session);
   }
   return causes;
 }

@@ -37,7 +37,7 @@ export interface SessionsApi {
   lineages(filter: RootFilter): { lineages: SessionNode[][]; more: boolean };
   plans(session: string): Plans;
   turns(session: string): TurnRecord[];
-  /** A change and its known causes, read through its root; null for an unattributed one. */
+  /** A change and its known causes, read through its root; null for an unattributed one. A child sees none above itself. */
   why(root: string | null, receipt: number): { change: Receipt; causes: Cause[] };
 }
 
@@ -87,9 +87,9 @@ export function sessionsApi({ ledger }: Context): SessionsApi {
     turns: (session) => ledger.read(() => turnsOf(ledger, find(session))),
 
     why: (root, receipt) =>
-      ledger.read(() => ({
-        change: reachReceipt(ledger, root === null ? null : find(root), receipt),
-        causes: causesOf(ledger, receipt),
-      })),
+      ledger.read(() => {
+        const reader = root === null ? null : find(root);
+        return { change: reachReceipt(ledger, reader, receipt), causes: causesOf(ledger, receipt, reader) };
+      }),
   };
 }

@@ -82,6 +82,25 @@ describe('lineage', () => {
     assert.deepEqual(s.lineage(), ['a root, full', 'b root, full', 'c session_spawn of a, root a, full']);
   });
 
+  it('puts a late creation on the side of the epoch where it happened', async () => {
+    const creation = s.start('b', spawnedBy('a'));
+    await s.import(s.edit('a', 'x', '1', '2'), s.prompt('b', 'Go on'));
+    await s.import(creation);
+    assert.deepEqual(s.lineage(), ['a root, partial', 'b root, full, legacy parent a']);
+  });
+
+  it('opens the epoch for changes made before a resume named their agent as the own one', async () => {
+    await s.import(s.edit('a/main', 'x', '1', '2'), s.start('a/main', { trigger: 'resume' }));
+    assert.deepEqual([s.lineage(), s.session('a').epochStart], [['a root, partial'], at(1)]);
+  });
+
+  it('invents no session for a declared parent that it ignores, and takes that event again', async () => {
+    const ignored = s.prompt('a', 'x', spawnedBy('b'));
+    await s.import(s.start('a'), ignored);
+    assert.deepEqual(s.lineage(), ['a root, full']);
+    await s.import(s.start('b', spawnedBy('a')), ignored);
+  });
+
   it('refuses a declared parent that would close a cycle, and records nothing of that event', async () => {
     await s.import(s.start('b', spawnedBy('a')));
     const revision = s.context.ledger.revision();

@@ -1,7 +1,9 @@
 /** Tests read as "these events in, this out". A session is named `s`, or `s/agent` for a subagent. */
 import assert from 'node:assert/strict';
 import { deliver } from '../../src/inbox/inbox';
+import { checkMessage } from '../../src/protocol/check-message';
 import { emptyTally, importStream } from '../../src/service/import';
+import { recordBatch } from '../../src/service/intake';
 import { apiOf, openContext } from '../../src/service/service';
 import { DEFAULT_SETTINGS } from '../../src/store/settings';
 import { sandbox } from '../support/sandbox';
@@ -152,6 +154,17 @@ export class Story extends Events {
       events.flat().map((event) => JSON.stringify(event)),
     );
     assert.deepEqual((await this.api.sync()).warnings, []);
+  }
+
+  /** As an import of an agent's history records them. */
+  history(...events) {
+    const texts = events.flat().map((event) => JSON.stringify(event));
+    const batch = texts.map((text) => ({
+      message: { line: 1, text, verdict: checkMessage(text) },
+      provenance: 'history',
+    }));
+    for (const result of recordBatch(this.context, batch, DEFAULT_SETTINGS))
+      assert.notEqual(result.kind, 'invalid');
   }
 
   session(nativeId) {
