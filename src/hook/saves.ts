@@ -50,7 +50,8 @@ export function reportSave(store: Store, save: Save, now: Date, written?: Uint8A
   const capture: CaptureExtension = {
     change: { claim: 'person', since: save.since.toISOString(), before: before.side, after: after.side },
   };
-  const operation = before.side.kind === 'absent' ? 'create' : 'update';
+  const operation =
+    before.side.kind === 'absent' ? 'create' : after.side.kind === 'absent' ? 'remove' : 'update';
   const message = toMessage({
     id: `save/${now.getTime()}-${uniqueName()}`,
     source: EDITOR_SOURCE,

@@ -73,6 +73,7 @@ export interface Receipt {
 /** A call that may have changed files that we could not observe. */
 export interface UnknownChange {
   call: number;
+  turn: number | null;
   origin: Origin;
   tool: string;
   command: string | null;
@@ -80,13 +81,23 @@ export interface UnknownChange {
   time: string;
 }
 
+/** The turn of what no identifier ties to one. */
+export const NO_TURN = 0;
+
+/** Less than a session with all its descendants. */
+export interface Narrowing {
+  /** Only what they did for this turn of the session. */
+  turn?: number;
+  /** Without the descendants. */
+  alone?: boolean;
+}
+
 /** One side of one receipt, as reached through a session; null reaches the unattributed changes. */
-export interface EvidenceKey {
+export interface EvidenceKey extends Narrowing {
   session: string | null;
   receipt: number;
-  /** `own`: the receipt's file with only the session's own changes, or only those of `turn`. */
+  /** `own`: the file after this receipt, with only the changes of the session as it is narrowed. */
   side: SideName | 'own';
-  turn?: number;
 }
 
 export interface RootFilter {

@@ -154,13 +154,14 @@ export function unknownChangesOf(ledger: Ledger, session: number): UnknownChange
     .all<
       OriginRow & {
         id: number;
+        turn_id: number | null;
         tool: string | null;
         command: string | null;
         gap: string | null;
         time: number;
       }
     >(
-      `SELECT calls.id, tool, command, gap, calls.started_at AS time, ${ORIGIN}
+      `SELECT calls.id, turn_id, tool, command, gap, calls.started_at AS time, ${ORIGIN}
        FROM calls JOIN sessions s ON s.id = session_id
        WHERE session_id IN (SELECT value FROM json_each(?)) AND (gap IS NOT NULL OR background_until IS NOT NULL)
          AND outcome IS NOT 'denied'
@@ -169,6 +170,7 @@ export function unknownChangesOf(ledger: Ledger, session: number): UnknownChange
     )
     .map((row) => ({
       call: row.id,
+      turn: row.turn_id,
       origin: originOf(row),
       tool: row.tool ?? 'Unknown tool',
       command: row.command,

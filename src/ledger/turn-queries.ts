@@ -1,12 +1,13 @@
 /** Which of a session's turns a change answers, also when a descendant made it. */
 import type { Ledger } from './database';
-import type { Receipt } from './model';
+import { NO_TURN, type Receipt } from './model';
 import { originById } from './receipt-queries';
 import { sessionById, subtreeOf } from './sessions';
 import { spawningCalls } from './spawning-calls';
 
-/** Gives null where no identifier leads from the change to a turn. */
-export function turnFinder(ledger: Ledger, session: number): (receipt: Receipt) => number | null {
+export type Placed = Pick<Receipt, 'turn' | 'origin'>;
+
+export function turnFinder(ledger: Ledger, session: number): (change: Placed) => number {
   // A subagent often reports under the turn id of the prompt that it works for.
   const sameTurn = new Map(
     ledger
@@ -22,8 +23,8 @@ export function turnFinder(ledger: Ledger, session: number): (receipt: Receipt) 
   );
 
   // Parents come before their children.
-  const spawnedIn = new Map<number, number | null>();
-  const byOrigin = new Map<string, number | null>();
+  const spawnedIn = new Map<number, number>();
+  const byOrigin = new Map<string, number>();
   for (const member of subtreeOf(ledger, session).slice(1)) {
     const parent = sessionById(ledger, member).spawner_id;
     const turns = spawningCalls(ledger, member).map((call) => {
@@ -31,9 +32,9 @@ export function turnFinder(ledger: Ledger, session: number): (receipt: Receipt) 
       return sameTurn.get(turn ?? 0);
     });
     const named = new Set(turns).size === 1 ? turns[0] : undefined;
-    const turn = named ?? spawnedIn.get(parent ?? 0) ?? null;
+    const turn = named ?? spawnedIn.get(parent ?? 0) ?? NO_TURN;
     spawnedIn.set(member, turn);
     byOrigin.set(originById(ledger, member).id, turn);
   }
-  return ({ turn, origin }) => sameTurn.get(turn ?? 0) ?? byOrigin.get(origin?.id ?? '') ?? null;
+  return ({ turn, origin }) => sameTurn.get(turn ?? 0) ?? byOrigin.get(origin?.id ?? '') ?? NO_TURN;
 }

@@ -13,7 +13,10 @@ export interface Trail {
 
 const WEAKEST_FIRST: Attribution[] = ['shared', 'observed', 'exact'];
 
-export function trailsByPath(receipts: readonly Receipt[]): Map<string, Trail> {
+export const weakestAttribution = (receipts: readonly Receipt[]): Attribution | null =>
+  WEAKEST_FIRST.find((each) => receipts.some(({ attribution }) => attribution === each)) ?? null;
+
+function trailsByPath(receipts: readonly Receipt[]): Map<string, Trail> {
   const trails = new Map<string, Trail>();
   for (const receipt of receipts) {
     const trail = trails.get(receipt.path) ?? { first: receipt, last: receipt, receipts: [] };
@@ -75,8 +78,8 @@ export function ownTrails(receipts: readonly Receipt[]): FileTrail[] {
 export const byPath = (a: FileTrail, b: FileTrail): number =>
   a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
 
-/** Through which session, and narrowed to which of its turns, the evidence is read. */
-export type Reach = Pick<EvidenceKey, 'session' | 'turn'>;
+/** Through which session, and narrowed how, the evidence is read. */
+export type Reach = Omit<EvidenceKey, 'receipt' | 'side'>;
 
 /** Without `ownOnly`, what others changed in between stays in the diff and the counts. */
 export function netFile(reach: Reach, trail: FileTrail, measure: Measure, ownOnly = true): ChangedFile {
@@ -96,8 +99,7 @@ export function netFile(reach: Reach, trail: FileTrail, measure: Measure, ownOnl
         ? { kind: 'merged', after, afterKey: { ...reach, receipt: last.id, side: 'own' } }
         : own,
     outside: { between: own.kind !== 'whole', since: false },
-    attribution:
-      WEAKEST_FIRST.find((each) => receipts.some(({ attribution }) => attribution === each)) ?? null,
+    attribution: weakestAttribution(receipts),
     origins: [...origins.values()],
     changes: receipts.length,
     imported: first.imported,

@@ -20,3 +20,13 @@ export function sideOf(version: Version): KnownSide {
 /** The new mode, if it is known to be another. */
 export const changedMode = (from: FileMode | null, to: FileMode | null): FileMode | undefined =>
   from !== null && to !== null && from !== to ? to : undefined;
+
+export const bytesIn = (version: Version): Buffer =>
+  version.kind === 'bytes' ? version.bytes : Buffer.alloc(0);
+
+export const isLink = (version: Version): boolean => version.kind === 'bytes' && version.mode === 'symlink';
+
+export function isSameVersion(a: Version, b: Version): boolean {
+  if (a.kind === 'absent' || b.kind === 'absent') return a.kind === b.kind;
+  return a.bytes.equals(b.bytes) && isLink(a) === isLink(b) && !changedMode(a.mode, b.mode);
+}

@@ -11,11 +11,15 @@ import { receiptsIn, trailIn } from './scope';
 
 export type Snapshot = { kind: 'bytes'; bytes: Uint8Array } | Exclude<Side, { kind: 'bytes' }>;
 
-export function snapshotOf(ledger: Ledger, { session, receipt: id, side, turn }: EvidenceKey): Snapshot {
+export function snapshotOf(
+  ledger: Ledger,
+  { session, receipt: id, side, ...narrowing }: EvidenceKey,
+): Snapshot {
   const read = (hash: string): Buffer => readContent(ledger, hash);
   const receipt = reachReceipt(ledger, session === null ? null : resolveSession(ledger, session), id);
   if (side === 'own' && session !== null) {
-    const receipts = trailIn(ledger, { session, turn }, receipt.path, receipt.imported)?.receipts ?? [];
+    const receipts =
+      trailIn(ledger, { session, ...narrowing }, receipt.path, receipt.imported)?.receipts ?? [];
     const own = ownLines(receipts.slice(0, receipts.findIndex((each) => each.id === id) + 1), read);
     if (own.kind === 'mixed')
       throw new Refusal("This session's own lines can no longer be told from the others.");

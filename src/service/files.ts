@@ -1,6 +1,6 @@
 import { readContent } from '../ledger/contents';
-import type { EvidenceKey, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
-import { unattributedReceipts, unknownChangesOf } from '../ledger/receipt-queries';
+import type { EvidenceKey, Narrowing, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
+import { unattributedReceipts } from '../ledger/receipt-queries';
 import { describeSession, resolveSession, rootIds, rootRevision } from '../ledger/session-queries';
 import { Measure } from '../review/measure';
 import type { Change, ChangedFile, FilesChanged, Totals } from '../review/model';
@@ -10,7 +10,7 @@ import { runsOf } from '../review/runs';
 import { ChangedSince } from './changed-since';
 import type { Context } from './context';
 import { outermostBytes, type Snapshot, snapshotOf } from './evidence';
-import { receiptsIn, rootOf, type Scope, trailIn } from './scope';
+import { receiptsIn, rootOf, type Scope, trailIn, unknownChangesIn } from './scope';
 
 export type { Snapshot } from './evidence';
 
@@ -27,8 +27,8 @@ export interface FilesApi {
   roots(filter: RootFilter): { roots: RootSummary[]; more: boolean };
   /** Files Changed for the session's root. `limit` cuts `files`, not `totals`. */
   files(session: string, limit?: number): FilesChanged;
-  /** Narrowed to the session and its descendants, and to one of its turns. Pass the same to `changes`. */
-  filesWithin(session: string, limit?: number, turn?: number): FilesChanged;
+  /** Narrowed to the session and its descendants, or further. Pass the same to `changes`. */
+  filesWithin(session: string, limit?: number, narrowing?: Narrowing): FilesChanged;
   /** The files of one of `gitOperations`. */
   gitOperationFiles(session: string, call: number, limit?: number): ChangedFile[];
   unattributed(folders?: readonly string[], limit?: number): FilesChanged;
@@ -37,7 +37,7 @@ export interface FilesApi {
     root: string | null,
     file: Pick<ChangedFile, 'path' | 'imported'>,
     limit?: number,
-    turn?: number,
+    narrowing?: Narrowing,
   ): Change[];
   snapshot(key: EvidenceKey): Snapshot;
   /** The first or last bytes of a path that the session or its descendants recorded. */
@@ -54,8 +54,8 @@ export function filesApi({ ledger }: Context): FilesApi {
   const measure = new Measure((hash) => readContent(ledger, hash));
   const changedSince = new ChangedSince(ledger);
   const publicId = (session: number): string => describeSession(ledger, session).id;
-  const version = ({ session, turn }: Scope): string =>
-    `${session} ${turn ?? ''} ${rootRevision(ledger, rootOf(ledger, session))}`;
+  const version = (scope: Scope): string =>
+    `${JSON.stringify(scope)} ${rootRevision(ledger, rootOf(ledger, scope.session))}`;
 
   function net(scope: Scope): Netted {
     const id = resolveSession(ledger, scope.session);
@@ -71,7 +71,7 @@ export function filesApi({ ledger }: Context): FilesApi {
       if (all.some((receipt) => receipt.gitOperation !== null)) file.outside.between = runsOf(all).length > 1;
       return file;
     });
-    const unknown = scope.turn === undefined ? unknownChangesOf(ledger, id) : [];
+    const unknown = unknownChangesIn(ledger, scope);
     const { root } = describeSession(ledger, id);
     const totals = totalsOf(files, unknown.length);
     return {
@@ -114,8 +114,8 @@ export function filesApi({ ledger }: Context): FilesApi {
 
     files: (session, limit) => ledger.read(() => page({ session: publicId(rootOf(ledger, session)) }, limit)),
 
-    filesWithin: (session, limit, turn) =>
-      ledger.read(() => page({ session: publicId(resolveSession(ledger, session)), turn }, limit)),
+    filesWithin: (session, limit, narrowing) =>
+      ledger.read(() => page({ session: publicId(resolveSession(ledger, session)), ...narrowing }, limit)),
 
     gitOperationFiles: (name, call, limit) =>
       ledger.read(() => {
@@ -144,12 +144,12 @@ export function filesApi({ ledger }: Context): FilesApi {
         };
       }),
 
-    changes: (session, { path, imported }, limit, turn) =>
+    changes: (session, { path, imported }, limit, narrowing) =>
       ledger.read(() => {
         const receipts =
           session === null
             ? unattributedReceipts(ledger, [path]).filter((receipt) => receipt.path === path)
-            : (trailIn(ledger, { session, turn }, path, imported)?.receipts ?? []);
+            : (trailIn(ledger, { session, ...narrowing }, path, imported)?.receipts ?? []);
         return receipts.slice(0, limit).map((receipt) => changeOf(session, receipt, measure));
       }),
 

@@ -1,28 +1,37 @@
 /** Which receipts a question is about. */
 import type { Ledger } from '../ledger/database';
-import type { Receipt } from '../ledger/model';
-import { receiptsOf } from '../ledger/receipt-queries';
+import type { Narrowing, Receipt, UnknownChange } from '../ledger/model';
+import { originById, receiptsOf, unknownChangesOf } from '../ledger/receipt-queries';
 import { resolveSession } from '../ledger/session-queries';
 import { sessionById } from '../ledger/sessions';
-import { turnFinder } from '../ledger/turn-queries';
+import { type Placed, turnFinder } from '../ledger/turn-queries';
 import { type FileTrail, ownTrails } from '../review/net';
 
-/** A session with its descendants, or only what they did for one of its turns. */
-export interface Scope {
+export interface Scope extends Narrowing {
   session: string;
-  turn?: number;
 }
 
 export const rootOf = (ledger: Ledger, session: string): number =>
   sessionById(ledger, resolveSession(ledger, session)).root_id;
 
-export function receiptsIn(ledger: Ledger, { session, turn }: Scope, path?: string): Receipt[] {
-  const id = resolveSession(ledger, session);
-  const receipts = receiptsOf(ledger, id, path);
-  if (turn === undefined) return receipts;
-  const turnOf = turnFinder(ledger, id);
-  return receipts.filter((receipt) => turnOf(receipt) === turn);
+function narrowed<Change extends Placed>(
+  ledger: Ledger,
+  scope: Scope,
+  of: (session: number) => Change[],
+): Change[] {
+  const id = resolveSession(ledger, scope.session);
+  const own = scope.alone ? originById(ledger, id).id : undefined;
+  const turnOf = scope.turn === undefined ? undefined : turnFinder(ledger, id);
+  return of(id).filter(
+    (change) => (own === undefined || change.origin?.id === own) && turnOf?.(change) === scope.turn,
+  );
 }
+
+export const receiptsIn = (ledger: Ledger, scope: Scope, path?: string): Receipt[] =>
+  narrowed(ledger, scope, (session) => receiptsOf(ledger, session, path));
+
+export const unknownChangesIn = (ledger: Ledger, scope: Scope): UnknownChange[] =>
+  narrowed(ledger, scope, (session) => unknownChangesOf(ledger, session));
 
 /** One file's own receipts, followed back through its renames. */
 export function trailIn(
