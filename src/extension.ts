@@ -1,11 +1,18 @@
 import * as vscode from 'vscode';
 import * as connect from './editor/connect';
 import * as files from './editor/files';
+import * as history from './editor/history';
 import { Host } from './editor/host';
 import * as live from './editor/live';
 import type { LiveLedger } from './editor/live/live-ledger';
+import * as pages from './editor/pages';
+import type { Pages } from './editor/pages/pages';
+import * as saves from './editor/saves';
+import * as sessions from './editor/sessions';
 import * as settings from './editor/settings';
 import * as snapshots from './editor/snapshots';
+import * as streams from './editor/streams';
+import { ViewFilter } from './editor/tree/filter';
 import type { LedgerView } from './editor/tree/ledger-view';
 
 /** For the suite that runs inside the editor. Other extensions get nothing. */
@@ -13,6 +20,9 @@ export interface TestAccess {
   host: Host;
   ledger: LiveLedger;
   files: LedgerView;
+  sessions: LedgerView;
+  pages: Pages;
+  streams: streams.Streams;
 }
 
 /** Nothing here waits for the ledger, so every command exists even when it cannot be opened. */
@@ -22,6 +32,17 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   const ledger = live.register(host);
   snapshots.register(host, ledger);
   connect.register(host, ledger);
-  const access = { host, ledger, files: files.register(host, ledger) };
+  history.register(host, ledger);
+  saves.register(host, ledger);
+  const filter = new ViewFilter(host);
+  const openPages = pages.register(host, ledger);
+  const access = {
+    host,
+    ledger,
+    files: files.register(host, ledger, filter),
+    sessions: sessions.register(host, ledger, filter),
+    pages: openPages,
+    streams: streams.register(host, ledger, openPages),
+  };
   return context.extensionMode === vscode.ExtensionMode.Test ? access : undefined;
 }

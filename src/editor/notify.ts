@@ -9,6 +9,16 @@ export function inform(message: string): void {
   void vscode.window.showInformationMessage(inert(message));
 }
 
+export function warn(message: string): void {
+  void vscode.window.showWarningMessage(inert(message));
+}
+
+/** A modal question. True if the user pressed `action`. */
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  const options = { modal: true, detail: inert(detail) };
+  return (await vscode.window.showWarningMessage(inert(question), options, action)) === action;
+}
+
 /** A refusal is logged as its message; anything else is our fault and keeps its stack. */
 export function logFailure(log: vscode.LogOutputChannel, error: unknown): void {
   log.error(error instanceof Error && !(error instanceof Refusal) ? error : messageOf(error));

@@ -32,6 +32,4 @@ export function lines(...parts: Optional[]): string {
   return parts.filter(Boolean).join('\n');
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
+export { counted } from '../review/wording';

@@ -1,13 +1,20 @@
 /** How the ledger's facts read in rows, tooltips and tabs. */
-import type { Attribution, Origin, Side } from '../ledger/model';
-import type { Difference } from '../review/model';
+import { agentTitle } from '../agents/connectors';
+import type { Attribution, Operation, Origin, SessionRecord, Side } from '../ledger/model';
+import type { Difference, Totals } from '../review/model';
 import { UNKNOWN_REASONS } from '../review/wording';
-import { counted } from './plain-text';
+import { counted, dotted, oneLine } from './plain-text';
 
 export const ATTRIBUTIONS: Record<Attribution, string> = {
   exact: 'Exact: the call named this file.',
   observed: 'Observed: it changed during a call of this session, and no other writer is known.',
   shared: 'Shared: calls of several sessions were open, and any of them may have done it.',
+};
+
+export const OPERATIONS: Record<Operation, { word: string; icon: string }> = {
+  create: { word: 'Created', icon: 'diff-added' },
+  update: { word: 'Updated', icon: 'diff-modified' },
+  remove: { word: 'Removed', icon: 'diff-removed' },
 };
 
 interface LineCounts {
@@ -27,6 +34,11 @@ export function spokenLineCounts({ added, removed }: LineCounts): string {
     removed && `${counted(removed, 'line')} removed`,
   ];
   return parts.filter(Boolean).join(', ');
+}
+
+export function totalsNote(totals: Totals, wordCounts: (totals: Totals) => string): string {
+  const files = totals.files === 0 ? 'no files' : `${counted(totals.files, 'file')} ${wordCounts(totals)}`;
+  return dotted(files.trimEnd(), totals.unknown > 0 && counted(totals.unknown, 'unknown change'));
 }
 
 /** What the line counts and the diff editor would not tell. */
@@ -54,6 +66,29 @@ export function unknownSentences({ before, after }: Difference): string[] {
 
 export function originTitle({ title, deletedAt }: Origin): string {
   return deletedAt === null ? title : `${title} (deleted)`;
+}
+
+export const living = (origins: readonly (Origin | null)[]): Origin[] =>
+  origins.filter((origin): origin is Origin => origin?.deletedAt === null);
+
+export function agentOf({ source, harness }: SessionRecord): string {
+  return agentTitle(source) ?? oneLine(harness ?? source);
+}
+
+export function forkNote({ fork }: SessionRecord, forkOf: string | null): string | false {
+  return fork && (forkOf === null ? 'fork' : `fork of ${oneLine(forkOf)}`);
+}
+
+export function modeNote({ mode, epochStart }: SessionRecord, now: Date): string | null {
+  if (mode === 'full') return null;
+  return mode === 'partial' && epochStart !== null ? `partial since ${shortTime(epochStart, now)}` : mode;
+}
+
+export function modeSentence({ mode, epochStart }: SessionRecord): string | null {
+  if (mode === 'full') return null;
+  return mode === 'partial' && epochStart !== null
+    ? `Partial: recording began in mid-session, so changes and subagents from before ${fullTime(epochStart)} may be missing.`
+    : 'Legacy: it began before it was recorded, so its changes and subagents may be missing.';
 }
 
 /** The time of day, with the date unless that is today. */

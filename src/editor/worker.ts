@@ -1,7 +1,17 @@
-/** The entry point of the thread that does all ledger work. */
+/** The entry point of the threads that do the ledger's work, validate streams and receive over HTTP. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { openService } from '../service/service';
-import type { Store } from '../store/paths';
+import { checker } from '../service/streams';
+import { Listening } from './streams/listening';
+import type { Assignment, Roles } from './thread/roles';
 import { serve } from './thread/serve';
 
-if (parentPort) serve(parentPort, () => openService(workerData as Store));
+const { role, store } = workerData as Assignment;
+
+const openers: { [Role in keyof Roles]: () => Roles[Role] } = {
+  ledger: () => openService(store),
+  checker: () => checker,
+  receiver: () => new Listening(store),
+};
+
+if (parentPort) serve(parentPort, openers[role]);

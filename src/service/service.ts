@@ -2,9 +2,12 @@ import { openLedger } from '../ledger/database';
 import type { Store } from '../store/paths';
 import type { Api } from './api';
 import type { Context } from './context';
+import { fileGroupsApi } from './file-groups';
 import { filesApi } from './files';
+import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
 import { sessionsApi } from './sessions';
+import { streamsApi } from './streams';
 import { sync } from './sync';
 
 export function openContext(store: Store, now: () => number = Date.now): Context {
@@ -12,10 +15,14 @@ export function openContext(store: Store, now: () => number = Date.now): Context
 }
 
 export function apiOf(context: Context): Api {
+  const files = filesApi(context);
   return {
-    ...filesApi(context),
+    ...files,
+    ...fileGroupsApi(files),
+    ...historyApi(context),
     ...lifecycleApi(context),
     ...sessionsApi(context),
+    ...streamsApi(context),
     sync: () => sync(context),
     close: () => context.ledger.close(),
   };

@@ -1,37 +1,35 @@
 import * as vscode from 'vscode';
-import type { Operation, UnknownChange } from '../../ledger/model';
+import type { Origin, UnknownChange } from '../../ledger/model';
 import type { Change } from '../../review/model';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
 import { type Comparison, openCommand } from '../snapshots/open';
-import type { Row, RowItem } from '../tree/row';
+import { contextOf, type Row, type RowItem } from '../tree/row';
+import type { Scope } from '../tree/scope';
 import {
   ATTRIBUTIONS,
   fullTime,
+  living,
+  OPERATIONS,
   originTitle,
   remarkOf,
   shortTime,
   spokenLineCounts,
   unknownSentences,
 } from '../wording';
-import type { Scope } from './scope';
 
 const COMMAND_IN_ROW = 32;
-const COMMAND_IN_TOOLTIP = 1000;
-
-const OPERATIONS: Record<Operation, { word: string; icon: string }> = {
-  create: { word: 'Created', icon: 'diff-added' },
-  update: { word: 'Updated', icon: 'diff-modified' },
-  remove: { word: 'Removed', icon: 'diff-removed' },
-};
+export const COMMAND_IN_TOOLTIP = 1000;
 
 export class ChangeRow implements Row {
   readonly key: string;
+  readonly origins: Origin[];
 
   constructor(
     private readonly scope: Scope,
     readonly change: Change,
   ) {
     this.key = `change:${change.id}`;
+    this.origins = living([change.origin]);
   }
 
   get comparison(): Comparison {
@@ -66,7 +64,7 @@ export class ChangeRow implements Row {
       },
       iconPath: new vscode.ThemeIcon(icon),
       command: openCommand(this.comparison),
-      contextValue: 'change',
+      contextValue: contextOf('change', this.origins.length > 0 && 'hasOrigin'),
     };
   }
 
@@ -82,12 +80,14 @@ export class ChangeRow implements Row {
 /** A call that may have changed files unseen. It has a reason, and no path. */
 export class UnknownChangeRow implements Row {
   readonly key: string;
+  readonly origins: Origin[];
 
   constructor(
     private readonly scope: Scope,
     readonly change: UnknownChange,
   ) {
     this.key = `unknown:${change.call}`;
+    this.origins = living([change.origin]);
   }
 
   item(): RowItem {
@@ -106,7 +106,7 @@ export class UnknownChangeRow implements Row {
       ),
       accessibilityInformation: { label: dotted(label, description) },
       iconPath: new vscode.ThemeIcon('warning'),
-      contextValue: 'unknownChange',
+      contextValue: contextOf('unknownChange', this.origins.length > 0 && 'hasOrigin'),
     };
   }
 }

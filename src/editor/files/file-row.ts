@@ -1,36 +1,65 @@
 import * as vscode from 'vscode';
-import type { ChangedFile } from '../../review/model';
+import type { Origin } from '../../ledger/model';
+import type { Change, ChangedFile } from '../../review/model';
+import { describeOutside, MIXED_REASONS } from '../../review/wording';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { type Comparison, openCommand } from '../snapshots/open';
-import type { Paging, Row, RowItem } from '../tree/row';
+import { contextOf, type Paging, type Row, type RowItem } from '../tree/row';
+import { PAGE_SIZES, type Scope } from '../tree/scope';
 import {
   ATTRIBUTIONS,
   lineCounts,
+  living,
   originTitle,
   remarkOf,
   spokenLineCounts,
   unknownSentences,
 } from '../wording';
 import { ChangeRow } from './change-rows';
-import { type Owner, PAGE_SIZES, type Scope } from './scope';
 import { STATUSES, statusUri } from './status';
 
 const ORIGINS_IN_TOOLTIP = 8;
 
+/** Whose files a list holds: those of a session and its descendants, or nobody's. */
+export interface Owner {
+  readonly session: string | null;
+  readonly title: string;
+  /** The files are those of one git operation, and have no changes to list. */
+  readonly isGit?: boolean;
+}
+
+export const fileKey = ({ path }: ChangedFile): string => `file:${path}`;
+
 export class FileRow implements Row {
   readonly key: string;
+  readonly origins: Origin[];
 
   constructor(
     private readonly scope: Scope,
     readonly owner: Owner,
     readonly file: ChangedFile,
   ) {
-    this.key = `${file.imported ? 'imported' : 'file'}:${file.path}`;
+    this.key = fileKey(file);
+    this.origins = living(file.origins);
   }
 
+  /** Like the line counts, it leaves out what others wrote in between, where that can be done. */
   get comparison(): Comparison {
-    const { path, previousPath } = this.file;
-    return { path, previousPath, difference: this.file, author: this.owner.title };
+    const { own } = this.file;
+    if (own.kind !== 'merged') return this.recorded;
+    const difference = { ...this.file, after: own.after, afterKey: own.afterKey };
+    return { ...this.recorded, difference, author: dotted('own lines only', this.owner.title) };
+  }
+
+  /** The first recorded bytes against the last. */
+  get recorded(): Comparison {
+    const { path, previousPath, imported, own } = this.file;
+    const author = dotted(
+      imported && 'imported',
+      own.kind !== 'whole' && "with others' lines",
+      this.owner.title,
+    );
+    return { path, previousPath, difference: this.file, author };
   }
 
   item(): RowItem {
@@ -40,11 +69,12 @@ export class FileRow implements Row {
     const status = STATUSES[file.status].word;
     const from = file.previousPath !== null && `from ${workspace.shorten(file.previousPath)}`;
     const notes = dotted(
+      describeOutside(file),
       remarkOf(file),
       from,
       file.origins.length > 1 && counted(file.origins.length, 'session'),
       file.attribution !== 'exact' && file.attribution,
-      file.imported && 'imported',
+      this.origins.length < file.origins.length && 'by a deleted session',
     );
     return {
       label: name,
@@ -53,6 +83,7 @@ export class FileRow implements Row {
         file.path,
         dotted(status, from, spokenLineCounts(file), remarkOf(file), counted(file.changes, 'change')),
         ...unknownSentences(file),
+        ...outsideSentences(file),
         file.attribution && ATTRIBUTIONS[file.attribution],
         file.imported && "Imported from the agent's history.",
         ...file.origins.slice(0, ORIGINS_IN_TOOLTIP).map((origin) => `By ${oneLine(originTitle(origin))}`),
@@ -62,17 +93,34 @@ export class FileRow implements Row {
       resourceUri: statusUri(file.path, file.status),
       // Without this, a row that can be expanded gets a folder's icon.
       iconPath: vscode.ThemeIcon.File,
-      collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
+      collapsibleState: vscode.TreeItemCollapsibleState[this.owner.isGit ? 'None' : 'Collapsed'],
       command: openCommand(this.comparison),
-      contextValue: 'file',
+      contextValue: contextOf(
+        'file',
+        file.own.kind === 'merged' && 'merged',
+        this.origins.length > 0 && 'hasOrigin',
+      ),
     };
   }
 
-  async children(paging: Paging): Promise<Row[]> {
+  changes(limit?: number): Promise<Change[]> {
     const { path, imported } = this.file;
+    return this.scope.api.changes(this.owner.session, { path, imported }, limit);
+  }
+
+  async children(paging: Paging): Promise<Row[]> {
     const limit = paging.limit(PAGE_SIZES.changes);
-    const changes = await this.scope.api.changes(this.owner.root, { path, imported }, limit + 1);
+    const changes = await this.changes(limit + 1);
     const rows: Row[] = changes.slice(0, limit).map((change) => new ChangeRow(this.scope, change));
     return changes.length > limit ? [...rows, paging.moreRow('Show more changes')] : rows;
   }
+}
+
+function outsideSentences({ outside, own }: ChangedFile): (string | false)[] {
+  return [
+    outside.between && 'Someone else changed this file between two of these changes.',
+    own.kind === 'merged' && "The diff and the line counts hold only this session's own lines.",
+    own.kind === 'mixed' && `Other lines are in this diff too: ${MIXED_REASONS[own.reason]}.`,
+    outside.since && 'Someone else has changed it since the last of these changes.',
+  ];
 }

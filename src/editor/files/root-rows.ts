@@ -1,23 +1,31 @@
 import * as vscode from 'vscode';
-import { agentTitle } from '../../agents/connectors';
 import type { SessionRecord } from '../../ledger/model';
-import type { FilesChanged, Totals } from '../../review/model';
+import type { Totals } from '../../review/model';
 import type { RootSummary } from '../../service/api';
-import { counted, dotted, lines, oneLine } from '../plain-text';
-import { NoteRow, type Paging, type Row, type RowItem } from '../tree/row';
-import { fullTime, lineCounts, shortTime, spokenLineCounts } from '../wording';
-import { UnknownChangeRow } from './change-rows';
-import { FileRow } from './file-row';
-import { type Owner, PAGE_SIZES, type Scope } from './scope';
+import { dotted, lines, oneLine } from '../plain-text';
+import { sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
+import { ActionRow, type Paging, type Row, type RowItem } from '../tree/row';
+import { PAGE_SIZES, type Scope } from '../tree/scope';
+import {
+  agentOf,
+  forkNote,
+  fullTime,
+  lineCounts,
+  modeNote,
+  modeSentence,
+  spokenLineCounts,
+  totalsNote,
+} from '../wording';
+import { FileRow, type Owner } from './file-row';
+import { changedRows, withMoreFiles } from './group-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-/** This workspace's roots, newest first, and then the changes that belong to none. */
+/** The roots, newest first, and then the changes that belong to none. */
 export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
-  const folders = scope.workspace.paths;
   const [{ roots, more }, unattributed] = await Promise.all([
-    scope.api.roots({ folders, limit: paging.limit(PAGE_SIZES.roots) }),
-    scope.api.unattributed(folders, 0),
+    scope.api.roots({ ...scope.filter, limit: paging.limit(PAGE_SIZES.roots) }),
+    scope.api.unattributed(scope.filter.folders, 0),
   ]);
   const rows: Row[] = roots.map((root, index) => new RootRow(scope, root, index === 0));
   if (more) rows.push(paging.moreRow('Show more sessions'));
@@ -25,26 +33,42 @@ export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
   return rows;
 }
 
+/** One session with its descendants, and the way back. */
+export async function narrowedRows(scope: Scope, id: string): Promise<Row[]> {
+  const [session, { totals }] = await Promise.all([scope.api.session(id), scope.api.filesWithin(id, 0)]);
+  return [
+    new NarrowedRow(scope, { session, totals, forkOf: null }, true),
+    new ActionRow('widen', 'clear-all', {
+      title: 'Show All Sessions',
+      command: 'agentLineage.clearNarrowing',
+    }),
+  ];
+}
+
 export class RootRow implements Row {
-  readonly key: string;
+  readonly origins: SessionRecord[];
 
   constructor(
     private readonly scope: Scope,
     readonly summary: RootSummary,
-    private readonly newest: boolean,
+    private readonly expanded: boolean,
   ) {
-    this.key = `root:${summary.session.id}`;
+    this.origins = [summary.session];
+  }
+
+  get key(): string {
+    return sessionKey(this.summary.session.id);
   }
 
   item(): RowItem {
     const { session, totals, forkOf } = this.summary;
     const title = oneLine(session.title);
-    const agent = agentTitle(session.source) ?? oneLine(session.harness ?? session.source);
-    const fork = session.fork && (forkOf === null ? 'fork' : `fork of ${oneLine(forkOf)}`);
-    const mode = modeNote(session, this.scope.now);
+    const agent = session.edge === 'task_spawn' ? 'subagent' : agentOf(session);
+    const fork = forkNote(session, forkOf);
+    const notes = dotted(modeNote(session, this.scope.now), fork, session.archived && 'archived');
     return {
       label: title,
-      description: dotted(agent, totalsNote(totals, lineCounts), mode, fork),
+      description: dotted(agent, totalsNote(totals, lineCounts), notes),
       tooltip: lines(
         title,
         dotted(agent, totalsNote(totals, spokenLineCounts), fork),
@@ -52,25 +76,29 @@ export class RootRow implements Row {
         session.cwd,
         `Last active ${fullTime(session.lastActivity)}`,
       ),
-      accessibilityInformation: {
-        label: dotted(title, agent, totalsNote(totals, spokenLineCounts), mode, fork),
-      },
-      iconPath: new vscode.ThemeIcon(session.fork ? 'repo-forked' : 'comment-discussion'),
-      collapsibleState: this.newest ? Expanded : Collapsed,
-      contextValue: 'root',
+      accessibilityInformation: { label: dotted(title, agent, totalsNote(totals, spokenLineCounts), notes) },
+      iconPath: new vscode.ThemeIcon(sessionIcon(session)),
+      collapsibleState: this.expanded ? Expanded : Collapsed,
+      contextValue: `${sessionContext(session)} hasOrigin`,
     };
   }
 
-  async children(paging: Paging): Promise<Row[]> {
+  children(paging: Paging): Promise<Row[]> {
     const { id, title } = this.summary.session;
-    const files = await this.scope.api.files(id, paging.limit(PAGE_SIZES.files));
-    return fileRows(this.scope, { root: id, title }, files, paging);
+    return changedRows(this.scope, { session: id, title }, paging);
+  }
+}
+
+/** It has a key of its own, so that it opens expanded even if the same root was collapsed in the full list. */
+class NarrowedRow extends RootRow {
+  override get key(): string {
+    return `only:${super.key}`;
   }
 }
 
 class UnattributedRow implements Row {
   readonly key = 'unattributed';
-  private readonly owner: Owner = { root: null, title: 'Unattributed' };
+  private readonly owner: Owner = { session: null, title: 'Unattributed' };
 
   constructor(
     private readonly scope: Scope,
@@ -92,43 +120,15 @@ class UnattributedRow implements Row {
   }
 
   async children(paging: Paging): Promise<Row[]> {
-    const files = await this.scope.api.unattributed(
-      this.scope.workspace.paths,
+    const { scope, owner } = this;
+    const { files, totals } = await scope.api.unattributed(
+      scope.filter.folders,
       paging.limit(PAGE_SIZES.files),
     );
-    return fileRows(this.scope, this.owner, files, paging);
+    return withMoreFiles(
+      files.map((file) => new FileRow(scope, owner, file)),
+      totals.files,
+      paging,
+    );
   }
-}
-
-function fileRows(
-  scope: Scope,
-  owner: Owner,
-  { files, unknown, totals }: FilesChanged,
-  paging: Paging,
-): Row[] {
-  const shownUnknown = unknown.slice(0, paging.limit(PAGE_SIZES.files));
-  const rows: Row[] = [
-    ...files.map((file) => new FileRow(scope, owner, file)),
-    ...shownUnknown.map((change) => new UnknownChangeRow(scope, change)),
-  ];
-  const hidden = totals.files + unknown.length - rows.length;
-  if (hidden > 0) rows.push(paging.moreRow(`Show more files (${hidden} left)`));
-  return rows.length > 0 ? rows : [new NoteRow('No recorded changes')];
-}
-
-function totalsNote(totals: Totals, wordCounts: (totals: Totals) => string): string {
-  const files = totals.files === 0 ? 'no files' : `${counted(totals.files, 'file')} ${wordCounts(totals)}`;
-  return dotted(files.trimEnd(), totals.unknown > 0 && counted(totals.unknown, 'unknown change'));
-}
-
-function modeNote({ mode, epochStart }: SessionRecord, now: Date): string | null {
-  if (mode === 'full') return null;
-  return mode === 'partial' && epochStart !== null ? `partial since ${shortTime(epochStart, now)}` : mode;
-}
-
-function modeSentence({ mode, epochStart }: SessionRecord): string | null {
-  if (mode === 'full') return null;
-  return mode === 'partial' && epochStart !== null
-    ? `Partial: changes made before ${fullTime(epochStart)} may be missing.`
-    : 'Legacy: it began before it was recorded, so its changes and subagents may be missing.';
 }

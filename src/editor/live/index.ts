@@ -1,8 +1,6 @@
 import { basename } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import type { Api } from '../../service/api';
 import type { Host } from '../host';
-import { ServiceThread } from '../thread/service-thread';
+import { threadFor } from '../thread/roles';
 import { debounce } from './debounce';
 import { followHookFaults } from './hook-faults';
 import { LiveLedger } from './live-ledger';
@@ -15,9 +13,7 @@ const POLL_MS = 30_000;
 
 /** Starts the ledger's thread and keeps it in step with the store. */
 export function register(host: Host): LiveLedger {
-  const script = host.context.asAbsolutePath('dist/worker.js');
-  const thread = new ServiceThread<Api>(() => new Worker(script, { workerData: host.store }));
-  const ledger = new LiveLedger(thread, host.store.ledger, host.log);
+  const ledger = new LiveLedger(threadFor(host, 'ledger'), host.store.ledger, host.log);
   const logNewHookFaults = followHookFaults(host);
 
   const soon = debounce(() => void catchUp(), QUIET_MS, MAX_WAIT_MS);

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { messageOf, Refusal } from '../../refusal';
-import { type Settings, updateSettings } from '../../store/settings';
+import { DEFAULT_SETTINGS, type Settings, updateSettings } from '../../store/settings';
 import type { Host } from '../host';
 
 const SECTION = 'agentLineage';
-const MIRRORED: readonly (keyof Settings)[] = ['maxFileBytes', 'secretPatterns', 'hookBudgetMs'];
+const MIRRORED = Object.keys(DEFAULT_SETTINGS) as (keyof Settings)[];
 
 /** The hook runs without the editor and reads only the store, so the user's settings are copied there. */
 export function register(host: Host): void {

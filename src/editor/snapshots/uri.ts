@@ -4,12 +4,12 @@
  */
 import { hash } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { EvidenceKey, SideName } from '../../ledger/model';
+import type { EvidenceKey } from '../../ledger/model';
 
 export const SNAPSHOT_SCHEME = 'agent-lineage';
 
 /** An authority loses its case, which a session's id, being lower-case hexadecimal, does not mind. */
-const AUTHORITY = /^(before|after)\.(\d+)\.(\w+)\.(\w+)$/;
+const AUTHORITY = /^(before|after|own)\.(\d+)\.(\w+)\.(\w+)$/;
 const NO_SESSION = 'none';
 const WINDOWS_PATH = /^([a-z]:\\|\\\\)/i;
 
@@ -35,7 +35,7 @@ export function fromSnapshotUri(uri: vscode.Uri): { path: string; key: EvidenceK
     key: {
       session: session === NO_SESSION ? null : session,
       receipt: Number(receipt),
-      side: side as SideName,
+      side: side as EvidenceKey['side'],
     },
   };
 }

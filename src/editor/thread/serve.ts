@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import type { MessagePort } from 'node:worker_threads';
 import { messageOf, Refusal } from '../../refusal';
 import type { Reply, Request } from './messages';
@@ -7,14 +8,33 @@ type Methods = Record<string, ((...args: unknown[]) => unknown) | undefined>;
 /** Answers each request with the service's method of that name. A failed `open` is tried again next time. */
 export function serve(port: MessagePort, open: () => object): void {
   let service: Methods | undefined;
+  const sequences = new Map<number, AsyncGenerator>();
 
-  async function answer({ id, method, args }: Request): Promise<void> {
+  async function call({ id, method, args }: Request): Promise<Reply> {
+    service ??= open() as Methods;
+    if (!service[method]) throw new Error(`The service has no method "${method}".`);
+    const value = await service[method](...args);
+    if (!types.isGeneratorObject(value)) return { id, kind: 'result', value };
+    sequences.set(id, value as unknown as AsyncGenerator);
+    return { id, kind: 'sequence' };
+  }
+
+  async function advance({ id, method }: Request, key: number): Promise<Reply> {
+    const sequence = sequences.get(key);
+    // It is put back only if it neither ends nor throws.
+    sequences.delete(key);
+    const step = await (method === 'next' ? sequence?.next() : sequence?.return(undefined));
+    if (sequence && !step?.done) sequences.set(key, sequence);
+    return { id, kind: 'result', value: step ?? { done: true } };
+  }
+
+  async function answer(request: Request): Promise<void> {
     try {
-      service ??= open() as Methods;
-      if (!service[method]) throw new Error(`The service has no method "${method}".`);
-      port.postMessage({ id, kind: 'result', value: await service[method](...args) } satisfies Reply);
+      port.postMessage(
+        await (request.sequence === undefined ? call(request) : advance(request, request.sequence)),
+      );
     } catch (error) {
-      port.postMessage(failure(id, error));
+      port.postMessage(failure(request.id, error));
     }
   }
 

@@ -5,12 +5,16 @@ import type { Reply, Request } from './messages';
 /** A service as seen from another thread: the same methods, each answering with a promise. */
 export type Remote<Service> = {
   readonly [Name in keyof Service]: Service[Name] extends (...args: infer Args) => infer Result
-    ? (...args: Args) => Promise<Awaited<Result>>
+    ? (
+        ...args: Args
+      ) => Promise<Result extends AsyncGenerator<infer Step> ? AsyncIterable<Step> : Awaited<Result>>
     : never;
 };
 
 interface Running {
   worker: Worker;
+  /** Why it stopped, once it has. */
+  failure?: Error;
   waiting: Map<number, { resolve(value: unknown): void; reject(error: Error): void }>;
 }
 
@@ -47,20 +51,40 @@ export class ServiceThread<Service> {
     return this.restart();
   }
 
-  private call(method: string, args: unknown[]): Promise<unknown> {
+  private async call(method: string, args: unknown[]): Promise<unknown> {
+    if (this.stopped) throw new Refusal('Agent Lineage is shutting down.');
+    return this.send((this.running ??= this.start()), { method, args });
+  }
+
+  private send(running: Running, request: Omit<Request, 'id'>): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (this.stopped) throw new Refusal('Agent Lineage is shutting down.');
-      const { worker, waiting } = (this.running ??= this.start());
+      if (running.failure) throw running.failure;
       const id = ++this.lastId;
-      worker.postMessage({ id, method, args } satisfies Request);
-      waiting.set(id, { resolve, reject });
+      running.worker.postMessage({ id, ...request } satisfies Request);
+      running.waiting.set(id, { resolve, reject });
     });
+  }
+
+  /** Leaving a loop over it ends the generator in the worker. */
+  private sequenceOf(running: Running, sequence: number): AsyncIterable<unknown> {
+    const ask = (method: string) => () =>
+      this.send(running, { sequence, method, args: [] }) as Promise<IteratorResult<unknown>>;
+    return { [Symbol.asyncIterator]: () => ({ next: ask('next'), return: ask('return') }) };
+  }
+
+  private settle(running: Running, reply: Reply): void {
+    const call = running.waiting.get(reply.id);
+    running.waiting.delete(reply.id);
+    if (reply.kind === 'result') call?.resolve(reply.value);
+    else if (reply.kind === 'sequence') call?.resolve(this.sequenceOf(running, reply.id));
+    else if (reply.kind === 'refusal') call?.reject(new Refusal(reply.message));
+    else call?.reject(Object.assign(new Error(reply.message), { stack: reply.stack }));
   }
 
   private start(): Running {
     const running: Running = { worker: this.startWorker(), waiting: new Map() };
     running.worker
-      .on('message', (reply: Reply) => settle(running, reply))
+      .on('message', (reply: Reply) => this.settle(running, reply))
       .on('error', (error) => this.bury(running, messageOf(error)))
       .on('exit', (code) => this.bury(running, `it exited with code ${code}`));
     return running;
@@ -69,15 +93,8 @@ export class ServiceThread<Service> {
   /** Calls in flight fail and are not repeated: one of them may be what killed the worker. */
   private bury(dead: Running, cause: string): void {
     if (this.running === dead) this.running = undefined;
-    for (const call of dead.waiting.values()) call.reject(new Error(`The ledger's thread stopped: ${cause}`));
+    dead.failure ??= new Error(`The worker thread stopped: ${cause}`);
+    for (const call of dead.waiting.values()) call.reject(dead.failure);
     dead.waiting.clear();
   }
-}
-
-function settle({ waiting }: Running, reply: Reply): void {
-  const call = waiting.get(reply.id);
-  waiting.delete(reply.id);
-  if (reply.kind === 'result') call?.resolve(reply.value);
-  else if (reply.kind === 'refusal') call?.reject(new Refusal(reply.message));
-  else call?.reject(Object.assign(new Error(reply.message), { stack: reply.stack }));
 }

@@ -3,8 +3,11 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { logFailure } from '../notify';
 import { wrappable } from '../plain-text';
+import { Workspace } from '../workspace';
+import type { ViewFilter } from './filter';
 import { ActionRow, type Paging, type Row } from './row';
 import { RowTree } from './row-tree';
+import type { Scope } from './scope';
 
 // Welcome content is fixed in package.json, so a failure is a message with these rows under it.
 const AFTER_FAILURE = [
@@ -17,33 +20,51 @@ export interface LedgerView {
   readonly view: vscode.TreeView<Row>;
 }
 
+export interface ViewContents {
+  name: string;
+  topRows(scope: Scope, paging: Paging): Promise<Row[]>;
+  /** The view above it says why the ledger cannot be read, so this one only says that. */
+  briefOnFailure?: boolean;
+}
+
 /** Creates the view `agentLineage.<name>`. It follows the ledger, and says why when that cannot be read. */
 export function createLedgerView(
   host: Host,
   ledger: LiveLedger,
-  name: string,
-  topRows: (paging: Paging) => Promise<Row[]>,
+  filter: ViewFilter,
+  contents: ViewContents,
 ): LedgerView {
+  const { name, briefOnFailure } = contents;
   const viewId = `agentLineage.${name}`;
   const tree = new RowTree(
     async (paging) => {
       if (ledger.state.kind === 'opening') await ledger.sync();
-      return ledger.state.kind === 'ready' ? topRows(paging) : AFTER_FAILURE;
+      if (ledger.state.kind !== 'ready') return AFTER_FAILURE;
+      const workspace = await Workspace.of(vscode.workspace.workspaceFolders);
+      const scope = { api: ledger.api, workspace, filter: filter.rootsOf(workspace), now: new Date() };
+      return contents.topRows(scope, paging);
     },
     `${viewId}.showMore`,
     (error) => logFailure(host.log, error),
   );
   const view = vscode.window.createTreeView(viewId, { treeDataProvider: tree, showCollapseAll: true });
 
+  function update(): void {
+    const { state } = ledger;
+    if (state.kind !== 'failed') view.message = undefined;
+    else view.message = briefOnFailure ? 'The ledger cannot be read.' : wrappable(state.reason);
+    view.description = filter.description;
+    tree.refresh();
+  }
+
+  view.description = filter.description;
   host.command(`${name}.showMore`, (list: string) => tree.showMore(list));
   host.own(
     tree,
     view,
-    vscode.workspace.onDidChangeWorkspaceFolders(() => tree.refresh()),
-    ledger.onDidChange(() => {
-      view.message = ledger.state.kind === 'failed' ? wrappable(ledger.state.reason) : undefined;
-      tree.refresh();
-    }),
+    vscode.workspace.onDidChangeWorkspaceFolders(update),
+    ledger.onDidChange(update),
+    filter.onDidChange(update),
   );
   return { tree, view };
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../refusal';
 import { ActionRow, NoteRow, type Paging, type Row } from './row';
 
 const TOP = '';
+const MORE = 'more:';
 
 /** Shows rows of any kind. It gives them stable ids, and remembers how far each list has been paged. */
 export class RowTree implements vscode.TreeDataProvider<Row> {
@@ -33,6 +34,17 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     return rows;
   }
 
+  /** The deepest row that the keys lead to, on whichever page it is. */
+  async find(keys: readonly string[]): Promise<Row | undefined> {
+    let found: Row | undefined;
+    for (const key of keys) {
+      const child = await this.findChild(found, key);
+      if (!child) break;
+      found = child;
+    }
+    return found;
+  }
+
   showMore(list: string): void {
     this.pages.set(list, this.pagesOf(list) + 1);
     this.refresh();
@@ -44,6 +56,20 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
 
   dispose(): void {
     this.changed.dispose();
+  }
+
+  private async findChild(parent: Row | undefined, key: string): Promise<Row | undefined> {
+    const list = this.idOf(parent);
+    const shown = this.pagesOf(list);
+    for (let pages = shown; ; pages *= 2) {
+      this.pages.set(list, pages);
+      const rows = await this.getChildren(parent);
+      const row = rows.find((each) => each.key === key);
+      if (!row && rows.some((each) => each.key.startsWith(MORE))) continue;
+      if (!row) this.pages.set(list, shown);
+      if (pages !== shown) this.refresh();
+      return row;
+    }
   }
 
   private async load(parent: Row | undefined): Promise<Row[]> {
@@ -62,7 +88,7 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
       limit: (pageSize) => pageSize * this.pagesOf(list),
       // A new key for each page, or the selection would follow the row to the new end of the list.
       moreRow: (title) =>
-        new ActionRow(`more:${this.pagesOf(list)}`, 'ellipsis', {
+        new ActionRow(`${MORE}${this.pagesOf(list)}`, 'ellipsis', {
           title,
           command: this.moreCommand,
           arguments: [list],

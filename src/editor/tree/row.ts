@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import type { Origin } from '../../ledger/model';
+import { dotted } from '../plain-text';
 
 /** How a row looks. Its id comes from the tree. */
 export type RowItem = Omit<vscode.TreeItem, 'id'>;
@@ -7,6 +9,8 @@ export type RowItem = Omit<vscode.TreeItem, 'id'>;
 export interface Row {
   /** Tells the row from its siblings and stays the same across refreshes, which keeps selection and expansion. */
   readonly key: string;
+  /** The living sessions that it stands for, or that made it. A command on a session takes one of these. */
+  readonly origins?: readonly Pick<Origin, 'id' | 'title'>[];
   item(): RowItem;
   children?(paging: Paging): Promise<Row[]>;
 }
@@ -18,6 +22,34 @@ export interface Paging {
   moreRow(label: string): Row;
 }
 
+/** One page of a list that is all at hand. */
+export function pageOf<Item>(
+  items: readonly Item[],
+  paging: Paging,
+  pageSize: number,
+  rowOf: (item: Item) => Row,
+): Row[] {
+  const rows = items.slice(0, paging.limit(pageSize)).map(rowOf);
+  const left = items.length - rows.length;
+  return left > 0 ? [...rows, paging.moreRow(`Show more (${left} left)`)] : rows;
+}
+
+/** A row's `contextValue`: words that the menus in package.json look for. */
+export function contextOf(...words: (string | false)[]): string {
+  return words.filter(Boolean).join(' ');
+}
+
+/** An item that a screen reader reads as it is shown. */
+export function labelled(label: string, description: string, icon: string, tooltip: string): RowItem {
+  return {
+    label,
+    description,
+    tooltip,
+    accessibilityInformation: { label: dotted(label, description) },
+    iconPath: new vscode.ThemeIcon(icon),
+  };
+}
+
 /** A row that only says something. */
 export class NoteRow implements Row {
   readonly key = 'note';
@@ -25,14 +57,15 @@ export class NoteRow implements Row {
   constructor(
     private readonly text: string,
     private readonly icon?: string,
+    private readonly explanation = text,
   ) {}
 
   item(): RowItem {
     return {
       label: '',
       description: this.text,
-      tooltip: this.text,
-      accessibilityInformation: { label: this.text },
+      tooltip: this.explanation,
+      accessibilityInformation: { label: this.explanation },
       iconPath: this.icon === undefined ? undefined : new vscode.ThemeIcon(this.icon),
     };
   }

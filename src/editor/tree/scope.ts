@@ -1,3 +1,4 @@
+import type { RootFilter } from '../../ledger/model';
 import type { LiveLedger } from '../live/live-ledger';
 import type { Workspace } from '../workspace';
 
@@ -5,13 +6,8 @@ import type { Workspace } from '../workspace';
 export interface Scope {
   readonly api: LiveLedger['api'];
   readonly workspace: Workspace;
+  readonly filter: Omit<RootFilter, 'limit'>;
   readonly now: Date;
 }
 
-/** Whose files a list holds: a root's, or nobody's. */
-export interface Owner {
-  readonly root: string | null;
-  readonly title: string;
-}
-
-export const PAGE_SIZES = { roots: 25, files: 200, changes: 50 } as const;
+export const PAGE_SIZES = { roots: 25, sessions: 100, plans: 100, files: 200, changes: 50 } as const;

@@ -1,0 +1,46 @@
+import * as vscode from 'vscode';
+import { Refusal } from '../../refusal';
+import type { HistoryImport, PastSessions } from '../../service/history';
+import { describeHistory } from '../../service/import-wording';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform, warn } from '../notify';
+import { followSteps, type Progress } from '../progress';
+import { Workspace } from '../workspace';
+
+/** The command returns the sentence that it shows. */
+export function register(host: Host, ledger: LiveLedger): void {
+  host.command('importHistory', async () => {
+    const folders = (await Workspace.of(vscode.workspace.workspaceFolders)).paths;
+    if (!folders) throw new Refusal('Open the folder whose past sessions you want to import.');
+    const results: HistoryImport[] = [];
+    const query = { folders, home: host.home, env: { ...process.env } };
+    let found: PastSessions | undefined;
+
+    async function* steps(): AsyncGenerator<Progress> {
+      found = await ledger.api.pastSessions(query);
+      const { transcripts } = found;
+      for (const [index, { path }] of transcripts.entries()) {
+        yield { fraction: index / transcripts.length, message: `${index + 1} of ${transcripts.length}` };
+        const result = await ledger.api.importPastSession(path);
+        results.push(result);
+        for (const { file, line, message } of result.problems)
+          host.log.warn(`${file}${line === null ? '' : `:${line}`}: ${message}`);
+      }
+    }
+
+    const finished = await followSteps('Importing past Claude Code sessions', steps, (step) => step);
+    await ledger.sync();
+    const hasProblems = results.some(({ problemCount }) => problemCount > 0);
+    const sentences = [
+      found?.transcripts.length === 0
+        ? `${found.searched} holds no Claude Code session of this workspace.`
+        : describeHistory(results),
+      hasProblems && 'The log says why.',
+      !finished && 'The import was cancelled; importing again completes it.',
+    ];
+    const outcome = sentences.filter(Boolean).join(' ');
+    (hasProblems ? warn : inform)(outcome);
+    return outcome;
+  });
+}

@@ -1,0 +1,29 @@
+/** Markup that we wrote. Any other value that goes into a page is escaped. */
+export class Html {
+  constructor(readonly markup: string) {}
+}
+
+type Content = Html | string | number | false | null | undefined | readonly Content[];
+
+export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
+  return new Html(String.raw({ raw: parts }, ...values.map(markupOf)));
+}
+
+function markupOf(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (content === false || content === null || content === undefined) return '';
+  if (typeof content === 'object') return content.map(markupOf).join('');
+  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** The only commands that a page may run. */
+export const PAGE_COMMANDS = [
+  'agentLineage.showDetails',
+  'agentLineage.revealInSessions',
+  'agentLineage.narrow',
+  'agentLineage.clearRejected',
+] as const;
+
+export function link(text: string, command: (typeof PAGE_COMMANDS)[number], ...args: string[]): Html {
+  return html`<a href="command:${command}?${encodeURIComponent(JSON.stringify(args))}">${text}</a>`;
+}

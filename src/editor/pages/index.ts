@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+import type { EvidenceKey } from '../../ledger/model';
+import { Refusal } from '../../refusal';
+import { ChangeRow } from '../files/change-rows';
+import { FileRow } from '../files/file-row';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { dotted, inert, oneLine } from '../plain-text';
+import { sessionCommands } from '../sessions/choose';
+import { fromSnapshotUri } from '../snapshots/uri';
+import { fullTime, lineCounts, OPERATIONS, originTitle } from '../wording';
+import { Workspace } from '../workspace';
+import { detailsPage } from './details';
+import { Pages } from './pages';
+import { whyPage } from './why';
+
+export function register(host: Host, ledger: LiveLedger): Pages {
+  const pages = new Pages(host, ledger);
+  const workspace = (): Promise<Workspace> => Workspace.of(vscode.workspace.workspaceFolders);
+
+  sessionCommands(host, ledger)('showDetails', { question: 'Which session should be shown?' }, ({ id }) =>
+    pages.show(`session ${id}`, async () => detailsPage(ledger, await workspace(), id)),
+  );
+  host.command('why', async (target?: unknown) => {
+    const key = await changeBehind(target);
+    if (key) await pages.show('why', async () => whyPage(ledger, await workspace(), key));
+  });
+  return pages;
+}
+
+/** The change that a row, a snapshot's address or else the active editor stands for. */
+async function changeBehind(target: unknown): Promise<EvidenceKey | undefined> {
+  if (target instanceof ChangeRow) return target.change.afterKey;
+  if (target instanceof FileRow) return pickChange(target);
+  const uri = target instanceof vscode.Uri ? target : activeUri();
+  const key = uri && fromSnapshotUri(uri)?.key;
+  if (!key) throw new Refusal('Open a change from Files Changed first.');
+  return key;
+}
+
+function activeUri(): vscode.Uri | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  if (input instanceof vscode.TabInputTextDiff) return input.modified;
+  return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom
+    ? input.uri
+    : undefined;
+}
+
+async function pickChange(row: FileRow): Promise<EvidenceKey | undefined> {
+  if (row.owner.isGit) return row.file.afterKey;
+  const changes = await row.changes();
+  if (changes.length === 1) return changes[0]?.afterKey;
+  const items = changes.toReversed().map((change) => ({
+    key: change.afterKey,
+    label: inert(oneLine(dotted(change.tool ?? OPERATIONS[change.operation].word, change.command))),
+    description: inert(
+      dotted(lineCounts(change), change.origin && oneLine(originTitle(change.origin)), fullTime(change.time)),
+    ),
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which change of this file?' }))?.key;
+}

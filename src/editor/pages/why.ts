@@ -1,0 +1,93 @@
+import type { Cause, EvidenceKey, Receipt } from '../../ledger/model';
+import type { LiveLedger } from '../live/live-ledger';
+import { membersOf, phaseOf, subjectOf } from '../sessions/plan-wording';
+import { ATTRIBUTIONS, fullTime, OPERATIONS } from '../wording';
+import type { Workspace } from '../workspace';
+import { type Html, html } from './html';
+import type { Page } from './pages';
+import { argumentsOf, aside, code, originLink, outcomeOf, quoted } from './parts';
+
+export async function whyPage(
+  { api }: LiveLedger,
+  workspace: Workspace,
+  { session, receipt }: EvidenceKey,
+): Promise<Page> {
+  const { change, causes } = await api.why(session, receipt);
+  const { name } = workspace.split(change.path);
+  return {
+    title: `Why: ${name}`,
+    body: html`<h1>Why did ${name} change?</h1>
+      <p class="aside">
+        ${causes.length > 0 ? 'The recorded chain, from the first cause down. Nothing is guessed from timing.' : 'No cause was recorded.'}
+      </p>
+      <ol class="chain">
+        ${causes.map(causeStep)} ${changeStep(change, workspace)}
+      </ol>`,
+  };
+}
+
+const step = (heading: Html, body?: Html | false, kind: 'known' | 'gap' = 'known'): Html =>
+  html`<li class="${kind}">
+    <div>${heading}</div>
+    ${body}
+  </li>`;
+
+function causeStep(cause: Cause): Html {
+  switch (cause.kind) {
+    case 'prompt':
+      return step(
+        html`<b>Prompt</b> to ${originLink(cause.origin)} ${aside(fullTime(cause.time))}`,
+        quoted(cause.prompt),
+      );
+    case 'call': {
+      const { call, origin, spawned } = cause;
+      const started = spawned && html` started ${originLink(spawned)}`;
+      return step(
+        html`<b>${call.tool}</b> call in ${originLink(origin)}${started}
+          ${aside(outcomeOf(call), fullTime(call.startedAt))}`,
+        argumentsOf(call),
+      );
+    }
+    case 'context': {
+      const members = membersOf(cause.change);
+      return step(
+        html`<b>${subjectOf(cause.change)}</b> (${phaseOf(cause.change)})
+          ${aside(fullTime(cause.change.time))}`,
+        members.length > 0 && code(members.join('\n')),
+      );
+    }
+    case 'event':
+      return step(html`<b>Event</b> ${cause.type} ${aside(fullTime(cause.time))}`);
+    case 'not-received':
+      return step(
+        html`<b>Not received</b>`,
+        html`<p>
+          The next step names the event "${cause.eventId}" as its cause. That event has not arrived.
+        </p>`,
+        'gap',
+      );
+    case 'deleted':
+      return step(
+        html`<b>${originLink(cause.origin)}</b>`,
+        html`<p>Its prompts and calls were erased with it.</p>`,
+        'gap',
+      );
+  }
+}
+
+function changeStep(change: Receipt, workspace: Workspace): Html {
+  const notes = [
+    change.attribution
+      ? ATTRIBUTIONS[change.attribution]
+      : 'It was reported without a session, or as not made by the agent.',
+    change.movedFrom !== null && `It was moved from ${workspace.shorten(change.movedFrom)}.`,
+    change.gitOperation !== null && `It is part of a git ${change.gitOperation}.`,
+    change.imported && "It was imported from the agent's history.",
+  ];
+  const by = change.origin && html` by ${originLink(change.origin)}`;
+  return step(
+    html`<b>${OPERATIONS[change.operation].word} ${workspace.shorten(change.path)}</b>${by}
+      ${aside(fullTime(change.time))}`,
+    html`<p>${notes.filter(Boolean).join(' ')}</p>`,
+  );
+}

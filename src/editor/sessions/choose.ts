@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import type { SessionRecord } from '../../ledger/model';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform } from '../notify';
+import { dotted, inert, oneLine } from '../plain-text';
+import type { Row } from '../tree/row';
+import { shortTime } from '../wording';
+import { kindOf } from './appearance';
+
+interface Choice {
+  question: string;
+  /** Which sessions the picker offers. By default, all. */
+  fits?: (session: SessionRecord) => boolean;
+}
+
+type SessionCommand = (
+  name: string,
+  choice: Choice,
+  run: (session: SessionRecord, argument: unknown) => unknown,
+) => void;
+
+/** Registers commands that take a session: from a row, as an id, or else from a picker. */
+export function sessionCommands(host: Host, { api }: LiveLedger): SessionCommand {
+  async function choose(
+    target: Row | string | undefined,
+    choice: Choice,
+  ): Promise<SessionRecord | undefined> {
+    if (typeof target === 'string') return api.session(target);
+    if (!target?.origins) return pick((await api.sessions()).filter(choice.fits ?? Boolean), choice);
+    const sessions = await Promise.all(target.origins.map(({ id }) => api.session(id)));
+    return sessions.length === 1 ? sessions[0] : pick(sessions, choice);
+  }
+
+  return (name, choice, run) =>
+    host.command(name, async (target?: Row | string, argument?: unknown) => {
+      const session = await choose(target, choice);
+      if (session) await run(session, argument);
+    });
+}
+
+async function pick(sessions: SessionRecord[], { question }: Choice): Promise<SessionRecord | undefined> {
+  if (sessions.length === 0) {
+    inform('There is no session that this applies to.');
+    return undefined;
+  }
+  const now = new Date();
+  const items = sessions.map((session) => ({
+    session,
+    label: inert(oneLine(session.title)),
+    description: inert(
+      dotted(
+        kindOf(session),
+        session.archived && 'archived',
+        shortTime(session.lastActivity, now),
+        session.cwd,
+      ),
+    ),
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: question, matchOnDescription: true }))
+    ?.session;
+}

@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import type { SessionRecord } from '../../ledger/model';
+import { formatBytes } from '../../review/wording';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { confirm, inform, warn } from '../notify';
+import { counted, oneLine } from '../plain-text';
+import { sessionCommands } from './choose';
+
+const IN_VIEW = { location: { viewId: 'agentLineage.sessions' } };
+
+export function registerLifecycle(host: Host, ledger: LiveLedger): void {
+  const { api } = ledger;
+  const onSession = sessionCommands(host, ledger);
+
+  /** Both views show the outcome by the time this returns. */
+  async function change<Result>(work: Promise<Result>): Promise<Result> {
+    const result = await vscode.window.withProgress(IN_VIEW, () => work);
+    await ledger.sync();
+    return result;
+  }
+
+  onSession(
+    'archive',
+    { question: 'Which session should be archived?', fits: ({ archived }) => !archived },
+    ({ id }) => change(api.archive(id, true)),
+  );
+  onSession(
+    'unarchive',
+    { question: 'Which session should be restored?', fits: ({ archived }) => archived },
+    async ({ id }) => {
+      const { title, archived } = await change(api.archive(id, false));
+      if (archived) inform(`"${oneLine(title)}" stays archived while a session above it is.`);
+    },
+  );
+
+  const rootWith = (pinned: boolean) => (session: SessionRecord) =>
+    session.parent === null && session.pinned === pinned;
+  onSession('pin', { question: 'Which root should be kept for good?', fits: rootWith(false) }, ({ id }) =>
+    change(api.pin(id, true)),
+  );
+  onSession(
+    'unpin',
+    { question: 'Which root should retention apply to again?', fits: rootWith(true) },
+    ({ id }) => change(api.pin(id, false)),
+  );
+
+  onSession('rename', { question: 'Which session should be renamed?' }, async ({ id, title }, given) => {
+    const wanted = typeof given === 'string' ? given : await askForTitle(title);
+    if (wanted !== undefined) await change(api.rename(id, wanted));
+  });
+
+  onSession('delete', { question: 'Which session should be deleted?' }, async ({ id }) => {
+    await ledger.sync();
+    const { session, consequences } = await api.deletionPlan(id);
+    if (!(await confirm(`Delete "${oneLine(session.title)}"?`, consequences.join('\n\n'), 'Delete'))) return;
+    (await change(api.delete(id))).forEach(warn);
+  });
+
+  host.command('prune', async () => {
+    const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = await change(api.prune());
+    inform(
+      `Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more. ` +
+        `The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`,
+    );
+  });
+}
+
+function askForTitle(value: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: 'Rename Session',
+    value,
+    validateInput: (title) => (title.trim() === '' ? 'A title cannot be empty.' : undefined),
+  });
+}

@@ -1,0 +1,123 @@
+import * as vscode from 'vscode';
+import type { SessionNode } from '../../service/sessions';
+import { counted, dotted, lines, oneLine } from '../plain-text';
+import { labelled, NoteRow, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
+import { PAGE_SIZES, type Scope } from '../tree/scope';
+import { forkNote, fullTime, modeSentence, shortTime } from '../wording';
+import { kindOf, sessionContext, sessionIcon, sessionKey } from './appearance';
+import { planRows } from './plan-rows';
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** One root's sessions, by the id of their parent. */
+type Lineage = ReadonlyMap<string | null, SessionNode[]>;
+
+export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
+  const { lineages, more } = await scope.api.lineages({
+    ...scope.filter,
+    limit: paging.limit(PAGE_SIZES.roots),
+  });
+  const rows: Row[] = lineages.flatMap((sessions, index) => {
+    const lineage = Map.groupBy(sessions, ({ parent }) => parent);
+    return (lineage.get(null) ?? []).map((root) => new SessionRow(scope, lineage, root, index === 0));
+  });
+  return more ? [...rows, paging.moreRow('Show more sessions')] : rows;
+}
+
+class SessionRow implements Row {
+  readonly key: string;
+  readonly origins: SessionNode[];
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly lineage: Lineage,
+    private readonly session: SessionNode,
+    private readonly expanded: boolean,
+  ) {
+    this.key = sessionKey(session.id);
+    this.origins = [session];
+  }
+
+  item(): RowItem {
+    const { session } = this;
+    const isRoot = session.parent === null;
+    const title = oneLine(session.title);
+    const description = dotted(
+      kindOf(session),
+      session.archived && 'archived',
+      isRoot && session.pinned && 'pinned',
+      isRoot && session.mode !== 'full' && session.mode,
+      session.state,
+      session.files > 0 && counted(session.files, 'file'),
+      forkNote(session, session.forkOf),
+    );
+    const tooltip = lines(
+      title,
+      description,
+      modeSentence(session),
+      session.cwd,
+      `Started ${fullTime(session.startedAt)}`,
+      `Last active ${fullTime(session.lastActivity)}`,
+    );
+    const hasRows = this.lineage.has(session.id) || session.hasPlans || this.provenance().length > 0;
+    return {
+      ...labelled(title, description, sessionIcon(session), tooltip),
+      collapsibleState: hasRows ? (this.expanded ? Expanded : Collapsed) : None,
+      contextValue: sessionContext(session),
+    };
+  }
+
+  async children(paging: Paging): Promise<Row[]> {
+    const { scope, lineage, session } = this;
+    const rowOf = (child: SessionNode): Row => new SessionRow(scope, lineage, child, true);
+    return [
+      ...this.provenance(),
+      ...pageOf(lineage.get(session.id) ?? [], paging, PAGE_SIZES.sessions, rowOf),
+      ...(session.hasPlans ? planRows(scope, await scope.api.plans(session.id)) : []),
+    ];
+  }
+
+  /** Where the session came from, and what of it may be missing. */
+  private provenance(): Row[] {
+    const { parent, epochStart, forkedFrom, forkOf, legacyParent, startedBy } = this.session;
+    const rows: Row[] = [];
+    const caveat = parent === null ? modeSentence(this.session) : null;
+    if (caveat !== null) {
+      const missing =
+        epochStart === null ? 'Earlier work' : `Work before ${shortTime(epochStart, this.scope.now)}`;
+      rows.push(new NoteRow(`${missing} may be missing`, 'info', caveat));
+    }
+    if (forkedFrom !== null) rows.push(new LinkRow('fork', forkedFrom, forkOf));
+    if (legacyParent !== null) rows.push(new LinkRow('legacyParent', legacyParent, startedBy));
+    return rows;
+  }
+}
+
+const LINKS = {
+  fork: { label: 'Fork of', meaning: 'A fork is a root of its own, and inherits no changes.' },
+  legacyParent: {
+    label: 'Started by',
+    meaning: 'That session began before it was recorded, so this one is a root of its own.',
+  },
+};
+
+/** Leads to a session of another lineage. */
+class LinkRow implements Row {
+  constructor(
+    readonly key: keyof typeof LINKS,
+    private readonly target: string,
+    private readonly title: string | null,
+  ) {}
+
+  item(): RowItem {
+    const { label, meaning } = LINKS[this.key];
+    return {
+      ...labelled(label, oneLine(this.title ?? ''), 'link', `${meaning}\nClick to go to that session.`),
+      command: {
+        title: 'Reveal in Sessions',
+        command: 'agentLineage.revealInSessions',
+        arguments: [this.target],
+      },
+    };
+  }
+}

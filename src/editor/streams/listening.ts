@@ -1,0 +1,31 @@
+import { listen, type Listener } from '../../receivers/http';
+import { codeOf, messageOf, Refusal } from '../../refusal';
+import { logHookFault } from '../../store/hook-log';
+import type { Store } from '../../store/paths';
+
+/** The HTTP receiver, as its thread holds it. */
+export class Listening {
+  private current: { port: number; listener: Listener } | undefined;
+
+  constructor(private readonly store: Store) {}
+
+  /** The address for messages, or null while another process has the port. */
+  async ensure(port: number): Promise<string | null> {
+    if (this.current?.port === port) return this.current.listener.url;
+    await this.close();
+    const onFault = (error: unknown): void => logHookFault(this.store, new Date(), 'ahp', error);
+    try {
+      this.current = { port, listener: await listen(this.store, port, { onFault }) };
+      return this.current.listener.url;
+    } catch (error) {
+      if (codeOf(error) === 'EADDRINUSE') return null;
+      throw new Refusal(`The HTTP receiver cannot listen on port ${port}: ${messageOf(error)}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    const listener = this.current?.listener;
+    this.current = undefined;
+    await listener?.close();
+  }
+}

@@ -1,0 +1,27 @@
+import { Worker } from 'node:worker_threads';
+import type { Listening } from '../streams/listening';
+import type { Api } from '../../service/api';
+import type { checker } from '../../service/streams';
+import type { Store } from '../../store/paths';
+import type { Host } from '../host';
+import { ServiceThread } from './service-thread';
+
+/** Each has a thread of its own, so that neither typing nor a waiting agent queues behind the ledger. */
+export interface Roles {
+  ledger: Api;
+  checker: typeof checker;
+  receiver: Listening;
+}
+
+export interface Assignment {
+  role: keyof Roles;
+  store: Store;
+}
+
+export function threadFor<Role extends keyof Roles>(
+  { context, store }: Host,
+  role: Role,
+): ServiceThread<Roles[Role]> {
+  const workerData: Assignment = { role, store };
+  return new ServiceThread(() => new Worker(context.asAbsolutePath('dist/worker.js'), { workerData }));
+}

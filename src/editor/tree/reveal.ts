@@ -1,0 +1,21 @@
+import type { SessionRecord } from '../../ledger/model';
+import { Refusal } from '../../refusal';
+import type { ViewFilter } from './filter';
+import type { LedgerView } from './ledger-view';
+
+/** Selects the row that the keys lead to, or the nearest above it. It lifts the filters that hide the session. */
+export async function revealRow(
+  { tree, view }: LedgerView,
+  filter: ViewFilter,
+  session: Pick<SessionRecord, 'archived'>,
+  keys: readonly string[],
+): Promise<void> {
+  if (session.archived) await filter.set('archived', true);
+  let row = await tree.find(keys);
+  if (!row) {
+    await filter.set('allWorkspaces', true);
+    row = await tree.find(keys);
+  }
+  if (!row) throw new Refusal('That session is no longer listed.');
+  await view.reveal(row, { select: true, focus: true, expand: true });
+}

@@ -1,0 +1,34 @@
+/** What an import came to, in one sentence. It loads no ledger. */
+import { counted } from '../review/wording';
+import type { HistoryImport } from './history';
+import type { Tally } from './import';
+
+export function describeTally({ recorded, repeated, dropped, ignored, invalid }: Tally): string {
+  return sentence(`Recorded ${counted(recorded, 'event')}`, {
+    'already recorded': repeated,
+    'of deleted sessions': dropped,
+    'without an event': ignored,
+    invalid,
+  });
+}
+
+export function describeHistory(results: readonly HistoryImport[]): string {
+  const total = (name: 'sessions' | 'changes' | 'problemCount'): number =>
+    results.reduce((sum, result) => sum + result[name], 0);
+  const having = (outcome: HistoryImport['outcome']): number =>
+    results.filter((result) => result.outcome === outcome).length;
+  return sentence(
+    `Imported ${counted(total('sessions'), 'session')} with ${counted(total('changes'), 'change')}`,
+    {
+      'already recorded': having('known'),
+      deleted: having('deleted'),
+      'without a turn': having('empty'),
+      [total('problemCount') === 1 ? 'line left out' : 'lines left out']: total('problemCount'),
+    },
+  );
+}
+
+function sentence(opening: string, others: Record<string, number>): string {
+  const parts = Object.entries(others).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
+  return `${[opening, ...parts].join(', ')}.`;
+}

@@ -1,0 +1,111 @@
+/** Streams as the editor reads them: step by step, so that it can show progress and stop. */
+import { createReadStream, statSync } from 'node:fs';
+import { clearRejected, countRejected, listRejected, type Rejected } from '../ledger/rejected';
+import { locate, type Position } from '../protocol/locate';
+import type { Problem } from '../protocol/problem';
+import { validateStream } from '../protocol/validate-stream';
+import { messageOf, Refusal } from '../refusal';
+import { readSettings } from '../store/settings';
+import type { Context } from './context';
+import { emptyTally, importStream, type Tally } from './import';
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** A file as it is on the disk, or the text of an editor. */
+export type StreamSource = { kind: 'file'; path: string } | { kind: 'text'; text: string };
+
+/** `fraction` is how much of the stream has been read. `problems` are those of this step. */
+export interface ValidationStep {
+  fraction: number;
+  messages: number;
+  problems: (Problem & Position)[];
+}
+
+export interface ImportStep {
+  fraction: number;
+  tally: Tally;
+  problems: Problem[];
+}
+
+export interface RejectedEvent extends Rejected {
+  problems: (Rejected['problems'][number] & Position)[];
+}
+
+/** It needs no ledger. */
+export const checker = {
+  async *validate(source: StreamSource): AsyncGenerator<ValidationStep> {
+    const reading = new Reading(source);
+    let messages = 0;
+    for await (const batch of validateStream(reading)) {
+      messages += batch.messages;
+      yield { fraction: reading.fraction, messages, problems: batch.problems };
+    }
+  },
+};
+
+export interface StreamsApi {
+  importStream(source: StreamSource): AsyncGenerator<ImportStep>;
+  countRejected(): number;
+  /** Newest first. */
+  rejected(): RejectedEvent[];
+  clearRejected(): void;
+}
+
+export function streamsApi(context: Context): StreamsApi {
+  const { store, ledger } = context;
+  return {
+    async *importStream(source) {
+      const reading = new Reading(source);
+      const tally = emptyTally();
+      for await (const problems of importStream(context, reading, readSettings(store), tally)) {
+        yield { fraction: reading.fraction, tally, problems };
+      }
+    },
+
+    countRejected: () => countRejected(ledger),
+
+    rejected: () =>
+      listRejected(ledger).map(({ time, text, problems }) => ({
+        time,
+        text,
+        problems: problems.map((problem) => ({ ...problem, ...locate({ line: 1, text }, problem) })),
+      })),
+
+    clearRejected: () => ledger.write(() => clearRejected(ledger)),
+  };
+}
+
+class Reading implements AsyncIterable<Uint8Array> {
+  fraction = 0;
+
+  constructor(private readonly source: StreamSource) {}
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Uint8Array> {
+    const { source } = this;
+    yield* source.kind === 'file' ? this.readFile(source.path) : this.readText(source.text);
+  }
+
+  private *readText(text: string): Generator<Uint8Array> {
+    const bytes = Buffer.from(text);
+    for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
+      this.fraction = Math.min((start + CHUNK_BYTES) / bytes.length, 1);
+      yield bytes.subarray(start, start + CHUNK_BYTES);
+    }
+  }
+
+  private async *readFile(path: string): AsyncGenerator<Uint8Array> {
+    try {
+      const { size } = statSync(path);
+      let read = 0;
+      for await (const chunk of createReadStream(path, {
+        highWaterMark: CHUNK_BYTES,
+      }) as AsyncIterable<Buffer>) {
+        read += chunk.length;
+        this.fraction = Math.min(read / size, 1);
+        yield chunk;
+      }
+    } catch (error) {
+      throw new Refusal(`${path} cannot be read: ${messageOf(error)}`);
+    }
+  }
+}
