@@ -18,7 +18,7 @@ export interface StreamMessage {
 
 export interface ReadOptions {
   /**
-   * As over stdio: a cut-off line is refused without waiting for the next. Only a brace that stands alone still
+   * As over stdio: a cut-off line is refused without waiting for the next. Only a bracket that stands alone still
    * opens a pretty-printed message.
    */
   linesOnly?: boolean;
@@ -96,7 +96,7 @@ class MessageAssembler {
     if (fault === 'too-large') this.reportTooLarge(number);
     if (indentOf(text) < 0) return;
     const verdict = verdictOf(text, fault !== 'not-utf8');
-    const mayOpen = !this.options.linesOnly || text.trim() === '{';
+    const mayOpen = !this.options.linesOnly || text.trim().length === 1;
     if (mayOpen && mayContinue(text, verdict)) this.open = new OpenMessage(line);
     else this.messages.push({ line: number, text, verdict });
   }

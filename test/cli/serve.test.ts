@@ -42,6 +42,16 @@ describe('serve', () => {
     }
   });
 
+  it('refuses a pretty-printed array whole, and names it', () => {
+    const box = sandbox();
+    const { stdout } = stdio(box, JSON.stringify([asked, asked], null, 2));
+    assert.equal(JSON.parse(stdout).error.data.problems[0].rule, 'json-array');
+    assert.deepEqual(
+      listEntries(box.store).map(({ channel }) => channel),
+      ['rejected'],
+    );
+  });
+
   it('says that a port is taken, and stops on a signal', async () => {
     const box = sandbox();
     const { url, child, ended } = await servingHttp(box);
