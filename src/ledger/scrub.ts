@@ -21,6 +21,8 @@ export function scrubIfRequested(ledger: Ledger, alsoErase: () => void): boolean
   ledger.execute('VACUUM');
   if (!emptyWal(ledger)) return false;
   ledger.run('UPDATE housekeeping SET scrub_pending = 0 WHERE scrub_pending = ?', requests);
+  // Only for the space that this last write took.
+  emptyWal(ledger);
   return true;
 }
 

@@ -91,7 +91,7 @@ describe('retention', () => {
     assert.equal(s.lineage().length, 3);
   });
 
-  it("gives disk back after a killed writer and a deleted root, and keeps other roots' contents", async () => {
+  it("gives disk back after a writer killed mid-write and a deleted root, and keeps other roots' contents", async () => {
     s.api.prune();
     const before = storeSize(s.box.store);
     mkdirSync(s.box.store.inbox);
@@ -121,6 +121,11 @@ describe('retention on the command line, when the hourly run is due', () => {
 
   it('leaves it to `prune`, which says what went', () => {
     assert.match(runCli(s.box, ['prune']).stdout, /Deleted 1 root,/);
+  });
+
+  it('does not grow a store that has nothing left to prune', () => {
+    runCli(s.box, ['prune']);
+    assert.match(runCli(s.box, ['prune']).stdout, /from (\d+) KiB to \1 KiB/);
   });
 
   it('does not take the session that is being pinned', () => {
