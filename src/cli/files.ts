@@ -59,6 +59,8 @@ function asJson({ root, files, gitOperations, unknown }: FilesChanged): object {
       changes: file.changes,
       origins: file.origins,
       outside: file.outside,
+      reviewed: file.reviewed,
+      revertedAt: file.revertedAt,
       ownLinesOnly: file.own.kind !== 'mixed',
     })),
     gitOperations: gitOperations.map(({ origin, operation, command, time, files }) => ({

@@ -6,6 +6,8 @@ import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
 import { warn } from './output';
+import { addRevertCommands } from './revert';
+import { addReviewCommands } from './review';
 import { addServeCommand } from './serve';
 import { addSessionCommands } from './sessions';
 import { addValidateCommand } from './validate';
@@ -26,6 +28,8 @@ for (const add of [
   addServeCommand,
   addSessionCommands,
   addFileCommands,
+  addReviewCommands,
+  addRevertCommands,
   addLifecycleCommands,
 ])
   add(program);

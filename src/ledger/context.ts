@@ -3,7 +3,7 @@ import type { AhpEvent, EventOf } from '../protocol/events';
 import type { Ledger } from './database';
 import type { Occurrence } from './occurrence';
 import { absolutePath } from './paths';
-import { addPlace } from './session-facts';
+import { addWorkingFolder } from './session-facts';
 
 type ContextEvent = EventOf<`${'task' | 'workspace'}.change.${'before' | 'after'}`>;
 
@@ -48,6 +48,6 @@ export function recordContextChange(ledger: Ledger, event: ContextEvent, at: Occ
   const { cwd, workspaceRoots = [] } = event.workspace.change;
   if (cwd !== undefined) moveFolder(ledger, at, absolutePath(cwd, at.cwd));
   for (const folder of cwd === undefined ? workspaceRoots : [cwd, ...workspaceRoots]) {
-    if (at.session !== null) addPlace(ledger, at.session, absolutePath(folder, at.cwd));
+    if (at.session !== null) addWorkingFolder(ledger, at.session, absolutePath(folder, at.cwd));
   }
 }

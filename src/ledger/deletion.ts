@@ -127,9 +127,10 @@ function reduceToOrigins(ledger: Ledger, members: object): void {
   );
   // The root stays visible wherever its files are.
   ledger.run(
-    `INSERT OR IGNORE INTO places SELECT root_id, folder FROM places JOIN sessions ON sessions.id = session_id
+    `INSERT INTO places SELECT root_id, folder, worked_in FROM places JOIN sessions ON sessions.id = session_id
      WHERE session_id IN ${MEMBERS} AND EXISTS (
-       SELECT 1 FROM receipts WHERE receipts.session_id = sessions.id AND substr(path, 1, length(folder)) = folder)`,
+       SELECT 1 FROM receipts WHERE receipts.session_id = sessions.id AND substr(path, 1, length(folder)) = folder)
+     ON CONFLICT DO UPDATE SET worked_in = max(worked_in, excluded.worked_in)`,
     members,
   );
   // The root must go on saying that its list may be incomplete.

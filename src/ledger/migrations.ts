@@ -71,6 +71,7 @@ CREATE TABLE tombstones (identity TEXT PRIMARY KEY, deleted_at INTEGER NOT NULL)
 CREATE TABLE places (
   session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
   folder TEXT NOT NULL,
+  worked_in INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (session_id, folder)
 ) STRICT, WITHOUT ROWID;
 
@@ -238,14 +239,32 @@ CREATE INDEX receipts_by_witness ON receipts (witness_id) WHERE witness_id IS NO
 CREATE INDEX receipts_by_before ON receipts (before_content) WHERE before_content IS NOT NULL;
 CREATE INDEX receipts_by_after ON receipts (after_content) WHERE after_content IS NOT NULL;
 
--- A file counts as reviewed while its receipts are still those that the stamp was made from.
-CREATE TABLE reviews (
+-- A file counts as reviewed while all of its receipts are.
+CREATE TABLE reviews (receipt_id INTEGER PRIMARY KEY REFERENCES receipts ON DELETE CASCADE) STRICT;
+
+CREATE TABLE reverts (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
   root_id INTEGER NOT NULL REFERENCES roots ON DELETE CASCADE,
+  time INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reverts_by_root ON reverts (root_id);
+
+-- What a revert found and what it wrote, deflated. NULL is no file.
+CREATE TABLE replacements (
+  id INTEGER PRIMARY KEY,
+  revert_id INTEGER NOT NULL REFERENCES reverts ON DELETE CASCADE,
   path TEXT NOT NULL,
-  imported INTEGER NOT NULL,
-  stamp TEXT NOT NULL,
-  PRIMARY KEY (root_id, path, imported)
-) STRICT, WITHOUT ROWID;
+  permissions INTEGER,
+  replaced_mode TEXT,
+  written_mode TEXT,
+  replaced BLOB,
+  written BLOB,
+  UNIQUE (revert_id, path)
+) STRICT;
+
+-- The saved files may hold the deleted session's lines.
+CREATE TRIGGER reverts_go_with_a_member AFTER UPDATE OF deleted_at ON sessions WHEN NEW.deleted_at NOTNULL
+BEGIN DELETE FROM reverts WHERE root_id = NEW.root_id; END;
 
 CREATE TABLE rejected (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -68,6 +68,7 @@ export interface Receipt {
   witnessed: boolean;
   /** It comes from an agent's history and was not seen live. */
   imported: boolean;
+  reviewed: boolean;
 }
 
 /** A call that may have changed files that we could not observe. */

@@ -43,6 +43,7 @@ interface Row extends OriginRow {
   git_operation: string | null;
   imported: number;
   report: string | null;
+  reviewed: number;
   before_state: StoredSide['state'];
   before_hash: string;
   before_size: number;
@@ -62,7 +63,7 @@ function sideOf(state: StoredSide['state'], hash: string, size: number, mode: Fi
 function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<Row>(
     `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
-       r.imported, report, ${ORIGIN},
+       r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
        before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
        after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
      FROM receipts r
@@ -90,6 +91,7 @@ function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
     gitOperation: row.git_operation,
     witnessed: row.report === null && row.imported === 0,
     imported: row.imported === 1,
+    reviewed: row.reviewed === 1,
   }));
 }
 

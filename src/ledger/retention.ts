@@ -83,6 +83,7 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
       forgetShortcuts(ledger);
     }
     ledger.run('DELETE FROM rejected WHERE time < ?', contentsEnd);
+    ledger.run('DELETE FROM reverts WHERE time < ?', contentsEnd);
     ledger.run('DELETE FROM unused_uploads WHERE time < ?', contentsEnd);
     const observed = ledger.all<ContentColumns>(
       'DELETE FROM observations WHERE time < ? RETURNING before_content, after_content',

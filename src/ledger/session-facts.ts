@@ -131,7 +131,7 @@ export class ActivityLog {
           { ...state, id },
         );
       }
-      for (const folder of folders) addPlace(this.ledger, id, absolutePath(folder, null));
+      for (const folder of folders) addWorkingFolder(this.ledger, id, absolutePath(folder, null));
     }
     this.sessions.clear();
   }
@@ -139,4 +139,14 @@ export class ActivityLog {
 
 export function addPlace(ledger: Ledger, session: number, folder: string): void {
   ledger.run('INSERT OR IGNORE INTO places (session_id, folder) VALUES (?, ?)', session, folder);
+}
+
+/** A folder that the session itself named as its own. A revert writes nowhere else. */
+export function addWorkingFolder(ledger: Ledger, session: number, folder: string): void {
+  ledger.run(
+    `INSERT INTO places (session_id, folder, worked_in) VALUES (?, ?, 1)
+     ON CONFLICT DO UPDATE SET worked_in = 1 WHERE NOT worked_in`,
+    session,
+    folder,
+  );
 }

@@ -46,6 +46,11 @@ export interface ChangedFile extends Difference {
   origins: Origin[];
   /** How many receipts make it up. */
   changes: number;
+  /** The highest id among them. A mark covers no receipt that came after it. */
+  newestReceipt: number;
+  reviewed: boolean;
+  /** A revert has written to it since its last change. */
+  revertedAt: string | null;
   /** History is netted apart from what was recorded live. */
   imported: boolean;
 }
@@ -69,6 +74,7 @@ export interface Totals {
   files: number;
   added: number;
   removed: number;
+  unreviewed: number;
   unknown: number;
 }
 
@@ -81,4 +87,13 @@ export interface FilesChanged {
   /** Oldest first. */
   gitOperations: GitOperation[];
   unknown: UnknownChange[];
+}
+
+/** What one prompt led to. */
+export interface TurnGroup {
+  /** `NO_TURN` for what no identifier ties to a turn. */
+  turn: number;
+  prompt: string | null;
+  startedAt: string | null;
+  totals: Totals;
 }

@@ -102,6 +102,9 @@ export function netFile(reach: Reach, trail: FileTrail, measure: Measure, ownOnl
     attribution: weakestAttribution(receipts),
     origins: [...origins.values()],
     changes: receipts.length,
+    newestReceipt: receipts.reduce((highest, { id }) => Math.max(highest, id), 0),
+    reviewed: receipts.every(({ reviewed }) => reviewed),
+    revertedAt: null,
     imported: first.imported,
   };
 }
@@ -137,6 +140,7 @@ export function totalsOf(files: readonly ChangedFile[], unknown: number): Totals
     files: new Set(files.map((file) => file.path)).size,
     added: sum('added'),
     removed: sum('removed'),
+    unreviewed: files.filter(({ reviewed }) => !reviewed).length,
     unknown,
   };
 }

@@ -24,9 +24,11 @@ export const MIXED_REASONS: Record<MixedReason, string> = {
 };
 
 export function describeOutside({
-  outside: { between, since },
-}: Pick<ChangedFile, 'outside'>): string | undefined {
-  const when = [between && 'in between', since && 'since'].filter(Boolean).join(' and ');
+  outside,
+  revertedAt,
+}: Pick<ChangedFile, 'outside' | 'revertedAt'>): string | undefined {
+  if (revertedAt !== null) return 'reverted by you';
+  const when = [outside.between && 'in between', outside.since && 'since'].filter(Boolean).join(' and ');
   return when ? `changed by others ${when}` : undefined;
 }
 

@@ -1,7 +1,7 @@
 import type { FileGroupsApi } from './file-groups';
-import type { FilesApi } from './files';
 import type { HistoryApi } from './history';
 import type { LifecycleApi } from './lifecycle';
+import type { ReviewApi } from './review';
 import type { SessionsApi } from './sessions';
 import type { StreamsApi } from './streams';
 import type { Synced } from './sync';
@@ -9,7 +9,7 @@ import type { Synced } from './sync';
 export type { RootSummary, Snapshot } from './files';
 
 /** Everything the editor and the command line ask of the store. Arguments and results are plain data. */
-export interface Api extends FilesApi, FileGroupsApi, HistoryApi, LifecycleApi, SessionsApi, StreamsApi {
+export interface Api extends FileGroupsApi, HistoryApi, LifecycleApi, ReviewApi, SessionsApi, StreamsApi {
   /** Expires abandoned calls, drains the inbox, and applies retention when it is due. */
   sync(): Promise<Synced>;
   close(): void;

@@ -1,8 +1,8 @@
-import { readContent } from '../ledger/contents';
 import type { EvidenceKey, Narrowing, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
 import { unattributedReceipts } from '../ledger/receipt-queries';
+import { revertTimes } from '../ledger/reverts';
 import { describeSession, resolveSession, rootIds, rootRevision } from '../ledger/session-queries';
-import { Measure } from '../review/measure';
+import type { Measure } from '../review/measure';
 import type { Change, ChangedFile, FilesChanged, Totals } from '../review/model';
 import { byPath, changeOf, fileTrails, gitOperationsOf, netFile, ownTrails, totalsOf } from '../review/net';
 import { Recent } from '../review/recent';
@@ -50,8 +50,7 @@ interface Netted {
   lastReceipts: Map<string, Receipt>;
 }
 
-export function filesApi({ ledger }: Context): FilesApi {
-  const measure = new Measure((hash) => readContent(ledger, hash));
+export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
   const changedSince = new ChangedSince(ledger);
   const publicId = (session: number): string => describeSession(ledger, session).id;
   const version = (scope: Scope): string =>
@@ -85,10 +84,18 @@ export function filesApi({ ledger }: Context): FilesApi {
   function page(scope: Scope, limit?: number): FilesChanged {
     const { changed, lastReceipts } = nettedOf(scope);
     const hasChanged = changedSince.test();
+    const reverted = revertTimes(ledger, rootOf(ledger, scope.session));
     const files = changed.files.slice(0, limit).map((file) => {
+      const last = lastReceipts.get(file.path);
+      if (!last || file.imported) return file;
       // What came after a turn is most often the next turn.
-      const last = scope.turn === undefined && !file.imported ? lastReceipts.get(file.path) : undefined;
-      return last && hasChanged(last) ? { ...file, outside: { ...file.outside, since: true } } : file;
+      const since = scope.turn === undefined && hasChanged(last);
+      const revertedAt = reverted.get(file.path) ?? '';
+      return {
+        ...file,
+        outside: { ...file.outside, since },
+        revertedAt: revertedAt > last.time ? revertedAt : null,
+      };
     });
     return { ...changed, files };
   }

@@ -3,9 +3,9 @@ import type { Store } from '../store/paths';
 import type { Api } from './api';
 import type { Context } from './context';
 import { fileGroupsApi } from './file-groups';
-import { filesApi } from './files';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
+import { reviewApi } from './review';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
 import { sync } from './sync';
@@ -15,10 +15,10 @@ export function openContext(store: Store, now: () => number = Date.now): Context
 }
 
 export function apiOf(context: Context): Api {
-  const files = filesApi(context);
+  const review = reviewApi(context);
   return {
-    ...files,
-    ...fileGroupsApi(files),
+    ...review,
+    ...fileGroupsApi(review),
     ...historyApi(context),
     ...lifecycleApi(context),
     ...sessionsApi(context),

@@ -1,0 +1,89 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { realPathOf } from '../capture/real-path';
+import { Refusal } from '../refusal';
+import type { PlannedFile } from '../review/revert/model';
+import { describeOutcome, isWrite } from '../review/revert/wording';
+import { counted } from '../review/wording';
+import { confirm } from './confirm';
+import { shownPath } from './files';
+import { withService } from './machine';
+import { print, printTable, warn } from './output';
+import { selectionOf, type SelectionOptions, withSelection } from './selection';
+
+interface Options {
+  yes?: true;
+  dryRun?: true;
+}
+
+/** The command line cannot see an editor's unsaved changes. */
+const UNSAVED: string[] = [];
+
+const withConfirmation = (command: Command): Command =>
+  command.option('--yes', 'do not ask').option('--dry-run', 'only show what it would do');
+
+export function addRevertCommands(program: Command): void {
+  withConfirmation(withSelection(program.command('revert')))
+    .description("take a session's own changes out of the files, and keep other people's")
+    .action((session: string, paths: string[], options: Options & SelectionOptions) =>
+      withService(async (api) => {
+        const selection = selectionOf(api, session, paths, options);
+        const plan = api.planRevert(selection, UNSAVED);
+        if (!(await isApproved(plan, 'Revert', options))) return;
+        const { id, files } = api.revert(selection, UNSAVED, plan);
+        report(plan, files, 'Reverted');
+        if (id !== null) print(`To undo it: agent-lineage undo-revert ${id}`);
+      }),
+    );
+
+  withConfirmation(program.command('undo-revert'))
+    .description('put back what a revert replaced')
+    .argument('[number]', 'which revert; by default the last under the current folder', wholeNumber)
+    .option('--list', 'list the reverts that can be undone')
+    .action((number: number | undefined, options: Options & { list?: true }) =>
+      withService(async (api) => {
+        if (options.list) {
+          printTable(
+            api
+              .pastReverts()
+              .map(({ id, time, files, title }) => [`${id}`, time, counted(files, 'file'), title]),
+          );
+          return;
+        }
+        const revert = number ?? api.pastReverts([realPathOf('.')])[0]?.id;
+        if (revert === undefined)
+          throw new Refusal('There is no revert to undo under this folder. See --list.');
+        const plan = api.planUndo(revert, UNSAVED);
+        // With nothing to write there is still a revert to strike off the list.
+        if ((await isApproved(plan, 'Restore', options)) || (!options.dryRun && !plan.some(isWrite))) {
+          report(plan, api.undoRevert(revert, UNSAVED, plan), 'Restored');
+        }
+      }),
+    );
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a number from --list.');
+  return Number(text);
+}
+
+async function isApproved(plan: PlannedFile[], verb: string, { yes, dryRun }: Options): Promise<boolean> {
+  printTable(plan.map((file) => [shownPath(file.path), describeOutcome(file, shownPath)]));
+  if (plan.some(({ outcome }) => outcome.kind === 'refused')) process.exitCode = 1;
+  const writes = plan.filter(isWrite).length;
+  if (writes === 0) print('There is nothing to write.');
+  if (dryRun || writes === 0) return false;
+  if (!yes) await confirm(`${verb} ${counted(writes, 'file')}?`);
+  return true;
+}
+
+function report(plan: PlannedFile[], results: PlannedFile[], verb: string): void {
+  const alreadyTold = new Set(
+    plan.filter(({ outcome }) => outcome.kind === 'refused').map(({ path }) => path),
+  );
+  for (const file of results) {
+    if (file.outcome.kind !== 'refused' || alreadyTold.has(file.path)) continue;
+    warn(`${shownPath(file.path)}: ${describeOutcome(file, shownPath)}`);
+    process.exitCode = 1;
+  }
+  print(`${verb} ${counted(results.filter(isWrite).length, 'file')}.`);
+}

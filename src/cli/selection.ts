@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import { Refusal } from '../refusal';
+import type { Api } from '../service/api';
+import type { Selection } from '../service/selection';
+import { spellingsOf } from './inputs';
+import { SESSION_HELP } from './sessions';
+
+export interface SelectionOptions {
+  lastTurn?: true;
+}
+
+export const withSelection = (command: Command): Command =>
+  command
+    .argument('<session>', `${SESSION_HELP}; its descendants are included`)
+    .argument('[path...]', 'only these files or folders')
+    .option('--last-turn', 'only what the last prompt that changed a file led to');
+
+export function selectionOf(
+  api: Api,
+  session: string,
+  paths: string[],
+  options: SelectionOptions,
+): Selection {
+  const selection = { session, paths: paths.length > 0 ? paths.map(spellingsOf) : undefined };
+  if (!options.lastTurn) return selection;
+  const last = api.turnGroups(session).findLast(({ prompt }) => prompt !== null);
+  if (!last) throw new Refusal('No prompt of this session is known to have changed a file.');
+  return { ...selection, turn: last.turn };
+}

@@ -1,0 +1,89 @@
+/** A session's own changes as a patch. */
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readContent } from '../ledger/contents';
+import { absolutePath, isInside, styleOf } from '../ledger/paths';
+import { workingFolders } from '../ledger/review-queries';
+import type { ReadContent } from '../review/difference';
+import type { FileTrail } from '../review/net';
+import { ownLines } from '../review/own-lines';
+import { formatPatch } from '../review/patch';
+import { versionOf } from '../review/version';
+import { MIXED_REASONS, UNKNOWN_REASONS } from '../review/wording';
+import type { Context } from './context';
+import { rootOf } from './scope';
+import { selectedTrails, type Selection } from './selection';
+
+export interface Patch {
+  bytes: Uint8Array;
+  /** The folder in which it applies. */
+  base: string;
+  /** What it leaves out, and where it holds other people's lines. */
+  warnings: string[];
+}
+
+export interface ExportApi {
+  /** A lineage that worked in several checkouts gives the patch for the one that holds `near`. */
+  patch(selection: Selection, near: string): Patch;
+}
+
+export function exportApi({ ledger }: Context): ExportApi {
+  return {
+    patch: (selection, near) =>
+      ledger.read(() => {
+        const base = baseOf(
+          workingFolders(ledger, rootOf(ledger, selection.session)),
+          absolutePath(near, null),
+        );
+        const warnings: string[] = [];
+        const parts = selectedTrails(ledger, selection).map((trail) =>
+          patchOf(
+            trail,
+            base,
+            (hash) => readContent(ledger, hash),
+            (text) => warnings.push(`${trail.path} ${text}.`),
+          ),
+        );
+        return { bytes: Buffer.concat(parts.filter((part) => part !== undefined)), base, warnings };
+      }),
+  };
+}
+
+function patchOf(
+  trail: FileTrail,
+  base: string,
+  read: ReadContent,
+  warn: (text: string) => void,
+): Buffer | undefined {
+  const { path, previousPath, first, last } = trail;
+  const [from, to] = [previousPath ?? path, path].map((name) => nameWithin(base, name));
+  const unknown = [first.before, last.after].find((side) => side.kind === 'unknown');
+  if (from === undefined || to === undefined) warn(`is left out, as it lies outside ${base}`);
+  else if (unknown) warn(`is left out, as its contents are unknown: ${UNKNOWN_REASONS[unknown.reason]}`);
+  else if (first.before.kind !== 'unknown' && last.after.kind !== 'unknown') {
+    const own = ownLines(trail.receipts, read);
+    if (own.kind === 'mixed') warn(`also holds what others changed in between: ${MIXED_REASONS[own.reason]}`);
+    const after = own.kind === 'merged' ? own.after : versionOf(last.after, read);
+    return formatPatch({ from, to, before: versionOf(first.before, read), after });
+  }
+  return undefined;
+}
+
+function nameWithin(base: string, path: string): string | undefined {
+  const style = styleOf(path);
+  if (!style.isAbsolute(path)) return path.startsWith('../') ? undefined : path;
+  return isInside(path, base) ? style.relative(base, path).replaceAll(style.sep, '/') : undefined;
+}
+
+/** `git apply` reads names from the top of the checkout, wherever it is run. */
+function baseOf(folders: readonly string[], near: string): string {
+  const tops = (folders.length > 0 ? folders : [near]).map(
+    (folder) => checkoutOf(folder) ?? folders.find((outer) => isInside(folder, outer)) ?? folder,
+  );
+  return tops.filter((top) => isInside(near, top)).sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? near;
+}
+
+function checkoutOf(folder: string): string | undefined {
+  if (dirname(folder) === folder || dirname(folder) === '.') return undefined;
+  return existsSync(join(folder, '.git')) ? folder : checkoutOf(dirname(folder));
+}

@@ -1,0 +1,32 @@
+import { setReviewed } from '../ledger/review-queries';
+import type { ChangedFile } from '../review/model';
+import { ownTrails } from '../review/net';
+import type { Context } from './context';
+import { receiptsIn, rootOf, type Scope } from './scope';
+
+export type SeenFile = Pick<ChangedFile, 'path' | 'imported' | 'newestReceipt'>;
+
+export interface MarksApi {
+  /** Marks the files as they were listed for this scope. A change that arrived since stays unreviewed. */
+  markReviewed(scope: Scope, files: readonly SeenFile[], reviewed: boolean): void;
+}
+
+export function marksApi({ ledger }: Context): MarksApi {
+  return {
+    markReviewed: (scope, files, reviewed) =>
+      ledger.write(() => {
+        const newest = new Map(
+          files.map((file) => [`${String(file.imported)} ${file.path}`, file.newestReceipt]),
+        );
+        const seen = ownTrails(receiptsIn(ledger, scope)).flatMap(({ path, first, receipts }) =>
+          receipts.filter(({ id }) => id <= (newest.get(`${String(first.imported)} ${path}`) ?? 0)),
+        );
+        setReviewed(
+          ledger,
+          rootOf(ledger, scope.session),
+          seen.map(({ id }) => id),
+          reviewed,
+        );
+      }),
+  };
+}
