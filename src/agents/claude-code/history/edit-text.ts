@@ -59,16 +59,19 @@ export function editedText(before: string, input: Fields, result: Fields): strin
 
 /** The patch shows a leading tab as two spaces, so it can confirm a text but not produce one. */
 function fitsPatch(before: string, after: string, hunks: Fields[]): boolean {
-  const patched = linesOf(before);
-  for (const hunk of hunks.toReversed()) {
+  const old = linesOf(before);
+  const patched: string[][] = [];
+  let next = 0;
+  for (const hunk of hunks) {
     const lines = Array.isArray(hunk.lines) ? hunk.lines.map(String) : [];
     const side = (mark: string): string[] =>
       lines.filter((line) => line.startsWith(' ') || line.startsWith(mark)).map((line) => line.slice(1));
     const [start, removed] = [Math.max(Number(hunk.oldStart) - 1, 0), side('-')];
-    if (removed.some((line, index) => line !== patched[start + index])) return false;
-    patched.splice(start, removed.length, ...side('+'));
+    if (removed.some((line, index) => line !== old[start + index])) return false;
+    patched.push(old.slice(next, start), side('+'));
+    next = start + removed.length;
   }
-  return patched.join('\n') === linesOf(after).join('\n');
+  return [...patched, old.slice(next)].flat().join('\n') === linesOf(after).join('\n');
 }
 
 function linesOf(text: string): string[] {

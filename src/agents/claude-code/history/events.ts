@@ -43,8 +43,8 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
   );
   if (!own) return;
   for (const subagent of transcript.subagents) {
-    const { id, type, title, spawnCall } = subagent;
-    const who = { ...main, session: { ...session, agent: { id, type } }, facts: { title } };
+    const { id, title, spawnCall } = subagent;
+    const who = { ...main, session: { ...session, agent: { id } }, facts: { title } };
     // /branch copies the origin's subagents too.
     yield* findingsOf(
       subagent,

@@ -28,6 +28,8 @@ type Sighting = { time: number } & (
 );
 
 export class KnownFiles {
+  /** The files that have held a private key. */
+  readonly keys = new Set<string>();
   private readonly sightings = new Map<string, Sighting>();
   private held = 0;
   /** Files may have changed unnoticed up to these times: any file, or any that is not watched. */

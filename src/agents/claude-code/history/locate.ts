@@ -1,10 +1,10 @@
 /** Finds transcripts in Claude Code's configuration folder. */
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readJson } from '../../../capture/json-file';
 import { codeOf, messageOf, Refusal } from '../../../refusal';
-import { fieldsOf, textOf } from '../../payload';
+import { textOf } from '../../payload';
 import type { Machine } from '../../setup/connector';
+import { readSubagentLink } from '../transcript';
 import { readRows, type TranscriptFile } from './rows';
 
 const EXTENSION = '.jsonl';
@@ -13,7 +13,6 @@ const NAME_LENGTH = 200;
 
 export interface SubagentTranscript extends TranscriptFile {
   id: string;
-  type?: string;
   title?: string;
   spawnCall?: string;
 }
@@ -56,16 +55,17 @@ export function measureTranscript(path: string): Transcript {
     size: stats?.isFile() ? stats.size : 0,
     session,
     backups: resolve(path, '../../../file-history', session),
-    subagents: transcriptsIn(join(dirname(path), session, 'subagents')).flatMap(subagentOf),
+    subagents: transcriptsIn(join(dirname(path), session, 'subagents')).flatMap((file) =>
+      subagentOf(file, path),
+    ),
   };
 }
 
-function subagentOf({ path, size }: TranscriptFile): SubagentTranscript[] {
+function subagentOf({ path, size }: TranscriptFile, transcript: string): SubagentTranscript[] {
   const [, id] = /^agent-(.+)$/.exec(basename(path, EXTENSION)) ?? [];
   if (id === undefined) return [];
-  const meta = fieldsOf(readJson(join(dirname(path), `agent-${id}.meta.json`)));
-  const [type, title, spawnCall] = [meta.agentType, meta.description, meta.toolUseId].map(textOf);
-  return [{ path, size, id, type, title, spawnCall }];
+  const link = readSubagentLink(transcript, { id });
+  return [{ path, size, id, title: link?.title, spawnCall: link?.call }];
 }
 
 const projectName = (folder: string): string =>

@@ -27,7 +27,7 @@ const EXCLUDED = { kind: 'unknown', reason: 'excluded' } as const;
 /** Nothing, if the call is known to have left the file as it was. */
 export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRules): FoundChange[] {
   const { path, time } = edit;
-  if (rules.isSecret(path))
+  if (rules.isSecret(path) || files.keys.has(path))
     return [{ path, before: isCreation(edit) ? { kind: 'absent' } : EXCLUDED, after: EXCLUDED }];
 
   const before = stateBefore(edit, files);
@@ -35,8 +35,9 @@ export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRu
   files.noteWrite(path, after, time);
   if (before.kind === 'text' && after.kind === 'text' && before.file.bytes.equals(after.file.bytes))
     return [];
-  // A file that is a secret on one side is one on both.
+  // A key with its header cut off is still a key, on the other side of this edit and in later ones.
   const isKey = [before, after].some(holdsKey) || holdsPrivateKey(Buffer.from(originalOf(edit) ?? ''));
+  if (isKey) files.keys.add(path);
   const side = (state: FileState): CapturedSide => {
     if (state.kind === 'absent') return state;
     if (isKey) return EXCLUDED;
