@@ -13,15 +13,16 @@ import {
 } from '../ledger/reverts';
 import { touchRoot } from '../ledger/sessions';
 import { codeOf, messageOf, Refusal } from '../refusal';
-import { type FileTrail, weakestAttribution } from '../review/net';
+import { type FileTrail, ownTrails, weakestAttribution } from '../review/net';
 import { guardOf } from '../review/revert/guard';
 import type { Outcome, PastRevert, PlannedFile, Replacement } from '../review/revert/model';
 import { planFile, type Planned, planUndo, type Surroundings } from '../review/revert/plan';
+import { sourceFinder } from '../review/revert/sources';
 import { removeDraft, writeVersion } from '../review/revert/write';
 import { isLink } from '../review/version';
 import { readSettings } from '../store/settings';
 import type { Context } from './context';
-import { rootOf } from './scope';
+import { receiptsIn, rootOf } from './scope';
 import { isNamed, selectedTrails, type Selection } from './selection';
 
 /** `unsaved` are the files with unsaved changes in an editor. `approved` is a plan, as it was shown. */
@@ -51,20 +52,30 @@ export function revertApi(context: Context): RevertApi {
 
   function eachFile(selection: Selection, unsaved: readonly string[], finish: Finish): PlannedFile[] {
     const around = surroundings(rootOf(ledger, selection.session), unsaved);
-    return ledger
-      .read(() => selectedTrails(ledger, selection))
-      .map((trail) => {
-        const attribution = weakestAttribution(trail.receipts);
-        const outcome = outcomeOf(() => {
-          if (attribution === 'shared' && !isAlone(trail, selection)) {
-            throw new Refusal(
-              'another session may have made this change. Revert the file on its own to confirm',
-            );
-          }
-          return finish(planFile(trail, around), trail.path);
-        });
-        return { path: trail.path, previousPath: trail.previousPath, attribution, outcome };
+    const trails = ledger.read(() => selectedTrails(ledger, selection));
+    const sourcesOf = sourceFinder(ledger.read(() => ownTrails(receiptsIn(ledger, selection))));
+    const selected = new Set(trails.map(({ path }) => path));
+    const plan = (trail: FileTrail): Planned => {
+      if (weakestAttribution(trail.receipts) === 'shared' && !isAlone(trail, selection)) {
+        throw new Refusal('another session may have made this change. Revert the file on its own to confirm');
+      }
+      return planFile(trail, around);
+    };
+    const staysGone = (source: FileTrail): boolean => {
+      const { kind } = outcomeOf(() => plan(source).outcome);
+      return kind === 'refused' || (kind !== 'nothing' && !selected.has(source.path));
+    };
+    return trails.map((trail) => {
+      const { path, previousPath, receipts } = trail;
+      const outcome = outcomeOf(() => {
+        const planned = plan(trail);
+        const lost = planned.replacements.length > 0 && sourcesOf(trail).find(staysGone);
+        if (lost)
+          throw new Refusal(`conflict: it holds what ${lost.path} held, and that would not be brought back`);
+        return finish(planned, path);
       });
+      return { path, previousPath, attribution: weakestAttribution(receipts), outcome };
+    });
   }
 
   function eachReplacement(revert: number, unsaved: readonly string[], finish: Finish): PlannedFile[] {

@@ -108,6 +108,17 @@ onPosix('a revert', () => {
     assert.deepEqual(treeOf(d.project), { ...before, fine: before.fine.replace(/2$/, '1') });
   });
 
+  it('keeps a file that was moved over another, unless it also comes back under its own name', async () => {
+    const d = new Desk({ mine: 'precious', f: 'old' });
+    await d.shell('a', 'mv mine f');
+    assert.match((await d.revert({ paths: [[d.file('f')]] })).f, /it holds what .*mine held/);
+    put(d.file('mine'), 'new');
+    assert.match((await d.revert()).f, /it holds what .*mine held/);
+    d.run('rm mine');
+    await d.revert();
+    assert.deepEqual([d.onDisk('mine'), d.onDisk('f')], ['precious', 'old']);
+  });
+
   it('takes a shared change only on its own', async () => {
     const d = new Desk({ f: '1' });
     const other = await d.begin('b', 'Bash', { command: 'sleep' });
