@@ -5,6 +5,8 @@ const { serve } = require('../../src/editor/thread/serve');
 const { Refusal } = require('../../src/refusal');
 
 let failuresLeft = workerData.failedOpenings;
+let counted = 0;
+let isClosed = false;
 
 serve(parentPort, () => {
   if (failuresLeft-- > 0) throw new Refusal('Not yet.');
@@ -17,6 +19,15 @@ serve(parentPort, () => {
     fail() {
       throw new TypeError('A bug.');
     },
+    async *count(last) {
+      try {
+        for (counted = 1; counted <= last; counted++) yield counted;
+        throw new Refusal('Too far.');
+      } finally {
+        isClosed = true;
+      }
+    },
+    counting: () => ({ counted, isClosed }),
     die: () => process.exit(3),
   };
 });

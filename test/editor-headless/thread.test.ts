@@ -38,6 +38,23 @@ describe('a service in a worker thread', () => {
     assert.notEqual(await service.thread(), first);
   });
 
+  it('runs a generator only as far as it is read, and closes it', async () => {
+    const service = start();
+    for await (const count of await service.count(10)) if (count === 2) break;
+    assert.deepEqual(await service.counting(), { counted: 2, isClosed: true });
+  });
+
+  it('fails a loop over a generator that throws, or whose worker has died', async () => {
+    async function readAll(counts) {
+      for await (const count of counts) assert.ok(count <= 2);
+    }
+    const service = start();
+    await assert.rejects(readAll(await service.count(2)), /Too far/);
+    const counts = await service.count(2);
+    await assert.rejects(service.die());
+    await assert.rejects(readAll(counts), /code 3/);
+  });
+
   it('stays stopped', async () => {
     const service = start();
     await thread.stop();

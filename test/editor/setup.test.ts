@@ -3,15 +3,22 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { contributes } from '../../package.json';
+import { DEFAULT_PORT } from '../../src/receivers/http';
 import { DEFAULT_SETTINGS, readSettings, updateSettings } from '../../src/store/settings';
 import { eventually } from './support/eventually';
-import { access, run } from './support/window';
+import { access, configure, run } from './support/window';
 
 describe('commands', () => {
   it('all exist', async () => {
     await access();
     const registered = await vscode.commands.getCommands();
     for (const { command } of contributes.commands) assert.ok(registered.includes(command), command);
+  });
+
+  it('in menus are all declared', () => {
+    const declared = contributes.commands.map(({ command }) => command);
+    for (const { command } of Object.values(contributes.menus).flat())
+      assert.ok(declared.includes(command), command);
   });
 
   it('connect and disconnect an agent, and keep its other settings', async () => {
@@ -30,13 +37,16 @@ describe('commands', () => {
 });
 
 describe('settings', () => {
-  const set = (name, value) =>
-    vscode.workspace.getConfiguration('agentLineage').update(name, value, vscode.ConfigurationTarget.Global);
-
-  it("declare the store's defaults", () => {
-    for (const [name, setting] of Object.entries(contributes.configuration.properties)) {
-      assert.deepEqual(setting.default, DEFAULT_SETTINGS[name.replace('agentLineage.', '')], name);
-    }
+  it("declare the store's defaults, and the receiver off", () => {
+    const declared = Object.entries(contributes.configuration.properties).map(([name, setting]) => [
+      name.replace('agentLineage.', ''),
+      setting.default,
+    ]);
+    assert.deepEqual(Object.fromEntries(declared), {
+      ...DEFAULT_SETTINGS,
+      'httpReceiver.enabled': false,
+      'httpReceiver.port': DEFAULT_PORT,
+    });
   });
 
   it('reach the store and leave it on a reset, sparing what another profile set', async () => {
@@ -45,11 +55,13 @@ describe('settings', () => {
       eventually(() => assert.deepEqual(readSettings(store), { ...DEFAULT_SETTINGS, ...saved }));
     updateSettings(store, { maxFileBytes: 1000 });
 
-    await set('hookBudgetMs', -1);
-    await set('secretPatterns', ['*.vault']);
-    await expectSaved({ maxFileBytes: 1000, secretPatterns: ['*.vault'] });
-    await set('hookBudgetMs', undefined);
-    await set('secretPatterns', undefined);
+    await configure('hookBudgetMs', -1);
+    await configure('secretPatterns', ['*.vault']);
+    await configure('keepRootsDays', 365);
+    await expectSaved({ maxFileBytes: 1000, secretPatterns: ['*.vault'], keepRootsDays: 365 });
+    await configure('keepRootsDays', undefined);
+    await configure('hookBudgetMs', undefined);
+    await configure('secretPatterns', undefined);
     await expectSaved({ maxFileBytes: 1000 });
   });
 });

@@ -1,7 +1,8 @@
-// Puts sessions into a store's inbox, in the form that the hook gives them.
+// Puts sessions into a store's inbox, in the form that the hook gives them, and makes their changes on disk.
 
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { toMessage } from '../../../src/hook/envelope';
 import { sessionEvent } from '../../../src/hook/session-events';
 import { deliver } from '../../../src/inbox/inbox';
@@ -20,12 +21,24 @@ function side(contents) {
   return { kind: 'bytes', base64: Buffer.from(contents).toString('base64'), mode: 'file' };
 }
 
+function leaveOnDisk(path, { kind, base64, mode }) {
+  if (kind === 'absent') rmSync(path, { force: true });
+  if (kind !== 'bytes') return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, base64, 'base64');
+  chmodSync(path, mode === 'executable' ? 0o755 : 0o644);
+}
+
 export const unknown = (reason) => ({ kind: 'unknown', reason });
 export const executable = (text) => ({ ...side(text), mode: 'executable' });
+
+const RAN = { items: [], outcome: 'ok', execution: { status: 'executed' } };
 
 const operationOf = (before, after) => (before === null ? 'create' : after === null ? 'remove' : 'update');
 
 export class Recording {
+  private turn;
+
   constructor(
     readonly store,
     readonly session,
@@ -50,16 +63,63 @@ export class Recording {
     return child.announce({ title, edge: 'task_spawn', parent });
   }
 
+  /** A session that this one started from its shell. */
+  spawn(title) {
+    return Recording.start(this.store, this.session.cwd, title, {
+      edge: 'session_spawn',
+      parent: { id: this.session.id },
+    });
+  }
+
+  /** Opens the turn that later calls belong to. */
+  prompt(text, members = {}) {
+    this.turn = { id: randomUUID() };
+    const parts = [{ id: 'text', kind: 'text', mediaType: 'text/plain', selection: 'body', text }];
+    const items = [{ id: 'prompt', role: 'user', parts }];
+    return this.send(this.event('turn.start', { trigger: 'user', items, ...members }));
+  }
+
+  /** A subagent, with the call that spawns it. */
+  delegate(title, prompt) {
+    const tool = { name: 'Agent', origin: 'native', input: { prompt } };
+    const members = { call: { id: randomUUID() }, path: 'native', tool };
+    const call = this.event('tool.before', members, { call: { kind: 'spawn' } });
+    this.send(
+      call,
+      this.event('tool.after', { ...members, ...RAN, parentEventId: call.id }, { call: { kind: 'spawn' } }),
+    );
+    const child = new Recording(this.store, { ...this.session, agent: { id: randomUUID() } });
+    return child.prompt(prompt, {
+      trigger: 'external',
+      parentEventId: call.id,
+      extensions: { [SESSION_EXTENSION]: { title } },
+    });
+  }
+
+  /** `phase` is `before` for a proposal, and `after` for what was applied. */
+  task(phase, id, operation, change) {
+    return this.send(this.event(`task.change.${phase}`, { task: { id, operation, change } }));
+  }
+
+  move(phase, folder) {
+    const workspace = { kind: 'cwd', change: { cwd: this.resolve(folder) } };
+    return this.send(this.event(`workspace.change.${phase}`, { workspace }));
+  }
+
+  end() {
+    return this.send(this.event('session.end', { outcome: 'completed', reason: 'exit' }));
+  }
+
   edit(path, before, after) {
     return this.call({ tool: 'Edit', changes: [{ path, before, after }] });
   }
 
   /** One tool call. With a `command` it is a shell call, whose changes are only observed. */
-  call({ tool, command, gap, changes = [] }) {
+  call({ tool, command, gap, gitOperation, parentEventId, changes = [] }) {
     const call = { id: randomUUID() };
     const kind = command ? 'shell' : 'edit';
     const members = { call, path: 'native', tool: { name: tool, origin: 'native', input: { command } } };
-    const opening = this.event('tool.before', members, { call: { kind } });
+    const opening = this.event('tool.before', { ...members, parentEventId }, { call: { kind } });
     const changed = changes.map(({ path, before, after, movedFrom }) => {
       const entry = { path: this.resolve(path), operation: operationOf(before, after), agentCaused: true };
       const change = {
@@ -69,10 +129,12 @@ export class Recording {
         before: side(before),
         after: side(after),
         movedFrom: movedFrom && this.resolve(movedFrom),
+        gitOperation,
       };
+      leaveOnDisk(entry.path, change.after);
       return this.event('file.changed', { parentEventId: opening.id, changes: [entry] }, { change });
     });
-    const result = { parentEventId: opening.id, items: [], outcome: 'ok', execution: { status: 'executed' } };
+    const result = { parentEventId: opening.id, ...RAN };
     return this.send(
       opening,
       ...changed,
@@ -97,7 +159,8 @@ export class Recording {
 
   private event(type, members, capture?) {
     const extensions = capture && { [CAPTURE_EXTENSION]: capture };
-    return { id: randomUUID(), source, time: now(), session: this.session, type, ...members, extensions };
+    const { session, turn } = this;
+    return { id: randomUUID(), source, time: now(), session, turn, type, extensions, ...members };
   }
 
   private send(...events) {

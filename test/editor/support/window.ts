@@ -19,27 +19,6 @@ export async function record(title, facts?) {
   return Recording.start((await access()).host.store, project(), title, facts);
 }
 
-/** The rows under the row that these labels lead to, each with its tree item. */
-export async function rowsUnder(...labels) {
-  const { tree } = (await access()).files;
-  let rows = await tree.getChildren();
-  for (const label of labels) {
-    const parent = rows.find((row) => tree.getTreeItem(row).label === label);
-    assert.ok(parent, `No row is labelled "${label}".`);
-    rows = await tree.getChildren(parent);
-  }
-  return rows.map((row) => ({ row, ...tree.getTreeItem(row) }));
-}
-
-/** Waits for the row. It asks for no sync, so the row appears only if live updates work. */
-export function rowAt(...labels) {
-  return eventually(async () => {
-    const found = (await rowsUnder(...labels.slice(0, -1))).find(({ label }) => label === labels.at(-1));
-    assert.ok(found, `No row is labelled "${labels.at(-1)}".`);
-    return found;
-  });
-}
-
 /** A row as one reads it, with any time of day as `hh:mm`. */
 export function text({ label, description, resourceUri }) {
   // Just after midnight, a recorded time is yesterday's and has its date.
@@ -47,13 +26,83 @@ export function text({ label, description, resourceUri }) {
   return [label, timeless, resourceUri?.query].filter(Boolean).join(' | ');
 }
 
-export function expectRows(labels, expected) {
-  return eventually(async () => assert.deepEqual((await rowsUnder(...labels)).map(text), expected));
+function viewNamed(name) {
+  /** The rows under the row that these labels lead to, each with its tree item. */
+  async function rowsUnder(...labels) {
+    const { tree } = (await access())[name];
+    let rows = await tree.getChildren();
+    for (const label of labels) {
+      const parent = rows.find((row) => tree.getTreeItem(row).label === label);
+      assert.ok(parent, `No row is labelled "${label}".`);
+      rows = await tree.getChildren(parent);
+    }
+    return rows.map((row) => ({ row, ...tree.getTreeItem(row) }));
+  }
+
+  /** Waits for the row. It asks for no sync, so the row appears only if live updates work. */
+  function rowAt(...labels) {
+    return eventually(async () => {
+      const found = (await rowsUnder(...labels.slice(0, -1))).find(({ label }) => label === labels.at(-1));
+      assert.ok(found, `No row is labelled "${labels.at(-1)}".`);
+      return found;
+    });
+  }
+
+  function expectRows(labels, expected) {
+    return eventually(async () => assert.deepEqual((await rowsUnder(...labels)).map(text), expected));
+  }
+
+  async function click(...labels) {
+    const { command } = await rowAt(...labels);
+    await run(command.command, ...command.arguments);
+  }
+
+  function expectSelected(label) {
+    return eventually(async () => {
+      const { view, tree } = (await access())[name];
+      assert.deepEqual(
+        view.selection.map((row) => tree.getTreeItem(row).label),
+        [label],
+      );
+    });
+  }
+
+  const lists = async (label) => (await rowsUnder()).some((row) => row.label === label);
+
+  return { rowsUnder, rowAt, expectRows, click, expectSelected, lists };
 }
 
-export async function click(...labels) {
-  const { command } = await rowAt(...labels);
-  await run(command.command, ...command.arguments);
+export const files = viewNamed('files');
+export const sessions = viewNamed('sessions');
+export const { rowsUnder, rowAt, expectRows, click } = files;
+
+export const configure = (name, value) =>
+  vscode.workspace.getConfiguration('agentLineage').update(name, value, vscode.ConfigurationTarget.Global);
+
+/** Runs a command that asks, and takes the first answer that it offers. */
+export async function runAndAccept(command, ...args) {
+  let done = false;
+  const running = run(command, ...args).then(() => (done = true));
+  await eventually(async () => {
+    await run('workbench.action.acceptSelectedQuickOpenItem');
+    assert.ok(done);
+  });
+  await running;
+}
+
+/** The markup of an open page. */
+export async function markupOf(name) {
+  return (await access()).pages.open.get(name).panel.webview.html;
+}
+
+/** The words on an open page. */
+export async function wordsOf(name) {
+  const [body] = /<main>.*<\/main>/s.exec(await markupOf(name));
+  const words = body
+    .replace(/<[^>]*>/g, ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
+  return words.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
 }
 
 export const openTabs = () => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
