@@ -1,7 +1,8 @@
-import { basename, isAbsolute, parse, relative, sep } from 'node:path';
+import { isAbsolute, parse, relative, sep } from 'node:path';
 
-const SSH_KEY_NAMES = ['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519'];
-const KEY_EXTENSIONS = ['.pem', '.key', '.p8', '.p12', '.pfx', '.ppk', '.jks', '.keystore'];
+/** It is held against every tracked file of a repository, so it is one expression. */
+const SECRET_NAME =
+  /(^|[\\/])(\.env[^\\/]*|id_(rsa|dsa|ecdsa|ed25519)[^\\/]*(?<!\.pub)|ssh_host_[^\\/]*(?<=_)key)$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/i;
 
 const PEM_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----/;
 
@@ -10,16 +11,7 @@ export function holdsPrivateKey(bytes: Buffer): boolean {
   return text.includes('PuTTY-User-Key-File-') || (text.includes('PRIVATE KEY') && PEM_HEADER.test(text));
 }
 
-/** Without regular expressions, whose compilation every edit would pay for. */
-function hasSecretName(path: string): boolean {
-  const name = basename(path).toLowerCase();
-  return (
-    name.startsWith('.env') ||
-    (SSH_KEY_NAMES.some((start) => name.startsWith(start)) && !name.endsWith('.pub')) ||
-    (name.startsWith('ssh_host_') && name.endsWith('_key')) ||
-    KEY_EXTENSIONS.some((extension) => name.endsWith(extension))
-  );
-}
+const hasSecretName = (path: string): boolean => SECRET_NAME.test(path);
 
 /**
  * Tells secret paths by their name. The user's patterns are read like a .gitignore in each of

@@ -109,6 +109,7 @@ function captureRules(recorder: Recorder, { session }: Origin, report: Report): 
     get home() {
       return (home ??= realPathOf(env.HOME || env.USERPROFILE || dirname(store.root)));
     },
+    isSecret,
     secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
     budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,
     timeLeft: () => deadline - now().getTime(),

@@ -54,8 +54,12 @@ export function attribute(facts: Facts): Map<Sighting, Share[]> {
   const pieces = new Map<Sighting, Piece[]>();
   const neighbours = (seen: Sighting): Sighting[] =>
     facts.sightings.filter((other) => other !== seen && overlap(seen, other));
+  // Edits first: what is left of them is what gets taken out of the shell calls.
   for (const seen of facts.sightings) {
-    if (seen.claim !== 'person') pieces.set(seen, ownPieces(seen, neighbours(seen), facts));
+    if (seen.claim === 'exact') pieces.set(seen, editPieces(seen, neighbours(seen), facts));
+  }
+  for (const seen of facts.sightings) {
+    if (seen.claim === 'observed') pieces.set(seen, shellPieces(seen, neighbours(seen), pieces, facts));
   }
   return new Map(
     [...pieces].map(([seen, own]) => {
@@ -69,23 +73,50 @@ export function attribute(facts: Facts): Map<Sighting, Share[]> {
   );
 }
 
-function ownPieces(seen: Sighting, others: Sighting[], facts: Facts): Piece[] {
-  const closedFirst = (other: Sighting): boolean =>
-    facts.sightings.indexOf(other) < facts.sightings.indexOf(seen);
-  const steps = others.filter((other) => {
-    if (!isIdentifiable(other.before) || !isIdentifiable(other.after)) return false;
-    if (other.claim === 'person') return !seen.throughEditor;
-    if (seen.claim === 'exact') {
-      // A shell call that ended on our bytes only saw our write.
-      const sawOurWrite = other.claim === 'observed' && sameSide(other.after, seen.after);
-      return closedFirst(other) && !sawOurWrite && !collide(seen, other);
-    }
-    if (other.claim === 'exact' || facts.started(seen.call, other.session)) return true;
-    return other.session === seen.session && other.call !== seen.call && closedFirst(other);
-  });
-  const pieces = takeOut(seen, outermost(steps));
-  // An edit tool writes once. Anything earlier happened while it waited.
-  return seen.claim === 'exact' ? pieces.slice(-1) : pieces;
+const canBeTakenOut = (step: Sighting, seen: Sighting): boolean =>
+  isIdentifiable(step.before) &&
+  isIdentifiable(step.after) &&
+  !(step.claim === 'person' && seen.throughEditor);
+
+const closedFirst = (other: Sighting, seen: Sighting, { sightings }: Facts): boolean =>
+  sightings.indexOf(other) < sightings.indexOf(seen);
+
+/** An edit tool writes once. Anything earlier happened while it waited. */
+function editPieces(seen: Sighting, others: Sighting[], facts: Facts): Piece[] {
+  const steps = others
+    .filter((other) => canBeTakenOut(other, seen))
+    .filter(
+      (other) => other.claim === 'person' || (closedFirst(other, seen, facts) && !collide(seen, other)),
+    );
+  const write = takeOut(
+    seen,
+    steps.filter(({ claim }) => claim !== 'observed'),
+  ).at(-1);
+  if (!write) return [];
+  // A shell call that ended on our bytes, or after someone had written over them, only saw our write.
+  const sawOurWrite = (other: Sighting): boolean =>
+    other.claim === 'observed' && (sameSide(other.after, write.after) || other.time > write.time);
+  return takeOut(seen, outermost(steps.filter((step) => !sawOurWrite(step)))).slice(-1);
+}
+
+function shellPieces(
+  seen: Sighting,
+  others: Sighting[],
+  edits: Map<Sighting, Piece[]>,
+  facts: Facts,
+): Piece[] {
+  const isElsewhere = (other: Sighting): boolean =>
+    other.claim !== 'observed' ||
+    facts.started(seen.call, other.session) ||
+    (other.session === seen.session && other.call !== seen.call && closedFirst(other, seen, facts));
+  const steps = others
+    .filter((other) => canBeTakenOut(other, seen) && isElsewhere(other))
+    .flatMap((step) =>
+      step.claim === 'exact' ? (edits.get(step) ?? []).map((piece) => ({ ...step, ...piece })) : step,
+    )
+    .filter((step) => overlap(seen, step))
+    .sort((a, b) => a.time - b.time);
+  return takeOut(seen, outermost(steps));
 }
 
 /** Edits of two sessions that the disk shows as one and the same step. */

@@ -42,19 +42,28 @@ class Play {
       const input = edits ? { file_path: w.file(name) } : {};
       return void open.set(who, { edits, ...(await w.begin(who, edits ? 'Write' : 'Bash', input)) });
     }
+    const editsOf = (file) => [...open.values()].filter(({ edits }) => edits === file);
+    // An edit has written, and anything may happen before its hook reads the file.
+    if (call.edits && !call.wrote && choice > 2 && editsOf(call.edits).length === 1)
+      return this.write(who, call);
     if (call.edits || choice < 2) return this.close(who);
     // The disk cannot separate this from the waiting edit's own write.
-    if ([...open.values()].some(({ edits }) => edits === name)) return;
+    if (editsOf(name).length > 0) return;
     const text = this.next(who, name, choice === 5);
     if (text === NONE) rmSync(w.file(name));
     else put(w.file(name), text);
   }
 
+  write(who, call) {
+    put(this.w.file(call.edits), this.next(who, call.edits));
+    call.wrote = true;
+  }
+
   async close(who) {
-    const { edits, end } = this.open.get(who);
+    const call = this.open.get(who);
     this.open.delete(who);
-    if (edits) put(this.w.file(edits), this.next(who, edits));
-    await end();
+    if (call.edits && !call.wrote) this.write(who, call);
+    await call.end();
   }
 }
 

@@ -82,6 +82,19 @@ onPosix('whose change it is', () => {
     ]);
   });
 
+  it('an edit keeps its step when the person saves over it before its hook runs', async () => {
+    const w = repository({ f: '1' });
+    const edit = await w.begin('a', 'Write', { file_path: w.file('f') });
+    const [early, late] = [await w.begin('b', 'Bash', {}), await w.begin('c', 'Bash', {})];
+    w.run('printf 2 > f');
+    await early.end();
+    w.save('f', '3');
+    await edit.end();
+    await late.end();
+    await w.expect([['f', '1', '2', 'exact']]);
+    for (const session of ['b', 'c']) await w.expect([], session);
+  });
+
   it("a parent's shell does not claim the changes of the session that it started", async () => {
     const w = repository({ both: '1' });
     const { end } = await w.begin('a', 'Bash', {});

@@ -33,7 +33,7 @@ const PLACES = {
 };
 
 for (const [place, make] of Object.entries(PLACES)) {
-  onPosix(`a shell call among ${place}`, () => {
+  onPosix(`${place}: a shell call`, () => {
     it('case 1: a heredoc, sed, mv and rm all appear although the command fails', async () => {
       const w = make({ edited: 'caf\xe9 one\r\n', moved: 'moved\n', 'deep/gone': '\0\xff', same: 'same' });
       const command = [

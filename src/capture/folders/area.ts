@@ -31,7 +31,8 @@ export interface FolderRules {
   /** Never scanned, nor is any folder above it. */
   home: string;
   maxFileBytes: number;
-  /** Changes whenever `withhold` would treat other paths as secrets. */
+  isSecret(path: string): boolean;
+  /** Changes whenever `isSecret` would give other answers. */
   secretsVersion: string;
   withhold(path: string): UnknownReason | undefined;
   budgetMs: number;

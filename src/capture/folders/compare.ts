@@ -155,7 +155,7 @@ function compareNames(
     if (compared.has(path)) return [];
     compared.add(path);
     const [was, file] = [kept.get(name), stat(path)];
-    const secret = was?.contents === 'excluded' ? was : file && rules.withhold(path) === 'excluded' && file;
+    const secret = was?.contents === 'excluded' ? was : file && rules.isSecret(path) && file;
     if (secret) secrets.push({ ...secret, path });
     if (was?.settled && file && isUntouched(was, file)) return [];
     const wasIgnored = was === undefined && isUnder(ignored, name);

@@ -52,7 +52,7 @@ export function keepFiles(
   const stillHolds = (name: string, { contents }: KeptFile): boolean => {
     if (typeof contents === 'string') return false;
     if (!packs.has(contents.pack)) packs.set(contents.pack, existsSync(join(folder, contents.pack)));
-    return packs.get(contents.pack) === true && rules.withhold(join(root, name)) !== 'excluded';
+    return packs.get(contents.pack) === true && !rules.isSecret(join(root, name));
   };
 
   const readAt = Date.now();
@@ -77,7 +77,7 @@ export function keepFiles(
   }
   // Secrets are never kept, so they are all among the files to copy. The earlier ones may have been moved.
   const secrets = [
-    ...toCopy.filter(([name]) => rules.withhold(join(root, name)) === 'excluded'),
+    ...toCopy.filter(([name]) => rules.isSecret(join(root, name))),
     ...[...earlier].filter(([, file]) => file?.contents === 'excluded'),
   ].flatMap(([name, file]) => (file ? { ...file, path: join(root, name) } : []));
   toCopy.sort(([, a], [, b]) => a.size - b.size);

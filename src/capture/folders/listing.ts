@@ -25,8 +25,6 @@ export function isUnder(listed: ReadonlySet<string>, name: string): boolean {
   return listed.has(name);
 }
 
-const isSecret = (rules: FolderRules, path: string): boolean => rules.withhold(path) === 'excluded';
-
 /** How many fields stand before the name in each kind of status record. */
 const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
 
@@ -55,7 +53,7 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
     const name = record.split(' ').slice(FIELDS[kind]).join(' ');
     const isFolder = name.endsWith('/');
     if (store !== undefined && name.startsWith(store)) continue;
-    if (kind === '!' && (isFolder || !isSecret(git.rules, join(git.root, name)))) listing.ignored.push(name);
+    if (kind === '!' && (isFolder || !git.rules.isSecret(join(git.root, name)))) listing.ignored.push(name);
     else if (isFolder) listing.nested.push(name.slice(0, -1));
     else listing.names.push(name);
   }
@@ -89,7 +87,7 @@ export function listByWalking(root: string, rules: FolderRules): Listing {
       const path = join(root, name);
       if (NEVER_WALKED.has(entry.name) || path === rules.store.root) continue;
       if (!entry.isDirectory()) {
-        (isIgnored(ignoreFiles, name) && !isSecret(rules, path) ? listing.ignored : listing.names).push(name);
+        (isIgnored(ignoreFiles, name) && !rules.isSecret(path) ? listing.ignored : listing.names).push(name);
       } else if (isIgnored(ignoreFiles, `${name}/`)) listing.ignored.push(`${name}/`);
       else if (isRepository(path)) listing.nested.push(name);
       else pending.push({ prefix: `${name}/`, ignoreFiles });

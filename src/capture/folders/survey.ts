@@ -104,7 +104,7 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
     ),
     join(git.commonFolder, 'info', 'attributes'),
     join(git.root, '.gitattributes'),
-    ...tracked.flatMap(({ name }) => (name.endsWith('/.gitattributes') ? join(git.root, name) : [])),
+    ...tracked.filter(({ name }) => name.endsWith('/.gitattributes')).map(({ name }) => join(git.root, name)),
   ];
   const attributes = attributeFiles
     .map((path) => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'latin1') : ''))
@@ -115,8 +115,7 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
   // Git does not look at files flagged as unchanged. In a sparse checkout the flag means that there is no file.
   const watchedByGit = settings.isOn('core.sparsecheckout') ? 'HMS' : 'HM';
   const unwatched = tracked.filter(
-    ({ tag, name }) =>
-      !watchedByGit.includes(tag) || git.rules.withhold(`${git.root}/${name}`) === 'excluded',
+    ({ tag, name }) => !watchedByGit.includes(tag) || git.rules.isSecret(`${git.root}/${name}`),
   );
   // Git LFS keeps the real bytes itself, so its files need no copy.
   const filtered = [...filteredFiles(git, hasFilters ? tracked.map(({ name }) => name) : [])].filter(
