@@ -28,7 +28,12 @@ export function planRows(scope: Scope, { tasks, workspace }: Plans): Row[] {
       taskRow,
     ),
     ...listRow(
-      labelled('Workspace changes', movesNote, 'folder', 'Changes of the folders that the session works in.'),
+      labelled(
+        'Workspace changes',
+        movesNote,
+        'root-folder',
+        'Changes of the folders that the session works in.',
+      ),
       moves,
       (move) => moveRow(scope, move),
     ),

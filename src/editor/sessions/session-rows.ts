@@ -54,6 +54,9 @@ class SessionRow implements Row {
     const tooltip = lines(
       title,
       description,
+      this.lineage.has(session.id) &&
+        session.files > 0 &&
+        'The count leaves out the files of its descendants.',
       modeSentence(session),
       session.cwd,
       `Started ${fullTime(session.startedAt)}`,
