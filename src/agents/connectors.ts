@@ -1,13 +1,18 @@
 import { Refusal } from '../refusal';
 import { ahp } from './ahp/connect';
 import { claudeCode } from './claude-code/connect';
-import type { Connector, Machine, RegistrationState } from './setup/connector';
+import { codex } from './codex/connect';
+import { copilot } from './copilot/connect';
+import { cursor } from './cursor/connect';
+import { gemini } from './gemini/connect';
+import { opencode } from './opencode/connect';
+import type { Approval, Connector, Machine, RegistrationState } from './setup/connector';
 import { hookProblem, installHook } from './setup/installed-hook';
 
 export type { Connector, Machine } from './setup/connector';
 export { refreshHook } from './setup/installed-hook';
 
-export const CONNECTORS: readonly Connector[] = [claudeCode, ahp];
+export const CONNECTORS: readonly Connector[] = [claudeCode, codex, opencode, copilot, gemini, cursor, ahp];
 
 export interface ConnectionChange {
   readonly changed: boolean;
@@ -21,11 +26,17 @@ export interface Connection {
   readonly installed: boolean;
   /** `outdated` is put right by connecting again. For `unreadable`, the notes say why. */
   readonly state: RegistrationState | 'unreadable';
+  readonly approval?: Approval;
   readonly notes: string[];
 }
 
+/** Each `source` that the connection records, with its program's title. */
+export function sourcesOf({ source, title, alsoRecords = {} }: Connector): [source: string, title: string][] {
+  return source === undefined ? [] : [[source, title], ...Object.entries(alsoRecords)];
+}
+
 export function agentTitle(source: string): string | undefined {
-  return CONNECTORS.find((connector) => connector.source === source)?.title;
+  return new Map(CONNECTORS.flatMap(sourcesOf)).get(source);
 }
 
 export function connect(name: string, machine: Machine): ConnectionChange {
@@ -52,11 +63,11 @@ export function connectionOf(name: string, machine: Machine): Connection {
   const connector = connectorNamed(name);
   const installed = connector.isInstalled(machine);
   try {
-    const { state, notes } = connector.readRegistration(machine);
+    const { state, approval, notes } = connector.readRegistration(machine);
     const problem = state === 'disconnected' ? undefined : hookProblem(machine);
     return problem === undefined
-      ? { installed, state, notes: [...notes] }
-      : { installed, state: 'outdated', notes: [...notes, problem] };
+      ? { installed, state, approval, notes: [...notes] }
+      : { installed, state: 'outdated', approval, notes: [...notes, problem] };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { installed, state: 'unreadable', notes: [error.message] };

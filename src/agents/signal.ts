@@ -1,13 +1,16 @@
 import type { Task } from '../protocol/events';
-import type { SessionExtension } from '../protocol/extensions';
+import type { CaptureExtension, SessionExtension } from '../protocol/extensions';
+import type { Store } from '../store/paths';
 
-/** An adapter translates one hook payload. It returns nothing for a payload that is not its concern. */
-export type Adapter = (payload: unknown, context: AdapterContext) => Report | undefined;
+/** An adapter translates one hook payload: into nothing if that is not its concern, or into a report for each session. */
+export type Adapter = (payload: unknown, context: AdapterContext) => Report | Report[] | undefined;
 
 export interface AdapterContext {
   env: NodeJS.ProcessEnv;
   /** The hook's arguments after the agent's name. */
   args: string[];
+  /** For notes between hook runs, and for pairing calls. */
+  store: Store;
 }
 
 /** What one hook run says, in words that are the same for every agent. */
@@ -35,14 +38,16 @@ export interface Subagent {
   type?: string;
 }
 
-export type Call = { id: string; tool: string } & (
-  | { kind: 'edit'; paths: string[] }
-  /** `folder` is where it runs, if not in the session's own. */
-  | { kind: 'shell'; command?: string; folder?: string }
-  /** A tool that we do not know, and that may therefore write. */
-  | { kind: 'other' }
-  | { kind: 'spawn'; description?: string; prompt?: string }
-);
+export type Call = { id: string; tool: string } &
+  /** `moves` gives the earlier path of each file that the call moves, by its new one. */
+  (
+    | { kind: 'edit'; paths: string[]; moves?: Record<string, string> }
+    /** `folder` is where it runs, if not in the session's own. */
+    | { kind: 'shell'; command?: string; folder?: string }
+    /** A tool that we do not know, and that may therefore write. */
+    | { kind: 'other' }
+    | { kind: 'spawn'; description?: string; prompt?: string }
+  );
 
 export type CallOutcome = 'ok' | 'error' | 'cancelled';
 
@@ -59,8 +64,17 @@ export type Signal =
   | { type: 'background-end'; call: string }
   /** An applied change. `key` is the same whenever that change is reported again. */
   | { type: 'task'; key: string; task: Task }
+  /** The whole list, from an agent whose items have no ids. */
+  | { type: 'todos'; todos: Todo[] }
+  /** What the agent says of the session between turns: the report's `facts`, or its own archiving or deleting. */
+  | { type: 'label'; lifecycle?: CaptureExtension['lifecycle'] }
   | { type: 'folder'; from?: string; to: string }
   | Settlement;
+
+export interface Todo {
+  title: string;
+  status: string;
+}
 
 /** `child` was started by the call `call` of `parentAgent`, or of the root if there is none. */
 export interface SubagentLink {

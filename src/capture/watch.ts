@@ -9,6 +9,8 @@ export type Watch = PathWatch | FolderWatch;
 export interface PathWatch {
   kind: 'paths';
   files: WatchedFile[];
+  /** The earlier path of each file that the call means to move, by its new one. */
+  moves?: Record<string, string>;
 }
 
 interface WatchedFile {
@@ -33,13 +35,18 @@ export interface FoundChange {
   gitOperation?: string;
 }
 
-export function watchPaths(names: string[], rules: CaptureRules): PathWatch {
+export function watchPaths(
+  names: string[],
+  rules: CaptureRules,
+  moves: Record<string, string> = {},
+): PathWatch {
   const files = [...namesByRealPath(names)].map(([path, aliases]) => ({
     path,
     aliases,
     before: read(path, aliases, rules),
   }));
-  return { kind: 'paths', files };
+  const real = Object.entries(moves).map(([to, from]) => [realPathOf(to), realPathOf(from)] as const);
+  return { kind: 'paths', files, moves: real.length > 0 ? Object.fromEntries(real) : undefined };
 }
 
 /**
@@ -54,7 +61,7 @@ export function findChanges(
   const named = namesByRealPath(names);
   const watched = new Map(watch?.files.map((file) => [file.path, file]));
 
-  return [...new Set([...watched.keys(), ...named.keys()])].flatMap((path) => {
+  const changes = [...new Set([...watched.keys(), ...named.keys()])].flatMap((path): FoundChange[] => {
     const before = watched.get(path)?.before ?? unknown('not-captured');
     const aliases = [...(watched.get(path)?.aliases ?? []), ...(named.get(path) ?? [])];
     // A file that is a secret on one side is one on both: a key with its header cut off is still a key.
@@ -64,6 +71,15 @@ export function findChanges(
     if (isUnchanged(before, after)) return [];
     return [{ path, before: (isExcluded(after) ? withoutContents(before) : before).side, after: after.side }];
   });
+  for (const change of changes) {
+    const from = watch?.moves?.[change.path];
+    const source = changes.find(({ path }) => path === from);
+    if (source?.after.kind === 'absent' && change.before.kind === 'absent') change.movedFrom = from;
+    // A secret stays one under another name.
+    if (from !== undefined && isExcluded(watched.get(from)?.before ?? unknown('not-captured')))
+      change.after = withoutContents({ side: change.after }).side;
+  }
+  return changes;
 }
 
 function read(path: string, aliases: string[], rules: CaptureRules): Snapshot {

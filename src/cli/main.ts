@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf } from '../refusal';
 import { addConnectCommands } from './connect';
+import { addDoctorCommand } from './doctor';
 import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
@@ -23,6 +24,7 @@ const program = new Command('agent-lineage')
 
 for (const add of [
   addConnectCommands,
+  addDoctorCommand,
   addImportCommand,
   addValidateCommand,
   addServeCommand,

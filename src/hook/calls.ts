@@ -40,7 +40,7 @@ export interface Run {
 export function startCall(run: Run, call: Call): void {
   const record = describe(run, call);
   if (call.kind === 'edit') {
-    openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(run.origin)) });
+    openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(run.origin), call.moves) });
   } else if (call.kind !== 'spawn') {
     // A killed agent's call would otherwise count as running beside this one.
     expireCalls(run.store, run.now());

@@ -7,13 +7,15 @@ import { markProcess } from '../capture/process-mark';
 import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
+import { uniqueName } from '../store/atomic-file';
 import type { Store } from '../store/paths';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
 import { endBackground, endCall, type Run, settleCalls, startCall } from './calls';
 import { folderEvent, taskEvent } from './context-events';
 import { send } from './outbox';
-import { linkEvent, sessionEvent } from './session-events';
+import { labelEvent, linkEvent, sessionEvent } from './session-events';
 import { spawnExtensions } from './spawner';
+import { todoChanges } from './todo-list';
 
 export interface Recorder {
   store: Store;
@@ -61,6 +63,14 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
       return;
     case 'task':
       run.outbox.events.push(taskEvent(signal, run.origin, run.now().toISOString()));
+      return;
+    case 'todos':
+      for (const task of todoChanges(run.store, run.origin, signal.todos)) {
+        apply(run, { type: 'task', key: uniqueName(), task }, report, env);
+      }
+      return;
+    case 'label':
+      run.outbox.events.push(labelEvent(signal, report, run.origin, run.now().toISOString()));
       return;
     case 'folder':
       run.outbox.events.push(folderEvent(signal, run.origin, run.now().toISOString()));

@@ -29,8 +29,10 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
 
     const loadAdapter = ADAPTERS.get(agent);
     if (!loadAdapter) throw new Refusal('This version of the hook does not know the agent.');
-    const report = loadAdapter().translate(payload, { env, args: adapterArgs });
-    if (report && existsSync(store.root)) record(report, { store, settings, env, now, deadline });
+    if (!existsSync(store.root)) return;
+    for (const report of [loadAdapter().translate(payload, { env, args: adapterArgs, store }) ?? []].flat()) {
+      record(report, { store, settings, env, now, deadline });
+    }
   } catch (error) {
     logFault(error);
   }

@@ -1,7 +1,7 @@
 import type { Report, Signal, SubagentLink } from '../agents/signal';
 import type { Origin } from '../capture/open-calls';
 import type { AhpEvent, Message, Ref } from '../protocol/events';
-import { SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
+import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
 import { callEventId, envelope, eventId } from './envelope';
 
@@ -17,6 +17,7 @@ const OBSERVED_EVENTS = [
   'file.changed',
   'task.change.after',
   'workspace.change.after',
+  'config.change.after',
 ];
 
 const MANIFEST = {
@@ -71,6 +72,26 @@ export function sessionEvent(signal: SessionSignal, report: Report, origin: Orig
         items: [],
       };
   }
+}
+
+/** AHP has no event for this, so the extensions ride on one that says nothing else. */
+export function labelEvent(
+  { lifecycle }: Extract<Signal, { type: 'label' }>,
+  { facts }: Report,
+  origin: Origin,
+  time: string,
+): AhpEvent {
+  return {
+    ...envelope(origin, eventId(origin, 'label', uniqueName()), time),
+    type: 'config.change.after',
+    change: {
+      source: 'agent',
+      scope: 'session',
+      settings: [lifecycle ?? 'labels'],
+      summary: 'The agent labelled the session.',
+    },
+    extensions: { [SESSION_EXTENSION]: facts, [CAPTURE_EXTENSION]: { lifecycle } },
+  };
 }
 
 export function linkEvent(link: SubagentLink, reporter: Origin, time: string): AhpEvent {

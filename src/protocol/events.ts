@@ -179,6 +179,7 @@ interface Payloads {
   'task.change.after': { items?: Part[]; task: Task };
   'workspace.change.before': { items?: Part[]; workspace: Workspace };
   'workspace.change.after': { items?: Part[]; workspace: Workspace };
+  'config.change.after': { change: { source: string; scope: string; settings: string[]; summary: string } };
   'file.changed': { items?: Part[]; changes: ChangedFile[] };
 }
 
@@ -196,7 +197,6 @@ type EnvelopeOnlyType =
   | 'context.compact.before'
   | 'context.compact.after'
   | 'config.change.before'
-  | 'config.change.after'
   | 'user.attention'
   | 'user.elicitation.request'
   | 'user.elicitation.result'

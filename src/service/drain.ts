@@ -3,6 +3,7 @@ import { keepRejected } from '../ledger/rejected';
 import { readMessages } from '../protocol/read-stream';
 import { readRejections } from '../receivers/rejections';
 import { messageOf } from '../refusal';
+import { type Delivery, noteDeliveries, RECEIVED } from '../store/deliveries';
 import type { Settings } from '../store/settings';
 import type { Context } from './context';
 import { recordBatch, type Incoming } from './intake';
@@ -30,6 +31,7 @@ export async function drainInbox(context: Context, settings: Settings): Promise<
     if (rejected > 0)
       warnings.push(`${rejected} live ${rejected === 1 ? 'event was' : 'events were'} rejected.`);
     entries.forEach(removeEntry);
+    noteDeliveries(context.store, batch.flatMap(deliveryOf));
     [entries, batch, size] = [[], [], 0];
   };
 
@@ -53,4 +55,9 @@ export async function drainInbox(context: Context, settings: Settings): Promise<
   }
   commit();
   return warnings;
+}
+
+function deliveryOf({ message: { verdict }, provenance }: Incoming): Delivery[] {
+  if (verdict.kind !== 'event') return [];
+  return [{ sender: provenance === 'hook' ? verdict.event.source : RECEIVED, time: verdict.event.time }];
 }

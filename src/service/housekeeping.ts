@@ -7,6 +7,7 @@ import { wasDeleted } from '../ledger/tombstones';
 import { removeOwnerlessUploads } from '../ledger/unused-uploads';
 import { Refusal } from '../refusal';
 import { removeAbandonedFiles, removeOlderThan } from '../store/leftovers';
+import { notesFolder } from '../store/notes';
 import type { Settings } from '../store/settings';
 import { removeUpload } from '../store/uploads';
 import type { Context } from './context';
@@ -15,6 +16,7 @@ export function prune({ store, ledger }: Context, settings: Settings, spareAfter
   const pruned = applyRetention(ledger, settings, spareAfter);
   removeAbandonedFiles(store, ledger.now());
   removeOlderThan(store.uploads, ledger.now() - settings.keepContentsDays * DAY_MS);
+  removeOlderThan(notesFolder(store), ledger.now() - settings.keepContentsDays * DAY_MS);
   return pruned;
 }
 

@@ -3,6 +3,7 @@ import type { Store } from '../store/paths';
 import type { Api } from './api';
 import type { Context } from './context';
 import { fileGroupsApi } from './file-groups';
+import { healthApi } from './health';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
 import { reviewApi } from './review';
@@ -19,6 +20,7 @@ export function apiOf(context: Context): Api {
   return {
     ...review,
     ...fileGroupsApi(review),
+    ...healthApi(context),
     ...historyApi(context),
     ...lifecycleApi(context),
     ...sessionsApi(context),

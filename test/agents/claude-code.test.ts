@@ -4,7 +4,8 @@ import { basename, join } from 'node:path';
 import { cliJson, runCli } from '../support/cli';
 import { sandbox } from '../support/sandbox';
 import { storeFilesHolding } from '../support/store-search';
-import { call, edit, read, runClaude, subagent, write } from './support/claude';
+import { call, claudeDriver, edit, read, runClaude, subagent, write } from './support/claude';
+import { sharedScenario } from './support/shared-scenario';
 
 describe('the real Claude Code', () => {
   let box;
@@ -19,6 +20,8 @@ describe('the real Claude Code', () => {
     box = sandbox();
     assert.equal(runCli(box, ['connect', 'claude-code']).code, 0);
   });
+
+  sharedScenario(claudeDriver);
 
   it('has its edits recorded with the bytes on disk, and a secret without them', async () => {
     const wide = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');

@@ -14,12 +14,16 @@ export interface Machine {
 
 export type RegistrationState = 'connected' | 'outdated' | 'disconnected';
 
+export type Approval = 'approved' | 'pending';
+
 /** An agent's configuration as it was just read. `add` and `remove` say whether they changed it. */
 export interface Registration {
   readonly file: string;
   readonly state: RegistrationState;
   /** What else in the configuration keeps the hook from running. */
   readonly notes: readonly string[];
+  /** For an agent that runs a hook only once the user has approved it. */
+  readonly approval?: Approval;
   add(): boolean;
   remove(): boolean;
 }
@@ -31,6 +35,8 @@ export interface Connector {
   readonly title: string;
   /** The `source` of its events, if they all have the same. */
   readonly source?: string;
+  /** Other programs that this connection records: their titles by their `source`. */
+  readonly alsoRecords?: Readonly<Record<string, string>>;
   /** Said after connecting. */
   readonly advice?: string;
   isInstalled(machine: Machine): boolean;

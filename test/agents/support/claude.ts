@@ -13,6 +13,7 @@
 import type { Sandbox } from '../../support/sandbox';
 import { runAgent, type AgentOptions } from './agent-process';
 import { anthropic } from './anthropic';
+import type { Driver } from './driver';
 import { withModel } from './model-server';
 import { call, type Script } from './script';
 
@@ -65,3 +66,16 @@ export function runClaude(box: Sandbox, { prompt, script, args = [], env, ...opt
     return { ...run, sessionId, messages };
   });
 }
+
+export const claudeDriver: Driver = {
+  name: 'claude-code',
+  source: 'urn:anthropic:claude-code',
+  forkMode: 'full',
+  run(box, { resume, fork, ...run }) {
+    const args = fork ? ['--resume', fork, '--fork-session'] : resume ? ['--resume', resume] : [];
+    return runClaude(box, { ...run, args });
+  },
+  edit: (path, from, to) => [read(path), edit(path, from, to)],
+  shell: (command) => [bash(command)],
+  subagent: (title, prompt) => [subagent(title, prompt)],
+};

@@ -1,0 +1,97 @@
+/** Whether each agent is being recorded, and what to do if not. */
+import { lastDeliveries, RECEIVED } from '../store/deliveries';
+import { type HookFault, readHookFaults } from '../store/hook-log';
+import {
+  type Connection,
+  connectionOf,
+  type Connector,
+  CONNECTORS,
+  type Machine,
+  sourcesOf,
+} from './connectors';
+
+const RECENT_FAULT_MS = 7 * 24 * 60 * 60 * 1000;
+
+export interface AgentCheckup extends Pick<Connection, 'installed' | 'state'> {
+  name: string;
+  title: string;
+  connected: boolean;
+  /** Null for an agent that asks for no approval. */
+  approved: boolean | null;
+  lastEvent: string | null;
+  /** The hook's newest fault of the last week, such as a payload that it did not understand. */
+  lastFault: Omit<HookFault, 'agent'> | null;
+  /** It is connected, but something keeps it from being recorded. */
+  needsAttention: boolean;
+  advice: string[];
+}
+
+export function checkAgents(machine: Machine, now: number): AgentCheckup[] {
+  const deliveries = lastDeliveries(machine.store);
+  const faults = readHookFaults(machine.store).filter(({ time }) => now - Date.parse(time) < RECENT_FAULT_MS);
+  return CONNECTORS.map((connector) => {
+    const { name, title, source } = connector;
+    const connection = connectionOf(name, machine);
+    const { installed, state, approval } = connection;
+    const senders = source === undefined ? [RECEIVED] : sourcesOf(connector).map(([each]) => each);
+    const lastEvent =
+      senders
+        .flatMap((sender) => deliveries.get(sender) ?? [])
+        .sort()
+        .at(-1) ?? null;
+    const fault = faults.findLast(({ agent }) => agent === name);
+    const connected = state === 'connected' || state === 'outdated';
+    return {
+      name,
+      title,
+      installed,
+      state,
+      connected,
+      approved: connected && approval ? approval === 'approved' : null,
+      lastEvent,
+      lastFault: fault ? { time: fault.time, message: fault.message } : null,
+      needsAttention: connected && (state === 'outdated' || approval === 'pending' || fault !== undefined),
+      advice: adviceFor(connector, connection, lastEvent, fault),
+    };
+  });
+}
+
+function adviceFor(
+  { name, title }: Connector,
+  { installed, state, notes }: Connection,
+  lastEvent: string | null,
+  fault: HookFault | undefined,
+): string[] {
+  if (state === 'disconnected')
+    return installed ? [`To record it, connect it: agent-lineage connect ${name}`] : [];
+  return [
+    ...notes,
+    state === 'outdated' && `Connect it again to bring its hook up to date: agent-lineage connect ${name}`,
+    state === 'connected' &&
+      notes.length === 0 &&
+      lastEvent === null &&
+      `No event has arrived yet. Start a new ${title} session: one that was already running may not have loaded the hook.`,
+    fault && `Its hook failed at ${fault.time}: ${fault.message}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+/** Such as `connected, not approved, no event yet`. */
+export function describeCheckup(
+  { installed, state, connected, approved, lastEvent }: AgentCheckup,
+  formatTime = (time: string): string => time,
+): string {
+  const STATES = {
+    connected: 'connected',
+    outdated: 'connected, but out of date',
+    disconnected: 'not connected',
+    unreadable: 'settings unreadable',
+  };
+  return [
+    STATES[state],
+    !installed && 'not found on this machine',
+    approved !== null && (approved ? 'approved' : 'not approved'),
+    lastEvent === null ? connected && 'no event yet' : `last event ${formatTime(lastEvent)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}

@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { checkAgents, describeCheckup } from '../agents/checkup';
+import { messageOf } from '../refusal';
+import type { StoreHealth } from '../service/health';
+import type { Store } from '../store/paths';
+import { thisMachine, withService } from './machine';
+import { print, printJson } from './output';
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .description("say whether each agent is connected, approved and delivering, and check the store's health")
+    .option('--json', 'print JSON')
+    .action(async ({ json }: { json?: true }) => {
+      const machine = thisMachine();
+      // First, as it drains the inbox and so learns of the last events.
+      const store = { path: machine.store.root, ...(await checkStore(machine.store)) };
+      const agents = checkAgents(machine, Date.now());
+      if (store.problems.length > 0) process.exitCode = 1;
+      if (json) {
+        printJson({ agents, store });
+        return;
+      }
+      for (const agent of agents) {
+        print(`${agent.title}: ${describeCheckup(agent)}`);
+        for (const line of agent.advice) print(`  ${line}`);
+      }
+      print(`Store (${store.path}): ${store.summary}`);
+      for (const line of store.problems) print(`  ${line}`);
+    });
+}
+
+type Checked = Record<Exclude<keyof StoreHealth, 'summary' | 'problems'>, number | null> &
+  Pick<StoreHealth, 'summary' | 'problems'>;
+
+/** The agents are reported even when the ledger cannot be opened. */
+async function checkStore(store: Store): Promise<Checked> {
+  const counts = {
+    sessions: null,
+    receipts: null,
+    contents: null,
+    bytes: null,
+    waiting: null,
+    rejected: null,
+  };
+  let checked: Checked = { ...counts, summary: 'nothing recorded yet', problems: [] };
+  try {
+    if (existsSync(store.root)) await withService((api) => void (checked = api.health()));
+    return checked;
+  } catch (error) {
+    return { ...counts, summary: 'could not be checked', problems: [messageOf(error)] };
+  }
+}

@@ -1,0 +1,40 @@
+import { Refusal } from '../refusal';
+import { readContent } from './contents';
+import type { Ledger } from './database';
+
+export interface LedgerHealth {
+  sessions: number;
+  receipts: number;
+  /** How many stored contents were checked against their hashes. */
+  contents: number;
+  problems: string[];
+}
+
+/** Reads the whole ledger. */
+export function checkLedger(ledger: Ledger): LedgerHealth {
+  const problems = ledger.column<string>('PRAGMA integrity_check(5)').filter((line) => line !== 'ok');
+  const dangling = ledger.all('PRAGMA foreign_key_check').length;
+  if (dangling > 0) problems.push(`${dangling} rows refer to rows that are missing.`);
+  const hashes = ledger.column<string>('SELECT lower(hex(hash)) FROM contents');
+  const damaged = hashes.filter((hash) => !isIntact(ledger, hash)).length;
+  if (damaged > 0)
+    problems.push(
+      `${damaged} of the recorded contents do not match their hashes, and cannot be shown or restored.`,
+    );
+  return {
+    sessions: ledger.number('SELECT count(*) FROM sessions WHERE deleted_at IS NULL'),
+    receipts: ledger.number('SELECT count(*) FROM receipts'),
+    contents: hashes.length,
+    problems,
+  };
+}
+
+function isIntact(ledger: Ledger, hash: string): boolean {
+  try {
+    readContent(ledger, hash);
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
+}
