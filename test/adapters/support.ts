@@ -1,0 +1,21 @@
+import { runHook } from '../../src/hook/run';
+import { Workplace } from '../capture/workplace';
+
+/** A workplace in which the test sends one agent's payloads to the hook. */
+export function playing(agent: string, files = {}) {
+  const w = new Workplace(files);
+  /** `payload` is sent as JSON, unless it is bytes already. */
+  async function send(payload, { as = agent, args = [], env = {} } = {}) {
+    const bytes = payload instanceof Uint8Array ? payload : Buffer.from(JSON.stringify(payload));
+    // Events are dated in milliseconds, and two steps of a story must not share one.
+    await new Promise((resolve) => setTimeout(resolve, 2));
+    await runHook({
+      store: w.store,
+      args: [as, ...args],
+      env: { ...w.hooks.childEnv, ...env },
+      now: () => new Date(),
+      readPayload: async () => bytes,
+    });
+  }
+  return Object.assign(w, { send });
+}
