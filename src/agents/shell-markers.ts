@@ -2,6 +2,10 @@
 
 export const CLAUDE_PARENT_VARIABLE = 'AGENT_LINEAGE_CLAUDE_SESSION';
 
+/** Our OpenCode plugin sets these two: the root session's id, and the running call's. */
+export const OPENCODE_SESSION_VARIABLE = 'AGENT_LINEAGE_OPENCODE_SESSION';
+export const OPENCODE_CALL_VARIABLE = 'AGENT_LINEAGE_OPENCODE_CALL';
+
 /** It may be stale: it counts only while that session has a command running. */
 export interface ShellMarker {
   source: string;
@@ -15,5 +19,18 @@ export function shellMarkers(env: NodeJS.ProcessEnv): ShellMarker[] {
   return [
     { source: 'urn:anthropic:claude-code', session: env[CLAUDE_PARENT_VARIABLE] },
     { source: 'urn:anthropic:claude-code', session: env.CLAUDE_CODE_SESSION_ID },
+    {
+      source: 'urn:openai:codex',
+      session: env.CODEX_SESSION_ID,
+      agent: env.CODEX_THREAD_ID === env.CODEX_SESSION_ID ? undefined : env.CODEX_THREAD_ID,
+      call: env.CODEX_TOOL_CALL_ID,
+    },
+    { source: 'urn:github:copilot-cli', session: env.COPILOT_AGENT_SESSION_ID },
+    { source: 'urn:anysphere:cursor', session: env.CURSOR_CONVERSATION_ID },
+    {
+      source: 'urn:opencode:opencode',
+      session: env[OPENCODE_SESSION_VARIABLE],
+      call: env[OPENCODE_CALL_VARIABLE] || undefined,
+    },
   ];
 }
