@@ -43,6 +43,23 @@ describe('the built hook', () => {
     assert.deepEqual(r.faults(), []);
   });
 
+  it("records whatever has become of its compiled code's cache", async () => {
+    const r = installed();
+    const cache = join(r.store.bin, 'hook.js.cache');
+    await r.send('Stop');
+    const whole = readFileSync(cache);
+    const zeroed = Buffer.concat([whole.subarray(0, 16)], whole.length);
+    for (const bytes of [whole, whole.subarray(0, 1000), zeroed, Buffer.from('of another version')]) {
+      put(cache, bytes);
+      r.take();
+      await r.send('UserPromptSubmit', { prompt: 'Go' });
+      assert.deepEqual(
+        r.take().map(({ type }) => type),
+        ['turn.start'],
+      );
+    }
+  });
+
   it('survives garbage', async () => {
     const r = installed();
     for (const garbage of ['', 'null', Buffer.from([0xff, 0, 0xfe])])
