@@ -65,11 +65,14 @@ export function revertApi(context: Context): RevertApi {
       const { kind } = outcomeOf(() => plan(source).outcome);
       return kind === 'refused' || (kind !== 'nothing' && !selected.has(source.path));
     };
+    // Decided before anything is written.
+    const lostSources = new Set([...new Set(trails.flatMap(sourcesOf))].filter(staysGone));
     return trails.map((trail) => {
       const { path, previousPath, receipts } = trail;
       const outcome = outcomeOf(() => {
         const planned = plan(trail);
-        const lost = planned.replacements.length > 0 && sourcesOf(trail).find(staysGone);
+        const lost =
+          planned.replacements.length > 0 && sourcesOf(trail).find((source) => lostSources.has(source));
         if (lost)
           throw new Refusal(`conflict: it holds what ${lost.path} held, and that would not be brought back`);
         return finish(planned, path);
