@@ -18,6 +18,13 @@ export interface AgentOptions {
 
 const PATIENCE_MS = 150_000;
 
+export function programOf(agent: keyof typeof pinned) {
+  const { version, bin } = pinned[agent];
+  const program = join(repository, '.cache', 'agents', `${agent}-${version}`, 'node_modules', '.bin', bin);
+  if (!existsSync(program)) throw new Error(`${agent} is not installed. Run: npm run test:agents`);
+  return program;
+}
+
 /** Runs a pinned agent in the sandbox to its end. `code` is null if it was killed. */
 export async function runAgent(
   box: Sandbox,
@@ -25,11 +32,7 @@ export async function runAgent(
   args: string[],
   { cwd = box.project, env, signal }: AgentOptions,
 ) {
-  const { version, bin } = pinned[agent];
-  const program = join(repository, '.cache', 'agents', `${agent}-${version}`, 'node_modules', '.bin', bin);
-  if (!existsSync(program)) throw new Error(`${agent} is not installed. Run: npm run test:agents`);
-
-  const child = spawnTree(program, args, { cwd, env: { ...box.env, ...env } });
+  const child = spawnTree(programOf(agent), args, { cwd, env: { ...box.env, ...env } });
   const deadline = AbortSignal.timeout(PATIENCE_MS);
   const kill = () => void stopTree(child);
   for (const trigger of [deadline, signal]) trigger?.addEventListener('abort', kill);
