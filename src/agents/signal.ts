@@ -1,3 +1,4 @@
+import type { EditAccount } from '../capture/edit-account';
 import type { Task } from '../protocol/events';
 import type { CaptureExtension, SessionExtension } from '../protocol/extensions';
 import type { Store } from '../store/paths';
@@ -31,6 +32,8 @@ export interface ReportedSession {
   agent?: Subagent;
   cwd?: string;
   project?: string;
+  /** The other folders of a workspace that has several. */
+  otherProjects?: string[];
 }
 
 export interface Subagent {
@@ -41,7 +44,7 @@ export interface Subagent {
 export type Call = { id: string; tool: string } &
   /** `moves` gives the earlier path of each file that the call moves, by its new one. */
   (
-    | { kind: 'edit'; paths: string[]; moves?: Record<string, string> }
+    | { kind: 'edit'; paths: string[]; moves?: Record<string, string>; account?: EditAccount }
     /** `folder` is where it runs, if not in the session's own. */
     | { kind: 'shell'; command?: string; folder?: string }
     /** A tool that we do not know, and that may therefore write. */
@@ -59,15 +62,19 @@ export type Signal =
   | { type: 'turn-end'; outcome: 'completed' | 'failed' | 'cancelled' }
   | SubagentLink
   | { type: 'call-start'; call: Call }
-  /** With `background`, its command goes on until a `background-end` or the session's end. */
-  | { type: 'call-end'; call: Call; outcome: CallOutcome; background?: boolean }
+  /**
+   * With `background`, its command goes on until a `background-end` or the session's end. With `throughEditor`, it
+   * writes by saving in the editor, and an edit that is not on the disk yet stays open until a `check-saves` finds it.
+   */
+  | { type: 'call-end'; call: Call; outcome: CallOutcome; background?: boolean; throughEditor?: boolean }
+  | { type: 'check-saves' }
   | { type: 'background-end'; call: string }
   /** An applied change. `key` is the same whenever that change is reported again. */
   | { type: 'task'; key: string; task: Task }
   /** The whole list, from an agent whose items have no ids. */
   | { type: 'todos'; todos: Todo[] }
   /** What the agent says of the session between turns: the report's `facts`, or its own archiving or deleting. */
-  | { type: 'label'; lifecycle?: CaptureExtension['lifecycle'] }
+  | { type: 'label'; lifecycle?: CaptureExtension['lifecycle']; spawnCall?: string }
   | { type: 'folder'; from?: string; to: string }
   | Settlement;
 

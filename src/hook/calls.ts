@@ -1,4 +1,5 @@
 import type { Call, Settlement, Signal } from '../agents/signal';
+import { byAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
 import {
   agentPrefix,
@@ -24,6 +25,7 @@ import type { CapturedSide } from '../protocol/extensions';
 import type { Store } from '../store/paths';
 import { filesChanged, foldersOf, toolAfter, toolBefore } from './call-events';
 import { expireCall, expireCalls } from './expire';
+import { isSaved, saveDeadline, wasWrittenLate } from './late-saves';
 import type { Outbox } from './outbox';
 import { beginWatch, endWatch } from './watching';
 
@@ -52,18 +54,34 @@ export function startCall(run: Run, call: Call): void {
   run.outbox.events.push(toolBefore(record));
 }
 
-export function endCall(
-  run: Run,
-  { call, outcome, background }: Extract<Signal, { type: 'call-end' }>,
-): void {
+type CallEnd = Extract<Signal, { type: 'call-end' }>;
+
+export function endCall(run: Run, end: CallEnd): void {
+  const { call, outcome, throughEditor } = end;
   if (call.kind === 'spawn') {
     run.outbox.events.push(toolAfter(describe(run, call), outcome, run.now().toISOString()));
     return;
   }
-  const claim = claimCall(run.store, callKey(run.origin, call.id), outcome, run.now());
+  const key = callKey(run.origin, call.id);
+  const open = throughEditor && outcome === 'ok' ? readOpenCall(run.store, key) : undefined;
+  if (open && !isSaved(open, run.rulesFor(open.origin))) {
+    updateCall(run.store, { ...open, saveDue: saveDeadline(run.now()) });
+    return;
+  }
+  const claim = claimCall(run.store, key, outcome, run.now());
   if (!claim) return;
   const record = claim.record ?? describe(run, call);
-  close(run, claim, record, call, background);
+  close(run, claim, record, end);
+}
+
+/** Closes the session's edits whose save has come, or is overdue. */
+export function closeSavedEdits(run: Run): void {
+  for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
+    const call = readOpenCall(run.store, key);
+    if (call?.saveDue === undefined) continue;
+    if (run.now().getTime() > call.saveDue || isSaved(call, run.rulesFor(call.origin)))
+      settle(run, key, 'unclosed');
+  }
 }
 
 /** The report may come from another agent of the session than the one that made the call. */
@@ -91,6 +109,11 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
     expireCall(store, key, call, run.now(), outbox);
   } else if (belongsToAnotherProcess(run, call)) {
     return;
+  } else if (call.saveDue !== undefined) {
+    const claim = claimCall(store, key, 'ok', run.now());
+    const isLate = wasWrittenLate(call, run.now());
+    if (claim)
+      close(run, { ...claim, recovered: claim.recovered || isLate }, call, { throughEditor: !isLate });
   } else if (as === 'maybe-denied') {
     doubtCall(store, key);
   } else {
@@ -99,14 +122,18 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
   }
 }
 
-/** `reported` is the call as the agent described it at its end. */
-function close(run: Run, claim: Claim, call: OpenCall, reported?: Call, goesOn = false): void {
+/** `end` is what the agent said of the call at its end. */
+function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> = {}): void {
+  const { call: reported, background: goesOn = false, throughEditor } = end;
   // Its start was missed, or that hook died.
   if (!claim.record || call.beginning) run.outbox.events.push(toolBefore(call));
   const isWatched = claim.ending !== 'denied' && !call.background;
   // Only a success proves that a path which was not watched has been written.
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
-  const { changes, gap } = isWatched ? endWatch(call, named, run.rulesFor(call.origin)) : { changes: [] };
+  const rules = run.rulesFor(call.origin);
+  const { changes: found, gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
+  const account = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.account : undefined;
+  const changes = account ? byAccount(found, account, rules) : found;
   const time = run.now();
   // A command that wrote a secret probably holds it, and one that we could not follow may have written one.
   const isTelling =
@@ -121,6 +148,7 @@ function close(run: Run, claim: Claim, call: OpenCall, reported?: Call, goesOn =
       command,
       gap,
       background: goesOn ? 'started' : undefined,
+      throughEditor,
     }),
   );
   run.outbox.closedCalls.push(claim.key);
