@@ -69,6 +69,9 @@ function findPointer(text: string, pointer: string, wantsKey: boolean): Span | u
     return {
       onObjectBegin: onBracket,
       onArrayBegin: onBracket,
+      // The visitor resumes after a skipped value only if it has these.
+      onObjectEnd: () => undefined,
+      onArrayEnd: () => undefined,
       onObjectProperty(name, offset, length, _line, _column, path) {
         if (!isTarget([...path(), name])) return;
         key = { offset, length };
