@@ -44,11 +44,6 @@ function recordEveryKind({ store, project }, past) {
     .move('after', 'src');
 }
 
-async function open(editor, view, label) {
-  const row = editor.row(view, label).first();
-  if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
-}
-
 async function pressInline(editor, view, label, action) {
   const row = editor.row(view, label).first();
   await soon(async () => {
@@ -115,11 +110,15 @@ describe('the sidebar', () => {
           'Survey the code',
           'An old conversation',
         ])
-          await open(editor, SESSIONS, label);
+          await expand(editor, label, SESSIONS);
         await hasRow(editor, VIEW, 'Take notes (deleted)');
 
         await pressInline(editor, VIEW, "Bash  sed -i 's/a/A/' src/auth.ts && n…", 'Why Did This Change?');
         const why = await pageWith(editor, 'Why did auth.ts change?');
+        assert.equal(
+          await why.locator('ol').evaluate((list) => getComputedStyle(list).listStyleType),
+          'none',
+        );
         await editor.screenshot(`sidebar-why-${theme}`);
         await why.getByRole('link', { name: 'Fix the login test' }).first().click();
         const details = await pageWith(editor, 'Pull first, then finish the fix.');

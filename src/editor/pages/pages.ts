@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { messageOf } from '../../refusal';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { clipped, inert, oneLine } from '../plain-text';
-import { type Html, html, PAGE_COMMANDS } from './html';
+import { Html, html, PAGE_COMMANDS } from './html';
 
 const TAB_LIMIT = 50;
 
@@ -21,10 +23,12 @@ type Read = () => Promise<Page>;
 export class Pages {
   /** By the name it was shown under. */
   readonly open = new Map<string, { panel: vscode.WebviewPanel; read: Read }>();
-  private readonly media: vscode.Uri;
+  private readonly nonce = randomUUID();
+  /** Inline, because a linked sheet arrives after the page has been drawn without it. */
+  private readonly styles: Html;
 
   constructor(host: Host, ledger: LiveLedger) {
-    this.media = vscode.Uri.joinPath(host.context.extensionUri, 'media');
+    this.styles = new Html(readFileSync(host.context.asAbsolutePath('media/page.css'), 'utf8'));
     host.own(
       ledger.onDidChange(() => {
         for (const name of this.open.keys()) void this.reread(name);
@@ -46,7 +50,7 @@ export class Pages {
     const panel = vscode.window.createWebviewPanel('agentLineage.page', '', vscode.ViewColumn.Active, {
       enableCommandUris: PAGE_COMMANDS,
       enableFindWidget: true,
-      localResourceRoots: [this.media],
+      localResourceRoots: [],
     });
     panel.onDidDispose(() => this.open.delete(name));
     return panel;
@@ -64,18 +68,18 @@ export class Pages {
   }
 
   private fill(panel: vscode.WebviewPanel, { title, body }: Page): void {
-    const { webview } = panel;
-    const styles = webview.asWebviewUri(vscode.Uri.joinPath(this.media, 'page.css')).toString();
     panel.title = inert(clipped(oneLine(title), TAB_LIMIT));
-    webview.html = html`<!doctype html>
+    panel.webview.html = html`<!doctype html>
       <html lang="en">
         <head>
           <meta charset="utf-8" />
           <meta
             http-equiv="Content-Security-Policy"
-            content="default-src 'none'; style-src ${webview.cspSource}"
+            content="default-src 'none'; style-src 'nonce-${this.nonce}'"
           />
-          <link rel="stylesheet" href="${styles}" />
+          <style nonce="${this.nonce}">
+            ${this.styles}
+          </style>
           <title>${title}</title>
         </head>
         <body>
