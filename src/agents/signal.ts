@@ -87,7 +87,8 @@ export interface Todo {
 export interface SubagentLink {
   type: 'subagent-link';
   child: Subagent;
-  call: string;
+  /** A later link may add it. */
+  call?: string;
   parentAgent?: string;
   title?: string;
 }
@@ -97,6 +98,9 @@ export interface Settlement {
   type: 'settle';
   /** `agent`: the calls of the reporting root or subagent alone. `session`: those of all of them. */
   which: 'agent' | 'session' | { calls: string[] };
-  /** `maybe-denied` leaves a call open, but it then owns nothing unless its `call-end` does come. */
-  as: 'denied' | 'unclosed' | 'maybe-denied';
+  /**
+   * `maybe-denied` leaves a call open, but it then owns nothing unless its `call-end` does come.
+   * `abandoned` is for what an earlier run left open: anyone may have changed the files since.
+   */
+  as: 'denied' | 'unclosed' | 'maybe-denied' | 'abandoned';
 }

@@ -5,12 +5,21 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
  * not block if a FIFO has taken the file's place.
  */
 export function readTail(path: string, maxBytes: number): Buffer {
+  return readEnd(path, maxBytes, 'last');
+}
+
+/** The same for its first `maxBytes`. */
+export function readHead(path: string, maxBytes: number): Buffer {
+  return readEnd(path, maxBytes, 'first');
+}
+
+function readEnd(path: string, maxBytes: number, end: 'first' | 'last'): Buffer {
   const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) throw new Error('Not a regular file');
     const bytes = Buffer.allocUnsafe(Math.min(stats.size, maxBytes));
-    const start = stats.size - bytes.length;
+    const start = end === 'first' ? 0 : stats.size - bytes.length;
     let filled = 0;
     while (filled < bytes.length) {
       const count = readSync(descriptor, bytes, filled, bytes.length - filled, start + filled);

@@ -94,7 +94,8 @@ export function endBackground(run: Run, call: string): void {
 export function settleCalls(run: Run, { which, as }: Settlement): void {
   for (const key of keysOf(run, which)) {
     // A background command outlasts its turn, and was not refused with another call.
-    const isSpared = !(which === 'session' && as === 'unclosed') && readOpenCall(run.store, key)?.background;
+    const endsAll = which === 'session' && (as === 'unclosed' || as === 'abandoned');
+    const isSpared = !endsAll && readOpenCall(run.store, key)?.background;
     if (!isSpared) settle(run, key, as);
   }
   if (typeof which === 'string') sweepClosedCalls(run.store, run.now());
@@ -114,6 +115,8 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
     const isLate = wasWrittenLate(call, run.now());
     if (claim)
       close(run, { ...claim, recovered: claim.recovered || isLate }, call, { throughEditor: !isLate });
+  } else if (as === 'abandoned') {
+    expireCall(store, key, call, run.now(), outbox);
   } else if (as === 'maybe-denied') {
     doubtCall(store, key);
   } else {

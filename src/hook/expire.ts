@@ -30,7 +30,8 @@ export function expireCalls(store: Store, now: Date): void {
 export function expireCall(store: Store, key: string, call: OpenCall, now: Date, outbox: Outbox): void {
   const claim = claimCall(store, key, 'expired', now);
   if (!claim) return;
-  const cause = isGone(call.agentProcess)
+  const hasAgentEnded = isGone(call.agentProcess) || !isAbandoned(call, now);
+  const cause = hasAgentEnded
     ? 'The agent ended before this call was recorded'
     : `This call was still open after ${CALL_LIFETIME_HOURS} hours`;
   const gap =

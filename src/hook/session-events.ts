@@ -76,7 +76,7 @@ export function sessionEvent(signal: SessionSignal, report: Report, origin: Orig
 
 /** AHP has no event for this, so the extensions ride on one that says nothing else. */
 export function labelEvent(
-  { lifecycle }: Extract<Signal, { type: 'label' }>,
+  { lifecycle, spawnCall }: Extract<Signal, { type: 'label' }>,
   { facts }: Report,
   origin: Origin,
   time: string,
@@ -90,7 +90,7 @@ export function labelEvent(
       settings: [lifecycle ?? 'labels'],
       summary: 'The agent labelled the session.',
     },
-    extensions: { [SESSION_EXTENSION]: facts, [CAPTURE_EXTENSION]: { lifecycle } },
+    extensions: { [SESSION_EXTENSION]: facts, [CAPTURE_EXTENSION]: { lifecycle, spawnCall } },
   };
 }
 
@@ -105,9 +105,9 @@ export function linkEvent(link: SubagentLink, reporter: Origin, time: string): A
     parent: { id: session.id, agent: link.parentAgent },
   };
   return {
-    ...envelope(child, eventId(child, 'agent', link.child.id, 'link', link.call), time),
+    ...envelope(child, eventId(child, 'agent', link.child.id, 'link', link.call ?? ''), time),
     type: 'turn.start',
-    parentEventId: callEventId(reporter, link.call),
+    parentEventId: link.call === undefined ? undefined : callEventId(reporter, link.call),
     turn: turnOf(reporter),
     trigger: 'external',
     items: [],

@@ -6,6 +6,8 @@ import { childrenOf, type JsonDocument, keyOf, memberOf } from './json-document'
 export interface Subscription {
   readonly event: string;
   readonly matcher?: string;
+  /** Members that differ from the common handler's. */
+  readonly handler?: HookEntries['handler'];
 }
 
 export interface HookEntries {
@@ -84,11 +86,12 @@ export function withoutEntries(
 function subscribe(document: JsonDocument, entries: HookEntries, subscription: Subscription): JsonDocument {
   const { event, matcher } = subscription;
   const grouped = entries.layout === 'grouped';
-  const entry = grouped ? { matcher, hooks: [entries.handler] } : { ...entries.handler, matcher };
+  const own = { ...entries.handler, ...subscription.handler };
+  const entry = grouped ? { matcher, hooks: [own] } : { ...own, matcher };
 
   const current = findOurs(document, entries).find((found) => serves(found, subscription));
   if (current) {
-    const handler = grouped ? entries.handler : entry;
+    const handler = grouped ? own : entry;
     return holds(current.handler, handler) ? document : document.replace(current.handler, handler);
   }
   const outdated = findSurplus(document, entries).find((found) => found.event === event && found.ownEntry);
