@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import { readTail } from '../../capture/regular-file';
 import type { SessionExtension } from '../../protocol/extensions';
-import { type Fields, fieldsOf, textOf } from '../payload';
+import { findLast, parseRow, readIfPresent } from '../json-rows';
+import { fieldsOf, textOf } from '../payload';
 import type { Subagent, SubagentLink } from '../signal';
 
 const TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024;
 const META_BYTES = 64 * 1024;
-const NEWLINE = 0x0a;
 
 /** The title and the fork origin, as far as the end of the transcript tells them. */
 export function readTranscriptFacts(transcript: string, session: string): SessionExtension {
@@ -38,40 +37,4 @@ export function readSubagentLink(transcript: string, child: Subagent): SubagentL
     parentAgent: textOf(meta.parentAgentId),
     title: textOf(meta.description),
   };
-}
-
-/** Parses only the rows that hold `marker`, newest first, until `pick` finds a value in one. */
-function findLast(
-  rows: Buffer,
-  marker: string,
-  pick: (row: Fields) => string | undefined,
-): { value: string; rowEnd: number } | undefined {
-  let unread = rows;
-  for (let hit = unread.lastIndexOf(marker); hit >= 0; hit = unread.lastIndexOf(marker)) {
-    const rowStart = unread.lastIndexOf(NEWLINE, hit) + 1;
-    const newline = unread.indexOf(NEWLINE, hit);
-    const rowEnd = newline < 0 ? unread.length : newline;
-    const value = pick(parseRow(unread.subarray(rowStart, rowEnd)));
-    if (value !== undefined) return { value, rowEnd };
-    unread = unread.subarray(0, rowStart);
-  }
-  return undefined;
-}
-
-/** A row that the tail cut, or that is still being written, says nothing. */
-function parseRow(bytes: Buffer): Fields {
-  try {
-    return fieldsOf(JSON.parse(bytes.toString()));
-  } catch {
-    return {};
-  }
-}
-
-/** These are Claude Code's internal files: recording goes on without them. */
-function readIfPresent(path: string, maxBytes: number): Buffer {
-  try {
-    return readTail(path, maxBytes);
-  } catch {
-    return Buffer.alloc(0);
-  }
 }

@@ -1,6 +1,141 @@
-import { Refusal } from '../../refusal';
-import type { Adapter } from '../signal';
+import { agentPrefix, listOpenCalls, type OpenCall, readOpenCall } from '../../capture/open-calls';
+import type { SessionExtension } from '../../protocol/extensions';
+import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { codexProcess } from './process';
+import { Rollout } from './rollout';
+import { callEnded, callStarted, itemIdOf } from './tools';
+import { doubtAskingCall, endUnreported, type Moment } from './unreported';
 
-export const translate: Adapter = () => {
-  throw new Refusal('Codex cannot be recorded yet.');
-};
+const SOURCE = 'urn:openai:codex';
+
+/** A prompt can be sent into a running turn, so it proves no end. */
+const MOMENTS: ReadonlyMap<string, Moment> = new Map([
+  ['UserPromptSubmit', 'mid-turn'],
+  ['PreToolUse', 'next-call'],
+  ['PostToolUse', 'mid-turn'],
+  ['Stop', 'turn-over'],
+  ['SubagentStop', 'turn-over'],
+  ['Interrupt', 'interrupted'],
+  ['SessionEnd', 'mid-turn'],
+]);
+
+/** The root or the subagent that an event is about. */
+interface Thread {
+  /** The root's id, also in a subagent. */
+  session: string;
+  agent?: Subagent;
+  rollout?: Rollout;
+  openCalls: OpenCall[];
+}
+
+export function translate(input: unknown, { store }: AdapterContext): Report | undefined {
+  const payload = fieldsOf(input);
+  const event = requiredText(payload, 'hook_event_name');
+  const id = requiredText(payload, 'session_id');
+  const agent = subagentOf(event, payload);
+  // At a subagent's stop, `transcript_path` is its parent's.
+  const path = textOf(event === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path);
+  const rollout = path === undefined ? undefined : new Rollout(path);
+  const openCalls = listOpenCalls(store, agentPrefix({ source: SOURCE, session: { id, agent } })).flatMap(
+    (key) => readOpenCall(store, key) ?? [],
+  );
+  const thread: Thread = { session: id, agent, rollout, openCalls };
+  const signals = [...unreportedEnds(event, payload, thread), ...signalsOf(event, payload, thread)];
+  if (signals.length === 0) return undefined;
+
+  // With a call, `cwd` is where that call runs, and a subagent's work answers the root's turn.
+  const isCall = 'tool_name' in payload;
+  const cwd =
+    (isCall ? (textOf(payload.workspace_cwd) ?? rollout?.folder) : undefined) ?? textOf(payload.cwd);
+  const turn = textOf(payload.turn_id);
+  const version = event === 'SessionStart' ? textOf(rollout?.header.cli_version) : undefined;
+  return {
+    source: SOURCE,
+    harness: { name: 'codex', version: version ?? 'unknown' },
+    session: { id, agent, cwd, project: isCall ? undefined : cwd },
+    turn: isCall && agent && turn ? (rollout?.rootTurnOf(turn) ?? turn) : turn,
+    pid: codexProcess(),
+    facts: isCall || agent ? undefined : factsOf(payload, thread),
+    signals,
+  };
+}
+
+function subagentOf(event: string, payload: Fields): Subagent | undefined {
+  const id = event.startsWith('Subagent') ? requiredText(payload, 'agent_id') : textOf(payload.agent_id);
+  return id === undefined ? undefined : { id, type: textOf(payload.agent_type) };
+}
+
+function unreportedEnds(event: string, payload: Fields, { openCalls, rollout }: Thread): Signal[] {
+  const moment = MOMENTS.get(event);
+  const current = payload.parent_tool_use_id ?? payload.tool_use_id;
+  if (!moment) return [];
+  return openCalls
+    .filter(({ id }) => itemIdOf(id) !== current)
+    .flatMap((call) => endUnreported(call, moment, rollout));
+}
+
+function signalsOf(event: string, payload: Fields, thread: Thread): Signal[] {
+  const { agent, rollout } = thread;
+  switch (event) {
+    case 'PreToolUse':
+      return callStarted(payload);
+    case 'PostToolUse':
+      return callEnded(payload, agent, rollout);
+    case 'PermissionRequest':
+      return rollout?.hasItems ? [] : doubtAskingCall(thread.openCalls, requiredText(payload, 'tool_name'));
+    case 'SessionStart':
+      return sessionStarted(requiredText(payload, 'source'), textOf(payload.permission_mode));
+    case 'SessionEnd':
+      return [
+        { type: 'settle', which: 'session', as: 'unclosed' },
+        { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
+      ];
+    case 'UserPromptSubmit':
+      // A subagent's prompt is not the person's words.
+      return [
+        {
+          type: 'turn-start',
+          prompt: agent || payload.prompt === '' ? undefined : requiredText(payload, 'prompt'),
+        },
+      ];
+    case 'SubagentStart':
+      return [...linkToParent(thread), { type: 'turn-start' }];
+    case 'Stop':
+    case 'SubagentStop':
+      return [{ type: 'turn-end', outcome: 'completed' }];
+    case 'Interrupt':
+      return [{ type: 'turn-end', outcome: 'cancelled' }];
+    default:
+      return [];
+  }
+}
+
+/** A source that we do not know is not taken for a creation. */
+function sessionStarted(source: string, permissionMode: string | undefined): Signal[] {
+  const isNew = source === 'startup' || source === 'clear' || source === 'fork';
+  const trigger = isNew ? 'startup' : source === 'compact' ? 'compact' : 'resume';
+  const start: Signal = { type: 'session-start', trigger, permissionMode };
+  return source === 'resume' ? [{ type: 'settle', which: 'session', as: 'abandoned' }, start] : [start];
+}
+
+/** A child may begin before its parent has heard of it. The parent's own link adds the call. */
+function linkToParent({ session, agent, rollout }: Thread): Signal[] {
+  const header = rollout?.header ?? {};
+  const parent = textOf(header.parent_thread_id);
+  if (!agent || header.id !== agent.id || parent === undefined) return [];
+  const title = textOf(header.agent_path)?.split('/').at(-1) ?? textOf(header.agent_nickname);
+  return [
+    { type: 'subagent-link', child: agent, parentAgent: parent === session ? undefined : parent, title },
+  ];
+}
+
+/** A subagent that was given its parent's history has a `forked_from_id` too. */
+function factsOf(payload: Fields, { session, rollout }: Thread): SessionExtension {
+  const header = rollout?.header ?? {};
+  const origin = textOf(header.parent_thread_id) ? undefined : textOf(header.forked_from_id);
+  return {
+    title: rollout?.nameOf(session),
+    forkedFrom: origin ?? (payload.source === 'fork' ? null : undefined),
+  };
+}

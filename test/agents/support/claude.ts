@@ -44,19 +44,24 @@ const DEFAULTS = {
   '--allowedTools': 'Agent,Bash,Edit,NotebookEdit,Read,Write',
 };
 
+/** The variables that point Claude Code at a scripted model. */
+export const offlineEnv = (box: Sandbox, url: string) => ({
+  ANTHROPIC_BASE_URL: url,
+  ANTHROPIC_API_KEY: 'scripted',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  CLAUDE_CODE_TMPDIR: box.env.TMPDIR,
+  DISABLE_AUTOUPDATER: '1',
+});
+
 /** One `claude -p` run, with the settings and hooks of the sandbox's home. */
 export function runClaude(box: Sandbox, { prompt, script, args = [], env, ...options }: ClaudeRun) {
   const defaults = Object.entries(DEFAULTS).filter(([flag]) => !args.includes(flag));
   const allArgs = ['-p', prompt, '--verbose', '--output-format', 'stream-json', ...defaults.flat(), ...args];
   return withModel(anthropic, script, async (url) => {
-    const offline = {
-      ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: 'scripted',
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      CLAUDE_CODE_TMPDIR: box.env.TMPDIR,
-      DISABLE_AUTOUPDATER: '1',
-    };
-    const run = await runAgent(box, 'claude-code', allArgs, { ...options, env: { ...offline, ...env } });
+    const run = await runAgent(box, 'claude-code', allArgs, {
+      ...options,
+      env: { ...offlineEnv(box, url), ...env },
+    });
     // What follows the last line end is empty, or cut short by a kill.
     const lines = run.stdout.split('\n').slice(0, -1);
     const messages = lines.map((line) => JSON.parse(line));

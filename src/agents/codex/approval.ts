@@ -1,0 +1,48 @@
+/** Codex runs a hook only once the user has approved it. We read that decision, and never make it. */
+import { createHash } from 'node:crypto';
+import { type Fields, fieldsOf } from '../payload';
+import type { Approval } from '../setup/connector';
+import type { HookEntries } from '../setup/hook-entries';
+import { readSettings } from '../setup/settings-file';
+import type { Config } from './config';
+
+const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
+
+/** The verdict on our hooks in `file`, which is valid JSON or blank. One that is not there yet is judged where it would go. */
+export function readApproval(
+  file: string,
+  entries: HookEntries,
+  config: Config,
+): { approval: Approval; notes: string[] } {
+  const hooks = fieldsOf(fieldsOf(JSON.parse(readSettings(file)?.trim() || '{}')).hooks);
+  const states = entries.subscriptions.map(({ event, handler }) => {
+    const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+    const key = `${file}:${name}:${positionIn(listOf(hooks[event]), entries)}`;
+    const state = (setting: string) => config('hooks', 'state', key, setting);
+    if (state('trusted_hash') !== hashOf(name, { ...entries.handler, ...handler })) return 'unapproved';
+    return state('enabled') === 'false' ? 'off' : 'approved';
+  });
+  const notes = [
+    states.includes('unapproved') &&
+      'Codex skips hooks that you have not approved. Start `codex` and trust the hooks that end in "agent-lineage" when it asks, or later with /hooks.',
+    states.includes('off') &&
+      'Some of the hooks that end in "agent-lineage" are switched off. Switch them on with /hooks in Codex.',
+  ].filter((note) => note !== false);
+  return { approval: notes.length === 0 ? 'approved' : 'pending', notes };
+}
+
+function positionIn(groups: Fields[], entries: HookEntries): string {
+  for (const [group, { hooks }] of groups.entries()) {
+    const index = listOf(hooks).findIndex(
+      ({ command }) => typeof command === 'string' && entries.isOurs(command),
+    );
+    if (index >= 0) return `${group}:${index}`;
+  }
+  return `${groups.length}:0`;
+}
+
+/** Codex hashes the definition with its defaults filled in and its keys in order. */
+function hashOf(event: string, { command, timeout, type }: HookEntries['handler']): string {
+  const definition = { event_name: event, hooks: [{ async: false, command, timeout, type }] };
+  return `sha256:${createHash('sha256').update(JSON.stringify(definition)).digest('hex')}`;
+}

@@ -1,0 +1,58 @@
+/**
+ * Codex reports no end for a call that was declined, for a patch that failed, or for a command that
+ * outlived its wait and was never asked about again. The rollout tells them apart at the thread's next event.
+ */
+import type { OpenCall } from '../../capture/open-calls';
+import { type Fields, textOf } from '../payload';
+import type { Settlement, Signal } from '../signal';
+import type { Rollout } from './rollout';
+import { isNested, itemIdOf, outcomeOf, shellCall } from './tools';
+
+/** What the present event proves of the thread's earlier calls. */
+export type Moment = 'mid-turn' | 'next-call' | 'turn-over' | 'interrupted';
+
+const settle = ({ id }: OpenCall, as: Settlement['as']): Signal => ({
+  type: 'settle',
+  which: { calls: [id] },
+  as,
+});
+
+export function endUnreported(call: OpenCall, moment: Moment, rollout: Rollout | undefined): Signal[] {
+  const item = rollout?.itemOf(itemIdOf(call.id));
+  if (item) return [endByItem(call, item)];
+  if (call.background || moment === 'mid-turn') return [];
+
+  // A patch runs alone, unless it came through the shell.
+  const ranAlone = call.kind === 'edit' && !isNested(call.id);
+  if (moment === 'next-call' && !ranAlone) return [];
+  if (call.kind === 'shell' && rollout?.hasItems) {
+    const outcome = moment === 'interrupted' ? 'cancelled' : 'ok';
+    return [{ type: 'call-end', call: shellCall(call.id), outcome, background: true }];
+  }
+  // A patch that did not match, or that a hook blocked, leaves no item.
+  const neverRan = call.kind === 'edit' && moment !== 'interrupted' && rollout?.isCompleteSince(call.since);
+  return [settle(call, neverRan ? 'denied' : 'unclosed')];
+}
+
+function endByItem(call: OpenCall, item: Fields): Signal {
+  const { id, tool, kind } = call;
+  if (call.background) return { type: 'background-end', call: id };
+  if (item.status === 'declined') return settle(call, 'denied');
+  if (kind === 'shell') {
+    // The item holds the shell, its flag and the command.
+    const command = Array.isArray(item.command) ? textOf(item.command.at(-1)) : undefined;
+    return { type: 'call-end', call: shellCall(id, command), outcome: outcomeOf(item) };
+  }
+  if (item.status !== 'failed') return settle(call, 'unclosed');
+  return {
+    type: 'call-end',
+    call: kind === 'edit' ? { id, tool, kind, paths: [] } : { id, tool, kind: 'other' },
+    outcome: 'error',
+  };
+}
+
+/** Without a rollout we never learn the answer to a dialog, and its payload does not name the call. */
+export function doubtAskingCall(open: OpenCall[], tool: string): Signal[] {
+  const [newest] = open.filter((call) => call.tool === tool).sort((a, b) => b.since.localeCompare(a.since));
+  return newest ? [settle(newest, 'maybe-denied')] : [];
+}
