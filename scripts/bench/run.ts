@@ -1,8 +1,9 @@
 // npm run bench [-- <name>…]. Every figure is a ratio within this one run.
 import { benchHook } from './hook';
+import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
 
-const BENCHMARKS = { hook: benchHook };
+const BENCHMARKS = { hook: benchHook, import: benchImport, ledger: benchLedger, size: benchSize };
 
 async function main(chosen: string[]) {
   const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));

@@ -18,16 +18,22 @@ interface ContentRow {
 
 const digestOf = (bytes: Uint8Array): Buffer => hash('sha256', bytes, 'buffer');
 
+/** Setting up zlib's default tables and output buffer costs more than deflating a small file. */
+function deflated(bytes: Uint8Array): Buffer {
+  const windowBits = Math.min(15, Math.max(9, Math.ceil(Math.log2(bytes.length + 262))));
+  return deflateRawSync(bytes, { windowBits, memLevel: windowBits - 7, chunkSize: bytes.length + 64 });
+}
+
 export function putContent(ledger: Ledger, bytes: Uint8Array): number {
   const digest = digestOf(bytes);
-  const known = ledger.get<{ id: number }>('SELECT id FROM contents WHERE hash = ?', digest);
-  if (known) return known.id;
+  const [known] = ledger.column<number>('SELECT id FROM contents WHERE hash = ?', digest);
+  if (known !== undefined) return known;
   const chunks = bytes.length > LARGEST_UNCHUNKED ? splitIntoChunks(bytes) : undefined;
   return ledger.insert(
     'INSERT INTO contents (hash, size, data, chunks) VALUES (?, ?, ?, ?)',
     digest,
     bytes.length,
-    chunks ? null : deflateRawSync(bytes),
+    chunks ? null : deflated(bytes),
     chunks ? JSON.stringify(chunks.map((chunk) => useChunk(ledger, chunk))) : null,
   );
 }
@@ -36,7 +42,7 @@ function useChunk(ledger: Ledger, chunk: Uint8Array): number {
   const digest = digestOf(chunk);
   return (
     ledger.get<{ id: number }>('UPDATE chunks SET uses = uses + 1 WHERE hash = ? RETURNING id', digest)?.id ??
-    ledger.insert('INSERT INTO chunks (hash, uses, data) VALUES (?, 1, ?)', digest, deflateRawSync(chunk))
+    ledger.insert('INSERT INTO chunks (hash, uses, data) VALUES (?, 1, ?)', digest, deflated(chunk))
   );
 }
 

@@ -9,6 +9,8 @@ const BUSY_TIMEOUT_MS = 30_000;
 /** One connection to the ledger. Only this folder runs statements on it. */
 export class Ledger {
   private readonly statements = new Map<string, Sqlite.Statement>();
+  /** Present during a write. */
+  private done: Map<string, unknown> | undefined;
 
   constructor(
     private readonly connection: Sqlite.Database,
@@ -63,7 +65,7 @@ export class Ledger {
     return this.connection
       .transaction(() => {
         const changesBefore = this.number('SELECT total_changes()');
-        const result = work();
+        const result = this.remembering(work);
         if (this.number('SELECT total_changes()') !== changesBefore) {
           this.run('UPDATE housekeeping SET revision = revision + 1');
         }
@@ -72,12 +74,29 @@ export class Ledger {
       .immediate();
   }
 
+  /** For a step that nearly every event of a batch asks for, and whose effect nothing in the same write takes back. */
+  oncePerWrite<Result>(key: string, step: () => Result): Result {
+    if (!this.done) return step();
+    if (!this.done.has(key)) this.done.set(key, step());
+    return this.done.get(key) as Result;
+  }
+
   revision(): number {
     return this.number('SELECT revision FROM housekeeping');
   }
 
   close(): void {
     this.connection.close();
+  }
+
+  private remembering<Result>(work: () => Result): Result {
+    const outer = this.done;
+    this.done = new Map();
+    try {
+      return work();
+    } finally {
+      this.done = outer;
+    }
   }
 
   private prepared(sql: string): Sqlite.Statement {

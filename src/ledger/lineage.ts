@@ -5,6 +5,7 @@ import {
   ancestryOf,
   deletionTime,
   findSession,
+  findSessionId,
   insertSession,
   mainOf,
   sessionById,
@@ -23,8 +24,8 @@ export interface Spawn {
 
 /** Finds the session or adds it. A subagent's first live event counts as its spawn. */
 export function meetSession(ledger: Ledger, key: SessionKey, time: number, live: boolean): number {
-  const known = findSession(ledger, key);
-  if (known) return known.id;
+  const known = findSessionId(ledger, key);
+  if (known !== undefined) return known;
   if (key.agent === '') return insertSession(ledger, key, time).id;
   const main = meetSession(ledger, mainOf(key), time, live);
   const subagent = insertSession(ledger, key, time);
@@ -82,10 +83,12 @@ export function wouldCloseCycle(ledger: Ledger, child: SessionKey, parent: Sessi
 
 /** A legacy session's first tracked change opens its one partial epoch. */
 export function openEpoch(ledger: Ledger, session: number, time: number): void {
-  ledger.run(
-    "UPDATE roots SET mode = 'partial', epoch_start = ? WHERE id = ? AND mode = 'legacy'",
-    time,
-    session,
+  ledger.oncePerWrite(`epoch ${session}`, () =>
+    ledger.run(
+      "UPDATE roots SET mode = 'partial', epoch_start = ? WHERE id = ? AND mode = 'legacy'",
+      time,
+      session,
+    ),
   );
 }
 

@@ -138,7 +138,9 @@ export class ActivityLog {
 }
 
 export function addPlace(ledger: Ledger, session: number, folder: string): void {
-  ledger.run('INSERT OR IGNORE INTO places (session_id, folder) VALUES (?, ?)', session, folder);
+  ledger.oncePerWrite(`place ${session} ${folder}`, () =>
+    ledger.run('INSERT OR IGNORE INTO places (session_id, folder) VALUES (?, ?)', session, folder),
+  );
 }
 
 /** A folder that the session itself named as its own. A revert writes nowhere else. */

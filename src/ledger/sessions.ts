@@ -27,9 +27,11 @@ const COLUMNS = 'id, root_id, spawner_id, edge, creation, native_agent, started_
 export const mainOf = (key: SessionKey): SessionKey => ({ ...key, agent: '' });
 
 export function sourceId(ledger: Ledger, uri: string): number {
-  return (
-    ledger.get<{ id: number }>('SELECT id FROM sources WHERE uri = ?', uri)?.id ??
-    ledger.insert('INSERT INTO sources (uri) VALUES (?)', uri)
+  return ledger.oncePerWrite(
+    `source ${uri}`,
+    () =>
+      ledger.column<number>('SELECT id FROM sources WHERE uri = ?', uri)[0] ??
+      ledger.insert('INSERT INTO sources (uri) VALUES (?)', uri),
   );
 }
 
@@ -39,14 +41,18 @@ export function sessionById(ledger: Ledger, id: number): SessionRow {
   return row;
 }
 
-export function findSession(ledger: Ledger, key: SessionKey): SessionRow | undefined {
-  return ledger.get<SessionRow>(
-    `SELECT ${COLUMNS} FROM sessions
-     WHERE native_session = @session AND native_agent IN (@agent, '') AND source_id = @source
-       AND (native_agent = @agent OR own_agent = @agent)
-     ORDER BY native_agent DESC`,
-    key,
+/** The unary plus keeps SQLite from planning the statement anew for each value, against the partial index. */
+export function findSessionId(ledger: Ledger, { session, agent, source }: SessionKey): number | undefined {
+  const named = 'SELECT id FROM sessions WHERE native_session = ? AND native_agent = +? AND source_id = ?';
+  return (
+    ledger.column<number>(named, session, agent, source)[0] ??
+    ledger.column<number>(`${named} AND own_agent = ?`, session, '', source, agent)[0]
   );
+}
+
+export function findSession(ledger: Ledger, key: SessionKey): SessionRow | undefined {
+  const id = findSessionId(ledger, key);
+  return id === undefined ? undefined : sessionById(ledger, id);
 }
 
 export function identityOf(ledger: Ledger, key: SessionKey): string {
@@ -107,8 +113,10 @@ export function ancestryOf(ledger: Ledger, id: number): number[] {
 
 /** Marks what is cached about the session's lineage as stale. */
 export function touchRoot(ledger: Ledger, session: number): void {
-  ledger.run(
-    'UPDATE roots SET revision = revision + 1 WHERE id = (SELECT root_id FROM sessions WHERE id = ?)',
-    session,
+  ledger.oncePerWrite(`touch ${session}`, () =>
+    ledger.run(
+      'UPDATE roots SET revision = revision + 1 WHERE id = (SELECT root_id FROM sessions WHERE id = ?)',
+      session,
+    ),
   );
 }

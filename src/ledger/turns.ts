@@ -17,19 +17,20 @@ function promptOf(items: Message[]): string {
 }
 
 export function meetTurn(ledger: Ledger, session: number, nativeId: string, time: number): number {
-  const [known] = ledger.column<number>(
-    'SELECT id FROM turns WHERE session_id = ? AND native_id = ?',
-    session,
-    nativeId,
-  );
-  return (
-    known ??
-    ledger.insert(
-      'INSERT INTO turns (session_id, native_id, started_at) VALUES (?, ?, ?)',
-      session,
-      nativeId,
-      time,
-    )
+  return ledger.oncePerWrite(
+    `turn ${session} ${nativeId}`,
+    () =>
+      ledger.column<number>(
+        'SELECT id FROM turns WHERE session_id = ? AND native_id = ?',
+        session,
+        nativeId,
+      )[0] ??
+      ledger.insert(
+        'INSERT INTO turns (session_id, native_id, started_at) VALUES (?, ?, ?)',
+        session,
+        nativeId,
+        time,
+      ),
   );
 }
 
