@@ -1,0 +1,84 @@
+/** What Copilot keeps in `session-state/<id>/`. These are its internal files: recording goes on without them. */
+import { basename, join } from 'node:path';
+import { markProcess } from '../../capture/process-mark';
+import { readTail } from '../../capture/regular-file';
+import { namesIn } from '../../store/folder';
+import { type Fields, fieldsOf, textOf } from '../payload';
+import { copilotFolder } from './hooks-file';
+
+const TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024;
+const WORKSPACE_BYTES = 256 * 1024;
+
+export interface Row {
+  type: string;
+  time: number;
+  /** Missing on the root's rows. */
+  agent?: string;
+  data: Fields;
+}
+
+export class SessionFolder {
+  readonly path: string;
+  private lines?: string[];
+
+  constructor(env: NodeJS.ProcessEnv, root: string) {
+    const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) ?? '';
+    this.path = join(copilotFolder(env, home), 'session-state', basename(root));
+  }
+
+  /** The rows of these types near the transcript's end, oldest first. The newest may not be written yet. */
+  rows(...types: string[]): Row[] {
+    this.lines ??= this.read('events.jsonl', TRANSCRIPT_TAIL_BYTES).split('\n');
+    return this.lines
+      .filter((line) => types.some((type) => line.includes(`"${type}"`)))
+      .flatMap(parseRow)
+      .filter(({ type }) => types.includes(type));
+  }
+
+  /** The process that has the session open, if there is just one. */
+  pid(): number | undefined {
+    const holders = namesIn(this.path).flatMap(
+      (name) => markProcess(Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]))?.pid ?? [],
+    );
+    return holders.length === 1 ? holders[0] : undefined;
+  }
+
+  name(): { text: string; isUsers: boolean } | undefined {
+    const yaml = this.read('workspace.yaml', WORKSPACE_BYTES).replaceAll('\r', '');
+    const [, first = '', rest = ''] = /^name:(.*)((?:\n(?: .*)?$)*)/m.exec(yaml) ?? [];
+    const text = textOf(scalar(first.trim(), rest));
+    return text === undefined ? undefined : { text, isUsers: /^user_named: true$/m.test(yaml) };
+  }
+
+  private read(name: string, maxBytes: number): string {
+    try {
+      return readTail(join(this.path, name), maxBytes).toString();
+    } catch {
+      return '';
+    }
+  }
+}
+
+/** A row that the tail cut, or that is still being written, says nothing. */
+function parseRow(line: string): Row[] {
+  try {
+    const { type, timestamp, agentId, data } = fieldsOf(JSON.parse(line));
+    const time = Date.parse(textOf(timestamp) ?? '');
+    return [{ type: textOf(type) ?? '', time, agent: textOf(agentId), data: fieldsOf(data) }];
+  } catch {
+    return [];
+  }
+}
+
+/** A YAML string on one line. `rest` holds the indented lines after its first. */
+function scalar(first: string, rest: string): unknown {
+  const isBlock = /^[|>]/.test(first);
+  const text = (isBlock ? rest : first + rest).replace(/\s+/g, ' ').trim();
+  if (isBlock) return text;
+  if (text.startsWith("'")) return text.slice(1, -1).replaceAll("''", "'");
+  try {
+    return text.startsWith('"') ? JSON.parse(text) : text === 'null' ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}

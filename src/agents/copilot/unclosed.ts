@@ -1,0 +1,55 @@
+/** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
+import { listOpenCalls, type OpenCall, readOpenCall, sessionPrefix } from '../../capture/open-calls';
+import type { Store } from '../../store/paths';
+import { fieldsOf, textOf } from '../payload';
+import type { Signal } from '../signal';
+import type { Row, SessionFolder } from './session-folder';
+import type { Speaker } from './speaker';
+import { callSignature, originOf } from './tools';
+
+/**
+ * A settlement for each of the session's open calls that was denied, with its caller. `stopped` has just ended its
+ * turn in good order, where every call that ran has been closed: its calls count as denied unless the transcript has them.
+ */
+export function deniedCalls(
+  store: Store,
+  root: string,
+  folder: SessionFolder,
+  stopped?: Speaker,
+): { caller: Speaker; signal: Signal }[] {
+  const open = listOpenCalls(store, sessionPrefix(originOf({ root })))
+    .flatMap((key) => readOpenCall(store, key) ?? [])
+    .filter(({ background }) => !background);
+  if (open.length === 0) return [];
+
+  const requests = folder.rows('assistant.message').flatMap(requestsIn);
+  const refused = new Set(folder.rows('permission.completed', 'tool.execution_complete').flatMap(refusedIn));
+  const wasDenied = ({ id, since, origin }: OpenCall): boolean => {
+    const agent = origin.session.agent?.id;
+    const request = requests.findLast(
+      (each) => each.agent === agent && each.time <= Date.parse(since) && id.startsWith(`${each.signature}-`),
+    );
+    return request ? refused.has(request.id) : stopped !== undefined && stopped.agent?.id === agent;
+  };
+  return open.filter(wasDenied).map(({ id, origin }) => ({
+    caller: { root, agent: origin.session.agent },
+    signal: { type: 'settle', which: { calls: [id] }, as: 'denied' },
+  }));
+}
+
+function requestsIn({ agent, time, data }: Row) {
+  const requests = Array.isArray(data.toolRequests) ? data.toolRequests.map(fieldsOf) : [];
+  return requests.map((request) => ({
+    agent,
+    time,
+    id: request.toolCallId,
+    signature: callSignature(textOf(request.name) ?? '', request.arguments),
+  }));
+}
+
+function refusedIn({ type, data }: Row): unknown[] {
+  const verdict = type === 'permission.completed' ? fieldsOf(data.result).kind : fieldsOf(data.error).code;
+  // A dialog that was cancelled has let nothing run. A tool that was cancelled may have written.
+  const isCancelledDialog = type === 'permission.completed' && verdict === 'cancelled';
+  return isCancelledDialog || /^(denied|rejected)/.test(textOf(verdict) ?? '') ? [data.toolCallId] : [];
+}
