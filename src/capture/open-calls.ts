@@ -5,6 +5,7 @@
  *   <key>.claim  made exclusively by whoever closes the call. It stays for a while, so that a
  *                repeated hook finds the call closed and does not take it for one never opened
  *   <key>.doubt  the call may have been denied
+ *   <name>.once  an event that reaches several of our hooks has been taken by one
  *
  * A record beside the claim of a dead process is a closing that crashed, and may be taken over.
  */
@@ -46,6 +47,8 @@ export interface OpenCall {
   beginning?: boolean;
   /** The call has closed, and its command goes on. It may write in these folders. */
   background?: string[];
+  /** The edit has succeeded in the editor, which has until this time, in milliseconds, to save it. */
+  saveDue?: number;
 }
 
 /** The first three are the agent's own report of a call that ran. */
@@ -145,6 +148,18 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
   // Two processes may both get here. They send the same event ids, so the ledger keeps one closing.
   write(earlier.ending ?? ending, 'w');
   return { key, ending: earlier.ending ?? ending, recovered: true, record };
+}
+
+/** True for the first to ask. The mark is swept away with the old claims. */
+export function claimOnce(store: Store, name: string): boolean {
+  makeCallsFolder(store);
+  try {
+    writeFileSync(join(store.calls, `${name}.once`), '', { flag: 'wx', mode: 0o600 });
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+    return false;
+  }
 }
 
 /** Only once the closing events are in the inbox. */

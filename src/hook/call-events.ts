@@ -39,7 +39,9 @@ export function foldersOf({ kind, watch, origin: { session } }: OpenCall): strin
   return [session.cwd, ...(session.workspaceRoots ?? [])].filter((folder) => folder !== undefined);
 }
 
-type Closing = Pick<CapturedCall, 'folders' | 'gap' | 'background' | 'until'> & { command?: string };
+type Closing = Pick<CapturedCall, 'folders' | 'gap' | 'background' | 'until' | 'throughEditor'> & {
+  command?: string;
+};
 
 export function toolAfter(
   call: OpenCall,

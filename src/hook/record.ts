@@ -10,7 +10,7 @@ import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
 import { uniqueName } from '../store/atomic-file';
 import type { Store } from '../store/paths';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
-import { endBackground, endCall, type Run, settleCalls, startCall } from './calls';
+import { closeSavedEdits, endBackground, endCall, type Run, settleCalls, startCall } from './calls';
 import { folderEvent, taskEvent } from './context-events';
 import { send } from './outbox';
 import { labelEvent, linkEvent, sessionEvent } from './session-events';
@@ -58,6 +58,9 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
     case 'call-end':
       endCall(run, signal);
       return;
+    case 'check-saves':
+      closeSavedEdits(run);
+      return;
     case 'background-end':
       endBackground(run, signal.call);
       return;
@@ -95,8 +98,13 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
 }
 
 /** Folders are real paths, like the paths of the changes inside them. */
-function originOf({ source, turn, session: { id, agent, cwd, project } }: Report): Origin {
-  const workspaceRoots = project === undefined ? undefined : [realPathOf(project)];
+function originOf({
+  source,
+  turn,
+  session: { id, agent, cwd, project, otherProjects = [] },
+}: Report): Origin {
+  const workspaceRoots =
+    project === undefined ? undefined : [...otherProjects, project].map((folder) => realPathOf(folder));
   return { source, turn, session: { id, agent, cwd: cwd && realPathOf(cwd), workspaceRoots } };
 }
 

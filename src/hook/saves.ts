@@ -18,6 +18,7 @@ import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
 import { foldersOf } from './call-events';
 import { toMessage } from './envelope';
+import { record } from './record';
 
 const EDITOR_SOURCE = 'urn:agent-lineage:editor';
 
@@ -31,6 +32,7 @@ export interface Save {
 
 /** Call it just before the file is written. A file that no call is watching is not read. */
 export function beginSave(store: Store, name: string, since: Date): Save {
+  checkAwaitedSaves(store, since);
   return { name, since, before: readIfWatched(store, name) };
 }
 
@@ -39,6 +41,11 @@ export function beginSave(store: Store, name: string, since: Date): Save {
  * have written over it already.
  */
 export function reportSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
+  deliverSave(store, save, now, written);
+  checkAwaitedSaves(store, now);
+}
+
+function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
   const onDisk = readIfWatched(store, save.name, save.before !== undefined);
   if (!onDisk) return;
   let before = save.before ?? unknown('not-captured');
@@ -61,6 +68,19 @@ export function reportSave(store: Store, save: Save, now: Date, written?: Uint8A
     extensions: { [CAPTURE_EXTENSION]: capture },
   });
   deliver(store, 'hook', [message]);
+}
+
+/** Before a save, so that an overdue edit does not take it for its own; and after, as it may be the awaited one. */
+function checkAwaitedSaves(store: Store, now: Date): void {
+  for (const key of listOpenCalls(store)) {
+    const call = readOpenCall(store, key);
+    if (call?.saveDue === undefined) continue;
+    const settings = readSettings(store);
+    record(
+      { ...call.origin, harness: { name: 'editor', version: 'unknown' }, signals: [{ type: 'check-saves' }] },
+      { store, settings, env: {}, now: () => now, deadline: Infinity },
+    );
+  }
 }
 
 function withBytes(snapshot: Snapshot, bytes: Buffer): Snapshot {

@@ -35,7 +35,7 @@ const UNCLAIMED = `child.spawn_call IS NULL AND calls.started_at <= child.starte
   AND NOT EXISTS (SELECT 1 FROM sessions other WHERE other.spawner_id = caller.id AND other.spawn_call = calls.native_id)
   AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.session_id = caller.id AND call_id = calls.id)`;
 
-/** For erasing, where a call too many is better than a prompt that stays. */
+/** Where a call too many is better than one too few, as in erasing a prompt. */
 export function possibleSpawningCalls(ledger: Ledger, session: number): number[] {
   const known = spawningCalls(ledger, session);
   return known.length > 0

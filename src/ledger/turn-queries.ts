@@ -3,7 +3,7 @@ import type { Ledger } from './database';
 import { NO_TURN, type Receipt } from './model';
 import { originById } from './receipt-queries';
 import { sessionById, subtreeOf } from './sessions';
-import { spawningCalls } from './spawning-calls';
+import { possibleSpawningCalls } from './spawning-calls';
 
 export type Placed = Pick<Receipt, 'turn' | 'origin'>;
 
@@ -27,7 +27,8 @@ export function turnFinder(ledger: Ledger, session: number): (change: Placed) =>
   const byOrigin = new Map<string, number>();
   for (const member of subtreeOf(ledger, session).slice(1)) {
     const parent = sessionById(ledger, member).spawner_id;
-    const turns = spawningCalls(ledger, member).map((call) => {
+    // Calls that cannot be told apart may still all belong to one turn.
+    const turns = possibleSpawningCalls(ledger, member).map((call) => {
       const [turn] = ledger.column<number | null>('SELECT turn_id FROM calls WHERE id = ?', call);
       return sameTurn.get(turn ?? 0);
     });
