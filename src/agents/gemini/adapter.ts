@@ -1,6 +1,80 @@
-import { Refusal } from '../../refusal';
-import type { Adapter } from '../signal';
+import { uniqueName } from '../../store/atomic-file';
+import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import type { AdapterContext, Report } from '../signal';
+import { PID_VARIABLE, recall, remember, report, type Session } from './session';
+import { settleCalls } from './settling';
+import { finishedSubagents } from './subagents';
+import { callEnded, callStarted } from './tools';
+import { forkOrigin } from './transcript';
 
-export const translate: Adapter = () => {
-  throw new Refusal('Gemini CLI cannot be recorded yet.');
-};
+/** Gemini adds the files that a prompt mentions with `@` after this line. They may be secrets. */
+const ATTACHMENTS = '--- Content from referenced files ---';
+const HOOK_CONTEXT = /^<hook_context>.*?<\/hook_context>/s;
+
+export function translate(input: unknown, { env, store }: AdapterContext): Report[] {
+  const payload = fieldsOf(input);
+  const event = requiredText(payload, 'hook_event_name');
+  const session: Session = {
+    store,
+    id: requiredText(payload, 'session_id'),
+    cwd: requiredText(payload, 'cwd'),
+    // It is empty when Gemini could not write one.
+    transcript: textOf(payload.transcript_path) ?? '',
+    pid: Number(env[PID_VARIABLE]) || undefined,
+  };
+  session.turn = textOf(recall(session, 'turn'));
+  const catchUp = (isTurnOver: boolean) => [
+    ...finishedSubagents(session),
+    ...settleCalls(session, isTurnOver),
+  ];
+
+  switch (event) {
+    case 'BeforeTool':
+      return [...catchUp(false), ...callStarted(session, payload)];
+    case 'AfterTool':
+      return callEnded(session, payload);
+    case 'SessionStart':
+      return [started(session, requiredText(payload, 'source'))];
+    case 'BeforeAgent': {
+      const prompt = ownWords(payload);
+      // A turn that the user cancels gets no AfterAgent.
+      return [...catchUp(true), report(inNewTurn(session), undefined, [{ type: 'turn-start', prompt }])];
+    }
+    case 'AfterAgent':
+      return [...catchUp(true), report(session, undefined, [{ type: 'turn-end', outcome: 'completed' }])];
+    case 'SessionEnd':
+      return [
+        ...catchUp(true),
+        report(session, undefined, [
+          { type: 'settle', which: 'session', as: 'unclosed' },
+          { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
+        ]),
+      ];
+    default:
+      return [];
+  }
+}
+
+/** Gemini names no turns. */
+function inNewTurn(session: Session): Session {
+  const turn = uniqueName();
+  remember(session, 'turn', turn);
+  return { ...session, turn };
+}
+
+/** A fork calls itself a resume. Each start has a turn of its own, so that its end is told from the last one's. */
+function started(session: Session, source: string): Report {
+  const forkedFrom =
+    source === 'resume' ? forkOrigin(session.transcript, session.id, session.cwd) : undefined;
+  const isNew = source === 'startup' || source === 'clear' || forkedFrom !== undefined;
+  const start = report(inNewTurn(session), undefined, [
+    { type: 'settle', which: 'session', as: 'abandoned' },
+    { type: 'session-start', trigger: isNew ? 'startup' : 'resume' },
+  ]);
+  return { ...start, facts: { forkedFrom } };
+}
+
+function ownWords(payload: Fields): string {
+  const text = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
+  return (text.split(ATTACHMENTS, 1)[0] ?? '').replace(HOOK_CONTEXT, '').trim();
+}

@@ -1,0 +1,80 @@
+/** `replace` and `write_file`. */
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { basename, isAbsolute, join, resolve } from 'node:path';
+import type { EditAccount } from '../../capture/edit-account';
+import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { textIn } from './transcript';
+
+/** Gemini searches 50 folders, not counting those that it ignores. */
+const SEARCHED_FOLDERS = 300;
+const MAX_CANDIDATES = 8;
+const CREATED = /^Created new file: (.+?) with provided content\./;
+
+/** The files that the call may mean. Gemini drops a leading `@`, and `replace` looks for a file that is not there. */
+export function candidatePaths(input: Fields, cwd: string): string[] {
+  const name = requiredText(input, 'file_path');
+  const literal = resolve(cwd, name);
+  if (isAbsolute(name) || existsSync(literal)) return [literal];
+  const plain = name.replace(/^@[\\/]*/, '');
+  const found = textOf(input.old_string) && !existsSync(resolve(cwd, plain)) ? filesEndingIn(plain, cwd) : [];
+  return [...new Set([...found, resolve(cwd, plain), literal])];
+}
+
+function filesEndingIn(name: string, root: string): string[] {
+  const slashed = (path: string) => path.replaceAll('\\', '/');
+  const folders = [root];
+  const found: string[] = [];
+  for (const folder of folders) {
+    for (const entry of entriesOf(folder)) {
+      const path = join(folder, entry.name);
+      if (entry.isFile() && entry.name === basename(name) && slashed(path).endsWith(slashed(name)))
+        found.push(path);
+      const isSearched = entry.isDirectory() && entry.name !== '.git' && entry.name !== 'node_modules';
+      if (isSearched && folders.length < SEARCHED_FOLDERS) folders.push(path);
+    }
+  }
+  return found.slice(0, MAX_CANDIDATES);
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** What a successful edit says of itself. */
+export function accountOf(response: Fields): EditAccount | undefined {
+  const created = CREATED.exec(textIn(response.llmContent))?.[1];
+  if (created !== undefined) return { path: created, before: () => 'absent' };
+
+  const { filePath, isNewFile, originalContent, newContent } = fieldsOf(response.returnDisplay);
+  const path = textOf(filePath);
+  if (path === undefined) return undefined;
+  return {
+    path,
+    before(watched, after) {
+      if (isNewFile === true) return 'absent';
+      if (typeof originalContent !== 'string') return watched ?? 'unknown';
+      if (watched && withLf(watched.toString()) === withLf(originalContent)) return watched;
+      return isVerbatim(originalContent, newContent, after) ? Buffer.from(originalContent) : 'unknown';
+    },
+  };
+}
+
+const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
+
+/**
+ * Gemini's text has lost invalid UTF-8, which leaves a mark, and CRLF, which leaves none. But a file that had one
+ * CRLF gets it on every line, so lines that were written with LF alone show that there was none.
+ */
+function isVerbatim(original: string, updated: unknown, written: Buffer): boolean {
+  return (
+    typeof updated === 'string' &&
+    written.equals(Buffer.from(updated)) &&
+    updated.includes('\n') &&
+    !updated.includes('\r\n') &&
+    !original.includes('\uFFFD')
+  );
+}

@@ -1,0 +1,57 @@
+import { listOpenCalls, type OpenCall, readOpenCall, sessionPrefix } from '../../capture/open-calls';
+import { readNote, writeNote } from '../../store/notes';
+import type { Store } from '../../store/paths';
+import type { Report, Signal } from '../signal';
+import { subagentTranscript } from './transcript';
+
+export const SOURCE = 'urn:google:gemini-cli';
+
+/** Our hook's command sets it. */
+export const PID_VARIABLE = 'AGENT_LINEAGE_GEMINI_PID';
+
+/** The session that a hook run is about. */
+export interface Session {
+  store: Store;
+  id: string;
+  cwd: string;
+  transcript: string;
+  pid?: number;
+  turn?: string;
+}
+
+const prefixOf = ({ id }: Session): string => sessionPrefix({ source: SOURCE, session: { id } });
+
+export const recall = (session: Session, name: string): unknown =>
+  readNote(session.store, prefixOf(session) + name);
+
+export function remember(session: Session, name: string, value: unknown): void {
+  writeNote(session.store, prefixOf(session) + name, value);
+}
+
+/** Those of the root and of its subagents, oldest first. */
+export function openCalls(session: Session): OpenCall[] {
+  return listOpenCalls(session.store, prefixOf(session))
+    .flatMap((key) => readOpenCall(session.store, key) ?? [])
+    .sort((a, b) => a.since.localeCompare(b.since));
+}
+
+export const agentOf = (call: OpenCall): string | undefined => call.origin.session.agent?.id;
+
+export const transcriptOf = ({ transcript, id }: Session, agent: string | undefined): string =>
+  agent === undefined ? transcript : subagentTranscript(transcript, id, agent);
+
+/** What the root says, or the subagent `agent`. */
+export function report(
+  { id, cwd, pid, turn }: Session,
+  agent: string | undefined,
+  signals: Signal[],
+): Report {
+  return {
+    source: SOURCE,
+    harness: { name: 'gemini-cli', version: 'unknown' },
+    session: { id, cwd, project: cwd, agent: agent === undefined ? undefined : { id: agent } },
+    turn,
+    pid,
+    signals,
+  };
+}

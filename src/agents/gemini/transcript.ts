@@ -1,0 +1,97 @@
+/** Gemini's transcripts: a header, then messages, of which a later line replaces an earlier one with the same id. */
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { readHead, readTail } from '../../capture/regular-file';
+import { findLast, parseRow, readIfPresent } from '../json-rows';
+import { type Fields, fieldsOf, textOf } from '../payload';
+
+const TAIL_BYTES = 8 * 1024 * 1024;
+const HEAD_BYTES = 256 * 1024;
+/** Some file systems round the time of a write. */
+const CLOCK_SLACK_MS = 2000;
+const IMPORT_NOTICE = 'Imported session from ';
+
+/** The calls of one model reply. They stay `scheduled` until the last of them has finished. */
+export interface Batch {
+  id: string;
+  time: string;
+  calls: Fields[];
+}
+
+/** The newest batch that is wanted, in its latest state. */
+export function findBatch(
+  transcript: string,
+  wanted: (batch: Batch) => boolean = () => true,
+): Batch | undefined {
+  return findLast(tailOf(transcript), '"toolCalls"', (row) => {
+    const [id, time] = [textOf(row.id), textOf(row.timestamp)];
+    if (id === undefined || time === undefined || !Array.isArray(row.toolCalls)) return undefined;
+    const batch = { id, time, calls: row.toolCalls.map(fieldsOf) };
+    return wanted(batch) ? batch : undefined;
+  })?.value;
+}
+
+/** Ids come from files, and must not lead out of the folder. */
+export const subagentTranscript = (transcript: string, session: string, agent: string): string =>
+  join(dirname(transcript), basename(session), `${basename(agent)}.jsonl`);
+
+export function subagentsActiveSince(transcript: string, session: string, time: string): string[] {
+  const folder = join(dirname(transcript), basename(session));
+  const isRecent = (name: string) =>
+    (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) >=
+    Date.parse(time) - CLOCK_SLACK_MS;
+  return namesOrNone(folder)
+    .filter((name) => name.endsWith('.jsonl') && isRecent(name))
+    .map((name) => basename(name, '.jsonl'));
+}
+
+export function firstPrompt(transcript: string): string | undefined {
+  return headRows(transcript)
+    .filter(({ type }) => type === 'user')
+    .map(({ content }) => textIn(content))
+    .find((text) => text !== '' && !text.startsWith('<session_context>'));
+}
+
+/** Gemini's content is a string, a part, or a list of either. */
+export function textIn(content: unknown): string {
+  return [content]
+    .flat()
+    .map((part) => textOf(part) ?? textOf(fieldsOf(part).text) ?? '')
+    .join('');
+}
+
+/**
+ * For a session that `--session-file` has just made: the id of the one it copies, or null if that cannot be read.
+ * A fork in which the model has already spoken is being resumed, and we did not see its creation now.
+ */
+export function forkOrigin(named: string, session: string, cwd: string): string | null | undefined {
+  // At a session's start, the path that Gemini names may not be the one it uses.
+  const files = namesOrNone(dirname(named)).filter((name) => name.endsWith(`-${session.slice(0, 8)}.jsonl`));
+  for (const file of files.map((name) => join(dirname(named), name))) {
+    const [header = {}, first = {}] = headRows(file);
+    const notice = textIn(first.content);
+    if (header.sessionId !== session || first.type !== 'info' || !notice.startsWith(IMPORT_NOTICE)) continue;
+
+    const lastReply = findLast(tailOf(file), '"type":"gemini"', (row) =>
+      row.type === 'gemini' ? textOf(row.timestamp) : undefined,
+    );
+    if (lastReply && lastReply.value > String(header.startTime)) return undefined;
+    return textOf(headRows(resolve(cwd, notice.slice(IMPORT_NOTICE.length)))[0]?.sessionId) ?? null;
+  }
+  return undefined;
+}
+
+const tailOf = (file: string): Buffer => readIfPresent(file, TAIL_BYTES, readTail);
+
+function headRows(file: string): Fields[] {
+  const rows = readIfPresent(file, HEAD_BYTES, readHead).toString().split('\n', 8);
+  return rows.map((row) => parseRow(Buffer.from(row)));
+}
+
+function namesOrNone(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
