@@ -1,8 +1,8 @@
 /** What Copilot keeps in `session-state/<id>/`. These are its internal files: recording goes on without them. */
 import { basename, join } from 'node:path';
 import { markProcess } from '../../capture/process-mark';
-import { readTail } from '../../capture/regular-file';
 import { namesIn } from '../../store/folder';
+import { parseRow, readIfPresent } from '../json-rows';
 import { type Fields, fieldsOf, textOf } from '../payload';
 import { copilotFolder } from './hooks-file';
 
@@ -31,7 +31,7 @@ export class SessionFolder {
     this.lines ??= this.read('events.jsonl', TRANSCRIPT_TAIL_BYTES).split('\n');
     return this.lines
       .filter((line) => types.some((type) => line.includes(`"${type}"`)))
-      .flatMap(parseRow)
+      .map(rowOf)
       .filter(({ type }) => types.includes(type));
   }
 
@@ -51,23 +51,14 @@ export class SessionFolder {
   }
 
   private read(name: string, maxBytes: number): string {
-    try {
-      return readTail(join(this.path, name), maxBytes).toString();
-    } catch {
-      return '';
-    }
+    return readIfPresent(join(this.path, name), maxBytes).toString();
   }
 }
 
-/** A row that the tail cut, or that is still being written, says nothing. */
-function parseRow(line: string): Row[] {
-  try {
-    const { type, timestamp, agentId, data } = fieldsOf(JSON.parse(line));
-    const time = Date.parse(textOf(timestamp) ?? '');
-    return [{ type: textOf(type) ?? '', time, agent: textOf(agentId), data: fieldsOf(data) }];
-  } catch {
-    return [];
-  }
+function rowOf(line: string): Row {
+  const { type, timestamp, agentId, data } = parseRow(Buffer.from(line));
+  const time = Date.parse(textOf(timestamp) ?? '');
+  return { type: textOf(type) ?? '', time, agent: textOf(agentId), data: fieldsOf(data) };
 }
 
 /** A YAML string on one line. `rest` holds the indented lines after its first. */

@@ -1,12 +1,10 @@
-/** What only the transcript knows of a subagent: the call that started it, its title and the id that its shell gets. */
-import { listOpenCalls, readOpenCall } from '../../capture/open-calls';
+/** What only the transcript knows of a subagent: its title, and the call that started it. */
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { fieldsOf, textOf } from '../payload';
-import type { ShellMarker } from '../shell-markers';
+import { textOf } from '../payload';
 import type { SubagentLink } from '../signal';
-import { SessionFolder } from './session-folder';
-import { knownSubagent, noteName, SOURCE, type Speaker } from './speaker';
+import type { SessionFolder } from './session-folder';
+import { knownSubagent, noteName, type Speaker } from './speaker';
 import { callSignature, spawnCallId } from './tools';
 
 /** The links that have not been reported yet. Each is given once, so that it cannot bring a deleted subagent back. */
@@ -31,22 +29,4 @@ export function newLinks(
     };
     return [{ child, link }];
   });
-}
-
-/** A subagent's shell names it by an id that no hook has. The transcript of a session with an open call may know it. */
-export function resolveCopilotMarker(marker: ShellMarker, store: Store, env: NodeJS.ProcessEnv): ShellMarker {
-  if (marker.source !== SOURCE || !marker.session) return marker;
-  const roots = listOpenCalls(store)
-    .flatMap((key) => readOpenCall(store, key)?.origin ?? [])
-    .filter(({ source, session }) => source === SOURCE && session.agent && session.id !== marker.session)
-    .map(({ session }) => session.id);
-  for (const root of new Set(roots)) {
-    const agent = new SessionFolder(env, root)
-      .rows('session.usage_record')
-      .find(
-        ({ data }) => fieldsOf(fieldsOf(data.usage).accounting).sourceSessionId === marker.session,
-      )?.agent;
-    if (agent !== undefined) return { source: SOURCE, session: root, agent };
-  }
-  return marker;
 }
