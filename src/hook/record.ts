@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { resolveCopilotMarker } from '../agents/copilot/shell-marker';
 import { shellMarkers } from '../agents/shell-markers';
 import type { Report, Signal } from '../agents/signal';
 import type { FolderRules } from '../capture/folders/area';
@@ -91,11 +92,15 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
         signal.trigger === 'startup' &&
         report.facts?.forkedFrom === undefined;
       const spawn =
-        isCreation && spawnExtensions(run.store, run.origin, report.facts, shellMarkers(env), run.now());
+        isCreation &&
+        spawnExtensions(run.store, run.origin, report.facts, markersIn(env, run.store), run.now());
       run.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
     }
   }
 }
+
+const markersIn = (env: NodeJS.ProcessEnv, store: Store) =>
+  shellMarkers(env).map((marker) => resolveCopilotMarker(marker, store, env));
 
 /** Folders are real paths, like the paths of the changes inside them. */
 function originOf({
