@@ -3,7 +3,7 @@ import type { Adapter } from './signal';
 
 type AdapterModule = { translate: Adapter };
 
-/** Adapters by the name that the hook is called with. */
+/** Adapters by the name of the agent that sent the payload, which is not always the hook's (see `senders.ts`). */
 export const ADAPTERS: ReadonlyMap<string, () => AdapterModule> = new Map([
   ['claude-code', () => require('./claude-code/adapter') as AdapterModule],
   ['codex', () => require('./codex/adapter') as AdapterModule],
@@ -11,4 +11,5 @@ export const ADAPTERS: ReadonlyMap<string, () => AdapterModule> = new Map([
   ['copilot', () => require('./copilot/adapter') as AdapterModule],
   ['gemini', () => require('./gemini/adapter') as AdapterModule],
   ['cursor', () => require('./cursor/adapter') as AdapterModule],
+  ['vscode', () => require('./vscode/adapter') as AdapterModule],
 ]);

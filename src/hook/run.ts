@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { ADAPTERS } from '../agents/adapters';
+import { isEmptyCursorCall, reportsElsewhere, senderOf } from '../agents/senders';
 import { messageOf, Refusal } from '../refusal';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
@@ -18,14 +19,19 @@ export interface Invocation {
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
 export async function runHook({ store, args, env, now, readPayload }: Invocation): Promise<void> {
-  const [agent = '', ...adapterArgs] = args;
+  const [hook = '', ...adapterArgs] = args;
+  let agent = hook;
   const logFault = (error: unknown) => logHookFault(store, now(), agent, error);
   try {
     const settings = settingsOrNothing(store, logFault);
     const budgetMs = (settings ?? DEFAULT_SETTINGS).hookBudgetMs;
     const deadline = now().getTime() + budgetMs;
     // Read before any other refusal, so that the agent never writes into a closed pipe.
-    const payload = parse(await readPayload(budgetMs));
+    const bytes = await readPayload(budgetMs);
+    if (isEmptyCursorCall(hook, bytes, env)) return;
+    const payload = parse(bytes);
+    agent = senderOf(hook, payload, store);
+    if (reportsElsewhere(agent, hook, env)) return;
 
     const loadAdapter = ADAPTERS.get(agent);
     if (!loadAdapter) throw new Refusal('This version of the hook does not know the agent.');
@@ -49,7 +55,8 @@ function settingsOrNothing(store: Store, logFault: (error: unknown) => void): Se
 
 function parse(bytes: Uint8Array): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(bytes));
+    // PowerShell may put a second byte order mark before the first, and trimming takes it off.
+    return JSON.parse(new TextDecoder().decode(bytes).trimStart());
   } catch {
     throw new Refusal(`The payload (${bytes.length} bytes) is not JSON.`);
   }

@@ -71,13 +71,6 @@ describe('payloads', () => {
     );
   });
 
-  it('ignores those of other agents', async () => {
-    const r = recording();
-    assert.deepEqual(await r.hook('SessionStart', { source: 'startup', cursor_version: '3' }), []);
-    assert.deepEqual(await r.hook('PreToolUse', { tool_name: 'Write', timestamp: 1 }), []);
-    assert.deepEqual(r.faults(), []);
-  });
-
   it('logs a missing field by name, and quotes nothing of a broken payload', async () => {
     const r = recording();
     assert.deepEqual(await r.hook('PreToolUse', r.write('a', { tool_input: { content: 'hunter2' } })), []);

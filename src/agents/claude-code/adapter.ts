@@ -14,8 +14,6 @@ const SESSION_AND_TURN_SIGNALS = new Set(['session-start', 'session-end', 'turn-
 
 export function translate(input: unknown, { env }: AdapterContext): Report | undefined {
   const payload = fieldsOf(input);
-  if (isFromAnotherAgent(payload)) return undefined;
-
   const event = requiredText(payload, 'hook_event_name');
   const id = requiredText(payload, 'session_id');
   const agent = subagentOf(payload);
@@ -36,11 +34,6 @@ export function translate(input: unknown, { env }: AdapterContext): Report | und
     facts: carriesFacts ? factsOf(payload, id, transcript) : undefined,
     signals: link ? [link, ...signals] : signals,
   };
-}
-
-/** Cursor, Copilot and VS Code also run Claude Code's hooks, with payloads of their own. */
-function isFromAnotherAgent(payload: Fields): boolean {
-  return 'cursor_version' in payload || ('timestamp' in payload && !('tool_use_id' in payload));
 }
 
 /** An empty `agent_type` marks Claude Code's own helpers, such as the one behind /compact. */

@@ -1,12 +1,49 @@
-import { Refusal } from '../../refusal';
-import type { Connector } from '../setup/connector';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Connector, Machine } from '../setup/connector';
+import { enclosedCommand, HOOK_TIMEOUT_SECONDS, isEnclosedCommand } from '../setup/hook-command';
+import { isOnPath } from '../setup/programs';
+import { readSettingsRegistration } from '../setup/settings-registration';
+import { UNWATCHED_TOOLS } from './tools';
+
+const NAME = 'cursor';
+const HOOKS = 'hooks.json';
+
+/** A tool that we do not know may write, so the matcher names the ones to leave out. */
+const matcher = `^(?!(${UNWATCHED_TOOLS.join('|')})$)`;
+
+const SUBSCRIPTIONS = [
+  ...['sessionStart', 'sessionEnd', 'beforeSubmitPrompt', 'subagentStop', 'stop'].map((event) => ({ event })),
+  ...['preToolUse', 'postToolUse', 'postToolUseFailure'].map((event) => ({ event, matcher })),
+];
 
 export const cursor: Connector = {
-  name: 'cursor',
+  name: NAME,
   title: 'Cursor',
   source: 'urn:anysphere:cursor',
-  isInstalled: () => false,
-  readRegistration() {
-    throw new Refusal('Cursor cannot be connected yet.');
-  },
+
+  isInstalled: (machine) =>
+    isOnPath('cursor', machine) || isOnPath('cursor-agent', machine) || hasRun(machine),
+
+  readRegistration: ({ home, store, platform }) =>
+    readSettingsRegistration(join(home, '.cursor', HOOKS), store, {
+      layout: 'flat',
+      skeleton: { version: 1 },
+      subscriptions: SUBSCRIPTIONS,
+      handler: { command: enclosedCommand(store, NAME, platform), timeout: HOOK_TIMEOUT_SECONDS },
+      isOurs: (command) => isEnclosedCommand(command, NAME),
+      notesOn: (setting) =>
+        setting('version') === undefined
+          ? [`Cursor may not load ${join(home, '.cursor', HOOKS)} until you add "version": 1 to it.`]
+          : [],
+    }),
 };
+
+/** The hooks file proves nothing, as connecting creates it. */
+function hasRun({ home }: Machine): boolean {
+  try {
+    return readdirSync(join(home, '.cursor')).some((entry) => entry !== HOOKS);
+  } catch {
+    return false;
+  }
+}

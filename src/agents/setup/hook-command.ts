@@ -46,3 +46,17 @@ export function isHookCommand(command: string, agent: string): boolean {
     ['hook', windowsLauncherName('hook')].some((launcher) => command.includes(`${launcher}' ${agent} `))
   );
 }
+
+/**
+ * For an agent that puts its own text around the command: a here-document after it, which has to reach the
+ * whole of it, or on Windows a pipe before it and a brace after it, which a line comment would swallow.
+ */
+export function enclosedCommand(store: Store, agent: string, platform: NodeJS.Platform): string {
+  if (platform !== 'win32') return `{ ${posixCommand(store, agent)}; }`;
+  const launcher = quoteForPowershell(join(store.bin, windowsLauncherName('hook')));
+  return `& ${launcher} ${agent} *> $null; exit 0 <# ${SIGNATURE} #>`;
+}
+
+export function isEnclosedCommand(command: string, agent: string): boolean {
+  return isHookCommand(command.replace(/(; \}| #>)$/, ''), agent);
+}

@@ -1,0 +1,78 @@
+/** Only the place of a subagent's transcript names its parent: `<parent>/subagents/<child>.jsonl`. */
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readTail } from '../../capture/regular-file';
+import { fieldsOf, textOf } from '../payload';
+
+const EXTENSION = '.jsonl';
+const MAX_CONVERSATIONS = 2000;
+const MAX_TRANSCRIPT_BYTES = 4 * 1024 * 1024;
+
+export interface ChildTranscript {
+  parent: string;
+  child: string;
+  path: string;
+}
+
+/** A subagent's payloads name no transcript, so there the folder is told by the project's name. */
+export function transcriptsFolder(
+  transcript: string | undefined,
+  home: string | undefined,
+  project: string | undefined,
+): string | undefined {
+  const named = /^.*[\\/]agent-transcripts(?=[\\/])/.exec(transcript ?? '')?.[0];
+  if (named !== undefined || home === undefined || project === undefined) return named;
+  const name = project.split(/[^a-z\d]+/i).filter(Boolean);
+  return join(home, '.cursor', 'projects', name.join('-'), 'agent-transcripts');
+}
+
+export const childAt = (path: string, parent: string): ChildTranscript => ({
+  parent,
+  child: basename(path, EXTENSION),
+  path,
+});
+
+export function childrenOf(folder: string, parent: string): ChildTranscript[] {
+  const subagents = join(folder, parent, 'subagents');
+  return namesIfPresent(subagents)
+    .filter((name) => name.endsWith(EXTENSION))
+    .map((name) => childAt(join(subagents, name), parent));
+}
+
+/** Nothing if several conversations hold it, as after a copy. Its parent's next stop then places it. */
+export function findChild(folder: string, child: string): ChildTranscript | undefined {
+  const conversations = namesIfPresent(folder);
+  if (conversations.length > MAX_CONVERSATIONS) return undefined;
+  const found = conversations
+    .map((parent) => childAt(join(folder, parent, 'subagents', child + EXTENSION), parent))
+    .filter(({ path }) => modifiedAt(path) > 0);
+  return found.length === 1 ? found[0] : undefined;
+}
+
+/** Zero for a file that is not there. */
+export const modifiedAt = (path: string): number =>
+  attempt(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+
+/** What the subagent was asked: the transcript's first row, without the tags that Cursor puts around it. */
+export function taskOf({ path }: ChildTranscript): string | undefined {
+  return attempt(() => {
+    if (statSync(path).size > MAX_TRANSCRIPT_BYTES) return undefined;
+    const [first = ''] = readTail(path, MAX_TRANSCRIPT_BYTES).toString().trimStart().split('\n', 1);
+    const row = fieldsOf(JSON.parse(first));
+    const { content } = fieldsOf(row.message);
+    if (row.role !== 'user' || !Array.isArray(content)) return undefined;
+    const text = content.flatMap((part) => textOf(fieldsOf(part).text) ?? []).join('\n');
+    return textOf(text.split('<user_query>').at(-1)?.split('</user_query>')[0]?.trim());
+  });
+}
+
+const namesIfPresent = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
+
+/** These are Cursor's internal files: recording goes on without them. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
