@@ -29,13 +29,14 @@ function nextStamp(): string {
 }
 
 /** Once this returns, the lines are safe: an entry appears whole or not at all. */
-export function deliver(store: Store, channel: Channel, lines: readonly string[]): void {
-  if (lines.length === 0) return;
+export function deliver(store: Store, channel: Channel, lines: readonly string[]): Entry | undefined {
+  if (lines.length === 0) return undefined;
   makePrivateFolder(store.inbox);
-  const name = `${nextStamp()}-${uniqueName()}.${channel}.v1.jsonl`;
+  const path = join(store.inbox, `${nextStamp()}-${uniqueName()}.${channel}.v1.jsonl`);
   // A receiver acknowledges what it delivers. The hook promises nothing, and the agent waits for it.
-  writeAtomically(join(store.inbox, name), `${lines.join('\n')}\n`, { flush: channel === 'received' });
+  writeAtomically(path, `${lines.join('\n')}\n`, { flush: channel === 'received' });
   if (channel === 'received') flushFolder(store.inbox);
+  return { path, channel };
 }
 
 /** The waiting entries, oldest first. */

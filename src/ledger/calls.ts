@@ -1,5 +1,6 @@
 import type { EventOf, JsonObject } from '../protocol/events';
 import type { CapturedCall } from '../protocol/extensions';
+import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../protocol/kept-arguments';
 import type { Ledger } from './database';
 import { reattributeDuring } from './observations';
 import { parseTime, type Occurrence } from './occurrence';
@@ -27,7 +28,7 @@ export function meetCall(ledger: Ledger, session: number, nativeId: string, time
   );
 }
 
-function firstText(input: JsonObject, ...names: string[]): string | null {
+function firstText(input: JsonObject, names: string[]): string | null {
   const text = names.map((name) => input[name]).find((value) => typeof value === 'string');
   return text ? shortened(text) : null;
 }
@@ -44,8 +45,8 @@ export function recordCall(
     id: at.call,
     turn: at.turn,
     tool: name,
-    command: firstText(input, 'command', 'cmd'),
-    detail: firstText(input, 'prompt', 'path', 'file_path', 'filePath', 'description'),
+    command: firstText(input, COMMAND_ARGUMENTS),
+    detail: firstText(input, DETAIL_ARGUMENTS),
     time: at.time,
     outcome: event.type === 'tool.after' ? event.outcome : null,
     imported: Number(at.imported),

@@ -6,8 +6,13 @@ interface SourceHistory {
   shortcuts: Map<string, string>;
 }
 
+/** What an event takes in the maps besides its texts, roughly. */
+const BYTES_PER_EVENT = 256;
+
 /** The history of one stream that is checked and not recorded. */
 export class MemoryHistory implements EventHistory {
+  /** An estimate of the memory that it holds. */
+  bytes = 0;
   private readonly sources = new Map<string, SourceHistory>();
 
   /** Stores the `known` of a verdict, in place of an earlier view of that event. */
@@ -24,6 +29,8 @@ export class MemoryHistory implements EventHistory {
       stored.subject = known.subject;
       return;
     }
+    const texts = [source, known.id, known.parent, known.subject];
+    this.bytes += texts.reduce((sum, text) => sum + (text?.length ?? 0), BYTES_PER_EVENT);
     const copy = { ...known };
     events.set(known.id, copy);
     if (known.parent === null) return;

@@ -1,7 +1,7 @@
 import type { Verdict } from './check-message';
 import { checkLineage, MemoryHistory, type LineageOptions } from './event-lineage';
 import { locate, type Position } from './locate';
-import type { Finding, Problem } from './problem';
+import type { Problem } from './problem';
 import { readMessages, type Chunks } from './read-stream';
 
 export interface ValidatedBatch {
@@ -17,21 +17,24 @@ export async function* validateStream(
 ): AsyncGenerator<ValidatedBatch> {
   const history = new MemoryHistory();
   for await (const batch of readMessages(chunks)) {
-    const problems = batch.flatMap((message) =>
-      judge(message.verdict, history, options).map((problem) => ({
-        ...locate(message, problem),
-        ...problem,
-      })),
-    );
+    const problems = batch.flatMap((message) => {
+      const verdict = judgeInStream(message.verdict, history, options);
+      if (verdict.kind !== 'invalid') return [];
+      return verdict.problems.map((problem) => ({ ...locate(message, problem), ...problem }));
+    });
     yield { messages: batch.length, problems };
   }
 }
 
-function judge(verdict: Verdict, history: MemoryHistory, options: LineageOptions): Finding[] {
-  if (verdict.kind !== 'event') return verdict.kind === 'invalid' ? verdict.problems : [];
-  const lineage = checkLineage(verdict.event, history, options);
-  if (lineage.kind === 'refused')
-    return [{ ...lineage.problem, pointer: verdict.pointer + lineage.problem.pointer }];
-  if (lineage.known) history.add(verdict.event.source, lineage.known);
-  return [];
+/** Adds rules 4 to 11 to the verdict on a message alone. An event that passes joins the history. */
+export function judgeInStream(verdict: Verdict, history: MemoryHistory, options?: LineageOptions): Verdict {
+  if (verdict.kind !== 'event') return verdict;
+  const { event, pointer, method, requestId } = verdict;
+  const lineage = checkLineage(event, history, options);
+  if (lineage.kind === 'refused') {
+    const problems = [{ ...lineage.problem, pointer: pointer + lineage.problem.pointer }];
+    return { kind: 'invalid', failure: method ? 'params' : 'request', problems, requestId };
+  }
+  if (lineage.known) history.add(event.source, lineage.known);
+  return verdict;
 }

@@ -19,7 +19,7 @@ export async function receiveMessage(exchange: Exchange, receiver: Receiver): Pr
   // A message may come as a line of a file has it, with its ending.
   const body = await exchange.readBody(MAX_LINE_BYTES + 1);
   const message = body ? readOneMessage(body) : { line: 1, text: '', verdict: invalid('parse', [TOO_LARGE]) };
-  const { verdict } = message;
+  const verdict = receiver.judge(message);
   const delivery = receiver.take([message]);
   const answer = answerTo(verdict, delivery);
   if (answer && answer.id !== null) return { status: 200, body: answer };

@@ -68,7 +68,6 @@ export async function listen(store: Store, port: number, options: ReceiverOption
     uploadUrl: origin + UPLOADS,
     async close() {
       await new Promise((resolve) => server.close(resolve).closeAllConnections());
-      receiver.close();
     },
   };
 }

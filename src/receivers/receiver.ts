@@ -1,14 +1,16 @@
-/** What every transport does with messages: valid events go to the inbox, and the others leave a note there. */
-import { deliver } from '../inbox/inbox';
-import type { AhpEvent } from '../protocol/events';
-import { SESSION_EXTENSION } from '../protocol/extensions';
+/** What every transport does with messages: events go to the inbox, and what is no valid event leaves a note there. */
+import type { Verdict } from '../protocol/check-message';
+import { MemoryHistory } from '../protocol/event-lineage';
+import type { EventType } from '../protocol/events';
 import { problemsOf } from '../protocol/locate';
 import type { Problem } from '../protocol/problem';
 import type { StreamMessage } from '../protocol/read-stream';
+import { judgeInStream } from '../protocol/validate-stream';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
-import { Backlog, BacklogFull } from './backlog';
+import { BacklogFull } from './backlog';
 import { essentialsOf } from './essentials';
+import { InboxWriter } from './inbox-writer';
 import { deliverRejections } from './rejections';
 
 /** `full`: the backlog has reached its bound. `failed`: the store cannot be written. */
@@ -20,52 +22,46 @@ export interface ReceiverOptions {
   onFault?: (error: unknown) => void;
 }
 
-const MOST_HELD = 1000;
-const MOST_TURNS = 1000;
+/** A receiver may run for weeks, so past this its history starts afresh. */
+export const MAX_HISTORY_BYTES = 32 * 2 ** 20;
+
+const PROGRESS: EventType[] = ['turn.progress', 'tool.progress'];
 
 export class Receiver {
   private readonly now: () => number;
-  private readonly backlog: Backlog;
-  /** Progress events that wait for the next delivery. */
-  private held: string[] = [];
-  private readonly deliveredTurns = new Set<string>();
+  private readonly inbox: InboxWriter;
+  private history = new MemoryHistory();
 
   constructor(
     private readonly store: Store,
     private readonly options: ReceiverOptions = {},
   ) {
     this.now = options.now ?? Date.now;
-    this.backlog = new Backlog(store.inbox, this.now);
+    this.inbox = new InboxWriter(store, this.now);
+  }
+
+  /**
+   * What to tell the sender: the verdict of all the rules, given the messages that this receiver has seen. The ledger
+   * knows more, so `take` hands it even an event that breaks a lineage rule here.
+   */
+  judge(message: StreamMessage): Verdict {
+    if (this.history.bytes > MAX_HISTORY_BYTES) this.history = new MemoryHistory();
+    const verdict = judgeInStream(message.verdict, this.history);
+    const { onProblem } = this.options;
+    if (verdict.kind === 'invalid' && onProblem) {
+      for (const problem of problemsOf(message, verdict.problems)) onProblem(problem);
+    }
+    return verdict;
   }
 
   /** Takes messages that came together, as one entry of the inbox. */
   take(messages: readonly StreamMessage[]): Delivery {
-    const events: AhpEvent[] = [];
-    const lines: string[] = [];
-    for (const message of messages) {
-      const { verdict } = message;
-      if (verdict.kind === 'event') {
-        events.push(verdict.event);
-        lines.push(essentialsOf(verdict.event, verdict.pointer === ''));
-      } else if (verdict.kind === 'invalid' && this.options.onProblem) {
-        for (const problem of problemsOf(message, verdict.problems)) this.options.onProblem(problem);
-      }
-    }
     this.attempt(() => deliverRejections(this.store, messages));
-
-    const canWait = events.every((event) => this.tellsNothingNew(event));
-    if (canWait && this.held.length + lines.length <= MOST_HELD) {
-      this.held.push(...lines);
-      return 'delivered';
-    }
-    const delivery = this.deliverWithHeld(lines);
-    if (this.deliveredTurns.size > MOST_TURNS) this.deliveredTurns.clear();
-    if (delivery === 'delivered') for (const event of events) this.deliveredTurns.add(turnOf(event));
-    return delivery;
-  }
-
-  close(): void {
-    if (this.held.length > 0) this.deliverWithHeld([]);
+    const valid = messages.flatMap(({ verdict }) => (verdict.kind === 'event' ? verdict : []));
+    if (valid.length === 0) return 'delivered';
+    const lines = valid.map(({ event, pointer }) => essentialsOf(event, pointer === ''));
+    const isProgress = valid.every(({ event }) => PROGRESS.includes(event.type));
+    return this.attempt(() => this.inbox.write(lines, isProgress));
   }
 
   /** Runs a write to the store. A failure also goes to the hook's log, as nobody may be watching. */
@@ -79,29 +75,4 @@ export class Receiver {
       return error instanceof BacklogFull ? 'full' : 'failed';
     }
   }
-
-  /**
-   * Progress comes once per streamed token, and of it the ledger keeps only the identity. Within a turn that is
-   * already in the inbox it gets no file of its own: losing it in a crash loses nothing that is shown.
-   */
-  private tellsNothingNew(event: AhpEvent): boolean {
-    return (
-      (event.type === 'turn.progress' || event.type === 'tool.progress') &&
-      event.extensions?.[SESSION_EXTENSION] === undefined &&
-      this.deliveredTurns.has(turnOf(event))
-    );
-  }
-
-  private deliverWithHeld(lines: string[]): Delivery {
-    const all = [...this.held, ...lines];
-    return this.attempt(() => {
-      this.backlog.admit(all.reduce((sum, line) => sum + line.length, 0));
-      deliver(this.store, 'received', all);
-      this.held = [];
-    });
-  }
-}
-
-function turnOf({ source, session, turn }: AhpEvent): string {
-  return JSON.stringify([source, session?.id, session?.agent?.id, session?.cwd, turn?.id]);
 }

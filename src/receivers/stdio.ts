@@ -13,14 +13,10 @@ export async function serveStdio(
   options?: ReceiverOptions,
 ): Promise<void> {
   const receiver = new Receiver(store, options);
-  try {
-    for await (const messages of readMessages(input, { linesOnly: true })) {
-      const delivery = receiver.take(messages);
-      const answers = messages.flatMap(({ verdict }) => answerTo(verdict, delivery) ?? []);
-      const text = answers.map((answer) => `${JSON.stringify(answer)}\n`).join('');
-      if (text && !output.write(text)) await once(output, 'drain');
-    }
-  } finally {
-    receiver.close();
+  for await (const messages of readMessages(input, { linesOnly: true })) {
+    const delivery = receiver.take(messages);
+    const answers = messages.flatMap((message) => answerTo(receiver.judge(message), delivery) ?? []);
+    const text = answers.map((answer) => `${JSON.stringify(answer)}\n`).join('');
+    if (text && !output.write(text)) await once(output, 'drain');
   }
 }

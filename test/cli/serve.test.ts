@@ -24,7 +24,7 @@ describe('serve', () => {
     const box = sandbox();
     const { child, nextLine, ended, stderr } = running(box, ['serve', '--stdio']);
     const exchange = async (sent) => (child.stdin.write(sent), JSON.parse(await nextLine()));
-    const notifications = [observe(fileChanged()), observe(fileChanged({ opertion: 1 }))];
+    const notifications = [observe(fileChanged({}, { id: 'e0' })), observe(fileChanged({ opertion: 1 }))];
     assert.deepEqual(await exchange(lines([...notifications, asked])), NO_EFFECTS);
     assert.match(inboxText(box.store), /file\.changed.*\n.*tool\.before/);
     assert.equal((await exchange('{"jsonrpc":\n')).error.code, -32700);
@@ -91,6 +91,45 @@ describe('serve', () => {
       ['/work/new renamed 1', '/work/x modified 2'],
     );
     for (const box of [piped, posted]) assert.deepEqual(cliJson(box, ['files', 'a']), expected);
+  });
+
+  it('tells the sender of each lineage violation, as validate and the ledger judge it', async () => {
+    const task = (id, operation, change = { status: 'done' }) => ({ task: { id, operation, change } });
+    const asking = (sent) => ({ ...intercept(sent), id: sent.id });
+    const stream = [
+      observe(event('task.change.after', { id: 'idle', ...task('k', 'update', {}) })),
+      observe(fileChanged({}, { id: 'x', parentEventId: 'y' })),
+      observe(fileChanged({}, { id: 'y', parentEventId: 'x' })),
+      observe(event('turn.end', { id: 'x' })),
+      observe(event('task.change.after', { id: 'after', parentEventId: 'before', ...task('k', 'create') })),
+      asking(event('task.change.before', { id: 'before', ...task('other', 'create') })),
+    ];
+    const [piped, posted] = [sandbox(), sandbox()];
+    const { stdout, stderr } = stdio(piped, lines(stream));
+    const validated = runCli(piped, ['validate', '-'], { input: lines(stream) }).stdout;
+    assert.equal(`${stderr.replaceAll('stdin:', '-:')}6 messages, 4 problems.\n`, validated);
+    const { id, error } = JSON.parse(stdout);
+    assert.deepEqual(
+      [id, error.code, error.data.problems[0].rule],
+      ['before', -32602, 'late-proposal-mismatch'],
+    );
+
+    const { post } = await servingHttp(posted);
+    const replies = [];
+    for (const each of stream) replies.push(await post(each));
+    assert.deepEqual(
+      replies.map(({ status, json }) => [status, json]),
+      [
+        [400, ''],
+        [204, ''],
+        [400, ''],
+        [400, ''],
+        [204, ''],
+        [200, JSON.parse(stdout)],
+      ],
+    );
+    for (const box of [piped, posted])
+      assert.match(runCli(box, ['sessions']).stderr, /^4 live events were rejected/);
   });
 
   it('gives an uploaded image back byte for byte, also when its event comes over stdio', async () => {

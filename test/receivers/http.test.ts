@@ -11,7 +11,7 @@ import { event, fileChanged, intercept, observe } from '../protocol/examples';
 import { sandbox } from '../support/sandbox';
 import { inboxText, listening, sha256 } from './sending';
 
-const valid = observe(fileChanged());
+const valid = observe(fileChanged({}, { id: 'e0' }));
 const asked = intercept(event('tool.before'));
 const otherVersion = (message) => ({ ...message, params: { ...message.params, protocolVersion: '0.1' } });
 const ask = (method) => ({ jsonrpc: '2.0', id: 7, method, params: { protocolVersion: 'draft' } });

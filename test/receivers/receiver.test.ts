@@ -1,16 +1,19 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listEntries } from '../../src/inbox/inbox';
 import { listRejected } from '../../src/ledger/rejected';
+import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../../src/protocol/kept-arguments';
 import { MOST_REJECTED } from '../../src/protocol/limits';
 import { readOneMessage } from '../../src/protocol/read-stream';
 import { MAX_BACKLOG_BYTES } from '../../src/receivers/backlog';
 import { essentialsOf } from '../../src/receivers/essentials';
-import { Receiver } from '../../src/receivers/receiver';
+import { MAX_HISTORY_BYTES, Receiver } from '../../src/receivers/receiver';
 import { readHookFaults } from '../../src/store/hook-log';
+import { saveUpload } from '../../src/store/uploads';
 import { declare, Events, Story } from '../ledger/story';
 import { check, event, fileChanged, intercept, observe, problemsIn, TYPES } from '../protocol/examples';
+import { runCli } from '../support/cli';
 import { sandbox } from '../support/sandbox';
 import { inboxText, listening } from './sending';
 
@@ -31,7 +34,7 @@ describe('what waits in the inbox', () => {
 
   it("gives the ledger what the whole events would, without a tool's other arguments", async () => {
     const e = new Events();
-    const names = ['command', 'cmd', 'prompt', 'path', 'file_path', 'filePath', 'description'];
+    const names = [...COMMAND_ARGUMENTS, ...DETAIL_ARGUMENTS];
     const events = [
       e.start('a', declare({ title: 'Named' })),
       e.prompt('a', 'Fix it'),
@@ -50,26 +53,60 @@ describe('what waits in the inbox', () => {
     assert.deepEqual([received.session('a').title, received.lineage()], ['Named', whole.lineage()]);
   });
 
-  it('is not a file per streamed token, and still every event in its order', () => {
+  it('is every acknowledged event in its order, and not a file per streamed token', () => {
     const { store } = sandbox();
     const receiver = new Receiver(store);
-    const ids = Array.from({ length: 1500 }, (_, index) => `e${index}`);
-    const send = (id) => receiver.take(one(event(id === 'e50' ? 'turn.end' : 'turn.progress', { id })));
-    send('e0');
-    assert.equal(listEntries(store).length, 1, 'the first sign of a turn does not wait');
-    ids.slice(1).forEach(send);
-    receiver.close();
+    const ids = Array.from({ length: 150 }, (_, index) => `e${index}`);
+    for (const [index, id] of ids.entries()) {
+      receiver.take(one(event(id === 'e20' ? 'turn.end' : 'turn.progress', { id })));
+      assert.deepEqual(inboxText(store).match(/(?<=^\{"id":")e\d+/gm), ids.slice(0, index + 1));
+    }
     assert.equal(listEntries(store).length, 4);
-    assert.deepEqual(inboxText(store).match(/(?<=^\{"id":")e\d+/gm), ids);
   });
 
-  it('includes at once a progress event that says something of a session', () => {
-    const { store } = sandbox();
-    const receiver = new Receiver(store);
-    for (const members of [{}, { session: { id: 'new' } }, declare({ title: 'Named' })]) {
-      receiver.take(one(event('turn.progress', members)));
-    }
-    assert.equal(listEntries(store).length, 3);
+  it('does not get back progress that was drained', async () => {
+    const s = new Story();
+    const receiver = new Receiver(s.box.store);
+    receiver.take(one(event('turn.progress', { id: 'drained' })));
+    await s.api.sync();
+    receiver.take(one(event('turn.progress', { id: 'next' })));
+    assert.equal(JSON.parse(inboxText(s.box.store)).id, 'next');
+  });
+
+  it('does not say how an MCP server was reached', () => {
+    const connection = { transport: 'http', url: 'https://example.test/?key=SECRET' };
+    const mcp = { server: { id: 'm' }, toolName: 'find', provenance: 'runtime', connection };
+    const sent = event('tool.before', { tool: { name: 'find', input: {}, origin: 'mcp', mcp } });
+    const line = essentialsOf(check(sent).event, true);
+    assert.deepEqual([problemsIn(line), line.includes('SECRET')], [[], false]);
+  });
+
+  it('still names each upload, so that it is erased with its session', async () => {
+    const s = new Story();
+    const part = () => {
+      const body = { ref: saveUpload(s.box.store, Buffer.from('screenshot')) };
+      return { id: 'p', kind: 'attachment', mediaType: 'image/png', selection: 'body', body };
+    };
+    const showing = (role) => ({ id: 'm', role, parts: [part()] });
+    const sent = [
+      ['tool.before', { items: [part()] }],
+      ['tool.after', { items: [showing('tool')] }],
+      ['tool.progress', { partialOutput: showing('tool') }],
+      ['user.message.inbound', { message: { channel: 'chat', sender: 'u', messages: [showing('user')] } }],
+    ].map(([type, members]) => event(type, s.event(type, 'a', members)));
+    new Receiver(s.box.store).take(sent.flatMap(one));
+    assert.deepEqual((await s.api.sync()).warnings, []);
+    assert.equal(readdirSync(s.box.store.uploads).length, sent.length);
+    assert.equal(runCli(s.box, ['delete', '--yes', 'a']).code, 0);
+    assert.deepEqual(readdirSync(s.box.store.uploads), []);
+  });
+
+  it('does not turn a huge number into null, and an update into a no-op', async () => {
+    const s = new Story();
+    const task = { id: 'k', operation: 'update', change: { size: 'HUGE' }, prior: { size: null } };
+    const sent = JSON.stringify(s.event('task.change.after', 'a', { task })).replace('"HUGE"', '1e999');
+    new Receiver(s.box.store).take([readOneMessage(Buffer.from(sent))]);
+    assert.deepEqual([(await s.api.sync()).warnings, s.lineage()], [[], ['a root, legacy']]);
   });
 
   it('has only the newest refusals, each cut short', async () => {
@@ -96,7 +133,7 @@ describe('what waits in the inbox', () => {
       return sparse;
     });
     const statuses = async () => [
-      (await post(fileChanged())).status,
+      (await post(fileChanged({}, { id: 'e0' }))).status,
       (await upload(Buffer.from('x'))).status,
     ];
     assert.deepEqual(await statuses(), [204, 201]);
@@ -108,5 +145,26 @@ describe('what waits in the inbox', () => {
     assert.equal(listEntries(store).length, 1);
     [events, uploads].forEach((file) => rmSync(file));
     assert.deepEqual(await statuses(), [204, 201]);
+  });
+});
+
+describe("a receiver's history", () => {
+  it('starts afresh past its bound', () => {
+    const receiver = new Receiver(sandbox().store);
+    const kindOf = (type, id) => receiver.judge(one(event(type, { id }))[0]).kind;
+    assert.deepEqual([kindOf('turn.start', 'e1'), kindOf('turn.end', 'e1')], ['event', 'invalid']);
+    kindOf('turn.start', 'x'.repeat(MAX_HISTORY_BYTES));
+    assert.equal(kindOf('turn.end', 'e1'), 'event');
+  });
+
+  it('never keeps from the ledger an event that the ledger accepts', async () => {
+    const s = new Story();
+    const poor = s.edit('a', 'x', undefined, undefined);
+    await s.import(poor);
+    const { post } = await listening(s.box.store);
+    await post({ ...s.end('a'), id: poor.id });
+    await post(s.edit('a', 'x', '1', '2', { id: poor.id }));
+    await s.api.sync();
+    assert.deepEqual(s.files('a'), ['modified /work/x +1 -1 exact']);
   });
 });
