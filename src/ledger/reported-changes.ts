@@ -85,7 +85,7 @@ export function recordReportedChanges(
     }
     const known = viewed ?? twin;
     if (known) {
-      fillIn(ledger, known, sides);
+      fillIn(ledger, known, sides, viewed !== undefined);
       continue;
     }
     const { operation } = report;
@@ -148,18 +148,22 @@ function findTwin(
     });
 }
 
-/** A richer view supplies what was not reported. It replaces nothing, and brings back nothing that expired. */
-function fillIn(ledger: Ledger, row: ReceiptRow, sides: StoredSides): void {
+/**
+ * A richer view supplies what was not reported. It replaces no contents, and brings back nothing that expired. That
+ * a created file was absent is only assumed, so another view of the same event may show what it overwrote.
+ */
+function fillIn(ledger: Ledger, row: ReceiptRow, sides: StoredSides, isSameEvent: boolean): void {
   let filled = 0;
   for (const name of ['before', 'after'] as const) {
     const { state, content } = sides[name];
     if (state !== 'bytes' && state !== 'too-large') continue;
     filled += ledger.run(
       `UPDATE receipts SET ${name}_state = ?, ${name}_content = ?
-       WHERE id = ? AND ${name}_state IN ('not-reported', 'withheld')`,
+       WHERE id = ? AND (${name}_state IN ('not-reported', 'withheld') OR (? AND ${name}_state = 'absent'))`,
       state,
       content,
       row.id,
+      Number(isSameEvent && name === 'before'),
     );
   }
   releaseContents(ledger, [sides.before.content, sides.after.content]);

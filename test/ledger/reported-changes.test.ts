@@ -73,6 +73,13 @@ describe('changes that a producer reports', () => {
     assert.deepEqual(paths('w'), ['C:\\Work\\src\\x', '\\\\host\\share\\y']);
   });
 
+  it("take Windows' other spellings, and no folder from this machine", async () => {
+    s.cwd = 'C:\\Work';
+    const spellings = ['\\\\?\\C:\\Work\\x', 'c:x', '//host/share/y', '\\\\?\\UNC\\host\\share\\y', 'd:z'];
+    await s.import([...spellings, 'file:///a%2Fb'].map((path) => s.edit('w', path, '1', '2')));
+    assert.deepEqual(paths('w').sort(), ['C:\\Work\\x', 'D:z', '\\\\host\\share\\y', 'file:///a%2Fb']);
+  });
+
   it('resolve against the folder that applied at the time, and never against a proposed one', async () => {
     await s.import(s.start('a'));
     s.cwd = undefined;
@@ -165,6 +172,16 @@ describe('changes that a producer reports', () => {
       [['modified /work/x +1 -1 exact'], 1],
     );
     assert.deepEqual(storeFilesHolding(s.box.store, 'another story'), []);
+  });
+
+  it('show what a create overwrote, whichever of its views comes first', async () => {
+    const viewsOf = (path) => {
+      const rich = s.edit('a', path, 'old', 'new');
+      rich.changes[0].operation = 'create';
+      return [rich, { ...rich, changes: [{ ...rich.changes[0], before: words({ selection: 'omit' }) }] }];
+    };
+    await s.import(viewsOf('x'), viewsOf('y').toReversed());
+    assert.deepEqual(s.files('a'), ['modified /work/x +1 -1 exact', 'modified /work/y +1 -1 exact']);
   });
 
   it('leave no model traffic or tool output in the ledger', async () => {
