@@ -3,7 +3,7 @@ import { realPathOf } from '../capture/real-path';
 import { Refusal } from '../refusal';
 import type { PlannedFile } from '../review/revert/model';
 import { describeOutcome, isWrite } from '../review/revert/wording';
-import { counted } from '../review/wording';
+import { counted, describeUnobserved } from '../review/wording';
 import { confirm } from './confirm';
 import { shownPath } from './files';
 import { withService } from './machine';
@@ -28,6 +28,8 @@ export function addRevertCommands(program: Command): void {
       withService(async (api) => {
         const selection = selectionOf(api, session, paths, options);
         const plan = api.planRevert(selection, UNSAVED);
+        const { unknown } = api.filesWithin(session, 0, { turn: selection.turn });
+        if (unknown.length > 0) warn(describeUnobserved(unknown.length));
         if (!(await isApproved(plan, 'Revert', options))) return;
         const { id, files } = api.revert(selection, UNSAVED, plan);
         report(plan, files, 'Reverted');

@@ -11,11 +11,12 @@ import { selectionOf, withSelection, type SelectionOptions } from './selection';
 
 export function addReviewCommands(program: Command): void {
   withSelection(program.command('diff'))
-    .description("print a root's own changes as a patch for git apply")
+    .description("print a session's own changes as a patch for git apply")
     .action((session: string, paths: string[], options: SelectionOptions) =>
       withService((api) => {
         const { bytes, warnings } = api.patch(selectionOf(api, session, paths, options), realPathOf('.'));
         warnings.forEach(warn);
+        if (bytes.length === 0) warn('The patch is empty.');
         process.stdout.write(process.stdout.isTTY ? plainLines(Buffer.from(bytes).toString()) : bytes);
       }),
     );

@@ -170,10 +170,12 @@ function observedShare(
     // Somebody changed the file in this stretch, and without contents their step cannot be taken out.
     return overlap(piece, other) && !(isIdentifiable(other.before) && isIdentifiable(other.after));
   });
-  // A call that was open throughout and saw no change has had the file put back, so it may have made both steps.
+  // A call that saw no change may have made one and put the file back. We would have seen one half of that
+  // if it was open when this stretch began or ended.
+  const liesWithin = (call: Span): boolean => piece.since < call.since && call.time < piece.time;
   const wasUndone = facts
     .watchingBeside(seen.call)
-    .filter((call) => call.since <= piece.since && piece.time <= call.time && isRival(call))
+    .filter((call) => overlap(piece, call) && !liesWithin(call) && isRival(call))
     .some(({ call }) => !others.some((other) => other.call === call));
   const blind = facts.blindCalls.filter((call) => overlap(piece, call) && isRival(call));
   return {

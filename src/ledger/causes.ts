@@ -51,7 +51,10 @@ export function causesOf(ledger: Ledger, receipt: number, reader: number | null)
   return causes;
 }
 
-/** A legacy parent belongs to another root, whose evidence this one does not reach. */
+/**
+ * Only a call that an identifier names: one that merely ran when the session began may have nothing to do with it.
+ * A legacy parent belongs to another root, whose evidence this one does not reach.
+ */
 function spawnOf(ledger: Ledger, session: number): Effect | undefined {
   const { id, root_id, spawner_id } = sessionById(ledger, session);
   if (id === root_id || spawner_id === null) return undefined;
@@ -59,9 +62,11 @@ function spawnOf(ledger: Ledger, session: number): Effect | undefined {
   const known = ledger.get<Effect>(
     `SELECT session_id AS session, id AS call, turn_id AS turn,
        (SELECT min(id) FROM events WHERE session_id = calls.session_id AND call_id = calls.id AND type = 'tool.before') AS event
-     FROM calls WHERE id = ? AND (SELECT root_id FROM sessions WHERE id = session_id) = ?`,
+     FROM calls WHERE id = ? AND (SELECT root_id FROM sessions WHERE id = session_id) = ?
+       AND native_id = (SELECT spawn_call FROM sessions WHERE id = ?)`,
     others.length === 0 ? call : null,
     root_id,
+    session,
   );
   return known ?? { session: spawner_id, event: null, call: null, turn: null };
 }

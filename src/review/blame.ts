@@ -1,7 +1,7 @@
 /** Which recorded change wrote each line. */
 import type { Receipt } from '../ledger/model';
 import { bytesOfSide, type ReadContent } from './difference';
-import { hunksBetween, isBinary, linesOf } from './lines';
+import { BOM, hunksBetween, isBinary } from './lines';
 import { stepsOf } from './runs';
 
 const NOT_THERE = -1;
@@ -18,7 +18,14 @@ function positionsIn(earlier: string[], now: string[]): Int32Array {
   return positions;
 }
 
-const withoutEndings = (lines: string[]): string[] => lines.map((line) => line.replace(/\r?\n$/, ''));
+/** An editor or a checkout may change the line endings and the byte order mark. */
+function bareLines(bytes: Buffer): string[] {
+  const text = bytes.toString('latin1');
+  const lines = text.split(/\r?\n/);
+  if (lines.at(-1) === '') lines.pop();
+  if (text.startsWith(BOM)) lines[0] = lines[0]?.slice(BOM.length) ?? '';
+  return lines;
+}
 
 /**
  * Follows each line back through the file's receipts, which come oldest first. A line that appears between two
@@ -29,10 +36,12 @@ export function blameLines(
   receipts: readonly Receipt[],
   read: ReadContent,
 ): (Receipt | undefined)[] {
-  let lines = linesOf(contents);
+  let lines = bareLines(contents);
   const authors = new Array<Receipt | undefined>(lines.length).fill(undefined);
   let pending = lines.map((_, line) => ({ line, at: line }));
-  const stepBackTo = (earlier: string[], positions: Int32Array, author?: Receipt): void => {
+  const stepBackTo = (bytes: Buffer, author?: Receipt): void => {
+    const earlier = bareLines(bytes);
+    const positions = positionsIn(earlier, lines);
     for (const each of pending) {
       each.at = positions[each.at] ?? NOT_THERE;
       if (each.at === NOT_THERE) authors[each.line] = author;
@@ -46,19 +55,10 @@ export function blameLines(
   for (const { before, after, receipt } of steps.reverse()) {
     if (pending.length === 0) break;
     if (before.kind === 'unknown' || after.kind === 'unknown') continue;
-    if (after.kind === 'absent' || after.hash !== heldHash) {
-      // An editor or a checkout may have changed the line endings since.
-      const written = linesOf(bytesOfSide(after, read));
-      stepBackTo(written, positionsIn(withoutEndings(written), withoutEndings(lines)));
-    }
+    if (after.kind === 'absent' || after.hash !== heldHash) stepBackTo(bytesOfSide(after, read));
     const found = bytesOfSide(before, read);
     if (isBinary(found)) break;
-    const earlier = linesOf(found);
-    stepBackTo(
-      earlier,
-      positionsIn(withoutEndings(earlier), withoutEndings(lines)),
-      receipt.origin ? receipt : undefined,
-    );
+    stepBackTo(found, receipt.origin ? receipt : undefined);
     heldHash = before.kind === 'bytes' ? before.hash : undefined;
   }
   return authors;

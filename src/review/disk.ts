@@ -1,12 +1,22 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { readTail } from '../capture/regular-file';
 import { modeOf } from '../capture/snapshot';
-import { Refusal } from '../refusal';
+import { codeOf, Refusal } from '../refusal';
 import type { Version } from './version';
+
+/** Nothing is there either if a folder above it has become a file. */
+export function statsAt(path: string): BigIntStats | undefined {
+  try {
+    return lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
 
 /** What a path holds now. A symlink is its target text. */
 export function readVersion(path: string, maxBytes: number): Version {
-  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  const stats = statsAt(path);
   if (!stats) return { kind: 'absent' };
   if (stats.isSymbolicLink()) return { kind: 'bytes', bytes: readlinkSync(path, 'buffer'), mode: 'symlink' };
   if (!stats.isFile()) throw new Refusal('it is no longer a file');

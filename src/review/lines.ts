@@ -1,5 +1,5 @@
 /** Line diffs on raw bytes. Each byte is one character here, so every encoding and line ending comes through whole. */
-import { diffArrays } from 'diff';
+import { commonLines } from './common-lines';
 
 /** The lines `[start, end)` of the old text become `[newStart, newEnd)` of the new one. */
 export interface Hunk {
@@ -9,8 +9,8 @@ export interface Hunk {
   newEnd: number;
 }
 
-/** The shortest diff costs the square of its length. Past this, we settle for a correct but longer one. */
-const LONGEST_EXACT_DIFF = 1000;
+/** UTF-8's byte order mark. */
+export const BOM = '\xef\xbb\xbf';
 
 /** As git decides it. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0);
@@ -21,66 +21,37 @@ export const linesOf = (bytes: Buffer): string[] => bytes.toString('latin1').mat
 export const bytesOf = (lines: readonly string[]): Buffer => Buffer.from(lines.join(''), 'latin1');
 
 export function hunksBetween(before: string[], after: string[]): Hunk[] {
-  const whole = { start: 0, end: before.length, newStart: 0, newEnd: after.length };
-  return (
-    shortestHunks(before, after, whole) ??
-    stretchesBetweenAnchors(before, after).flatMap((part) => shortestHunks(before, after, part) ?? part)
-  );
-}
-
-function shortestHunks(before: string[], after: string[], within: Hunk): Hunk[] | undefined {
-  let { start, newStart } = within;
-  if (start === within.end && newStart === within.newEnd) return [];
-  if (start === within.end || newStart === within.newEnd) return [within];
-  const parts = diffArrays(before.slice(start, within.end), after.slice(newStart, within.newEnd), {
-    maxEditLength: LONGEST_EXACT_DIFF,
-  });
-  if (!parts) return undefined;
+  let [first, end, newEnd] = [0, before.length, after.length];
+  while (first < end && before[first] === after[first]) first++;
+  while (first < end && first < newEnd && before[end - 1] === after[newEnd - 1]) {
+    end--;
+    newEnd--;
+  }
   const hunks: Hunk[] = [];
-  let open: Hunk | undefined;
-  for (const { added, removed, count } of parts) {
-    if (!added && !removed) open = undefined;
-    else if (!open) hunks.push((open = { start, end: start, newStart, newEnd: newStart }));
-    if (!added) start += count;
-    if (!removed) newStart += count;
-    if (open) Object.assign(open, { end: start, newEnd: newStart });
-  }
-  return hunks;
+  let [start, newStart] = [first, first];
+  const reach = (old: number, now: number): void => {
+    if (start < old || newStart < now) hunks.push({ start, end: old, newStart, newEnd: now });
+    [start, newStart] = [old + 1, now + 1];
+  };
+  for (const [old, now] of commonLines(before.slice(first, end), after.slice(first, newEnd)))
+    reach(first + old, first + now);
+  reach(end, newEnd);
+  return slidDown(hunks, before, after);
 }
 
-/** Splits at the longest run of lines that stand once in each text and in the same order, as patience diff does. */
-function stretchesBetweenAnchors(before: string[], after: string[]): Hunk[] {
-  const inAfter = uniquePositions(after);
-  interface Anchor {
-    old: number;
-    now: number;
-    previous: Anchor | undefined;
-  }
-  const tails: Anchor[] = [];
-  for (const [line, old] of uniquePositions(before)) {
-    const now = inAfter.get(line) ?? -1;
-    if (old < 0 || now < 0) continue;
-    let low = 0;
-    for (let high = tails.length; low < high;) {
-      const middle = (low + high) >> 1;
-      if ((tails[middle]?.now ?? 0) < now) low = middle + 1;
-      else high = middle;
+/** Among equal lines an insertion or a removal could stand in several places. It always takes the last. */
+function slidDown(hunks: Hunk[], before: string[], after: string[]): Hunk[] {
+  return hunks.filter((hunk, index) => {
+    const next = hunks[index + 1];
+    const canSlide = (): boolean =>
+      hunk.start === hunk.end
+        ? after[hunk.newStart] === after[hunk.newEnd]
+        : hunk.newStart === hunk.newEnd && before[hunk.start] === before[hunk.end];
+    while (hunk.end < (next?.start ?? before.length) && canSlide()) {
+      for (const key of ['start', 'end', 'newStart', 'newEnd'] as const) hunk[key]++;
     }
-    tails[low] = { old, now, previous: tails[low - 1] };
-  }
-  const stretches: Hunk[] = [];
-  let [end, newEnd] = [before.length, after.length];
-  for (let anchor = tails.at(-1); anchor; anchor = anchor.previous) {
-    stretches.push({ start: anchor.old + 1, end, newStart: anchor.now + 1, newEnd });
-    [end, newEnd] = [anchor.old, anchor.now];
-  }
-  stretches.push({ start: 0, end, newStart: 0, newEnd });
-  return stretches.reverse();
-}
-
-/** Each line's position, or -1 for one that repeats. */
-function uniquePositions(lines: string[]): Map<string, number> {
-  const positions = new Map<string, number>();
-  lines.forEach((line, index) => positions.set(line, positions.has(line) ? -1 : index));
-  return positions;
+    if (next?.start !== hunk.end) return true;
+    Object.assign(next, { start: hunk.start, newStart: hunk.newStart });
+    return false;
+  });
 }

@@ -6,7 +6,7 @@ import { countLines, type Counts, type ReadContent } from './difference';
 import type { Own } from './model';
 import { ownLines } from './own-lines';
 import { Recent } from './recent';
-import { runsOf } from './runs';
+import { hasBlindSpot, runsOf } from './runs';
 import { sideOf } from './version';
 
 type MeasuredOwn = Exclude<Own, { kind: 'merged' }> | { kind: 'merged'; after: Side; counts: Counts };
@@ -28,8 +28,9 @@ export class Measure {
   own(receipts: readonly Receipt[]): MeasuredOwn {
     const runs = runsOf(receipts);
     const [first] = runs;
-    if (!first || runs.length === 1) return { kind: 'whole' };
-    return this.merges.get(hash('sha256', JSON.stringify(runs)), () =>
+    const isBlind = hasBlindSpot(receipts);
+    if (!first || (runs.length === 1 && !isBlind)) return { kind: 'whole' };
+    return this.merges.get(hash('sha256', JSON.stringify([runs, isBlind])), () =>
       unlessDamaged(() => this.merge(first.before, receipts), { kind: 'mixed', reason: 'unknown' }),
     );
   }

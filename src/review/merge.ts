@@ -6,17 +6,36 @@ interface Edit {
   start: number;
   end: number;
   lines: string[];
+  /** Among equal lines, it may as well have been made as early as here. */
+  earliest: number;
 }
 
 function editsBetween(base: string[], changed: string[]): Edit[] {
-  return hunksBetween(base, changed).map(({ start, end, newStart, newEnd }) => ({
-    start,
-    end,
-    lines: changed.slice(newStart, newEnd),
-  }));
+  return hunksBetween(base, changed).map(({ start, end, newStart, newEnd }, index, hunks) => {
+    const canRise = (by: number): boolean =>
+      start === end
+        ? changed[newStart - by] === changed[newEnd - by]
+        : newStart === newEnd && base[start - by] === base[end - by];
+    let earliest = start;
+    while (earliest > (hunks[index - 1]?.end ?? -1) + 1 && canRise(start - earliest + 1)) earliest--;
+    return { start, end, earliest, lines: changed.slice(newStart, newEnd) };
+  });
 }
 
 const sameRange = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.end;
+
+/** An insertion whose lines the edit beside it brings too may have been made on both sides, or be meant twice. */
+function isEchoed(insertion: Edit, beside: Edit): boolean {
+  if (insertion.start !== insertion.end) return false;
+  const isTelling = (line: string): boolean => /\w/.test(line);
+  const theirs = new Set(beside.lines);
+  const telling = insertion.lines.filter(isTelling);
+  return (telling.length > 0 ? telling : insertion.lines).some((line) => theirs.has(line));
+}
+
+/** `b` comes after `a`. */
+const conflict = (a: Edit, b: Edit): boolean =>
+  b.earliest < a.end || sameRange(a, b) || (b.earliest === a.end && (isEchoed(a, b) || isEchoed(b, a)));
 
 /**
  * Both sides' changes to `base`, or nothing if they conflict. Changes to neighbouring lines are kept side by
@@ -35,7 +54,7 @@ export function mergeLines(base: Buffer, ours: Buffer, theirs: Buffer): Buffer |
   let previous: Edit | undefined;
   for (const edit of edits) {
     if (previous && sameRange(previous, edit) && previous.lines.join('') === edit.lines.join('')) continue;
-    if (previous && (edit.start < previous.end || sameRange(previous, edit))) return undefined;
+    if (previous && conflict(previous, edit)) return undefined;
     parts.push(lines.slice(previous?.end, edit.start), edit.lines);
     previous = edit;
   }

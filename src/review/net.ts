@@ -3,6 +3,7 @@ import type { Attribution, EvidenceKey, Origin, Receipt } from '../ledger/model'
 import { statusOf } from './difference';
 import type { Measure } from './measure';
 import type { Change, ChangedFile, Difference, GitOperation, Totals } from './model';
+import { runsOf } from './runs';
 
 /** One path's receipts, oldest first. */
 export interface Trail {
@@ -98,7 +99,7 @@ export function netFile(reach: Reach, trail: FileTrail, measure: Measure, ownOnl
       own.kind === 'merged'
         ? { kind: 'merged', after, afterKey: { ...reach, receipt: last.id, side: 'own' } }
         : own,
-    outside: { between: own.kind !== 'whole', since: false },
+    outside: { between: own.kind !== 'whole' && runsOf(receipts).length > 1, since: false },
     attribution: weakestAttribution(receipts),
     origins: [...origins.values()],
     changes: receipts.length,

@@ -4,7 +4,7 @@ import { bytesOfSide, type ReadContent } from './difference';
 import { isBinary } from './lines';
 import { mergeLines } from './merge';
 import type { MixedReason } from './model';
-import { runsOf } from './runs';
+import { hasBlindSpot, runsOf } from './runs';
 import { changedMode, type Version } from './version';
 
 export type OwnLines =
@@ -13,10 +13,13 @@ export type OwnLines =
 
 export function ownLines(receipts: readonly Receipt[], read: ReadContent): OwnLines {
   const [first, ...later] = runsOf(receipts);
-  if (!first || later.length === 0) return { kind: 'whole' };
+  if (!first) return { kind: 'whole' };
   const last = later.at(-1) ?? first;
   const mixed = (reason: MixedReason): OwnLines => ({ kind: 'mixed', reason });
-  if (first.before.kind === 'unknown' || last.after.kind === 'unknown') return mixed('unknown');
+  const hasDiff = first.before.kind !== 'unknown' && last.after.kind !== 'unknown';
+  if (hasDiff && last.after.kind === 'bytes' && hasBlindSpot(receipts)) return mixed('unknown');
+  if (later.length === 0) return { kind: 'whole' };
+  if (!hasDiff) return mixed('unknown');
   if (last.after.kind === 'absent') return { kind: 'merged', after: last.after };
 
   if (first.after.kind !== 'bytes') return mixed('replaced');

@@ -22,6 +22,13 @@ export function runsOf(receipts: readonly Receipt[]): Run[] {
   return runs;
 }
 
+/** Somebody else's edit could hide behind an unknown side between the first and the last. */
+export const hasBlindSpot = (receipts: readonly Receipt[]): boolean =>
+  receipts
+    .flatMap(({ before, after }) => [before, after])
+    .slice(1, -1)
+    .some(({ kind }) => kind === 'unknown');
+
 export type Step = Run & { receipt: Receipt };
 
 /** The two halves of a rename are one step, and so is a change that two overlapping calls both saw. */

@@ -18,7 +18,7 @@ export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
 /** Each completes "Other people's lines are in this diff too: …". */
 export const MIXED_REASONS: Record<MixedReason, string> = {
   conflict: 'both changed the same lines',
-  binary: 'a binary file cannot be merged',
+  binary: 'a binary or UTF-16 file cannot be merged',
   replaced: 'the file was removed and made anew in between',
   unknown: 'some of its contents are unknown',
 };
@@ -33,6 +33,9 @@ export function describeOutside({
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const describeUnobserved = (calls: number): string =>
+  `${counted(calls, 'call')} could not be observed in full, and may have changed more than this.`;
 
 export function formatBytes(bytes: number): string {
   return bytes < 1024 * 1024 ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / 1024 / 1024).toFixed(1)} MiB`;

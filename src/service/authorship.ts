@@ -47,7 +47,8 @@ export function authorshipApi({ ledger }: Context, measure: Measure): Authorship
     blame: (spellings, contents) =>
       ledger.read(() => {
         const bytes = Buffer.from(contents);
-        if (isBinary(bytes)) throw new Refusal('A binary file has no lines.');
+        if (isBinary(bytes))
+          throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
         const indexes = new Map<Receipt, number>();
         const lines = blameLines(bytes, historyOf(spellings), read).map((receipt) => {
           if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);

@@ -16,10 +16,11 @@ import { codeOf, messageOf, Refusal } from '../refusal';
 import { type FileTrail, ownTrails, weakestAttribution } from '../review/net';
 import { guardOf } from '../review/revert/guard';
 import type { Outcome, PastRevert, PlannedFile, Replacement } from '../review/revert/model';
-import { planFile, type Planned, planUndo, type Surroundings } from '../review/revert/plan';
-import { sourceFinder } from '../review/revert/sources';
+import { mustWait } from '../review/revert/obstacles';
+import { foundAt, planFile, type Planned, planUndo, type Surroundings } from '../review/revert/plan';
+import { lostSources } from '../review/revert/sources';
 import { removeDraft, writeVersion } from '../review/revert/write';
-import { isLink } from '../review/version';
+import { isLink, isSameVersion } from '../review/version';
 import { readSettings } from '../store/settings';
 import type { Context } from './context';
 import { receiptsIn, rootOf } from './scope';
@@ -44,59 +45,71 @@ export interface Reverted {
 
 export function revertApi(context: Context): RevertApi {
   const { ledger, store } = context;
-  const surroundings = (root: number, unsaved: readonly string[]): Surroundings => ({
+  const surroundings = (root: number, unsaved: readonly string[], gone: Set<string>): Surroundings => ({
+    gone,
     guard: guardOf({ folders: workingFolders(ledger, root), store: store.root, unsaved }),
     read: (hash) => readContent(ledger, hash),
     maxFileBytes: readSettings(store).maxFileBytes,
   });
 
   function eachFile(selection: Selection, unsaved: readonly string[], finish: Finish): PlannedFile[] {
-    const around = surroundings(rootOf(ledger, selection.session), unsaved);
+    const gone = new Set<string>();
+    const around = surroundings(rootOf(ledger, selection.session), unsaved, gone);
     const trails = ledger.read(() => selectedTrails(ledger, selection));
-    const sourcesOf = sourceFinder(ledger.read(() => ownTrails(receiptsIn(ledger, selection))));
     const selected = new Set(trails.map(({ path }) => path));
+    const waiting = new Set(trails.filter(({ path, previousPath }) => mustWait(previousPath ?? path)));
     const plan = (trail: FileTrail): Planned => {
       if (weakestAttribution(trail.receipts) === 'shared' && !isAlone(trail, selection)) {
         throw new Refusal('another session may have made this change. Revert the file on its own to confirm');
       }
       return planFile(trail, around);
     };
-    const staysGone = (source: FileTrail): boolean => {
+    // Decided before anything is written.
+    const all = ledger.read(() => ownTrails(receiptsIn(ledger, selection)));
+    const lost = lostSources(all, trails, (source) => {
       const { kind } = outcomeOf(() => plan(source).outcome);
       return kind === 'refused' || (kind !== 'nothing' && !selected.has(source.path));
-    };
-    // Decided before anything is written.
-    const lostSources = new Set([...new Set(trails.flatMap(sourcesOf))].filter(staysGone));
-    return trails.map((trail) => {
+    });
+    const settle = (trail: FileTrail): PlannedFile => {
       const { path, previousPath, receipts } = trail;
       const outcome = outcomeOf(() => {
         const planned = plan(trail);
-        const lost =
-          planned.replacements.length > 0 && sourcesOf(trail).find((source) => lostSources.has(source));
-        if (lost)
-          throw new Refusal(`conflict: it holds what ${lost.path} held, and that would not be brought back`);
-        return finish(planned, path);
+        const source = planned.replacements.length > 0 && lost.get(path);
+        if (source)
+          throw new Refusal(`conflict: it holds what ${source} held, and that would not be brought back`);
+        return noteRemovals(finish(planned, path), planned, gone);
       });
       return { path, previousPath, attribution: weakestAttribution(receipts), outcome };
-    });
+    };
+    return [...trails.filter((trail) => !waiting.has(trail)), ...waiting].map(settle);
   }
 
   function eachReplacement(revert: number, unsaved: readonly string[], finish: Finish): PlannedFile[] {
     const root = rootOfRevert(ledger, revert);
     if (root === undefined) throw new Refusal(`There is no revert ${revert} to undo.`);
-    const around = surroundings(root, unsaved);
+    const gone = new Set<string>();
+    const around = surroundings(root, unsaved, gone);
+    // The halves of a rename follow one another.
+    let notBack: string | undefined;
     return replacedPaths(ledger, revert).flatMap((path) => {
       const saved = readReplacement(ledger, revert, path);
-      const outcome = saved && outcomeOf(() => finish(planUndo(saved, around), path));
-      return outcome ? { path, previousPath: null, attribution: null, outcome } : [];
+      if (!saved) return [];
+      const outcome = outcomeOf(() => {
+        const planned = planUndo(saved, around);
+        if (planned.outcome.kind === 'delete' && notBack !== undefined)
+          throw new Refusal(`conflict: ${notBack} cannot be brought back, and this may be the only copy`);
+        return noteRemovals(finish(planned, path), planned, gone);
+      });
+      notBack = outcome.kind === 'refused' && saved.written.kind === 'absent' ? path : undefined;
+      return { path, previousPath: null, attribution: null, outcome };
     });
   }
 
   /** Even a sync that finds nothing new must tell the views that files were reverted. */
-  const changeLedger = (root: number | undefined, work: () => void): void =>
+  const changeLedger = <Result>(root: number | undefined, work: () => Result): Result =>
     ledger.write(() => {
-      work();
       if (root !== undefined) touchRoot(ledger, root);
+      return work();
     });
 
   return {
@@ -109,13 +122,24 @@ export function revertApi(context: Context): RevertApi {
       const files = eachFile(selection, unsaved, ({ outcome, replacements }, path) => {
         if (outcome.kind === 'nothing') return outcome;
         check(path, outcome);
-        let revert = id;
-        changeLedger(root, () => {
-          revert ??= beginRevert(ledger, root);
-          for (const replacement of replacements) saveReplacement(ledger, revert, replacement);
+        const revert = changeLedger(root, () => {
+          const begun = id ?? beginRevert(ledger, root);
+          for (const replacement of replacements) saveReplacement(ledger, begun, replacement);
+          return begun;
         });
-        id = revert;
-        for (const replacement of replacements) writeAsPerson(context, replacement);
+        for (const [index, replacement] of replacements.entries()) {
+          try {
+            writeAsPerson(context, replacement);
+          } catch (error) {
+            if (!isTroubleWithFile(error)) throw error;
+            changeLedger(root, () => {
+              for (const unwritten of replacements.slice(index))
+                dropReplacement(ledger, revert, unwritten.path);
+            });
+            throw error;
+          }
+          id = revert;
+        }
         return outcome;
       });
       return { id, files };
@@ -139,17 +163,27 @@ export function revertApi(context: Context): RevertApi {
   };
 }
 
+const CHANGED = 'it has changed since the plan was shown';
+
 type Finish = (planned: Planned, path: string) => Outcome;
 
 const isAlone = (trail: FileTrail, { paths, receipt }: Selection): boolean =>
   receipt !== undefined || (paths?.length === 1 && isNamed(trail, paths[0] ?? []));
+
+function noteRemovals(outcome: Outcome, { replacements }: Planned, gone: Set<string>): Outcome {
+  for (const { path, written } of replacements) if (written.kind === 'absent') gone.add(path);
+  return outcome;
+}
+
+const isTroubleWithFile = (error: unknown): boolean =>
+  error instanceof Refusal || codeOf(error)?.startsWith('E') === true;
 
 /** One file's trouble does not stop the others. Trouble with the ledger does, as nothing could be undone. */
 function outcomeOf(work: () => Outcome): Outcome {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof Refusal) && !codeOf(error)?.startsWith('E')) throw error;
+    if (!isTroubleWithFile(error)) throw error;
     return { kind: 'refused', reason: messageOf(error) };
   }
 }
@@ -157,13 +191,22 @@ function outcomeOf(work: () => Outcome): Outcome {
 function approvalOf(approved: readonly PlannedFile[]): (path: string, outcome: { stamp: string }) => void {
   const stamps = new Map(approved.map(({ path, outcome }) => [path, 'stamp' in outcome && outcome.stamp]));
   return (path, { stamp }) => {
-    if (stamps.get(path) !== stamp) throw new Refusal('it has changed since the plan was shown');
+    if (stamps.get(path) !== stamp) throw new Refusal(CHANGED);
   };
 }
 
 /** Reported like a save, so that an agent's open call does not take the write for its own. */
 function writeAsPerson({ store }: Context, { path, replaced, written, permissions }: Replacement): void {
+  // Saving what is replaced may have had to wait for the ledger.
+  if (!isSameVersion(foundAt(path, readSettings(store).maxFileBytes), replaced)) throw new Refusal(CHANGED);
   const save = isLink(replaced) || isLink(written) ? undefined : beginSave(store, path, new Date());
   writeVersion(path, written, permissions);
-  if (save) reportSave(store, save, new Date());
+  try {
+    if (save) reportSave(store, save, new Date());
+  } catch (error) {
+    // The file is written, so this is the store's trouble and must not pass for a refusal.
+    throw new Error(`${path} was written, but that could not be recorded: ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
 }

@@ -1,5 +1,5 @@
 import type { Ledger } from '../ledger/database';
-import { isInside } from '../ledger/paths';
+import { styleOf } from '../ledger/paths';
 import { Refusal } from '../refusal';
 import { type FileTrail, ownTrails } from '../review/net';
 import { receiptsIn, type Scope } from './scope';
@@ -23,11 +23,9 @@ export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[
   let trails = ownTrails(receiptsIn(ledger, selection));
   if (selection.receipt !== undefined) trails = oneChange(trails, selection.receipt);
   if (selection.paths) {
-    const all = trails;
+    const under = byFolder(trails);
     const matches = selection.paths.flatMap((spellings) => {
-      const found = all.filter((trail) =>
-        namesOf(trail).some((name) => spellings.some((each) => isInside(name, each))),
-      );
+      const found = spellings.flatMap((each) => under.get(each) ?? []);
       if (found.length === 0)
         throw new Refusal(`No change of ${spellings[0] ?? ''} is recorded for this session.`);
       return found;
@@ -36,6 +34,21 @@ export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[
   }
   const imported = selection.imported ?? trails.every((trail) => trail.first.imported);
   return trails.filter((trail) => trail.first.imported === imported);
+}
+
+/** Each file under its names, and under every folder above them. */
+function byFolder(trails: FileTrail[]): Map<string, FileTrail[]> {
+  const under = new Map<string, FileTrail[]>();
+  for (const trail of trails) {
+    const names = new Set(namesOf(trail));
+    for (const name of names) {
+      names.add(styleOf(name).dirname(name));
+      const found = under.get(name) ?? [];
+      found.push(trail);
+      under.set(name, found);
+    }
+  }
+  return under;
 }
 
 /** Either half of a rename brings the other with it. */

@@ -114,9 +114,23 @@ describe('who made a change', () => {
     { a: ['x 2>3 observed'], b: ['x 1>2 exact'] },
   );
   check(
-    'overlapping shell calls share what both saw, and only that',
+    'overlapping shell calls both list what both saw, and only that',
     (t) => [t.shell('a', [1, 6], { x: ['1', '2'], y: ['1', '2'] }), t.shell('b', [3, 9], { y: ['1', '2'] })],
-    { a: ['x 1>2 observed', 'y 1>2 shared'], b: ['y 1>2 shared'] },
+    { a: ['x 1>2 shared', 'y 1>2 shared'], b: ['y 1>2 shared'] },
+  );
+  check(
+    'a call that was open when another began or ended may have changed a file and put it back',
+    (t) => [
+      t.shell('a', [1, 4], { x: ['1', '2'] }),
+      t.shell('b', [3, 7], {}),
+      t.shell('a', [6, 9], { x: ['2', '1'] }),
+    ],
+    { a: ['x 1>2 shared', 'x 2>1 shared'], b: [] },
+  );
+  check(
+    'but not one that ran within it',
+    (t) => [t.shell('a', [1, 9], { x: ['1', '2'] }), t.shell('b', [3, 4], {})],
+    { a: ['x 1>2 observed'], b: [] },
   );
   check(
     'overlapping shell calls that saw one step each do not share',

@@ -26,6 +26,22 @@ describe('line diffs', () => {
     );
   });
 
+  it('stay small in a long file in which every line repeats', async () => {
+    const lines = async (length, seed) =>
+      (await fc.sample(fc.noBias(fc.nat(19)), { seed, numRuns: length })).map((number) => `${number}\n`);
+    const [irregular, extra] = [await lines(50_000, 1), await lines(1500, 2)];
+    const regular = irregular.map((_, index) => `${index % 5}\n`);
+    for (const [before, after, most] of [
+      [irregular, irregular.toSpliced(45_000, 0, ...extra).toSpliced(5000, 0, ...extra), 3000],
+      [irregular, irregular.map((line, index) => (index % 25 ? line : 'new\n')), 2000],
+      [regular, regular.filter((_, index) => index % 25 !== 3), 0],
+    ]) {
+      assert.deepEqual(applied(before, after), after);
+      const added = hunksBetween(before, after).reduce((sum, hunk) => sum + hunk.newEnd - hunk.newStart, 0);
+      assert.ok(added <= most + 20, `${added} lines added`);
+    }
+  });
+
   it('stay correct and small past the longest exact diff', () => {
     const before = Array.from({ length: 20_000 }, (_, line) => `${line}\n`);
     const after = before.map((line, index) => (index % 10 < 2 ? before[index ^ 1] : line));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Story } from '../ledger/story';
+import { spawnedBy, Story } from '../ledger/story';
 
 function told({ kind, ...cause }) {
   if (kind === 'call')
@@ -41,6 +41,17 @@ describe('why a change happened', () => {
         'call Edit',
       ]);
     }
+  });
+
+  it('does not take a command that was running for the cause of a session that names only its parent', async () => {
+    await s.import(
+      s.start('a'),
+      s.call('a', 'c', 'Bash', { command: 'sleep 60' }),
+      s.start('kid', spawnedBy('a')),
+      s.call('kid', 'k', 'Edit'),
+    );
+    await s.import(s.edit('kid', 'x', '1', '2', { parentEventId: 'e4' }));
+    assert.deepEqual(why('a'), ['call Edit']);
   });
 
   it('shows a proposal with its result, and a parent that never came as not received', async () => {

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { holdsPrivateKey } from '../../capture/secrets';
 import type { Side } from '../../ledger/model';
+import { isInside } from '../../ledger/paths';
 import { Refusal } from '../../refusal';
 import type { ReadContent } from '../difference';
 import { readVersion } from '../disk';
@@ -11,12 +12,15 @@ import { runsOf } from '../runs';
 import { bytesIn, isLink, isSameVersion, type KnownSide, sideOf, type Version, versionOf } from '../version';
 import { UNKNOWN_REASONS } from '../wording';
 import type { Outcome, Replacement } from './model';
+import { isFolder, obstacleAt } from './obstacles';
 import { takeBack } from './take-back';
 
 export interface Surroundings {
   guard(path: string): string;
   read: ReadContent;
   maxFileBytes: number;
+  /** The files that this revert removes before it comes to the one being planned. */
+  gone: ReadonlySet<string>;
 }
 
 export interface Planned {
@@ -31,9 +35,13 @@ function known(side: Side): KnownSide {
   return side;
 }
 
+/** Where a folder stands there is no file. Whether one can be written there is a question of its own. */
+export const foundAt = (path: string, maxFileBytes: number): Version =>
+  isFolder(path) ? { kind: 'absent' } : readVersion(path, maxFileBytes);
+
 function lookAt(name: string, around: Surroundings): Omit<Replacement, 'written'> {
   const path = around.guard(name);
-  const replaced = readVersion(path, around.maxFileBytes);
+  const replaced = foundAt(path, around.maxFileBytes);
   if (holdsPrivateKey(bytesIn(replaced)))
     throw new Refusal('it now holds a private key, of which no copy is kept');
   const permissions = replaced.kind === 'bytes' && !isLink(replaced) ? statSync(path).mode & 0o7777 : null;
@@ -47,6 +55,8 @@ export function planFile({ path, previousPath, receipts, last }: FileTrail, arou
   for (const { before, after } of receipts) [before, after].forEach(known);
   const here = lookAt(path, around);
   const there = previousPath === null ? undefined : lookAt(previousPath, around);
+  if (last.after.kind === 'bytes' && !there && receipts[0]?.before.kind === 'bytes' && isFolder(here.path))
+    throw new Refusal('it is no longer a file');
   const isMovedBack = here.replaced.kind === 'absent' && there?.replaced.kind === 'bytes';
   const found = isMovedBack ? there : here;
   const written = runsOf(receipts).reduceRight(
@@ -56,14 +66,14 @@ export function planFile({ path, previousPath, receipts, last }: FileTrail, arou
 
   if (there && !isMovedBack) {
     if (there.replaced.kind !== 'absent') throw new Refusal('conflict: its earlier name is in use again');
-    // The copy comes first, so that the file is never gone.
-    return planned('rename-back', [
-      { ...there, permissions: here.permissions, written },
-      { ...here, written: { kind: 'absent' } },
-    ]);
+    const copy = { ...there, permissions: here.permissions, written };
+    const removal: Replacement = { ...here, written: { kind: 'absent' } };
+    // The copy comes first, so that the file is never gone, unless one name is a folder of the other.
+    const isInTheWay = isInside(here.path, there.path) || isInside(there.path, here.path);
+    return planned('rename-back', isInTheWay ? [removal, copy] : [copy, removal], around);
   }
   if (isSameVersion(found.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
-  return planned(kindOf(found.replaced, written, version(last.after)), [{ ...found, written }]);
+  return planned(kindOf(found.replaced, written, version(last.after)), [{ ...found, written }], around);
 }
 
 /** Takes a revert's own write back, as a revert takes back a session's. */
@@ -72,9 +82,11 @@ export function planUndo(saved: Replacement, around: Surroundings): Planned {
   const written = takeBack(here.replaced, saved.replaced, saved.written);
   if (isSameVersion(here.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
   const kind = kindOf(here.replaced, written, saved.written);
-  return planned(kind, [
-    { ...here, permissions: kind === 'merge' ? here.permissions : saved.permissions, written },
-  ]);
+  return planned(
+    kind,
+    [{ ...here, permissions: kind === 'merge' ? here.permissions : saved.permissions, written }],
+    around,
+  );
 }
 
 function kindOf(
@@ -87,7 +99,17 @@ function kindOf(
   return isSameVersion(found, expected) ? 'restore' : 'merge';
 }
 
-function planned(kind: Extract<Outcome, { stamp: string }>['kind'], replacements: Replacement[]): Planned {
+function planned(
+  kind: Extract<Outcome, { stamp: string }>['kind'],
+  replacements: Replacement[],
+  { gone }: Surroundings,
+): Planned {
+  const isGone = (file: string): boolean =>
+    gone.has(file) || replacements.some(({ path, written }) => path === file && written.kind === 'absent');
+  for (const { path, replaced, written } of replacements) {
+    const obstacle = replaced.kind === 'absent' && written.kind === 'bytes' && obstacleAt(path, isGone);
+    if (obstacle) throw new Refusal(`conflict: ${obstacle}`);
+  }
   const facts = replacements.map(({ path, replaced, written }) => [path, sideOf(replaced), sideOf(written)]);
   return { outcome: { kind, stamp: hash('sha256', JSON.stringify(facts)) }, replacements };
 }

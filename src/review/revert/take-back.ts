@@ -1,6 +1,6 @@
 /** Takes one change out of what a file holds now, and keeps all else. */
 import { Refusal } from '../../refusal';
-import { isBinary } from '../lines';
+import { BOM, isBinary } from '../lines';
 import { mergeLines } from '../merge';
 import { changedMode, isLink, isSameVersion, type Version } from '../version';
 
@@ -21,12 +21,13 @@ export function takeBack(now: Version, before: Version, after: Version): Version
       `conflict: it has been edited since it was ${before.kind === 'absent' ? 'created' : 'replaced'}`,
     );
   }
-  const restyled = endingsLike(now.bytes, after.bytes);
+  const [marked, ended] = [markLike(now.bytes, after.bytes), endingsLike(now.bytes, after.bytes)];
+  const restyled = (side: Buffer): Buffer => marked(ended(side));
   const bytes = mergeLines(restyled(after.bytes), now.bytes, restyled(before.bytes));
   if (bytes) return { kind: 'bytes', bytes, mode: changedMode(after.mode, before.mode) ?? now.mode };
   throw new Refusal(
     [now, before, after].some((version) => isBinary(version.bytes))
-      ? 'conflict: it has changed since, and a binary file cannot be merged'
+      ? 'conflict: it has changed since, and a binary or UTF-16 file cannot be merged'
       : 'conflict: the same lines have been changed since',
   );
 }
@@ -42,4 +43,12 @@ function endingsLike(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
   const [wanted, was] = [endingOf(now), endingOf(recorded)];
   if (wanted === undefined || was === undefined || wanted === was) return (bytes) => bytes;
   return (bytes) => Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, wanted), 'latin1');
+}
+
+/** The same for a byte order mark that has come or gone since. */
+function markLike(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
+  const markOf = (bytes: Buffer): Buffer =>
+    bytes.subarray(0, bytes.toString('latin1', 0, BOM.length) === BOM ? BOM.length : 0);
+  if (markOf(now).equals(markOf(recorded))) return (bytes) => bytes;
+  return (bytes) => Buffer.concat([markOf(now), bytes.subarray(markOf(bytes).length)]);
 }

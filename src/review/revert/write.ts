@@ -1,22 +1,42 @@
 /** The only code that writes to the user's files. */
-import { chmodSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { shortHash } from '../../capture/short-hash';
 import type { FileMode } from '../../protocol/extensions';
+import { statsAt } from '../disk';
 import type { Version } from '../version';
+import { isFolder } from './obstacles';
 
 /** Always the same for a path, so that what a crash leaves is found again. */
 const draftOf = (path: string): string =>
   join(dirname(path), `.agent-lineage-${shortHash(basename(path))}.tmp`);
 
 export function removeDraft(path: string): void {
-  rmSync(draftOf(path), { force: true });
+  if (statsAt(draftOf(path))) rmSync(draftOf(path));
+}
+
+/** Fails if there is any file in it. */
+function removeEmptyFolders(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeEmptyFolders(join(folder, entry.name));
+  }
+  rmdirSync(folder);
 }
 
 /** The path holds the old version or the whole new one, whenever the writer dies. */
 export function writeVersion(path: string, version: Version, permissions: number | null): void {
   if (version.kind === 'absent') {
-    rmSync(path, { force: true });
+    if (statsAt(path)?.isDirectory() === false) rmSync(path);
     return;
   }
   const draft = draftOf(path);
@@ -29,6 +49,7 @@ export function writeVersion(path: string, version: Version, permissions: number
       writeFileSync(draft, version.bytes, { flag: 'wx', flush: true, mode: permissions ?? 0o666 });
       chmodSync(draft, withMode(permissions ?? statSync(draft).mode & 0o777, version.mode));
     }
+    if (isFolder(path)) removeEmptyFolders(path);
     renameSync(draft, path);
   } finally {
     removeDraft(path);
