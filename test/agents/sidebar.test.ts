@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { createWriteStream, readFileSync, writeFileSync } from 'node:fs';
+import { createWriteStream, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deliver } from '../../src/inbox/inbox';
 import { expand, notifications, SIDE_BY_SIDE, soon, VIEW, withEditor } from '../editor/support/page';
@@ -134,13 +134,15 @@ describe('the sidebar', () => {
     const box = sandbox();
     const { port, release } = await holdPort();
     await release();
-    const settings = {
-      ...SIDE_BY_SIDE,
-      'agentLineage.httpReceiver.enabled': true,
-      'agentLineage.httpReceiver.port': port,
-    };
-    await withEditor(box, { settings }, async (editor) => {
+    await withEditor(box, { settings: SIDE_BY_SIDE }, async (editor) => {
       const { page } = editor;
+      // code-server is a remote window, which takes machine settings from the remote's own file.
+      const machine = join(editor.profile, 'data', 'Machine');
+      const receiver = { 'agentLineage.httpReceiver.enabled': true, 'agentLineage.httpReceiver.port': port };
+      mkdirSync(machine, { recursive: true });
+      writeFileSync(join(machine, 'settings.json'), JSON.stringify(receiver));
+      await page.reload();
+      await editor.openContainer();
       const { send, uploadImage } = httpSender(box.store, port);
       const report = producer(box.project, 'Redraw the logo');
       const before = await soon(() => uploadImage(readFileSync(join(repository, 'media', 'icon.png'))));
