@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
-import { resolveCopilotMarker } from '../agents/copilot/shell-marker';
-import { shellMarkers } from '../agents/shell-markers';
+import { type ShellMarker, shellMarkers } from '../agents/shell-markers';
 import type { Report, Signal } from '../agents/signal';
 import type { FolderRules } from '../capture/folders/area';
 import type { Origin } from '../capture/open-calls';
@@ -99,8 +98,12 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
   }
 }
 
-const markersIn = (env: NodeJS.ProcessEnv, store: Store) =>
-  shellMarkers(env).map((marker) => resolveCopilotMarker(marker, store, env));
+function markersIn(env: NodeJS.ProcessEnv, store: Store): ShellMarker[] {
+  type Resolver = typeof import('../agents/copilot/shell-marker');
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a session's start needs it.
+  const { resolveCopilotMarker } = require('../agents/copilot/shell-marker') as Resolver;
+  return shellMarkers(env).map((marker) => resolveCopilotMarker(marker, store, env));
+}
 
 /** Folders are real paths, like the paths of the changes inside them. */
 function originOf({

@@ -6,8 +6,11 @@ export interface Subscription {
   matcher?: string;
 }
 
-/** A tool that we do not know may write, so the matchers name the ones to leave out. */
-const allBut = (tools: string[]): string => `^(?!(${tools.join('|')})$)`;
+/**
+ * A tool that we do not know may write, so the matchers name the ones to leave out. Copilot may load them too, and
+ * needs a match of the whole name.
+ */
+const allBut = (tools: string[]): string => `^(?!(${tools.join('|')})$).*`;
 
 const RECORDED_TOOLS = allBut([...UNWATCHED_TOOLS, ...TASK_TOOLS]);
 

@@ -10,7 +10,7 @@ const NAME = 'cursor';
 const HOOKS = 'hooks.json';
 
 /** A tool that we do not know may write, so the matcher names the ones to leave out. */
-const matcher = `^(?!(${UNWATCHED_TOOLS.join('|')})$)`;
+const matcher = `^(?!(${UNWATCHED_TOOLS.join('|')})$).*`;
 
 const SUBSCRIPTIONS = [
   ...['sessionStart', 'sessionEnd', 'beforeSubmitPrompt', 'subagentStop', 'stop'].map((event) => ({ event })),
