@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { resolveSession } from '../../src/ledger/session-queries';
+import { spawningCalls } from '../../src/ledger/spawning-calls';
 import { apiOf, openContext } from '../../src/service/service';
 import { cliJson } from '../support/cli';
 import { programOf } from './support/agent-process';
@@ -75,7 +77,8 @@ describe('Gemini CLI', () => {
       'second.txt': ['observed', 'root', null, '2\n'],
     });
 
-    const api = apiOf(openContext(box.store));
+    const context = openContext(box.store);
+    const api = apiOf(context);
     try {
       const titles = api.lineage(sessionId).map(({ title }) => title);
       assert.deepEqual(titles.sort(), ['All sorts', 'Go left', 'Go right', 'Only look']);
@@ -87,9 +90,13 @@ describe('Gemini CLI', () => {
       assert.deepEqual([turn.prompt, others], ['Do all sorts with @notes.txt', []]);
       const shells = turn.calls.filter(({ tool }) => tool === 'run_shell_command');
       assert.deepEqual(shells.map(({ outcome }) => outcome).sort(), ['denied', 'error', 'ok']);
-      const left = api.lineage(sessionId).find(({ title }) => title === 'Go left');
-      const spawn = api.turns(sessionId)[0].calls.filter(({ tool }) => tool === 'invoke_agent');
-      assert.deepEqual([spawn.length, left.state], [3, 'idle']);
+      for (const child of api.lineage(sessionId).slice(1)) {
+        const ids = spawningCalls(context.ledger, resolveSession(context.ledger, child.id));
+        const asked = turn.calls
+          .filter(({ id }) => ids.includes(id))
+          .map(({ detail }) => detail.endsWith(child.title));
+        assert.deepEqual([asked, child.state], [[true], 'ended']);
+      }
     } finally {
       api.close();
     }
