@@ -43,7 +43,7 @@ export function noteSpawn(session: Session, signature: string): string {
 
 /** Links the subagents of a finished batch to their calls, also those that never called a tool we hear of. */
 export function finishedSubagents(session: Session): Report[] {
-  const spawned = recall(session, 'spawned');
+  const spawned = textOf(recall(session, 'spawned'));
   // Two notes, since hooks run together and one could clear what another has just written.
   if (spawned === undefined || spawned === recall(session, 'linked')) return [];
   const batch = findBatch(session.transcript, ({ id }) => id === spawned);
@@ -56,7 +56,7 @@ export function finishedSubagents(session: Session): Report[] {
     const child = { id, type: textOf(fieldsOf(row.args).agent_name) };
     return report(session, id, [
       subagentStarted(session, id),
-      { type: 'subagent-link', child, call: spawnId(signatureOfRow(row), String(spawned)) },
+      { type: 'subagent-link', child, call: spawnId(signatureOfRow(row), spawned) },
       { type: 'turn-end', outcome: outcomeOf(row) },
     ]);
   });
