@@ -68,9 +68,9 @@ export function runCodex(box: Sandbox, run: DriverRun & { config?: Config; args?
 }
 
 export interface AppServer {
-  request(method: string, params: object): Promise<any>;
+  request(method: string, params: object);
   /** The parameters of the next notification of this name. */
-  next(method: string): Promise<any>;
+  next(method: string);
 }
 
 /** Runs `codex app-server` while `use` does. `answer` plays the user in its approval dialogs. */
