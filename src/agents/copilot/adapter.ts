@@ -33,7 +33,8 @@ interface Statement {
 
 export function translate(input: unknown, { env, store }: AdapterContext): Report[] {
   const payload = fieldsOf(input);
-  // SubagentStart alone comes without its name.
+  if (payload.hookName === 'permissionRequest') return [];
+  // SubagentStart comes without its name.
   const isStart = !('hook_event_name' in payload) && 'agentName' in payload;
   const event = isStart ? 'SubagentStart' : requiredText(payload, 'hook_event_name');
   if (event.startsWith('Subagent')) requiredText(payload, 'agent_id');

@@ -6,7 +6,7 @@ import type { Signal } from '../signal';
 import { noteName } from './speaker';
 
 const RUNNING =
-  /<command (?:started in (?:detached )?background with shellId: (.+)|with shellId: (.+?) is still running.*)>$/;
+  /<command (?:started in (?:detached )?background with shellId: (.+)|with shellId: (.+?) is still running[^>]*)>$/;
 const ENDED = /<(?:shellId: (.+) completed.*|command with id: (.+) stopped)>$/;
 const NOTIFIED = /\(shellId: ([^()]+)\)[^()]*$/;
 
