@@ -1,12 +1,38 @@
-import { Refusal } from '../../refusal';
-import type { Connector } from '../setup/connector';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Store } from '../../store/paths';
+import type { Connector, Machine } from '../setup/connector';
+import { readOwnFilesRegistration } from '../setup/own-files';
+import { isOnPath } from '../setup/programs';
+import bundledPlugin from './plugin.js' with { type: 'text' };
 
 export const opencode: Connector = {
   name: 'opencode',
   title: 'OpenCode',
   source: 'urn:opencode:opencode',
-  isInstalled: () => false,
-  readRegistration() {
-    throw new Refusal('OpenCode cannot be connected yet.');
+  advice:
+    'Restart OpenCode to load the plugin. If it is your first, OpenCode fetches a package from npm as it starts, and may wait over a minute when it cannot.',
+
+  // The data folder finds copies that are not on the PATH. The plugin's folder proves nothing, as connecting creates it.
+  isInstalled: (machine) =>
+    isOnPath('opencode', machine) || existsSync(ownFolder(machine, 'XDG_DATA_HOME', '.local/share')),
+
+  readRegistration(machine) {
+    // OPENCODE_CONFIG_DIR adds a folder and does not replace this one.
+    const path = join(ownFolder(machine, 'XDG_CONFIG_HOME', '.config'), 'plugins', 'agent-lineage.js');
+    const notes = /^(1|true)$/i.test(machine.env.OPENCODE_PURE ?? '')
+      ? ['OPENCODE_PURE is set. An OpenCode that sees it loads no plugin, and is not recorded.']
+      : [];
+    return readOwnFilesRegistration([{ path, text: pluginText(machine.store) }], machine.store, notes);
   },
 };
+
+/** OpenCode uses the XDG folders on every platform. */
+function ownFolder({ env, home }: Machine, variable: string, usual: string): string {
+  return resolve(env[variable] || join(home, usual), 'opencode');
+}
+
+function pluginText(store: Store): string {
+  const source = bundledPlugin ?? readFileSync(join(__dirname, 'plugin.js'), 'utf8');
+  return source.replace("HOOK_FOLDER = ''", () => `HOOK_FOLDER = ${JSON.stringify(store.bin)}`);
+}
