@@ -81,6 +81,26 @@ onPosix('an awkward revert', () => {
     assert.deepEqual(treeOf(d.project), { g: `644 ${text('1 2 me')}` });
   });
 
+  it('keeps every file of a chain of moves whose first cannot come back', async () => {
+    const d = new Desk({ 'log/1': 'one', 'log/2': 'two', 'log/3': 'three', other: '1' });
+    await d.shell('a', 'mv log/2 log/3; mv log/1 log/2; printf 2 > other');
+    put(d.file('log/1'), 'mine');
+    const before = treeOf(d.project);
+    const told = await d.revert({ paths: [[d.file('log')]] });
+    assert.deepEqual(Object.keys(told), ['log/1', 'log/2', 'log/3']);
+    assert.match(told['log/3'], /it holds what .*log\/1 held/);
+    assert.deepEqual(treeOf(d.project), before);
+  });
+
+  it('swaps two UTF-16 files back exactly, and says why they have no blame', async () => {
+    const d = new Desk({ f: '\xff\xfef\0\n\0', g: '\xff\xfeg\0\n\0' });
+    d.run('chmod 444 f g');
+    const before = treeOf(d.project);
+    await d.shell('a', 'mv f t; mv g f; mv t g');
+    assert.match(cli(d, ['blame', 'f']).stderr, /UTF-16/);
+    assert.deepEqual([cli(d, ['revert', '--yes', 'a']).code, treeOf(d.project)], [0, before]);
+  });
+
   it('does not call a file reverted that it could not write', async () => {
     const d = new Desk({ f: '1' });
     await d.edit('a', 'f', '2');
