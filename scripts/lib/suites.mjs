@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { provideBrowserEditor } from './editors.mjs';
@@ -11,7 +12,7 @@ import {
   runNode,
   tryAptInstall,
 } from './programs.mjs';
-import { readJson, root, vsix } from './project.mjs';
+import { cache, readJson, root, vsix } from './project.mjs';
 import { build, packageVsix, runTool, toolScript } from './steps.mjs';
 
 /** How test/support/run-editor-suite.ts says that no test ran. */
@@ -55,6 +56,18 @@ export function testAgents(args) {
   const mocha = [toolScript('mocha'), '--timeout=300000', ...withSuite(args, ['test/agents/**/*.test.ts'])];
   const [program, ...rest] = [...loopbackOnly(), process.execPath, ...mocha];
   return run(program, rest);
+}
+
+/** The tests have a home of their own, so they are told how npm reaches its registry here. */
+export function testInstall(args) {
+  const settings = ['registry', 'cafile', 'cache', 'proxy', 'https-proxy'];
+  const options = { encoding: 'utf8', shell: process.platform === 'win32' };
+  const lines = execFileSync('npm', ['config', 'get', ...settings], options).split('\n');
+  mkdirSync(cache, { recursive: true });
+  const kept = lines.filter((line) => !line.trim().endsWith('=null'));
+  writeFileSync(join(cache, 'install.npmrc'), [...kept, 'audit=false', 'prefer-offline=true'].join('\n'));
+  packageVsix(vsix);
+  return runTool('mocha', ['--timeout=600000', ...withSuite(args, ['test/install/*.test.ts'])]);
 }
 
 function installAgents() {
