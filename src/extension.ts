@@ -31,11 +31,11 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   settings.register(host);
   const ledger = live.register(host);
   snapshots.register(host, ledger);
-  connect.register(host, ledger);
   history.register(host, ledger);
   saves.register(host, ledger);
   const filter = new ViewFilter(host);
   const openPages = pages.register(host, ledger);
+  connect.register(host, ledger, openPages);
   const access = {
     host,
     ledger,

@@ -4,6 +4,7 @@ import { type HookFault, readHookFaults } from '../store/hook-log';
 import {
   type Connection,
   connectionOf,
+  connectorOfHook,
   type Connector,
   CONNECTORS,
   type Machine,
@@ -39,7 +40,7 @@ export function checkAgents(machine: Machine, now: number): AgentCheckup[] {
         .flatMap((sender) => deliveries.get(sender) ?? [])
         .sort()
         .at(-1) ?? null;
-    const fault = faults.findLast(({ agent }) => agent === name);
+    const fault = faults.findLast(({ agent }) => connectorOfHook(agent) === connector);
     const connected = state === 'connected' || state === 'outdated';
     return {
       name,

@@ -35,6 +35,11 @@ export function sourcesOf({ source, title, alsoRecords = {} }: Connector): [sour
   return source === undefined ? [] : [[source, title], ...Object.entries(alsoRecords)];
 }
 
+/** The connection behind the name under which the hook logged a fault. VS Code's own agent comes through Copilot's. */
+export function connectorOfHook(agent: string | undefined): Connector | undefined {
+  return CONNECTORS.find(({ name }) => name === (agent === 'vscode' ? copilot.name : agent));
+}
+
 export function agentTitle(source: string): string | undefined {
   return new Map(CONNECTORS.flatMap(sourcesOf)).get(source);
 }

@@ -1,11 +1,11 @@
 import { Option, type Command } from 'commander';
 import { Refusal } from '../refusal';
 import type { HistoryImport } from '../service/history';
-import type { Tally } from '../service/import';
+import { describeHistory, describeTally } from '../service/import-wording';
 import { readSettings } from '../store/settings';
 import { chunksOf, describeProblem } from './inputs';
 import { thisMachine, withService } from './machine';
-import { counted, print, warn } from './output';
+import { print, warn } from './output';
 
 export function addImportCommand(program: Command): void {
   program
@@ -47,24 +47,8 @@ function importHistory(): Promise<void> {
       if (problemCount > problems.length) warn(`${path}: and ${problemCount - problems.length} more`);
       if (problemCount > 0) process.exitCode = 1;
     }
-    print(historySummaryOf(results));
+    print(describeHistory(results));
   });
-}
-
-function historySummaryOf(results: HistoryImport[]): string {
-  const total = (name: 'sessions' | 'changes' | 'problemCount'): number =>
-    results.reduce((sum, result) => sum + result[name], 0);
-  const having = (outcome: HistoryImport['outcome']): number =>
-    results.filter((result) => result.outcome === outcome).length;
-  return sentence(
-    `Imported ${counted(total('sessions'), 'session')} with ${counted(total('changes'), 'change')}`,
-    {
-      'already recorded': having('known'),
-      deleted: having('deleted'),
-      'without a turn': having('empty'),
-      [total('problemCount') === 1 ? 'line left out' : 'lines left out']: total('problemCount'),
-    },
-  );
 }
 
 function importFiles(files: string[]): Promise<void> {
@@ -83,21 +67,7 @@ function importFiles(files: string[]): Promise<void> {
         process.exitCode = 1;
       }
     }
-    print(summaryOf(tally));
+    print(describeTally(tally));
     if (tally.invalid > 0) process.exitCode = 1;
   });
-}
-
-function summaryOf({ recorded, repeated, dropped, ignored, invalid }: Tally): string {
-  return sentence(`Recorded ${counted(recorded, 'event')}`, {
-    'already recorded': repeated,
-    'of deleted sessions': dropped,
-    'without an event': ignored,
-    invalid,
-  });
-}
-
-function sentence(opening: string, others: Record<string, number>): string {
-  const parts = Object.entries(others).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
-  return `${[opening, ...parts].join(', ')}.`;
 }

@@ -18,6 +18,7 @@ import {
 } from '../editor/support/page';
 import { executable, Recording, unknown } from '../editor/support/recording';
 import { repository } from '../support/repository';
+import { runCli } from '../support/cli';
 import { sandbox } from '../support/sandbox';
 
 const MARKUP = '$(bug) **a** [b](command:noop)';
@@ -121,6 +122,22 @@ describe('the window', () => {
       await soon(async () => assert.equal((await log.innerText()).match(/\[warning\]/g).length, 2));
       assert.match(await log.innerText(), /Out\sof\stime/);
       await editor.screenshot('log-light');
+
+      await notifications(editor).getByText('Changes by Claude Code may be missing').waitFor();
+      for (const agent of ['claude-code', 'codex']) assert.equal(runCli(box, ['connect', agent]).code, 0);
+      await page.getByRole('button', { name: 'Check Agents' }).click();
+      const checkup = page.frameLocator('iframe.webview').frameLocator('iframe');
+      await checkup.getByText('Codex needs attention').waitFor();
+      await checkup.getByText('database and contents intact').waitFor();
+      await editor.runCommand('Agent Lineage: Connect Agents…');
+      await page.locator('.quick-input-list').getByText('not approved').waitFor();
+      await editor.screenshot('agents-light');
+      await page.keyboard.press('Escape');
+      await editor.runCommand('Welcome: Open Walkthrough...');
+      await page.locator('.quick-input-list').getByText('Get Started with Agent Lineage').click();
+      await page.getByText('Review what they changed').first().waitFor();
+      await checkup.getByText('Codex asks you to approve').waitFor();
+      await editor.screenshot('walkthrough-light');
     });
   });
 
@@ -139,8 +156,9 @@ describe('the window', () => {
       await editor.row(VIEW, 'Try Again').waitFor();
       await editor.screenshot('failure-light');
       await clickRow(editor, 'Try Again');
-      await editor.runCommand('Agent Lineage: Connect an Agent…');
+      await editor.runCommand('Agent Lineage: Connect Agents…');
       await page.locator('.quick-input-list').getByText('Claude Code').click();
+      await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
       await soon(() => assert.ok(existsSync(join(box.home, '.claude', 'settings.json'))));
 
       await editor.runCommand('Notifications: Show Notifications');

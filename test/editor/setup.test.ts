@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
@@ -33,6 +34,17 @@ describe('commands', () => {
     assert.match(JSON.stringify(hooks.PreToolUse), /agent-lineage/);
     await run('agentLineage.disconnect', 'claude-code');
     assert.equal(readFileSync(file, 'utf8'), own);
+  });
+
+  it('install a command line that reads the ledger, and replace no other file', async function () {
+    if (process.platform === 'win32') this.skip();
+    const { home } = (await access()).host;
+    const command = join(home, '.local', 'bin', 'agent-lineage');
+    await run('agentLineage.installCommand');
+    assert.match(String(execFileSync(command, ['doctor'], { env: { HOME: home } })), /contents intact/);
+    writeFileSync(command, 'mine');
+    await run('agentLineage.installCommand');
+    assert.equal(readFileSync(command, 'utf8'), 'mine');
   });
 });
 

@@ -20,10 +20,14 @@ export function posixLauncher(store: Store, runtime: string, program: Program): 
   ].join('\n');
 }
 
-/** cmd reads this in the console's code page, so the home folder's name is kept out of the text. */
+/** cmd reads a launcher in the console's code page, so the home folder's name is kept out of the text. */
+export function inWindowsHome(home: string, path: string): string {
+  const isInHome = path.toLowerCase().startsWith(`${home.toLowerCase()}\\`);
+  const literal = (isInHome ? path.slice(home.length) : path).replaceAll('%', '%%');
+  return isInHome ? `%USERPROFILE%${literal}` : literal;
+}
+
 export function windowsLauncher(home: string, runtime: string, program: Program): string {
-  const isInHome = runtime.toLowerCase().startsWith(`${home.toLowerCase()}\\`);
-  const literal = (isInHome ? runtime.slice(home.length) : runtime).replaceAll('%', '%%');
   return [
     '@echo off',
     `rem ${NOTICE}`,
@@ -33,7 +37,7 @@ export function windowsLauncher(home: string, runtime: string, program: Program)
     'set "ELECTRON_RUN_AS_NODE=1"',
     // Otherwise cmd would prefer a `node` in the project's folder.
     'set "NoDefaultCurrentDirectoryInExePath=1"',
-    `set "AGENT_LINEAGE_RUNTIME=${isInHome ? '%USERPROFILE%' : ''}${literal}"`,
+    `set "AGENT_LINEAGE_RUNTIME=${inWindowsHome(home, runtime)}"`,
     'if not exist "%AGENT_LINEAGE_RUNTIME%" set "AGENT_LINEAGE_RUNTIME=node"',
     `"%AGENT_LINEAGE_RUNTIME%" "%~dp0${bundleName(program)}" %*`,
     '',

@@ -1,20 +1,24 @@
 import * as vscode from 'vscode';
+import { checkAgents, describeCheckup } from '../../agents/checkup';
 import {
   connect,
   connectionOf,
-  type Connector,
   CONNECTORS,
   disconnect,
   type Machine,
   refreshHook,
 } from '../../agents/connectors';
+import { installCommand, refreshCommand } from '../../agents/setup/command-launcher';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, logFailure } from '../notify';
-import { dotted } from '../plain-text';
+import type { Pages } from '../pages/pages';
+import { inert } from '../plain-text';
+import { fullTime } from '../wording';
+import { showCheckup } from './checkup-page';
 
 /** Connecting needs no ledger, so it works when SQLite does not. */
-export function register(host: Host, ledger: LiveLedger): void {
+export function register(host: Host, ledger: LiveLedger, pages: Pages): void {
   const machine: Machine = {
     home: host.home,
     env: process.env,
@@ -24,52 +28,73 @@ export function register(host: Host, ledger: LiveLedger): void {
     bundles: host.context.asAbsolutePath('dist'),
   };
 
+  let isConnected = false;
   function updateWelcome(): void {
     try {
-      const connected = CONNECTORS.some(({ name }) => connectionOf(name, machine).state === 'connected');
-      host.setContext('connected', connected);
+      isConnected = CONNECTORS.some(({ name }) => connectionOf(name, machine).state === 'connected');
+      host.setContext('connected', isConnected);
     } catch (error) {
       logFailure(host.log, error);
     }
   }
 
-  function agentCommand(command: string, question: string, act: (name: string) => string[]): void {
+  function agentCommand(command: 'connect' | 'disconnect', act: (name: string) => string[]): void {
     host.command(command, async (argument?: unknown) => {
       // From a view's menu, the argument is a row.
-      const name = typeof argument === 'string' ? argument : await pickAgent(machine, question);
-      if (name === undefined) return;
-      const outcome = act(name).join(' ');
-      host.log.info(outcome);
-      inform(outcome);
+      for (const name of typeof argument === 'string' ? [argument] : await pickAgents(machine, command)) {
+        // One agent's broken settings do not keep the others from being connected.
+        await host.attempt(() => {
+          const outcome = act(name).join(' ');
+          host.log.info(outcome);
+          inform(outcome);
+        });
+      }
       updateWelcome();
     });
   }
 
-  agentCommand('connect', 'Which agent should be recorded?', (name) => {
+  agentCommand('connect', (name) => {
     const { changed, file, notes } = connect(name, machine);
     const outcome = changed ? `is connected through ${file}` : 'is already connected';
     return [`${titleOf(name)} ${outcome}.`, ...notes];
   });
-  agentCommand('disconnect', 'Which agent should no longer be recorded?', (name) => {
+  agentCommand('disconnect', (name) => {
     const { changed, notes } = disconnect(name, machine);
     const outcome = changed ? 'is disconnected. What was recorded stays' : 'was not connected';
     return [`${titleOf(name)} ${outcome}.`, ...notes];
   });
+  host.command('doctor', () => showCheckup(machine, ledger, pages));
+  host.command('installCommand', () => inform(installCommand(machine)));
 
   // The command line and other windows connect too.
-  host.own(ledger.onDidChange(updateWelcome), vscode.window.onDidChangeWindowState(updateWelcome));
+  host.own(
+    ledger.onDidChange(() => isConnected || updateWelcome()),
+    vscode.window.onDidChangeWindowState(updateWelcome),
+  );
   void host.attempt(() => refreshHook(machine));
+  void host.attempt(() => refreshCommand(machine));
   updateWelcome();
 }
 
-function titleOf(name: Connector['name']): string {
+function titleOf(name: string): string {
   return CONNECTORS.find((connector) => connector.name === name)?.title ?? name;
 }
 
-async function pickAgent(machine: Machine, placeHolder: string): Promise<string | undefined> {
-  const choices = CONNECTORS.map(({ name, title }) => {
-    const { state, installed } = connectionOf(name, machine);
-    return { name, label: title, description: dotted(state, !installed && 'not found on this machine') };
-  });
-  return (await vscode.window.showQuickPick(choices, { placeHolder }))?.name;
+/** The agents found on the machine come first. None is ticked for the user: connecting is their choice. */
+async function pickAgents(machine: Machine, command: 'connect' | 'disconnect'): Promise<string[]> {
+  const choices = checkAgents(machine, Date.now())
+    .filter(({ state }) => command === 'connect' || state !== 'disconnected')
+    .sort((a, b) => Number(b.installed) - Number(a.installed))
+    .map((agent) => ({
+      name: agent.name,
+      label: agent.title,
+      description: describeCheckup(agent, fullTime),
+      detail:
+        agent.needsAttention || agent.state === 'unreadable' ? inert(agent.advice.join(' ')) : undefined,
+    }));
+  if (choices.length === 0) inform('No agent is connected.');
+  const placeHolder = `Which agents should ${command === 'connect' ? 'be' : 'no longer be'} recorded?`;
+  const picked =
+    choices.length > 0 && (await vscode.window.showQuickPick(choices, { placeHolder, canPickMany: true }));
+  return (picked || []).map(({ name }) => name);
 }

@@ -1,18 +1,43 @@
-import { readHookFaults } from '../../store/hook-log';
+import * as vscode from 'vscode';
+import { connectorOfHook } from '../../agents/connectors';
+import { type HookFault, readHookFaults } from '../../store/hook-log';
 import type { Host } from '../host';
 import { logFailure } from '../notify';
-import { dotted } from '../plain-text';
+import { dotted, inert } from '../plain-text';
 
-/** Returns a function that copies to the log those faults of the hook that this window has not logged yet. */
-export function followHookFaults({ store, log }: Host): () => void {
+const TOLD = 'hookFaultsTold';
+const DAY_MS = 24 * 60 * 60 * 1000;
+const CHECK = 'Check Agents';
+
+/** Returns a function that logs the hook's new faults, and warns of each agent's at most once a day. */
+export function followHookFaults({ store, log, context }: Host): () => void {
   let logged = new Set<string>();
+
+  function warnOf({ time, agent = '', message }: HookFault): void {
+    const told = context.globalState.get<Record<string, number>>(TOLD, {});
+    const happened = Date.parse(time);
+    if (Date.now() - happened > DAY_MS || happened - (told[agent] ?? 0) < DAY_MS) return;
+    void context.globalState.update(TOLD, { ...told, [agent]: Date.now() });
+    const text = `Changes by ${connectorOfHook(agent)?.title ?? 'an agent'} may be missing. ${message}`;
+    void vscode.window.showWarningMessage(inert(text), CHECK).then((choice) => {
+      if (choice === CHECK) void vscode.commands.executeCommand('agentLineage.doctor');
+    });
+  }
+
   return () => {
     try {
-      const faults = readHookFaults(store).map(
-        ({ time, agent, message }) => `Hook fault (${dotted(agent, time)}): ${message}`,
+      const faults = new Map(
+        readHookFaults(store).map((fault) => [
+          `Hook fault (${dotted(fault.agent, fault.time)}): ${fault.message}`,
+          fault,
+        ]),
       );
-      for (const fault of faults) if (!logged.has(fault)) log.warn(fault);
-      logged = new Set(faults);
+      for (const [line, fault] of faults) {
+        if (logged.has(line)) continue;
+        log.warn(line);
+        warnOf(fault);
+      }
+      logged = new Set(faults.keys());
     } catch (error) {
       logFailure(log, error);
     }

@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { type AgentCheckup, checkAgents, describeCheckup } from '../../agents/checkup';
+import type { Machine } from '../../agents/connectors';
+import { messageOf } from '../../refusal';
+import type { LiveLedger } from '../live/live-ledger';
+import { type Html, html } from '../pages/html';
+import type { Pages } from '../pages/pages';
+import { fullTime } from '../wording';
+
+/** The agents are read again as events arrive. The store is checked once, as that reads all of it. */
+export async function showCheckup(machine: Machine, ledger: LiveLedger, pages: Pages): Promise<void> {
+  const options = { location: vscode.ProgressLocation.Window, title: 'Checking the store' };
+  const { summary, problems } = await vscode.window.withProgress(options, async () => {
+    await ledger.sync();
+    return ledger.api
+      .health()
+      .catch((error: unknown) => ({ summary: 'could not be checked', problems: [messageOf(error)] }));
+  });
+  await pages.show('checkup', () =>
+    Promise.resolve({
+      title: 'Agents and Store',
+      body: html`<h1>Agents and store</h1>
+        ${checkAgents(machine, Date.now()).map(agentSection)}
+        <h2>Store</h2>
+        <p>${machine.store.root}: ${summary}</p>
+        ${list(problems)}`,
+    }),
+  );
+}
+
+const list = (lines: readonly string[]): Html | false =>
+  lines.length > 0 &&
+  html`<ul>
+    ${lines.map((line) => html`<li>${line}</li>`)}
+  </ul>`;
+
+function agentSection(agent: AgentCheckup): Html {
+  return html`<h2>${agent.title}${agent.needsAttention && ' needs attention'}</h2>
+    <p>${describeCheckup(agent, fullTime)}</p>
+    ${list(agent.advice)}`;
+}
