@@ -1,4 +1,3 @@
-import type { FileGroupsApi } from './file-groups';
 import type { HealthApi } from './health';
 import type { HistoryApi } from './history';
 import type { LifecycleApi } from './lifecycle';
@@ -10,8 +9,7 @@ import type { Synced } from './sync';
 export type { RootSummary, Snapshot } from './files';
 
 /** Everything the editor and the command line ask of the store. Arguments and results are plain data. */
-export interface Api
-  extends FileGroupsApi, HealthApi, HistoryApi, LifecycleApi, ReviewApi, SessionsApi, StreamsApi {
+export interface Api extends HealthApi, HistoryApi, LifecycleApi, ReviewApi, SessionsApi, StreamsApi {
   /** Expires abandoned calls, drains the inbox, and applies retention when it is due. */
   sync(): Promise<Synced>;
   close(): void;

@@ -1,30 +1,26 @@
-import type { FilesChanged, Totals } from '../review/model';
+/** What was recorded live and what was imported are paged and counted apart. */
+import type { ChangedFile, FilesChanged, Totals } from '../review/model';
 import { totalsOf } from '../review/net';
-import type { FilesApi } from './files';
 
 export type FileGroup = 'live' | 'imported';
 
+export type GroupTotals = Record<FileGroup, Totals>;
+
 export interface GroupedFiles extends Omit<FilesChanged, 'totals'> {
-  totals: Record<FileGroup, Totals>;
+  totals: GroupTotals;
 }
 
-export interface FileGroupsApi {
-  /** `filesWithin`, with the files of one group only, so that each group is paged by itself. */
-  filesInGroup(session: string, group: FileGroup, limit: number): GroupedFiles;
-}
+export const filesIn = (group: FileGroup, files: readonly ChangedFile[]): ChangedFile[] =>
+  files.filter(({ imported }) => imported === (group === 'imported'));
 
-export function fileGroupsApi(api: FilesApi): FileGroupsApi {
+export function groupTotalsOf(files: readonly ChangedFile[], unknown: number): GroupTotals {
   return {
-    filesInGroup(session, group, limit) {
-      const all = api.filesWithin(session);
-      const { live = [], imported = [] } = Object.groupBy(all.files, (file) =>
-        file.imported ? 'imported' : 'live',
-      );
-      return {
-        ...all,
-        files: { live, imported }[group].slice(0, limit),
-        totals: { live: totalsOf(live, all.unknown.length), imported: totalsOf(imported, 0) },
-      };
-    },
+    live: totalsOf(filesIn('live', files), unknown),
+    imported: totalsOf(filesIn('imported', files), 0),
   };
+}
+
+/** As in an export or a revert, history counts only where nothing was recorded live. */
+export function leadingTotals({ live, imported }: GroupTotals): Totals {
+  return live.files > 0 ? live : { ...imported, unknown: live.unknown };
 }

@@ -10,6 +10,14 @@ import { runsOf } from '../review/runs';
 import { ChangedSince } from './changed-since';
 import type { Context } from './context';
 import { outermostBytes, type Snapshot, snapshotOf } from './evidence';
+import {
+  type FileGroup,
+  filesIn,
+  type GroupedFiles,
+  type GroupTotals,
+  groupTotalsOf,
+  leadingTotals,
+} from './file-groups';
 import { receiptsIn, rootOf, type Scope, trailIn, unknownChangesIn } from './scope';
 
 export type { Snapshot } from './evidence';
@@ -17,6 +25,8 @@ export type { Snapshot } from './evidence';
 export interface RootSummary {
   session: SessionRecord;
   totals: Totals;
+  /** How many of the files that were recorded live wait for a review. */
+  unreviewed: number;
   /** The title of the session it was forked from, if we know that one. */
   forkOf: string | null;
 }
@@ -29,6 +39,8 @@ export interface FilesApi {
   files(session: string, limit?: number): FilesChanged;
   /** Narrowed to the session and its descendants, or further. Pass the same to `changes`. */
   filesWithin(session: string, limit?: number, narrowing?: Narrowing): FilesChanged;
+  /** `filesWithin`, with the files of one group only, so that each group is paged by itself. */
+  filesInGroup(session: string, group: FileGroup, limit?: number, narrowing?: Narrowing): GroupedFiles;
   /** The files of one of `gitOperations`. */
   gitOperationFiles(session: string, call: number, limit?: number): ChangedFile[];
   unattributed(folders?: readonly string[], limit?: number): FilesChanged;
@@ -46,6 +58,7 @@ export interface FilesApi {
 
 interface Netted {
   changed: FilesChanged;
+  groups: GroupTotals;
   /** By path, git's own work included. */
   lastReceipts: Map<string, Receipt>;
 }
@@ -72,20 +85,24 @@ export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
     });
     const unknown = unknownChangesIn(ledger, scope);
     const { root } = describeSession(ledger, id);
-    const totals = totalsOf(files, unknown.length);
+    const groups = groupTotalsOf(files, unknown.length);
+    const totals = leadingTotals(groups);
     return {
       changed: { root, totals, files, gitOperations: gitOperationsOf(receipts), unknown },
+      groups,
       lastReceipts: new Map(receipts.map((receipt) => [receipt.path, receipt])),
     };
   }
   const netted = new Recent<Netted>(8);
   const nettedOf = (scope: Scope): Netted => netted.get(version(scope), () => net(scope));
 
-  function page(scope: Scope, limit?: number): FilesChanged {
+  /** Only the files on the page are compared with the disk. */
+  function page(scope: Scope, limit?: number, group?: FileGroup): FilesChanged {
     const { changed, lastReceipts } = nettedOf(scope);
     const hasChanged = changedSince.test();
     const reverted = revertTimes(ledger, rootOf(ledger, scope.session));
-    const files = changed.files.slice(0, limit).map((file) => {
+    const listed = group ? filesIn(group, changed.files) : changed.files;
+    const files = listed.slice(0, limit).map((file) => {
       const last = lastReceipts.get(file.path);
       if (!last || file.imported) return file;
       // What came after a turn is most often the next turn.
@@ -100,14 +117,16 @@ export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
     return { ...changed, files };
   }
 
-  const totalled = new Recent<Totals>(5000);
+  const totalled = new Recent<GroupTotals>(5000);
   function summaryOf(root: number): RootSummary {
     const session = describeSession(ledger, root);
     const scope = { session: session.id };
     const origin = session.forkedFrom && describeSession(ledger, resolveSession(ledger, session.forkedFrom));
+    const groups = totalled.get(version(scope), () => nettedOf(scope).groups);
     return {
       session,
-      totals: totalled.get(version(scope), () => nettedOf(scope).changed.totals),
+      totals: leadingTotals(groups),
+      unreviewed: groups.live.unreviewed,
       forkOf: origin ? origin.title : null,
     };
   }
@@ -123,6 +142,12 @@ export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
 
     filesWithin: (session, limit, narrowing) =>
       ledger.read(() => page({ session: publicId(resolveSession(ledger, session)), ...narrowing }, limit)),
+
+    filesInGroup: (session, group, limit, narrowing) =>
+      ledger.read(() => {
+        const scope = { session: publicId(resolveSession(ledger, session)), ...narrowing };
+        return { ...page(scope, limit, group), totals: nettedOf(scope).groups };
+      }),
 
     gitOperationFiles: (name, call, limit) =>
       ledger.read(() => {

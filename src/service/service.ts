@@ -2,7 +2,6 @@ import { openLedger } from '../ledger/database';
 import type { Store } from '../store/paths';
 import type { Api } from './api';
 import type { Context } from './context';
-import { fileGroupsApi } from './file-groups';
 import { healthApi } from './health';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
@@ -16,10 +15,8 @@ export function openContext(store: Store, now: () => number = Date.now): Context
 }
 
 export function apiOf(context: Context): Api {
-  const review = reviewApi(context);
   return {
-    ...review,
-    ...fileGroupsApi(review),
+    ...reviewApi(context),
     ...healthApi(context),
     ...historyApi(context),
     ...lifecycleApi(context),
