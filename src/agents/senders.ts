@@ -38,8 +38,3 @@ export function reportsElsewhere(sender: string, hook: string, env: NodeJS.Proce
   const { hooksFileOf } = require('./copilot/hooks-file') as typeof import('./copilot/hooks-file');
   return existsSync(hooksFileOf(env, env.HOME || env.USERPROFILE || ''));
 }
-
-/** Cursor's command line hands over its payload in a way that only the command in its own hooks file receives. */
-export function isEmptyCursorCall(hook: string, bytes: Uint8Array, env: NodeJS.ProcessEnv): boolean {
-  return hook === 'claude-code' && bytes.length === 0 && env.CURSOR_VERSION !== undefined;
-}

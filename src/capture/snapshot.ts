@@ -1,4 +1,4 @@
-import { type BigIntStats, statSync } from 'node:fs';
+import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import type { CapturedSide, FileMode, UnknownReason } from '../protocol/extensions';
 import { codeOf } from '../refusal';
 import { readTail } from './regular-file';
@@ -63,6 +63,16 @@ export function unknown(reason: UnknownReason, fingerprint?: string, mode?: File
 /** It outlasts a rename, and tells nothing of the contents. */
 export function fingerprintOf(stats: BigIntStats): string {
   return shortHash(`${stats.ino} ${stats.size} ${stats.mtimeNs} ${modeOf(stats)}`);
+}
+
+/** Its change time, which no program can set. Nothing for a missing file, or where the clock counts whole seconds. */
+export function writeTimeOf(path: string): string | undefined {
+  try {
+    const { ctime, ctimeMs } = lstatSync(path);
+    return ctimeMs % 1000 === 0 ? undefined : ctime.toISOString();
+  } catch {
+    return undefined;
+  }
 }
 
 export function modeOf(stats: BigIntStats): FileMode | undefined {

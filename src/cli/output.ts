@@ -35,7 +35,5 @@ export function printTable(rows: readonly (readonly string[])[]): void {
     );
 }
 
-export { counted } from '../review/wording';
-
 /** Text of several lines for a terminal: line ends and tabs stay. */
 export const plainLines = (text: string): string => text.replace(/[^\t\r\n]+|\r(?!\n)/g, plain);

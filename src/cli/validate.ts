@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Problem } from '../protocol/problem';
 import { Refusal } from '../refusal';
+import { counted } from '../review/wording';
 import { chunksOf, describeProblem } from './inputs';
-import { counted, print, printJson, warn } from './output';
+import { print, printJson, warn } from './output';
 
 export function addValidateCommand(program: Command): void {
   program

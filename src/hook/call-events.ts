@@ -1,4 +1,5 @@
 import { type Claim, type Ending, isReported, type OpenCall } from '../capture/open-calls';
+import { writeTimeOf } from '../capture/snapshot';
 import type { FoundChange } from '../capture/watch';
 import type { AhpEvent, EventOf, Operation } from '../protocol/events';
 import {
@@ -90,6 +91,7 @@ function fileChanged(
     call: call.id,
     since: call.since,
     ...sides,
+    writtenAt: call.kind !== 'edit' && stepsAfter === 0 ? writeTimeOf(path) : undefined,
   };
   // The agent's late report of a call that we had given up is news, so it has an id of its own.
   const name = `${isReported(claim.ending) ? 'changed' : 'found'}${stepsAfter || ''}/${path}`;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { ADAPTERS } from '../agents/adapters';
-import { isEmptyCursorCall, reportsElsewhere, senderOf } from '../agents/senders';
+import { reportsElsewhere, senderOf } from '../agents/senders';
 import { messageOf, Refusal } from '../refusal';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
@@ -28,7 +28,6 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     const deadline = now().getTime() + budgetMs;
     // Read before any other refusal, so that the agent never writes into a closed pipe.
     const bytes = await readPayload(budgetMs);
-    if (isEmptyCursorCall(hook, bytes, env)) return;
     const payload = parse(bytes);
     agent = senderOf(hook, payload, store);
     if (reportsElsewhere(agent, hook, env)) return;

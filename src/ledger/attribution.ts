@@ -17,6 +17,8 @@ export interface Sighting extends Span, StoredSides {
   call: number | null;
   /** Its agent writes by saving in the editor. */
   throughEditor: boolean;
+  /** When `after` was written, if the file system could tell. */
+  writtenAt: number | null;
 }
 
 /** A call that could write to the path during this span and has not told us whether it did. */
@@ -48,6 +50,12 @@ export interface Share extends Piece {
 }
 
 const overlap = (a: Span, b: Span): boolean => a.since < b.time && b.since < a.time;
+
+/** A file system's clock lags by up to one tick. */
+const TICK_MS = 20;
+
+const isDuring = (fileTime: number, span: Span): boolean =>
+  span.since - TICK_MS <= fileTime && fileTime <= span.time + 1;
 
 /** The part of each sighting that is its own session's work, in order. */
 export function attribute(facts: Facts): Map<Sighting, Share[]> {
@@ -171,11 +179,15 @@ function observedShare(
     return overlap(piece, other) && !(isIdentifiable(other.before) && isIdentifiable(other.after));
   });
   // A call that saw no change may have made one and put the file back. We would have seen one half of that
-  // if it was open when this stretch began or ended.
+  // if it was open when this stretch began or ended, and when the file was last written.
   const liesWithin = (call: Span): boolean => piece.since < call.since && call.time < piece.time;
+  const writtenAt = piece.time === seen.time ? seen.writtenAt : null;
+  // A time outside our own stretch comes from another clock, such as a file server's.
+  const couldHaveWritten = (call: Span): boolean =>
+    writtenAt === null || !isDuring(writtenAt, seen) || isDuring(writtenAt, call);
   const wasUndone = facts
     .watchingBeside(seen.call)
-    .filter((call) => overlap(piece, call) && !liesWithin(call) && isRival(call))
+    .filter((call) => overlap(piece, call) && !liesWithin(call) && couldHaveWritten(call) && isRival(call))
     .some(({ call }) => !others.some((other) => other.call === call));
   const blind = facts.blindCalls.filter((call) => overlap(piece, call) && isRival(call));
   return {

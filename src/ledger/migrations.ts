@@ -185,6 +185,7 @@ CREATE TABLE observations (
   git_operation TEXT,
   since INTEGER NOT NULL,
   time INTEGER NOT NULL,
+  written_at INTEGER,
   before_state TEXT NOT NULL,
   before_content INTEGER REFERENCES contents CHECK ((before_content IS NOT NULL) = (before_state = 'bytes')),
   before_mode TEXT,

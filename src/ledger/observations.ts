@@ -27,6 +27,7 @@ interface SightingRow extends SideColumns {
   moved_from: string | null;
   git_operation: string | null;
   through_editor: number | null;
+  writtenAt: number | null;
   since: number;
   time: number;
 }
@@ -57,10 +58,11 @@ export function recordObservation(
   // prettier-ignore
   ledger.run(
     `INSERT INTO observations (
-       event_id, session_id, turn_id, call_id, claim, path, moved_from, git_operation, since, time,
+       event_id, session_id, turn_id, call_id, claim, path, moved_from, git_operation, since, time, written_at,
        before_state, before_content, before_mode, before_print, after_state, after_content, after_mode, after_print)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     at.event, at.session, at.turn, at.call, change.claim, path, change.movedFrom ?? null, change.gitOperation ?? null, since, at.time,
+    change.writtenAt === undefined ? null : parseTime(change.writtenAt),
     before.state, before.content, before.mode, before.print, after.state, after.content, after.mode, after.print,
   );
   reattribute(ledger, path, since, at.time);
@@ -113,12 +115,12 @@ function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
       `SELECT seen.*, through_editor FROM (
          SELECT id AS observation, event_id AS event, claim, session_id AS session, turn_id AS turn, call_id AS call,
            moved_from, git_operation, since, time, before_state, before_content, before_mode, before_print,
-           after_state, after_content, after_mode, after_print
+           after_state, after_content, after_mode, after_print, written_at AS writtenAt
          FROM observations WHERE path = @path AND time >= @since AND since <= @until
          UNION ALL
          SELECT NULL, event_id, iif(attribution = 'exact', 'exact', 'observed'), session_id, turn_id, call_id,
            moved_from, git_operation, since, time, before_state, before_content, before_mode, NULL,
-           after_state, after_content, after_mode, NULL
+           after_state, after_content, after_mode, NULL, NULL
          FROM receipts WHERE path = @path AND time >= @since AND since <= @until
            AND observation_id IS NULL AND attribution NOTNULL AND NOT imported) AS seen
        LEFT JOIN calls ON calls.id = seen.call LEFT JOIN events ON events.id = seen.event

@@ -6,6 +6,7 @@ import { formatOptionalTime, formatTime } from './occurrence';
 import { folderRanges, TITLE, underFolders } from './session-queries';
 import { ancestryOf, sessionById, subtreeOf } from './sessions';
 import type { StoredSide } from './sides';
+import { withTiesInOrder } from './ties';
 
 const ORIGIN = `s.public_id AS origin, ${TITLE} AS title, iif(s.root_id = s.id, NULL, s.edge) AS edge, s.deleted_at`;
 
@@ -74,7 +75,7 @@ function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
      WHERE ${where} ORDER BY time, since, r.id`,
     parameters,
   );
-  return rows.map((row) => ({
+  const receipts = rows.map((row): Receipt => ({
     id: row.id,
     path: row.path,
     operation: row.operation,
@@ -93,6 +94,7 @@ function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
     imported: row.imported === 1,
     reviewed: row.reviewed === 1,
   }));
+  return withTiesInOrder(receipts);
 }
 
 const OF_MEMBERS = 'r.session_id IN (SELECT value FROM json_each(@members)) AND +attribution NOTNULL';

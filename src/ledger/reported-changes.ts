@@ -134,13 +134,18 @@ function findTwin(
 ): ReceiptRow | undefined {
   const agree = (a: StoredSide, b: StoredSide): boolean =>
     a.content === null || b.content === null || a.content === b.content;
+  const otherWay = way === 'file' ? 'call' : 'file';
+  // Most producers report one way only, and this costs a fraction of the search.
+  const reportedOtherWay =
+    'SELECT 1 FROM receipts WHERE session_id = +? AND path = +? AND report = +? LIMIT 1';
+  if (!ledger.get(reportedOtherWay, at.session, path, otherWay)) return undefined;
   return ledger
     .all<ReceiptRow>(
       `SELECT * FROM receipts WHERE session_id = @session AND path = @path AND report = @otherWay
          AND twin_event_id IS NULL AND attribution NOTNULL AND imported = @imported
          AND coalesce(call_id = @call, turn_id = @turn, 1) AND (operation = @operation OR call_id = @call)
        ORDER BY abs(time - @time), id`,
-      { ...at, imported: Number(at.imported), path, operation, otherWay: way === 'file' ? 'call' : 'file' },
+      { ...at, imported: Number(at.imported), path, operation, otherWay },
     )
     .find((row) => {
       const held = sidesOf(row);

@@ -60,6 +60,8 @@ export interface CapturedChange {
   since: string;
   before: CapturedSide;
   after: CapturedSide;
+  /** When the file system says that `after` was written, where its clock is fine enough to tell. */
+  writtenAt?: string;
   /** On the creation half of a rename: the path whose removal is the other half. */
   movedFrom?: string;
   /** The git operation that made this change, such as `checkout`. */

@@ -40,7 +40,10 @@ export function outermostBytes(
     paths.map((path) => receiptsIn(ledger, { session }, path)).find((found) => found.length > 0) ?? [];
   // What was recorded live is kept apart from imported history, and is the better evidence.
   const live = receipts.filter((receipt) => !receipt.imported);
-  const receipt = (live.length > 0 ? live : receipts).at(name === 'before' ? 0 : -1);
+  let receipt = (live.length > 0 ? live : receipts).at(name === 'before' ? 0 : -1);
+  // As in its diff, a renamed file begins under its earlier name.
+  if (name === 'before' && receipt?.movedFrom)
+    receipt = trailIn(ledger, { session }, receipt.path, receipt.imported)?.first ?? receipt;
   if (!receipt)
     throw new Refusal(`Neither this session nor a descendant recorded a change of ${paths[0] ?? ''}.`);
   const side = receipt[name];

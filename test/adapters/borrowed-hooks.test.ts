@@ -103,8 +103,6 @@ describe('an agent that runs another agent’s hooks', () => {
     await w.say('PreToolUse');
     for (const payload of [{ cursor_version: '3' }, copilotPayload(w, 'PreToolUse', { session_id: 'b' }), {}])
       await w.send(payload, { as: 'claude-code' });
-    // Cursor's command line gives Claude Code's command no input.
-    await w.send(Buffer.alloc(0), { as: 'claude-code', env: { CURSOR_VERSION: '2026.09.01' } });
     assert.deepEqual(
       readHookFaults(w.store).map(({ agent }) => agent),
       ['vscode', 'cursor', 'copilot', 'claude-code'],

@@ -1,5 +1,5 @@
 import { runHook } from '../../src/hook/run';
-import { Workplace } from '../capture/workplace';
+import { nextMoment, Workplace } from '../capture/workplace';
 
 /** A workplace in which the test sends one agent's payloads to the hook. */
 export function playing(agent: string, files = {}) {
@@ -7,8 +7,7 @@ export function playing(agent: string, files = {}) {
   /** `payload` is sent as JSON, unless it is bytes already. */
   async function send(payload, { as = agent, args = [], env = {} } = {}) {
     const bytes = payload instanceof Uint8Array ? payload : Buffer.from(JSON.stringify(payload));
-    // Events are dated in milliseconds, and two steps of a story must not share one.
-    await new Promise((resolve) => setTimeout(resolve, 2));
+    nextMoment();
     await runHook({
       store: w.store,
       args: [as, ...args],
@@ -16,6 +15,7 @@ export function playing(agent: string, files = {}) {
       now: () => new Date(),
       readPayload: async () => bytes,
     });
+    nextMoment();
   }
   return Object.assign(w, { send });
 }

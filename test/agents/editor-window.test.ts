@@ -130,7 +130,7 @@ describe('the window', () => {
       await checkup.getByText('Codex needs attention').waitFor();
       await checkup.getByText('database and contents intact').waitFor();
       await editor.runCommand('Agent Lineage: Connect Agents…');
-      await page.locator('.quick-input-list').getByText('not approved').waitFor();
+      await page.locator('.quick-input-list').getByText('not approved').first().waitFor();
       await editor.screenshot('agents-light');
       await page.keyboard.press('Escape');
       await editor.runCommand('Welcome: Open Walkthrough...');

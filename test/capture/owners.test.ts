@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { expireCalls } from '../../src/hook/expire';
-import { NONE, onPosix, repository } from './workplace';
+import { NONE, onPosix, repository, Workplace } from './workplace';
 
 const tomorrow = () => new Date(Date.now() + 25 * 3_600_000);
 
@@ -35,6 +35,22 @@ onPosix('whose change it is', () => {
       ['b.txt', NONE, 'b', 'shared'],
     ];
     for (const session of ['a', 'b']) await w.expect(both, session);
+  });
+
+  it('a write before or after the call of another session is not shared with it', async () => {
+    const w = new Workplace();
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
+    const earlier = await w.begin('b', 'Bash', { command: 'sleep' });
+    const own = await w.begin('a', 'Bash', { command: 'work' });
+    await earlier.end();
+    await pause();
+    w.run('printf a > a.txt');
+    await pause();
+    const later = await w.begin('b', 'Bash', { command: 'sleep' });
+    await own.end();
+    await later.end();
+    await w.expect([['a.txt', NONE, 'a']]);
+    await w.expect([], 'b');
   });
 
   it('a file that a longer call makes and removes again is not blamed on a shorter one', async () => {

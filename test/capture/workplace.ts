@@ -13,7 +13,7 @@ import { put, recording } from '../hook/recording';
 export const onPosix = process.platform === 'win32' ? describe.skip : describe;
 
 /** Events are dated in milliseconds, and two steps of a story must not share one. */
-function nextMoment() {
+export function nextMoment() {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
 }
 

@@ -77,6 +77,13 @@ describe('Files Changed', () => {
     assert.deepEqual([s.show('a', '/work/x', 'before'), s.show('a', '/work/x', 'after')], ['1', '3']);
   });
 
+  it('orders changes with the same time by their contents', async () => {
+    const story = new Story();
+    const time = { time: at(1) };
+    await story.import(story.edit('a', 'f', '2', '3', time), story.edit('a', 'f', '1', '2', time));
+    assert.deepEqual([story.show('a', '/work/f', 'before'), story.show('a', '/work/f', 'after')], ['1', '3']);
+  });
+
   it('changes nothing when the same events are imported again', async () => {
     const events = [
       s.start('a'),

@@ -21,6 +21,7 @@ onPosix('blame', () => {
     await d.shell('c', 'mv f g');
     put(d.file('g'), text('me 1 a mine b', '\r\n'));
     assert.equal(await authors(d, 'g'), '- - a - helper');
+    assert.equal(String(d.api.show('c', [d.file('g')], 'before')), text('me 1 a 3 b'));
     const history = d.api.fileHistory([d.file('g')]);
     assert.deepEqual(
       history.map(({ tool, status }) => `${tool} ${status}`),

@@ -1,7 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Connector, Machine } from '../setup/connector';
-import { HOOK_TIMEOUT_SECONDS, isHookCommand, posixCommand, powershellCommand } from '../setup/hook-command';
+import {
+  enclosedCommand,
+  HOOK_TIMEOUT_SECONDS,
+  isEnclosedCommand,
+  powershellCommand,
+} from '../setup/hook-command';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
 import { SUBSCRIPTIONS } from './subscriptions';
@@ -22,7 +27,7 @@ export const claudeCode: Connector = {
       layout: 'grouped',
       subscriptions: SUBSCRIPTIONS,
       handler: { type: 'command', ...invocation(machine), timeout: HOOK_TIMEOUT_SECONDS },
-      isOurs: (command) => isHookCommand(command, NAME),
+      isOurs: (command) => isEnclosedCommand(command, NAME),
       notesOn: (setting) =>
         setting('disableAllHooks') === true
           ? [`"disableAllHooks" is on in ${file}. Nothing is recorded until you turn it off.`]
@@ -39,7 +44,7 @@ function configFolder({ env, home }: Machine): string {
 function invocation({ platform, store }: Machine): Record<string, string> {
   return platform === 'win32'
     ? { shell: 'powershell', command: powershellCommand(store, NAME) }
-    : { command: posixCommand(store, NAME) };
+    : { command: enclosedCommand(store, NAME, platform) };
 }
 
 /** Finds copies that are not on the PATH. The settings file proves nothing, as connecting creates it. */
