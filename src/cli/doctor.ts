@@ -3,9 +3,12 @@ import { existsSync } from 'node:fs';
 import { checkAgents, describeCheckup } from '../agents/checkup';
 import { messageOf } from '../refusal';
 import type { StoreHealth } from '../service/health';
+import type { RejectedEvent } from '../service/streams';
 import type { Store } from '../store/paths';
 import { thisMachine, withService } from './machine';
 import { print, printJson } from './output';
+
+const NEWEST_REJECTED = 10;
 
 export function addDoctorCommand(program: Command): void {
   program
@@ -28,11 +31,19 @@ export function addDoctorCommand(program: Command): void {
       }
       print(`Store (${store.path}): ${store.summary}`);
       for (const line of store.problems) print(`  ${line}`);
+      printRejected(store.rejectedEvents);
     });
 }
 
+function printRejected(events: RejectedEvent[]): void {
+  if (events.length > 0) print('Rejected events, newest first (--json has all, with their text):');
+  for (const { time, problems } of events.slice(0, NEWEST_REJECTED)) {
+    for (const { message, rule } of problems) print(`  ${time}  ${message} [${rule}]`);
+  }
+}
+
 type Checked = Record<Exclude<keyof StoreHealth, 'summary' | 'problems'>, number | null> &
-  Pick<StoreHealth, 'summary' | 'problems'>;
+  Pick<StoreHealth, 'summary' | 'problems'> & { rejectedEvents: RejectedEvent[] };
 
 /** The agents are reported even when the ledger cannot be opened. */
 async function checkStore(store: Store): Promise<Checked> {
@@ -43,10 +54,12 @@ async function checkStore(store: Store): Promise<Checked> {
     bytes: null,
     waiting: null,
     rejected: null,
+    rejectedEvents: [],
   };
   let checked: Checked = { ...counts, summary: 'nothing recorded yet', problems: [] };
   try {
-    if (existsSync(store.root)) await withService((api) => void (checked = api.health()));
+    if (existsSync(store.root))
+      await withService((api) => void (checked = { ...api.health(), rejectedEvents: api.rejected() }));
     return checked;
   } catch (error) {
     return { ...counts, summary: 'could not be checked', problems: [messageOf(error)] };

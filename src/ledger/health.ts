@@ -1,6 +1,7 @@
 import { Refusal } from '../refusal';
 import { readContent } from './contents';
 import type { Ledger } from './database';
+import { Damage } from './failures';
 
 export interface LedgerHealth {
   sessions: number;
@@ -10,9 +11,11 @@ export interface LedgerHealth {
   problems: string[];
 }
 
-/** Reads the whole ledger. */
+/** Reads the whole ledger. Call it within a `read`, which sets a database with broken pages aside. */
 export function checkLedger(ledger: Ledger): LedgerHealth {
-  const problems = ledger.column<string>('PRAGMA integrity_check(5)').filter((line) => line !== 'ok');
+  const [verdict = 'ok'] = ledger.column<string>('PRAGMA integrity_check(1)');
+  if (verdict !== 'ok') throw new Damage(verdict.split('\n').at(-1));
+  const problems: string[] = [];
   const dangling = ledger.all('PRAGMA foreign_key_check').length;
   if (dangling > 0) problems.push(`${dangling} rows refer to rows that are missing.`);
   const hashes = ledger.column<string>('SELECT lower(hex(hash)) FROM contents');

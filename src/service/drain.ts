@@ -11,6 +11,8 @@ import { recordBatch, type Incoming } from './intake';
 /** A transaction this size keeps other processes waiting for well under a second. */
 const BATCH_BYTES = 4 * 1024 * 1024;
 
+const WHERE_REJECTED = 'To see why, run "agent-lineage doctor", or Show Rejected Events in the editor.';
+
 /**
  * Moves the inbox into the ledger and returns what went wrong on the way. An entry is removed only after its
  * transaction has committed. Two processes may record the same entry, and the second then changes nothing.
@@ -29,7 +31,9 @@ export async function drainInbox(context: Context, settings: Settings): Promise<
     // The problems quote the event, so they are kept only in the ledger, where deleting its session erases them.
     const rejected = results.filter((result) => result.kind === 'invalid').length;
     if (rejected > 0)
-      warnings.push(`${rejected} live ${rejected === 1 ? 'event was' : 'events were'} rejected.`);
+      warnings.push(
+        `${rejected} live ${rejected === 1 ? 'event was' : 'events were'} rejected. ${WHERE_REJECTED}`,
+      );
     entries.forEach(removeEntry);
     noteDeliveries(context.store, batch.flatMap(deliveryOf));
     [entries, batch, size] = [[], [], 0];

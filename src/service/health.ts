@@ -1,8 +1,10 @@
 import { listEntries } from '../inbox/inbox';
+import { LedgerReplaced } from '../ledger/failures';
 import { checkLedger, type LedgerHealth } from '../ledger/health';
 import { countRejected } from '../ledger/rejected';
 import { counted, formatBytes } from '../review/wording';
 import { storeSize } from '../store/leftovers';
+import { setAsideFolders } from '../store/set-aside';
 import type { Context } from './context';
 
 export interface StoreHealth extends LedgerHealth {
@@ -19,25 +21,38 @@ export interface HealthApi {
   health(): StoreHealth;
 }
 
-export function healthApi({ store, ledger }: Context): HealthApi {
+export function healthApi(context: Context): HealthApi {
+  const check = (): StoreHealth => context.ledger.read(() => healthOf(context));
   return {
-    health: () =>
-      ledger.read(() => {
-        const found = checkLedger(ledger);
-        const [bytes, waiting, rejected] = [
-          storeSize(store),
-          listEntries(store).length,
-          countRejected(ledger),
-        ];
-        const summary = [
-          formatBytes(bytes),
-          counted(found.sessions, 'session'),
-          counted(found.receipts, 'change'),
-          waiting > 0 && `${waiting} waiting in the inbox`,
-          rejected > 0 && counted(rejected, 'rejected event'),
-          found.problems.length === 0 ? 'database and contents intact' : 'DAMAGED',
-        ];
-        return { ...found, bytes, waiting, rejected, summary: summary.filter(Boolean).join(', ') };
-      }),
+    health() {
+      try {
+        return check();
+      } catch (error) {
+        if (!(error instanceof LedgerReplaced)) throw error;
+        const health = check();
+        return { ...health, problems: [error.message, ...health.problems] };
+      }
+    },
   };
+}
+
+function healthOf({ store, ledger }: Context): StoreHealth {
+  const found = checkLedger(ledger);
+  const [bytes, waiting, rejected] = [storeSize(store), listEntries(store).length, countRejected(ledger)];
+  const setAside = setAsideFolders(store).map(
+    (folder) =>
+      `${folder} holds a damaged ledger that was set aside. Deleting a session does not reach it. ` +
+      'Remove the folder when you no longer want it.',
+  );
+  const summary = [
+    formatBytes(bytes),
+    counted(found.sessions, 'session'),
+    counted(found.receipts, 'change'),
+    waiting > 0 && `${waiting} waiting in the inbox`,
+    rejected > 0 && counted(rejected, 'rejected event'),
+    setAside.length > 0 && `${counted(setAside.length, 'damaged ledger')} set aside`,
+    found.problems.length === 0 ? 'database and contents intact' : 'DAMAGED',
+  ];
+  const problems = [...found.problems, ...setAside];
+  return { ...found, problems, bytes, waiting, rejected, summary: summary.filter(Boolean).join(', ') };
 }

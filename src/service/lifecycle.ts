@@ -7,6 +7,7 @@ import { describeSession, resolveSession } from '../ledger/session-queries';
 import { Refusal } from '../refusal';
 import { describeDeletion } from '../review/wording';
 import { storeSize } from '../store/leftovers';
+import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
 import type { Context } from './context';
 import { finishErasing, prune } from './housekeeping';
@@ -57,7 +58,12 @@ export function lifecycleApi(context: Context): LifecycleApi {
       // Before, so that descendants still in the inbox go with it; after, to scrub the store.
       await sync(context);
       ledger.write(() => eraseSession(ledger, resolveSession(ledger, session), ledger.now()));
-      return (await sync(context)).warnings;
+      const { warnings } = await sync(context);
+      const unreached = setAsideFolders(store).map(
+        (folder) =>
+          `The damaged ledger in ${folder} may still hold this session. Remove that folder to erase it.`,
+      );
+      return [...warnings, ...unreached];
     },
 
     prune() {

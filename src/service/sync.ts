@@ -1,5 +1,6 @@
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
 import { expireCalls } from '../hook/expire';
+import { LedgerReplaced } from '../ledger/failures';
 import { messageOf } from '../refusal';
 import { DEFAULT_SETTINGS, readSettings } from '../store/settings';
 import type { Context } from './context';
@@ -14,19 +15,28 @@ export interface Synced {
 
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
 export async function sync(context: Context, { retention = true } = {}): Promise<Synced> {
-  const warnings: string[] = [];
+  const { store, ledger } = context;
+  const warnings = ledger.follow();
+  const againIfReplaced = async <Result>(step: () => Result | Promise<Result>): Promise<Result> => {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof LedgerReplaced)) throw error;
+      warnings.push(error.message);
+      return step();
+    }
+  };
   const attempt = async <Result>(
     what: string,
     step: () => Result | Promise<Result>,
   ): Promise<Result | undefined> => {
     try {
-      return await step();
+      return await againIfReplaced(step);
     } catch (error) {
       warnings.push(`${what}: ${messageOf(error)}`);
       return undefined;
     }
   };
-  const { store, ledger } = context;
   const settings = await attempt('The settings cannot be used', () => readSettings(store));
   await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(ledger.now())));
   await attempt('Unused snapshots could not be removed', () =>
@@ -38,5 +48,5 @@ export async function sync(context: Context, { retention = true } = {}): Promise
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
-  return { revision: ledger.revision(), warnings };
+  return { revision: await againIfReplaced(() => ledger.revision()), warnings };
 }

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { codeOf, Refusal } from '../refusal';
 import { writeAtomically } from './atomic-file';
 import type { Store } from './paths';
+import { troubleOf } from './trouble';
 
 export const MAX_LOG_BYTES = 128 * 1024;
 const MAX_MESSAGE_LENGTH = 500;
@@ -52,5 +53,8 @@ function describe(error: unknown): string {
   if (error instanceof Refusal) return error.message;
   if (!(error instanceof Error)) return 'Recording failed.';
   const during = 'syscall' in error && typeof error.syscall === 'string' ? ` in ${error.syscall}` : '';
-  return `Recording failed with ${codeOf(error) ?? error.name}${during}.`;
+  const failure = `Recording failed with ${codeOf(error) ?? error.name}${during}.`;
+  // A refused permission may be a project file's, and not the store's.
+  const trouble = codeOf(error) === 'EACCES' ? undefined : troubleOf(error);
+  return trouble ? `${failure} ${trouble}` : failure;
 }

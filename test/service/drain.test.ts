@@ -17,7 +17,9 @@ describe('draining the inbox', () => {
       JSON.stringify(event),
     );
     deliver(s.box.store, 'received', [first, '{"cut', last]);
-    assert.deepEqual((await s.api.sync()).warnings, ['1 live event was rejected.']);
+    assert.deepEqual((await s.api.sync()).warnings, [
+      '1 live event was rejected. To see why, run "agent-lineage doctor", or Show Rejected Events in the editor.',
+    ]);
     assert.equal(s.files('a').length, 2);
     assert.deepEqual(
       listRejected(s.context.ledger).map(({ text }) => text),

@@ -1,0 +1,19 @@
+import { codeOf } from '../refusal';
+
+const CAUSES: [code: RegExp, cause: string][] = [
+  [/^(ENOSPC|EDQUOT|SQLITE_FULL)/, 'The disk is full. Free some space.'],
+  [
+    /^(EROFS|EACCES|SQLITE_(READONLY|CANTOPEN|PERM))/,
+    'The store is read-only or belongs to another user. Make it writable.',
+  ],
+  [
+    /^SQLITE_(BUSY|LOCKED|PROTOCOL)/,
+    'Another program keeps the ledger locked. Close that program, or try again later.',
+  ],
+  [/^(EIO|EFBIG|SQLITE_IOERR)/, 'The disk refused a read or a write. It may be full or failing.'],
+];
+
+/** Why the store failed and what to do, for an error that is the machine's and not ours. */
+export function troubleOf(error: unknown): string | undefined {
+  return CAUSES.find(([code]) => code.test(codeOf(error) ?? ''))?.[1];
+}
