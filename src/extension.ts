@@ -7,6 +7,7 @@ import * as live from './editor/live';
 import type { LiveLedger } from './editor/live/live-ledger';
 import * as pages from './editor/pages';
 import type { Pages } from './editor/pages/pages';
+import * as review from './editor/review';
 import * as saves from './editor/saves';
 import * as sessions from './editor/sessions';
 import * as settings from './editor/settings';
@@ -33,6 +34,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   snapshots.register(host, ledger);
   history.register(host, ledger);
   saves.register(host, ledger);
+  review.register(host, ledger);
   const filter = new ViewFilter(host);
   const openPages = pages.register(host, ledger);
   connect.register(host, ledger, openPages);

@@ -37,7 +37,7 @@ export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
 export async function narrowedRows(scope: Scope, id: string): Promise<Row[]> {
   const [session, { totals }] = await Promise.all([scope.api.session(id), scope.api.filesWithin(id, 0)]);
   return [
-    new NarrowedRow(scope, { session, totals, forkOf: null }, true),
+    new NarrowedRow(scope, { session, totals, unreviewed: 0, forkOf: null }, true),
     new ActionRow('widen', 'clear-all', {
       title: 'Show All Sessions',
       command: 'agentLineage.clearNarrowing',

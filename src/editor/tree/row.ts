@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Origin } from '../../ledger/model';
+import type { Selection } from '../../service/selection';
 import { dotted } from '../plain-text';
 
 /** How a row looks. Its id comes from the tree. */
@@ -11,6 +12,8 @@ export interface Row {
   readonly key: string;
   /** The living sessions that it stands for, or that made it. A command on a session takes one of these. */
   readonly origins?: readonly Pick<Origin, 'id' | 'title'>[];
+  /** What Revert and Export take from it, if not a whole session. Its `contextValue` then has `hasSelection`. */
+  readonly selection?: Selection;
   item(): RowItem;
   children?(paging: Paging): Promise<Row[]>;
 }
