@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Origin, UnknownChange } from '../../ledger/model';
 import type { Change } from '../../review/model';
+import type { Selection } from '../../service/selection';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
 import { type Comparison, openCommand } from '../snapshots/open';
 import { contextOf, type Row, type RowItem } from '../tree/row';
@@ -27,6 +28,7 @@ export class ChangeRow implements Row {
   constructor(
     private readonly scope: Scope,
     readonly change: Change,
+    readonly selection?: Selection,
   ) {
     this.key = `change:${change.id}`;
     this.origins = living([change.origin]);
@@ -64,7 +66,11 @@ export class ChangeRow implements Row {
       },
       iconPath: new vscode.ThemeIcon(icon),
       command: openCommand(this.comparison),
-      contextValue: contextOf('change', this.origins.length > 0 && 'hasOrigin'),
+      contextValue: contextOf(
+        'change',
+        this.selection !== undefined && 'hasSelection',
+        this.origins.length > 0 && 'hasOrigin',
+      ),
     };
   }
 

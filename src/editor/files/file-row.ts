@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Origin } from '../../ledger/model';
 import type { Change, ChangedFile } from '../../review/model';
 import { describeOutside, MIXED_REASONS } from '../../review/wording';
+import type { Selection } from '../../service/selection';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { type Comparison, openCommand } from '../snapshots/open';
 import { contextOf, type Paging, type Row, type RowItem } from '../tree/row';
@@ -41,6 +42,12 @@ export class FileRow implements Row {
   ) {
     this.key = fileKey(file);
     this.origins = living(file.origins);
+  }
+
+  get selection(): Selection | undefined {
+    const { session, isGit } = this.owner;
+    const { path, imported } = this.file;
+    return session === null || isGit ? undefined : { session, paths: [[path]], imported };
   }
 
   /** Like the line counts, it leaves out what others wrote in between, where that can be done. */
@@ -97,6 +104,7 @@ export class FileRow implements Row {
       command: openCommand(this.comparison),
       contextValue: contextOf(
         'file',
+        this.selection !== undefined && 'hasSelection',
         file.own.kind === 'merged' && 'merged',
         this.origins.length > 0 && 'hasOrigin',
       ),
@@ -111,7 +119,13 @@ export class FileRow implements Row {
   async children(paging: Paging): Promise<Row[]> {
     const limit = paging.limit(PAGE_SIZES.changes);
     const changes = await this.changes(limit + 1);
-    const rows: Row[] = changes.slice(0, limit).map((change) => new ChangeRow(this.scope, change));
+    const file = this.selection;
+    const rows: Row[] = changes
+      .slice(0, limit)
+      .map(
+        (change) =>
+          new ChangeRow(this.scope, change, file && { ...file, paths: undefined, receipt: change.id }),
+      );
     return changes.length > limit ? [...rows, paging.moreRow('Show more changes')] : rows;
   }
 }
