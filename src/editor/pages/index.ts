@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { EvidenceKey } from '../../ledger/model';
 import { Refusal } from '../../refusal';
+import { activeUri } from '../active-tab';
 import { ChangeRow } from '../files/change-rows';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
@@ -36,14 +37,6 @@ async function changeBehind(target: unknown): Promise<EvidenceKey | undefined> {
   const key = uri && fromSnapshotUri(uri)?.key;
   if (!key) throw new Refusal('Open a change from Files Changed first.');
   return key;
-}
-
-function activeUri(): vscode.Uri | undefined {
-  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  if (input instanceof vscode.TabInputTextDiff) return input.modified;
-  return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom
-    ? input.uri
-    : undefined;
 }
 
 async function pickChange(row: FileRow): Promise<EvidenceKey | undefined> {

@@ -20,23 +20,25 @@ type SessionCommand = (
   run: (session: SessionRecord, argument: unknown) => unknown,
 ) => void;
 
-/** Registers commands that take a session: from a row, as an id, or else from a picker. */
-export function sessionCommands(host: Host, { api }: LiveLedger): SessionCommand {
-  async function choose(
-    target: Row | string | undefined,
-    choice: Choice,
-  ): Promise<SessionRecord | undefined> {
-    if (typeof target === 'string') return api.session(target);
-    if (!target?.origins) return pick((await api.sessions()).filter(choice.fits ?? Boolean), choice);
-    const sessions = await Promise.all(target.origins.map(({ id }) => api.session(id)));
-    return sessions.length === 1 ? sessions[0] : pick(sessions, choice);
-  }
-
+/** Registers commands that take a session. */
+export function sessionCommands(host: Host, ledger: LiveLedger): SessionCommand {
   return (name, choice, run) =>
     host.command(name, async (target?: Row | string, argument?: unknown) => {
-      const session = await choose(target, choice);
+      const session = await chooseSession(ledger, target, choice);
       if (session) await run(session, argument);
     });
+}
+
+/** From a row, as an id, or else from a picker. */
+export async function chooseSession(
+  { api }: LiveLedger,
+  target: Row | string | undefined,
+  choice: Choice,
+): Promise<SessionRecord | undefined> {
+  if (typeof target === 'string') return api.session(target);
+  if (!target?.origins) return pick((await api.sessions()).filter(choice.fits ?? Boolean), choice);
+  const sessions = await Promise.all(target.origins.map(({ id }) => api.session(id)));
+  return sessions.length === 1 ? sessions[0] : pick(sessions, choice);
 }
 
 async function pick(sessions: SessionRecord[], { question }: Choice): Promise<SessionRecord | undefined> {
