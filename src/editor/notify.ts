@@ -9,6 +9,11 @@ export function inform(message: string): void {
   void vscode.window.showInformationMessage(inert(message));
 }
 
+/** News with one button, which nobody waits for. */
+export function offer(message: string, action: string, act: () => unknown): void {
+  void vscode.window.showInformationMessage(inert(message), action).then((choice) => choice && act());
+}
+
 export function warn(message: string): void {
   void vscode.window.showWarningMessage(inert(message));
 }

@@ -2,6 +2,7 @@
 import { readContent } from '../ledger/contents';
 import type { Ledger } from '../ledger/database';
 import type { Receipt } from '../ledger/model';
+import { absolutePath } from '../ledger/paths';
 import { receiptsAt } from '../ledger/receipt-queries';
 import { promptOfTurn, rootOfReceipt } from '../ledger/review-queries';
 import { describeSession } from '../ledger/session-queries';
@@ -38,7 +39,9 @@ export interface AuthorshipApi {
 export function authorshipApi({ ledger }: Context, measure: Measure): AuthorshipApi {
   const read = (hash: string): Buffer => readContent(ledger, hash);
   const historyOf = (spellings: readonly string[]): Receipt[] =>
-    spellings.map((path) => throughRenames(ledger, path)).find((receipts) => receipts.length > 0) ?? [];
+    spellings
+      .map((path) => throughRenames(ledger, absolutePath(path, null)))
+      .find((receipts) => receipts.length > 0) ?? [];
 
   return {
     fileHistory: (spellings, limit) =>

@@ -1,6 +1,13 @@
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
+import { registerBlame } from './blame';
+import { registerExport } from './export';
+import { registerFileHistory } from './file-history';
+import { registerRevert } from './revert';
 
 export function register(host: Host, ledger: LiveLedger): void {
-  void [host, ledger];
+  registerRevert(host, ledger);
+  registerExport(host, ledger);
+  registerFileHistory(host, ledger);
+  registerBlame(host, ledger);
 }

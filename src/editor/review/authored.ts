@@ -1,0 +1,40 @@
+/** What file history and blame have in common: how a file is named, and how a change reads and opens. */
+import * as vscode from 'vscode';
+import { realPathOf } from '../../capture/real-path';
+import { agentTitle } from '../../agents/connectors';
+import type { AuthoredChange } from '../../service/authorship';
+import { dotted, oneLine } from '../plain-text';
+import { openCommand } from '../snapshots/open';
+import { fullTime, OPERATIONS, originTitle } from '../wording';
+
+/** The hook records where links lead, and a producer the path as it was given. */
+export const spellingsOf = (path: string): string[] => [...new Set([path, realPathOf(path)])];
+
+/** `Find the cause · in Fix the login test · Claude Code`. */
+export function sessionOf({ origin, root }: AuthoredChange): string {
+  if (!origin || !root) return 'Unattributed';
+  const within = root.id !== origin.id && `in ${oneLine(root.title)}`;
+  return dotted(oneLine(originTitle(origin)), within, agentTitle(root.source));
+}
+
+/** `Bash · npm run fmt · observed`. */
+export function callOf({ tool, operation, command, attribution, gitOperation }: AuthoredChange): string {
+  return dotted(
+    oneLine(tool ?? OPERATIONS[operation].word),
+    command && oneLine(command),
+    gitOperation && `git ${gitOperation}`,
+    attribution !== 'exact' && attribution,
+  );
+}
+
+export async function openChange(change: AuthoredChange): Promise<void> {
+  const { path, movedFrom, origin, time } = change;
+  const author = dotted(origin && originTitle(origin), fullTime(time));
+  const { command, arguments: args = [] } = openCommand({
+    path,
+    previousPath: movedFrom,
+    difference: change,
+    author,
+  });
+  await vscode.commands.executeCommand(command, ...(args as unknown[]));
+}

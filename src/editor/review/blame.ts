@@ -1,0 +1,98 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { Refusal } from '../../refusal';
+import type { AuthoredChange, Blame } from '../../service/authorship';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform } from '../notify';
+import { dotted, inert, oneLine } from '../plain-text';
+import { toSnapshotUri } from '../snapshots/uri';
+import { fullTime } from '../wording';
+import { callOf, openChange, sessionOf, spellingsOf } from './authored';
+
+export function registerBlame(host: Host, ledger: LiveLedger): void {
+  /** Hovers come in bursts on one document, so the last answer is kept until it or the ledger changes. */
+  let last: { document: vscode.TextDocument; version: number; blame: Promise<Blame> } | undefined;
+
+  async function authorOf(document: vscode.TextDocument, line: number): Promise<AuthoredChange | undefined> {
+    if (last?.document !== document || last.version !== document.version)
+      last = { document, version: document.version, blame: blameOf(document, ledger) };
+    const { changes, lines } = await last.blame;
+    return changes[lines[line] ?? -1];
+  }
+
+  host.command('blameLine', async () => {
+    const editor = vscode.window.activeTextEditor;
+    if (editor?.document.uri.scheme !== 'file')
+      throw new Refusal('Put the cursor on a line of a file first.');
+    const { document, selection } = editor;
+    const place = `Line ${selection.active.line + 1} of ${basename(document.fileName)}`;
+    await ledger.sync();
+    const change = await vscode.window.withProgress(
+      { title: 'Following the line back', location: vscode.ProgressLocation.Window },
+      () => authorOf(document, selection.active.line),
+    );
+    if (change) await showAuthor(place, change);
+    else inform(`${place} is nobody's: no recorded change accounts for it.`);
+  });
+
+  host.own(
+    ledger.onDidChange(() => (last = undefined)),
+    vscode.languages.registerHoverProvider(
+      { scheme: 'file' },
+      {
+        async provideHover(document, { line }) {
+          if (!vscode.workspace.getConfiguration('agentLineage').get<boolean>('blameHover')) return undefined;
+          // A hover is no place for errors. The command reports them.
+          const change = await authorOf(document, line).catch(() => undefined);
+          return change && new vscode.Hover(hoverText(change));
+        },
+      },
+    ),
+  );
+}
+
+/** Unsaved edits count: their lines are nobody's, and the lines below them keep their authors. */
+async function blameOf(document: vscode.TextDocument, { api }: LiveLedger): Promise<Blame> {
+  const contents = await vscode.workspace.encode(document.getText(), { encoding: document.encoding });
+  return api.blame(spellingsOf(document.uri.fsPath), contents);
+}
+
+async function showAuthor(place: string, change: AuthoredChange): Promise<void> {
+  const run = (command: string, argument: unknown) => () =>
+    vscode.commands.executeCommand(`agentLineage.${command}`, argument);
+  const items = [
+    {
+      label: inert(callOf(change)),
+      description: fullTime(change.time),
+      detail: 'Open the change',
+      iconPath: new vscode.ThemeIcon('diff'),
+      act: () => openChange(change),
+    },
+    {
+      label: change.prompt === null ? 'No prompt is recorded' : inert(`"${oneLine(change.prompt)}"`),
+      detail: 'Why did this change?',
+      iconPath: new vscode.ThemeIcon('comment'),
+      act: run('why', toSnapshotUri(change.path, change.afterKey)),
+    },
+    {
+      label: inert(sessionOf(change)),
+      detail: 'Reveal in Sessions',
+      iconPath: new vscode.ThemeIcon('list-tree'),
+      act: run('revealInSessions', change.origin?.deletedAt === null ? change.origin.id : change.root?.id),
+    },
+  ];
+  await (await vscode.window.showQuickPick(items, { title: inert(place) }))?.act();
+}
+
+function hoverText(change: AuthoredChange): vscode.MarkdownString {
+  const paragraphs = [
+    `**${literal(sessionOf(change))}**`,
+    change.prompt && `_${literal(`"${oneLine(change.prompt)}"`)}_`,
+    literal(dotted(callOf(change), fullTime(change.time))),
+  ];
+  return new vscode.MarkdownString(paragraphs.filter(Boolean).join('\n\n'));
+}
+
+/** `appendText` would leave a bare address to become a link. */
+const literal = (text: string): string => text.replace(/[!-/:-@[-`{-~]/g, '\\$&');

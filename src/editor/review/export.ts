@@ -1,0 +1,52 @@
+import { dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { realPathOf } from '../../capture/real-path';
+import { beginSave, reportSave } from '../../hook/saves';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform, offer, warn } from '../notify';
+import { selectionCommand } from './selection';
+
+const NAME_LENGTH = 50;
+
+export function registerExport(host: Host, ledger: LiveLedger): void {
+  const question = 'Whose changes should be exported?';
+  selectionCommand(host, ledger, { name: 'exportPatch', question }, async ({ selection, title }, given) => {
+    const path = selection.paths?.[0]?.[0];
+    const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? host.home;
+    const near = path === undefined ? realPathOf(folder) : dirname(path);
+    const { bytes, base, warnings } = await ledger.api.patch(selection, near);
+
+    for (const warning of warnings) host.log.warn(warning);
+    const [first] = warnings;
+    const more = warnings.length > 1 ? ` The log has ${warnings.length - 1} more like this.` : '';
+    if (first !== undefined) warn(first + more);
+    if (bytes.length === 0) {
+      inform('The patch is empty, so nothing was saved.');
+      return;
+    }
+
+    const target = given instanceof vscode.Uri ? given : await askWhere(join(base, fileNameOf(title)));
+    if (!target) return;
+    // The patch is the person's file, even if an agent's command is running.
+    const save = target.scheme === 'file' && beginSave(host.store, target.fsPath, new Date());
+    await vscode.workspace.fs.writeFile(target, bytes);
+    if (save) reportSave(host.store, save, new Date());
+    offer(`Saved the patch. It applies with git apply in ${base}.`, 'Open', () =>
+      vscode.commands.executeCommand('vscode.open', target),
+    );
+  });
+}
+
+function askWhere(suggested: string): Thenable<vscode.Uri | undefined> {
+  return vscode.window.showSaveDialog({
+    title: 'Export Patch',
+    defaultUri: vscode.Uri.file(suggested),
+    filters: { Patch: ['patch', 'diff'] },
+  });
+}
+
+function fileNameOf(title: string): string {
+  const words = title.slice(0, NAME_LENGTH).match(/[\p{L}\p{N}]+/gu) ?? ['changes'];
+  return `${words.join('-').toLowerCase()}.patch`;
+}

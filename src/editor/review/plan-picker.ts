@@ -1,0 +1,65 @@
+import * as vscode from 'vscode';
+import type { PlannedFile } from '../../review/revert/model';
+import { describeOutcome, isWrite } from '../../review/revert/wording';
+import { counted, inert, oneLine } from '../plain-text';
+import { Workspace } from '../workspace';
+
+export interface Plan {
+  title: string;
+  /** As in "Revert 3 files". */
+  verb: string;
+  files: readonly PlannedFile[];
+  caveat?: string;
+}
+
+/** Lists what would happen to each file. A list scrolls and filters, which a dialog of many files does not. */
+export async function approve({ title, verb, files, caveat }: Plan): Promise<boolean> {
+  const workspace = await Workspace.of(vscode.workspace.workspaceFolders);
+  const shorten = (path: string): string => workspace.shorten(path);
+  const section = (label: string, icon: string, members: PlannedFile[]): vscode.QuickPickItem[] =>
+    members.length === 0
+      ? []
+      : [
+          { label, kind: vscode.QuickPickItemKind.Separator },
+          ...members.map((file) => ({
+            label: inert(oneLine(shorten(file.path))),
+            detail: inert(oneLine(describeOutcome(file, shorten))),
+            iconPath: new vscode.ThemeIcon(icon),
+          })),
+        ];
+
+  const writes = files.filter(isWrite);
+  const refused = files.filter(({ outcome }) => outcome.kind === 'refused');
+  const [sure, doubtful] = [writes.filter(isExact), writes.filter((file) => !isExact(file))];
+  const answer: vscode.QuickPickItem = {
+    label: writes.length === 0 ? 'There is nothing to write' : `${verb} ${counted(writes.length, 'file')}`,
+    description: refused.length === 0 ? undefined : `and leave ${refused.length} alone`,
+    detail: caveat,
+    iconPath: new vscode.ThemeIcon(writes.length === 0 ? 'close' : 'discard'),
+    alwaysShow: true,
+  };
+
+  const picker = vscode.window.createQuickPick();
+  picker.title = inert(title);
+  picker.placeholder = 'Nothing is written until you choose the first row. Escape cancels.';
+  picker.ignoreFocusOut = true;
+  picker.matchOnDetail = true;
+  picker.items = [
+    answer,
+    ...section('left alone', 'circle-slash', refused),
+    ...section('check these', 'warning', doubtful),
+    ...section('will be written', 'file', sure),
+    ...section(
+      'nothing to do',
+      'check',
+      files.filter(({ outcome }) => outcome.kind === 'nothing'),
+    ),
+  ];
+  return new Promise<boolean>((resolve) => {
+    picker.onDidAccept(() => picker.selectedItems[0] === answer && resolve(true));
+    picker.onDidHide(() => resolve(false));
+    picker.show();
+  }).finally(() => picker.dispose());
+}
+
+const isExact = ({ attribution }: PlannedFile): boolean => (attribution ?? 'exact') === 'exact';

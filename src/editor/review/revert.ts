@@ -1,0 +1,104 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { Refusal } from '../../refusal';
+import type { PlannedFile } from '../../review/revert/model';
+import { isWrite } from '../../review/revert/wording';
+import { describeUnobserved } from '../../review/wording';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform, offer, warn } from '../notify';
+import { counted, dotted, inert, oneLine } from '../plain-text';
+import { fullTime } from '../wording';
+import { Workspace } from '../workspace';
+import { approve } from './plan-picker';
+import { describeChosen, selectionCommand } from './selection';
+
+export function registerRevert(host: Host, ledger: LiveLedger): void {
+  const { api } = ledger;
+
+  /** The views show the outcome by the time this returns, also where the work failed halfway. */
+  async function write<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await busy('Writing files', work);
+    } finally {
+      await ledger.sync();
+    }
+  }
+
+  function reportLateRefusals(plan: PlannedFile[], results: PlannedFile[]): void {
+    const planned = new Set(plan.filter(isWrite).map(({ path }) => path));
+    const late = results.flatMap(({ path, outcome }) =>
+      outcome.kind === 'refused' && planned.has(path) ? [{ path, reason: outcome.reason }] : [],
+    );
+    for (const { path, reason } of late) host.log.warn(`${path} was left alone: ${reason}.`);
+    const [first] = late;
+    const more = late.length > 1 ? ` The log names ${late.length - 1} more.` : '';
+    if (first) warn(`${basename(first.path)} was left alone: ${first.reason}.${more}`);
+  }
+
+  const question = 'Whose changes should be reverted?';
+  selectionCommand(host, ledger, { name: 'revert', question }, async (chosen) => {
+    requireTrust();
+    const { selection } = chosen;
+    const { session, turn, alone, paths, receipt } = selection;
+    const plan = await busy('Planning the revert', () => api.planRevert(selection, unsavedFiles()));
+    const isWhole = paths === undefined && receipt === undefined;
+    const unobserved = isWhole ? (await api.filesWithin(session, 0, { turn, alone })).unknown.length : 0;
+    const caveat = unobserved > 0 ? describeUnobserved(unobserved) : undefined;
+    const title = `Revert ${describeChosen(chosen)}`;
+    if (!(await approve({ title, verb: 'Revert', files: plan, caveat }))) return;
+
+    const { id, files } = await write(() => api.revert(selection, unsavedFiles(), plan));
+    reportLateRefusals(plan, files);
+    if (id === null) return;
+    offer(`Reverted ${counted(files.filter(isWrite).length, 'file')}.`, 'Undo Revert', () =>
+      vscode.commands.executeCommand('agentLineage.undoRevert', id),
+    );
+  });
+
+  host.command('undoRevert', async (given?: unknown) => {
+    requireTrust();
+    const revert = typeof given === 'number' ? given : await pickRevert(ledger);
+    if (revert === undefined) return;
+    const plan = await busy('Planning the undo', () => api.planUndo(revert, unsavedFiles()));
+    if (!(await approve({ title: 'Put back what the revert replaced', verb: 'Restore', files: plan })))
+      return;
+
+    const files = await write(() => api.undoRevert(revert, unsavedFiles(), plan));
+    reportLateRefusals(plan, files);
+    if (files.some(isWrite)) inform(`Restored ${counted(files.filter(isWrite).length, 'file')}.`);
+  });
+}
+
+/** A command's `enablement` only greys out its menu item. */
+function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) throw new Refusal('Files can be reverted only in a trusted workspace.');
+}
+
+function busy<Result>(title: string, work: () => Promise<Result>): Thenable<Result> {
+  return vscode.window.withProgress({ title, location: vscode.ProgressLocation.Window }, work);
+}
+
+/** By tab as well as by document: an image or hex editor has no document that we can see. */
+function unsavedFiles(): string[] {
+  const { textDocuments, notebookDocuments } = vscode.workspace;
+  const inTabs = vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .flatMap(({ isDirty, input }) => (isDirty && input instanceof vscode.TabInputCustom ? [input.uri] : []));
+  const inDocuments = [...textDocuments, ...notebookDocuments].flatMap(({ isDirty, uri }) =>
+    isDirty ? [uri] : [],
+  );
+  return [...inDocuments, ...inTabs].filter(({ scheme }) => scheme === 'file').map(({ fsPath }) => fsPath);
+}
+
+async function pickRevert({ api }: LiveLedger): Promise<number | undefined> {
+  const reverts = await api.pastReverts((await Workspace.of(vscode.workspace.workspaceFolders)).paths);
+  if (reverts.length === 0) inform('There is no revert to undo in this workspace.');
+  if (reverts.length <= 1) return reverts[0]?.id;
+  const items = reverts.map(({ id, title, files, time }) => ({
+    id,
+    label: inert(oneLine(title)),
+    description: dotted(counted(files, 'file'), fullTime(time)),
+  }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which revert should be undone?' }))?.id;
+}
