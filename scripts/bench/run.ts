@@ -2,8 +2,16 @@
 import { benchHook } from './hook';
 import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
+import { benchAgent, benchEditor } from './staged';
 
-const BENCHMARKS = { hook: benchHook, import: benchImport, ledger: benchLedger, size: benchSize };
+const BENCHMARKS = {
+  hook: benchHook,
+  import: benchImport,
+  ledger: benchLedger,
+  size: benchSize,
+  editor: benchEditor,
+  agent: benchAgent,
+};
 
 async function main(chosen: string[]) {
   const unknown = chosen.find((name) => !Object.hasOwn(BENCHMARKS, name));
