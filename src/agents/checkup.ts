@@ -22,7 +22,7 @@ export interface AgentCheckup extends Pick<Connection, 'installed' | 'state'> {
   lastEvent: string | null;
   /** The hook's newest fault of the last week, such as a payload that it did not understand. */
   lastFault: Omit<HookFault, 'agent'> | null;
-  /** It is connected, but something keeps it from being recorded. */
+  /** It is connected, or was until its settings broke, and something keeps it from being recorded. */
   needsAttention: boolean;
   advice: string[];
 }
@@ -33,7 +33,7 @@ export function checkAgents(machine: Machine, now: number): AgentCheckup[] {
   return CONNECTORS.map((connector) => {
     const { name, title, source } = connector;
     const connection = connectionOf(name, machine);
-    const { installed, state, approval } = connection;
+    const { installed, state, approval, notes } = connection;
     const senders = source === undefined ? [RECEIVED] : sourcesOf(connector).map(([each]) => each);
     const lastEvent =
       senders
@@ -42,6 +42,7 @@ export function checkAgents(machine: Machine, now: number): AgentCheckup[] {
         .at(-1) ?? null;
     const fault = faults.findLast(({ agent }) => connectorOfHook(agent) === connector);
     const connected = state === 'connected' || state === 'outdated';
+    const wasInUse = connected || (state === 'unreadable' && lastEvent !== null);
     return {
       name,
       title,
@@ -51,7 +52,7 @@ export function checkAgents(machine: Machine, now: number): AgentCheckup[] {
       approved: connected && approval ? approval === 'approved' : null,
       lastEvent,
       lastFault: fault ? { time: fault.time, message: fault.message } : null,
-      needsAttention: connected && (state === 'outdated' || approval === 'pending' || fault !== undefined),
+      needsAttention: wasInUse && (state !== 'connected' || notes.length > 0 || fault !== undefined),
       advice: adviceFor(connector, connection, lastEvent, fault),
     };
   });
@@ -63,15 +64,15 @@ function adviceFor(
   lastEvent: string | null,
   fault: HookFault | undefined,
 ): string[] {
-  if (state === 'disconnected')
-    return installed ? [`To record it, connect it: agent-lineage connect ${name}`] : [];
   return [
-    ...notes,
+    ...(state === 'disconnected' ? [] : notes),
+    state === 'disconnected' && installed && `To record it, connect it: agent-lineage connect ${name}`,
     state === 'outdated' && `Connect it again to bring its hook up to date: agent-lineage connect ${name}`,
     state === 'connected' &&
       notes.length === 0 &&
       lastEvent === null &&
       `No event has arrived yet. Start a new ${title} session: one that was already running may not have loaded the hook.`,
+    // An agent that is not connected may still run another's hook.
     fault && `Its hook failed at ${fault.time}: ${fault.message}`,
   ].filter((line) => typeof line === 'string');
 }

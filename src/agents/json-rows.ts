@@ -1,5 +1,6 @@
 /** Finds things in the files of JSON rows that agents keep of their sessions. */
-import { readTail } from '../capture/regular-file';
+import { readHead } from '../capture/regular-file';
+import { readIfPresent } from './agent-files';
 import { type Fields, fieldsOf } from './payload';
 
 const NEWLINE = 0x0a;
@@ -23,19 +24,15 @@ export function findLast<T>(
 }
 
 /** A row that the tail cut, or that is still being written, says nothing. */
-export function parseRow(bytes: Buffer): Fields {
+export function parseRow(row: Buffer | string): Fields {
   try {
-    return fieldsOf(JSON.parse(bytes.toString()));
+    return fieldsOf(JSON.parse(row.toString()));
   } catch {
     return {};
   }
 }
 
-/** These are the agent's internal files: recording goes on without them. */
-export function readIfPresent(path: string, maxBytes: number, read = readTail): Buffer {
-  try {
-    return read(path, maxBytes);
-  } catch {
-    return Buffer.alloc(0);
-  }
+/** The first `count` rows, as far as they lie within `maxBytes`. */
+export function headRows(path: string, maxBytes: number, count: number): Fields[] {
+  return readIfPresent(path, maxBytes, readHead).toString().trimStart().split('\n', count).map(parseRow);
 }

@@ -1,5 +1,5 @@
 /** Call ids for agents that send none. A call's end is paired with its start by its caller, tool and arguments. */
-import { agentPrefix, listOpenCalls, type Origin, readOpenCall } from '../capture/open-calls';
+import { listOpenCalls, type OpenCall, readOpenCall } from '../capture/open-calls';
 import { shortHash } from '../capture/short-hash';
 import { uniqueName } from '../store/atomic-file';
 import type { Store } from '../store/paths';
@@ -15,10 +15,25 @@ export const signatureOf = (tool: string, input: unknown): string =>
 
 export const newCallId = (signature: string): string => `${signature}-${uniqueName()}`;
 
-/** The newest open call with this signature: an older twin was denied, or is the same work. */
-export function pairedCallId(store: Store, caller: Origin, signature: string): string | undefined {
-  return listOpenCalls(store, agentPrefix(caller))
+export const hasSignature = (callId: string, signature: string): boolean =>
+  callId.startsWith(`${signature}-`);
+
+/** Those under an `agentPrefix` or a `sessionPrefix`, or else all of them. Oldest first. */
+export function openCallsUnder(store: Store, prefix?: string): OpenCall[] {
+  return listOpenCalls(store, prefix)
     .flatMap((key) => readOpenCall(store, key) ?? [])
-    .filter(({ id, background }) => id.startsWith(`${signature}-`) && !background)
-    .sort((a, b) => b.since.localeCompare(a.since))[0]?.id;
+    .sort((a, b) => a.since.localeCompare(b.since));
+}
+
+export const agentOf = (call: OpenCall): string | undefined => call.origin.session.agent?.id;
+
+/**
+ * The call that has ended, among `open` ones, oldest first. Of one agent's twins the older was denied, or is the same
+ * work. Between agents, only the first to begin has a sure owner, so it is closed first and claims no time in which it
+ * may not have run.
+ */
+export function pairedCall(open: OpenCall[], signature: string): OpenCall | undefined {
+  const twins = open.filter(({ id, background }) => hasSignature(id, signature) && !background);
+  const [first] = twins;
+  return first && twins.findLast((twin) => agentOf(twin) === agentOf(first));
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { Call } from './signal';
 
 /** Patch parsers accept a header with spaces before it. A context line that looks like one only adds a path to watch. */
 const HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/;
@@ -20,4 +21,10 @@ export function pathsOfPatch(patch: string, cwd: string): PatchPaths {
     found.paths.push(path);
   }
   return found;
+}
+
+/** A patch that we cannot read may still be one that the agent can, so its call is watched like an unknown tool's. */
+export function patchCall(named: Pick<Call, 'id' | 'tool'>, patch: string, cwd: string): Call {
+  const found = pathsOfPatch(patch, cwd);
+  return found.paths.length > 0 ? { ...named, kind: 'edit', ...found } : { ...named, kind: 'other' };
 }

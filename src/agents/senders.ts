@@ -5,6 +5,7 @@
  */
 import { existsSync } from 'node:fs';
 import type { Store } from '../store/paths';
+import { homeOf } from './agent-files';
 import { type Fields, fieldsOf, textOf } from './payload';
 
 /** The name of the adapter for a payload that came to `hook`. */
@@ -36,5 +37,5 @@ function isFromVsCode(payload: Fields, store: Store): boolean {
 export function reportsElsewhere(sender: string, hook: string, env: NodeJS.ProcessEnv): boolean {
   if (sender !== 'copilot' || hook === sender) return false;
   const { hooksFileOf } = require('./copilot/hooks-file') as typeof import('./copilot/hooks-file');
-  return existsSync(hooksFileOf(env, env.HOME || env.USERPROFILE || ''));
+  return existsSync(hooksFileOf(env, homeOf(env)));
 }

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect, connectionOf, disconnect } from '../../src/agents/connectors';
+import { codexApprovals } from '../agents-setup/codex-approvals';
 import { machineWith } from '../agents-setup/machine';
 import { put } from '../hook/recording';
-import { readConfig } from '../../src/agents/codex/config';
 
 function codexMachine(homeName?) {
   const { machine } = machineWith(undefined, homeName);
@@ -45,31 +45,38 @@ describe('connecting Codex', () => {
     );
   });
 
-  it('says when hooks are off', () => {
-    const { machine, config } = codexMachine();
-    put(config, '[features]\nhooks = false # for now\n');
-    assert.match(connect('codex', machine).notes.join(), /"features.hooks" is off/);
+  for (const [toml, key] of [
+    ['[features]\nhooks = false # for now\n', 'hooks'],
+    ['\uFEFFfeatures = { hooks = false }\r\n', 'hooks'],
+    ['features.codex_hooks = false', 'codex_hooks'],
+  ]) {
+    it(`says when hooks are off: ${JSON.stringify(toml)}`, () => {
+      const { machine, config } = codexMachine();
+      put(config, toml);
+      assert.ok(connect('codex', machine).notes.join().includes(`"features.${key}" is off`));
+    });
+  }
+
+  it('finds approvals in inline tables, and no setting in a long string', () => {
+    const { machine, file, config } = codexMachine("o'neil a.b ü");
+    connect('codex', machine);
+    const lines = ['instructions = """', '[features]', 'hooks = false', '"""', 'big = 9223372036854775807'];
+    put(config, [...lines, codexApprovals(file)].join('\r\n'));
+    const { approval, notes } = connectionOf('codex', machine);
+    assert.deepEqual([approval, notes], ['approved', []]);
   });
 
-  it('reads config.toml however its keys are spelled', () => {
-    const { config } = codexMachine();
-    const lines = [
-      '\uFEFFfeatures . hooks=true',
-      '',
-      ` [hooks.state.'C:\\a.b:0'] # note`,
-      "hash = 'one'",
-      '# hash = "no"',
-      '[hooks.state]',
-      '"C:\\\\\\"c".hash = "sha256:two"',
-    ];
-    put(config, lines.join('\r\n'));
-    const read = readConfig(config);
-    assert.deepEqual(
-      [
-        read('features', 'hooks'),
-        ...['C:\\a.b:0', 'C:\\"c'].map((key) => read('hooks', 'state', key, 'hash')),
-      ],
-      ['true', 'one', 'sha256:two'],
-    );
-  });
+  for (const [bytes, cause] of [
+    ['model = "a"\nkey = SECRET\n', /config\.toml, line 2: this is not valid TOML/],
+    [Buffer.from('\uFEFFkey = "SECRET"', 'utf16le'), /config\.toml.*Save it as UTF-8/],
+  ] as const) {
+    it(`connects and disconnects beside a config.toml that it cannot read: ${cause.source}`, () => {
+      const { machine, file, config } = codexMachine();
+      put(config, bytes);
+      const notes = connect('codex', machine).notes.join();
+      assert.match(notes, cause);
+      assert.doesNotMatch(notes, /SECRET/);
+      assert.deepEqual([disconnect('codex', machine).changed, existsSync(file)], [true, false]);
+    });
+  }
 });

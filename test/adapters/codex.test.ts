@@ -156,7 +156,7 @@ onPosix('Codex: calls', () => {
     await a.hook('SubagentStart');
     assert.deepEqual(
       w.hooks.faults().map((fault) => fault.split('.')[0]),
-      ['The payload has no "command"', 'The plan is not a list', 'The payload has no "agent_id"'],
+      ['The payload has no "command"', 'The payload has no list "plan"', 'The payload has no "agent_id"'],
     );
   });
 });

@@ -124,6 +124,15 @@ describe('VS Code’s own agent', () => {
     await w.expect([['b', '1', '2']]);
   });
 
+  it('watches the whole project during a patch that it cannot read', async () => {
+    const w = playingVsCode({ a: '1' });
+    await w.start();
+    const { end } = await w.open('apply_patch', { input: '--- a\n+++ a\n' });
+    put(w.file('a'), '22');
+    await end();
+    await w.expect([['a', '1', '22']]);
+  });
+
   it('says that a background command may go on', async () => {
     const w = playingVsCode();
     await (await w.open('run_in_terminal', { command: 'serve', isBackground: true })).end();

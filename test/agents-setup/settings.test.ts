@@ -183,7 +183,7 @@ describe('connecting Claude Code', () => {
     ['{\n  "hooks": []\n}', 'line 2: "hooks" must be an object'],
     ['{"hooks": {\n\n"Stop": {}}}', 'line 3: "hooks.Stop" must be an array'],
     ['[]', 'line 1: the settings must be a JSON object'],
-    [Buffer.from('{"a":"é"}', 'latin1'), 'utf-8'],
+    [Buffer.from('{"a":"é"}', 'latin1'), 'Save it as UTF-8'],
   ] as const) {
     it(`leaves a bad file untouched: ${reason}`, () => {
       const { machine, store, file } = machineWith(original);

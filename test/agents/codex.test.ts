@@ -111,7 +111,7 @@ describe('the real Codex', () => {
         'half.txt': ['observed', 'root', null, 'half\n'],
         'late.txt': ['observed', 'root', null, 'late\n'],
         'left.txt': ['observed', 'root', null, 'left\n'],
-        'new.txt': ['exact', 'root', null, 'new\n'],
+        'new.txt': ['exact', 'root', 'old\n', 'new\n'],
         'piped.txt': ['exact', 'root', null, 'piped\n'],
         'right.txt': ['observed', 'root', null, 'right\n'],
       });
@@ -286,4 +286,19 @@ describe('the real Codex', () => {
     });
     await expectApproved(false);
   });
+
+  for (const [name, text, cause] of [
+    ['hooks.json', '\uFEFF{}', /byte order mark/],
+    ['hooks.json', '{ "$schema": "x" }', /the key "\$schema"/],
+    ['config.toml', 'features = { codex_hooks = false }', /"features.codex_hooks" is off/],
+  ] as const) {
+    it(`says why Codex loads no hook: ${cause.source}`, async () => {
+      const box = sandbox();
+      mkdirSync(join(box.home, '.codex'));
+      writeFileSync(join(box.home, '.codex', name), text);
+      const { stdout, stderr } = runCli(box, ['connect', 'codex']);
+      assert.match(stdout + stderr, cause);
+      assert.deepEqual((await withAppServer(box, (server) => listHooks(box, server))).hooks, []);
+    });
+  }
 });

@@ -1,14 +1,12 @@
 import type { SessionExtension } from '../../protocol/extensions';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { sessionEnded, SETTLE_OWN_CALLS, triggerOf, TURN_COMPLETED } from '../common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
 import { markShells } from './shell-marker';
 import { batchEnded, callEnded, callStarted } from './tools';
 import { readSubagentLink, readTranscriptFacts } from './transcript';
 
 const SOURCE = 'urn:anthropic:claude-code';
-
-/** Background subagents go on after the root's turn, so a turn settles only its own agent's calls. */
-const SETTLE_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'unclosed' };
 
 const SESSION_AND_TURN_SIGNALS = new Set(['session-start', 'session-end', 'turn-start', 'turn-end']);
 
@@ -71,12 +69,9 @@ function lifecycleSignals(event: string, payload: Fields): Signal[] {
         },
       ];
     case 'SessionEnd':
-      return [
-        { type: 'settle', which: 'session', as: 'unclosed' },
-        { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
-      ];
+      return sessionEnded(payload);
     case 'UserPromptSubmit': {
-      const text = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
+      const text = requiredPrompt(payload);
       if (!text.trimStart().startsWith('<task-notification>'))
         return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: text }];
       return [SETTLE_OWN_CALLS, ...finishedInBackground(text), { type: 'turn-start' }];
@@ -89,13 +84,13 @@ function lifecycleSignals(event: string, payload: Fields): Signal[] {
       return [{ type: 'turn-start' }];
     case 'Stop':
     case 'SubagentStop':
-      return [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'completed' }];
+      return [SETTLE_OWN_CALLS, TURN_COMPLETED];
     case 'StopFailure':
       return [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'failed' }];
     case 'Interrupt':
       return [...settleInterrupted(payload), { type: 'turn-end', outcome: 'cancelled' }];
     default:
-      return [];
+      return passOver(event, payload);
   }
 }
 
@@ -111,12 +106,6 @@ function settleInterrupted(payload: Fields): Signal[] {
     { type: 'settle', which: 'agent', as: 'denied' },
     { type: 'settle', which: 'session', as: 'maybe-denied' },
   ];
-}
-
-/** A source that we do not know is not taken for a creation. */
-function triggerOf(source: string): 'startup' | 'resume' | 'compact' {
-  if (source === 'startup' || source === 'clear' || source === 'fork') return 'startup';
-  return source === 'compact' ? 'compact' : 'resume';
 }
 
 function factsOf(payload: Fields, session: string, transcript: string | undefined): SessionExtension {

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { namesIfPresent } from '../agent-files';
 import type { Connector, Machine } from '../setup/connector';
 import {
   enclosedCommand,
@@ -49,10 +50,8 @@ function invocation({ platform, store }: Machine): Record<string, string> {
 
 /** Finds copies that are not on the PATH. The settings file proves nothing, as connecting creates it. */
 function hasRun(machine: Machine): boolean {
-  if (existsSync(join(machine.home, '.claude.json'))) return true;
-  try {
-    return readdirSync(configFolder(machine)).some((entry) => entry !== SETTINGS);
-  } catch {
-    return false;
-  }
+  return (
+    existsSync(join(machine.home, '.claude.json')) ||
+    namesIfPresent(configFolder(machine)).some((entry) => entry !== SETTINGS)
+  );
 }

@@ -1,3 +1,4 @@
+import { allBut } from '../setup/matcher';
 import { TASK_TOOLS } from './tasks';
 import { UNWATCHED_TOOLS } from './tools';
 
@@ -5,12 +6,6 @@ export interface Subscription {
   event: string;
   matcher?: string;
 }
-
-/**
- * A tool that we do not know may write, so the matchers name the ones to leave out. Copilot may load them too, and
- * needs a match of the whole name.
- */
-const allBut = (tools: string[]): string => `^(?!(${tools.join('|')})$).*`;
 
 const RECORDED_TOOLS = allBut([...UNWATCHED_TOOLS, ...TASK_TOOLS]);
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { type Fields, fieldsOf, listOf, requiredText, textOf } from '../payload';
 import type { Call, CallOutcome, Signal, Subagent } from '../signal';
 import { TASK_TOOLS, taskChanged } from './tasks';
 
@@ -51,8 +51,7 @@ export function callEnded(payload: Fields, outcome: CallOutcome, caller: Subagen
  * is one whose answer tells of success: there our PostToolUse hook was lost, and the change is real.
  */
 export function batchEnded(payload: Fields): Signal[] {
-  const calls = Array.isArray(payload.tool_calls) ? payload.tool_calls.map(fieldsOf) : [];
-  return calls
+  return listOf(payload.tool_calls)
     .filter((call) => isRecorded(textOf(call.tool_name) ?? ''))
     .map((call) => ({
       type: 'settle',

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { SessionExtension } from '../../protocol/extensions';
-import { findLast, parseRow, readIfPresent } from '../json-rows';
+import { readIfPresent } from '../agent-files';
+import { findLast, parseRow } from '../json-rows';
 import { fieldsOf, textOf } from '../payload';
 import type { Subagent, SubagentLink } from '../signal';
 

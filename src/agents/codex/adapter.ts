@@ -1,6 +1,8 @@
-import { agentPrefix, listOpenCalls, type OpenCall, readOpenCall } from '../../capture/open-calls';
+import { agentPrefix, type OpenCall } from '../../capture/open-calls';
 import type { SessionExtension } from '../../protocol/extensions';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../common-signals';
+import { openCallsUnder } from '../pairing';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
 import { codexProcess } from './process';
 import { Rollout } from './rollout';
@@ -37,9 +39,7 @@ export function translate(input: unknown, { store }: AdapterContext): Report | u
   // At a subagent's stop, `transcript_path` is its parent's.
   const path = textOf(event === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path);
   const rollout = path === undefined ? undefined : new Rollout(path);
-  const openCalls = listOpenCalls(store, agentPrefix({ source: SOURCE, session: { id, agent } })).flatMap(
-    (key) => readOpenCall(store, key) ?? [],
-  );
+  const openCalls = openCallsUnder(store, agentPrefix({ source: SOURCE, session: { id, agent } }));
   const thread: Thread = { session: id, agent, rollout, openCalls };
   const signals = [...unreportedEnds(event, payload, thread), ...signalsOf(event, payload, thread)];
   if (signals.length === 0) return undefined;
@@ -87,36 +87,25 @@ function signalsOf(event: string, payload: Fields, thread: Thread): Signal[] {
     case 'SessionStart':
       return sessionStarted(requiredText(payload, 'source'), textOf(payload.permission_mode));
     case 'SessionEnd':
-      return [
-        { type: 'settle', which: 'session', as: 'unclosed' },
-        { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
-      ];
+      return sessionEnded(payload);
     case 'UserPromptSubmit':
       // A subagent's prompt is not the person's words.
-      return [
-        {
-          type: 'turn-start',
-          prompt: agent || payload.prompt === '' ? undefined : requiredText(payload, 'prompt'),
-        },
-      ];
+      return [{ type: 'turn-start', prompt: agent ? undefined : textOf(requiredPrompt(payload)) }];
     case 'SubagentStart':
       return [...linkToParent(thread), { type: 'turn-start' }];
     case 'Stop':
     case 'SubagentStop':
-      return [{ type: 'turn-end', outcome: 'completed' }];
+      return [TURN_COMPLETED];
     case 'Interrupt':
       return [{ type: 'turn-end', outcome: 'cancelled' }];
     default:
-      return [];
+      return passOver(event, payload);
   }
 }
 
-/** A source that we do not know is not taken for a creation. */
 function sessionStarted(source: string, permissionMode: string | undefined): Signal[] {
-  const isNew = source === 'startup' || source === 'clear' || source === 'fork';
-  const trigger = isNew ? 'startup' : source === 'compact' ? 'compact' : 'resume';
-  const start: Signal = { type: 'session-start', trigger, permissionMode };
-  return source === 'resume' ? [{ type: 'settle', which: 'session', as: 'abandoned' }, start] : [start];
+  const start: Signal = { type: 'session-start', trigger: triggerOf(source), permissionMode };
+  return source === 'resume' ? [ABANDON_CALLS, start] : [start];
 }
 
 /** A child may begin before its parent has heard of it. The parent's own link adds the call. */

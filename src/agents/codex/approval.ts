@@ -1,26 +1,23 @@
 /** Codex runs a hook only once the user has approved it. We read that decision, and never make it. */
 import { createHash } from 'node:crypto';
-import { type Fields, fieldsOf } from '../payload';
+import { type Fields, fieldsOf, listOf } from '../payload';
 import type { Approval } from '../setup/connector';
 import type { HookEntries } from '../setup/hook-entries';
 import { readSettings } from '../setup/settings-file';
-import type { Config } from './config';
-
-const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
 
 /** The verdict on our hooks in `file`, which is valid JSON or blank. One that is not there yet is judged where it would go. */
 export function readApproval(
   file: string,
   entries: HookEntries,
-  config: Config,
+  config: Fields,
 ): { approval: Approval; notes: string[] } {
   const hooks = fieldsOf(fieldsOf(JSON.parse(readSettings(file)?.trim() || '{}')).hooks);
   const states = entries.subscriptions.map(({ event, handler }) => {
     const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     const key = `${file}:${name}:${positionIn(listOf(hooks[event]), entries)}`;
-    const state = (setting: string) => config('hooks', 'state', key, setting);
-    if (state('trusted_hash') !== hashOf(name, { ...entries.handler, ...handler })) return 'unapproved';
-    return state('enabled') === 'false' ? 'off' : 'approved';
+    const state = fieldsOf(fieldsOf(fieldsOf(config.hooks).state)[key]);
+    if (state.trusted_hash !== hashOf(name, { ...entries.handler, ...handler })) return 'unapproved';
+    return state.enabled === false ? 'off' : 'approved';
   });
   const notes = [
     states.includes('unapproved') &&

@@ -1,29 +1,16 @@
-/** Reads single-line settings out of Codex's `config.toml`, which we never write. */
+import { parse, TomlError } from 'smol-toml';
+import { Refusal } from '../../refusal';
+import type { Fields } from '../payload';
 import { readSettings } from '../setup/settings-file';
 
-const WORD = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+`;
-const KEY = String.raw`(?:${WORD})(?:\s*\.\s*(?:${WORD}))*`;
-const TABLE = new RegExp(String.raw`^\s*\[+\s*(${KEY})\s*\]`);
-const SETTING = new RegExp(String.raw`^\s*(${KEY})\s*=\s*(${WORD})`);
-
-/** A setting's value as text, such as `false`, by the parts of its key. */
-export type Config = (...key: string[]) => string | undefined;
-
-export function readConfig(file: string): Config {
-  const settings = new Map<string, string | undefined>();
-  let table: string[] = [];
-  for (const line of (readSettings(file) ?? '').split('\n')) {
-    const [, name] = TABLE.exec(line) ?? [];
-    const [, key, value = ''] = SETTING.exec(line) ?? [];
-    if (name !== undefined) table = wordsOf(name);
-    else if (key !== undefined) settings.set(JSON.stringify([...table, ...wordsOf(key)]), wordsOf(value)[0]);
+/** We never write `config.toml`, so a problem with it keeps nobody from connecting or disconnecting. */
+export function readConfig(file: string): { config: Fields } | { problem: string } {
+  try {
+    return { config: parse(readSettings(file) ?? '', { integersAsBigInt: 'asNeeded' }) };
+  } catch (error) {
+    if (error instanceof Refusal) return { problem: error.message };
+    if (!(error instanceof TomlError)) throw error;
+    // The parser's own message quotes the lines around it, which may hold a key.
+    return { problem: `${file}, line ${error.line}: this is not valid TOML. Codex cannot start with it.` };
   }
-  return (...key) => settings.get(JSON.stringify(key));
-}
-
-function wordsOf(text: string): string[] {
-  return [...text.matchAll(new RegExp(WORD, 'g'))].map(([word]) => {
-    if (word.startsWith('"')) return word.slice(1, -1).replace(/\\(["\\])/g, '$1');
-    return word.startsWith("'") ? word.slice(1, -1) : word;
-  });
 }

@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { realPathOf } from '../../capture/real-path';
+import { fieldsOf } from '../payload';
 import type { Connector, Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, isHookCommand, posixCommand, powershellCommand } from '../setup/hook-command';
 import type { HookEntries, Subscription } from '../setup/hook-entries';
+import { childrenOf, type JsonDocument, keyOf } from '../setup/json-document';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
 import { readApproval } from './approval';
 import { readConfig } from './config';
 
 const NAME = 'codex';
+const KNOWN_KEYS = ['description', 'hooks'];
 
 /** The most that Codex allows when a turn or a session is cut short. It warns of more. */
 const HURRIED = { timeout: 3 };
@@ -53,14 +56,37 @@ export const codex: Connector = {
       handler: { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS },
       isOurs: (found) => isHookCommand(found, NAME),
     };
-    const registration = readSettingsRegistration(file, machine.store, entries);
-    const config = readConfig(configFile);
-    const { approval, notes } = readApproval(file, entries, config);
-    if (config('features', 'hooks') === 'false')
-      notes.push(`"features.hooks" is off in ${configFile}. Nothing is recorded until you turn it on.`);
+    const registration = readSettingsRegistration(file, machine.store, {
+      ...entries,
+      notesOn: (_, document) => whySkipped(document),
+    });
+    // While Codex cannot load the hooks, it does not offer them for approval either.
+    if (registration.notes.length > 0) return { ...registration, approval: 'pending' };
+    const read = readConfig(configFile);
+    if ('problem' in read) return { ...registration, approval: 'pending', notes: [read.problem] };
+
+    const { approval, notes } = readApproval(file, entries, read.config);
+    const features = fieldsOf(read.config.features);
+    const key = 'hooks' in features ? 'hooks' : 'codex_hooks';
+    if (features[key] === false)
+      notes.push(`"features.${key}" is off in ${configFile}. Nothing is recorded until you turn it on.`);
     return { ...registration, approval, notes };
   },
 };
+
+/** Codex is stricter than JSON, and passes over the whole file. */
+function whySkipped({ file, text, root }: JsonDocument): string[] {
+  const skips = `Codex skips all hooks in ${file}, because`;
+  return [
+    ...(text.startsWith('\uFEFF')
+      ? [`${skips} it starts with a byte order mark. Save it as UTF-8 without one.`]
+      : []),
+    ...childrenOf(root)
+      .map(keyOf)
+      .filter((key) => !KNOWN_KEYS.includes(key))
+      .map((key) => `${skips} it does not know the key ${JSON.stringify(key)}. Take that out.`),
+  ];
+}
 
 /** Spelled as Codex spells it, since approvals are kept under the path. */
 function codexHome({ env, home }: Machine): string {

@@ -3,8 +3,8 @@
  * `--ephemeral`, and moves when the thread is archived, so recording goes on without it.
  */
 import { join } from 'node:path';
-import { readHead } from '../../capture/regular-file';
-import { findLast, parseRow, readIfPresent } from '../json-rows';
+import { readIfPresent } from '../agent-files';
+import { findLast, headRows } from '../json-rows';
 import { type Fields, fieldsOf, textOf } from '../payload';
 
 /** The first row also holds the model's instructions. */
@@ -19,9 +19,7 @@ export class Rollout {
 
   /** A child that inherits history repeats its parent's header further down, so only the first row counts. */
   get header(): Fields {
-    if (this.first) return this.first;
-    const head = readIfPresent(this.path, HEADER_BYTES, readHead);
-    return (this.first = fieldsOf(parseRow(head.subarray(0, head.indexOf('\n'))).payload));
+    return (this.first ??= fieldsOf(headRows(this.path, HEADER_BYTES, 1)[0]?.payload));
   }
 
   /** The thread's own folder, which a resume may change. */

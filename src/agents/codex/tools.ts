@@ -1,7 +1,6 @@
-import { Refusal } from '../../refusal';
 import { parseRow } from '../json-rows';
-import { pathsOfPatch } from '../patch-paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { patchCall } from '../patch-paths';
+import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
 import type { Call, CallOutcome, Signal, Subagent } from '../signal';
 import type { Rollout } from './rollout';
 
@@ -43,11 +42,8 @@ export function callOf(payload: Fields): Call | undefined {
   if (tool === SHELL) return shellCall(id, textOf(input.command), requiredText(payload, 'cwd'));
   if (tool === 'apply_patch') {
     const shell = textOf(payload.parent_tool_use_id);
-    const patch = pathsOfPatch(requiredText(input, 'command'), requiredText(payload, 'cwd'));
-    // A patch that we cannot read may still be one that Codex can.
-    const kind =
-      patch.paths.length > 0 ? ({ kind: 'edit', ...patch } as const) : ({ kind: 'other' } as const);
-    return { id: shell === undefined ? id : shell + NESTED, tool, ...kind };
+    const named = { id: shell === undefined ? id : shell + NESTED, tool };
+    return patchCall(named, requiredText(input, 'command'), requiredText(payload, 'cwd'));
   }
   if (!SPAWN.test(tool)) return { id, tool, kind: 'other' };
   // Only v2 names its tasks, and its message is encrypted.
@@ -84,7 +80,7 @@ export function callEnded(
   const end: Signal = { type: 'call-end', call, outcome: 'ok' };
   if (call.kind !== 'spawn') return [end];
 
-  const response = parseRow(Buffer.from(textOf(payload.tool_response) ?? ''));
+  const response = parseRow(textOf(payload.tool_response) ?? '');
   const child = textOf(response.agent_id) ?? textOf(rollout?.itemOf(call.id)?.agent_thread_id);
   if (child === undefined) return [end];
   const title = call.description ?? textOf(response.nickname);
@@ -94,11 +90,10 @@ export function callEnded(
   ];
 }
 
-function planOf({ plan }: Fields): Signal {
-  if (!Array.isArray(plan))
-    throw new Refusal('The plan is not a list. The agent may have changed what it sends to hooks.');
-  const todos = plan
-    .map(fieldsOf)
-    .map((item) => ({ title: requiredText(item, 'step'), status: requiredText(item, 'status') }));
+function planOf(input: Fields): Signal {
+  const todos = requiredList(input, 'plan').map((item) => ({
+    title: requiredText(item, 'step'),
+    status: requiredText(item, 'status'),
+  }));
   return { type: 'todos', todos };
 }

@@ -53,6 +53,6 @@ function endByItem(call: OpenCall, item: Fields): Signal {
 
 /** Without a rollout we never learn the answer to a dialog, and its payload does not name the call. */
 export function doubtAskingCall(open: OpenCall[], tool: string): Signal[] {
-  const [newest] = open.filter((call) => call.tool === tool).sort((a, b) => b.since.localeCompare(a.since));
+  const newest = open.findLast((call) => call.tool === tool);
   return newest ? [settle(newest, 'maybe-denied')] : [];
 }

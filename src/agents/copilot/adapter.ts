@@ -1,7 +1,8 @@
 /** Copilot CLI's payloads in their PascalCase dialect, from our own hooks file or through Claude Code's project hooks. */
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { ABANDON_CALLS, sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal } from '../signal';
 import { backgroundNotified } from './background';
 import { forkOf, noteFirstPrompt, titleOf } from './labels';
@@ -11,9 +12,6 @@ import { newLinks } from './subagents';
 import { todosOf } from './todos';
 import { callEnded, callStarted } from './tools';
 import { deniedCalls } from './unclosed';
-
-/** Background subagents go on after the root's turn, so a turn settles only its own agent's calls. */
-const SETTLE_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'unclosed' };
 
 /** What the handling of one payload shares. */
 interface Hook {
@@ -91,22 +89,11 @@ function statementsOf(event: string, hook: Hook): Statement[] {
       return links(hook);
     case 'Stop':
     case 'SubagentStop':
-      return [
-        ...links(hook),
-        ...denials(hook, speaker),
-        titled(hook, [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'completed' }]),
-      ];
+      return [...links(hook), ...denials(hook, speaker), titled(hook, [SETTLE_OWN_CALLS, TURN_COMPLETED])];
     case 'SessionEnd':
-      return [
-        ...links(hook),
-        ...denials(hook),
-        titled(hook, [
-          { type: 'settle', which: 'session', as: 'unclosed' },
-          { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
-        ]),
-      ];
+      return [...links(hook), ...denials(hook), titled(hook, sessionEnded(payload))];
     default:
-      return [];
+      return passOver(event, payload);
   }
 }
 
@@ -124,10 +111,7 @@ function sessionStarted(hook: Hook): Statement[] {
   const start: Statement = {
     about,
     facts: { forkedFrom: fork?.origin },
-    signals: [
-      { type: 'settle', which: 'session', as: 'abandoned' },
-      { type: 'session-start', trigger: fork?.isFresh ? 'startup' : 'resume' },
-    ],
+    signals: [ABANDON_CALLS, { type: 'session-start', trigger: fork?.isFresh ? 'startup' : 'resume' }],
   };
   if (!fork?.isFresh || fork.origin === null) return [...denials(hook), start];
 
@@ -139,7 +123,7 @@ function sessionStarted(hook: Hook): Statement[] {
 
 function turnStarted(hook: Hook): Statement[] {
   const { payload, store, speaker } = hook;
-  const text = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
+  const text = requiredPrompt(payload);
   // A subagent's task stands in the call that started it, and goes with that.
   const isPersons = !speaker.agent && !text.trimStart().startsWith('<system_notification>');
   const begun = { ...hook, speaker: { ...speaker, turn: beginTurn(store, speaker) } };

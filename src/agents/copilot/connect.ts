@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Connector, Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, posixCommand, powershellCommand } from '../setup/hook-command';
+import { allBut } from '../setup/matcher';
 import { readOwnFilesRegistration } from '../setup/own-files';
 import { isOnPath } from '../setup/programs';
 import { copilotFolder, hooksFileOf } from './hooks-file';
@@ -9,9 +10,6 @@ import { SOURCE } from './speaker';
 import { NOTED_AT_END, UNWATCHED_TOOLS } from './tools';
 
 const NAME = 'copilot';
-
-/** A tool that we do not know may write, so the matchers name the ones to leave out. */
-const allBut = (tools: string[]): string => `^(?!(${tools.join('|')})$).*`;
 
 const CALLS = allBut([...UNWATCHED_TOOLS, ...NOTED_AT_END]);
 

@@ -1,8 +1,8 @@
 /** What Copilot keeps in `session-state/<id>/`. These are its internal files: recording goes on without them. */
 import { basename, join } from 'node:path';
 import { markProcess } from '../../capture/process-mark';
-import { namesIn } from '../../store/folder';
-import { parseRow, readIfPresent } from '../json-rows';
+import { homeOf, namesIfPresent, readIfPresent } from '../agent-files';
+import { parseRow } from '../json-rows';
 import { type Fields, fieldsOf, textOf } from '../payload';
 import { copilotFolder } from './hooks-file';
 
@@ -22,8 +22,7 @@ export class SessionFolder {
   private lines?: string[];
 
   constructor(env: NodeJS.ProcessEnv, root: string) {
-    const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) ?? '';
-    this.path = join(copilotFolder(env, home), 'session-state', basename(root));
+    this.path = join(copilotFolder(env, homeOf(env)), 'session-state', basename(root));
   }
 
   /** The rows of these types near the transcript's end, oldest first. The newest may not be written yet. */
@@ -37,7 +36,7 @@ export class SessionFolder {
 
   /** The process that has the session open, if there is just one. */
   pid(): number | undefined {
-    const holders = namesIn(this.path).flatMap(
+    const holders = namesIfPresent(this.path).flatMap(
       (name) => markProcess(Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]))?.pid ?? [],
     );
     return holders.length === 1 ? holders[0] : undefined;
@@ -56,7 +55,7 @@ export class SessionFolder {
 }
 
 function rowOf(line: string): Row {
-  const { type, timestamp, agentId, data } = parseRow(Buffer.from(line));
+  const { type, timestamp, agentId, data } = parseRow(line);
   const time = Date.parse(textOf(timestamp) ?? '');
   return { type: textOf(type) ?? '', time, agent: textOf(agentId), data: fieldsOf(data) };
 }

@@ -1,5 +1,5 @@
-import { listOpenCalls, readOpenCall } from '../../capture/open-calls';
 import type { Store } from '../../store/paths';
+import { openCallsUnder } from '../pairing';
 import { fieldsOf } from '../payload';
 import type { ShellMarker } from '../shell-markers';
 import { SessionFolder } from './session-folder';
@@ -8,8 +8,8 @@ import { SOURCE } from './speaker';
 /** A subagent's shell names it by an id that no hook has. The transcript of a session with an open call may know it. */
 export function resolveCopilotMarker(marker: ShellMarker, store: Store, env: NodeJS.ProcessEnv): ShellMarker {
   if (marker.source !== SOURCE || !marker.session) return marker;
-  const roots = listOpenCalls(store)
-    .flatMap((key) => readOpenCall(store, key)?.origin ?? [])
+  const roots = openCallsUnder(store)
+    .map(({ origin }) => origin)
     .filter(({ source, session }) => source === SOURCE && session.agent && session.id !== marker.session)
     .map(({ session }) => session.id);
   for (const root of new Set(roots)) {

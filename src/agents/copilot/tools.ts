@@ -1,11 +1,10 @@
 import { resolve } from 'node:path';
-import type { Origin } from '../../capture/open-calls';
+import { agentPrefix, type Origin } from '../../capture/open-calls';
 import { shortHash } from '../../capture/short-hash';
-import { Refusal } from '../../refusal';
 import type { Store } from '../../store/paths';
-import { newCallId, pairedCallId, signatureOf } from '../pairing';
+import { newCallId, openCallsUnder, pairedCall, signatureOf } from '../pairing';
 import { pathsOfPatch } from '../patch-paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { Call, Signal } from '../signal';
 import { backgroundEnded, goesOn } from './background';
 import { SOURCE, type Speaker } from './speaker';
@@ -66,16 +65,14 @@ export function callEnded(payload: Fields, speaker: Speaker, store: Store): Sign
     return backgroundEnded(store, speaker.root, answer);
 
   const pair = (signature: string) =>
-    pairedCallId(store, originOf(speaker), signature) ?? newCallId(signature);
+    pairedCall(openCallsUnder(store, agentPrefix(originOf(speaker))), signature)?.id ?? newCallId(signature);
   const call = callOf(payload, speaker, pair);
   if (!call) return [];
   const verdict = payload.hook_event_name === 'PostToolUse' ? requiredText(result, 'result_type') : 'failure';
   if (verdict === 'denied' || verdict === 'rejected')
     return [{ type: 'settle', which: { calls: [call.id] }, as: 'denied' }];
   if (verdict === 'success' && call.kind === 'other' && isEditTool(call.tool))
-    throw new Refusal(
-      'An edit succeeded and named no file. The agent may have changed what it sends to hooks.',
-    );
+    throw changedPayload('An edit succeeded and named no file');
 
   const background = call.kind === 'shell' && goesOn(store, speaker.root, call.id, answer);
   return [{ type: 'call-end', call, outcome: verdict === 'success' ? 'ok' : 'error', background }];

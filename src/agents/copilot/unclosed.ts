@@ -1,7 +1,8 @@
 /** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
-import { listOpenCalls, type OpenCall, readOpenCall, sessionPrefix } from '../../capture/open-calls';
+import { type OpenCall, sessionPrefix } from '../../capture/open-calls';
 import type { Store } from '../../store/paths';
-import { fieldsOf, textOf } from '../payload';
+import { hasSignature, openCallsUnder } from '../pairing';
+import { fieldsOf, listOf, textOf } from '../payload';
 import type { Signal } from '../signal';
 import type { Row, SessionFolder } from './session-folder';
 import type { Speaker } from './speaker';
@@ -17,9 +18,9 @@ export function deniedCalls(
   folder: SessionFolder,
   stopped?: Speaker,
 ): { caller: Speaker; signal: Signal }[] {
-  const open = listOpenCalls(store, sessionPrefix(originOf({ root })))
-    .flatMap((key) => readOpenCall(store, key) ?? [])
-    .filter(({ background }) => !background);
+  const open = openCallsUnder(store, sessionPrefix(originOf({ root }))).filter(
+    ({ background }) => !background,
+  );
   if (open.length === 0) return [];
 
   const requests = folder.rows('assistant.message').flatMap(requestsIn);
@@ -27,7 +28,7 @@ export function deniedCalls(
   const wasDenied = ({ id, since, origin }: OpenCall): boolean => {
     const agent = origin.session.agent?.id;
     const request = requests.findLast(
-      (each) => each.agent === agent && each.time <= Date.parse(since) && id.startsWith(`${each.signature}-`),
+      (each) => each.agent === agent && each.time <= Date.parse(since) && hasSignature(id, each.signature),
     );
     return request ? refused.has(request.id) : stopped !== undefined && stopped.agent?.id === agent;
   };
@@ -38,8 +39,7 @@ export function deniedCalls(
 }
 
 function requestsIn({ agent, time, data }: Row) {
-  const requests = Array.isArray(data.toolRequests) ? data.toolRequests.map(fieldsOf) : [];
-  return requests.map((request) => ({
+  return listOf(data.toolRequests).map((request) => ({
     agent,
     time,
     id: request.toolCallId,

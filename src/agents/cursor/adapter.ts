@@ -1,13 +1,13 @@
+import { homeOf } from '../agent-files';
+import { sessionEnded, SETTLE_OWN_CALLS } from '../common-signals';
 import { isFirstDelivery } from '../first-delivery';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, ReportedSession, Signal } from '../signal';
 import { type Family, noteRoot, placeCaller, subagentStopped, turnStopped } from './subagents';
 import { callSignals, nativePath } from './tools';
 import { transcriptsFolder } from './transcripts';
 
 const SOURCE = 'urn:anysphere:cursor';
-
-const SETTLE_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'unclosed' };
 
 export function translate(input: unknown, { env, store }: AdapterContext): Report[] {
   const payload = fieldsOf(input);
@@ -34,7 +34,7 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
     turn: textOf(generation_id),
     signals: [{ type: 'check-saves' }, ...signals],
   };
-  const home = textOf(env.HOME) ?? textOf(env.USERPROFILE);
+  const home = textOf(homeOf(env));
   const transcripts = transcriptsFolder(textOf(payload.transcript_path), home, session.project);
   return withSubagents(event, payload, { store, report, transcripts });
 }
@@ -77,15 +77,9 @@ function signalsOf(event: string, payload: Fields, { cwd }: ReportedSession): Si
     case 'sessionStart':
       return [{ type: 'session-start', trigger: 'startup' }];
     case 'sessionEnd':
-      return [
-        { type: 'settle', which: 'session', as: 'unclosed' },
-        { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
-      ];
+      return sessionEnded(payload);
     case 'beforeSubmitPrompt':
-      return [
-        SETTLE_OWN_CALLS,
-        { type: 'turn-start', prompt: payload.prompt === '' ? '' : requiredText(payload, 'prompt') },
-      ];
+      return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: requiredPrompt(payload) }];
     case 'stop': {
       const outcome =
         payload.status === 'aborted' ? 'cancelled' : payload.status === 'error' ? 'failed' : 'completed';
@@ -107,6 +101,7 @@ function signalsOf(event: string, payload: Fields, { cwd }: ReportedSession): Si
       return signals.length > 0 ? signals : undefined;
     }
     default:
+      passOver(event, payload);
       return undefined;
   }
 }

@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIfPresent } from '../agent-files';
 import type { Connector, Machine } from '../setup/connector';
 import { enclosedCommand, HOOK_TIMEOUT_SECONDS, isEnclosedCommand } from '../setup/hook-command';
+import { allBut } from '../setup/matcher';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
 import { UNWATCHED_TOOLS } from './tools';
@@ -9,8 +10,7 @@ import { UNWATCHED_TOOLS } from './tools';
 const NAME = 'cursor';
 const HOOKS = 'hooks.json';
 
-/** A tool that we do not know may write, so the matcher names the ones to leave out. */
-const matcher = `^(?!(${UNWATCHED_TOOLS.join('|')})$).*`;
+const matcher = allBut(UNWATCHED_TOOLS);
 
 const SUBSCRIPTIONS = [
   ...['sessionStart', 'sessionEnd', 'beforeSubmitPrompt', 'subagentStop', 'stop'].map((event) => ({ event })),
@@ -41,9 +41,5 @@ export const cursor: Connector = {
 
 /** The hooks file proves nothing, as connecting creates it. */
 function hasRun({ home }: Machine): boolean {
-  try {
-    return readdirSync(join(home, '.cursor')).some((entry) => entry !== HOOKS);
-  } catch {
-    return false;
-  }
+  return namesIfPresent(join(home, '.cursor')).some((entry) => entry !== HOOKS);
 }

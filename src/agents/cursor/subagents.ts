@@ -2,9 +2,11 @@
 import { shortHash } from '../../capture/short-hash';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
+import { modifiedAt } from '../agent-files';
+import { SETTLE_ALL_CALLS, TURN_COMPLETED } from '../common-signals';
 import { type Fields, textOf } from '../payload';
 import type { Report, Signal } from '../signal';
-import { childAt, childrenOf, type ChildTranscript, findChild, modifiedAt, taskOf } from './transcripts';
+import { childAt, childrenOf, type ChildTranscript, findChild, taskOf } from './transcripts';
 
 /** What earlier hook runs found out about a conversation. */
 interface Standing {
@@ -57,7 +59,7 @@ export function subagentStopped(family: Family, payload: Fields): Report[] {
   setRole(store, named.child, 'finished');
   return [
     ...introduce(family, named, textOf(payload.description), textOf(payload.subagent_id)),
-    about(family, named, [SETTLE, TURN_END]),
+    about(family, named, [SETTLE_ALL_CALLS, TURN_COMPLETED]),
   ];
 }
 
@@ -66,15 +68,15 @@ export function turnStopped(family: Family, hasAllStopped: boolean): Report[] {
   const reports = attachChildren(family);
   for (const found of descendantsOf(family, family.report.session.id)) {
     const role = standingOf(family.store, found.child)?.role;
-    const signals = [...(hasAllStopped ? [SETTLE] : []), ...(role === 'child' ? [TURN_END] : [])];
+    const signals = [
+      ...(hasAllStopped ? [SETTLE_ALL_CALLS] : []),
+      ...(role === 'child' ? [TURN_COMPLETED] : []),
+    ];
     if (role === 'child') setRole(family.store, found.child, 'finished');
     if (role !== undefined && signals.length > 0) reports.push(about(family, found, signals));
   }
   return reports;
 }
-
-const SETTLE: Signal = { type: 'settle', which: 'session', as: 'unclosed' };
-const TURN_END: Signal = { type: 'turn-end', outcome: 'completed' };
 
 /** One that only read has started no hook. It counts if it ran while we were listening to its parent. */
 function attachChildren(family: Family): Report[] {

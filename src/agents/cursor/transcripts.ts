@@ -1,12 +1,12 @@
 /** Only the place of a subagent's transcript names its parent: `<parent>/subagents/<child>.jsonl`. */
-import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { readTail } from '../../capture/regular-file';
-import { fieldsOf, textOf } from '../payload';
+import { modifiedAt, namesIfPresent } from '../agent-files';
+import { headRows } from '../json-rows';
+import { fieldsOf, listOf, textOf } from '../payload';
 
 const EXTENSION = '.jsonl';
 const MAX_CONVERSATIONS = 2000;
-const MAX_TRANSCRIPT_BYTES = 4 * 1024 * 1024;
+const HEAD_BYTES = 1024 * 1024;
 
 export interface ChildTranscript {
   parent: string;
@@ -49,30 +49,12 @@ export function findChild(folder: string, child: string): ChildTranscript | unde
   return found.length === 1 ? found[0] : undefined;
 }
 
-/** Zero for a file that is not there. */
-export const modifiedAt = (path: string): number =>
-  attempt(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
-
 /** What the subagent was asked: the transcript's first row, without the tags that Cursor puts around it. */
 export function taskOf({ path }: ChildTranscript): string | undefined {
-  return attempt(() => {
-    if (statSync(path).size > MAX_TRANSCRIPT_BYTES) return undefined;
-    const [first = ''] = readTail(path, MAX_TRANSCRIPT_BYTES).toString().trimStart().split('\n', 1);
-    const row = fieldsOf(JSON.parse(first));
-    const { content } = fieldsOf(row.message);
-    if (row.role !== 'user' || !Array.isArray(content)) return undefined;
-    const text = content.flatMap((part) => textOf(fieldsOf(part).text) ?? []).join('\n');
-    return textOf(text.split('<user_query>').at(-1)?.split('</user_query>')[0]?.trim());
-  });
-}
-
-const namesIfPresent = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
-
-/** These are Cursor's internal files: recording goes on without them. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+  const [row] = headRows(path, HEAD_BYTES, 1);
+  if (row?.role !== 'user') return undefined;
+  const text = listOf(fieldsOf(row.message).content)
+    .flatMap((part) => textOf(part.text) ?? [])
+    .join('\n');
+  return textOf(text.split('<user_query>').at(-1)?.split('</user_query>')[0]?.trim());
 }

@@ -1,5 +1,6 @@
 import { uniqueName } from '../../store/atomic-file';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { ABANDON_CALLS, sessionEnded, TURN_COMPLETED } from '../common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report } from '../signal';
 import { PID_VARIABLE, recall, remember, report, type Session } from './session';
 import { settleCalls } from './settling';
@@ -41,17 +42,11 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
       return [...catchUp(true), report(inNewTurn(session), undefined, [{ type: 'turn-start', prompt }])];
     }
     case 'AfterAgent':
-      return [...catchUp(true), report(session, undefined, [{ type: 'turn-end', outcome: 'completed' }])];
+      return [...catchUp(true), report(session, undefined, [TURN_COMPLETED])];
     case 'SessionEnd':
-      return [
-        ...catchUp(true),
-        report(session, undefined, [
-          { type: 'settle', which: 'session', as: 'unclosed' },
-          { type: 'session-end', reason: textOf(payload.reason) ?? 'other' },
-        ]),
-      ];
+      return [...catchUp(true), report(session, undefined, sessionEnded(payload))];
     default:
-      return [];
+      return passOver(event, payload);
   }
 }
 
@@ -68,13 +63,12 @@ function started(session: Session, source: string): Report {
     source === 'resume' ? forkOrigin(session.transcript, session.id, session.cwd) : undefined;
   const isNew = source === 'startup' || source === 'clear' || forkedFrom !== undefined;
   const start = report(inNewTurn(session), undefined, [
-    { type: 'settle', which: 'session', as: 'abandoned' },
+    ABANDON_CALLS,
     { type: 'session-start', trigger: isNew ? 'startup' : 'resume' },
   ]);
   return { ...start, facts: { forkedFrom } };
 }
 
 function ownWords(payload: Fields): string {
-  const text = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
-  return (text.split(ATTACHMENTS, 1)[0] ?? '').replace(HOOK_CONTEXT, '').trim();
+  return (requiredPrompt(payload).split(ATTACHMENTS, 1)[0] ?? '').replace(HOOK_CONTEXT, '').trim();
 }

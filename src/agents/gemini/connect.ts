@@ -5,6 +5,7 @@ import { Refusal } from '../../refusal';
 import { type Fields, fieldsOf } from '../payload';
 import type { Connector, Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, posixCommand, powershellCommand } from '../setup/hook-command';
+import { allBut } from '../setup/matcher';
 import { readOwnFilesRegistration } from '../setup/own-files';
 import { isOnPath } from '../setup/programs';
 import { PID_VARIABLE, SOURCE } from './session';
@@ -56,15 +57,13 @@ function hooksFor(machine: Machine): Fields {
   const hooks = [
     { name: EXTENSION, type: 'command', command: commandFor(machine), timeout: HOOK_TIMEOUT_SECONDS * 1000 },
   ];
-  // A tool that we do not know may write, so the matchers name the ones to leave out.
-  const allBut = (tools: string[]) => [{ matcher: `^(?!(${tools.join('|')})$)`, hooks }];
   return {
     SessionStart: [{ hooks }],
     SessionEnd: [{ hooks }],
     BeforeAgent: [{ hooks }],
     AfterAgent: [{ hooks }],
-    BeforeTool: allBut([...UNWATCHED_TOOLS, ...TELLING_TOOLS]),
-    AfterTool: allBut(UNWATCHED_TOOLS),
+    BeforeTool: [{ matcher: allBut([...UNWATCHED_TOOLS, ...TELLING_TOOLS]), hooks }],
+    AfterTool: [{ matcher: allBut(UNWATCHED_TOOLS), hooks }],
   };
 }
 

@@ -1,6 +1,7 @@
-import { listOpenCalls, type OpenCall, readOpenCall, sessionPrefix } from '../../capture/open-calls';
+import { type OpenCall, sessionPrefix } from '../../capture/open-calls';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
+import { openCallsUnder } from '../pairing';
 import type { Report, Signal } from '../signal';
 import { subagentTranscript } from './transcript';
 
@@ -29,13 +30,7 @@ export function remember(session: Session, name: string, value: unknown): void {
 }
 
 /** Those of the root and of its subagents, oldest first. */
-export function openCalls(session: Session): OpenCall[] {
-  return listOpenCalls(session.store, prefixOf(session))
-    .flatMap((key) => readOpenCall(session.store, key) ?? [])
-    .sort((a, b) => a.since.localeCompare(b.since));
-}
-
-export const agentOf = (call: OpenCall): string | undefined => call.origin.session.agent?.id;
+export const openCalls = (session: Session): OpenCall[] => openCallsUnder(session.store, prefixOf(session));
 
 export const transcriptOf = ({ transcript, id }: Session, agent: string | undefined): string =>
   agent === undefined ? transcript : subagentTranscript(transcript, id, agent);

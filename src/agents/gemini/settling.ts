@@ -2,9 +2,10 @@
 import type { OpenCall } from '../../capture/open-calls';
 import { isGone, markProcess } from '../../capture/process-mark';
 import { shortHash } from '../../capture/short-hash';
+import { agentOf, hasSignature } from '../pairing';
 import type { Fields } from '../payload';
 import type { Report, Signal } from '../signal';
-import { agentOf, openCalls, recall, remember, report, type Session, transcriptOf } from './session';
+import { openCalls, recall, remember, report, type Session, transcriptOf } from './session';
 import { signatureOfRow } from './subagents';
 import { findBatch } from './transcript';
 
@@ -21,7 +22,7 @@ export function settleCalls(session: Session, isTurnOver: boolean): Report[] {
 
 function settlement(session: Session, call: OpenCall, isTurnOver: boolean): Signal | undefined {
   const batch = findBatch(transcriptOf(session, agentOf(call)), ({ time }) => time <= call.since);
-  const rows = batch?.calls.filter((row) => call.id.startsWith(`${signatureOfRow(row)}-`)) ?? [];
+  const rows = batch?.calls.filter((row) => hasSignature(call.id, signatureOfRow(row))) ?? [];
   const isOver = rows.length > 0 && rows.every(({ status }) => status !== 'scheduled');
   if (!isOver && !isTurnOver) return undefined;
   const as = rows.some((row) => neverRan(call, row)) ? 'denied' : 'unclosed';

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { OpenCall } from '../../capture/open-calls';
 import { shortHash } from '../../capture/short-hash';
-import { Refusal } from '../../refusal';
-import { newCallId, signatureOf } from '../pairing';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { TURN_COMPLETED } from '../common-signals';
+import { agentOf, newCallId, pairedCall, signatureOf } from '../pairing';
+import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
 import type { Call, CallOutcome, Report, Signal, Todo } from '../signal';
 import { accountOf, candidatePaths } from './edits';
-import { agentOf, openCalls, report, type Session } from './session';
+import { openCalls, report, type Session } from './session';
 import { noteBackground } from './settling';
 import { noteSpawn, ownerOf, subagentStarted } from './subagents';
 import {
@@ -44,7 +44,7 @@ export function callStarted(session: Session, payload: Fields): Report[] {
 export function callEnded(session: Session, payload: Fields): Report[] {
   const use = useOf(payload);
   if (UNWATCHED_TOOLS.includes(use.tool)) return [];
-  if (payload.tool_response === undefined) throw missing('tool_response');
+  if (payload.tool_response === undefined) throw changedPayload('The payload has no "tool_response"');
   const response = fieldsOf(payload.tool_response);
   if (TELLING_TOOLS.includes(use.tool)) return response.error ? [] : told(session, use, response);
 
@@ -61,9 +61,6 @@ export function callEnded(session: Session, payload: Fields): Report[] {
       : 'ok';
   return [report(session, agent, [{ type: 'call-end', call, outcome, background: group !== undefined }])];
 }
-
-const missing = (name: string): Refusal =>
-  new Refusal(`The payload has no "${name}". The agent may have changed what it sends to hooks.`);
 
 const unwrapped = (text: string): string =>
   text.replace(/^<untrusted_context>\n|\n<\/untrusted_context>$/g, '');
@@ -84,11 +81,8 @@ const newId = (session: Session, use: ToolUse): string =>
 
 function openCallFor(session: Session, use: ToolUse): OpenCall | undefined {
   const running = openCalls(session).filter(({ background }) => !background);
-  const twins = running.filter(({ id }) => id.startsWith(`${use.signature}-`));
-  // Of one agent's twins the older may have been denied. Between agents, only the first to begin has a sure owner,
-  // so it is closed first and claims no time in which it may not have run.
-  const [first] = twins;
-  if (first) return twins.findLast((twin) => agentOf(twin) === agentOf(first));
+  const paired = pairedCall(running, use.signature);
+  if (paired) return paired;
   const alike = running.filter(({ id }) => id.endsWith(`-${targetOf(use)}`));
   return alike.every((call) => agentOf(call) === agentOf(alike[0] ?? call)) ? alike.at(-1) : undefined;
 }
@@ -128,14 +122,11 @@ function told(session: Session, { tool, input, signature }: ToolUse, response: F
     return title ? [{ ...report(session, agent, [{ type: 'label' }]), facts: { title } }] : [];
   }
   if (agent === undefined) return [];
-  return [
-    report(session, agent, [subagentStarted(session, agent), { type: 'turn-end', outcome: 'completed' }]),
-  ];
+  return [report(session, agent, [subagentStarted(session, agent), TURN_COMPLETED])];
 }
 
-function todosIn({ todos }: Fields): Todo[] {
-  if (!Array.isArray(todos)) throw missing('todos');
-  return todos.map(fieldsOf).map((todo) => ({
+function todosIn(fields: Fields): Todo[] {
+  return requiredList(fields, 'todos').map((todo) => ({
     title: requiredText(todo, 'description').trim(),
     status: requiredText(todo, 'status'),
   }));

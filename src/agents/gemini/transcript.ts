@@ -1,12 +1,12 @@
 /** Gemini's transcripts: a header, then messages, of which a later line replaces an earlier one with the same id. */
-import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readHead, readTail } from '../../capture/regular-file';
-import { findLast, parseRow, readIfPresent } from '../json-rows';
+import { modifiedAt, namesIfPresent, readIfPresent } from '../agent-files';
+import { findLast, headRows } from '../json-rows';
 import { type Fields, fieldsOf, textOf } from '../payload';
 
 const TAIL_BYTES = 8 * 1024 * 1024;
 const HEAD_BYTES = 256 * 1024;
+const HEAD_ROWS = 8;
 /** Some file systems round the time of a write. */
 const CLOCK_SLACK_MS = 2000;
 const IMPORT_NOTICE = 'Imported session from ';
@@ -37,16 +37,14 @@ export const subagentTranscript = (transcript: string, session: string, agent: s
 
 export function subagentsActiveSince(transcript: string, session: string, time: string): string[] {
   const folder = join(dirname(transcript), basename(session));
-  const isRecent = (name: string) =>
-    (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) >=
-    Date.parse(time) - CLOCK_SLACK_MS;
-  return namesOrNone(folder)
+  const isRecent = (name: string) => modifiedAt(join(folder, name)) >= Date.parse(time) - CLOCK_SLACK_MS;
+  return namesIfPresent(folder)
     .filter((name) => name.endsWith('.jsonl') && isRecent(name))
     .map((name) => basename(name, '.jsonl'));
 }
 
 export function firstPrompt(transcript: string): string | undefined {
-  return headRows(transcript)
+  return headOf(transcript)
     .filter(({ type }) => type === 'user')
     .map(({ content }) => textIn(content))
     .find((text) => text !== '' && !text.startsWith('<session_context>'));
@@ -66,9 +64,11 @@ export function textIn(content: unknown): string {
  */
 export function forkOrigin(named: string, session: string, cwd: string): string | null | undefined {
   // At a session's start, the path that Gemini names may not be the one it uses.
-  const files = namesOrNone(dirname(named)).filter((name) => name.endsWith(`-${session.slice(0, 8)}.jsonl`));
+  const files = namesIfPresent(dirname(named)).filter((name) =>
+    name.endsWith(`-${session.slice(0, 8)}.jsonl`),
+  );
   for (const file of files.map((name) => join(dirname(named), name))) {
-    const [header = {}, first = {}] = headRows(file);
+    const [header = {}, first = {}] = headOf(file);
     const notice = textIn(first.content);
     if (header.sessionId !== session || first.type !== 'info' || !notice.startsWith(IMPORT_NOTICE)) continue;
 
@@ -76,22 +76,10 @@ export function forkOrigin(named: string, session: string, cwd: string): string 
       row.type === 'gemini' ? textOf(row.timestamp) : undefined,
     );
     if (lastReply && lastReply.value > String(header.startTime)) return undefined;
-    return textOf(headRows(resolve(cwd, notice.slice(IMPORT_NOTICE.length)))[0]?.sessionId) ?? null;
+    return textOf(headOf(resolve(cwd, notice.slice(IMPORT_NOTICE.length)))[0]?.sessionId) ?? null;
   }
   return undefined;
 }
 
-const tailOf = (file: string): Buffer => readIfPresent(file, TAIL_BYTES, readTail);
-
-function headRows(file: string): Fields[] {
-  const rows = readIfPresent(file, HEAD_BYTES, readHead).toString().split('\n', 8);
-  return rows.map((row) => parseRow(Buffer.from(row)));
-}
-
-function namesOrNone(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+const tailOf = (file: string): Buffer => readIfPresent(file, TAIL_BYTES);
+const headOf = (file: string): Fields[] => headRows(file, HEAD_BYTES, HEAD_ROWS);

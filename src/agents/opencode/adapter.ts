@@ -6,7 +6,7 @@ import { parse } from 'node:path';
 import type { SessionExtension } from '../../protocol/extensions';
 import { Refusal } from '../../refusal';
 import type { Store } from '../../store/paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Todo } from '../signal';
 import { archiveChange, factsOf, isFork, type Place, placeOf } from './sessions';
 import { callBrokeOff, callOf, callReturned } from './tools';
@@ -47,9 +47,7 @@ function refuseFaults(hook: string, payload: Fields): void {
     );
   }
   if (hook === 'misread') {
-    throw new Refusal(
-      `The plugin could not read the callback "${requiredText(payload, 'callback')}". The agent may have changed what it sends to hooks.`,
-    );
+    throw changedPayload(`The plugin could not read the callback "${requiredText(payload, 'callback')}"`);
   }
 }
 
@@ -100,12 +98,8 @@ function outcomeOfTurn({ error }: Fields): 'completed' | 'cancelled' | 'failed' 
   return error === 'MessageAbortedError' ? 'cancelled' : 'failed';
 }
 
-function todosOf({ todos }: Fields): Todo[] {
-  if (!Array.isArray(todos)) {
-    throw new Refusal('The payload has no "todos". The agent may have changed what it sends to hooks.');
-  }
-  return todos
-    .map(fieldsOf)
+function todosOf(payload: Fields): Todo[] {
+  return requiredList(payload, 'todos')
     .filter(({ content }) => content !== '')
     .map((todo) => ({ title: requiredText(todo, 'content'), status: requiredText(todo, 'status') }));
 }

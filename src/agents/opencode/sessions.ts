@@ -3,7 +3,7 @@ import { shortHash } from '../../capture/short-hash';
 import type { SessionExtension } from '../../protocol/extensions';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { type Fields, listOf, requiredText, textOf } from '../payload';
 import type { Subagent } from '../signal';
 
 const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
@@ -21,7 +21,7 @@ export interface Place {
 }
 
 export function placeOf(ancestry: unknown): Place {
-  const [own = {}, ...above] = Array.isArray(ancestry) ? ancestry.map(fieldsOf) : [];
+  const [own = {}, ...above] = listOf(ancestry);
   const top = above.at(-1) ?? own;
   return {
     own,

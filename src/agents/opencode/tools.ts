@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
-import { Refusal } from '../../refusal';
 import { pathsOfPatch } from '../patch-paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { Call, CallOutcome, Signal } from '../signal';
 
 const REFUSAL_TEXT = /^The user (rejected permission|has specified a rule)/;
@@ -35,9 +34,7 @@ export function callOf(payload: Fields): Call {
 export function callReturned(payload: Fields): Signal {
   const call = callOf(payload);
   if (call.kind === 'edit' && call.paths.length === 0) {
-    throw new Refusal(
-      `A call of "${call.tool}" succeeded without naming a file. The agent may have changed what it sends to hooks.`,
-    );
+    throw changedPayload(`A call of "${call.tool}" succeeded without naming a file`);
   }
   return { type: 'call-end', call, outcome: call.kind === 'shell' ? outcomeOfExit(payload.exit) : 'ok' };
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import {
   accessSync,
   constants,
@@ -16,8 +17,19 @@ import { makePrivateFolder } from '../../store/paths';
 
 /** The file's text with its byte order mark, or undefined if there is no such file. */
 export function readSettings(file: string): string | undefined {
+  const bytes = bytesOf(file);
+  // UTF-16 without its mark can be valid UTF-8, full of zeros.
+  if (bytes && (!isUtf8(bytes) || bytes.includes(0))) {
+    throw new Refusal(
+      `${file} has another encoding than UTF-8, such as UTF-16. Save it as UTF-8, and try again.`,
+    );
+  }
+  return bytes?.toString();
+}
+
+function bytesOf(file: string): Buffer | undefined {
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+    return readFileSync(file);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw new Refusal(`Cannot read ${file}: ${messageOf(error)}`, { cause: error });

@@ -19,7 +19,7 @@ export interface HookSettings extends HookEntries {
   /** The members that a new file must have, such as a version. */
   readonly skeleton?: object;
   /** Looks at top-level settings that would keep the hook from running. */
-  notesOn?(setting: (key: string) => unknown): string[];
+  notesOn?(setting: (key: string) => unknown, document: JsonDocument): string[];
 }
 
 /** How our registration goes into one kind of settings file, and out again. */
@@ -43,7 +43,8 @@ export function readSettingsRegistration(file: string, store: Store, settings: H
     emptyContainers: (document) => emptyContainersOf(document, settings),
     added: (document, kept) => withEntries(document, settings, kept),
     removed: (document, kept) => withoutEntries(document, settings, kept),
-    notesOn: ({ root }) => settings.notesOn?.((key): unknown => memberOf(root, key)?.value) ?? [],
+    notesOn: (document) =>
+      settings.notesOn?.((key): unknown => memberOf(document.root, key)?.value, document) ?? [],
   });
 }
 

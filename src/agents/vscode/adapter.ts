@@ -1,6 +1,7 @@
 import type { Store } from '../../store/paths';
+import { SETTLE_OWN_CALLS, TURN_COMPLETED } from '../common-signals';
 import { isFirstDelivery } from '../first-delivery';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
 import { recall, remember } from './notes';
 import { asSubagent, isSubagentTask, spawnEnded, spawnStarted, subagentStarted } from './subagents';
@@ -8,9 +9,7 @@ import { callEnded, callOf, todosOf } from './tools';
 
 const SOURCE = 'urn:microsoft:vscode';
 
-const SETTLE_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'unclosed' };
 const CHECK_SAVES: Signal = { type: 'check-saves' };
-const TURN_END: Signal = { type: 'turn-end', outcome: 'completed' };
 
 export function translate(input: unknown, { store }: AdapterContext): Report[] {
   const payload = fieldsOf(input);
@@ -18,18 +17,8 @@ export function translate(input: unknown, { store }: AdapterContext): Report[] {
   const event = textOf(payload.hookEventName) ?? requiredText(payload, 'hook_event_name');
   const id = textOf(payload.sessionId) ?? requiredText(payload, 'session_id');
   const { tool_use_id, agent_id, prompt } = payload;
-  if (
-    !isFirstDelivery(store, [
-      SOURCE,
-      id,
-      event,
-      requiredText(payload, 'timestamp'),
-      tool_use_id,
-      agent_id,
-      prompt,
-    ])
-  )
-    return [];
+  const identity = [SOURCE, id, event, requiredText(payload, 'timestamp'), tool_use_id, agent_id, prompt];
+  if (!isFirstDelivery(store, identity)) return [];
 
   const cwd = textOf(payload.cwd);
   const report: Report = {
@@ -49,7 +38,7 @@ function reportsOf(event: string, payload: Fields, report: Report, store: Store)
     case 'SessionStart':
       return [saying({ type: 'session-start', trigger: payload.source === 'new' ? 'startup' : 'resume' })];
     case 'UserPromptSubmit': {
-      const prompt = payload.prompt === '' ? '' : requiredText(payload, 'prompt');
+      const prompt = requiredPrompt(payload);
       if (isSubagentTask(store, report, prompt)) return [];
       const turn = requiredText(payload, 'timestamp');
       remember(store, 'turn', [id], turn);
@@ -73,11 +62,13 @@ function reportsOf(event: string, payload: Fields, report: Report, store: Store)
       if (report.turn === undefined) remember(store, 'turn', [id], null);
       return [subagentStarted(store, report, subagentOf(payload))];
     case 'SubagentStop':
-      return [asSubagent(store, report, subagentOf(payload), [CHECK_SAVES, SETTLE_OWN_CALLS, TURN_END])];
+      return [
+        asSubagent(store, report, subagentOf(payload), [CHECK_SAVES, SETTLE_OWN_CALLS, TURN_COMPLETED]),
+      ];
     case 'Stop':
-      return [saying(SETTLE_OWN_CALLS, TURN_END)];
+      return [saying(SETTLE_OWN_CALLS, TURN_COMPLETED)];
     default:
-      return [];
+      return passOver(event, payload);
   }
 }
 

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Refusal } from '../../refusal';
-import { pathsOfPatch } from '../patch-paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { patchCall } from '../patch-paths';
+import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
 import type { Call, Signal } from '../signal';
 
 const TODO_TOOL = 'manage_todo_list';
@@ -40,10 +39,10 @@ export function callOf(payload: Fields): Call | undefined {
       return {
         ...named,
         kind: 'edit',
-        paths: listOf(input, 'replacements').flatMap((each) => filesOf(each, cwd)),
+        paths: requiredList(input, 'replacements').flatMap((each) => filesOf(each, cwd)),
       };
     case 'apply_patch':
-      return { ...named, kind: 'edit', ...pathsOfPatch(requiredText(input, 'input'), cwd) };
+      return patchCall(named, requiredText(input, 'input'), cwd);
     case 'run_in_terminal':
       return { ...named, kind: 'shell', command: textOf(input.command) };
     case 'runSubagent':
@@ -70,7 +69,7 @@ export function callEnded(call: Call, payload: Fields): Signal {
 export function todosOf(payload: Fields): Signal[] {
   const input = fieldsOf(payload.tool_input);
   if (payload.tool_name !== TODO_TOOL || input.operation === 'read') return [];
-  const todos = listOf(input, 'todoList').map((item) => ({
+  const todos = requiredList(input, 'todoList').map((item) => ({
     title: requiredText(item, 'title'),
     status: requiredText(item, 'status'),
   }));
@@ -82,13 +81,4 @@ function filesOf(input: Fields, cwd: string): string[] {
   const name = requiredText(input, 'filePath');
   if (name.startsWith('file:')) return [fileURLToPath(name)];
   return name.startsWith('untitled:') ? [] : [resolve(cwd, name)];
-}
-
-function listOf(input: Fields, name: string): Fields[] {
-  const list = input[name];
-  if (!Array.isArray(list))
-    throw new Refusal(
-      `The payload has no list "${name}". The agent may have changed what it sends to hooks.`,
-    );
-  return list.map(fieldsOf);
 }

@@ -34,6 +34,17 @@ export const patch = (...lines: string[]) =>
 
 export const PATCHING_MODEL = { COPILOT_MODEL: 'gpt-5.4' };
 
+/** They lead Copilot to the scripted model at `url`. */
+export const offlineVariables = (url: string) => ({
+  COPILOT_OFFLINE: 'true',
+  COPILOT_AUTO_UPDATE: 'false',
+  COPILOT_MODEL: 'scripted',
+  COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+  COPILOT_PROVIDER_API_KEY: 'scripted',
+  // The program unpacks itself there, which would take seconds in each new home.
+  XDG_CACHE_HOME: join(repository, '.cache', 'agents', 'copilot-unpacked'),
+});
+
 export interface CopilotRun extends DriverRun {
   args?: string[];
   /** Copilot hides the model's address from its shells. A nested run can source it from this file. */
@@ -48,15 +59,7 @@ export function runCopilot(
   const allArgs = ['-p', prompt, '--allow-all', '--output-format', 'json', ...args];
   if (resume) allArgs.push(`--resume=${resume}`);
   return withModel(chatCompletions, script, async (url) => {
-    const offline = {
-      COPILOT_OFFLINE: 'true',
-      COPILOT_AUTO_UPDATE: 'false',
-      COPILOT_MODEL: 'scripted',
-      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
-      COPILOT_PROVIDER_API_KEY: 'scripted',
-      // The program unpacks itself there, which would take seconds in each new home.
-      XDG_CACHE_HOME: join(repository, '.cache', 'agents', 'copilot-unpacked'),
-    };
+    const offline = offlineVariables(url);
     const exports = Object.entries(offline).map(([name, value]) => `export ${name}='${value}'\n`);
     if (envFile) writeFileSync(envFile, exports.join(''));
     const run = await runAgent(box, 'copilot', allArgs, { ...options, env: { ...offline, ...env } });
