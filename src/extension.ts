@@ -8,6 +8,7 @@ import type { LiveLedger } from './editor/live/live-ledger';
 import * as pages from './editor/pages';
 import type { Pages } from './editor/pages/pages';
 import * as review from './editor/review';
+import * as running from './editor/running';
 import * as saves from './editor/saves';
 import * as sessions from './editor/sessions';
 import * as settings from './editor/settings';
@@ -22,6 +23,7 @@ export interface TestAccess {
   ledger: LiveLedger;
   files: LedgerView;
   sessions: LedgerView;
+  running: vscode.StatusBarItem;
   pages: Pages;
   streams: streams.Streams;
 }
@@ -43,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
     ledger,
     files: files.register(host, ledger, filter),
     sessions: sessions.register(host, ledger, filter),
+    running: running.register(host, ledger),
     pages: openPages,
     streams: streams.register(host, ledger, openPages),
   };

@@ -2,10 +2,17 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type * as vscode from 'vscode';
 
+interface Folder {
+  name: string;
+  path: string;
+  /** Its path as the editor has it. */
+  opened: string;
+}
+
 /** The open folders under every name an agent may know them by: as opened, and with symlinks resolved. */
 export class Workspace {
   private constructor(
-    private readonly folders: readonly { name: string; path: string }[],
+    private readonly folders: readonly Folder[],
     private readonly multiRoot: boolean,
   ) {}
 
@@ -14,7 +21,7 @@ export class Workspace {
     const named = await Promise.all(
       open.map(async ({ name, uri: { fsPath } }) => {
         const real = await realpath(fsPath).catch(() => fsPath);
-        return [...new Set([fsPath, real])].map((path) => ({ name, path }));
+        return [...new Set([fsPath, real])].map((path) => ({ name, path, opened: fsPath }));
       }),
     );
     return new Workspace(named.flat(), open.length > 1);
@@ -27,17 +34,27 @@ export class Workspace {
 
   /** A path as short as the workspace allows; one outside it stays absolute. */
   shorten(path: string): string {
-    for (const folder of this.folders) {
-      const inner = relative(folder.path, path);
-      if (!isAbsolute(path) || isAbsolute(inner) || inner.split(sep)[0] === '..') continue;
-      return this.multiRoot ? join(folder.name, inner) : inner;
-    }
-    return path;
+    const place = this.locate(path);
+    if (!place) return path;
+    return this.multiRoot ? join(place.folder.name, place.inner) : place.inner;
+  }
+
+  /** The path under which the Explorer lists it. */
+  asOpened(path: string): string {
+    const place = this.locate(path);
+    return place ? join(place.folder.opened, place.inner) : path;
   }
 
   /** A file's name, and its folder, which is empty at the top of the workspace. */
   split(path: string): { name: string; folder: string } {
     const folder = dirname(this.shorten(path));
     return { name: basename(path), folder: folder === '.' ? '' : folder };
+  }
+
+  private locate(path: string): { folder: Folder; inner: string } | undefined {
+    if (!isAbsolute(path)) return undefined;
+    return this.folders
+      .map((folder) => ({ folder, inner: relative(folder.path, path) }))
+      .find(({ inner }) => !isAbsolute(inner) && inner.split(sep)[0] !== '..');
   }
 }

@@ -15,13 +15,17 @@ export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
   deleted: 'they were deleted with their session',
 };
 
-/** Each completes "Other people's lines are in this diff too: …". */
+/** Each says why a file's own lines cannot be told from the others. */
 export const MIXED_REASONS: Record<MixedReason, string> = {
   conflict: 'both changed the same lines',
   binary: 'a binary or UTF-16 file cannot be merged',
   replaced: 'the file was removed and made anew in between',
   unknown: 'some of its contents are unknown',
 };
+
+/** Where contents are unknown, so is whether anyone else wrote a line. */
+export const describeMixed = (reason: MixedReason): string =>
+  `Other lines ${reason === 'unknown' ? 'may be' : 'are'} in this diff too: ${MIXED_REASONS[reason]}.`;
 
 export function describeOutside({
   outside,

@@ -1,4 +1,4 @@
-import type { EvidenceKey, Narrowing, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
+import type { EvidenceKey, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
 import { unattributedReceipts } from '../ledger/receipt-queries';
 import { revertTimes } from '../ledger/reverts';
 import { describeSession, resolveSession, rootIds, rootRevision } from '../ledger/session-queries';
@@ -18,7 +18,9 @@ import {
   groupTotalsOf,
   leadingTotals,
 } from './file-groups';
-import { receiptsIn, rootOf, type Scope, trailIn, unknownChangesIn } from './scope';
+import { contentsAt, filesUnder, type FolderContents, type Level } from './folders';
+import { type Part, receiptsIn, rootOf, type Scope, trailIn, unknownChangesIn } from './scope';
+import type { Selection } from './selection';
 
 export type { Snapshot } from './evidence';
 
@@ -35,12 +37,24 @@ export interface RootSummary {
 export interface FilesApi {
   /** Newest first. */
   roots(filter: RootFilter): { roots: RootSummary[]; more: boolean };
+  /** Of any session, with its descendants. */
+  summary(session: string): RootSummary;
   /** Files Changed for the session's root. `limit` cuts `files`, not `totals`. */
   files(session: string, limit?: number): FilesChanged;
   /** Narrowed to the session and its descendants, or further. Pass the same to `changes`. */
-  filesWithin(session: string, limit?: number, narrowing?: Narrowing): FilesChanged;
+  filesWithin(session: string, limit?: number, narrowing?: Part): FilesChanged;
   /** `filesWithin`, with the files of one group only, so that each group is paged by itself. */
-  filesInGroup(session: string, group: FileGroup, limit?: number, narrowing?: Narrowing): GroupedFiles;
+  filesInGroup(session: string, group: FileGroup, limit?: number, narrowing?: Part): GroupedFiles;
+  /** One level of a group's files. `limit` cuts the folders and then the files, and `total` counts both. */
+  folderContents(
+    session: string,
+    group: FileGroup,
+    level: Level,
+    limit: number,
+    narrowing?: Part,
+  ): FolderContents & { total: number };
+  /** The files of a scope, or of some of its folders. `limit` cuts `files`, not `totals`. */
+  selectedFiles(selection: Omit<Selection, 'receipt'>, limit: number): Pick<FilesChanged, 'files' | 'totals'>;
   /** The files of one of `gitOperations`. */
   gitOperationFiles(session: string, call: number, limit?: number): ChangedFile[];
   unattributed(folders?: readonly string[], limit?: number): FilesChanged;
@@ -49,7 +63,7 @@ export interface FilesApi {
     root: string | null,
     file: Pick<ChangedFile, 'path' | 'imported'>,
     limit?: number,
-    narrowing?: Narrowing,
+    narrowing?: Part,
   ): Change[];
   snapshot(key: EvidenceKey): Snapshot;
   /** The first or last bytes of a path that the session or its descendants recorded. */
@@ -96,13 +110,23 @@ export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
   const netted = new Recent<Netted>(8);
   const nettedOf = (scope: Scope): Netted => netted.get(version(scope), () => net(scope));
 
-  /** Only the files on the page are compared with the disk. */
+  const scopeOf = (session: string, narrowing?: Part): Scope => ({
+    session: publicId(resolveSession(ledger, session)),
+    ...narrowing,
+  });
+
   function page(scope: Scope, limit?: number, group?: FileGroup): FilesChanged {
-    const { changed, lastReceipts } = nettedOf(scope);
+    const { changed } = nettedOf(scope);
+    const listed = group ? filesIn(group, changed.files) : changed.files;
+    return { ...changed, files: upToDate(scope, listed.slice(0, limit)) };
+  }
+
+  /** Only the files on a page are compared with the disk. */
+  function upToDate(scope: Scope, files: ChangedFile[]): ChangedFile[] {
+    const { lastReceipts } = nettedOf(scope);
     const hasChanged = changedSince.test();
     const reverted = revertTimes(ledger, rootOf(ledger, scope.session));
-    const listed = group ? filesIn(group, changed.files) : changed.files;
-    const files = listed.slice(0, limit).map((file) => {
+    return files.map((file) => {
       const last = lastReceipts.get(file.path);
       if (!last || file.imported) return file;
       // What came after a turn is most often the next turn.
@@ -114,12 +138,11 @@ export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
         revertedAt: revertedAt > last.time ? revertedAt : null,
       };
     });
-    return { ...changed, files };
   }
 
   const totalled = new Recent<GroupTotals>(5000);
-  function summaryOf(root: number): RootSummary {
-    const session = describeSession(ledger, root);
+  function summaryOf(id: number): RootSummary {
+    const session = describeSession(ledger, id);
     const scope = { session: session.id };
     const origin = session.forkedFrom && describeSession(ledger, resolveSession(ledger, session.forkedFrom));
     const groups = totalled.get(version(scope), () => nettedOf(scope).groups);
@@ -138,20 +161,40 @@ export function filesApi({ ledger }: Context, measure: Measure): FilesApi {
         return { roots: ids.slice(0, filter.limit).map(summaryOf), more: ids.length > filter.limit };
       }),
 
+    summary: (session) => ledger.read(() => summaryOf(resolveSession(ledger, session))),
+
     files: (session, limit) => ledger.read(() => page({ session: publicId(rootOf(ledger, session)) }, limit)),
 
-    filesWithin: (session, limit, narrowing) =>
-      ledger.read(() => page({ session: publicId(resolveSession(ledger, session)), ...narrowing }, limit)),
+    filesWithin: (session, limit, narrowing) => ledger.read(() => page(scopeOf(session, narrowing), limit)),
 
     filesInGroup: (session, group, limit, narrowing) =>
       ledger.read(() => {
-        const scope = { session: publicId(resolveSession(ledger, session)), ...narrowing };
+        const scope = scopeOf(session, narrowing);
         return { ...page(scope, limit, group), totals: nettedOf(scope).groups };
+      }),
+
+    folderContents: (session, group, level, limit, narrowing) =>
+      ledger.read(() => {
+        const scope = scopeOf(session, narrowing);
+        const { folders, files } = contentsAt(level, filesIn(group, nettedOf(scope).changed.files));
+        return {
+          folders: folders.slice(0, limit),
+          files: upToDate(scope, files.slice(0, Math.max(limit - folders.length, 0))),
+          total: folders.length + files.length,
+        };
+      }),
+
+    selectedFiles: ({ session, paths, imported, ...narrowing }, limit) =>
+      ledger.read(() => {
+        const { changed, groups } = nettedOf(scopeOf(session, narrowing));
+        const all = filesIn((imported ?? groups.live.files === 0) ? 'imported' : 'live', changed.files);
+        const files = paths ? paths.flat().flatMap((folder) => filesUnder(folder, all)) : all;
+        return { files: files.slice(0, limit), totals: totalsOf(files, paths ? 0 : changed.unknown.length) };
       }),
 
     gitOperationFiles: (name, call, limit) =>
       ledger.read(() => {
-        const scope = { session: publicId(resolveSession(ledger, name)) };
+        const scope = scopeOf(name);
         const receipts = receiptsIn(ledger, scope).filter(
           (each) => each.call === call && each.gitOperation !== null,
         );

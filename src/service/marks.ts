@@ -3,12 +3,15 @@ import type { ChangedFile } from '../review/model';
 import { ownTrails } from '../review/net';
 import type { Context } from './context';
 import { receiptsIn, rootOf, type Scope } from './scope';
+import { selectedTrails, type Selection } from './selection';
 
 export type SeenFile = Pick<ChangedFile, 'path' | 'imported' | 'newestReceipt'>;
 
 export interface MarksApi {
   /** Marks the files as they were listed for this scope. A change that arrived since stays unreviewed. */
   markReviewed(scope: Scope, files: readonly SeenFile[], reviewed: boolean): void;
+  /** Marks all that the selection holds now. */
+  markAllReviewed(selection: Selection, reviewed: boolean): void;
 }
 
 export function marksApi({ ledger }: Context): MarksApi {
@@ -27,6 +30,12 @@ export function marksApi({ ledger }: Context): MarksApi {
           seen.map(({ id }) => id),
           reviewed,
         );
+      }),
+
+    markAllReviewed: (selection, reviewed) =>
+      ledger.write(() => {
+        const ids = selectedTrails(ledger, selection).flatMap(({ receipts }) => receipts.map(({ id }) => id));
+        setReviewed(ledger, rootOf(ledger, selection.session), ids, reviewed);
       }),
   };
 }

@@ -7,7 +7,13 @@ import { sessionById } from '../ledger/sessions';
 import { type Placed, turnFinder } from '../ledger/turn-queries';
 import { type FileTrail, ownTrails } from '../review/net';
 
-export interface Scope extends Narrowing {
+/** Less than a session with all its descendants. */
+export interface Part extends Narrowing {
+  /** Only what this one among them did. Unlike `alone`, it can name a deleted session. */
+  origin?: string;
+}
+
+export interface Scope extends Part {
   session: string;
 }
 
@@ -20,7 +26,7 @@ function narrowed<Change extends Placed>(
   of: (session: number) => Change[],
 ): Change[] {
   const id = resolveSession(ledger, scope.session);
-  const own = scope.alone ? originById(ledger, id).id : undefined;
+  const own = scope.alone ? originById(ledger, id).id : scope.origin;
   const turnOf = scope.turn === undefined ? undefined : turnFinder(ledger, id);
   return of(id).filter(
     (change) => (own === undefined || change.origin?.id === own) && turnOf?.(change) === scope.turn,

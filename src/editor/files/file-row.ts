@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { Origin } from '../../ledger/model';
 import type { Change, ChangedFile } from '../../review/model';
-import { describeOutside, MIXED_REASONS } from '../../review/wording';
+import { describeMixed, describeOutside } from '../../review/wording';
+import type { Part } from '../../service/scope';
 import type { Selection } from '../../service/selection';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { type Comparison, openCommand } from '../snapshots/open';
@@ -19,17 +20,41 @@ import {
 import { ChangeRow } from './change-rows';
 import { STATUSES, statusUri } from './status';
 
+const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
+
 const ORIGINS_IN_TOOLTIP = 8;
+
+export const OWN_LINES = 'own lines only';
+export const WITH_OTHERS = "with others' lines";
 
 /** Whose files a list holds: those of a session and its descendants, or nobody's. */
 export interface Owner {
   readonly session: string | null;
+  readonly part?: Part;
   readonly title: string;
   /** The files are those of one git operation, and have no changes to list. */
   readonly isGit?: boolean;
 }
 
+export type SessionOwner = Owner & { session: string };
+
 export const fileKey = ({ path }: ChangedFile): string => `file:${path}`;
+
+/** Like the line counts, it leaves out what others wrote in between, where that can be done. */
+export function comparisonOf(file: ChangedFile, whose: string): Comparison {
+  const { own, path, previousPath } = file;
+  if (own.kind !== 'merged') return recordedComparison(file, whose);
+  const difference = { ...file, after: own.after, afterKey: own.afterKey };
+  return { path, previousPath, difference, author: dotted(OWN_LINES, whose) };
+}
+
+/** The first recorded bytes against the last. */
+function recordedComparison(file: ChangedFile, whose: string): Comparison {
+  const { path, previousPath, imported, own } = file;
+  const hasOthers = own.kind === 'merged' || (own.kind === 'mixed' && own.reason !== 'unknown');
+  const author = dotted(imported && 'imported', hasOthers && WITH_OTHERS, whose);
+  return { path, previousPath, difference: file, author };
+}
 
 export class FileRow implements Row {
   readonly key: string;
@@ -39,34 +64,25 @@ export class FileRow implements Row {
     private readonly scope: Scope,
     readonly owner: Owner,
     readonly file: ChangedFile,
+    /** The row above it names its folder. */
+    private readonly inFolder = false,
   ) {
     this.key = fileKey(file);
     this.origins = living(file.origins);
   }
 
   get selection(): Selection | undefined {
-    const { session, isGit } = this.owner;
+    const { session, part, isGit } = this.owner;
     const { path, imported } = this.file;
-    return session === null || isGit ? undefined : { session, paths: [[path]], imported };
+    return session === null || isGit ? undefined : { session, ...part, paths: [[path]], imported };
   }
 
-  /** Like the line counts, it leaves out what others wrote in between, where that can be done. */
   get comparison(): Comparison {
-    const { own } = this.file;
-    if (own.kind !== 'merged') return this.recorded;
-    const difference = { ...this.file, after: own.after, afterKey: own.afterKey };
-    return { ...this.recorded, difference, author: dotted('own lines only', this.owner.title) };
+    return comparisonOf(this.file, this.owner.title);
   }
 
-  /** The first recorded bytes against the last. */
   get recorded(): Comparison {
-    const { path, previousPath, imported, own } = this.file;
-    const author = dotted(
-      imported && 'imported',
-      own.kind !== 'whole' && "with others' lines",
-      this.owner.title,
-    );
-    return { path, previousPath, difference: this.file, author };
+    return recordedComparison(this.file, this.owner.title);
   }
 
   item(): RowItem {
@@ -85,7 +101,7 @@ export class FileRow implements Row {
     );
     return {
       label: name,
-      description: dotted(folder, lineCounts(file), notes),
+      description: dotted(!this.inFolder && folder, lineCounts(file), notes),
       tooltip: lines(
         file.path,
         dotted(status, from, spokenLineCounts(file), remarkOf(file), counted(file.changes, 'change')),
@@ -97,6 +113,11 @@ export class FileRow implements Row {
         file.origins.length > ORIGINS_IN_TOOLTIP && `and ${file.origins.length - ORIGINS_IN_TOOLTIP} more`,
       ),
       accessibilityInformation: { label: dotted(name, folder, status, spokenLineCounts(file), notes) },
+      checkboxState: this.selection && {
+        state: file.reviewed ? Checked : Unchecked,
+        tooltip: file.reviewed ? 'Mark as Not Reviewed' : 'Mark as Reviewed',
+        accessibilityInformation: { label: `${name} reviewed` },
+      },
       resourceUri: statusUri(file.path, file.status),
       // Without this, a row that can be expanded gets a folder's icon.
       iconPath: vscode.ThemeIcon.File,
@@ -113,7 +134,7 @@ export class FileRow implements Row {
 
   changes(limit?: number): Promise<Change[]> {
     const { path, imported } = this.file;
-    return this.scope.api.changes(this.owner.session, { path, imported }, limit);
+    return this.scope.api.changes(this.owner.session, { path, imported }, limit, this.owner.part);
   }
 
   async children(paging: Paging): Promise<Row[]> {
@@ -134,7 +155,7 @@ function outsideSentences({ outside, own }: ChangedFile): (string | false)[] {
   return [
     outside.between && 'Someone else changed this file between two of these changes.',
     own.kind === 'merged' && "The diff and the line counts hold only this session's own lines.",
-    own.kind === 'mixed' && `Other lines are in this diff too: ${MIXED_REASONS[own.reason]}.`,
+    own.kind === 'mixed' && describeMixed(own.reason),
     outside.since && 'Someone else has changed it since the last of these changes.',
   ];
 }

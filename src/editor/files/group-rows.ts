@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Origin } from '../../ledger/model';
-import type { GitOperation, Totals } from '../../review/model';
+import type { GitOperation } from '../../review/model';
+import type { Selection } from '../../service/selection';
 import { clipped, counted, dotted, lines, oneLine } from '../plain-text';
 import { contextOf, labelled, NoteRow, type Paging, type Row, type RowItem } from '../tree/row';
 import { PAGE_SIZES, type Scope } from '../tree/scope';
@@ -13,66 +14,72 @@ import {
   spokenLineCounts,
   totalsNote,
 } from '../wording';
+import type { FilesScope } from './arrangement';
 import { COMMAND_IN_TOOLTIP, UnknownChangeRow } from './change-rows';
-import { FileRow, type Owner } from './file-row';
+import { type FileList, filePage, withMoreFiles } from './file-list';
+import { FileRow, type SessionOwner } from './file-row';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 export const IMPORTED_KEY = 'imported';
 
-type SessionOwner = Owner & { session: string };
+export const NO_CHANGES = new NoteRow('No recorded changes');
 
 /** What a session and its descendants changed: their own files first, then what is kept apart from those. */
-export async function changedRows(scope: Scope, owner: SessionOwner, paging: Paging): Promise<Row[]> {
+export async function changedRows(scope: FilesScope, owner: SessionOwner, paging: Paging): Promise<Row[]> {
   const limit = paging.limit(PAGE_SIZES.files);
-  const { files, unknown, gitOperations, totals } = await scope.api.filesInGroup(
+  const { unknown, gitOperations, totals } = await scope.api.filesInGroup(
     owner.session,
     'live',
-    limit,
+    0,
+    owner.part,
   );
+  const listOf = (group: FileList['group']): FileList => ({ scope, owner, group, totals: totals[group] });
+  const files = await filePage(listOf('live'), limit);
   const live = [
-    ...files.map((file) => new FileRow(scope, owner, file)),
+    ...files.rows,
     ...unknown.slice(0, limit).map((change) => new UnknownChangeRow(scope, change)),
     ...gitOperations.slice(0, limit).map((operation) => new GitOperationRow(scope, owner, operation)),
   ];
-  const rows = withMoreFiles(live, totals.live.files + unknown.length + gitOperations.length, paging);
-  if (totals.imported.files > 0) rows.push(new ImportedRow(scope, owner, totals.imported, live.length === 0));
-  return rows.length > 0 ? rows : [new NoteRow('No recorded changes')];
-}
-
-export function withMoreFiles(rows: Row[], total: number, paging: Paging): Row[] {
-  const left = total - rows.length;
-  return left > 0 ? [...rows, paging.moreRow(`Show more files (${left} left)`)] : [...rows];
+  const rows = withMoreFiles(
+    { rows: live, total: files.total + unknown.length + gitOperations.length },
+    paging,
+  );
+  if (totals.imported.files > 0) rows.push(new ImportedRow(listOf('imported'), live.length === 0));
+  return rows.length > 0 ? rows : [NO_CHANGES];
 }
 
 class ImportedRow implements Row {
   readonly key = IMPORTED_KEY;
+  readonly title: string;
+  readonly selection: Selection;
 
   constructor(
-    private readonly scope: Scope,
-    private readonly owner: SessionOwner,
-    private readonly totals: Totals,
+    private readonly list: FileList,
     private readonly alone: boolean,
-  ) {}
+  ) {
+    const { session, part, title } = list.owner;
+    this.title = dotted('imported', title);
+    this.selection = { session, ...part, imported: true };
+  }
 
   item(): RowItem {
     const label = 'Imported history';
+    const { totals } = this.list;
     return {
       label,
-      description: totalsNote(this.totals, lineCounts),
+      description: totalsNote(totals, lineCounts),
       tooltip:
         "Edits that the agent's own transcript proves. They were not seen live, and what shell commands changed is missing.",
-      accessibilityInformation: { label: dotted(label, totalsNote(this.totals, spokenLineCounts)) },
+      accessibilityInformation: { label: dotted(label, totalsNote(totals, spokenLineCounts)) },
       iconPath: new vscode.ThemeIcon('history'),
       collapsibleState: this.alone ? Expanded : Collapsed,
+      contextValue: 'group hasSelection',
     };
   }
 
   async children(paging: Paging): Promise<Row[]> {
-    const { scope, owner } = this;
-    const { files } = await scope.api.filesInGroup(owner.session, 'imported', paging.limit(PAGE_SIZES.files));
-    const rows = files.map((file) => new FileRow(scope, owner, file));
-    return withMoreFiles(rows, this.totals.files, paging);
+    return withMoreFiles(await filePage(this.list, paging.limit(PAGE_SIZES.files)), paging);
   }
 }
 

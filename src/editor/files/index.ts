@@ -1,41 +1,79 @@
 import * as vscode from 'vscode';
+import type { SessionRecord } from '../../ledger/model';
 import { Refusal } from '../../refusal';
+import type { RootSummary } from '../../service/api';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { sessionKey } from '../sessions/appearance';
 import { sessionCommands } from '../sessions/choose';
-import { openCommand } from '../snapshots/open';
 import type { ViewFilter } from '../tree/filter';
+import { follow } from '../tree/follow';
 import { createLedgerView, type LedgerView } from '../tree/ledger-view';
 import { revealRow } from '../tree/reveal';
-import { fileKey, type FileRow } from './file-row';
+import { PAGE_SIZES } from '../tree/scope';
+import { Workspace } from '../workspace';
+import { ArrangementChoice } from './arrangement';
+import { registerCurrentFile } from './current-file';
+import { registerDiffs } from './diffs';
+import { fileKey } from './file-row';
 import { IMPORTED_KEY } from './group-rows';
+import { badgeOf, registerMarks } from './marks';
+import { sessionPartKey } from './part-rows';
 import { narrowedRows, topRows } from './root-rows';
 import { statusDecorations } from './status';
+import { registerSteps } from './steps';
 
 export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): LedgerView {
+  const arrangement = new ArrangementChoice(host);
   let narrowedTo: string | undefined;
 
   const files = createLedgerView(host, ledger, filter, {
     name: 'files',
-    async topRows(scope, paging) {
-      try {
-        if (narrowedTo !== undefined) return await narrowedRows(scope, narrowedTo);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        // The session was deleted.
-        narrow(undefined);
-      }
-      return topRows(scope, paging);
+    note: () => arrangement.current.grouping !== 'file' && `by ${arrangement.current.grouping}`,
+    async topRows(viewScope, paging) {
+      const scope = { ...viewScope, ...arrangement.current };
+      const only = await narrowedSummary();
+      return only ? narrowedRows(scope, only) : topRows(scope, paging);
     },
   });
+
+  async function narrowedSummary(): Promise<RootSummary | undefined> {
+    try {
+      if (narrowedTo !== undefined) return await ledger.api.summary(narrowedTo);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      // The session was deleted.
+      narrow(undefined);
+    }
+    return undefined;
+  }
+
+  /** Apart from the rows, which are not loaded while the view is hidden. */
+  async function countUnreviewed(): Promise<number> {
+    if (ledger.state.kind !== 'ready') return 0;
+    const only = await narrowedSummary();
+    if (only) return only.unreviewed;
+    const workspace = await Workspace.of(vscode.workspace.workspaceFolders);
+    const { roots } = await ledger.api.roots({ ...filter.rootsOf(workspace), limit: PAGE_SIZES.roots });
+    return roots.reduce((sum, { unreviewed }) => sum + unreviewed, 0);
+  }
 
   function narrow(session: string | undefined): void {
     if (session === narrowedTo) return;
     narrowedTo = session;
     host.setContext('narrowed', session !== undefined);
     files.view.title = session === undefined ? 'Files Changed' : 'Files Changed by One Session';
-    files.tree.refresh();
+    files.update();
+  }
+
+  /** The way from its root's row to a descendant's work, where the arrangement has one place for that. */
+  async function keysBelowRoot({ id, root }: SessionRecord): Promise<string[]> {
+    const { grouping, layout } = arrangement.current;
+    if (id === root) return [];
+    if (grouping === 'session') return [sessionPartKey(id)];
+    const [first] =
+      grouping === 'file' && layout === 'list' ? (await ledger.api.filesWithin(id, 1)).files : [];
+    return first ? [...(first.imported ? [IMPORTED_KEY] : []), fileKey(first)] : [];
   }
 
   const onSession = sessionCommands(host, ledger);
@@ -44,17 +82,22 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
     const [row] = await files.tree.getChildren();
     if (row) await files.view.reveal(row, { select: false, expand: true });
   });
-  onSession('revealInFiles', { question: 'Whose files should be revealed?' }, async ({ id, root }) => {
+  onSession('revealInFiles', { question: 'Whose files should be revealed?' }, async (session) => {
     narrow(undefined);
-    const [first] = id === root ? [] : (await ledger.api.filesWithin(id, 1)).files;
-    const below = first ? [...(first.imported ? [IMPORTED_KEY] : []), fileKey(first)] : [];
-    await revealRow(files, filter, await ledger.api.session(root), [sessionKey(root), ...below]);
-  });
-  host.command('openRecorded', (row: FileRow) => {
-    const { command, arguments: args = [] } = openCommand(row.recorded);
-    return vscode.commands.executeCommand(command, ...(args as unknown[]));
+    const keys = [sessionKey(session.root), ...(await keysBelowRoot(session))];
+    await revealRow(files, filter, await ledger.api.session(session.root), keys);
   });
   host.command('clearNarrowing', () => narrow(undefined));
-  host.own(vscode.window.registerFileDecorationProvider(statusDecorations));
+  registerDiffs(host, ledger);
+  registerCurrentFile(host, ledger);
+  registerMarks(host, ledger, files);
+  registerSteps(host, files);
+  host.own(
+    arrangement.onDidChange(() => files.update()),
+    files.tree.onDidChangeTreeData(
+      follow(host, countUnreviewed, (count) => (files.view.badge = badgeOf(count))),
+    ),
+    vscode.window.registerFileDecorationProvider(statusDecorations),
+  );
   return files;
 }

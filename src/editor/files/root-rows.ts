@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { SessionRecord } from '../../ledger/model';
 import type { Totals } from '../../review/model';
 import type { RootSummary } from '../../service/api';
-import { dotted, lines, oneLine } from '../plain-text';
+import { counted, dotted, lines, oneLine } from '../plain-text';
 import { sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
 import { ActionRow, type Paging, type Row, type RowItem } from '../tree/row';
 import { PAGE_SIZES, type Scope } from '../tree/scope';
@@ -16,13 +16,15 @@ import {
   spokenLineCounts,
   totalsNote,
 } from '../wording';
+import type { FilesScope } from './arrangement';
+import { withMoreFiles } from './file-list';
 import { FileRow, type Owner } from './file-row';
-import { changedRows, withMoreFiles } from './group-rows';
+import { groupedRows } from './part-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 /** The roots, newest first, and then the changes that belong to none. */
-export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
+export async function topRows(scope: FilesScope, paging: Paging): Promise<Row[]> {
   const [{ roots, more }, unattributed] = await Promise.all([
     scope.api.roots({ ...scope.filter, limit: paging.limit(PAGE_SIZES.roots) }),
     scope.api.unattributed(scope.filter.folders, 0),
@@ -34,10 +36,9 @@ export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
 }
 
 /** One session with its descendants, and the way back. */
-export async function narrowedRows(scope: Scope, id: string): Promise<Row[]> {
-  const [session, { totals }] = await Promise.all([scope.api.session(id), scope.api.filesWithin(id, 0)]);
+export function narrowedRows(scope: FilesScope, summary: RootSummary): Row[] {
   return [
-    new NarrowedRow(scope, { session, totals, unreviewed: 0, forkOf: null }, true),
+    new NarrowedRow(scope, summary, true),
     new ActionRow('widen', 'clear-all', {
       title: 'Show All Sessions',
       command: 'agentLineage.clearNarrowing',
@@ -49,7 +50,7 @@ export class RootRow implements Row {
   readonly origins: SessionRecord[];
 
   constructor(
-    private readonly scope: Scope,
+    private readonly scope: FilesScope,
     readonly summary: RootSummary,
     private readonly expanded: boolean,
   ) {
@@ -61,7 +62,7 @@ export class RootRow implements Row {
   }
 
   item(): RowItem {
-    const { session, totals, forkOf } = this.summary;
+    const { session, totals, unreviewed, forkOf } = this.summary;
     const title = oneLine(session.title);
     const agent = session.edge === 'task_spawn' ? 'subagent' : agentOf(session);
     const fork = forkNote(session, forkOf);
@@ -72,6 +73,7 @@ export class RootRow implements Row {
       tooltip: lines(
         title,
         dotted(agent, totalsNote(totals, spokenLineCounts), fork),
+        unreviewed > 0 && `${counted(unreviewed, 'file')} to review`,
         modeSentence(session),
         session.cwd,
         `Last active ${fullTime(session.lastActivity)}`,
@@ -85,7 +87,7 @@ export class RootRow implements Row {
 
   children(paging: Paging): Promise<Row[]> {
     const { id, title } = this.summary.session;
-    return changedRows(this.scope, { session: id, title }, paging);
+    return groupedRows(this.scope, { session: id, title }, paging);
   }
 }
 
@@ -125,10 +127,7 @@ class UnattributedRow implements Row {
       scope.filter.folders,
       paging.limit(PAGE_SIZES.files),
     );
-    return withMoreFiles(
-      files.map((file) => new FileRow(scope, owner, file)),
-      totals.files,
-      paging,
-    );
+    const rows = files.map((file) => new FileRow(scope, owner, file));
+    return withMoreFiles({ rows, total: totals.files }, paging);
   }
 }

@@ -14,7 +14,7 @@ export const STATUSES: Record<Status, { letter: string; word: string; colour: st
 };
 
 /** The status is part of the URI, so one file can have another status under another root. */
-export function statusUri(path: string, status: Status): vscode.Uri {
+export function statusUri(path: string, status?: Status): vscode.Uri {
   return uriOf(STATUS_SCHEME, path).with({ query: status });
 }
 

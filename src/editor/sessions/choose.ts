@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { SessionRecord } from '../../ledger/model';
+import type { Selection } from '../../service/selection';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
@@ -20,12 +21,28 @@ type SessionCommand = (
   run: (session: SessionRecord, argument: unknown) => unknown,
 ) => void;
 
+type SelectionCommand = (
+  name: string,
+  question: string,
+  run: (selection: Selection, title: string) => unknown,
+) => void;
+
 /** Registers commands that take a session. */
 export function sessionCommands(host: Host, ledger: LiveLedger): SessionCommand {
   return (name, choice, run) =>
     host.command(name, async (target?: Row | string, argument?: unknown) => {
       const session = await chooseSession(ledger, target, choice);
       if (session) await run(session, argument);
+    });
+}
+
+/** Registers commands that take a row's selection, or else a whole session. */
+export function selectionCommands(host: Host, ledger: LiveLedger): SelectionCommand {
+  return (name, question, run) =>
+    host.command(name, async (target?: Row | string) => {
+      if (typeof target === 'object' && target.selection) return run(target.selection, target.title ?? '');
+      const session = await chooseSession(ledger, target, { question });
+      return session && run({ session: session.id }, session.title);
     });
 }
 

@@ -3,13 +3,11 @@ import type { LiveLedger } from '../live/live-ledger';
 import type { ViewFilter } from '../tree/filter';
 import { createLedgerView, type LedgerView } from '../tree/ledger-view';
 import { revealRow } from '../tree/reveal';
+import { RECHECK_MS } from '../tree/scope';
 import { sessionKey } from './appearance';
 import { sessionCommands } from './choose';
 import { registerLifecycle } from './lifecycle';
 import { topRows } from './session-rows';
-
-/** A killed agent stops being "running" through silence, which changes nothing in the ledger. */
-const RECHECK_MS = 5 * 60_000;
 
 export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): LedgerView {
   const sessions = createLedgerView(host, ledger, filter, {

@@ -109,13 +109,13 @@ class LinkRow implements Row {
   constructor(
     readonly key: keyof typeof LINKS,
     private readonly target: string,
-    private readonly title: string | null,
+    private readonly targetTitle: string | null,
   ) {}
 
   item(): RowItem {
     const { label, meaning } = LINKS[this.key];
     return {
-      ...labelled(label, oneLine(this.title ?? ''), 'link', `${meaning}\nClick to go to that session.`),
+      ...labelled(label, oneLine(this.targetTitle ?? ''), 'link', `${meaning}\nClick to go to that session.`),
       command: {
         title: 'Reveal in Sessions',
         command: 'agentLineage.revealInSessions',

@@ -3,7 +3,9 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, logFailure } from '../notify';
 import { SnapshotFileSystem } from './file-system';
+import { mayHold } from './multi-diff';
 import { explainUnknown } from './open';
+import { allTabs, urisOf } from './tabs';
 import { SNAPSHOT_SCHEME } from './uri';
 
 export function register(host: Host, ledger: LiveLedger): void {
@@ -28,22 +30,11 @@ async function rereadOpenSnapshots(files: SnapshotFileSystem): Promise<void> {
   const distinct = new Map(open.map((uri) => [uri.toString(), uri]));
   const lost = await files.reread([...distinct.values()].filter(({ scheme }) => scheme === SNAPSHOT_SCHEME));
 
-  const reasons = new Map(lost.map(({ uri, why }) => [uri.toString(), why]));
   for (const tab of allTabs()) {
-    const why = urisOf(tab)
-      .map((uri) => reasons.get(uri.toString()))
-      .find(Boolean);
+    const held = new Set(urisOf(tab).map(String));
+    const why = lost.find(({ uri }) => held.has(uri.toString()) || mayHold(tab, uri))?.why;
     if (why === undefined || tab.isDirty) continue;
     inform(`Closed ${tab.label}. ${why}`);
     await vscode.window.tabGroups.close(tab, true);
   }
-}
-
-function allTabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
-}
-
-function urisOf({ input }: vscode.Tab): vscode.Uri[] {
-  if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified];
-  return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? [input.uri] : [];
 }

@@ -36,6 +36,11 @@ export function openCommand(comparison: Comparison): vscode.Command {
   return { title, command: 'vscode.diff', arguments: [...sides, label] };
 }
 
+export async function openComparison(comparison: Comparison): Promise<void> {
+  const { command, arguments: args = [] } = openCommand(comparison);
+  await vscode.commands.executeCommand(command, ...(args as unknown[]));
+}
+
 /** There is no diff against an unknown side. This says why, and opens the other side if it has bytes. */
 export async function explainUnknown(comparison: Comparison): Promise<void> {
   const { path, difference } = comparison;
@@ -50,7 +55,7 @@ export async function explainUnknown(comparison: Comparison): Promise<void> {
   );
 }
 
-function uriOfSide({ path, previousPath, difference }: Comparison, side: SideName): vscode.Uri {
+export function uriOfSide({ path, previousPath, difference }: Comparison, side: SideName): vscode.Uri {
   return side === 'before'
     ? toSnapshotUri(previousPath ?? path, difference.beforeKey)
     : toSnapshotUri(path, difference.afterKey);

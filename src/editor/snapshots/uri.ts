@@ -1,6 +1,6 @@
 /**
- * A snapshot is `agent-lineage://<side>.<receipt>.<session>.<check>/<the file's path>`. The key is not in the
- * query because image previews refuse to load a URI that has one (VS Code 1.114).
+ * A snapshot is `agent-lineage://<side>.<receipt>.<session>[.turn<id>][.alone].<check>/<the file's path>`.
+ * The key is not in the query because image previews refuse to load a URI that has one (VS Code 1.114).
  */
 import { hash } from 'node:crypto';
 import * as vscode from 'vscode';
@@ -9,7 +9,7 @@ import type { EvidenceKey } from '../../ledger/model';
 export const SNAPSHOT_SCHEME = 'agent-lineage';
 
 /** An authority loses its case, which a session's id, being lower-case hexadecimal, does not mind. */
-const AUTHORITY = /^(before|after|own)\.(\d+)\.(\w+)\.(\w+)$/;
+const AUTHORITY = /^(before|after|own)\.(\d+)\.(\w+)(?:\.turn(\d+))?(\.alone)?\.(\w+)$/;
 const NO_SESSION = 'none';
 const WINDOWS_PATH = /^([a-z]:\\|\\\\)/i;
 
@@ -19,16 +19,20 @@ export function uriOf(scheme: string, path: string): vscode.Uri {
   return vscode.Uri.file(WINDOWS_PATH.test(path) ? path.replaceAll('\\', '/') : path).with({ scheme });
 }
 
-export function toSnapshotUri(path: string, { session, receipt, side }: EvidenceKey): vscode.Uri {
+export function toSnapshotUri(
+  path: string,
+  { session, receipt, side, turn, alone }: EvidenceKey,
+): vscode.Uri {
   const file = uriOf(SNAPSHOT_SCHEME, path);
   const wholePath = file.authority === '' ? file.path : `//${file.authority}${file.path}`;
-  const authority = [side, receipt, session ?? NO_SESSION, checkOf(wholePath)].join('.');
+  const narrowing = [turn !== undefined && `turn${turn}`, alone && 'alone'].filter(Boolean);
+  const authority = [side, receipt, session ?? NO_SESSION, ...narrowing, checkOf(wholePath)].join('.');
   return file.with({ authority, path: wholePath });
 }
 
 /** Undefined for a URI that `toSnapshotUri` did not make. */
 export function fromSnapshotUri(uri: vscode.Uri): { path: string; key: EvidenceKey } | undefined {
-  const [, side, receipt, session = NO_SESSION, check] = AUTHORITY.exec(uri.authority) ?? [];
+  const [, side, receipt, session = NO_SESSION, turn, alone, check] = AUTHORITY.exec(uri.authority) ?? [];
   if (uri.scheme !== SNAPSHOT_SCHEME || check !== checkOf(uri.path)) return undefined;
   return {
     path: vscode.Uri.file(uri.path).fsPath,
@@ -36,6 +40,8 @@ export function fromSnapshotUri(uri: vscode.Uri): { path: string; key: EvidenceK
       session: session === NO_SESSION ? null : session,
       receipt: Number(receipt),
       side: side as EvidenceKey['side'],
+      ...(turn !== undefined && { turn: Number(turn) }),
+      ...(alone !== undefined && { alone: true }),
     },
   };
 }

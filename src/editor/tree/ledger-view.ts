@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { logFailure } from '../notify';
-import { wrappable } from '../plain-text';
+import { dotted, wrappable } from '../plain-text';
 import { Workspace } from '../workspace';
 import type { ViewFilter } from './filter';
 import { ActionRow, type Paging, type Row } from './row';
@@ -18,10 +18,14 @@ const AFTER_FAILURE = [
 export interface LedgerView {
   readonly tree: RowTree;
   readonly view: vscode.TreeView<Row>;
+  /** Reads the rows and the title's description again. */
+  update(): void;
 }
 
 export interface ViewContents {
   name: string;
+  /** For the view's title, beside the filters. */
+  note?(): string | false;
   topRows(scope: Scope, paging: Paging): Promise<Row[]>;
   /** The view above it says why the ledger cannot be read, so this one only says that. */
   briefOnFailure?: boolean;
@@ -47,17 +51,22 @@ export function createLedgerView(
     `${viewId}.showMore`,
     (error) => logFailure(host.log, error),
   );
-  const view = vscode.window.createTreeView(viewId, { treeDataProvider: tree, showCollapseAll: true });
+  const view = vscode.window.createTreeView(viewId, {
+    treeDataProvider: tree,
+    showCollapseAll: true,
+    manageCheckboxStateManually: true,
+  });
+  const describe = (): string => dotted(contents.note?.(), filter.description);
 
   function update(): void {
     const { state } = ledger;
     if (state.kind !== 'failed') view.message = undefined;
     else view.message = briefOnFailure ? 'The ledger cannot be read.' : wrappable(state.reason);
-    view.description = filter.description;
+    view.description = describe();
     tree.refresh();
   }
 
-  view.description = filter.description;
+  view.description = describe();
   host.command(`${name}.showMore`, (list: string) => tree.showMore(list));
   host.own(
     tree,
@@ -66,5 +75,5 @@ export function createLedgerView(
     ledger.onDidChange(update),
     filter.onDidChange(update),
   );
-  return { tree, view };
+  return { tree, view, update };
 }

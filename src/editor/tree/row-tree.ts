@@ -45,6 +45,19 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     return found;
   }
 
+  /** The parent's rows, with one more page if the row is the last before the end of this one. */
+  async childrenPast(parent: Row, row: Row): Promise<Row[]> {
+    const rows = await this.getChildren(parent);
+    const more = rows.findIndex(({ key }) => key.startsWith(MORE));
+    // Rows of another kind may stand between the end of a page and the row that lengthens it.
+    const lastOfPage = rows
+      .slice(0, Math.max(more, 0))
+      .findLast((each) => each.constructor === row.constructor);
+    if (lastOfPage?.key !== row.key) return rows;
+    this.showMore(this.idOf(parent));
+    return this.getChildren(parent);
+  }
+
   showMore(list: string): void {
     this.pages.set(list, this.pagesOf(list) + 1);
     this.refresh();

@@ -14,6 +14,8 @@ export interface Row {
   readonly origins?: readonly Pick<Origin, 'id' | 'title'>[];
   /** What Revert and Export take from it, if not a whole session. Its `contextValue` then has `hasSelection`. */
   readonly selection?: Selection;
+  /** What a tab calls the selection of a row that holds several files. */
+  readonly title?: string;
   item(): RowItem;
   children?(paging: Paging): Promise<Row[]>;
 }

@@ -11,3 +11,6 @@ export interface Scope {
 }
 
 export const PAGE_SIZES = { roots: 25, sessions: 100, plans: 100, files: 200, changes: 50 } as const;
+
+/** A killed agent stops being "running" through silence, which changes nothing in the ledger. */
+export const RECHECK_MS = 5 * 60_000;

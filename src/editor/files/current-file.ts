@@ -1,0 +1,72 @@
+/** The commands that lead from a row or a snapshot to the file as it is today. */
+import { basename, isAbsolute } from 'node:path';
+import * as vscode from 'vscode';
+import type { EvidenceKey } from '../../ledger/model';
+import { Refusal } from '../../refusal';
+import { UNKNOWN_REASONS } from '../../review/wording';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform } from '../notify';
+import { shownSnapshot } from '../snapshots/tabs';
+import { toSnapshotUri } from '../snapshots/uri';
+import { Workspace } from '../workspace';
+import { ChangeRow } from './change-rows';
+import { FolderRow } from './file-list';
+import { FileRow } from './file-row';
+
+export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
+  host.command('compareWithCurrent', async (target?: unknown) => {
+    const { path, key } = recordedVersion(target);
+    const snapshot = await api.snapshot(key);
+    if (snapshot.kind === 'unknown')
+      return inform(
+        `The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.`,
+      );
+    const current = await existing((await workspace()).asOpened(path));
+    const label = `${basename(path)} (recorded ${key.side} ↔ current file)`;
+    if (current)
+      await vscode.commands.executeCommand('vscode.diff', toSnapshotUri(path, key), current, label);
+  });
+  host.command('openFile', async (target?: unknown) => {
+    const current = await existing((await workspace()).asOpened(pathOf(target)));
+    if (current) await vscode.commands.executeCommand('vscode.open', current);
+  });
+  host.command('revealInExplorer', async (target?: unknown) => {
+    const path = pathOf(target);
+    const current = await existing((await workspace()).asOpened(path));
+    if (!current) return;
+    if (!vscode.workspace.getWorkspaceFolder(current)) return inform(`${path} is outside this workspace.`);
+    await vscode.commands.executeCommand('revealInExplorer', current);
+  });
+  host.command('copyPath', (target?: unknown) => vscode.env.clipboard.writeText(pathOf(target)));
+  host.command('copyRelativePath', async (target?: unknown) =>
+    vscode.env.clipboard.writeText((await workspace()).shorten(pathOf(target))),
+  );
+}
+
+const workspace = (): Promise<Workspace> => Workspace.of(vscode.workspace.workspaceFolders);
+
+/** The file as it was really left on the disk, so never the own lines alone. */
+function recordedVersion(target: unknown): { path: string; key: EvidenceKey } {
+  if (target instanceof FileRow) return { path: target.file.path, key: target.file.afterKey };
+  if (target instanceof ChangeRow) return { path: target.change.path, key: target.change.afterKey };
+  const { path, key } = shownSnapshot(target);
+  return { path, key: key.side === 'own' ? { ...key, side: 'after' } : key };
+}
+
+const pathOf = (target: unknown): string =>
+  (target instanceof FolderRow ? target : recordedVersion(target)).path;
+
+/** Says so if there is no such file. */
+async function existing(path: string): Promise<vscode.Uri | undefined> {
+  if (!isAbsolute(path)) throw new Refusal(`${path} is not a path on this machine.`);
+  const uri = vscode.Uri.file(path);
+  try {
+    await vscode.workspace.fs.stat(uri);
+    return uri;
+  } catch (error) {
+    if (!(error instanceof vscode.FileSystemError && error.code === 'FileNotFound')) throw error;
+    inform(`${path} does not exist now.`);
+    return undefined;
+  }
+}

@@ -1,0 +1,97 @@
+/** One owner's files, as a list or in folders. */
+import * as vscode from 'vscode';
+import type { Totals } from '../../review/model';
+import type { FileGroup } from '../../service/file-groups';
+import type { ChangedFolder, Level } from '../../service/folders';
+import type { Selection } from '../../service/selection';
+import { dotted, lines } from '../plain-text';
+import type { Paging, Row, RowItem } from '../tree/row';
+import { PAGE_SIZES } from '../tree/scope';
+import { lineCounts, spokenLineCounts, totalsNote } from '../wording';
+import type { FilesScope } from './arrangement';
+import { FileRow, type SessionOwner } from './file-row';
+import { statusUri } from './status';
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+export interface FileList {
+  scope: FilesScope;
+  owner: SessionOwner;
+  group: FileGroup;
+  totals: Totals;
+}
+
+/** The first rows of a list, and how many it has in all. */
+interface Page {
+  rows: Row[];
+  total: number;
+}
+
+export function withMoreFiles({ rows, total }: Page, paging: Paging): Row[] {
+  const left = total - rows.length;
+  return left > 0 ? [...rows, paging.moreRow(`Show more files (${left} left)`)] : [...rows];
+}
+
+export async function filePage(list: FileList, limit: number): Promise<Page> {
+  const { scope, owner, group, totals } = list;
+  if (scope.layout === 'tree') return folderPage(list, { workspace: scope.workspace.paths ?? [] }, limit);
+  const { files } = await scope.api.filesInGroup(owner.session, group, limit, owner.part);
+  return { rows: files.map((file) => new FileRow(scope, owner, file)), total: totals.files };
+}
+
+async function folderPage(list: FileList, level: Level, limit: number): Promise<Page> {
+  const { scope, owner, group } = list;
+  const { folders, files, total } = await scope.api.folderContents(
+    owner.session,
+    group,
+    level,
+    limit,
+    owner.part,
+  );
+  const rows = [
+    ...folders.map((folder) => new FolderRow(list, folder)),
+    ...files.map((file) => new FileRow(scope, owner, file, 'folder' in level)),
+  ];
+  return { rows, total };
+}
+
+export class FolderRow implements Row {
+  readonly key: string;
+  readonly path: string;
+  readonly selection: Selection;
+
+  constructor(
+    private readonly list: FileList,
+    private readonly folder: ChangedFolder,
+  ) {
+    const { session, part } = list.owner;
+    this.path = folder.path;
+    this.key = `folder:${folder.path}`;
+    this.selection = { session, ...part, paths: [[folder.path]], imported: list.group === 'imported' };
+  }
+
+  get title(): string {
+    return dotted(this.folder.name, this.list.owner.title);
+  }
+
+  item(): RowItem {
+    const { name, path, totals } = this.folder;
+    const spoken = totalsNote(totals, spokenLineCounts);
+    return {
+      label: name,
+      description: totalsNote(totals, lineCounts),
+      tooltip: lines(path, spoken),
+      accessibilityInformation: { label: dotted(name, 'folder', spoken) },
+      resourceUri: statusUri(path),
+      iconPath: vscode.ThemeIcon.Folder,
+      // Open folders would load all the files of a huge root at once.
+      collapsibleState: this.list.totals.files <= PAGE_SIZES.files ? Expanded : Collapsed,
+      contextValue: 'folder group hasSelection',
+    };
+  }
+
+  async children(paging: Paging): Promise<Row[]> {
+    const page = await folderPage(this.list, { folder: this.path }, paging.limit(PAGE_SIZES.files));
+    return withMoreFiles(page, paging);
+  }
+}
