@@ -1,4 +1,5 @@
 /** The variables by which an agent's shell tells a program started from it whose shell it is. */
+import { SOURCES } from './sources';
 
 export const CLAUDE_PARENT_VARIABLE = 'AGENT_LINEAGE_CLAUDE_SESSION';
 
@@ -17,18 +18,18 @@ export interface ShellMarker {
 
 export function shellMarkers(env: NodeJS.ProcessEnv): ShellMarker[] {
   return [
-    { source: 'urn:anthropic:claude-code', session: env[CLAUDE_PARENT_VARIABLE] },
-    { source: 'urn:anthropic:claude-code', session: env.CLAUDE_CODE_SESSION_ID },
+    { source: SOURCES.claudeCode, session: env[CLAUDE_PARENT_VARIABLE] },
+    { source: SOURCES.claudeCode, session: env.CLAUDE_CODE_SESSION_ID },
     {
-      source: 'urn:openai:codex',
+      source: SOURCES.codex,
       session: env.CODEX_SESSION_ID,
       agent: env.CODEX_THREAD_ID === env.CODEX_SESSION_ID ? undefined : env.CODEX_THREAD_ID,
       call: env.CODEX_TOOL_CALL_ID,
     },
-    { source: 'urn:github:copilot-cli', session: env.COPILOT_AGENT_SESSION_ID },
-    { source: 'urn:anysphere:cursor', session: env.CURSOR_CONVERSATION_ID },
+    { source: SOURCES.copilot, session: env.COPILOT_AGENT_SESSION_ID },
+    { source: SOURCES.cursor, session: env.CURSOR_CONVERSATION_ID },
     {
-      source: 'urn:opencode:opencode',
+      source: SOURCES.opencode,
       session: env[OPENCODE_SESSION_VARIABLE],
       call: env[OPENCODE_CALL_VARIABLE] || undefined,
     },

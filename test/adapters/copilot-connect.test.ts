@@ -26,6 +26,10 @@ describe('connecting Copilot', () => {
     assert.equal(existsSync(join(machine.home, '.copilot')), false);
   });
 
+  it('says that VS Code is recorded too', () => {
+    assert.match(connect('copilot', machineWith().machine).notes.join(), /VS Code's own agent mode/);
+  });
+
   it('follows COPILOT_HOME, and leaves the other hooks there alone', () => {
     const { machine, dir } = setUp();
     machine.env.COPILOT_HOME = join(dir, 'elsewhere');

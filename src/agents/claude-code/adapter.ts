@@ -2,11 +2,12 @@ import type { SessionExtension } from '../../protocol/extensions';
 import { sessionEnded, SETTLE_OWN_CALLS, triggerOf, TURN_COMPLETED } from '../common-signals';
 import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { SOURCES } from '../sources';
 import { markShells } from './shell-marker';
 import { batchEnded, callEnded, callStarted } from './tools';
 import { readSubagentLink, readTranscriptFacts } from './transcript';
 
-const SOURCE = 'urn:anthropic:claude-code';
+const SOURCE = SOURCES.claudeCode;
 
 const SESSION_AND_TURN_SIGNALS = new Set(['session-start', 'session-end', 'turn-start', 'turn-end']);
 

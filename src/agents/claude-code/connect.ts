@@ -10,6 +10,7 @@ import {
 } from '../setup/hook-command';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
+import { SOURCES } from '../sources';
 import { SUBSCRIPTIONS } from './subscriptions';
 
 const NAME = 'claude-code';
@@ -18,7 +19,7 @@ const SETTINGS = 'settings.json';
 export const claudeCode: Connector = {
   name: NAME,
   title: 'Claude Code',
-  source: 'urn:anthropic:claude-code',
+  source: SOURCES.claudeCode,
 
   isInstalled: (machine) => isOnPath('claude', machine) || hasRun(machine),
 

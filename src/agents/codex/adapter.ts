@@ -4,12 +4,13 @@ import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../commo
 import { openCallsUnder } from '../pairing';
 import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { SOURCES } from '../sources';
 import { codexProcess } from './process';
 import { Rollout } from './rollout';
 import { callEnded, callStarted, itemIdOf } from './tools';
 import { doubtAskingCall, endUnreported, type Moment } from './unreported';
 
-const SOURCE = 'urn:openai:codex';
+const SOURCE = SOURCES.codex;
 
 /** A prompt can be sent into a running turn, so it proves no end. */
 const MOMENTS: ReadonlyMap<string, Moment> = new Map([

@@ -8,6 +8,7 @@ import type { HookEntries, Subscription } from '../setup/hook-entries';
 import { childrenOf, type JsonDocument, keyOf } from '../setup/json-document';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
+import { SOURCES } from '../sources';
 import { readApproval } from './approval';
 import { readConfig } from './config';
 
@@ -37,7 +38,7 @@ const SUBSCRIPTIONS: Subscription[] = [
 export const codex: Connector = {
   name: NAME,
   title: 'Codex',
-  source: 'urn:openai:codex',
+  source: SOURCES.codex,
 
   // Its editor extension and its app bring a copy that is not on the PATH.
   isInstalled: (machine) =>

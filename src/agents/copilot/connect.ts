@@ -5,6 +5,7 @@ import { HOOK_TIMEOUT_SECONDS, posixCommand, powershellCommand } from '../setup/
 import { allBut } from '../setup/matcher';
 import { readOwnFilesRegistration } from '../setup/own-files';
 import { isOnPath } from '../setup/programs';
+import { SOURCES } from '../sources';
 import { copilotFolder, hooksFileOf } from './hooks-file';
 import { SOURCE } from './speaker';
 import { NOTED_AT_END, UNWATCHED_TOOLS } from './tools';
@@ -34,7 +35,8 @@ export const copilot: Connector = {
   name: NAME,
   title: 'Copilot',
   source: SOURCE,
-  alsoRecords: { 'urn:microsoft:vscode': 'VS Code' },
+  alsoRecords: { [SOURCES.vscode]: 'VS Code' },
+  advice: "VS Code's own agent mode is recorded too, also without Copilot CLI.",
 
   // The folder itself proves nothing, as connecting creates it.
   isInstalled: (machine) =>

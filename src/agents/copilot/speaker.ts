@@ -6,8 +6,9 @@ import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
 import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { Subagent } from '../signal';
+import { SOURCES } from '../sources';
 
-export const SOURCE = 'urn:github:copilot-cli';
+export const SOURCE = SOURCES.copilot;
 
 export interface Speaker {
   root: string;

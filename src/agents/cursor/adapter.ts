@@ -3,11 +3,12 @@ import { sessionEnded, SETTLE_OWN_CALLS } from '../common-signals';
 import { isFirstDelivery } from '../first-delivery';
 import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, ReportedSession, Signal } from '../signal';
+import { SOURCES } from '../sources';
 import { type Family, noteRoot, placeCaller, subagentStopped, turnStopped } from './subagents';
 import { callSignals, nativePath } from './tools';
 import { transcriptsFolder } from './transcripts';
 
-const SOURCE = 'urn:anysphere:cursor';
+const SOURCE = SOURCES.cursor;
 
 export function translate(input: unknown, { env, store }: AdapterContext): Report[] {
   const payload = fieldsOf(input);

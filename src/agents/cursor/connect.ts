@@ -5,6 +5,7 @@ import { enclosedCommand, HOOK_TIMEOUT_SECONDS, isEnclosedCommand } from '../set
 import { allBut } from '../setup/matcher';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
+import { SOURCES } from '../sources';
 import { UNWATCHED_TOOLS } from './tools';
 
 const NAME = 'cursor';
@@ -20,7 +21,7 @@ const SUBSCRIPTIONS = [
 export const cursor: Connector = {
   name: NAME,
   title: 'Cursor',
-  source: 'urn:anysphere:cursor',
+  source: SOURCES.cursor,
 
   isInstalled: (machine) =>
     isOnPath('cursor', machine) || isOnPath('cursor-agent', machine) || hasRun(machine),

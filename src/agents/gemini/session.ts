@@ -3,9 +3,10 @@ import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
 import { openCallsUnder } from '../pairing';
 import type { Report, Signal } from '../signal';
+import { SOURCES } from '../sources';
 import { subagentTranscript } from './transcript';
 
-export const SOURCE = 'urn:google:gemini-cli';
+export const SOURCE = SOURCES.gemini;
 
 /** Our hook's command sets it. */
 export const PID_VARIABLE = 'AGENT_LINEAGE_GEMINI_PID';

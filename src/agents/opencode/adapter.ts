@@ -8,6 +8,7 @@ import { Refusal } from '../../refusal';
 import type { Store } from '../../store/paths';
 import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Todo } from '../signal';
+import { SOURCES } from '../sources';
 import { archiveChange, factsOf, isFork, type Place, placeOf } from './sessions';
 import { callBrokeOff, callOf, callReturned } from './tools';
 
@@ -25,7 +26,7 @@ export function translate(input: unknown, { store }: AdapterContext): Report | u
   const facts: SessionExtension = factsOf(place);
   if (hook === 'session.created' && !place.agent && isFork(place)) facts.forkedFrom = null;
   return {
-    source: 'urn:opencode:opencode',
+    source: SOURCES.opencode,
     harness: { name: 'opencode', version: textOf(place.own.version) ?? 'unknown' },
     session: { id: place.root, agent: place.agent, cwd, project: projectOf(payload) ?? cwd },
     // A subagent can be used again for a later prompt, so its calls name the prompt that they work for.

@@ -4,12 +4,13 @@ import type { Store } from '../../store/paths';
 import type { Connector, Machine } from '../setup/connector';
 import { readOwnFilesRegistration } from '../setup/own-files';
 import { isOnPath } from '../setup/programs';
+import { SOURCES } from '../sources';
 import bundledPlugin from './plugin.js' with { type: 'text' };
 
 export const opencode: Connector = {
   name: 'opencode',
   title: 'OpenCode',
-  source: 'urn:opencode:opencode',
+  source: SOURCES.opencode,
   advice:
     'Restart OpenCode to load the plugin. If it is your first, OpenCode fetches a package from npm as it starts, and may wait over a minute when it cannot.',
 

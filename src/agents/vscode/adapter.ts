@@ -3,11 +3,12 @@ import { SETTLE_OWN_CALLS, TURN_COMPLETED } from '../common-signals';
 import { isFirstDelivery } from '../first-delivery';
 import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { SOURCES } from '../sources';
 import { recall, remember } from './notes';
 import { asSubagent, isSubagentTask, spawnEnded, spawnStarted, subagentStarted } from './subagents';
 import { callEnded, callOf, todosOf } from './tools';
 
-const SOURCE = 'urn:microsoft:vscode';
+const SOURCE = SOURCES.vscode;
 
 const CHECK_SAVES: Signal = { type: 'check-saves' };
 

@@ -6,13 +6,14 @@ import { messageOf } from '../../../refusal';
 import type { Settings } from '../../../store/settings';
 import type { Fields } from '../../payload';
 import type { Report } from '../../signal';
+import { SOURCES } from '../../sources';
 import { Conversation, type Step } from './conversation';
 import { KnownFiles } from './known-files';
 import type { Transcript } from './locate';
 import { outlineOf } from './outline';
 import { isMessage, readRows, timeOf, type TranscriptFile } from './rows';
 
-export const SOURCE = 'urn:anthropic:claude-code';
+export const SOURCE = SOURCES.claudeCode;
 
 export type Finding = { file: string; line: number | null } & (
   | { kind: 'step'; events: Step }
