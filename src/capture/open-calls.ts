@@ -137,7 +137,8 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
   }
 
   const earlier = (readJson(path) ?? {}) as ClaimFile;
-  const hasCrashed = isGone(earlier.holder) || isStale(path, now);
+  // A full disk or a kill can leave the claim empty, and then nobody else would close the call.
+  const hasCrashed = earlier.ending === undefined || isGone(earlier.holder) || isStale(path, now);
   const record = readOpenCall(store, key);
   // We had given the call up, and now the agent says that it ran after all.
   if (isReported(ending) && earlier.ending !== undefined && !isReported(earlier.ending)) {
