@@ -6,7 +6,7 @@ import type { ChangedFile, FilesChanged } from '../review/model';
 import { counted, describeOutside } from '../review/wording';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
-import { print, printJson, printTable } from './output';
+import { print, printContents, printJson, printTable } from './output';
 import { SESSION_HELP } from './sessions';
 
 export function addFileCommands(program: Command): void {
@@ -38,7 +38,7 @@ export function addFileCommands(program: Command): void {
     .action((session: string, path: string, options: { before?: true; after?: true }, command: Command) => {
       if (!options.before && !options.after) command.error('error: give --before or --after');
       return withService((api) => {
-        process.stdout.write(api.show(session, spellingsOf(path), options.before ? 'before' : 'after'));
+        printContents(api.show(session, spellingsOf(path), options.before ? 'before' : 'after'));
       });
     });
 }

@@ -6,7 +6,7 @@ import { addDoctorCommand } from './doctor';
 import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
-import { warn } from './output';
+import { plainLines, warn } from './output';
 import { addRevertCommands } from './revert';
 import { addReviewCommands } from './review';
 import { addServeCommand } from './serve';
@@ -20,6 +20,7 @@ const program = new Command('agent-lineage')
   .description('See what each coding agent session, with everything it started, did to your files.')
   .version(version)
   .showHelpAfterError('Add --help to see the usage.')
+  .configureOutput({ outputError: (text, write) => write(plainLines(text)) })
   .exitOverride();
 
 for (const add of [

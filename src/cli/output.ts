@@ -16,8 +16,8 @@ export function warn(line: string): void {
 }
 
 export function printJson(value: unknown): void {
-  // JSON.stringify leaves the C1 controls as they are.
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
+  // JSON.stringify escapes only the C0 controls.
+  process.stdout.write(`${plainLines(JSON.stringify(value, null, 2))}\n`);
 }
 
 /** Every column but the last is padded to its widest cell. */
@@ -37,3 +37,8 @@ export function printTable(rows: readonly (readonly string[])[]): void {
 
 /** Text of several lines for a terminal: line ends and tabs stay. */
 export const plainLines = (text: string): string => text.replace(/[^\t\r\n]+|\r(?!\n)/g, plain);
+
+/** Exact in a pipe or a file, and plain text on a terminal. */
+export function printContents(bytes: Uint8Array): void {
+  process.stdout.write(process.stdout.isTTY ? plainLines(Buffer.from(bytes).toString()) : bytes);
+}

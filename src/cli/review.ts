@@ -6,7 +6,7 @@ import { linesOf } from '../review/lines';
 import type { AuthoredChange } from '../service/authorship';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
-import { plainLines, printJson, printTable, warn } from './output';
+import { printContents, printJson, printTable, warn } from './output';
 import { selectionOf, withSelection, type SelectionOptions } from './selection';
 
 export function addReviewCommands(program: Command): void {
@@ -17,7 +17,7 @@ export function addReviewCommands(program: Command): void {
         const { bytes, warnings } = api.patch(selectionOf(api, session, paths, options), realPathOf('.'));
         warnings.forEach(warn);
         if (bytes.length === 0) warn('The patch is empty.');
-        process.stdout.write(process.stdout.isTTY ? plainLines(Buffer.from(bytes).toString()) : bytes);
+        printContents(bytes);
       }),
     );
 

@@ -20,6 +20,9 @@ export class Damage extends Error {
 
 export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '');
 
+export const isLocked = (error: unknown): boolean =>
+  error instanceof LedgerUnavailable && codeOf(error.cause)?.startsWith('SQLITE_BUSY') === true;
+
 export function explained(store: Store, error: unknown): unknown {
   const trouble = troubleOf(error);
   if (trouble === undefined) return error;

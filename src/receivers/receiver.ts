@@ -8,6 +8,7 @@ import type { StreamMessage } from '../protocol/read-stream';
 import { judgeInStream } from '../protocol/validate-stream';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
+import { describeTrouble, troubleOf } from '../store/trouble';
 import { BacklogFull } from './backlog';
 import { essentialsOf } from './essentials';
 import { InboxWriter } from './inbox-writer';
@@ -71,7 +72,7 @@ export class Receiver {
       return 'delivered';
     } catch (error) {
       logHookFault(this.store, new Date(this.now()), 'ahp', error);
-      this.options.onFault?.(error);
+      this.options.onFault?.(troubleOf(error) ? new Error(describeTrouble(error), { cause: error }) : error);
       return error instanceof BacklogFull ? 'full' : 'failed';
     }
   }

@@ -27,12 +27,18 @@ export function deliverRejections(store: Store, messages: readonly StreamMessage
     .forEach(removeEntry);
 }
 
+/** Nothing for a damaged entry, which a power cut can leave, as these are not flushed. */
 export function readRejections(entry: Buffer): StreamMessage[] {
   try {
     const notes = JSON.parse(entry.toString()) as Note[];
+    if (!notes.every(isWhole)) return [];
     return notes.map(({ text, problems }) => ({ line: 1, text, verdict: invalid('request', problems) }));
   } catch {
-    // A power cut can damage a note, as these are not flushed. It must not hold up the inbox.
     return [];
   }
 }
+
+const isWhole = ({ text, problems }: Note): boolean =>
+  [text, ...problems.flatMap(({ pointer, rule, message }) => [pointer, rule, message])].every(
+    (member) => typeof member === 'string',
+  );

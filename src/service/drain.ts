@@ -1,10 +1,13 @@
+import { basename } from 'node:path';
 import { listEntries, readEntry, removeEntry, type Entry } from '../inbox/inbox';
 import { keepRejected } from '../ledger/rejected';
-import { readMessages } from '../protocol/read-stream';
+import { invalid } from '../protocol/check-message';
+import { readMessages, type StreamMessage } from '../protocol/read-stream';
 import { readRejections } from '../receivers/rejections';
 import { messageOf } from '../refusal';
 import { type Delivery, noteDeliveries, RECEIVED } from '../store/deliveries';
 import type { Settings } from '../store/settings';
+import { describeTrouble } from '../store/trouble';
 import type { Context } from './context';
 import { recordBatch, type Incoming } from './intake';
 
@@ -35,7 +38,12 @@ export async function drainInbox(context: Context, settings: Settings): Promise<
         `${rejected} live ${rejected === 1 ? 'event was' : 'events were'} rejected. ${WHERE_REJECTED}`,
       );
     entries.forEach(removeEntry);
-    noteDeliveries(context.store, batch.flatMap(deliveryOf));
+    try {
+      noteDeliveries(context.store, batch.flatMap(deliveryOf));
+    } catch (error) {
+      // The events are recorded, and going on is what makes room on a full disk.
+      warnings.push(`The time of the last event could not be noted: ${describeTrouble(error)}`);
+    }
     [entries, batch, size] = [[], [], 0];
   };
 
@@ -44,21 +52,27 @@ export async function drainInbox(context: Context, settings: Settings): Promise<
     try {
       bytes = readEntry(entry);
     } catch (error) {
-      warnings.push(`An inbox entry cannot be read and stays where it is: ${messageOf(error)}`);
+      warnings.push(`${entry.path} cannot be read and stays where it is: ${messageOf(error)}`);
     }
     if (!bytes) continue;
     const provenance = entry.channel === 'hook' ? 'hook' : 'producer';
-    const contents =
-      entry.channel === 'rejected' ? [readRejections(bytes)] : readMessages([bytes], { linesOnly: true });
-    for await (const messages of contents) {
-      for (const message of messages) batch.push({ message, provenance });
-    }
+    for (const message of await messagesIn(entry, bytes)) batch.push({ message, provenance });
     entries.push(entry);
     size += bytes.length;
     if (size >= BATCH_BYTES) commit();
   }
   commit();
   return warnings;
+}
+
+/** No entry is delivered empty, so one that gives nothing is reported like a message that is not valid. */
+async function messagesIn({ channel, path }: Entry, bytes: Buffer): Promise<StreamMessage[]> {
+  let messages: StreamMessage[] = [];
+  if (channel === 'rejected') messages = readRejections(bytes);
+  else for await (const read of readMessages([bytes], { linesOnly: true })) messages = messages.concat(read);
+  if (messages.length > 0) return messages;
+  const message = `the inbox entry ${basename(path)} is damaged, and what it held is lost`;
+  return [{ line: 1, text: '', verdict: invalid('parse', [{ pointer: '', rule: 'not-recorded', message }]) }];
 }
 
 function deliveryOf({ message: { verdict }, provenance }: Incoming): Delivery[] {

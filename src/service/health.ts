@@ -1,11 +1,19 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { listEntries } from '../inbox/inbox';
 import { LedgerReplaced } from '../ledger/failures';
 import { checkLedger, type LedgerHealth } from '../ledger/health';
 import { countRejected } from '../ledger/rejected';
 import { counted, formatBytes } from '../review/wording';
+import { writeAtomically } from '../store/atomic-file';
 import { storeSize } from '../store/leftovers';
+import { makePrivateFolder, type Store } from '../store/paths';
 import { setAsideFolders } from '../store/set-aside';
+import { describeTrouble } from '../store/trouble';
 import type { Context } from './context';
+
+/** About what one edit of a source file takes. */
+const TRIAL_BYTES = 64 * 1024;
 
 export interface StoreHealth extends LedgerHealth {
   bytes: number;
@@ -17,7 +25,7 @@ export interface StoreHealth extends LedgerHealth {
 }
 
 export interface HealthApi {
-  /** Checks the database's integrity and every content's hash. */
+  /** Checks the database's integrity and every content's hash, and that the store can be written. */
   health(): StoreHealth;
 }
 
@@ -44,6 +52,7 @@ function healthOf({ store, ledger }: Context): StoreHealth {
       `${folder} holds a damaged ledger that was set aside. Deleting a session does not reach it. ` +
       'Remove the folder when you no longer want it.',
   );
+  const unwritable = writeProblems(store);
   const summary = [
     formatBytes(bytes),
     counted(found.sessions, 'session'),
@@ -51,8 +60,22 @@ function healthOf({ store, ledger }: Context): StoreHealth {
     waiting > 0 && `${waiting} waiting in the inbox`,
     rejected > 0 && counted(rejected, 'rejected event'),
     setAside.length > 0 && `${counted(setAside.length, 'damaged ledger')} set aside`,
+    unwritable.length > 0 && 'NOT WRITABLE',
     found.problems.length === 0 ? 'database and contents intact' : 'DAMAGED',
   ];
-  const problems = [...found.problems, ...setAside];
+  const problems = [...found.problems, ...unwritable, ...setAside];
   return { ...found, problems, bytes, waiting, rejected, summary: summary.filter(Boolean).join(', ') };
+}
+
+/** A hook that cannot write cannot log that either, so only a trial shows it. */
+function writeProblems(store: Store): string[] {
+  const trial = join(store.inbox, 'trial');
+  try {
+    makePrivateFolder(store.inbox);
+    writeAtomically(trial, Buffer.alloc(TRIAL_BYTES));
+    rmSync(trial, { force: true });
+    return [];
+  } catch (error) {
+    return [`New changes are not being recorded: ${describeTrouble(error)}`];
+  }
 }

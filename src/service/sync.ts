@@ -1,8 +1,8 @@
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
 import { expireCalls } from '../hook/expire';
-import { LedgerReplaced } from '../ledger/failures';
-import { messageOf } from '../refusal';
+import { isLocked, LedgerReplaced } from '../ledger/failures';
 import { DEFAULT_SETTINGS, readSettings } from '../store/settings';
+import { describeTrouble } from '../store/trouble';
 import type { Context } from './context';
 import { drainInbox } from './drain';
 import { finishErasing, pruneIfDue } from './housekeeping';
@@ -26,14 +26,18 @@ export async function sync(context: Context, { retention = true } = {}): Promise
       return step();
     }
   };
+  let hasMetLock = false;
   const attempt = async <Result>(
     what: string,
     step: () => Result | Promise<Result>,
   ): Promise<Result | undefined> => {
+    // Each further step would wait as long again.
+    if (hasMetLock) return undefined;
     try {
       return await againIfReplaced(step);
     } catch (error) {
-      warnings.push(`${what}: ${messageOf(error)}`);
+      hasMetLock = isLocked(error);
+      warnings.push(`${what}: ${describeTrouble(error)}`);
       return undefined;
     }
   };

@@ -1,4 +1,4 @@
-import { codeOf } from '../refusal';
+import { codeOf, messageOf } from '../refusal';
 
 const CAUSES: [code: RegExp, cause: string][] = [
   [/^(ENOSPC|EDQUOT|SQLITE_FULL)/, 'The disk is full. Free some space.'],
@@ -16,4 +16,10 @@ const CAUSES: [code: RegExp, cause: string][] = [
 /** Why the store failed and what to do, for an error that is the machine's and not ours. */
 export function troubleOf(error: unknown): string | undefined {
   return CAUSES.find(([code]) => code.test(codeOf(error) ?? ''))?.[1];
+}
+
+/** The message of a failure in the store, and what to do where that is known. */
+export function describeTrouble(error: unknown): string {
+  const trouble = troubleOf(error);
+  return trouble === undefined ? messageOf(error) : `${messageOf(error)}. ${trouble}`;
 }
