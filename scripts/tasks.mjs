@@ -3,7 +3,7 @@
 import { build, generateSources, packageVsix, runTool } from './lib/steps.mjs';
 import { fail, runNode } from './lib/programs.mjs';
 import { vsix } from './lib/project.mjs';
-import { testAgents, testAll, testEditor, testInstall, testUnit } from './lib/suites.mjs';
+import { testAgents, testAll, testEditor, testFaults, testInstall, testUnit } from './lib/suites.mjs';
 
 const orEverything = (args) => (args.some((arg) => !arg.startsWith('-')) ? args : [...args, '.']);
 
@@ -17,6 +17,7 @@ const TASKS = {
   'test:editor': testEditor,
   'test:agents': testAgents,
   'test:install': testInstall,
+  faults: testFaults,
   vectors: (args) => runNode(['scripts/check-vectors.mjs', ...args]),
   bench: (args) => build() || runNode(['--import=tsx', 'scripts/bench/run.ts', ...args]),
   async lint(args) {

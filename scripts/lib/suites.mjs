@@ -38,6 +38,11 @@ export const testUnit = (args) => build() || libraryTests(args);
 
 export const testEditor = (args) => build() || editorTests(args);
 
+export function testFaults(args) {
+  const atFullCounts = ['--require=tsx/cjs', '--require=scripts/faults/full-run.ts', '--timeout=600000'];
+  return build() || runTool('mocha', [...atFullCounts, ...withSuite(args, ['test/faults/*.test.ts'])]);
+}
+
 export function testAll(args) {
   if (namesTests(args)) fail('To run single files, use `npm run test:unit` or `npm run test:editor`.');
   exitUnlessZero(build());
