@@ -1,5 +1,5 @@
 /** Changed files as a tree of folders, one level at a time. */
-import { prefixOf, styleOf } from '../ledger/paths';
+import { absolutePath, prefixOf, styleOf } from '../ledger/paths';
 import type { ChangedFile, Totals } from '../review/model';
 import { totalsOf } from '../review/net';
 
@@ -34,8 +34,12 @@ function commonPrefix(files: readonly ChangedFile[]): string {
 export function contentsAt(level: Level, all: readonly ChangedFile[]): FolderContents {
   if ('folder' in level) return divide(prefixOf(level.folder), filesUnder(level.folder, all));
   const common = commonPrefix(all);
-  return divide(level.workspace.map(prefixOf).find((prefix) => common.startsWith(prefix)) ?? common, all);
+  const workspace = level.workspace.map((folder) => prefixOf(absolutePath(folder, null)));
+  return divide(workspace.find((prefix) => common.startsWith(prefix)) ?? common, all);
 }
+
+/** A drive keeps its separator, as in `D:\`. */
+const folderOf = (prefix: string): string => styleOf(prefix).dirname(`${prefix}file`);
 
 function divide(prefix: string, files: readonly ChangedFile[]): FolderContents {
   // From the second character, so that a leading separator does not count as a folder.
@@ -44,7 +48,7 @@ function divide(prefix: string, files: readonly ChangedFile[]): FolderContents {
   );
   const folders = [...byFolder].flatMap(([folder, inside]) => {
     if (folder === '') return [];
-    const path = commonPrefix(inside).slice(0, -1);
+    const path = folderOf(commonPrefix(inside));
     return { path, name: path.slice(prefix.length), totals: totalsOf(inside, 0) };
   });
   return { folders, files: byFolder.get('') ?? [] };

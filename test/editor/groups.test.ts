@@ -4,12 +4,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { Recording } from './support/recording';
 import { writeTranscript } from './support/transcript';
-import { access, bytesAt, closeTabs, files, onlyTab, project, record, run } from './support/window';
-
-async function openedSides() {
-  const { original, modified } = (await onlyTab()).input;
-  return (await Promise.all([original, modified].map(bytesAt))).map(String);
-}
+import { access, closeTabs, files, openedSides, project, record, run } from './support/window';
 
 describe("what is not a root's own live work", () => {
   beforeEach(closeTabs);

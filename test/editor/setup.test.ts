@@ -18,8 +18,12 @@ describe('commands', () => {
 
   it('in menus are all declared', () => {
     const declared = contributes.commands.map(({ command }) => command);
-    for (const { command } of Object.values(contributes.menus).flat())
-      assert.ok(declared.includes(command), command);
+    declared.push(...contributes.submenus.map(({ id }) => id));
+    for (const { command, submenu } of [
+      ...Object.values(contributes.menus).flat(),
+      ...contributes.keybindings,
+    ])
+      assert.ok(declared.includes(command ?? submenu), command);
   });
 
   it('connect and disconnect an agent, and keep its other settings', async () => {
@@ -58,6 +62,7 @@ describe('settings', () => {
       ...DEFAULT_SETTINGS,
       'httpReceiver.enabled': false,
       'httpReceiver.port': DEFAULT_PORT,
+      blameHover: false,
     });
   });
 

@@ -101,9 +101,12 @@ describe('snapshots', () => {
       ['C:\\work\\a.ts', '/c:/work/a.ts'],
       ['\\\\server\\share\\a.ts', '//server/share/a.ts'],
     ];
+    const session = '0123456789abcdef';
+    const narrowings = [{}, { turn: 0 }, { alone: true }, { turn: 12, alone: true }];
+    const reaches = [{ session: null }, ...narrowings.map((narrowing) => ({ session, ...narrowing }))];
     for (const [path, uriPath] of paths) {
-      for (const session of ['0123456789abcdef', null]) {
-        const key = { session, receipt: 7, side: 'before' };
+      for (const reach of reaches) {
+        const key = { ...reach, receipt: 7, side: 'before' };
         const uri = vscode.Uri.parse(toSnapshotUri(path, key).toString());
         assert.deepEqual([uri.path, fromSnapshotUri(uri).key], [uriPath, key]);
         assert.equal(fromSnapshotUri(vscode.Uri.joinPath(uri, '..', 'tsconfig.json')), undefined);

@@ -120,3 +120,9 @@ export async function closeTabs() {
 }
 
 export const bytesAt = async (uri) => Buffer.from(await vscode.workspace.fs.readFile(uri));
+
+/** The two sides of the only tab, as text. */
+export async function openedSides() {
+  const { original, modified } = (await onlyTab()).input;
+  return (await Promise.all([original, modified].map(bytesAt))).map(String);
+}
