@@ -12,19 +12,20 @@ const STILL_RUNNING = Number.MAX_SAFE_INTEGER;
 
 /** Any event that names a call may be the first of it to arrive. */
 export function meetCall(ledger: Ledger, session: number, nativeId: string, time: number): number {
-  const [known] = ledger.column<number>(
-    'SELECT id FROM calls WHERE session_id = ? AND native_id = ?',
-    session,
-    nativeId,
-  );
-  return (
-    known ??
-    ledger.insert(
-      'INSERT INTO calls (session_id, native_id, started_at) VALUES (?, ?, ?)',
-      session,
-      nativeId,
-      time,
-    )
+  return ledger.oncePerWrite(
+    `call ${session} ${nativeId}`,
+    () =>
+      ledger.column<number>(
+        'SELECT id FROM calls WHERE session_id = ? AND native_id = ?',
+        session,
+        nativeId,
+      )[0] ??
+      ledger.insert(
+        'INSERT INTO calls (session_id, native_id, started_at) VALUES (?, ?, ?)',
+        session,
+        nativeId,
+        time,
+      ),
   );
 }
 

@@ -9,6 +9,8 @@ import { splitIntoChunks } from './chunking';
 import type { Ledger } from './database';
 
 const LARGEST_UNCHUNKED = 8 * 1024;
+/** Below this, compressing saves less than the rows around a content take. */
+const SMALLEST_COMPRESSED = 512;
 
 interface ContentRow {
   hash: Buffer;
@@ -20,8 +22,19 @@ const digestOf = (bytes: Uint8Array): Buffer => hash('sha256', bytes, 'buffer');
 
 /** Setting up zlib's default tables and output buffer costs more than deflating a small file. */
 function deflated(bytes: Uint8Array): Buffer {
+  if (bytes.length < SMALLEST_COMPRESSED) return storedBlock(bytes);
   const windowBits = Math.min(15, Math.max(9, Math.ceil(Math.log2(bytes.length + 262))));
   return deflateRawSync(bytes, { windowBits, memLevel: windowBits - 7, chunkSize: bytes.length + 64 });
+}
+
+/** Deflate's own form for bytes that are left as they are, so that every content is read the same way. */
+function storedBlock(bytes: Uint8Array): Buffer {
+  const block = Buffer.allocUnsafe(5 + bytes.length);
+  block[0] = 1;
+  block.writeUInt16LE(bytes.length, 1);
+  block.writeUInt16LE(0xffff - bytes.length, 3);
+  block.set(bytes, 5);
+  return block;
 }
 
 export function putContent(ledger: Ledger, bytes: Uint8Array): number {

@@ -28,9 +28,14 @@ export function folderFor(
 }
 
 export function moveFolder(ledger: Ledger, at: Pick<Occurrence, 'source' | 'session'>, cwd: string): void {
-  if (at.session === null) ledger.run('UPDATE sources SET cwd = ? WHERE id = ?', cwd, at.source);
-  else
-    ledger.run('UPDATE sessions SET cwd = @cwd WHERE id = @id AND cwd IS NOT @cwd', { cwd, id: at.session });
+  if (at.session === null) {
+    ledger.run('UPDATE sources SET cwd = ? WHERE id = ?', cwd, at.source);
+    return;
+  }
+  const written = ledger.oncePerWrite(`folder ${at.session}`, () => ({ cwd: '' }));
+  if (written.cwd === cwd) return;
+  ledger.run('UPDATE sessions SET cwd = @cwd WHERE id = @id AND cwd IS NOT @cwd', { cwd, id: at.session });
+  written.cwd = cwd;
 }
 
 /** Each payload is kept as it came: proposals and results are never merged. */

@@ -18,7 +18,8 @@ export interface Occurrence {
 }
 
 /** RFC 3339 allows a leap second, and `Date` does not. */
-export const parseTime = (text: string): number => Date.parse(text.replace(/(\d\d:\d\d):60/, '$1:59'));
+export const parseTime = (text: string): number =>
+  Date.parse(text.includes(':60') ? text.replace(/(\d\d:\d\d):60/, '$1:59') : text);
 
 export const formatTime = (time: number): string => new Date(time).toISOString();
 

@@ -2,7 +2,7 @@
 import type { EventOf, FileChange, Part } from '../protocol/events';
 import { releaseContents } from './contents';
 import type { Ledger } from './database';
-import type { Operation } from './model';
+import type { Operation, SideName } from './model';
 import { reattribute } from './observations';
 import type { Occurrence } from './occurrence';
 import { absolutePath, styleOf } from './paths';
@@ -59,18 +59,22 @@ export function recordReportedChanges(
   const earlierViews = at.repeat && reports.length > 0 ? receiptsOfEvent(ledger, at.event) : undefined;
   for (const report of reports as Report[]) {
     const path = absolutePath(report.path, at.cwd);
-    const side = (part: Part | undefined, missingWhen: Operation): StoredSide =>
-      report.operation === missingWhen && !carriesBytes(part)
+    const viewed = earlierViews && takeView(earlierViews, report.path, path);
+    const held = viewed && sidesOf(viewed);
+    const side = (name: SideName, part: Part | undefined, missingWhen: Operation): StoredSide => {
+      // No view replaces contents, so a later one's are not even written.
+      if (held?.[name].state === 'bytes' && part?.text !== undefined) return held[name];
+      return report.operation === missingWhen && !carriesBytes(part)
         ? withoutBytes('absent')
         : storePart(ledger, part, evidence);
+    };
     // A removed file is gone, whatever snapshot came with the report.
     const sides = {
-      before: side(report.before, 'create'),
-      after: side(report.operation === 'remove' ? undefined : report.after, 'remove'),
+      before: side('before', report.before, 'create'),
+      after: side('after', report.operation === 'remove' ? undefined : report.after, 'remove'),
     };
     const owned = report.agentCaused && at.session !== null;
     const movedFrom = report.movedFrom === undefined ? null : absolutePath(report.movedFrom, at.cwd);
-    const viewed = earlierViews && takeView(earlierViews, report.path, path);
     const twin = !viewed && owned ? findTwin(ledger, at, way, path, report.operation, sides) : undefined;
     if (twin) {
       ledger.run(
