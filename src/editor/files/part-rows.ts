@@ -23,7 +23,7 @@ import { changedRows, NO_CHANGES } from './group-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-const PROMPT_IN_ROW = 48;
+const PROMPT_IN_ROW = 40;
 const PROMPT_IN_TOOLTIP = 1000;
 /** More sessions than this start collapsed. */
 const OPEN_SESSIONS = 6;

@@ -7,7 +7,7 @@ import { describeUnobserved } from '../../review/wording';
 import { inform } from '../notify';
 import { clipped, counted, oneLine } from '../plain-text';
 import { type Comparison, uriOfSide } from './open';
-import { SNAPSHOT_SCHEME, uriOf } from './uri';
+import { uriOf } from './uri';
 
 /** That editor loads every side at once. */
 export const MOST_FILES = 200;
@@ -39,7 +39,7 @@ export async function openAll(whose: string, comparisons: Comparison[], totals: 
     const [before, after] = (['before', 'after'] as const).map((side) =>
       comparison.difference[side].kind === 'absent' ? undefined : uriOfSide(comparison, side),
     );
-    return [uriOf(SNAPSHOT_SCHEME, comparison.path), before, after];
+    return [uriOf('file', comparison.path), before, after];
   });
   const uris = resources.flat().flatMap((uri) => uri?.toString() ?? []);
   opened.set(title, new Set([...(opened.get(title) ?? []), ...uris]));

@@ -46,12 +46,16 @@ export const clickRow = (editor: Editor, label: string) =>
 /** Waits for the children too: their arrival redraws the list, and a click meanwhile can land on another row. */
 export async function expand(editor: Editor, label: string, view = VIEW) {
   const row = editor.row(view, label).first();
-  if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
   const showsChild = (element) => {
     const next = element.parentElement?.querySelector(`[data-index="${Number(element.dataset.index) + 1}"]`);
     return Number(next?.ariaLevel) > Number(element.ariaLevel);
   };
-  await soon(async () => assert.ok(await row.evaluate(showsChild), `"${label}" shows no children.`));
+  await soon(async () => {
+    // A click is lost if the list is redrawn under it.
+    if ((await row.getAttribute('aria-expanded')) === 'false')
+      await row.locator('.monaco-tl-twistie').click();
+    assert.ok(await row.evaluate(showsChild), `"${label}" shows no children.`);
+  });
 }
 
 export const notifications = ({ page }: Editor) =>
