@@ -15,6 +15,9 @@ import { describeChosen, selectionCommand } from './selection';
 
 export function registerRevert(host: Host, ledger: LiveLedger): void {
   const { api } = ledger;
+  // The editor's own `isWorkspaceTrusted` stays false in a remote window that has workspace trust turned off.
+  host.setContext('trusted', vscode.workspace.isTrusted);
+  host.own(vscode.workspace.onDidGrantWorkspaceTrust(() => host.setContext('trusted', true)));
 
   /** The views show the outcome by the time this returns, also where the work failed halfway. */
   async function write<Result>(work: () => Promise<Result>): Promise<Result> {
