@@ -47,7 +47,7 @@ export async function approve({ title, verb, files, caveat }: Plan): Promise<boo
   picker.items = [
     answer,
     ...section('left alone', 'circle-slash', refused),
-    ...section('check these', 'warning', doubtful),
+    ...section('will be written, so check', 'warning', doubtful),
     ...section('will be written', 'file', sure),
     ...section(
       'nothing to do',
