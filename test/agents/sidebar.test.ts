@@ -112,6 +112,11 @@ describe('the sidebar', () => {
         ])
           await expand(editor, label, SESSIONS);
         await hasRow(editor, VIEW, 'Take notes (deleted)');
+        await chooseFromMenu(editor, SESSIONS, 'Try another way', 'Pin Session');
+        await hasRow(editor, SESSIONS, 'pinned');
+        await editor.runCommand('Agent Lineage: Show Archived Sessions');
+        await chooseFromMenu(editor, SESSIONS, 'Review the patch', 'Archive Session');
+        await hasRow(editor, SESSIONS, 'archived');
 
         await pressInline(editor, VIEW, "Bash  sed -i 's/a/A/' src/auth.ts && n…", 'Why Did This Change?');
         const why = await pageWith(editor, 'Why did auth.ts change?');
