@@ -18,10 +18,10 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
   host.command('compareWithCurrent', async (target?: unknown) => {
     const { path, key } = recordedVersion(target);
     const snapshot = await api.snapshot(key);
-    if (snapshot.kind === 'unknown')
-      return inform(
-        `The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.`,
-      );
+    if (snapshot.kind === 'unknown') {
+      inform(`The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.`);
+      return;
+    }
     const current = await existing((await workspace()).asOpened(path));
     const label = `${basename(path)} (recorded ${key.side} ↔ current file)`;
     if (current)
@@ -35,7 +35,10 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
     const path = pathOf(target);
     const current = await existing((await workspace()).asOpened(path));
     if (!current) return;
-    if (!vscode.workspace.getWorkspaceFolder(current)) return inform(`${path} is outside this workspace.`);
+    if (!vscode.workspace.getWorkspaceFolder(current)) {
+      inform(`${path} is outside this workspace.`);
+      return;
+    }
     await vscode.commands.executeCommand('revealInExplorer', current);
   });
   host.command('copyPath', (target?: unknown) => vscode.env.clipboard.writeText(pathOf(target)));

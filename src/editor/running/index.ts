@@ -34,7 +34,8 @@ function show(status: vscode.StatusBarItem, roots: RootSummary[]): void {
   const [newest, ...others] = roots;
   if (!newest) {
     status.text = '';
-    return status.hide();
+    status.hide();
+    return;
   }
   const { session, totals } = newest;
   const text = dotted(

@@ -32,7 +32,10 @@ export async function openAll(whose: string, comparisons: Comparison[], totals: 
       `These are the first ${comparisons.length} of ${totals.files} files. Open a folder, turn or session for the others.`,
     totals.unknown > 0 && describeUnobserved(totals.unknown),
   ].filter(Boolean);
-  if (shown.length === 0) return inform(['There is no diff to show.', ...notes].join(' '));
+  if (shown.length === 0) {
+    inform(['There is no diff to show.', ...notes].join(' '));
+    return;
+  }
   if (notes.length > 0) inform(notes.join(' '));
 
   const resources = shown.map((comparison) => {
