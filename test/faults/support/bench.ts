@@ -146,7 +146,7 @@ export class Bench {
 
   /** What a window runs: the built worker, syncing and reading until it is closed. `close` returns its warnings. */
   window() {
-    const script = join(__dirname, 'window.cjs');
+    const script = join(__dirname, 'window.mjs');
     const { child, ended } = this.start([
       process.execPath,
       script,

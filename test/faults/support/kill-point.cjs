@@ -1,7 +1,7 @@
 // Loaded into a child before the product. It lists the child's steps (writes to files, and SQL that is run for its
 // effect) from the first that matches `from`, and brings about a SIGKILL at step number `at`.
-const fs = require('node:fs');
-const { isMainThread } = require('node:worker_threads');
+const fs = process.getBuiltinModule('node:fs');
+const { isMainThread } = process.getBuiltinModule('node:worker_threads');
 
 const { from, at, how, trace } = JSON.parse(process.env.KILL_POINT);
 const descriptor = fs.openSync(trace, 'a');

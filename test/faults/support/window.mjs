@@ -1,8 +1,8 @@
 // Drives the built worker as a window does, until its input ends. It prints a blank line once the ledger is open,
 // and at the end every warning and failure as JSON.
-const { once } = require('node:events');
-const { setTimeout: sleep } = require('node:timers/promises');
-const { Worker } = require('node:worker_threads');
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 
 const worker = new Worker(process.argv[2], {
   workerData: { role: 'ledger', store: JSON.parse(process.argv[3]) },
@@ -15,17 +15,13 @@ async function ask(method) {
   told.push(...(reply.kind === 'result' ? (reply.value?.warnings ?? []) : [reply.message]));
 }
 
-async function main() {
-  process.stdin.resume();
+process.stdin.resume();
+await ask('sync');
+console.log();
+while (!process.stdin.readableEnded) {
+  await sleep(20);
+  await ask('sessions');
   await ask('sync');
-  console.log();
-  while (!process.stdin.readableEnded) {
-    await sleep(20);
-    await ask('sessions');
-    await ask('sync');
-  }
-  await worker.terminate();
-  console.log(JSON.stringify(told));
 }
-
-void main();
+await worker.terminate();
+console.log(JSON.stringify(told));
