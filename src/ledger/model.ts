@@ -82,9 +82,6 @@ export interface UnknownChange {
   time: string;
 }
 
-/** The turn of what no identifier ties to one. */
-export const NO_TURN = 0;
-
 /** Less than a session with all its descendants. */
 export interface Narrowing {
   /** Only what they did for this turn of the session. */

@@ -1,6 +1,7 @@
 /** Which of a session's turns a change answers, also when a descendant made it. */
+import { NO_TURN } from '../review/model';
 import type { Ledger } from './database';
-import { NO_TURN, type Receipt } from './model';
+import type { Receipt } from './model';
 import { originById } from './receipt-queries';
 import { sessionById, subtreeOf } from './sessions';
 import { possibleSpawningCalls } from './spawning-calls';

@@ -1,5 +1,8 @@
 import type { Attribution, EvidenceKey, Origin, Receipt, Side, UnknownChange } from '../ledger/model';
 
+/** The turn of what no identifier ties to one. */
+export const NO_TURN = 0;
+
 export type Status = 'added' | 'modified' | 'deleted' | 'renamed' | 'reverted';
 
 /** Why a diff shows no lines, or other lines than one would expect. */

@@ -1,10 +1,10 @@
 /** A session's changes, divided by turn or by who made them. */
 import { turnsOf } from '../ledger/activity-queries';
-import { NO_TURN, type Origin, type Receipt, type SessionRecord } from '../ledger/model';
+import type { Origin, Receipt, SessionRecord } from '../ledger/model';
 import { describeSession, resolveSession } from '../ledger/session-queries';
 import { type Placed, turnFinder } from '../ledger/turn-queries';
 import type { Measure } from '../review/measure';
-import type { Totals, TurnGroup } from '../review/model';
+import { NO_TURN, type Totals, type TurnGroup } from '../review/model';
 import { netFile, ownTrails } from '../review/net';
 import type { Context } from './context';
 import { groupTotalsOf, leadingTotals } from './file-groups';

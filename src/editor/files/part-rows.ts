@@ -1,7 +1,7 @@
 /** A session's changes under one row for each turn, or for each session that made some. */
 import * as vscode from 'vscode';
-import { NO_TURN, type Origin } from '../../ledger/model';
-import type { Totals, TurnGroup } from '../../review/model';
+import type { Origin } from '../../ledger/model';
+import { NO_TURN, type Totals, type TurnGroup } from '../../review/model';
 import type { Selection } from '../../service/selection';
 import type { SessionGroup } from '../../service/turn-groups';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
