@@ -20,6 +20,8 @@ export interface Patch {
   base: string;
   /** What it leaves out, and where it holds other people's lines. */
   warnings: string[];
+  /** The worktrees whose files it leaves out. */
+  elsewhere: string[];
 }
 
 export interface ExportApi {
@@ -38,17 +40,19 @@ export function exportApi({ ledger }: Context): ExportApi {
         const base = baseOf(tops, absolutePath(near, null));
         const worktrees = [...new Set(tops)].filter((top) => !isInside(base, top) && isWorktree(top));
         const warnings: string[] = [];
+        const elsewhere = new Set<string>();
         const parts = selectedTrails(ledger, selection).flatMap((trail) => {
           const warn = (text: string): void => void warnings.push(`${trail.path} ${text}.`);
           const worktree = worktrees.find((top) => isInside(trail.path, top));
           if (worktree === undefined)
             return patchOf(trail, base, (hash) => readContent(ledger, hash), warn) ?? [];
+          elsewhere.add(worktree);
           warn(`is left out, as it belongs to the patch for the worktree ${worktree}`);
           return [];
         });
         const unobserved = selection.receipt === undefined ? unknownChangesIn(ledger, selection).length : 0;
         if (unobserved > 0) warnings.push(describeUnobserved(unobserved));
-        return { bytes: Buffer.concat(parts), base, warnings };
+        return { bytes: Buffer.concat(parts), base, warnings, elsewhere: [...elsewhere] };
       }),
   };
 }

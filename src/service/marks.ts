@@ -1,6 +1,7 @@
+import { isInside } from '../ledger/paths';
 import { setReviewed } from '../ledger/review-queries';
 import type { ChangedFile } from '../review/model';
-import { ownTrails } from '../review/net';
+import { type FileTrail, ownTrails } from '../review/net';
 import type { Context } from './context';
 import { receiptsIn, rootOf, type Scope } from './scope';
 import { selectedTrails, type Selection } from './selection';
@@ -34,7 +35,12 @@ export function marksApi({ ledger }: Context): MarksApi {
 
     markAllReviewed: (selection, reviewed) =>
       ledger.write(() => {
-        const ids = selectedTrails(ledger, selection).flatMap(({ receipts }) => receipts.map(({ id }) => id));
+        // A file that was moved out of a folder is selected with it, but is not listed there.
+        const isListed = ({ path }: FileTrail): boolean =>
+          selection.paths?.flat().some((chosen) => isInside(path, chosen)) ?? true;
+        const ids = selectedTrails(ledger, selection)
+          .filter(isListed)
+          .flatMap(({ receipts }) => receipts.map(({ id }) => id));
         setReviewed(ledger, rootOf(ledger, selection.session), ids, reviewed);
       }),
   };

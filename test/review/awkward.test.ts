@@ -124,6 +124,16 @@ onPosix('an awkward revert', () => {
   });
 });
 
+onPosix("a folder's mark", () => {
+  it('does not reach a file that was moved out of it', async () => {
+    const d = new Desk({ 'src/moved': 'moved\n' });
+    await d.shell('a', 'mkdir lib; mv src/moved lib; echo new > src/new');
+    await d.sync();
+    d.api.markAllReviewed({ session: 'a', paths: [[d.file('src')]] }, true);
+    assert.equal(d.api.summary('a').unreviewed, 1);
+  });
+});
+
 onPosix('an awkward patch', () => {
   it("leaves out git's own files and those of a worktree inside the checkout", async () => {
     const d = new Desk({ f: '1\n', '.gitignore': 'trees\n' });

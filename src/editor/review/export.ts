@@ -15,7 +15,10 @@ export function registerExport(host: Host, ledger: LiveLedger): void {
     const path = selection.paths?.[0]?.[0];
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? host.home;
     const near = path === undefined ? realPathOf(folder) : dirname(path);
-    const { bytes, base, warnings } = await ledger.api.patch(selection, near);
+    const here = await ledger.api.patch(selection, near);
+    // A session that worked only in a worktree.
+    const worktree = here.bytes.length === 0 ? here.elsewhere[0] : undefined;
+    const { bytes, base, warnings } = worktree ? await ledger.api.patch(selection, worktree) : here;
 
     for (const warning of warnings) host.log.warn(warning);
     const [first] = warnings;
