@@ -59,7 +59,9 @@ async function checkStore(store: Store): Promise<Checked> {
   let checked: Checked = { ...counts, summary: 'nothing recorded yet', problems: [] };
   try {
     if (existsSync(store.root))
-      await withService((api) => void (checked = { ...api.health(), rejectedEvents: api.rejected() }));
+      await withService((api) => void (checked = { ...api.health(), rejectedEvents: api.rejected() }), {
+        verify: true,
+      });
     return checked;
   } catch (error) {
     return { ...counts, summary: 'could not be checked', problems: [messageOf(error)] };

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import type { Machine } from '../agents/connectors';
 import type { Api } from '../service/api';
 import type { Context } from '../service/context';
+import type { SyncOptions } from '../service/sync';
 import { locateStore } from '../store/paths';
 import { warn } from './output';
 
@@ -15,7 +16,7 @@ export function thisMachine(): Machine {
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
 export async function withService(
   work: (api: Api, context: Context) => void | Promise<void>,
-  options?: { retention: boolean },
+  options?: SyncOptions,
 ): Promise<void> {
   const { apiOf, openContext } = await import('../service/service');
   const { sync } = await import('../service/sync');

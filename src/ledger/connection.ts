@@ -1,6 +1,6 @@
 /** Opens the database file in the current format. */
 import Sqlite from 'better-sqlite3';
-import { closeSync, existsSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { codeOf, messageOf, Refusal } from '../refusal';
 import type { Store } from '../store/paths';
 import { Damage } from './failures';
@@ -21,7 +21,8 @@ export function prepareForUse(
 ): void {
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   // SQLite would take this for a new database, and delete the WAL.
-  if (sizeOf(store.ledger) === 0 && sizeOf(`${store.ledger}-wal`) > 0) throw new Damage('the file is empty');
+  if (sizeOf(store.ledger) === 0 && (existsSync(store.ledgerMade) || sizeOf(`${store.ledger}-wal`) > 0))
+    throw new Damage('the file is empty');
   // Before anything is written, so that a newer ledger is left exactly as it is.
   const format = checkedFormat(connection, store, migrations);
   if (format === 0) connection.pragma('auto_vacuum = INCREMENTAL');
@@ -29,6 +30,7 @@ export function prepareForUse(
   // FULL, because an inbox entry is removed as soon as its transaction has committed.
   connection.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 4194304');
   if (format < migrations.length) migrate(connection, store, migrations);
+  if (!existsSync(store.ledgerMade)) writeFileSync(store.ledgerMade, '', { mode: 0o600 });
 }
 
 export function loadSqlite(): void {

@@ -70,6 +70,7 @@ export class Ledger {
   /** All of it happens or none. The revision moves only if a row changed. */
   write<Result>(work: () => Result): Result {
     const transaction = (): Result => {
+      this.file.expectKnownFormat();
       const changesBefore = this.number('SELECT total_changes()');
       const result = this.remembering(work);
       if (this.number('SELECT total_changes()') !== changesBefore) {
@@ -94,6 +95,7 @@ export class Ledger {
   }
 
   revision(): number {
+    this.guarded(() => this.file.expectKnownFormat());
     return this.number('SELECT revision FROM housekeeping');
   }
 

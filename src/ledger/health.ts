@@ -11,10 +11,15 @@ export interface LedgerHealth {
   problems: string[];
 }
 
-/** Reads the whole ledger. Call it within a `read`, which sets a database with broken pages aside. */
-export function checkLedger(ledger: Ledger): LedgerHealth {
+/** Call it within a `read`, which sets a database with broken pages aside. */
+export function expectSoundPages(ledger: Ledger): void {
   const [verdict = 'ok'] = ledger.column<string>('PRAGMA integrity_check(1)');
   if (verdict !== 'ok') throw new Damage(verdict.split('\n').at(-1));
+}
+
+/** Reads the whole ledger, also within a `read`. */
+export function checkLedger(ledger: Ledger): LedgerHealth {
+  expectSoundPages(ledger);
   const problems: string[] = [];
   const dangling = ledger.all('PRAGMA foreign_key_check').length;
   if (dangling > 0) problems.push(`${dangling} rows refer to rows that are missing.`);

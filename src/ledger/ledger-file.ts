@@ -1,6 +1,6 @@
 /** Keeps a connection on the file that is the ledger now, and sets a damaged one aside. */
 import type Sqlite from 'better-sqlite3';
-import { statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../refusal';
 import { makePrivateFolder, type Store } from '../store/paths';
@@ -25,6 +25,16 @@ export class LedgerFile {
   /** False once any process has set it aside, or the user has removed it. */
   isCurrent(): boolean {
     return this.inode !== undefined && this.inode === this.inodeOnDisk();
+  }
+
+  /** A later version may have migrated it since it was opened. */
+  expectKnownFormat(): void {
+    if ((this.connection.pragma('user_version', { simple: true }) as number) > this.migrations.length) {
+      throw new LedgerUnavailable(
+        `A later version of Agent Lineage has upgraded ${this.store.ledger}. ` +
+          'Update this one and reload its window. New events wait in the inbox.',
+      );
+    }
   }
 
   /** Of several processes that meet the same damage, the first moves the file and the others only follow. */
@@ -62,6 +72,7 @@ export class LedgerFile {
 
   /** A damaged file stays open for `moveAside`. */
   private connect(): void {
+    if (!existsSync(this.store.ledger)) rmSync(this.store.ledgerMade, { force: true });
     this.connection = connectTo(this.store.ledger);
     try {
       prepareForUse(this.connection, this.store, this.migrations);

@@ -4,7 +4,6 @@ import { releaseContents } from './contents';
 import type { Ledger } from './database';
 import { deleteSession, dropEvidence } from './deletion';
 import { forgetShortcuts } from './event-history';
-import { emptyWal } from './scrub';
 import { subtreeOf } from './sessions';
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
@@ -126,11 +125,4 @@ function bytesOverLimit(ledger: Ledger, limit: number): number {
       'SELECT (SELECT total(length(data)) FROM contents) + (SELECT total(length(data)) FROM chunks)',
     ) - limit
   );
-}
-
-/** Gives the free pages back to the file system, without the cost of rewriting the database. */
-export function releaseFreePages(ledger: Ledger): void {
-  if (ledger.number('PRAGMA freelist_count') === 0) return;
-  ledger.execute('PRAGMA incremental_vacuum');
-  emptyWal(ledger);
 }

@@ -1,8 +1,8 @@
 /** Keeps the whole store, not only the ledger, in step with deletion and retention. */
 import { finishCall, listOpenCalls, readOpenCall } from '../capture/open-calls';
 import { sweepSnapshots } from '../capture/snapshot-folders';
-import { applyRetention, claimPruneTurn, DAY_MS, releaseFreePages, type Pruned } from '../ledger/retention';
-import { scrubIfRequested } from '../ledger/scrub';
+import { applyRetention, claimPruneTurn, DAY_MS, type Pruned } from '../ledger/retention';
+import { releaseFreePages, scrubIfRequested } from '../ledger/scrub';
 import { wasDeleted } from '../ledger/tombstones';
 import { removeOwnerlessUploads } from '../ledger/unused-uploads';
 import { Refusal } from '../refusal';
@@ -28,7 +28,7 @@ export function pruneIfDue(context: Context, settings: Settings): void {
 
 /** Erases what deleted sessions left in any file of the store. It does nothing unless a deletion asked for it. */
 export function finishErasing(context: Context): void {
-  if (!scrubIfRequested(context.ledger, () => eraseBesideLedger(context))) {
+  if (!scrubIfRequested(context.ledger, context.store, () => eraseBesideLedger(context))) {
     throw new Refusal('Another process is reading the ledger. It will be tried again.');
   }
 }

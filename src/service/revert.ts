@@ -119,7 +119,7 @@ export function revertApi(context: Context): RevertApi {
       const root = rootOf(ledger, selection.session);
       const check = approvalOf(approved);
       let id: number | null = null;
-      const files = eachFile(selection, unsaved, ({ outcome, replacements }, path) => {
+      const write: Finish = ({ outcome, replacements }, path) => {
         if (outcome.kind === 'nothing') return outcome;
         check(path, outcome);
         const revert = changeLedger(root, () => {
@@ -141,8 +141,13 @@ export function revertApi(context: Context): RevertApi {
           id = revert;
         }
         return outcome;
-      });
-      return { id, files };
+      };
+      try {
+        const files = eachFile(selection, unsaved, write);
+        return { id, files };
+      } catch (error) {
+        throw stoppedBy(error, id);
+      }
     },
 
     pastReverts: (folders) => pastReverts(ledger, folders),
@@ -166,6 +171,12 @@ export function revertApi(context: Context): RevertApi {
 const CHANGED = 'it has changed since the plan was shown';
 
 type Finish = (planned: Planned, path: string) => Outcome;
+
+function stoppedBy(error: unknown, revert: number | null): unknown {
+  if (revert === null) return error;
+  const message = `The revert stopped after some files were written. Undo it to put them back. ${messageOf(error)}`;
+  return new Error(message, { cause: error });
+}
 
 const isAlone = (trail: FileTrail, { paths, receipt }: Selection): boolean =>
   receipt !== undefined || (paths?.length === 1 && isNamed(trail, paths[0] ?? []));

@@ -1,6 +1,8 @@
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/snapshot-folders';
 import { expireCalls } from '../hook/expire';
+import { listEntries } from '../inbox/inbox';
 import { isLocked, LedgerReplaced } from '../ledger/failures';
+import { expectSoundPages } from '../ledger/health';
 import { DEFAULT_SETTINGS, readSettings } from '../store/settings';
 import { describeTrouble } from '../store/trouble';
 import type { Context } from './context';
@@ -11,10 +13,21 @@ export interface Synced {
   /** Differs whenever any process has changed the ledger. */
   revision: number;
   warnings: string[];
+  /** The first of the warnings that says a step failed. It lasts until its cause is gone. */
+  failure: string | undefined;
+}
+
+export interface SyncOptions {
+  retention?: boolean;
+  /** For a caller that goes on to check the ledger: what waits in the inbox must not be set aside with it. */
+  verify?: boolean;
 }
 
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
-export async function sync(context: Context, { retention = true } = {}): Promise<Synced> {
+export async function sync(
+  context: Context,
+  { retention = true, verify = false }: SyncOptions = {},
+): Promise<Synced> {
   const { store, ledger } = context;
   const warnings = ledger.follow();
   const againIfReplaced = async <Result>(step: () => Result | Promise<Result>): Promise<Result> => {
@@ -27,6 +40,7 @@ export async function sync(context: Context, { retention = true } = {}): Promise
     }
   };
   let hasMetLock = false;
+  let failure: string | undefined;
   const attempt = async <Result>(
     what: string,
     step: () => Result | Promise<Result>,
@@ -37,7 +51,9 @@ export async function sync(context: Context, { retention = true } = {}): Promise
       return await againIfReplaced(step);
     } catch (error) {
       hasMetLock = isLocked(error);
-      warnings.push(`${what}: ${describeTrouble(error)}`);
+      const warning = `${what}: ${describeTrouble(error)}`;
+      warnings.push(warning);
+      failure ??= warning;
       return undefined;
     }
   };
@@ -46,11 +62,13 @@ export async function sync(context: Context, { retention = true } = {}): Promise
   await attempt('Unused snapshots could not be removed', () =>
     sweepSnapshots(store, ledger.now(), SNAPSHOT_IDLE_MS),
   );
+  if (verify && listEntries(store).length > 0)
+    await attempt('The ledger could not be checked', () => ledger.read(() => expectSoundPages(ledger)));
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
     warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
   });
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
-  return { revision: await againIfReplaced(() => ledger.revision()), warnings };
+  return { revision: await againIfReplaced(() => ledger.revision()), warnings, failure };
 }

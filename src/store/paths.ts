@@ -5,6 +5,8 @@ import { join, resolve } from 'node:path';
 export interface Store {
   readonly root: string;
   readonly ledger: string;
+  /** Tells a ledger that was cut to nothing from one whose creation was interrupted. */
+  readonly ledgerMade: string;
   readonly inbox: string;
   /** One record per tool call that has begun and not yet closed. */
   readonly calls: string;
@@ -21,6 +23,7 @@ export function storeAt(root: string): Store {
   return {
     root,
     ledger: join(root, 'ledger.db'),
+    ledgerMade: join(root, 'ledger.made'),
     inbox: join(root, 'inbox'),
     calls: join(root, 'calls'),
     snapshots: join(root, 'snapshots'),

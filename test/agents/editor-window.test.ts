@@ -1,7 +1,7 @@
 // What only the window of the packaged extension can show. No agent runs here.
 
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deliver } from '../../src/inbox/inbox';
 import { Refusal } from '../../src/refusal';
@@ -17,6 +17,7 @@ import {
   withEditor,
 } from '../editor/support/page';
 import { executable, Recording, unknown } from '../editor/support/recording';
+import { DAMAGE } from '../faults/support/damage';
 import { repository } from '../support/repository';
 import { runCli } from '../support/cli';
 import { sandbox } from '../support/sandbox';
@@ -138,6 +139,30 @@ describe('the window', () => {
       await page.getByText('Review what they changed').first().waitFor();
       await checkup.getByText('Codex asks you to approve').waitFor();
       await editor.screenshot('walkthrough-light');
+    });
+  });
+
+  it('says when the ledger was set aside, and in the view for as long as a step fails', async () => {
+    const box = sandbox();
+    assert.equal(runCli(box, ['sessions']).code, 0);
+    DAMAGE['is not SQLite'](box.store.ledger);
+    await withEditor(box, {}, async (editor) => {
+      const { page } = editor;
+      await editor.runCommand('Notifications: Show Notifications');
+      await page
+        .locator('.notifications-center')
+        .getByText('The ledger was damaged and is set aside')
+        .waitFor();
+
+      writeFileSync(box.store.settings, '{');
+      await editor.runCommand('Agent Lineage: Refresh');
+      const message = page.locator('.sidebar').getByText('The settings cannot be used');
+      await message.waitFor();
+      await editor.runCommand('Notifications: Show Notifications');
+      await editor.screenshot('trouble-light');
+      rmSync(box.store.settings);
+      await editor.runCommand('Agent Lineage: Refresh');
+      await message.waitFor({ state: 'hidden' });
     });
   });
 

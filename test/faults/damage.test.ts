@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, truncateSync } from 'node:fs';
+import { readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { listEntries } from '../../src/inbox/inbox';
 import { openLedger } from '../../src/ledger/database';
@@ -79,6 +79,20 @@ describe('a damaged ledger', () => {
     assert.deepEqual(receiptsIn(ledger).sort(), NAMES.toSorted());
     ledger.close();
     assert.ok(keptBytes(b, 'ledger.db-wal').equals(log));
+  });
+
+  it('that only doctor finds does not take the waiting events with it', async () => {
+    const b = await withHistory();
+    breakPageOf(b.store.ledger, 'reverts_by_root');
+    b.deliver(b.creations('new', NAMES));
+    assert.match((await b.cli('doctor')).stderr, SET_ASIDE);
+    assert.deepEqual((await b.recorded({ setAside: 1 })).sort(), NAMES.toSorted());
+  });
+
+  it('is not what a removed one is taken for', async () => {
+    const b = await withHistory();
+    rmSync(b.store.ledger);
+    assert.equal(await b.quietly('sessions', '--json'), '[]\n');
   });
 
   it('stops the query that finds it, and the next one works', async () => {

@@ -2,10 +2,12 @@ import Sqlite from 'better-sqlite3';
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { deliver, listEntries } from '../../src/inbox/inbox';
+import { openLedger } from '../../src/ledger/database';
 import { apiOf, openContext } from '../../src/service/service';
 import { servingHttp } from '../receivers/sending';
 import { built } from '../support/repository';
 import { Bench, noise, numbered, receiptsIn } from './support/bench';
+import { NEXT_FORMAT } from './support/next-format';
 import { OUTAGES } from './support/outages';
 import { rounds, run, skip, Tally } from './support/tally';
 
@@ -61,6 +63,54 @@ describe('a store that cannot be written', () => {
       tally.finish(`${3 * rooms.length} hook runs, ${4 * rooms.length} commands, ${refused} of them refused`);
     });
   }
+});
+
+describe('a disk that is nearly full', () => {
+  it('is not filled by erasing a deleted session, which waits for room', async function () {
+    const outage = OUTAGES['Full disk'];
+    if (outage.obstacle()) this.skip();
+    const b = new Bench();
+    await b.edit('big', noise(3_000_000));
+    b.deliver(b.creations('small', ['private']));
+    await b.recorded();
+    const end = await outage.begin(b, 1024);
+    const { stderr } = await b.cli('delete', '--yes', 'small');
+    assert.match(stderr, /not yet erased.* needs [\d.]+ Mi?B of disk\. Free some space/);
+    await b.edit('later');
+    await end();
+    assert.deepEqual(await b.recorded(), ['big', 'later']);
+    assert.ok(!readFileSync(b.store.ledger).includes('private'));
+  });
+});
+
+describe('a ledger that a later version upgrades under an open window', () => {
+  it('takes nothing more from it, and the inbox waits', async () => {
+    const b = new Bench();
+    const api = apiOf(openContext(b.store));
+    await api.sync();
+    openLedger(b.store, Date.now, NEXT_FORMAT).close();
+    b.deliver(b.creations('a', ['waiting']));
+    await assert.rejects(api.sync(), /A later version of Agent Lineage has upgraded/);
+    api.close();
+    assert.equal(listEntries(b.store).length, 1);
+  });
+});
+
+describe('a revert that the ledger stops halfway', () => {
+  it('says that files were written, and can be undone', async () => {
+    const b = new Bench();
+    for (const name of ['first', 'second']) await b.edit(name);
+    await b.nextStart((api, ledger) => {
+      ledger.execute(`CREATE TEMP TRIGGER failing BEFORE INSERT ON replacements WHEN new.path LIKE '%second'
+        BEGIN SELECT raise(ABORT, 'no more'); END`);
+      const revert = () => api.revert({ session: 's1' }, [], api.planRevert({ session: 's1' }, []));
+      assert.throws(revert, /stopped after some files were written\. Undo it.*no more/);
+    });
+    const present = () => ['first', 'second'].filter((name) => existsSync(b.box.file(name)));
+    assert.deepEqual(present(), ['second']);
+    await b.quietly('undo-revert', '--yes');
+    assert.deepEqual(present(), ['first', 'second']);
+  });
 });
 
 describe('a ledger that another program has locked', () => {

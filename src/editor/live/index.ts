@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
 import type { Host } from '../host';
+import { logFailure } from '../notify';
 import { threadFor } from '../thread/roles';
 import { debounce } from './debounce';
 import { followHookFaults } from './hook-faults';
 import { LiveLedger } from './live-ledger';
+import { warnOfSetAside } from './set-aside';
 import { StoreWatcher } from './store-watcher';
 
 const QUIET_MS = 150;
@@ -23,10 +25,11 @@ export function register(host: Host): LiveLedger {
   });
   const poll = setInterval(() => soon.request(), POLL_MS);
 
-  function catchUp(): Promise<void> {
+  async function catchUp(): Promise<void> {
     watcher.attach();
     logNewHookFaults();
-    return ledger.sync();
+    await ledger.sync();
+    await warnOfSetAside(host).catch((error: unknown) => logFailure(host.log, error));
   }
 
   host.command('refresh', async () => {

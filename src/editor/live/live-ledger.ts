@@ -6,7 +6,9 @@ import { logFailure, reportFailure } from '../notify';
 import type { Remote, ServiceThread } from '../thread/service-thread';
 
 export type LedgerState =
-  { kind: 'opening' } | { kind: 'ready'; revision: number } | { kind: 'failed'; reason: string };
+  | { kind: 'opening' }
+  | { kind: 'ready'; revision: number; failure: string | undefined }
+  | { kind: 'failed'; reason: string };
 
 /** The service, and one event that tells views and open snapshots to read it again. */
 export class LiveLedger {
@@ -68,11 +70,12 @@ export class LiveLedger {
     // Revisions can be compared only within the life of one thread.
     const seen = previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
     try {
-      const { revision, warnings } = await this.thread.remote.sync();
+      const { revision, warnings, failure } = await this.thread.remote.sync();
       if (seen === undefined) this.openFile = await inodeOf(this.file);
       this.stuck = warnings.length > 0 && revision === seen;
       for (const warning of warnings) this.log.warn(warning);
-      if (revision !== seen) this.enter({ kind: 'ready', revision });
+      const isSameFailure = previous.kind === 'ready' && previous.failure === failure;
+      if (revision !== seen || !isSameFailure) this.enter({ kind: 'ready', revision, failure });
     } catch (error) {
       this.stuck = true;
       const reason = messageOf(error);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Host } from '../host';
-import type { LiveLedger } from '../live/live-ledger';
+import type { LedgerState, LiveLedger } from '../live/live-ledger';
 import { logFailure } from '../notify';
 import { dotted, wrappable } from '../plain-text';
 import { Workspace } from '../workspace';
@@ -31,7 +31,12 @@ export interface ViewContents {
   briefOnFailure?: boolean;
 }
 
-/** Creates the view `agentLineage.<name>`. It follows the ledger, and says why when that cannot be read. */
+function messageFor(state: LedgerState, isBrief = false): string | undefined {
+  if (state.kind === 'failed') return isBrief ? 'The ledger cannot be read.' : wrappable(state.reason);
+  return state.kind === 'ready' && state.failure && !isBrief ? wrappable(state.failure) : undefined;
+}
+
+/** Creates the view `agentLineage.<name>`. It follows the ledger, and says why when that cannot be read or written. */
 export function createLedgerView(
   host: Host,
   ledger: LiveLedger,
@@ -59,9 +64,7 @@ export function createLedgerView(
   const describe = (): string => dotted(contents.note?.(), filter.description);
 
   function update(): void {
-    const { state } = ledger;
-    if (state.kind !== 'failed') view.message = undefined;
-    else view.message = briefOnFailure ? 'The ledger cannot be read.' : wrappable(state.reason);
+    view.message = messageFor(ledger.state, briefOnFailure);
     view.description = describe();
     tree.refresh();
   }

@@ -13,5 +13,6 @@ export function breakPageOf(ledger: string, name: string) {
 export const DAMAGE = {
   'is not SQLite': (ledger: string) => writeFileSync(ledger, 'Something else was saved here.\n'.repeat(500)),
   'is cut short': (ledger: string) => truncateSync(ledger, statSync(ledger).size / 2),
+  'is cut to nothing': (ledger: string) => truncateSync(ledger),
   'has a broken page': (ledger: string) => breakPageOf(ledger, 'events'),
 };
