@@ -6,7 +6,18 @@ import { statusDecorations } from '../../src/editor/files/status';
 import { Workspace } from '../../src/editor/workspace';
 import { eventually } from './support/eventually';
 import { executable, Recording, unknown } from './support/recording';
-import { access, click, expectRows, project, record, rowAt, rowsUnder, run, text } from './support/window';
+import {
+  access,
+  click,
+  expectRows,
+  files,
+  project,
+  record,
+  rowAt,
+  rowsUnder,
+  run,
+  text,
+} from './support/window';
 
 const expectRoot = (title, description) =>
   eventually(async () => assert.equal(text(await rowAt(title)), `${title} | ${description}`));
@@ -113,8 +124,8 @@ describe('Files Changed', () => {
   it('keeps the selection while changes arrive', async () => {
     const { view, tree } = (await access()).files;
     const root = (await record('Selected')).edit('m.txt', null, 'a\n');
-    const { row, id } = await rowAt('Selected', 'm.txt');
-    await view.reveal(row, { select: true });
+    const { id } = await rowAt('Selected', 'm.txt');
+    await files.select('Selected', 'm.txt');
     await eventually(() => assert.equal(view.selection.length, 1));
     const [before] = view.selection;
 

@@ -139,7 +139,7 @@ describe('reading changes', () => {
     await files.rowAt('Steps', '4.txt');
     await run('agentLineage.viewAsTree');
     try {
-      await (await access()).files.view.reveal((await files.rowAt('Steps')).row);
+      await files.select('Steps');
       await files.expectSelected('Steps');
       const walk = { next: [1, 2, 3, 4, 4], previous: [3, 2, 1, 1] };
       for (const [direction, stops] of Object.entries(walk)) {
@@ -163,7 +163,7 @@ describe('reading changes', () => {
       after: null,
     }));
     (await record('Paged')).call({ tool: 'Write', changes });
-    await (await access()).files.view.reveal((await files.rowAt('Paged', 'p299.txt')).row);
+    await files.select('Paged', 'p299.txt');
     await files.expectSelected('p299.txt');
     await run('agentLineage.nextChange');
     await files.expectSelected('p300.txt');

@@ -146,7 +146,13 @@ describe('the Sessions view', () => {
   it('renames, and offers a picker when it has no row', async () => {
     (await record('Draft')).end();
     await run('agentLineage.rename', (await sessions.rowAt('Draft')).row, 'Final');
+    const { api } = (await access()).ledger;
+    const firstOffered = (await api.sessions()).find(({ parent }) => parent === null);
     await runAndAccept('agentLineage.pin');
+    assert.equal((await api.session(firstOffered.id)).pinned, true);
+    await run('agentLineage.unpin', firstOffered.id);
+
+    await on('pin', 'Final');
     await expectRow(['Final'], 'Claude Code · pinned · ended');
     await runAndAccept('agentLineage.unpin');
     await expectRow(['Final'], 'Claude Code · ended');

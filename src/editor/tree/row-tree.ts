@@ -34,6 +34,10 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     return rows;
   }
 
+  isSame(one: Row, other: Row): boolean {
+    return this.idOf(one) === this.idOf(other);
+  }
+
   /** The deepest row that the keys lead to, on whichever page it is. */
   async find(keys: readonly string[]): Promise<Row | undefined> {
     let found: Row | undefined;

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { name, publisher } from '../../../package.json';
+import { selectRow } from '../../../src/editor/tree/reveal';
 import type { TestAccess } from '../../../src/extension';
 import { eventually } from './eventually';
 import { Recording } from './recording';
@@ -57,6 +58,10 @@ function viewNamed(name) {
     await run(command.command, ...command.arguments);
   }
 
+  async function select(...labels) {
+    await selectRow((await access())[name], (await rowAt(...labels)).row);
+  }
+
   function expectSelected(label) {
     return eventually(async () => {
       const { view, tree } = (await access())[name];
@@ -69,7 +74,7 @@ function viewNamed(name) {
 
   const lists = async (label) => (await rowsUnder()).some((row) => row.label === label);
 
-  return { rowsUnder, rowAt, expectRows, click, expectSelected, lists };
+  return { rowsUnder, rowAt, expectRows, click, select, expectSelected, lists };
 }
 
 export const files = viewNamed('files');
