@@ -6,13 +6,19 @@ import { cliJson } from '../support/cli';
 import { programOf } from './support/agent-process';
 import { anthropic } from './support/anthropic';
 import { appears, untilExists } from './support/barriers';
+import { chatCompletions } from './support/chat-completions';
 import { claudeDriver, offlineEnv } from './support/claude';
 import { codexDriver, offlineArgs } from './support/codex';
+import { copilotDriver, offlineVariables } from './support/copilot';
 import { withModel } from './support/model-server';
+import { offline, opencodeDriver } from './support/opencode';
 import { responses } from './support/responses';
 import { connected, recorded } from './support/shared-scenario';
 
 const commandLine = (words) => `${words.map(quoteForPosix).join(' ')} </dev/null`;
+
+const withVariables = (variables, words) =>
+  commandLine(['env', ...Object.entries(variables).map((pair) => pair.join('=')), ...words]);
 
 /** Each serves `script` to its agent, and gives `use` the command that starts that agent. */
 const claude = {
@@ -20,9 +26,8 @@ const claude = {
   title: 'Claude Code',
   asCommand: (box, prompt, script, use) =>
     withModel(anthropic, script, (url) => {
-      const variables = Object.entries(offlineEnv(box, url)).map((pair) => pair.join('='));
       const args = ['-p', prompt, '--permission-mode', 'acceptEdits', '--allowedTools', 'Bash,Edit,Read'];
-      return use(commandLine(['env', ...variables, programOf('claude-code'), ...args]));
+      return use(withVariables(offlineEnv(box, url), [programOf('claude-code'), ...args]));
     }),
 };
 const codex = {
@@ -33,11 +38,29 @@ const codex = {
       use(commandLine([programOf('codex'), ...offlineArgs(url), 'exec', prompt])),
     ),
 };
+const opencode = {
+  ...opencodeDriver,
+  title: 'OpenCode',
+  asCommand: (_box, prompt, script, use) =>
+    withModel(chatCompletions, script, (url) =>
+      use(withVariables(offline(url), [programOf('opencode'), 'run', ...prompt.split(' ')])),
+    ),
+};
+const copilot = {
+  ...copilotDriver,
+  title: 'Copilot',
+  asCommand: (_box, prompt, script, use) =>
+    withModel(chatCompletions, script, (url) =>
+      use(withVariables(offlineVariables(url), [programOf('copilot'), '-p', prompt, '--allow-all'])),
+    ),
+};
 
 describe('two real agents', () => {
   for (const [outer, inner] of [
     [claude, codex],
     [codex, claude],
+    [opencode, copilot],
+    [copilot, opencode],
   ]) {
     it(`puts ${inner.title} under the ${outer.title} that started it, but not once that command is over`, async () => {
       const box = await connected([outer, inner], { 'outer.txt': 'one\n', 'inner.txt': 'one\n' });
@@ -51,7 +74,7 @@ describe('two real agents', () => {
       let stale;
       // The outer session is still alive here, as when its variables live on in a terminal that it opened.
       const startWithStaleVariables = async () => {
-        const pairs = readFileSync(variables, 'utf8').matchAll(/^(\w+_(?:SESSION|ID))=(.*)$/gm);
+        const pairs = readFileSync(variables, 'utf8').matchAll(/^(\w+_(?:SESSION|ID|CALL))=(.*)$/gm);
         const env = Object.fromEntries([...pairs].map(([, name, value]) => [name, value]));
         const script = { 'Unrelated job': inner.shell('echo apart > apart.txt') };
         stale = { env, ...(await inner.run(box, { prompt: 'Unrelated job', script, env })) };
