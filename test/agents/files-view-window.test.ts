@@ -52,13 +52,13 @@ describe('reviewing in Files Changed', () => {
 
         await page.keyboard.press('Alt+]');
         await expectTab(`discounts.js (${ROOT})`);
-        await page.locator('.monaco-diff-editor .editor.modified .view-lines').click();
+        await page.locator('.monaco-diff-editor .editor.modified .view-lines:not(.line-delete)').click();
         await page.keyboard.press('Alt+[');
         await expectTab(`cart.js (${ROOT})`);
 
         recordFollowUp(box);
         await page.locator('.statusbar').getByText('Add gift cards · 4 files').waitFor();
-        await hasRow(editor, 'notes.txt');
+        await expand(editor, 'Add gift cards');
         await clickRow(editor, 'notes.txt');
         await page
           .locator('.editor-actions')

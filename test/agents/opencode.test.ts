@@ -45,7 +45,8 @@ async function serving(box, script, config, use) {
   const { port } = probe.address();
   await once(probe.close(), 'close');
   async function request(method, path, body = {}, signal = undefined) {
-    const headers = { 'content-type': 'application/json' };
+    // The server drops an idle connection, which a test that is waiting for a command cannot notice.
+    const headers = { 'content-type': 'application/json', connection: 'close' };
     const sent = method === 'GET' ? undefined : JSON.stringify(body);
     const response = await fetch(`http://127.0.0.1:${port}${path}`, { method, headers, body: sent, signal });
     assert.ok(response.ok, `${method} ${path}: ${response.status}`);
@@ -180,7 +181,7 @@ describe('OpenCode', () => {
         'child.txt': ['exact', 'task_spawn', null, 'child\n'],
         'gone.txt': ['exact', 'root', 'bye\n', null],
         'half.txt': ['observed', 'root', null, 'half\n'],
-        'new.txt': ['exact', 'root', null, 'two\n'],
+        'new.txt': ['exact', 'root', 'one\n', 'two\n'],
         'slow.txt': ['observed', 'root', null, 'slow\n'],
       });
       const moved = cliJson(box, ['files', id]).files.find(({ path }) => path === file('new.txt'));
