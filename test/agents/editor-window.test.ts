@@ -134,6 +134,9 @@ describe('the window', () => {
       await page.locator('.quick-input-list').getByText('not approved').first().waitFor();
       await editor.screenshot('agents-light');
       await page.keyboard.press('Escape');
+      // A narrow editor hides a step's page.
+      await editor.runCommand('View: Toggle Primary Side Bar Visibility');
+      await editor.runCommand('View: Toggle Panel Visibility');
       await editor.runCommand('Welcome: Open Walkthrough...');
       await page.locator('.quick-input-list').getByText('Get Started with Agent Lineage').click();
       await page.getByText('Review what they changed').first().waitFor();

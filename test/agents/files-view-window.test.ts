@@ -87,6 +87,7 @@ describe('reviewing in Files Changed', () => {
         await photograph('folders');
 
         await Promise.all([page.waitForEvent('load'), editor.runCommand('Developer: Reload Window')]);
+        await expand(editor, 'Add gift cards');
         await hasRow(editor, 'src/gifts  1 file');
         await expand(editor, ROOT);
         await soon(async () =>
