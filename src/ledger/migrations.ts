@@ -61,6 +61,7 @@ CREATE TABLE sessions (
 ) STRICT;
 CREATE INDEX sessions_by_root ON sessions (root_id);
 CREATE INDEX sessions_by_spawner ON sessions (spawner_id) WHERE spawner_id IS NOT NULL;
+CREATE INDEX roots_without_folder ON sessions (root_id) WHERE root_id = id AND cwd IS NULL;
 CREATE INDEX sessions_by_agent ON sessions (native_agent) WHERE native_agent <> '';
 
 -- A hash of each deleted session's identity, so that its old events are not recorded again, and of each
@@ -74,6 +75,7 @@ CREATE TABLE places (
   worked_in INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (session_id, folder)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX places_by_folder ON places (folder);
 
 CREATE TABLE turns (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

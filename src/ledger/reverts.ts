@@ -5,7 +5,8 @@ import type { PastRevert, Replacement } from '../review/revert/model';
 import type { Version } from '../review/version';
 import type { Ledger } from './database';
 import { formatTime } from './occurrence';
-import { folderRanges, TITLE, underFolders } from './session-queries';
+import { TITLE } from './session-queries';
+import { folderRanges, underFolders } from './workspace-queries';
 
 const packed = (version: Version): [Buffer | null, FileMode | null] =>
   version.kind === 'bytes' ? [deflateRawSync(version.bytes), version.mode] : [null, null];

@@ -1,9 +1,8 @@
 import type { Edge } from '../protocol/extensions';
 import { Refusal } from '../refusal';
 import type { Ledger } from './database';
-import type { Mode, RootFilter, SessionRecord } from './model';
+import type { Mode, SessionRecord } from './model';
 import { formatOptionalTime, formatTime } from './occurrence';
-import { absolutePath, prefixOf } from './paths';
 
 /** With no word from it for this long, a session is no longer said to be running: its agent may have been killed. */
 const SILENCE_MS = 30 * 60 * 1000;
@@ -99,32 +98,6 @@ export function describeSession(ledger: Ledger, id: number): SessionRecord {
 /** The root and its descendants that are not deleted, archived ones included. */
 export function membersOf(ledger: Ledger, root: number): SessionRecord[] {
   return select(ledger, 'WHERE s.root_id = ? ORDER BY is_root DESC, s.started_at, s.id', root);
-}
-
-/** The folders of a filter, as the `@folders` parameter of `underFolders`. */
-export function folderRanges(folders: readonly string[] | undefined): string | null {
-  const ranges = folders?.map((given) => {
-    const folder = absolutePath(given, null);
-    return { folder, prefix: prefixOf(folder) };
-  });
-  return ranges ? JSON.stringify(ranges) : null;
-}
-
-export const underFolders = (column: string): string =>
-  `EXISTS (SELECT 1 FROM json_each(@folders) AS range WHERE ${column} = range.value ->> 'folder'
-     OR substr(${column}, 1, length(range.value ->> 'prefix')) = range.value ->> 'prefix')`;
-
-/** Newest first. A root that named no folder and changed no file belongs to every workspace. */
-export function rootIds(ledger: Ledger, { folders, includeArchived = false, limit }: RootFilter): number[] {
-  const places =
-    'SELECT 1 FROM sessions member JOIN places ON session_id = member.id WHERE member.root_id = roots.id';
-  return ledger.column<number>(
-    `SELECT roots.id FROM roots INDEXED BY roots_by_activity CROSS JOIN sessions s ON s.id = roots.id
-     WHERE (@includeArchived OR s.archived_at IS NULL)
-       AND (@folders IS NULL OR EXISTS (${places} AND ${underFolders('folder')}) OR NOT EXISTS (${places}))
-     ORDER BY roots.last_activity DESC, roots.id DESC LIMIT @limit`,
-    { folders: folderRanges(folders), includeArchived: Number(includeArchived), limit },
-  );
 }
 
 /** Moves whenever the root's files may have. */

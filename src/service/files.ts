@@ -1,7 +1,8 @@
 import type { EvidenceKey, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
 import { unattributedReceipts } from '../ledger/receipt-queries';
 import { revertTimes } from '../ledger/reverts';
-import { describeSession, resolveSession, rootIds, rootRevision } from '../ledger/session-queries';
+import { describeSession, resolveSession, rootRevision } from '../ledger/session-queries';
+import { rootIds } from '../ledger/workspace-queries';
 import type { Measure } from '../review/measure';
 import type { Change, ChangedFile, FilesChanged, Totals } from '../review/model';
 import { byPath, changeOf, fileTrails, gitOperationsOf, netFile, ownTrails, totalsOf } from '../review/net';

@@ -7,7 +7,8 @@ import {
 import { causesOf } from '../ledger/causes';
 import type { Cause, ContextChange, Receipt, RootFilter, SessionRecord, TurnRecord } from '../ledger/model';
 import { reachReceipt } from '../ledger/receipt-queries';
-import { allSessions, describeSession, membersOf, resolveSession, rootIds } from '../ledger/session-queries';
+import { allSessions, describeSession, membersOf, resolveSession } from '../ledger/session-queries';
+import { rootIds } from '../ledger/workspace-queries';
 import { sessionById } from '../ledger/sessions';
 import { summarizeTasks, type TaskSummary } from '../review/tasks';
 import type { Context } from './context';

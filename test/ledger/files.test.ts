@@ -133,6 +133,19 @@ describe('Files Changed', () => {
     );
   });
 
+  it('finds the same roots in a crowded workspace as in a sparse one, and a root without a folder in both', async () => {
+    await s.import(Array.from({ length: 2000 }, (_, index) => s.start(`crowd${index}`)));
+    s.cwd = '/workshop/\u{1F600}';
+    await s.import(s.start('apart'), s.start('nowhere', { session: { id: 'nowhere' } }));
+    const roots = (folder) =>
+      s.api.roots({ folders: [folder], limit: 3 }).roots.map(({ session }) => session.nativeId);
+    assert.deepEqual(['/work', '/workshop', '/new'].map(roots), [
+      ['nowhere', 'crowd1999', 'crowd1998'],
+      ['nowhere', 'apart'],
+      ['nowhere'],
+    ]);
+  });
+
   it('honours the capture extension from our hook alone', async () => {
     const bytes = (content) => ({ kind: 'bytes', base64: btoa(content) });
     const seen = (path) =>

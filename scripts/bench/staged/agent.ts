@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bash, read, runClaude, write } from '../../../test/agents/support/claude';
-import { cliJson, runCli } from '../../../test/support/cli';
-import { repository } from '../../../test/support/repository';
+import { cliJson } from '../../../test/support/cli';
+import { built, repository } from '../../../test/support/repository';
 import { sandbox } from '../../../test/support/sandbox';
 import { ms } from '../report';
 import { sourcePath, writeSourceTree } from '../source-files';
-import { median, run } from '../timing';
+import { fastestNode, median, run } from '../timing';
 
 const ROUNDS = 5;
 const CALLS = 50;
@@ -38,7 +38,9 @@ async function timedRun(box, round: number) {
 it('runs Claude Code with and without the hooks', async function () {
   this.timeout(0);
   const [hooked, plain] = [checkout(), checkout()];
-  assert.equal(runCli(hooked, ['connect', 'claude-code']).code, 0);
+  // The hook runs on the Node that connected it.
+  const { node, version } = fastestNode(hooked);
+  run(node, [built('cli.js'), 'connect', 'claude-code'], { cwd: hooked.project, env: hooked.env });
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
     const { sessionId, time } = await timedRun(hooked, round);
@@ -48,7 +50,7 @@ it('runs Claude Code with and without the hooks', async function () {
   }
   const [ours, without] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
   const figure = {
-    what: `Claude Code, ${CALLS} calls in 10,000 files, with our hooks against without`,
+    what: `Claude Code, ${CALLS} calls in 10,000 files, with our hooks on Node ${version} against without`,
     ratio: ours / without,
     from: `${ms(ours)} / ${ms(without)}; ${ms((ours - without) / CALLS)} a call`,
   };
