@@ -50,8 +50,11 @@ export function loadSqlite(): void {
   }
 }
 
+export const formatOf = (connection: Sqlite.Database): number =>
+  connection.pragma('user_version', { simple: true }) as number;
+
 function checkedFormat(connection: Sqlite.Database, store: Store, migrations: readonly string[]): number {
-  const format = connection.pragma('user_version', { simple: true }) as number;
+  const format = formatOf(connection);
   if (format > migrations.length) {
     throw new Refusal(
       `${store.ledger} has format ${format}, and this version of Agent Lineage reads up to ${migrations.length}. ` +

@@ -4,8 +4,8 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '../refusal';
 import { makePrivateFolder, type Store } from '../store/paths';
-import { isHalfSetAside, setAside } from '../store/set-aside';
-import { connectTo, prepareForUse } from './connection';
+import { describeSetAside, isHalfSetAside, setAside } from '../store/set-aside';
+import { connectTo, formatOf, prepareForUse } from './connection';
 import { explained, isDamage, LedgerUnavailable } from './failures';
 
 export class LedgerFile {
@@ -29,7 +29,7 @@ export class LedgerFile {
 
   /** A later version may have migrated it since it was opened. */
   expectKnownFormat(): void {
-    if ((this.connection.pragma('user_version', { simple: true }) as number) > this.migrations.length) {
+    if (formatOf(this.connection) > this.migrations.length) {
       throw new LedgerUnavailable(
         `A later version of Agent Lineage has upgraded ${this.store.ledger}. ` +
           'Update this one and reload its window. New events wait in the inbox.',
@@ -96,10 +96,7 @@ export class LedgerFile {
   private noteMove(damage: string): void {
     const opening = `The ledger was damaged (${damage})`;
     try {
-      this.notices.push(
-        `${opening} and is set aside in ${setAside(this.store, this.now())}. ` +
-          'Recording goes on in a new one, without the earlier sessions.',
-      );
+      this.notices.push(`${opening} and ${describeSetAside(setAside(this.store, this.now()))}`);
     } catch (error) {
       throw new LedgerUnavailable(
         `${opening} and cannot be set aside: ${messageOf(error)}. Close the other windows that use it. ` +

@@ -35,9 +35,10 @@ export function marksApi({ ledger }: Context): MarksApi {
 
     markAllReviewed: (selection, reviewed) =>
       ledger.write(() => {
+        const paths = selection.paths?.flat();
         // A file that was moved out of a folder is selected with it, but is not listed there.
         const isListed = ({ path }: FileTrail): boolean =>
-          selection.paths?.flat().some((chosen) => isInside(path, chosen)) ?? true;
+          paths?.some((chosen) => isInside(path, chosen)) ?? true;
         const ids = selectedTrails(ledger, selection)
           .filter(isListed)
           .flatMap(({ receipts }) => receipts.map(({ id }) => id));

@@ -25,6 +25,10 @@ export function setAside(store: Store, now: number): string {
   return folder;
 }
 
+/** Completes "The ledger was damaged and …". */
+export const describeSetAside = (folder: string): string =>
+  `is set aside in ${folder}. Recording goes on in a new one, without the earlier sessions.`;
+
 /** Oldest first. */
 export function setAsideFolders(store: Store): string[] {
   return namesIn(store.root)

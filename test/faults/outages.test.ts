@@ -68,7 +68,8 @@ describe('a store that cannot be written', () => {
 describe('a disk that is nearly full', () => {
   it('is not filled by erasing a deleted session, which waits for room', async function () {
     const outage = OUTAGES['Full disk'];
-    if (outage.obstacle()) this.skip();
+    const obstacle = outage.obstacle();
+    if (obstacle) skip(this, 'Nearly full disk', obstacle);
     const b = new Bench();
     await b.edit('big', noise(3_000_000));
     b.deliver(b.creations('small', ['private']));

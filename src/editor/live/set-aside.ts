@@ -1,4 +1,4 @@
-import { setAsideFolders } from '../../store/set-aside';
+import { describeSetAside, setAsideFolders } from '../../store/set-aside';
 import type { Host } from '../host';
 import { warn } from '../notify';
 
@@ -8,9 +8,6 @@ const TOLD = 'setAsideTold';
 export async function warnOfSetAside({ store, context }: Host): Promise<void> {
   const newest = setAsideFolders(store).at(-1);
   if (newest === undefined || newest <= context.globalState.get(TOLD, '')) return;
-  warn(
-    `The ledger was damaged and is set aside in ${newest}. ` +
-      'Recording goes on in a new one, without the earlier sessions.',
-  );
+  warn(`The ledger was damaged and ${describeSetAside(newest)}`);
   await context.globalState.update(TOLD, newest);
 }
