@@ -156,6 +156,31 @@ describe('reading changes', () => {
     }
   });
 
+  it('misses no step while the view is redrawn again and again', async () => {
+    const paths = Array.from({ length: 12 }, (_, index) => `busy${index % 3}/b${10 + index}.txt`).sort();
+    const changes = paths.map((path) => ({ path, before: 'a\n', after: 'b\n' }));
+    (await record('Busy')).call({ tool: 'Write', changes });
+    await files.rowAt('Busy', basename(paths[0]));
+    // A step that lost the selection would start again at the first root.
+    (await record('Newer')).edit('newer.txt', null, 'n\n');
+    await files.rowAt('Newer', 'newer.txt');
+    await run('agentLineage.viewAsTree');
+    const { ledger } = await access();
+    const redraws = setInterval(() => ledger.announce(), 260);
+    try {
+      await files.select('Busy');
+      for (const path of paths) {
+        await run('agentLineage.nextChange');
+        await eventually(async () =>
+          assert.equal(basename((await onlyTab()).input.modified.path), basename(path)),
+        );
+      }
+    } finally {
+      clearInterval(redraws);
+      await run('agentLineage.viewAsList');
+    }
+  });
+
   it('steps onto the next page', async () => {
     const changes = Array.from({ length: 201 }, (_, index) => ({
       path: `p${100 + index}.txt`,

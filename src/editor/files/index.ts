@@ -80,7 +80,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   onSession('narrow', { question: 'Whose files should be listed?' }, async ({ id }) => {
     narrow(id);
     const [row] = await files.tree.getChildren();
-    if (row) await files.view.reveal(row, { select: false, expand: true });
+    if (row) await files.selection.expand(row);
   });
   onSession('revealInFiles', { question: 'Whose files should be revealed?' }, async (session) => {
     narrow(undefined);

@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import type { Host } from '../host';
 import { openComparison } from '../snapshots/open';
 import type { LedgerView } from '../tree/ledger-view';
-import { selectRow } from '../tree/reveal';
 import type { Row } from '../tree/row';
 import type { RowTree } from '../tree/row-tree';
 import { ChangeRow } from './change-rows';
@@ -16,13 +15,12 @@ const MESSAGE_MS = 3000;
 
 const isStop = (row: Row): row is Stop => row instanceof FileRow || row instanceof ChangeRow;
 
-export function registerSteps(host: Host, files: LedgerView): void {
-  const { tree, view } = files;
+export function registerSteps(host: Host, { tree, selection }: LedgerView): void {
   async function step(direction: Direction): Promise<void> {
-    const from = view.selection[0] ?? (await tree.getChildren())[0];
+    const from = (await selection.current()) ?? (await tree.getChildren())[0];
     const stop = from && (await stopAfter(tree, from, direction));
     if (!stop) return void vscode.window.setStatusBarMessage(`There is no ${direction} change.`, MESSAGE_MS);
-    await selectRow(files, stop);
+    await selection.select(stop);
     await openComparison(stop.comparison);
   }
 

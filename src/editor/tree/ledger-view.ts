@@ -6,6 +6,7 @@ import { dotted, wrappable } from '../plain-text';
 import { Workspace } from '../workspace';
 import type { ViewFilter } from './filter';
 import { ActionRow, type Paging, type Row } from './row';
+import { RowSelection } from './row-selection';
 import { RowTree } from './row-tree';
 import type { Scope } from './scope';
 
@@ -18,6 +19,7 @@ const AFTER_FAILURE = [
 export interface LedgerView {
   readonly tree: RowTree;
   readonly view: vscode.TreeView<Row>;
+  readonly selection: RowSelection;
   /** Reads the rows and the title's description again. */
   update(): void;
 }
@@ -61,6 +63,7 @@ export function createLedgerView(
     showCollapseAll: true,
     manageCheckboxStateManually: true,
   });
+  const selection = new RowSelection(tree, view);
   const describe = (): string => dotted(contents.note?.(), filter.description);
 
   function update(): void {
@@ -74,9 +77,10 @@ export function createLedgerView(
   host.own(
     tree,
     view,
+    selection,
     vscode.workspace.onDidChangeWorkspaceFolders(update),
     ledger.onDidChange(update),
     filter.onDidChange(update),
   );
-  return { tree, view, update };
+  return { tree, view, selection, update };
 }

@@ -12,6 +12,8 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
 
   private readonly parents = new WeakMap<Row, Row>();
   private readonly pages = new Map<string, number>();
+  private holds = 0;
+  private isRefreshDue = false;
 
   constructor(
     private readonly topRows: (paging: Paging) => Promise<Row[]>,
@@ -36,6 +38,11 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
 
   isSame(one: Row, other: Row): boolean {
     return this.idOf(one) === this.idOf(other);
+  }
+
+  keysOf(row: Row): string[] {
+    const parent = this.getParent(row);
+    return [...(parent ? this.keysOf(parent) : []), row.key];
   }
 
   /** The deepest row that the keys lead to, on whichever page it is. */
@@ -68,7 +75,19 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
   }
 
   refresh(): void {
-    this.changed.fire();
+    this.isRefreshDue = this.holds > 0;
+    if (!this.isRefreshDue) this.changed.fire();
+  }
+
+  /** Puts off any refresh until the work is done. */
+  async holdStill(work: () => Promise<void>): Promise<void> {
+    this.holds++;
+    try {
+      await work();
+    } finally {
+      this.holds--;
+      if (this.isRefreshDue) this.refresh();
+    }
   }
 
   dispose(): void {

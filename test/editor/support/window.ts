@@ -3,7 +3,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { name, publisher } from '../../../package.json';
-import { selectRow } from '../../../src/editor/tree/reveal';
 import type { TestAccess } from '../../../src/extension';
 import { eventually } from './eventually';
 import { Recording } from './recording';
@@ -59,7 +58,7 @@ function viewNamed(name) {
   }
 
   async function select(...labels) {
-    await selectRow((await access())[name], (await rowAt(...labels)).row);
+    await (await access())[name].selection.select((await rowAt(...labels)).row);
   }
 
   function expectSelected(label) {
