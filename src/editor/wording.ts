@@ -91,24 +91,24 @@ export function modeSentence({ mode, epochStart }: SessionRecord): string | null
     : 'Legacy: it began before it was recorded, so its changes and subagents may be missing.';
 }
 
+/** Kept once made: `toLocaleString` makes one on every call, which takes longer than all the rest of a row. */
+function timeFormat(options: Intl.DateTimeFormatOptions): (time: string) => string {
+  let format: Intl.DateTimeFormat | undefined;
+  return (time) =>
+    (format ??= new Intl.DateTimeFormat(undefined, { ...options, hourCycle: 'h23' })).format(new Date(time));
+}
+
+const CLOCK = { hour: '2-digit', minute: '2-digit' } as const;
+const DAY = { month: 'short', day: 'numeric' } as const;
+const timeToday = timeFormat(CLOCK);
+const timeThisYear = timeFormat({ ...CLOCK, ...DAY });
+const timeWithYear = timeFormat({ ...CLOCK, ...DAY, year: 'numeric' });
+
 /** The time of day, with the date unless that is today. */
 export function shortTime(time: string, now: Date): string {
   const date = new Date(time);
-  const day = date.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
-  const year = date.getFullYear() === now.getFullYear() ? undefined : 'numeric';
-  return date.toLocaleString(undefined, {
-    ...day,
-    year,
-    hour: '2-digit',
-    minute: '2-digit',
-    hourCycle: 'h23',
-  });
+  if (date.toDateString() === now.toDateString()) return timeToday(time);
+  return date.getFullYear() === now.getFullYear() ? timeThisYear(time) : timeWithYear(time);
 }
 
-export function fullTime(time: string): string {
-  return new Date(time).toLocaleString(undefined, {
-    dateStyle: 'medium',
-    timeStyle: 'medium',
-    hourCycle: 'h23',
-  });
-}
+export const fullTime = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });
