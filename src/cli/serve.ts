@@ -40,7 +40,7 @@ async function overStdio(store: Store): Promise<void> {
 }
 
 async function overHttp(store: Store, port: number): Promise<void> {
-  const { listen, tokenFile } = await import('../receivers/http');
+  const { listen } = await import('../receivers/http');
   const listener = await listen(store, port, reportingAs('request')).catch((error: unknown) => {
     if (codeOf(error) !== 'EADDRINUSE') throw error;
     throw new Refusal(`Port ${port} is taken, perhaps by the editor's receiver. Choose another with --port.`);
@@ -48,7 +48,7 @@ async function overHttp(store: Store, port: number): Promise<void> {
   const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
   print(`Listening on ${listener.url}`);
   print(`Uploads go to ${listener.uploadUrl}`);
-  print(`The bearer token is in ${tokenFile(store)}`);
+  print(`The bearer token is in ${store.token}`);
   await stopped;
   await listener.close();
 }

@@ -1,7 +1,6 @@
 /** Keeps a connection on the file that is the ledger now, and sets a damaged one aside. */
 import type Sqlite from 'better-sqlite3';
 import { existsSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { messageOf, Refusal } from '../refusal';
 import { makePrivateFolder, type Store } from '../store/paths';
 import { describeSetAside, isHalfSetAside, setAside } from '../store/set-aside';
@@ -125,7 +124,7 @@ export class LedgerFile {
    * other's WAL. The lock is an empty database, because the system frees its locks when their process is killed.
    */
   private lock(): Sqlite.Database {
-    const path = join(this.store.root, 'ledger.lock');
+    const path = this.store.ledgerLock;
     const lock = connectTo(path);
     try {
       return lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');

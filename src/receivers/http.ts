@@ -10,7 +10,7 @@ import { Receiver, type ReceiverOptions } from './receiver';
 import { bearsToken, tokenOf } from './token';
 
 export { DEFAULT_PORT } from './port';
-export { tokenFile, tokenOf } from './token';
+export { tokenOf } from './token';
 
 const LOOPBACK = '127.0.0.1';
 const MESSAGES = '/ahp';

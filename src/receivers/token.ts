@@ -1,14 +1,11 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { codeOf, Refusal } from '../refusal';
 import { makePrivateFolder, type Store } from '../store/paths';
 
-export const tokenFile = (store: Store): string => join(store.root, 'token');
-
 /** The bearer token of the HTTP receiver, made on first use. */
 export function tokenOf(store: Store): string {
-  const file = tokenFile(store);
+  const file = store.token;
   if (!existsSync(file)) {
     makePrivateFolder(store.root);
     try {

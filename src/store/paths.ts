@@ -7,6 +7,7 @@ export interface Store {
   readonly ledger: string;
   /** Tells a ledger that was cut to nothing from one whose creation was interrupted. */
   readonly ledgerMade: string;
+  readonly ledgerLock: string;
   readonly inbox: string;
   /** One record per tool call that has begun and not yet closed. */
   readonly calls: string;
@@ -15,6 +16,9 @@ export interface Store {
   readonly uploads: string;
   /** The hook and its launcher. */
   readonly bin: string;
+  /** What disconnecting has to put back. */
+  readonly connections: string;
+  readonly token: string;
   readonly hookLog: string;
   readonly settings: string;
 }
@@ -24,11 +28,14 @@ export function storeAt(root: string): Store {
     root,
     ledger: join(root, 'ledger.db'),
     ledgerMade: join(root, 'ledger.made'),
+    ledgerLock: join(root, 'ledger.lock'),
     inbox: join(root, 'inbox'),
     calls: join(root, 'calls'),
     snapshots: join(root, 'snapshots'),
     uploads: join(root, 'uploads'),
     bin: join(root, 'bin'),
+    connections: join(root, 'connections'),
+    token: join(root, 'token'),
     hookLog: join(root, 'hook.log'),
     settings: join(root, 'settings.json'),
   };

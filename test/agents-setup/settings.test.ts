@@ -175,6 +175,17 @@ describe('connecting Claude Code', () => {
     assert.ok(fs.lstatSync(file).isSymbolicLink() && !fs.existsSync(target));
   });
 
+  posixOnly('keeps a file that it created, once the user has moved it and linked to it', () => {
+    const { machine, dir, file, json } = machineWith();
+    const target = join(dir, 'dotfiles.json');
+    connect(AGENT, machine);
+    fs.renameSync(file, target);
+    fs.symlinkSync(target, file);
+    disconnect(AGENT, machine);
+    assert.ok(fs.lstatSync(file).isSymbolicLink());
+    assert.deepEqual(json(), {});
+  });
+
   for (const [original, reason] of [
     ['{\n  // mine\n  "a": 1\n}', 'line 2: JSON does not allow comments'],
     ['{\r\n  "a": 1,\r\n}', 'line 3: JSON does not allow a comma'],

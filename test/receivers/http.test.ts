@@ -3,7 +3,7 @@ import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { listEntries } from '../../src/inbox/inbox';
 import { listRejected } from '../../src/ledger/rejected';
 import { MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES } from '../../src/protocol/limits';
-import { listen, tokenFile, tokenOf } from '../../src/receivers/http';
+import { listen, tokenOf } from '../../src/receivers/http';
 import { readHookFaults } from '../../src/store/hook-log';
 import { readUpload } from '../../src/store/uploads';
 import { Story } from '../ledger/story';
@@ -93,11 +93,11 @@ describe('the HTTP receiver', () => {
 
   it('keeps its token private, and takes a new one when that is deleted', async () => {
     const old = tokenOf(store);
-    if (process.platform !== 'win32') assert.equal(statSync(tokenFile(store)).mode & 0o777, 0o600);
-    rmSync(tokenFile(store));
+    if (process.platform !== 'win32') assert.equal(statSync(store.token).mode & 0o777, 0o600);
+    rmSync(store.token);
     assert.equal((await server.post(valid, { authorization: `Bearer ${old}` })).status, 401);
     assert.equal((await server.post(valid)).status, 204);
-    writeFileSync(tokenFile(store), '\n');
+    writeFileSync(store.token, '\n');
     await assert.rejects(listen(store, 0), /is empty/);
   });
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { Refusal } from '../../refusal';
 import type { Store } from '../../store/paths';
 import type { Registration } from './connector';
-import { deleteSettings, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';
+import { deleteOwnFile, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';
 import { deleteUndoNote, readUndoNote, writeUndoNote } from './undo-note';
 
 /** Each of our files holds this, whichever version wrote it. */
@@ -29,6 +29,10 @@ export function readOwnFilesRegistration(
   const stale = found.filter(({ text, present }) => text !== present);
   const existing = found.filter(({ present }) => present !== undefined);
   const file = files.at(-1)?.path ?? '';
+  // Known by its name, also when the store and its notes are gone: left empty, it would be a broken extension.
+  const ownFolder = files.map(({ path }) => dirname(path)).find((folder) => basename(folder) === SIGNATURE);
+  const isOurs = (folder: string): boolean =>
+    (ownFolder !== undefined && folder.startsWith(ownFolder)) || readUndoNote(store, folder).createdFolder;
 
   return {
     file,
@@ -51,13 +55,9 @@ export function readOwnFilesRegistration(
     },
 
     remove() {
-      for (const { path } of existing.toReversed()) deleteSettings(path);
+      for (const { path } of existing.toReversed()) deleteOwnFile(path);
       for (const { path } of existing) {
-        for (
-          let folder = dirname(path);
-          readUndoNote(store, folder).createdFolder;
-          folder = dirname(folder)
-        ) {
+        for (let folder = dirname(path); isOurs(folder); folder = dirname(folder)) {
           removeFolderIfEmpty(folder);
           if (!existsSync(folder)) deleteUndoNote(store, folder);
         }

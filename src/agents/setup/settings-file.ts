@@ -52,6 +52,14 @@ export function deleteSettings(file: string): void {
   changing(file, (target) => rmSync(target));
 }
 
+/** Of a link, only the link: its target is the user's own copy. */
+export function deleteOwnFile(file: string): void {
+  changing(file, () => rmSync(file));
+}
+
+export const isLink = (path: string): boolean =>
+  lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+
 export function removeFolderIfEmpty(folder: string): void {
   try {
     rmdirSync(folder);
@@ -70,6 +78,6 @@ function changing(file: string, change: (target: string) => void): void {
 
 /** Unlike `realpath`, also follows a link whose target does not exist yet. */
 function followLinks(path: string): string {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  if (!isLink(path)) return path;
   return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)));
 }

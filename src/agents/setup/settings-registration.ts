@@ -12,7 +12,7 @@ import {
   withoutEntries,
 } from './hook-entries';
 import { JsonDocument, memberOf } from './json-document';
-import { deleteSettings, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';
+import { deleteSettings, isLink, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';
 import { deleteUndoNote, isBlank, readUndoNote, type UndoNote, writeUndoNote } from './undo-note';
 
 export interface HookSettings extends HookEntries {
@@ -63,6 +63,7 @@ export function readEditedRegistration(file: string, store: Store, edits: Settin
     : {
         createdFolder: !existsSync(dirname(file)),
         createdFile: text === undefined,
+        wasLink: text === undefined && isLink(file),
         blankText: isBlank(text) ? text : undefined,
         emptyContainers,
       };
@@ -85,7 +86,7 @@ export function readEditedRegistration(file: string, store: Store, edits: Settin
       if (!isRegistered) return false;
       const rest = edits.removed(document, note.emptyContainers).text;
       const holdsNothing = rest.trim() === skeleton;
-      if (holdsNothing && note.createdFile) {
+      if (holdsNothing && note.createdFile && note.wasLink === isLink(file)) {
         deleteSettings(file);
         if (note.createdFolder) removeFolderIfEmpty(dirname(file));
       } else {

@@ -13,6 +13,8 @@ import { readOwnRecord } from './own-record';
 export interface UndoNote {
   readonly createdFolder: boolean;
   readonly createdFile: boolean;
+  /** A file that has become a link since is the user's to keep. */
+  readonly wasLink?: boolean;
   /** The text of a file that held nothing but white space. */
   readonly blankText: string | undefined;
   readonly emptyContainers: EmptyContainers;
@@ -23,6 +25,7 @@ export function readUndoNote(store: Store, settingsFile: string): UndoNote {
   return {
     createdFolder: note.createdFolder === true,
     createdFile: note.createdFile === true,
+    wasLink: note.wasLink === true,
     blankText: isBlank(note.blankText) ? note.blankText : undefined,
     emptyContainers: Object.fromEntries(
       Object.entries(note.emptyContainers ?? {}).filter((entry): entry is [string, string] =>
@@ -48,5 +51,5 @@ export function isBlank(text: unknown): text is string {
 
 function noteFile(store: Store, settingsFile: string): string {
   const name = createHash('sha256').update(settingsFile).digest('hex').slice(0, 16);
-  return join(store.root, 'connections', `${name}.json`);
+  return join(store.connections, `${name}.json`);
 }
