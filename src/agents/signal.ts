@@ -22,6 +22,8 @@ export interface Report {
   turn?: string;
   /** The agent's process, whose end expires its open calls. */
   pid?: number;
+  /** A person opens it in an editor. That may have inherited a shell's variables long ago, so they prove nothing. */
+  isEditorChat?: boolean;
   /** Sent with the report's session and turn events. */
   facts?: SessionExtension;
   signals: Signal[];

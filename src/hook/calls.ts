@@ -25,7 +25,7 @@ import type { CapturedSide } from '../protocol/extensions';
 import type { Store } from '../store/paths';
 import { filesChanged, foldersOf, toolAfter, toolBefore } from './call-events';
 import { expireCall, expireCalls } from './expire';
-import { isSaved, saveDeadline, wasWrittenLate } from './late-saves';
+import { isSaved, NOT_SAVED, saveDeadline, startingAfter, wasWrittenLate } from './late-saves';
 import type { Outbox } from './outbox';
 import { beginWatch, endWatch } from './watching';
 
@@ -79,8 +79,18 @@ export function closeSavedEdits(run: Run): void {
   for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
     const call = readOpenCall(run.store, key);
     if (call?.saveDue === undefined) continue;
-    if (run.now().getTime() > call.saveDue || isSaved(call, run.rulesFor(call.origin)))
-      settle(run, key, 'unclosed');
+    const isOverdue = run.now().getTime() > call.saveDue;
+    if (!isOverdue && !isSaved(call, run.rulesFor(call.origin))) continue;
+    settle(run, key, 'unclosed');
+    if (!isOverdue) moveEditsPast(run, call);
+  }
+}
+
+function moveEditsPast(run: Run, saved: OpenCall): void {
+  for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
+    const call = readOpenCall(run.store, key);
+    const moved = call && startingAfter(saved, call, run.rulesFor(call.origin));
+    if (moved) updateCall(run.store, moved);
   }
 }
 
@@ -113,8 +123,9 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
   } else if (call.saveDue !== undefined) {
     const claim = claimCall(store, key, 'ok', run.now());
     const isLate = wasWrittenLate(call, run.now());
-    if (claim)
-      close(run, { ...claim, recovered: claim.recovered || isLate }, call, { throughEditor: !isLate });
+    const isAwaited = run.now().getTime() <= call.saveDue && !isSaved(call, run.rulesFor(call.origin));
+    const end = { throughEditor: !isLate, gap: isAwaited ? NOT_SAVED : undefined };
+    if (claim) close(run, { ...claim, recovered: claim.recovered || isLate }, call, end);
   } else if (as === 'abandoned') {
     expireCall(store, key, call, run.now(), outbox);
   } else if (as === 'maybe-denied') {
@@ -126,7 +137,7 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
 }
 
 /** `end` is what the agent said of the call at its end. */
-function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> = {}): void {
+function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> & { gap?: string } = {}): void {
   const { call: reported, background: goesOn = false, throughEditor } = end;
   // Its start was missed, or that hook died.
   if (!claim.record || call.beginning) run.outbox.events.push(toolBefore(call));
@@ -134,7 +145,7 @@ function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> = {
   // Only a success proves that a path which was not watched has been written.
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
   const rules = run.rulesFor(call.origin);
-  const { changes: found, gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
+  const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
   const account = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.account : undefined;
   const changes = account ? byAccount(found, account, rules) : found;
   const time = run.now();

@@ -1,10 +1,12 @@
 /** An agent that edits through the editor's buffers may report success before the file is saved. */
 import { statSync } from 'node:fs';
 import type { OpenCall } from '../capture/open-calls';
-import { type CaptureRules, findChanges } from '../capture/watch';
+import { type CaptureRules, findChanges, watchPaths } from '../capture/watch';
 
 /** After this, a change may as well be someone else's, made to a file that the edit left as it was. */
 const SAVE_DELAY_MS = 10_000;
+
+export const NOT_SAVED = 'The turn ended before the edit was saved, so what it changed is not known.';
 
 export const saveDeadline = (reported: Date): number => reported.getTime() + SAVE_DELAY_MS;
 
@@ -15,6 +17,19 @@ export function isSaved({ watch }: OpenCall, rules: CaptureRules): boolean {
     ({ before, after }) => !(before.kind === 'absent' && after.kind === 'bytes' && after.base64 === ''),
   );
   return written.length === watch.files.length;
+}
+
+/** An edit that is still running starts from the save of an earlier one, which is not its own. */
+export function startingAfter(saved: OpenCall, running: OpenCall, rules: CaptureRules): OpenCall | undefined {
+  const { watch } = running;
+  if (watch?.kind !== 'paths' || saved.watch?.kind !== 'paths' || running.saveDue !== undefined)
+    return undefined;
+  const savedPaths = new Set(saved.watch.files.map(({ path }) => path));
+  if (!watch.files.some(({ path }) => savedPaths.has(path))) return undefined;
+  const files = watch.files.flatMap((file) =>
+    savedPaths.has(file.path) ? watchPaths(file.aliases, rules).files : file,
+  );
+  return { ...running, watch: { ...watch, files } };
 }
 
 /** A file that is gone does not tell since when. */

@@ -86,12 +86,13 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
       return;
     default: {
       const event = sessionEvent(signal, report, run.origin, run.now().toISOString());
-      const isCreation =
+      const mayBeSpawned =
         signal.type === 'session-start' &&
         signal.trigger === 'startup' &&
+        !report.isEditorChat &&
         report.facts?.forkedFrom === undefined;
       const spawn =
-        isCreation &&
+        mayBeSpawned &&
         spawnExtensions(run.store, run.origin, report.facts, markersIn(env, run.store), run.now());
       run.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
     }

@@ -70,6 +70,27 @@ describe('VS Code’s own agent', () => {
       await w.expect([['a', '1', '2', 'exact']]);
     });
 
+    it('is an unknown change if the turn ends before the save', async () => {
+      const w = await ended();
+      await w.say('Stop');
+      put(w.file('a'), '2');
+      assert.deepEqual(await w.changes(), []);
+      assert.match((await w.unknown()).join(), /before the edit was saved/);
+    });
+
+    it('does not take its save for that of the next edit', async () => {
+      const w = await ended();
+      const second = await w.replace('a');
+      put(w.file('a'), '2');
+      await second.end();
+      put(w.file('a'), '3');
+      await w.say('Stop');
+      await w.expect([
+        ['a', '1', '2', 'exact'],
+        ['a', '2', '3', 'exact'],
+      ]);
+    });
+
     it('waits until a new file has been filled', async () => {
       const w = playingVsCode();
       const { end } = await w.open('create_file', { filePath: w.file('new') });

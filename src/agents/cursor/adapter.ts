@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf }
 import type { AdapterContext, Report, ReportedSession, Signal } from '../signal';
 import { SOURCES } from '../sources';
 import { type Family, noteRoot, placeCaller, subagentStopped, turnStopped } from './subagents';
-import { callSignals, nativePath } from './tools';
+import { callSignals, isFromEditor, nativePath } from './tools';
 import { transcriptsFolder } from './transcripts';
 
 const SOURCE = SOURCES.cursor;
@@ -33,6 +33,7 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
     harness: { name: 'cursor', version: textOf(payload.cursor_version) ?? 'unknown' },
     session,
     turn: textOf(generation_id),
+    isEditorChat: isFromEditor(payload),
     signals: [{ type: 'check-saves' }, ...signals],
   };
   const home = textOf(homeOf(env));

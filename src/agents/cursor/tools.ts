@@ -19,13 +19,17 @@ export function nativePath(path: string, platform = process.platform): string {
   return platform === 'win32' ? path.replace(/^\/(?=[a-z]:)/i, '') : path;
 }
 
+/** The command-line agent's versions are dates. */
+export const isFromEditor = (payload: Fields): boolean =>
+  !/^\d{4}\./.test(textOf(payload.cursor_version) ?? '');
+
 export function callSignals(event: string, payload: Fields, cwd: string | undefined): Signal[] {
   const call = callOf(payload, cwd);
   if (!call) return [];
   if (event === 'preToolUse') return [{ type: 'call-start', call }];
   if (event === 'postToolUse') {
-    // The command-line agent writes files itself. Its versions are dates.
-    const throughEditor = call.kind === 'edit' && !/^\d{4}\./.test(requiredText(payload, 'cursor_version'));
+    // The command-line agent writes files itself.
+    const throughEditor = call.kind === 'edit' && isFromEditor(payload);
     return [{ type: 'call-end', call, outcome: 'ok', ...(throughEditor && { throughEditor }) }];
   }
   if (payload.failure_type === 'permission_denied' && call.kind !== 'spawn')

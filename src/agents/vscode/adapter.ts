@@ -27,6 +27,7 @@ export function translate(input: unknown, { store }: AdapterContext): Report[] {
     harness: { name: 'vscode', version: 'unknown' },
     session: { id, cwd, project: cwd },
     turn: recall(store, 'turn', [id]) ?? undefined,
+    isEditorChat: true,
     signals: [CHECK_SAVES],
   };
   return reportsOf(event, payload, report, store);
