@@ -146,7 +146,7 @@ export function revertApi(context: Context): RevertApi {
         const files = eachFile(selection, unsaved, write);
         return { id, files };
       } catch (error) {
-        throw stoppedBy(error, id);
+        throw stoppedBy(error, id, REVERT_STOPPED);
       }
     },
 
@@ -157,25 +157,35 @@ export function revertApi(context: Context): RevertApi {
     undoRevert(revert, unsaved, approved) {
       const root = rootOfRevert(ledger, revert);
       const check = approvalOf(approved);
-      return eachReplacement(revert, unsaved, ({ outcome, replacements }, path) => {
+      let lastWritten: string | null = null;
+      const write: Finish = ({ outcome, replacements }, path) => {
         if (outcome.kind !== 'nothing') check(path, outcome);
         removeDraft(path);
-        for (const replacement of replacements) writeAsPerson(context, replacement);
+        for (const replacement of replacements) {
+          writeAsPerson(context, replacement);
+          lastWritten = path;
+        }
         changeLedger(root, () => dropReplacement(ledger, revert, path));
         return outcome;
-      });
+      };
+      try {
+        return eachReplacement(revert, unsaved, write);
+      } catch (error) {
+        throw stoppedBy(error, lastWritten, UNDO_STOPPED);
+      }
     },
   };
 }
 
 const CHANGED = 'it has changed since the plan was shown';
+const REVERT_STOPPED = 'The revert stopped after some files were written. Undo it to put them back.';
+const UNDO_STOPPED = 'The undo stopped after some files were put back. Run it again to finish.';
 
 type Finish = (planned: Planned, path: string) => Outcome;
 
-function stoppedBy(error: unknown, revert: number | null): unknown {
-  if (revert === null) return error;
-  const message = `The revert stopped after some files were written. Undo it to put them back. ${messageOf(error)}`;
-  return new Error(message, { cause: error });
+/** `progress` is null while nothing has been written. */
+function stoppedBy(error: unknown, progress: number | string | null, advice: string): unknown {
+  return progress === null ? error : new Error(`${advice} ${messageOf(error)}`, { cause: error });
 }
 
 const isAlone = (trail: FileTrail, { paths, receipt }: Selection): boolean =>

@@ -114,6 +114,24 @@ describe('a revert that the ledger stops halfway', () => {
   });
 });
 
+describe('an undo that the ledger stops halfway', () => {
+  it('says that files were put back, and can be finished', async () => {
+    const b = new Bench();
+    for (const name of ['first', 'second']) await b.edit(name);
+    await b.nextStart((api, ledger) => {
+      const { id } = api.revert({ session: 's1' }, [], api.planRevert({ session: 's1' }, []));
+      ledger.execute(`CREATE TEMP TRIGGER failing BEFORE DELETE ON replacements
+        BEGIN SELECT raise(ABORT, 'no more'); END`);
+      const undo = () => api.undoRevert(id, [], api.planUndo(id, []));
+      assert.throws(undo, /stopped after some files were put back\. Run it again.*no more/);
+    });
+    const present = () => ['first', 'second'].filter((name) => existsSync(b.box.file(name)));
+    assert.equal(present().length, 1);
+    await b.quietly('undo-revert', '--yes');
+    assert.deepEqual(present(), ['first', 'second']);
+  });
+});
+
 describe('a ledger that another program has locked', () => {
   it('holds up neither hooks nor receivers, is waited for once and still read, and catches up', async () => {
     const [b, tally] = [new Bench(), new Tally('Locked ledger')];
