@@ -2,7 +2,7 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { sourcePath, sourceText } from './source-files';
 
-export const EDITS_PER_SESSION = 100;
+const EDITS_PER_SESSION = 100;
 const FILES_PER_SESSION = 20;
 const EDITS_PER_TURN = 10;
 
@@ -31,7 +31,7 @@ export const fileChanged = (path, before, after) => ({
   ],
 });
 
-export function withLineChanged(text: string, edit: number) {
+function withLineChanged(text: string, edit: number) {
   const lines = text.split('\n');
   lines[(edit * 7919) % (lines.length - 1)] = `  const value${edit} = compute(${edit});`;
   return lines.join('\n');

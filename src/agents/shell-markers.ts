@@ -4,8 +4,8 @@ import { SOURCES } from './sources';
 export const CLAUDE_PARENT_VARIABLE = 'AGENT_LINEAGE_CLAUDE_SESSION';
 
 /** Our OpenCode plugin sets these two: the root session's id, and the running call's. */
-export const OPENCODE_SESSION_VARIABLE = 'AGENT_LINEAGE_OPENCODE_SESSION';
-export const OPENCODE_CALL_VARIABLE = 'AGENT_LINEAGE_OPENCODE_CALL';
+const OPENCODE_SESSION_VARIABLE = 'AGENT_LINEAGE_OPENCODE_SESSION';
+const OPENCODE_CALL_VARIABLE = 'AGENT_LINEAGE_OPENCODE_CALL';
 
 /** It may be stale: it counts only while that session has a command running. */
 export interface ShellMarker {

@@ -18,6 +18,10 @@ export function warn(message: string): void {
   void vscode.window.showWarningMessage(inert(message));
 }
 
+export function warnAndOffer(message: string, action: string, act: () => unknown): void {
+  void vscode.window.showWarningMessage(inert(message), action).then((choice) => choice && act());
+}
+
 /** A modal question. True if the user pressed `action`. */
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
   const options = { modal: true, detail: inert(detail) };

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 
 interface Folder {
   name: string;
@@ -15,6 +15,10 @@ export class Workspace {
     private readonly folders: readonly Folder[],
     private readonly multiRoot: boolean,
   ) {}
+
+  static current(): Promise<Workspace> {
+    return Workspace.of(vscode.workspace.workspaceFolders);
+  }
 
   static async of(folders: readonly vscode.WorkspaceFolder[] = []): Promise<Workspace> {
     const open = folders.filter(({ uri }) => uri.scheme === 'file');

@@ -103,7 +103,7 @@ function fileChanged(
   };
 }
 
-function operationOf({ before, after }: FoundChange): Operation {
+export function operationOf({ before, after }: Pick<FoundChange, 'before' | 'after'>): Operation {
   if (before.kind === 'absent') return 'create';
   return after.kind === 'absent' ? 'remove' : 'update';
 }

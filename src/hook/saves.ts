@@ -16,7 +16,7 @@ import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions
 import { uniqueName } from '../store/atomic-file';
 import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
-import { foldersOf } from './call-events';
+import { foldersOf, operationOf } from './call-events';
 import { toMessage } from './envelope';
 import { record } from './record';
 
@@ -57,8 +57,7 @@ function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array):
   const capture: CaptureExtension = {
     change: { claim: 'person', since: save.since.toISOString(), before: before.side, after: after.side },
   };
-  const operation =
-    before.side.kind === 'absent' ? 'create' : after.side.kind === 'absent' ? 'remove' : 'update';
+  const operation = operationOf({ before: before.side, after: after.side });
   const message = toMessage({
     id: `save/${now.getTime()}-${uniqueName()}`,
     source: EDITOR_SOURCE,

@@ -36,7 +36,7 @@ export interface Manifest {
 export const readManifest = (folder: string, name: string): Manifest | undefined =>
   readJson(join(folder, name)) as Manifest | undefined;
 
-export const latestManifest = (folder: string): string | undefined =>
+const latestManifest = (folder: string): string | undefined =>
   readJson(join(folder, 'latest')) as string | undefined;
 
 /** Copies the listed files that have changed since the last call, smallest first. Returns the manifest's name. */

@@ -22,18 +22,18 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
       inform(`The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.`);
       return;
     }
-    const current = await existing((await workspace()).asOpened(path));
+    const current = await existing((await Workspace.current()).asOpened(path));
     const label = `${basename(path)} (recorded ${key.side} ↔ current file)`;
     if (current)
       await vscode.commands.executeCommand('vscode.diff', toSnapshotUri(path, key), current, label);
   });
   host.command('openFile', async (target?: unknown) => {
-    const current = await existing((await workspace()).asOpened(pathOf(target)));
+    const current = await existing((await Workspace.current()).asOpened(pathOf(target)));
     if (current) await vscode.commands.executeCommand('vscode.open', current);
   });
   host.command('revealInExplorer', async (target?: unknown) => {
     const path = pathOf(target);
-    const current = await existing((await workspace()).asOpened(path));
+    const current = await existing((await Workspace.current()).asOpened(path));
     if (!current) return;
     if (!vscode.workspace.getWorkspaceFolder(current)) {
       inform(`${path} is outside this workspace.`);
@@ -43,11 +43,9 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
   });
   host.command('copyPath', (target?: unknown) => vscode.env.clipboard.writeText(pathOf(target)));
   host.command('copyRelativePath', async (target?: unknown) =>
-    vscode.env.clipboard.writeText((await workspace()).shorten(pathOf(target))),
+    vscode.env.clipboard.writeText((await Workspace.current()).shorten(pathOf(target))),
   );
 }
-
-const workspace = (): Promise<Workspace> => Workspace.of(vscode.workspace.workspaceFolders);
 
 /** The file as it was really left on the disk, so never the own lines alone. */
 function recordedVersion(target: unknown): { path: string; key: EvidenceKey } {

@@ -53,7 +53,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
     if (ledger.state.kind !== 'ready') return 0;
     const only = await narrowedSummary();
     if (only) return only.unreviewed;
-    const workspace = await Workspace.of(vscode.workspace.workspaceFolders);
+    const workspace = await Workspace.current();
     const { roots } = await ledger.api.roots({ ...filter.rootsOf(workspace), limit: PAGE_SIZES.roots });
     return roots.reduce((sum, { unreviewed }) => sum + unreviewed, 0);
   }

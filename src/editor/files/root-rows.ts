@@ -46,7 +46,7 @@ export function narrowedRows(scope: FilesScope, summary: RootSummary): Row[] {
   ];
 }
 
-export class RootRow implements Row {
+class RootRow implements Row {
   readonly origins: SessionRecord[];
 
   constructor(

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { Refusal } from '../../refusal';
 import type { HistoryImport, PastSessions } from '../../service/history';
 import { describeHistory } from '../../service/import-wording';
@@ -11,7 +10,7 @@ import { Workspace } from '../workspace';
 /** The command returns the sentence that it shows. */
 export function register(host: Host, ledger: LiveLedger): void {
   host.command('importHistory', async () => {
-    const folders = (await Workspace.of(vscode.workspace.workspaceFolders)).paths;
+    const folders = (await Workspace.current()).paths;
     if (!folders) throw new Refusal('Open the folder whose past sessions you want to import.');
     const results: HistoryImport[] = [];
     const query = { folders, home: host.home, env: { ...process.env } };

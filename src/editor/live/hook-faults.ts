@@ -2,12 +2,11 @@ import * as vscode from 'vscode';
 import { connectorOfHook } from '../../agents/connectors';
 import { type HookFault, readHookFaults } from '../../store/hook-log';
 import type { Host } from '../host';
-import { logFailure } from '../notify';
-import { dotted, inert } from '../plain-text';
+import { logFailure, warnAndOffer } from '../notify';
+import { dotted } from '../plain-text';
 
 const TOLD = 'hookFaultsTold';
 const DAY_MS = 24 * 60 * 60 * 1000;
-const CHECK = 'Check Agents';
 
 /** Returns a function that logs the hook's new faults, and warns of each agent's at most once a day. */
 export function followHookFaults({ store, log, context }: Host): () => void {
@@ -19,9 +18,7 @@ export function followHookFaults({ store, log, context }: Host): () => void {
     if (Date.now() - happened > DAY_MS || happened - (told[agent] ?? 0) < DAY_MS) return;
     void context.globalState.update(TOLD, { ...told, [agent]: Date.now() });
     const text = `Changes by ${connectorOfHook(agent)?.title ?? 'an agent'} may be missing. ${message}`;
-    void vscode.window.showWarningMessage(inert(text), CHECK).then((choice) => {
-      if (choice === CHECK) void vscode.commands.executeCommand('agentLineage.doctor');
-    });
+    warnAndOffer(text, 'Check Agents', () => vscode.commands.executeCommand('agentLineage.doctor'));
   }
 
   return () => {

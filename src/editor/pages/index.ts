@@ -17,14 +17,13 @@ import { whyPage } from './why';
 
 export function register(host: Host, ledger: LiveLedger): Pages {
   const pages = new Pages(host, ledger);
-  const workspace = (): Promise<Workspace> => Workspace.of(vscode.workspace.workspaceFolders);
 
   sessionCommands(host, ledger)('showDetails', { question: 'Which session should be shown?' }, ({ id }) =>
-    pages.show(`session ${id}`, async () => detailsPage(ledger, await workspace(), id)),
+    pages.show(`session ${id}`, async () => detailsPage(ledger, await Workspace.current(), id)),
   );
   host.command('why', async (target?: unknown) => {
     const key = await changeBehind(target);
-    if (key) await pages.show('why', async () => whyPage(ledger, await workspace(), key));
+    if (key) await pages.show('why', async () => whyPage(ledger, await Workspace.current(), key));
   });
   return pages;
 }

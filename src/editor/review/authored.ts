@@ -1,10 +1,9 @@
 /** What file history and blame have in common: how a file is named, and how a change reads and opens. */
-import * as vscode from 'vscode';
 import { realPathOf } from '../../capture/real-path';
 import { agentTitle } from '../../agents/connectors';
 import type { AuthoredChange } from '../../service/authorship';
 import { dotted, oneLine } from '../plain-text';
-import { openCommand } from '../snapshots/open';
+import { openComparison } from '../snapshots/open';
 import { fullTime, OPERATIONS, originTitle } from '../wording';
 
 /** The hook records where links lead, and a producer the path as it was given. */
@@ -30,11 +29,5 @@ export function callOf({ tool, operation, command, attribution, gitOperation }: 
 export async function openChange(change: AuthoredChange): Promise<void> {
   const { path, movedFrom, origin, time } = change;
   const author = dotted(origin && originTitle(origin), fullTime(time));
-  const { command, arguments: args = [] } = openCommand({
-    path,
-    previousPath: movedFrom,
-    difference: change,
-    author,
-  });
-  await vscode.commands.executeCommand(command, ...(args as unknown[]));
+  await openComparison({ path, previousPath: movedFrom, difference: change, author });
 }

@@ -14,7 +14,7 @@ export interface Plan {
 
 /** Lists what would happen to each file. A list scrolls and filters, which a dialog of many files does not. */
 export async function approve({ title, verb, files, caveat }: Plan): Promise<boolean> {
-  const workspace = await Workspace.of(vscode.workspace.workspaceFolders);
+  const workspace = await Workspace.current();
   const shorten = (path: string): string => workspace.shorten(path);
   const section = (label: string, icon: string, members: PlannedFile[]): vscode.QuickPickItem[] =>
     members.length === 0

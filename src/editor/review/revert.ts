@@ -8,6 +8,7 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, offer, warn } from '../notify';
 import { counted, dotted, inert, oneLine } from '../plain-text';
+import { allTabs } from '../snapshots/tabs';
 import { fullTime } from '../wording';
 import { Workspace } from '../workspace';
 import { approve } from './plan-picker';
@@ -85,9 +86,9 @@ function busy<Result>(title: string, work: () => Promise<Result>): Thenable<Resu
 /** By tab as well as by document: an image or hex editor has no document that we can see. */
 function unsavedFiles(): string[] {
   const { textDocuments, notebookDocuments } = vscode.workspace;
-  const inTabs = vscode.window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap(({ isDirty, input }) => (isDirty && input instanceof vscode.TabInputCustom ? [input.uri] : []));
+  const inTabs = allTabs().flatMap(({ isDirty, input }) =>
+    isDirty && input instanceof vscode.TabInputCustom ? [input.uri] : [],
+  );
   const inDocuments = [...textDocuments, ...notebookDocuments].flatMap(({ isDirty, uri }) =>
     isDirty ? [uri] : [],
   );
@@ -95,7 +96,7 @@ function unsavedFiles(): string[] {
 }
 
 async function pickRevert({ api }: LiveLedger): Promise<number | undefined> {
-  const reverts = await api.pastReverts((await Workspace.of(vscode.workspace.workspaceFolders)).paths);
+  const reverts = await api.pastReverts((await Workspace.current()).paths);
   if (reverts.length === 0) inform('There is no revert to undo in this workspace.');
   if (reverts.length <= 1) return reverts[0]?.id;
   const items = reverts.map(({ id, title, files, time }) => ({

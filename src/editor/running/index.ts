@@ -17,7 +17,7 @@ export function register(host: Host, ledger: LiveLedger): vscode.StatusBarItem {
 
   async function running(): Promise<RootSummary[]> {
     if (ledger.state.kind !== 'ready') return [];
-    const { paths } = await Workspace.of(vscode.workspace.workspaceFolders);
+    const { paths } = await Workspace.current();
     const { roots } = await ledger.api.roots({ folders: paths, limit: PAGE_SIZES.roots });
     return roots.filter(({ session }) => session.state === 'running');
   }

@@ -51,7 +51,7 @@ export function createLedgerView(
     async (paging) => {
       if (ledger.state.kind === 'opening') await ledger.sync();
       if (ledger.state.kind !== 'ready') return AFTER_FAILURE;
-      const workspace = await Workspace.of(vscode.workspace.workspaceFolders);
+      const workspace = await Workspace.current();
       const scope = { api: ledger.api, workspace, filter: filter.rootsOf(workspace), now: new Date() };
       return contents.topRows(scope, paging);
     },

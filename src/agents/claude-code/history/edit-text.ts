@@ -3,8 +3,7 @@
  * Bytes can be had from that text only where the file's encoding and line endings are known.
  */
 import { isUtf8 } from 'node:buffer';
-import { type Fields, textOf } from '../../payload';
-import { listOf } from './rows';
+import { type Fields, textOf, listOf } from '../../payload';
 
 export const BOM = '\uFEFF';
 

@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { LineSplitter, type Line } from '../../../protocol/split-lines';
 import { messageOf } from '../../../refusal';
-import { type Fields, fieldsOf, textOf } from '../../payload';
+import { type Fields, fieldsOf, textOf, listOf } from '../../payload';
 
 export interface TranscriptFile {
   path: string;
@@ -50,8 +50,6 @@ function parseObject(text: string): Fields | undefined {
     return undefined;
   }
 }
-
-export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.map(fieldsOf) : []);
 
 /** Content is a list of blocks, or one text as a string. */
 export const blocksOf = (content: unknown): Fields[] =>
