@@ -7,9 +7,11 @@ import { deliver } from '../../src/inbox/inbox';
 import { Refusal } from '../../src/refusal';
 import { logHookFault } from '../../src/store/hook-log';
 import {
+  actUntil,
   clickRow,
   expand,
   expectDiffLines,
+  imageWidths,
   notifications,
   SIDE_BY_SIDE,
   soon,
@@ -52,16 +54,6 @@ function recordEveryKind({ store, project }, images) {
     .edit('setup.bat', 'a\r\n', 'a\n');
 }
 
-/** The width of each image that the editor's previews have decoded. */
-async function imageWidths(page) {
-  const widths = page
-    .frames()
-    .map((frame) =>
-      frame.locator('body.image img').evaluateAll((images) => images.map((image) => image.naturalWidth)),
-    );
-  return (await Promise.all(widths)).flat().sort((a, b) => a - b);
-}
-
 describe('the window', () => {
   it('shows every kind of row and diff in an untrusted workspace', async () => {
     const box = sandbox();
@@ -78,14 +70,13 @@ describe('the window', () => {
       await editor.screenshot('rows-dark');
 
       await clickRow(editor, 'logo.png');
-      await soon(async () => assert.deepEqual(await imageWidths(page), [200, 256]));
+      await soon(async () => assert.deepEqual(await imageWidths(editor), [200, 256]));
       await editor.screenshot('image-dark');
       await clickRow(editor, 'new.png');
-      await soon(async () => assert.deepEqual(await imageWidths(page), [256]));
+      await soon(async () => assert.deepEqual(await imageWidths(editor), [256]));
       await clickRow(editor, 'data.bin');
       await page.getByText('Open Anyway').first().waitFor();
-      await clickRow(editor, '.env');
-      await notifications(editor).getByText('looks like a secret').waitFor();
+      await clickRow(editor, '.env', notifications(editor).getByText('looks like a secret'));
       await editor.screenshot('binary-dark');
     });
   });
@@ -108,8 +99,7 @@ describe('the window', () => {
         await hover.waitFor({ timeout: 5000 });
       });
       assert.equal(await hover.locator('a, strong, .codicon-bug').count(), 0);
-      await file.click();
-      await notifications(editor).getByText('command:noop').waitFor();
+      await actUntil(editor, () => file.click(), notifications(editor).getByText('command:noop'));
       assert.equal(await notifications(editor).locator('a').count(), 0);
       assert.equal(
         await page.locator('.sidebar .codicon-bug, .notifications-toasts .codicon-bug').count(),
@@ -124,9 +114,13 @@ describe('the window', () => {
       assert.match(await log.innerText(), /Out\sof\stime/);
       await editor.screenshot('log-light');
 
-      await notifications(editor).getByText('Changes by Claude Code may be missing').waitFor();
       for (const agent of ['claude-code', 'codex']) assert.equal(runCli(box, ['connect', agent]).code, 0);
-      await page.getByRole('button', { name: 'Check Agents' }).click();
+      // By now its toast may have gone.
+      await editor.runCommand('Notifications: Show Notifications');
+      const center = page.locator('.notifications-center');
+      await center.getByText('Changes by Claude Code may be missing').waitFor();
+      await center.getByRole('button', { name: 'Check Agents' }).click();
+      await editor.runCommand('Notifications: Clear All Notifications');
       const checkup = page.frameLocator('iframe.webview').frameLocator('iframe');
       await checkup.getByText('Codex needs attention').waitFor();
       await checkup.getByText('database and contents intact').waitFor();
@@ -183,7 +177,7 @@ describe('the window', () => {
       await page.locator('.sidebar').getByText('SQLite could not be loaded').waitFor();
       await editor.row(VIEW, 'Try Again').waitFor();
       await editor.screenshot('failure-light');
-      await clickRow(editor, 'Try Again');
+      await editor.row(VIEW, 'Try Again').click();
       await editor.runCommand('Agent Lineage: Connect Agents…');
       await page.locator('.quick-input-list').getByText('Claude Code').click();
       await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();

@@ -4,7 +4,17 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { recordSample } from '../../scripts/sample/record.mjs';
-import { clickRow, expand, notifications, soon, VIEW, withEditor } from '../editor/support/page';
+import {
+  activeTab,
+  actUntil,
+  clickRow,
+  expand,
+  notifications,
+  pressInline,
+  soon,
+  VIEW,
+  withEditor,
+} from '../editor/support/page';
 import { Recording, unknown } from '../editor/support/recording';
 import { sandbox } from '../support/sandbox';
 
@@ -34,16 +44,15 @@ describe('reviewing in Files Changed', () => {
       recordSample(box.project, box.env);
       await withEditor(box, { theme, settings: SETTINGS }, async (editor) => {
         const { page } = editor;
-        const expectBadge = (count) =>
-          page.locator('.activitybar .badge-content').getByText(count, { exact: true }).waitFor();
-        const expectTab = (label) => page.locator('.tab.active', { hasText: label }).waitFor();
+        const badge = (count) =>
+          page.locator('.activitybar .badge-content').getByText(count, { exact: true });
+        const expectTab = (label) => activeTab(editor, label).waitFor();
         const photograph = (name) => editor.screenshot(`files-${name}-${theme}`);
         await page.setViewportSize({ width: 1400, height: 800 });
         await expand(editor, ROOT);
         await expand(editor, ROOT, 'Sessions');
-        await expectBadge('8');
-        await editor.row(VIEW, 'money.js').getByRole('checkbox').click();
-        await expectBadge('7');
+        await badge('8').waitFor();
+        await actUntil(editor, () => editor.row(VIEW, 'money.js').getByRole('checkbox').check(), badge('7'));
         await expand(editor, 'cart.js');
         await clickRow(editor, 'cart.js');
         await expectTab(`cart.js (${ROOT})`);
@@ -70,8 +79,7 @@ describe('reviewing in Files Changed', () => {
         await page.locator('.sidebar').getByRole('button', { name: 'Group By' }).click();
         await page.getByRole('menuitem', { name: 'Group by Turn' }).click({ delay: 300 });
         await hasRow(editor, 'Let customers pay');
-        await editor.row(VIEW, 'Add gift cards').hover();
-        await editor.row(VIEW, 'Add gift cards').getByRole('button', { name: 'Open All Changes' }).click();
+        await pressInline(editor, 'Add gift cards', 'Open All Changes', activeTab(editor, 'All Changes'));
         await notifications(editor).getByText('Left out, contents unknown: .env.').waitFor();
         await page.locator('.multiDiffEntry', { hasText: 'cards.js' }).waitFor();
         await photograph('turns');

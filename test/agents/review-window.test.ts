@@ -3,7 +3,15 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { notifications, soon, VIEW, withEditor } from '../editor/support/page';
+import {
+  activeTab,
+  chooseFromMenu,
+  notifications,
+  openMenu,
+  soon,
+  VIEW,
+  withEditor,
+} from '../editor/support/page';
 import { Recording, unknown } from '../editor/support/recording';
 import { sandbox } from '../support/sandbox';
 
@@ -32,15 +40,7 @@ function expectPicks(editor, expected) {
   });
 }
 
-async function menuOf(editor, label) {
-  await editor.row(VIEW, label).locator('.label-name').click({ button: 'right' });
-  return (name) => editor.page.getByRole('menuitem', { name, exact: true });
-}
-
-async function choose(editor, label, name) {
-  // The menu ignores a click that comes as it opens.
-  await (await menuOf(editor, label))(name).click({ delay: 300 });
-}
+const choose = (editor, label, entry, effect) => chooseFromMenu(editor, VIEW, label, entry, effect);
 
 describe('acting on changes in the window', () => {
   it('shows a plan, reverts, undoes, exports, and says who wrote a line', async () => {
@@ -50,7 +50,7 @@ describe('acting on changes in the window', () => {
     await withEditor(box, { settings: { 'agentLineage.blameHover': true } }, async (editor) => {
       const { page } = editor;
       await editor.row(VIEW, 'taken.ts').waitFor();
-      await choose(editor, TITLE, 'Revert Changes…');
+      await choose(editor, TITLE, 'Revert Changes…', picker(editor).getByText('Revert 3 files'));
       await expectPicks(editor, [
         /Revert 3 files ?and leave 2 alone.*1 call could not be observed/,
         /\.env.*refused: .*secret/,
@@ -69,14 +69,15 @@ describe('acting on changes in the window', () => {
       await notifications(editor).getByText('Restored 3 files.').waitFor();
       assert.equal(onDisk('notes.md'), '# Notes\n');
 
-      await choose(editor, TITLE, 'Export Patch…');
-      await picker(editor).getByRole('button', { name: 'OK' }).click();
+      const save = picker(editor).getByRole('button', { name: 'OK' });
+      await choose(editor, TITLE, 'Export Patch…', save);
+      await save.click();
       await notifications(editor).getByText('Saved the patch.').waitFor();
       assert.match(onDisk('fix-the-login-test.patch'), /^\+login\(user\);$/m);
       await editor.runCommand('Notifications: Clear All Notifications');
 
-      await choose(editor, 'auth.ts', 'Open File');
       const line = page.locator('.view-line', { hasText: 'login(user)' }).locator('span span').first();
+      await choose(editor, 'auth.ts', 'Open File', activeTab(editor, 'auth.ts'));
       await line.click();
       await editor.runCommand('Show or Focus Hover');
       const hover = page.locator('.monaco-hover .hover-row', { hasText: TITLE });
@@ -91,7 +92,7 @@ describe('acting on changes in the window', () => {
       await picker(editor).getByText('Reveal in Sessions').click();
       await editor.row('Sessions', TITLE).and(page.locator('.selected')).waitFor();
 
-      await choose(editor, 'auth.ts', 'Show File History');
+      await choose(editor, 'auth.ts', 'Show File History', picker(editor).getByText('+1'));
       await expectPicks(editor, [/Fix the login test · Claude Code ?\+1 · .*Edit · "Fix it/]);
       await editor.screenshot('file-history');
     });
@@ -102,7 +103,7 @@ describe('acting on changes in the window', () => {
     recordWork(box);
     await withEditor(box, { trust: true }, async (editor) => {
       await editor.row(VIEW, 'taken.ts').waitFor();
-      const item = await menuOf(editor, TITLE);
+      const item = await openMenu(editor, VIEW, TITLE);
       const states = ['Export Patch…', 'Revert Changes…'].map((name) => item(name).isEnabled());
       assert.deepEqual(await Promise.all(states), [true, false]);
     });

@@ -5,7 +5,19 @@ import { execFileSync } from 'node:child_process';
 import { createWriteStream, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { deliver } from '../../src/inbox/inbox';
-import { expand, notifications, SIDE_BY_SIDE, soon, VIEW, withEditor } from '../editor/support/page';
+import {
+  activeTab,
+  chooseFromMenu,
+  clickRow,
+  expand,
+  imageWidths,
+  notifications,
+  pressInline,
+  SIDE_BY_SIDE,
+  soon,
+  VIEW,
+  withEditor,
+} from '../editor/support/page';
 import { holdPort, httpSender, producer, textPart } from '../editor/support/producer';
 import { Recording } from '../editor/support/recording';
 import { writeTranscript } from '../editor/support/transcript';
@@ -44,20 +56,6 @@ function recordEveryKind({ store, project }, past) {
     .move('after', 'src');
 }
 
-async function pressInline(editor, view, label, action) {
-  const row = editor.row(view, label).first();
-  await soon(async () => {
-    await row.hover();
-    await row.getByRole('button', { name: action }).click({ timeout: 3000 });
-  });
-}
-
-async function chooseFromMenu(editor, view, label, entry) {
-  await editor.row(view, label).first().locator('.label-name').click({ button: 'right' });
-  // The menu ignores a click that comes as it opens.
-  await editor.page.getByRole('menuitem', { name: entry }).click({ delay: 300 });
-}
-
 /** The frame of the page that shows these words. */
 function pageWith({ page }, words) {
   return soon(async () => {
@@ -87,8 +85,8 @@ describe('the sidebar', () => {
 
         recordEveryKind(box, past);
         await hasRow(editor, SESSIONS, 'Workspace changes');
-        await chooseFromMenu(editor, SESSIONS, 'Take notes', 'Delete Session…');
         const dialog = page.locator('.monaco-dialog-box');
+        await chooseFromMenu(editor, SESSIONS, 'Take notes', 'Delete Session…', dialog);
         await dialog.getByText('This erases this session: 1 prompt, 1 call').waitFor();
         await editor.screenshot(`sidebar-delete-${theme}`);
         await dialog.getByRole('button', { name: 'Delete' }).click();
@@ -112,13 +110,29 @@ describe('the sidebar', () => {
         ])
           await expand(editor, label, SESSIONS);
         await hasRow(editor, VIEW, 'Take notes (deleted)');
-        await chooseFromMenu(editor, SESSIONS, 'Try another way', 'Pin Session');
-        await hasRow(editor, SESSIONS, 'pinned');
+        const marked = (label, mark) => editor.row(SESSIONS, label).filter({ hasText: mark });
+        await chooseFromMenu(
+          editor,
+          SESSIONS,
+          'Try another way',
+          'Pin Session',
+          marked('Try another way', 'pinned'),
+        );
         await editor.runCommand('Agent Lineage: Show Archived Sessions');
-        await chooseFromMenu(editor, SESSIONS, 'Review the patch', 'Archive Session');
-        await hasRow(editor, SESSIONS, 'archived');
+        await chooseFromMenu(
+          editor,
+          SESSIONS,
+          'Review the patch',
+          'Archive Session',
+          marked('Review the patch', 'archived'),
+        );
 
-        await pressInline(editor, VIEW, "Bash  sed -i 's/a/A/' src/auth.ts && n…", 'Why Did This Change?');
+        await pressInline(
+          editor,
+          "Bash  sed -i 's/a/A/' src/auth.ts && n…",
+          'Why Did This Change?',
+          activeTab(editor, 'Why: auth.ts'),
+        );
         const why = await pageWith(editor, 'Why did auth.ts change?');
         assert.equal(
           await why.locator('ol').evaluate((list) => getComputedStyle(list).listStyleType),
@@ -155,15 +169,8 @@ describe('the sidebar', () => {
         await page.screenshot({ clip: { x: 0, y: 0, width: 200, height: 200 } }),
       );
       await send(report('logo.png', before, after));
-      await editor.row(VIEW, 'logo.png').locator('.label-name').click();
-      await soon(async () => {
-        const images = page
-          .frames()
-          .map((frame) =>
-            frame.locator('body.image img').evaluateAll((all) => all.map((image) => image.naturalWidth)),
-          );
-        assert.deepEqual((await Promise.all(images)).flat().sort(), [200, 256]);
-      });
+      await clickRow(editor, 'logo.png');
+      await soon(async () => assert.deepEqual(await imageWidths(editor), [200, 256]));
 
       const line = () => JSON.stringify(report('a.txt', textPart('a\n'), textPart('b\n')));
       deliver(box.store, 'received', [line().replace('"operation"', '"opertion"'), '{"cut": ']);

@@ -32,7 +32,7 @@ describe('pages', () => {
       changes: [{ path: 'fence.txt', before: '1\n', after: '2\n' }],
     });
     await why('Asker', 'fence.txt');
-    assert.equal((await onlyTab()).label, 'Why: fence.txt');
+    await eventually(async () => assert.equal((await onlyTab()).label, 'Why: fence.txt'));
     assert.match(
       await wordsOf('why'),
       /Prompt to Asker .* Mend the fence Agent call in Asker started Mender .* Prompt to Mender .* Find the hole Bash call in Mender .* patch < mend Updated fence.txt by Mender .* Observed/,

@@ -107,7 +107,7 @@ describe('reading changes', () => {
     await files.rowAt('Together', 'all-c.txt');
     await runOn('openAllChanges', 'Together');
     await expectAllChanges([a, b, c]);
-    assert.equal((await onlyTab()).label, 'All Changes: Together (3 files)');
+    await eventually(async () => assert.equal((await onlyTab()).label, 'All Changes: Together (3 files)'));
 
     await closeTabs();
     await run('agentLineage.groupByTurn');
@@ -156,7 +156,8 @@ describe('reading changes', () => {
     }
   });
 
-  it('misses no step while the view is redrawn again and again', async () => {
+  it('misses no step while the view is redrawn again and again', async function () {
+    this.timeout(180_000);
     const paths = Array.from({ length: 12 }, (_, index) => `busy${index % 3}/b${10 + index}.txt`).sort();
     const changes = paths.map((path) => ({ path, before: 'a\n', after: 'b\n' }));
     (await record('Busy')).call({ tool: 'Write', changes });

@@ -80,5 +80,6 @@ describe('settings', () => {
     await configure('hookBudgetMs', undefined);
     await configure('secretPatterns', undefined);
     await expectSaved({ maxFileBytes: 1000 });
+    updateSettings(store, { maxFileBytes: DEFAULT_SETTINGS.maxFileBytes });
   });
 });

@@ -88,7 +88,10 @@ describe('snapshots', () => {
     (await record('Before the wipe')).edit('wiped.txt', 'a\n', 'b\n');
     await click('Before the wipe', 'wiped.txt');
     await expectDiff(/^wiped/, 'a\n', 'b\n');
-    rmSync((await access()).host.store.root, { recursive: true, maxRetries: 5 });
+    const { host, ledger } = await access();
+    // A sync that is still running would create files in a store that is half gone.
+    await ledger.sync();
+    rmSync(host.store.root, { recursive: true, maxRetries: 5 });
     await eventually(() => assert.equal(openTabs().length, 0));
 
     (await record('After the wipe')).edit('fresh.txt', null, 'a\n');

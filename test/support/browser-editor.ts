@@ -6,6 +6,14 @@ import { startCodeServer } from '../../scripts/lib/code-server.mjs';
 import { findChromium } from '../../scripts/lib/editors.mjs';
 import type { Sandbox } from './sandbox';
 
+const STEADY_SETTINGS = {
+  'security.workspace.trust.startupPrompt': 'never',
+  // In a browser, the editor would save after a second what a test leaves unsaved.
+  'files.autoSave': 'off',
+  // A click on the open container would close it.
+  'workbench.activityBar.iconClickBehavior': 'focus',
+};
+
 export interface ServerOptions {
   /** A VSIX to install first. */
   vsix?: string;
@@ -22,7 +30,7 @@ export async function startBrowserEditor(box: Sandbox, { folder = box.project, .
   const executablePath = findChromium();
   if (!executablePath) throw new Error('Chromium is not installed.');
   const profile = mkdtempSync(join(box.dir, 'editor-'));
-  const settings = { 'security.workspace.trust.startupPrompt': 'never', ...options.settings };
+  const settings = { ...STEADY_SETTINGS, ...options.settings };
   const server = await startCodeServer({ ...options, profile, folder, settings, env: box.env });
   const browser = await chromium.launch({ executablePath, env: box.env }).catch(async (error) => {
     await server.stop();

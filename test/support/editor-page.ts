@@ -12,6 +12,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { vsix } from '../../scripts/lib/project.mjs';
+import { eventually } from '../editor/support/eventually';
 import { startBrowserEditor, type ServerOptions } from './browser-editor';
 import { repository } from './repository';
 import type { Sandbox } from './sandbox';
@@ -59,15 +60,17 @@ function workbench(page: Page) {
     /** Runs the command with exactly this label in the palette, such as `View: Close All Editors`. */
     async runCommand(label: string) {
       const palette = page.locator('.quick-input-widget');
-      await page.keyboard.press('F1');
-      await palette.locator('input[type=text]').fill(`>${label}`);
-      await palette.locator('.label-name').getByText(label, { exact: true }).first().click();
+      const entry = palette.locator('.label-name').getByText(label, { exact: true }).first();
+      // A page that takes the focus late swallows the key or closes the palette.
+      await eventually(async () => {
+        await page.keyboard.press('F1');
+        await palette.locator('input[type=text]').fill(`>${label}`, { timeout: 10_000 });
+        await entry.click({ timeout: 10_000, noWaitAfter: true });
+      }, 60_000);
     },
 
     async openContainer() {
-      // A click on the open container would close it.
-      if ((await containerTab(page).getAttribute('aria-selected')) !== 'true')
-        await containerTab(page).click();
+      await containerTab(page).click();
       await page.locator('.sidebar .title-label', { hasText: 'Agent Lineage' }).waitFor();
     },
 

@@ -3,12 +3,14 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Locator } from 'playwright-core';
 import { type Editor, openEditor, packagedVsix } from '../../support/editor-page';
 import { eventually } from './eventually';
 
 export const VIEW = 'Files Changed';
 
 const PATIENCE_MS = 60_000;
+const EFFECT_MS = 15_000;
 
 export const soon = (check) => eventually(check, PATIENCE_MS);
 
@@ -36,12 +38,51 @@ async function widenSidebar({ page }: Editor) {
 }
 
 export function expectRows(editor: Editor, expected: string[]) {
-  const timeless = (row) => row.replace(/(\w+ \d+, )?\d\d:\d\d/, 'hh:mm');
+  const timeless = (row) => row.replace(/(\w+ \d+, (\d{4}, )?)?\d\d:\d\d/, 'hh:mm');
   return soon(async () => assert.deepEqual((await editor.rows(VIEW)).map(timeless), expected));
 }
 
-export const clickRow = (editor: Editor, label: string) =>
-  editor.row(VIEW, label).first().locator('.label-name').click();
+/** `effect` is what the click brings up: by default, a tab with the row's label. */
+export const clickRow = (editor: Editor, label: string, effect = activeTab(editor, label)) =>
+  actUntil(editor, () => editor.row(VIEW, label).first().locator('.label-name').click(), effect);
+
+/** During a redraw the editor drops an action on a row, or runs its command without the row. */
+export function actUntil({ page }: Editor, action: () => Promise<unknown>, effect: Locator) {
+  let attempts = 0;
+  return soon(async () => {
+    try {
+      if (attempts++ === 0 || !(await effect.first().isVisible())) await action();
+      await effect.first().waitFor({ timeout: EFFECT_MS });
+    } catch (error) {
+      // Closes the picker of a command that got no row.
+      await page.keyboard.press('Escape');
+      throw error;
+    }
+  });
+}
+
+export async function openMenu(editor: Editor, view: string, label: string) {
+  await editor.row(view, label).first().locator('.label-name').click({ button: 'right' });
+  return (name: string) => editor.page.getByRole('menuitem', { name, exact: true });
+}
+
+export function chooseFromMenu(editor: Editor, view: string, label: string, entry: string, effect: Locator) {
+  // The menu ignores a click that comes as it opens.
+  const choose = async () =>
+    (await openMenu(editor, view, label))(entry).click({ delay: 300, timeout: EFFECT_MS });
+  return actUntil(editor, choose, effect);
+}
+
+export function pressInline(editor: Editor, label: string, name: string, effect: Locator) {
+  const row = editor.row(VIEW, label).first();
+  const press = async () => {
+    await row.hover();
+    await row.getByRole('button', { name }).click({ timeout: EFFECT_MS });
+  };
+  return actUntil(editor, press, effect);
+}
+
+export const activeTab = ({ page }: Editor, label: string) => page.locator('.tab.active', { hasText: label });
 
 /** Waits for the children too: their arrival redraws the list, and a click meanwhile can land on another row. */
 export async function expand(editor: Editor, label: string, view = VIEW) {
@@ -56,6 +97,16 @@ export async function expand(editor: Editor, label: string, view = VIEW) {
       await row.locator('.monaco-tl-twistie').click();
     assert.ok(await row.evaluate(showsChild), `"${label}" shows no children.`);
   });
+}
+
+/** The width of each image that the editor's previews have decoded. */
+export async function imageWidths({ page }: Editor) {
+  const widths = page
+    .frames()
+    .map((frame) =>
+      frame.locator('body.image img').evaluateAll((images) => images.map((image) => image.naturalWidth)),
+    );
+  return (await Promise.all(widths)).flat().sort((a, b) => a - b);
 }
 
 export const notifications = ({ page }: Editor) =>

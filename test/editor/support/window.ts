@@ -22,7 +22,7 @@ export async function record(title, facts?) {
 /** A row as one reads it, with any time of day as `hh:mm`. */
 export function text({ label, description, resourceUri }) {
   // Just after midnight, a recorded time is yesterday's and has its date.
-  const timeless = description?.replace(/(\w+ \d+, )?\d\d:\d\d/, 'hh:mm');
+  const timeless = description?.replace(/(\w+ \d+, (\d{4}, )?)?\d\d:\d\d/, 'hh:mm');
   return [label, timeless, resourceUri?.query].filter(Boolean).join(' | ');
 }
 
