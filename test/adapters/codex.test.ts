@@ -98,6 +98,24 @@ onPosix('Codex: calls', () => {
     await w.expect([['top', NONE, 'up']]);
   });
 
+  for (const who of ['the root', 'a subagent']) {
+    it(`without a rollout, holds secret patterns against the thread's folder when ${who} works in another`, async () => {
+      const w = codexAt({ 'config/db.yml': 'HUSHED-WORD-1' });
+      put(w.store.settings, JSON.stringify({ secretPatterns: ['/config/*.yml'] }));
+      const root = await w.start('a', { ephemeral: true });
+      const thread = who === 'the root' ? root : w.thread('child', { root: 'a', ephemeral: true });
+      const call = await thread.shell('echo HUSHED-WORD-2 > db.yml', { cwd: w.file('config') });
+      w.put('config/db.yml', 'HUSHED-WORD-2');
+      w.put('top', 'up');
+      await call.report();
+      assert.deepEqual(storeFilesHolding(w.store, 'HUSHED-WORD'), []);
+      await w.expect([
+        ['config/db.yml', '<excluded>', '<excluded>'],
+        ['top', NONE, 'up'],
+      ]);
+    });
+  }
+
   it('follows a long command through later calls, and closes it once whoever tells of its end first', async () => {
     const w = codexAt();
     const a = await w.start();

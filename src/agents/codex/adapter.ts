@@ -1,10 +1,12 @@
 import { agentPrefix, type OpenCall } from '../../capture/open-calls';
 import type { SessionExtension } from '../../protocol/extensions';
+import type { Store } from '../../store/paths';
 import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../common-signals';
 import { openCallsUnder } from '../pairing';
 import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
 import { SOURCES } from '../sources';
+import { recall, remember } from './notes';
 import { codexProcess } from './process';
 import { Rollout } from './rollout';
 import { callEnded, callStarted, itemIdOf } from './tools';
@@ -47,19 +49,25 @@ export function translate(input: unknown, { store }: AdapterContext): Report | u
 
   // With a call, `cwd` is where that call runs, and a subagent's work answers the root's turn.
   const isCall = 'tool_name' in payload;
-  const cwd =
-    (isCall ? (textOf(payload.workspace_cwd) ?? rollout?.folder) : undefined) ?? textOf(payload.cwd);
+  const project = isCall ? folderOf(store, thread) : textOf(payload.cwd);
+  const cwd = textOf(payload.workspace_cwd) ?? project ?? textOf(payload.cwd);
+  if (!isCall && project && !rollout?.header.cwd) remember(store, 'folder', agent?.id ?? id, project);
   const turn = textOf(payload.turn_id);
   const version = event === 'SessionStart' ? textOf(rollout?.header.cli_version) : undefined;
   return {
     source: SOURCE,
     harness: { name: 'codex', version: version ?? 'unknown' },
-    session: { id, agent, cwd, project: isCall ? undefined : cwd },
+    session: { id, agent, cwd, project },
     turn: isCall && agent && turn ? (rollout?.rootTurnOf(turn) ?? turn) : turn,
     pid: codexProcess(),
     facts: isCall || agent ? undefined : factsOf(payload, thread),
     signals,
   };
+}
+
+/** The user's secret patterns are held against it, so it has to be known without a rollout too. */
+function folderOf(store: Store, { session, agent, rollout }: Thread): string | undefined {
+  return rollout?.folder ?? (agent && recall(store, 'folder', agent.id)) ?? recall(store, 'folder', session);
 }
 
 function subagentOf(event: string, payload: Fields): Subagent | undefined {

@@ -1,0 +1,16 @@
+/** What one event says of a thread and a later one does not. */
+import { shortHash } from '../../capture/short-hash';
+import { readNote, writeNote } from '../../store/notes';
+import type { Store } from '../../store/paths';
+import { textOf } from '../payload';
+
+type Topic = 'folder';
+
+const nameOf = (topic: Topic, thread: string): string => `codex-${topic}-${shortHash(thread)}`;
+
+export const recall = (store: Store, topic: Topic, thread: string): string | undefined =>
+  textOf(readNote(store, nameOf(topic, thread)));
+
+export function remember(store: Store, topic: Topic, thread: string, path: string): void {
+  writeNote(store, nameOf(topic, thread), path);
+}
