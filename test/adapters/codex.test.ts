@@ -208,6 +208,17 @@ onPosix('Codex: lineage', () => {
     await w.expect([]);
   });
 
+  it("gives nothing to a subagent's declined call when the session ends without the subagent's stop", async () => {
+    const w = codexAt();
+    const a = await w.start();
+    const declined = await w.thread('child', { root: 'a' }).shell('no');
+    declined.leave({ status: 'declined' });
+    await a.hook('Stop');
+    w.put('mine', 'the person');
+    await a.hook('SessionEnd');
+    await w.expect([]);
+  });
+
   it('tells a fork from a resumed session that it never saw', async () => {
     const w = codexAt();
     await w.start();

@@ -1,4 +1,4 @@
-import { agentPrefix, type OpenCall } from '../../capture/open-calls';
+import { agentPrefix, type OpenCall, sessionPrefix } from '../../capture/open-calls';
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
 import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../common-signals';
@@ -13,6 +13,7 @@ import { callEnded, callStarted, itemIdOf } from './tools';
 import { doubtAskingCall, endUnreported, type Moment } from './unreported';
 
 const SOURCE = SOURCES.codex;
+const HARNESS = { name: 'codex', version: 'unknown' };
 
 /** A prompt can be sent into a running turn, so it proves no end. */
 const MOMENTS: ReadonlyMap<string, Moment> = new Map([
@@ -34,7 +35,7 @@ interface Thread {
   openCalls: OpenCall[];
 }
 
-export function translate(input: unknown, { store }: AdapterContext): Report | undefined {
+export function translate(input: unknown, { store }: AdapterContext): Report[] {
   const payload = fieldsOf(input);
   const event = requiredText(payload, 'hook_event_name');
   const id = requiredText(payload, 'session_id');
@@ -45,7 +46,8 @@ export function translate(input: unknown, { store }: AdapterContext): Report | u
   const openCalls = openCallsUnder(store, agentPrefix({ source: SOURCE, session: { id, agent } }));
   const thread: Thread = { session: id, agent, rollout, openCalls };
   const signals = [...unreportedEnds(event, payload, thread), ...signalsOf(event, payload, thread)];
-  if (signals.length === 0) return undefined;
+  if (signals.length === 0) return [];
+  if (event === 'PreToolUse' && agent && path) remember(store, 'rollout', agent.id, path);
 
   // With a call, `cwd` is where that call runs, and a subagent's work answers the root's turn.
   const isCall = 'tool_name' in payload;
@@ -54,15 +56,28 @@ export function translate(input: unknown, { store }: AdapterContext): Report | u
   if (!isCall && project && !rollout?.header.cwd) remember(store, 'folder', agent?.id ?? id, project);
   const turn = textOf(payload.turn_id);
   const version = event === 'SessionStart' ? textOf(rollout?.header.cli_version) : undefined;
-  return {
+  const report: Report = {
     source: SOURCE,
-    harness: { name: 'codex', version: version ?? 'unknown' },
+    harness: version ? { ...HARNESS, version } : HARNESS,
     session: { id, agent, cwd, project },
     turn: isCall && agent && turn ? (rollout?.rootTurnOf(turn) ?? turn) : turn,
     pid: codexProcess(),
     facts: isCall || agent ? undefined : factsOf(payload, thread),
     signals,
   };
+  return event === 'SessionEnd' ? [...subagentEnds(store, id), report] : [report];
+}
+
+/** Codex drops a running subagent without an event, so its rollout has not been asked about its last calls. */
+function subagentEnds(store: Store, id: string): Report[] {
+  return openCallsUnder(store, sessionPrefix({ source: SOURCE, session: { id } })).flatMap((call) => {
+    const { session, turn } = call.origin;
+    const path = session.agent && recall(store, 'rollout', session.agent.id);
+    const signals = path ? endUnreported(call, 'mid-turn', new Rollout(path)) : [];
+    return signals.length > 0
+      ? [{ source: SOURCE, harness: HARNESS, session, turn, pid: codexProcess(), signals }]
+      : [];
+  });
 }
 
 /** The user's secret patterns are held against it, so it has to be known without a rollout too. */

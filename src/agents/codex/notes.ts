@@ -4,7 +4,7 @@ import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
 import { textOf } from '../payload';
 
-type Topic = 'folder';
+type Topic = 'folder' | 'rollout';
 
 const nameOf = (topic: Topic, thread: string): string => `codex-${topic}-${shortHash(thread)}`;
 
