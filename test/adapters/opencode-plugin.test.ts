@@ -10,6 +10,8 @@ import { put } from '../hook/recording';
 /** Frozen all through, so that the plugin would fail to change it. */
 const frozen = (value) => JSON.parse(JSON.stringify(value), (_, member) => Object.freeze(member));
 
+const outsideTurn = (call) => `${call}@${process.pid}`;
+
 /** The plugin that `connect` writes, with a hook that only lists its payloads. */
 async function loaded({ limits = {}, get, homeName } = {}) {
   const { machine, store, dir, project } = machineWith(undefined, homeName);
@@ -72,9 +74,22 @@ onPosix('the OpenCode plugin', () => {
     for (const type of ['session.idle', 'session.idle']) void p.event(type, { sessionID: 'a' });
     // prettier-ignore
     assert.deepEqual(await p.sent(), [
-      'session.created', 'chat.message', 'tool.before 2', 'tool.after 2', 'tool.before 2~1', 'tool.error 2~1',
-      'tool.before 3', 'session.idle', 'tool.unclosed 3', 'dispose',
+      'session.created', 'chat.message', 'tool.before 2@t1', 'tool.after 2@t1', 'tool.before 2@t1~1',
+      'tool.error 2@t1~1', 'tool.before 3@t1', 'session.idle', 'tool.unclosed 3@t1', 'dispose',
     ]);
+  });
+
+  it('gives a repeated call id a new name after a restart, and the same one in two loaded copies', async () => {
+    const idIn = async (turn) => {
+      const p = await loaded();
+      await p.prompt('a', turn);
+      await p.before('call_0', 'edit', { filePath: 'f' });
+      await p.after('call_0');
+      return p.payloads().at(-1).call.id;
+    };
+    const [first, copy, resumed] = [await idIn('t1'), await idIn('t1'), await idIn('t2')];
+    assert.equal(copy, first);
+    assert.notEqual(resumed, first);
   });
 
   it("passes over replayed history and the user's own command, and what follows a deletion", async () => {
@@ -97,7 +112,7 @@ onPosix('the OpenCode plugin', () => {
     await p.prompt('b', 't2');
     await p.hooks['tool.execute.before']({ ...ids, tool: 'bash' }, { args: {} });
     await p.hooks['shell.env'](ids, shell);
-    assert.deepEqual(shell.env, { AGENT_LINEAGE_OPENCODE_SESSION: 'a', AGENT_LINEAGE_OPENCODE_CALL: '1' });
+    assert.deepEqual(shell.env, { AGENT_LINEAGE_OPENCODE_SESSION: 'a', AGENT_LINEAGE_OPENCODE_CALL: '1@t2' });
     const { turn, sessions } = p.payloads().at(-1);
     assert.deepEqual([turn, sessions.map(({ id }) => id)], [{ id: 't2', root: 't1' }, ['b', 'a']]);
   });
@@ -114,7 +129,7 @@ onPosix('the OpenCode plugin', () => {
     // prettier-ignore
     assert.deepEqual((await p.sent()).slice(0, 5), [
       'tool.before 1', 'tool.before other', 'tool.after 1', 'tool.before 2', 'tool.before 3',
-    ]);
+    ].map(outsideTurn));
   });
 
   it('waits neither for an edit that never ends nor for a lookup that is never answered', async () => {
@@ -135,7 +150,7 @@ onPosix('the OpenCode plugin', () => {
     await p.before('1', 'bash', {});
     p.setHook('cat >> log; echo >> log');
     await p.after('1');
-    assert.deepEqual(await p.sent(), ['hung', 'tool.after 1']);
+    assert.deepEqual(await p.sent(), ['hung', outsideTurn('tool.after 1')]);
   });
 
   it('does not start a hook again that has just hung', async () => {

@@ -116,10 +116,12 @@ function callbacks({ client, directory, worktree }, queue) {
 
   async function begin({ tool, sessionID, callID }, { args }) {
     if (UNWATCHED_TOOLS.has(tool)) return;
-    // Some models number their calls anew in each reply.
-    const uses = callIdUses.get(callID) ?? 0;
-    callIdUses.set(callID, uses + 1);
-    const facts = { id: uses ? `${callID}~${uses}` : callID, tool, args };
+    // Some models number their calls anew in each reply, and our count starts anew with each process.
+    // Nothing random goes in: were this file loaded twice, both copies have to name a call alike.
+    const id = `${callID}@${turns.get(sessionID)?.id ?? process.pid}`;
+    const uses = callIdUses.get(id) ?? 0;
+    callIdUses.set(id, uses + 1);
+    const facts = { id: uses ? `${id}~${uses}` : id, tool, args };
     const call = { key: `${sessionID} ${callID}`, sessionID, facts, file: fileOf(tool, args) };
     call.released = new Promise((release) => (call.release = release));
     const earlier = [...calls.values()].filter(({ file }) => mayCollide(file, call.file));
