@@ -108,6 +108,30 @@ onPosix('Copilot: calls', () => {
     await w.expect([]);
   });
 
+  it('does not take a denied call for an earlier twin that ran, when the transcript is behind', async () => {
+    const w = await started({ f: 'start' });
+    const input = { command: 'npm test' };
+    const { toolCallId, end } = await w.open('a', 'Bash', input);
+    w.row('a', 'tool.execution_complete', { toolCallId, success: true });
+    await end();
+    await w.open('a', 'Bash', input, { written: false });
+    put(w.file('f'), 'person');
+    await w.say('a', 'Stop');
+    await w.expect([]);
+  });
+
+  it('does not take an interrupted call for an earlier twin that was refused, when the transcript is behind', async () => {
+    const w = await started({ f: 'start' });
+    const input = { command: 'printf agent > f' };
+    const { toolCallId } = await w.open('a', 'Bash', input);
+    w.row('a', 'permission.completed', { toolCallId, result: { kind: 'cancelled' } });
+    await w.prompt('a');
+    await w.open('a', 'Bash', input, { written: false });
+    w.run(input.command);
+    await w.prompt('a');
+    await w.expect([['f', 'start', 'agent']]);
+  });
+
   it('tells a cancelled dialog from an interrupted command, although neither ends its turn', async () => {
     const w = await started();
     const { toolCallId } = await w.open('a', 'Bash', { command: 'refused' });

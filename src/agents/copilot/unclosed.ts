@@ -24,13 +24,20 @@ export function deniedCalls(
   if (open.length === 0) return [];
 
   const requests = folder.rows('assistant.message').flatMap(requestsIn);
-  const refused = new Set(folder.rows('permission.completed', 'tool.execution_complete').flatMap(refusedIn));
+  const ends = folder
+    .rows('permission.completed', 'tool.execution_complete')
+    .filter((row) => row.type === 'tool.execution_complete' || isRefusal(row));
   const wasDenied = ({ id, since, origin }: OpenCall): boolean => {
     const agent = origin.session.agent?.id;
     const request = requests.findLast(
       (each) => each.agent === agent && each.time <= Date.parse(since) && hasSignature(id, each.signature),
     );
-    return request ? refused.has(request.id) : stopped !== undefined && stopped.agent?.id === agent;
+    const own = ends.filter(
+      ({ time, data }) => request && data.toolCallId === request.id && time >= request.time,
+    );
+    // One that was over before the call began is an earlier twin, and the transcript is behind.
+    const isWritten = request !== undefined && !own.some(({ time }) => time < Date.parse(since));
+    return isWritten ? own.some(isRefusal) : stopped !== undefined && stopped.agent?.id === agent;
   };
   return open.filter(wasDenied).map(({ id, origin }) => ({
     caller: { root, agent: origin.session.agent },
@@ -47,9 +54,9 @@ function requestsIn({ agent, time, data }: Row) {
   }));
 }
 
-function refusedIn({ type, data }: Row): unknown[] {
+function isRefusal({ type, data }: Row): boolean {
   const verdict = type === 'permission.completed' ? fieldsOf(data.result).kind : fieldsOf(data.error).code;
   // A dialog that was cancelled has let nothing run. A tool that was cancelled may have written.
   const isCancelledDialog = type === 'permission.completed' && verdict === 'cancelled';
-  return isCancelledDialog || /^(denied|rejected)/.test(textOf(verdict) ?? '') ? [data.toolCallId] : [];
+  return isCancelledDialog || /^(denied|rejected)/.test(textOf(verdict) ?? '');
 }
