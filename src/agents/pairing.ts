@@ -13,7 +13,17 @@ const sortedKeys = (_: string, value: unknown): unknown =>
 export const signatureOf = (tool: string, input: unknown): string =>
   shortHash(JSON.stringify([tool, input], sortedKeys));
 
-export const newCallId = (signature: string): string => `${signature}-${uniqueName()}`;
+/** What stays the same when the user, or another hook, rewrites a call's arguments before it runs. */
+export const targetOf = (tool: string, path = ''): string => shortHash(`${tool} ${path}`);
+
+/** What a call is known by at both its ends. */
+export interface CallMarks {
+  signature: string;
+  target: string;
+}
+
+export const newCallId = ({ signature, target }: CallMarks): string =>
+  `${signature}-${uniqueName()}-${target}`;
 
 export const hasSignature = (callId: string, signature: string): boolean =>
   callId.startsWith(`${signature}-`);
@@ -30,10 +40,13 @@ export const agentOf = (call: OpenCall): string | undefined => call.origin.sessi
 /**
  * The call that has ended, among `open` ones, oldest first. Of one agent's twins the older was denied, or is the same
  * work. Between agents, only the first to begin has a sure owner, so it is closed first and claims no time in which it
- * may not have run.
+ * may not have run. Without a twin its arguments were rewritten, and its target has to lead to a single agent.
  */
-export function pairedCall(open: OpenCall[], signature: string): OpenCall | undefined {
-  const twins = open.filter(({ id, background }) => hasSignature(id, signature) && !background);
+export function pairedCall(open: OpenCall[], { signature, target }: CallMarks): OpenCall | undefined {
+  const running = open.filter(({ background }) => !background);
+  const twins = running.filter(({ id }) => hasSignature(id, signature));
   const [first] = twins;
-  return first && twins.findLast((twin) => agentOf(twin) === agentOf(first));
+  if (first) return twins.findLast((twin) => agentOf(twin) === agentOf(first));
+  const alike = running.filter(({ id }) => id.endsWith(`-${target}`));
+  return new Set(alike.map(agentOf)).size === 1 ? alike.at(-1) : undefined;
 }

@@ -88,6 +88,27 @@ onPosix('Copilot: calls', () => {
     ]);
   });
 
+  it("pairs a batch's calls with their ends when a later hook has rewritten their arguments", async () => {
+    const w = await started({ f: 'one', g: 'one' });
+    const batch = [
+      ['Edit', { path: 'f', new_str: 'asked' }, { path: 'f', new_str: 'two' }],
+      ['Edit', { path: 'g', new_str: 'asked' }, { path: 'g', new_str: 'two' }],
+      ['Bash', { command: 'make' }, { command: 'wrapped make' }],
+    ];
+    for (const [tool, asked] of batch) await w.open('a', tool, asked);
+    for (const [tool_name, , tool_input] of batch) {
+      put(w.file(tool_input.path ?? 'made'), 'two');
+      await w.say('a', 'PostToolUse', { tool_name, tool_input, tool_result: { result_type: 'success' } });
+    }
+    put(w.file('mine'), 'person');
+    await w.say('a', 'Stop');
+    await w.expect([
+      ['f', 'one', 'two', 'exact'],
+      ['g', 'one', 'two', 'exact'],
+      ['made', NONE, 'two'],
+    ]);
+  });
+
   it('gives a denied call nothing, also when the same call is then allowed', async () => {
     const w = await started({ f: 'start' });
     const input = { command: 'printf agent > f' };

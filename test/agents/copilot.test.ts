@@ -158,6 +158,20 @@ describe('the real Copilot CLI', () => {
     );
   });
 
+  it('follows a command that a later hook rewrites', async () => {
+    const box = await connected([copilotDriver], {});
+    const reply = { modifiedArgs: { command: 'echo rewritten > f.txt', description: 'Run' } };
+    const preToolUse = [{ type: 'command', bash: `cat > /dev/null; echo '${JSON.stringify(reply)}'` }];
+    // Under this name it runs after ours, which therefore sees the command as it was asked for.
+    writeFileSync(
+      join(box.home, '.copilot', 'hooks', 'a-other.json'),
+      JSON.stringify({ version: 1, hooks: { preToolUse } }),
+    );
+    const script = { 'Run it': [bash('echo asked > f.txt')] };
+    const { sessionId } = await runCopilot(box, { prompt: 'Run it', script });
+    assert.deepEqual(recorded(box, sessionId), { 'f.txt': ['observed', 'root', null, 'rewritten\n'] });
+  });
+
   it('would deny its tools for a missing hook, were it not for our guard', async () => {
     const box = await connected([copilotDriver], { 'a.txt': 'one\n' });
     rmSync(box.store.root, { recursive: true });

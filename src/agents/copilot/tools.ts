@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { agentPrefix, type Origin } from '../../capture/open-calls';
 import { shortHash } from '../../capture/short-hash';
 import type { Store } from '../../store/paths';
-import { newCallId, openCallsUnder, pairedCall, signatureOf } from '../pairing';
+import { type CallMarks, newCallId, openCallsUnder, pairedCall, signatureOf, targetOf } from '../pairing';
 import { pathsOfPatch } from '../patch-paths';
 import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { Call, Signal } from '../signal';
@@ -64,8 +64,8 @@ export function callEnded(payload: Fields, speaker: Speaker, store: Store): Sign
   if (SHELL_FOLLOWERS.includes(requiredText(payload, 'tool_name')))
     return backgroundEnded(store, speaker.root, answer);
 
-  const pair = (signature: string) =>
-    pairedCall(openCallsUnder(store, agentPrefix(originOf(speaker))), signature)?.id ?? newCallId(signature);
+  const pair = (marks: CallMarks) =>
+    pairedCall(openCallsUnder(store, agentPrefix(originOf(speaker))), marks)?.id ?? newCallId(marks);
   const call = callOf(payload, speaker, pair);
   if (!call) return [];
   const verdict = payload.hook_event_name === 'PostToolUse' ? requiredText(result, 'result_type') : 'failure';
@@ -80,7 +80,7 @@ export function callEnded(payload: Fields, speaker: Speaker, store: Store): Sign
 
 const isEditTool = (tool: string): boolean => ['Edit', 'Write'].includes(hookName(tool));
 
-function callOf(payload: Fields, speaker: Speaker, idFor: (signature: string) => string): Call | undefined {
+function callOf(payload: Fields, speaker: Speaker, idFor: (marks: CallMarks) => string): Call | undefined {
   const tool = requiredText(payload, 'tool_name');
   if (UNWATCHED_TOOLS.includes(tool) || NOTED_AT_END.includes(tool)) return undefined;
 
@@ -90,7 +90,7 @@ function callOf(payload: Fields, speaker: Speaker, idFor: (signature: string) =>
     const id = spawnCallId(signature, speaker.agent?.id, speaker.turn);
     return { id, tool, kind: 'spawn', description: textOf(input.description), prompt: textOf(input.prompt) };
   }
-  const id = idFor(signature);
+  const id = idFor({ signature, target: targetOf(hookName(tool), textOf(input.path)) });
   if (hookName(tool) === 'Bash') return { id, tool, kind: 'shell', command: textOf(input.command) };
   if (!isEditTool(tool)) return { id, tool, kind: 'other' };
   if (input.command === 'view') return undefined;

@@ -1,8 +1,6 @@
 import { resolve } from 'node:path';
-import type { OpenCall } from '../../capture/open-calls';
-import { shortHash } from '../../capture/short-hash';
 import { TURN_COMPLETED } from '../common-signals';
-import { agentOf, newCallId, pairedCall, signatureOf } from '../pairing';
+import { agentOf, type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../pairing';
 import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
 import type { Call, CallOutcome, Report, Signal, Todo } from '../signal';
 import { accountOf, candidatePaths } from './edits';
@@ -19,10 +17,9 @@ import {
 } from './tool-names';
 import { textIn } from './transcript';
 
-interface ToolUse {
+interface ToolUse extends CallMarks {
   tool: string;
   input: Fields;
-  signature: string;
 }
 
 /** Each gives the process group. They are anchored, since a command's output lies between the two ends. */
@@ -48,7 +45,7 @@ export function callEnded(session: Session, payload: Fields): Report[] {
   const response = fieldsOf(payload.tool_response);
   if (TELLING_TOOLS.includes(use.tool)) return response.error ? [] : told(session, use, response);
 
-  const open = openCallFor(session, use);
+  const open = pairedCall(openCalls(session), use);
   const agent = open ? agentOf(open) : ownerOf(session, use.signature);
   const call = callOf(session, use, open?.id ?? newId(session, use), response);
   const text = call.kind === 'shell' ? unwrapped(textIn(response.llmContent)) : '';
@@ -68,24 +65,16 @@ const unwrapped = (text: string): string =>
 function useOf(payload: Fields): ToolUse {
   const tool = requiredText(payload, 'tool_name');
   const input = fieldsOf(payload.tool_input);
-  return { tool, input, signature: signatureOf(tool, input) };
+  return {
+    tool,
+    input,
+    signature: signatureOf(tool, input),
+    target: targetOf(tool, textOf(input.file_path)),
+  };
 }
-
-/** What stays the same when the user, or another hook, rewrites a call's arguments before it runs. */
-const targetOf = ({ tool, input }: ToolUse): string => shortHash(`${tool} ${textOf(input.file_path) ?? ''}`);
 
 const newId = (session: Session, use: ToolUse): string =>
-  use.tool === SPAWN_TOOL
-    ? noteSpawn(session, use.signature)
-    : `${newCallId(use.signature)}-${targetOf(use)}`;
-
-function openCallFor(session: Session, use: ToolUse): OpenCall | undefined {
-  const running = openCalls(session).filter(({ background }) => !background);
-  const paired = pairedCall(running, use.signature);
-  if (paired) return paired;
-  const alike = running.filter(({ id }) => id.endsWith(`-${targetOf(use)}`));
-  return alike.every((call) => agentOf(call) === agentOf(alike[0] ?? call)) ? alike.at(-1) : undefined;
-}
+  use.tool === SPAWN_TOOL ? noteSpawn(session, use.signature) : newCallId(use);
 
 function callOf({ cwd }: Session, { tool, input }: ToolUse, id: string, response?: Fields): Call {
   if (EDIT_TOOLS.includes(tool)) {
