@@ -30,6 +30,17 @@ describe('connecting Copilot', () => {
     assert.match(connect('copilot', machineWith().machine).notes.join(), /VS Code's own agent mode/);
   });
 
+  it('says that VS Code does not follow COPILOT_HOME, and connects both by the way that it names', () => {
+    const { machine, dir } = setUp();
+    const moved = { ...machine, env: { ...machine.env, COPILOT_HOME: join(dir, 'elsewhere') } };
+    assert.match(connect('copilot', moved).notes.join(), /VS Code.*connect again without COPILOT_HOME/);
+    connect('copilot', machine);
+    assert.deepEqual(
+      [moved, machine].map((each) => connectionOf('copilot', each).state),
+      ['connected', 'connected'],
+    );
+  });
+
   it('follows COPILOT_HOME, and leaves the other hooks there alone', () => {
     const { machine, dir } = setUp();
     machine.env.COPILOT_HOME = join(dir, 'elsewhere');

@@ -36,7 +36,8 @@ export const copilot: Connector = {
   title: 'Copilot',
   source: SOURCE,
   alsoRecords: { [SOURCES.vscode]: 'VS Code' },
-  advice: "VS Code's own agent mode is recorded too, also without Copilot CLI.",
+  advice:
+    "VS Code's own agent mode is recorded too, also without Copilot CLI, if the hook is in ~/.copilot/hooks. If it went elsewhere, connect again without COPILOT_HOME.",
 
   // The folder itself proves nothing, as connecting creates it.
   isInstalled: (machine) =>
