@@ -74,7 +74,8 @@ describe('the extension host', function () {
     const { host, ledger } = await access();
     await measureStall('while 100,000 events arrive', async () => {
       await runCommandLine(['serve', '--stdio'], 'arriving');
-      await eventually(() => assert.deepEqual(readdirSync(host.store.inbox), []), 240_000);
+      // Only the count: wording the difference between two long lists would be a stall of its own.
+      await eventually(() => assert.equal(readdirSync(host.store.inbox).length, 0), 240_000);
     });
     assert.equal((await ledger.api.files('session-99')).totals.files, 200);
   });
