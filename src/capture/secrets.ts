@@ -4,11 +4,17 @@ import { isAbsolute, parse, relative, sep } from 'node:path';
 const SECRET_NAME =
   /(^|[\\/])(\.env[^\\/]*|id_(rsa|dsa|ecdsa|ed25519)[^\\/]*(?<!\.pub)|ssh_host_[^\\/]*(?<=_)key)$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/i;
 
-const PEM_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----/;
+const KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File-/;
 
 export function holdsPrivateKey(bytes: Buffer): boolean {
   const text = bytes.toString('latin1');
-  return text.includes('PuTTY-User-Key-File-') || (text.includes('PRIVATE KEY') && PEM_HEADER.test(text));
+  return text.includes('PuTTY-User-Key-File-') || (text.includes('PRIVATE KEY') && KEY_HEADER.test(text));
+}
+
+/** An agent may put a whole file into a prompt, with nothing to show where it ends. */
+export function upToPrivateKey(prompt: string): string {
+  const start = prompt.search(KEY_HEADER);
+  return start < 0 ? prompt : `${prompt.slice(0, start)}[a private key and the rest are withheld]`;
 }
 
 const hasSecretName = (path: string): boolean => SECRET_NAME.test(path);

@@ -1,5 +1,6 @@
 import type { Report, Signal, SubagentLink } from '../agents/signal';
 import type { Origin } from '../capture/open-calls';
+import { upToPrivateKey } from '../capture/secrets';
 import type { AhpEvent, Message, Ref } from '../protocol/events';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
@@ -129,5 +130,5 @@ function userMessage(turn: Ref, text: string): Message {
     mediaType: 'text/plain',
     selection: 'body',
   } as const;
-  return { ...ref, role: 'user', parts: [{ ...part, text }] };
+  return { ...ref, role: 'user', parts: [{ ...part, text: upToPrivateKey(text) }] };
 }

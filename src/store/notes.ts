@@ -1,6 +1,6 @@
 /**
  * What one hook run leaves for the next, such as the current turn's id. A note outlives its session's deletion,
- * so it holds ids, hashes and statuses, and never what anyone wrote.
+ * so it holds ids, hashes, paths and statuses, and never what anyone wrote.
  */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -277,6 +277,13 @@ describe('Gemini CLI: subagents', () => {
 });
 
 describe('Gemini CLI: sessions', () => {
+  it('keeps no private key that a custom command put into the prompt', async () => {
+    const w = playingGemini();
+    await w.start('Check this:\n-----BEGIN EC PRIVATE KEY-----\nKEYBYTES\n-----END EC PRIVATE KEY-----\n');
+    assert.match(w.hooks.storeText(), /Check this:.*a private key and the rest are withheld/);
+    assert.doesNotMatch(w.hooks.storeText(), /KEYBYTES/);
+  });
+
   const standing = async (w, session) => {
     await w.sync();
     const { mode, fork, forkedFrom, parent, state } = w.api.session(session);
