@@ -12,6 +12,9 @@ export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** A file's text as agents report it. */
+export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
+
 /** The members of each object in a list; any other value has no objects. */
 export function listOf(value: unknown): Fields[] {
   return Array.isArray(value) ? value.map(fieldsOf) : [];

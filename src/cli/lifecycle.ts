@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted, formatBytes } from '../review/wording';
+import { counted, formatBytes } from '../quantities';
 import type { Api } from '../service/api';
 import { confirm } from './confirm';
 import { withService } from './machine';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Problem } from '../protocol/problem';
 import { Refusal } from '../refusal';
-import { counted } from '../review/wording';
+import { counted } from '../quantities';
 import { chunksOf, describeProblem } from './inputs';
 import { print, printJson, warn } from './output';
 

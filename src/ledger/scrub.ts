@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 import { Refusal } from '../refusal';
-import { formatBytes } from '../review/wording';
+import { formatBytes } from '../quantities';
 import type { Store } from '../store/paths';
 import type { Ledger } from './database';
 

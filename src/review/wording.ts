@@ -1,6 +1,7 @@
 import type { DeletionExtent } from '../ledger/deletion';
 import type { SessionRecord } from '../ledger/model';
 import type { UnknownReason } from '../protocol/extensions';
+import { counted } from '../quantities';
 import type { ChangedFile, MixedReason } from './model';
 
 /** Each completes "The contents are unknown: …". */
@@ -36,14 +37,8 @@ export function describeOutside({
   return when ? `changed by others ${when}` : undefined;
 }
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export const describeUnobserved = (calls: number): string =>
   `${counted(calls, 'call')} could not be observed in full, and may have changed more than this.`;
-
-export function formatBytes(bytes: number): string {
-  return bytes < 1024 * 1024 ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / 1024 / 1024).toFixed(1)} MiB`;
-}
 
 export function describeDeletion({ parent, pinned }: SessionRecord, extent: DeletionExtent): string[] {
   const who =

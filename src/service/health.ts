@@ -4,7 +4,7 @@ import { listEntries } from '../inbox/inbox';
 import { LedgerReplaced } from '../ledger/failures';
 import { checkLedger, type LedgerHealth } from '../ledger/health';
 import { countRejected } from '../ledger/rejected';
-import { counted, formatBytes } from '../review/wording';
+import { counted, formatBytes } from '../quantities';
 import { writeAtomically } from '../store/atomic-file';
 import { storeSize } from '../store/leftovers';
 import { makePrivateFolder, type Store } from '../store/paths';

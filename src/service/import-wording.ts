@@ -1,5 +1,5 @@
 /** What an import came to, in one sentence. It loads no ledger. */
-import { counted } from '../review/wording';
+import { counted } from '../quantities';
 import type { HistoryImport } from './history';
 import type { Tally } from './import';
 

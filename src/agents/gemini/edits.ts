@@ -2,7 +2,7 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { EditAccount } from '../../capture/edit-account';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
+import { type Fields, fieldsOf, requiredText, textOf, withLf } from '../payload';
 import { textIn } from './transcript';
 
 /** Gemini searches 50 folders, not counting those that it ignores. */
@@ -62,8 +62,6 @@ export function accountOf(response: Fields): EditAccount | undefined {
     },
   };
 }
-
-const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /**
  * Gemini's text has lost invalid UTF-8, which leaves a mark, and CRLF, which leaves none. But a file that had one

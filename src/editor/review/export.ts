@@ -5,13 +5,13 @@ import { beginSave, reportSave } from '../../hook/saves';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, offer, warn } from '../notify';
-import { selectionCommand } from './selection';
+import { reviewCommand } from './selection';
 
 const NAME_LENGTH = 50;
 
 export function registerExport(host: Host, ledger: LiveLedger): void {
   const question = 'Whose changes should be exported?';
-  selectionCommand(host, ledger, { name: 'exportPatch', question }, async ({ selection, title }, given) => {
+  reviewCommand(host, ledger, { name: 'exportPatch', question }, async ({ selection, title }, given) => {
     const path = selection.paths?.[0]?.[0];
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? host.home;
     const near = path === undefined ? realPathOf(folder) : dirname(path);

@@ -12,7 +12,7 @@ import { allTabs } from '../snapshots/tabs';
 import { fullTime } from '../wording';
 import { Workspace } from '../workspace';
 import { approve } from './plan-picker';
-import { describeChosen, selectionCommand } from './selection';
+import { describeChosen, reviewCommand } from './selection';
 
 export function registerRevert(host: Host, ledger: LiveLedger): void {
   const { api } = ledger;
@@ -41,7 +41,7 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
   }
 
   const question = 'Whose changes should be reverted?';
-  selectionCommand(host, ledger, { name: 'revert', question }, async (chosen) => {
+  reviewCommand(host, ledger, { name: 'revert', question }, async (chosen) => {
     requireTrust();
     const { selection } = chosen;
     const { session, turn, alone, paths, receipt } = selection;

@@ -3,8 +3,7 @@ import type { Selection } from '../../service/selection';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { oneLine } from '../plain-text';
-import { chooseSession } from '../sessions/choose';
-import type { Row } from '../tree/row';
+import { selectionCommands } from '../sessions/choose';
 
 export interface Chosen {
   selection: Selection;
@@ -12,19 +11,17 @@ export interface Chosen {
   title: string;
 }
 
-/** Registers a command on the changes that a row stands for, or else on those of a session. */
-export function selectionCommand(
+/** Registers a command on a selection that has to include what is still in the inbox. */
+export function reviewCommand(
   host: Host,
   ledger: LiveLedger,
   { name, question }: { name: string; question: string },
   run: (chosen: Chosen, argument: unknown) => Promise<void>,
 ): void {
-  host.command(name, async (target?: Row | string, argument?: unknown) => {
-    const selection = typeof target === 'object' ? target.selection : undefined;
-    const session = await chooseSession(ledger, selection?.session ?? target, { question });
-    if (!session) return;
+  selectionCommands(host, ledger)(name, question, async (selection, _tabTitle, argument) => {
+    const session = await ledger.api.session(selection.session);
     await ledger.sync();
-    await run({ selection: selection ?? { session: session.id }, title: oneLine(session.title) }, argument);
+    await run({ selection, title: oneLine(session.title) }, argument);
   });
 }
 

@@ -24,7 +24,7 @@ type SessionCommand = (
 type SelectionCommand = (
   name: string,
   question: string,
-  run: (selection: Selection, title: string) => unknown,
+  run: (selection: Selection, title: string, argument: unknown) => unknown,
 ) => void;
 
 /** Registers commands that take a session. */
@@ -39,15 +39,16 @@ export function sessionCommands(host: Host, ledger: LiveLedger): SessionCommand 
 /** Registers commands that take a row's selection, or else a whole session. */
 export function selectionCommands(host: Host, ledger: LiveLedger): SelectionCommand {
   return (name, question, run) =>
-    host.command(name, async (target?: Row | string) => {
-      if (typeof target === 'object' && target.selection) return run(target.selection, target.title ?? '');
+    host.command(name, async (target?: Row | string, argument?: unknown) => {
+      if (typeof target === 'object' && target.selection)
+        return run(target.selection, target.title ?? '', argument);
       const session = await chooseSession(ledger, target, { question });
-      return session && run({ session: session.id }, session.title);
+      return session && run({ session: session.id }, session.title, argument);
     });
 }
 
 /** From a row, as an id, or else from a picker. */
-export async function chooseSession(
+async function chooseSession(
   { api }: LiveLedger,
   target: Row | string | undefined,
   choice: Choice,

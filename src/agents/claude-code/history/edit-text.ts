@@ -3,7 +3,7 @@
  * Bytes can be had from that text only where the file's encoding and line endings are known.
  */
 import { isUtf8 } from 'node:buffer';
-import { type Fields, textOf, listOf } from '../../payload';
+import { type Fields, listOf, textOf, withLf } from '../../payload';
 
 export const BOM = '\uFEFF';
 
@@ -14,8 +14,6 @@ export interface TextFile {
   encoding: 'utf8' | 'utf16le';
   endings: 'lf' | 'crlf' | 'mixed';
 }
-
-export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 export function textFileOf(bytes: Buffer): TextFile | undefined {
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8';
