@@ -106,14 +106,15 @@ export function contextChangesFrom(ledger: Ledger, event: number): ContextChange
   );
 }
 
-/** By our id of each session in the lineage: how many paths it changed itself. */
-export function filesTouched(ledger: Ledger, root: number): Map<string, number> {
-  const rows = ledger.all<{ public_id: string; files: number }>(
-    `SELECT public_id, count(DISTINCT path) AS files FROM sessions JOIN receipts ON session_id = sessions.id
+/** By our id of each session in the lineage: how many paths it changed itself, and how often by a move. */
+export function pathsTouched(ledger: Ledger, root: number): Map<string, { paths: number; moves: number }> {
+  const rows = ledger.all<{ public_id: string; paths: number; moves: number }>(
+    `SELECT public_id, count(DISTINCT path) AS paths, count(moved_from) AS moves
+     FROM sessions JOIN receipts ON session_id = sessions.id
      WHERE root_id = ? AND +attribution NOTNULL AND git_operation IS NULL GROUP BY sessions.id`,
     root,
   );
-  return new Map(rows.map((row) => [row.public_id, row.files]));
+  return new Map(rows.map((row) => [row.public_id, row]));
 }
 
 /** Our ids of the lineage's sessions that have tasks or workspace changes. */

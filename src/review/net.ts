@@ -118,7 +118,7 @@ export function gitOperationsOf(receipts: readonly Receipt[]): GitOperation[] {
   return [...byCall.values()].flatMap((group) => {
     const [{ call, origin, command, time }] = group as [Receipt];
     const operation = [...new Set(group.map((receipt) => receipt.gitOperation))].join(', ');
-    const files = new Set(group.map((receipt) => receipt.path)).size;
+    const files = fileTrails(group).length;
     return call === null || origin === null ? [] : { call, origin, operation, command, time, files };
   });
 }

@@ -1,9 +1,4 @@
-import {
-  contextChangesOf,
-  filesTouched,
-  sessionsWithContextChanges,
-  turnsOf,
-} from '../ledger/activity-queries';
+import { contextChangesOf, sessionsWithContextChanges, turnsOf } from '../ledger/activity-queries';
 import { causesOf } from '../ledger/causes';
 import type { Cause, ContextChange, Receipt, RootFilter, SessionRecord, TurnRecord } from '../ledger/model';
 import { reachReceipt } from '../ledger/receipt-queries';
@@ -12,9 +7,10 @@ import { rootIds } from '../ledger/workspace-queries';
 import { sessionById } from '../ledger/sessions';
 import { summarizeTasks, type TaskSummary } from '../review/tasks';
 import type { Context } from './context';
+import { fileCounter } from './file-counts';
 
 export interface SessionNode extends SessionRecord {
-  /** How many paths it changed itself. */
+  /** How many files it changed itself. */
   files: number;
   /** Whether `plans` has anything for it. */
   hasPlans: boolean;
@@ -49,8 +45,9 @@ export function sessionsApi({ ledger }: Context): SessionsApi {
   const visible = (root: number, includeArchived = false): SessionRecord[] =>
     membersOf(ledger, root).filter((member) => includeArchived || !member.archived);
 
+  const countFiles = fileCounter(ledger);
   const nodesOf = (root: number, includeArchived?: boolean): SessionNode[] => {
-    const touched = filesTouched(ledger, root);
+    const touched = countFiles(root);
     const planning = sessionsWithContextChanges(ledger, root);
     return visible(root, includeArchived).map((session) => ({
       ...session,

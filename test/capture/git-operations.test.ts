@@ -55,6 +55,19 @@ onPosix('git operations inside a call', () => {
     });
   }
 
+  it('counts a file that a checkout renames once', async () => {
+    const w = repository(
+      { old: 'text' },
+      `git checkout -q -b other; git mv old new; ${COMMIT}; git checkout -q main`,
+    );
+    await w.shell('a', 'git checkout -q other');
+    const { gitOperations } = await w.files();
+    assert.deepEqual(
+      gitOperations.map(({ files }) => files),
+      [1],
+    );
+  });
+
   it('marks a stash and its pop, untracked files included', async () => {
     const w = repository({ f: 'head', own: '0' }, 'printf mine > f; printf n > note');
     await w.shell('a', 'git stash -q -u');

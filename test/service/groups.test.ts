@@ -62,6 +62,26 @@ describe("a root's files in groups", () => {
     assert.deepEqual(paths(story.api.filesInGroup('a', 'live', 5, { origin })), ['/work/f']);
   });
 
+  it('are counted alike in the Sessions view, with a rename as one file', async () => {
+    const story = new Story();
+    const move = (who, previousPath, path) =>
+      story.result(
+        who,
+        `move-${path}`,
+        'Move',
+        {},
+        { fileChanges: [{ change: 'moved', previousPath, path }] },
+      );
+    const counts = () => story.api.lineages({ limit: 1 }).lineages[0].map(({ files }) => files);
+    await story.import(story.start('a'), story.subagent('a', 'a/x'));
+    await story.import(move('a', 'f', 'g'), move('a', 'g', 'h'), story.edit('a/x', 'h', '1\n', '2\n'));
+    assert.deepEqual(counts(), [1, 1]);
+
+    await story.import(story.edit('a', 'f', null, 'anew\n'));
+    assert.deepEqual(paths(story.api.filesWithin('a', 5, { alone: true })), ['/work/f', '/work/h']);
+    assert.deepEqual(counts(), [2, 1]);
+  });
+
   it('are reviewed only as far as the marked part reaches', async () => {
     const story = new Story();
     await story.import(story.start('a'), story.subagent('a', 'a/x'));
