@@ -42,6 +42,8 @@ describe('reading a table from the bytes of a SQLite file', () => {
   it('refuses a file that is cut short, or whose pages form a loop', () => {
     const { bytes } = database(512, Array(100).fill([1, 'some text']));
     assert.throws(() => readTable(bytes.subarray(0, 2048), 't'));
+    const overflowing = database(512, [[1, 'x'.repeat(3000)]]).bytes;
+    assert.throws(() => readTable(overflowing.subarray(0, -100), 't'), /cut short/);
     // The table's root is page 3. Its last child becomes itself.
     bytes.writeUInt32BE(3, 2 * 512 + 8);
     assert.throws(() => readTable(bytes, 't'), /used twice/);

@@ -40,6 +40,7 @@ function recordsOf(file: Buffer, root: number): Buffer[] {
 
   function pageAt(number: number): Buffer {
     if (visited.has(number)) throw new Error('A page is used twice');
+    if (number * pageSize > file.length) throw new Error('The file is cut short');
     visited.add(number);
     return file.subarray((number - 1) * pageSize, (number - 1) * pageSize + usable);
   }
