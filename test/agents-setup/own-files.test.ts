@@ -13,6 +13,19 @@ describe('disconnecting an agent that loads files of ours', () => {
     assert.deepEqual(fs.readdirSync(join(machine.home, '.gemini', 'extensions')), []);
   });
 
+  posixOnly('removes a link to their folder, and spares the user’s copies', () => {
+    const { machine, dir } = machineWith();
+    connect('gemini', machine);
+    const extensions = join(machine.home, '.gemini', 'extensions');
+    const [link, copy] = [join(extensions, 'agent-lineage'), join(dir, 'dotfiles')];
+    const names = fs.readdirSync(link, { recursive: true });
+    fs.renameSync(link, copy);
+    fs.symlinkSync(copy, link);
+    disconnect('gemini', machine);
+    assert.equal(fs.lstatSync(link, { throwIfNoEntry: false }), undefined);
+    assert.deepEqual(fs.readdirSync(copy, { recursive: true }), names);
+  });
+
   posixOnly('removes a link to one, and spares the user’s copy', () => {
     const { machine, dir } = machineWith();
     const { file } = connect('opencode', machine);

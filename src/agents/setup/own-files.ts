@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { Refusal } from '../../refusal';
 import type { Store } from '../../store/paths';
 import type { Registration } from './connector';
-import { deleteOwnFile, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';
+import { deleteOwnFile, isLink, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';
 import { deleteUndoNote, readUndoNote, writeUndoNote } from './undo-note';
 
 /** Each of our files holds this, whichever version wrote it. */
@@ -55,7 +55,9 @@ export function readOwnFilesRegistration(
     },
 
     remove() {
-      for (const { path } of existing.toReversed()) deleteOwnFile(path);
+      const isLinked = existing.length > 0 && ownFolder !== undefined && isLink(ownFolder);
+      for (const path of isLinked ? [ownFolder] : existing.map(({ path }) => path).reverse())
+        deleteOwnFile(path);
       for (const { path } of existing) {
         for (let folder = dirname(path); isOurs(folder); folder = dirname(folder)) {
           removeFolderIfEmpty(folder);
