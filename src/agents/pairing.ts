@@ -41,12 +41,18 @@ export const agentOf = (call: OpenCall): string | undefined => call.origin.sessi
  * The call that has ended, among `open` ones, oldest first. Of one agent's twins the older was denied, or is the same
  * work. Between agents, only the first to begin has a sure owner, so it is closed first and claims no time in which it
  * may not have run. Without a twin its arguments were rewritten, and its target has to lead to a single agent.
+ * `denied` gives the ids of the open calls that are known not to have run.
  */
-export function pairedCall(open: OpenCall[], { signature, target }: CallMarks): OpenCall | undefined {
+export function pairedCall(
+  open: OpenCall[],
+  { signature, target }: CallMarks,
+  denied: () => string[] = () => [],
+): OpenCall | undefined {
   const running = open.filter(({ background }) => !background);
   const twins = running.filter(({ id }) => hasSignature(id, signature));
   const [first] = twins;
   if (first) return twins.findLast((twin) => agentOf(twin) === agentOf(first));
-  const alike = running.filter(({ id }) => id.endsWith(`-${target}`));
+  const neverRan = denied();
+  const alike = running.filter(({ id }) => id.endsWith(`-${target}`) && !neverRan.includes(id));
   return new Set(alike.map(agentOf)).size === 1 ? alike.at(-1) : undefined;
 }

@@ -109,6 +109,18 @@ onPosix('Copilot: calls', () => {
     ]);
   });
 
+  it("does not give a rewritten command's end to a denied one of its batch", async () => {
+    const w = await started({ f: 'one' });
+    await w.open('a', 'Bash', { command: 'make' });
+    (await w.open('a', 'Bash', { command: 'rm f' })).deny();
+    put(w.file('made'), 'two');
+    const rewritten = { tool_name: 'Bash', tool_input: { command: 'wrapped make' } };
+    await w.say('a', 'PostToolUse', { ...rewritten, tool_result: { result_type: 'success' } });
+    put(w.file('f'), 'person');
+    await w.say('a', 'Stop');
+    await w.expect([['made', NONE, 'two']]);
+  });
+
   it('gives a denied call nothing, also when the same call is then allowed', async () => {
     const w = await started({ f: 'start' });
     const input = { command: 'printf agent > f' };

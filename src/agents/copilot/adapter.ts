@@ -63,6 +63,7 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
 
 function statementsOf(event: string, hook: Hook): Statement[] {
   const { payload, store, speaker, folder } = hook;
+  const deniedIds = (): string[] => deniedCalls(store, speaker.root, folder).map(({ id }) => id);
   switch (event) {
     case 'PreToolUse':
       return [{ about: speaker, signals: callStarted(payload, speaker) }];
@@ -71,7 +72,7 @@ function statementsOf(event: string, hook: Hook): Statement[] {
       // Subagents share their root's list.
       return payload.tool_name === 'sql'
         ? [{ about: { root: speaker.root, turn: speaker.turn }, signals: todosOf(folder) }]
-        : [{ about: speaker, signals: callEnded(payload, speaker, store) }];
+        : [{ about: speaker, signals: callEnded(payload, speaker, store, deniedIds) }];
     case 'Notification':
       return /^shell_.*completed$/.test(textOf(payload.notification_type) ?? '')
         ? [
@@ -142,8 +143,8 @@ function links({ store, speaker, folder }: Hook): Statement[] {
 }
 
 function denials({ store, speaker, folder }: Hook, stopped?: Speaker): Statement[] {
-  return deniedCalls(store, speaker.root, folder, stopped).map(({ caller, signal }) => ({
-    about: caller,
-    signals: [signal],
+  return deniedCalls(store, speaker.root, folder, stopped).map(({ id, origin }) => ({
+    about: { root: speaker.root, agent: origin.session.agent },
+    signals: [{ type: 'settle', which: { calls: [id] }, as: 'denied' }],
   }));
 }

@@ -58,14 +58,14 @@ export function callStarted(payload: Fields, speaker: Speaker): Signal[] {
   return call ? [{ type: 'call-start', call }] : [];
 }
 
-export function callEnded(payload: Fields, speaker: Speaker, store: Store): Signal[] {
+export function callEnded(payload: Fields, speaker: Speaker, store: Store, denied: () => string[]): Signal[] {
   const result = fieldsOf(payload.tool_result);
   const answer = textOf(result.text_result_for_llm) ?? '';
   if (SHELL_FOLLOWERS.includes(requiredText(payload, 'tool_name')))
     return backgroundEnded(store, speaker.root, answer);
 
   const pair = (marks: CallMarks) =>
-    pairedCall(openCallsUnder(store, agentPrefix(originOf(speaker))), marks)?.id ?? newCallId(marks);
+    pairedCall(openCallsUnder(store, agentPrefix(originOf(speaker))), marks, denied)?.id ?? newCallId(marks);
   const call = callOf(payload, speaker, pair);
   if (!call) return [];
   const verdict = payload.hook_event_name === 'PostToolUse' ? requiredText(result, 'result_type') : 'failure';

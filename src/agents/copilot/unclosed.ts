@@ -3,21 +3,20 @@ import { type OpenCall, sessionPrefix } from '../../capture/open-calls';
 import type { Store } from '../../store/paths';
 import { hasSignature, openCallsUnder } from '../pairing';
 import { fieldsOf, listOf, textOf } from '../payload';
-import type { Signal } from '../signal';
 import type { Row, SessionFolder } from './session-folder';
 import type { Speaker } from './speaker';
 import { callSignature, originOf } from './tools';
 
 /**
- * A settlement for each of the session's open calls that was denied, with its caller. `stopped` has just ended its
- * turn in good order, where every call that ran has been closed: its calls count as denied unless the transcript has them.
+ * The session's open calls that were denied. `stopped` has just ended its turn in good order, where every call that
+ * ran has been closed: its calls count as denied unless the transcript has them.
  */
 export function deniedCalls(
   store: Store,
   root: string,
   folder: SessionFolder,
   stopped?: Speaker,
-): { caller: Speaker; signal: Signal }[] {
+): OpenCall[] {
   const open = openCallsUnder(store, sessionPrefix(originOf({ root }))).filter(
     ({ background }) => !background,
   );
@@ -39,10 +38,7 @@ export function deniedCalls(
     const isWritten = request !== undefined && !own.some(({ time }) => time < Date.parse(since));
     return isWritten ? own.some(isRefusal) : stopped !== undefined && stopped.agent?.id === agent;
   };
-  return open.filter(wasDenied).map(({ id, origin }) => ({
-    caller: { root, agent: origin.session.agent },
-    signal: { type: 'settle', which: { calls: [id] }, as: 'denied' },
-  }));
+  return open.filter(wasDenied);
 }
 
 function requestsIn({ agent, time, data }: Row) {
