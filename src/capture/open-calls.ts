@@ -39,6 +39,8 @@ export interface OpenCall {
   tool: string;
   kind: CapturedCall['kind'];
   input: Record<string, unknown>;
+  /** Where a command runs, if its agent names that for each one. A real path. */
+  folder?: string;
   /** When the hook began to read the watched files, as RFC 3339. */
   since: string;
   agentProcess?: ProcessMark;
@@ -49,6 +51,8 @@ export interface OpenCall {
   background?: string[];
   /** The edit has succeeded in the editor, which has until this time, in milliseconds, to save it. */
   saveDue?: number;
+  /** A save that went to an earlier edit may have held this one too. */
+  mayBeSaved?: boolean;
 }
 
 /** The first three are the agent's own report of a call that ran. */

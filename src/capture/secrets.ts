@@ -26,20 +26,23 @@ const hasSecretName = (path: string): boolean => SECRET_NAME.test(path);
 export function secretPathTest(
   patterns: readonly string[],
   folders: readonly string[],
+  callFolders: readonly string[] = [],
 ): (path: string) => boolean {
   if (patterns.length === 0) return hasSecretName;
 
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Most hook runs never need it.
   const ignore = require('ignore') as typeof import('ignore');
   const matcher = ignore().add(patterns);
-  return (path) => hasSecretName(path) || relativeNames(path, folders).some((name) => matcher.ignores(name));
+  return (path) => {
+    if (hasSecretName(path)) return true;
+    const inSession = namesWithin(folders, path);
+    const names = inSession.length > 0 ? inSession : namesWithin([parse(path).root], path);
+    return [...names, ...namesWithin(callFolders, path)].some((name) => matcher.ignores(name));
+  };
 }
 
-function relativeNames(path: string, folders: readonly string[]): string[] {
-  const within = (bases: readonly string[]) =>
-    bases
-      .map((base) => relative(base, path))
-      .filter((name) => name !== '' && !isAbsolute(name) && name.split(sep)[0] !== '..');
-  const names = within(folders);
-  return names.length > 0 ? names : within([parse(path).root]);
+function namesWithin(folders: readonly string[], path: string): string[] {
+  return folders
+    .map((folder) => relative(folder, path))
+    .filter((name) => name !== '' && !isAbsolute(name) && name.split(sep)[0] !== '..');
 }

@@ -1,3 +1,4 @@
+import { openCallsUnder } from '../agents/pairing';
 import type { Call, Settlement, Signal } from '../agents/signal';
 import { byAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
@@ -9,6 +10,7 @@ import {
   claimCall,
   doubtCall,
   isAbandoned,
+  keyOf,
   listOpenCalls,
   type OpenCall,
   openCall,
@@ -19,6 +21,7 @@ import {
   updateCall,
 } from '../capture/open-calls';
 import type { ProcessMark } from '../capture/process-mark';
+import { realPathOf } from '../capture/real-path';
 import { shortHash } from '../capture/short-hash';
 import { watchPaths } from '../capture/watch';
 import type { CapturedSide } from '../protocol/extensions';
@@ -35,20 +38,20 @@ export interface Run {
   origin: Origin;
   agentProcess?: ProcessMark;
   now(): Date;
-  rulesFor(origin: Origin): FolderRules;
+  rulesFor(call: OpenCall): FolderRules;
   outbox: Outbox;
 }
 
 export function startCall(run: Run, call: Call): void {
   const record = describe(run, call);
   if (call.kind === 'edit') {
-    openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(run.origin), call.moves) });
+    openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(record), call.moves) });
   } else if (call.kind !== 'spawn') {
     // A killed agent's call would otherwise count as running beside this one.
     expireCalls(run.store, run.now());
     record.since = run.now().toISOString();
     if (!openCall(run.store, { ...record, beginning: true })) return;
-    record.watch = beginWatch(run.origin, call, run.rulesFor(run.origin));
+    record.watch = beginWatch(record, run.rulesFor(record));
     updateCall(run.store, record);
   }
   run.outbox.events.push(toolBefore(record));
@@ -64,7 +67,7 @@ export function endCall(run: Run, end: CallEnd): void {
   }
   const key = callKey(run.origin, call.id);
   const open = throughEditor && outcome === 'ok' ? readOpenCall(run.store, key) : undefined;
-  if (open && !isSaved(open, run.rulesFor(open.origin))) {
+  if (open && !isSaved(open, run.rulesFor(open))) {
     updateCall(run.store, { ...open, saveDue: saveDeadline(run.now()) });
     return;
   }
@@ -74,22 +77,24 @@ export function endCall(run: Run, end: CallEnd): void {
   close(run, claim, record, end);
 }
 
-/** Closes the session's edits whose save has come, or is overdue. */
+/** Closes the session's edits whose save has come, or is overdue. A save goes to the oldest that waits for it. */
 export function closeSavedEdits(run: Run): void {
-  for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
+  for (const key of openCallsUnder(run.store, sessionPrefix(run.origin)).map(keyOf)) {
+    // Closing an earlier one may have moved it.
     const call = readOpenCall(run.store, key);
     if (call?.saveDue === undefined) continue;
     const isOverdue = run.now().getTime() > call.saveDue;
-    if (!isOverdue && !isSaved(call, run.rulesFor(call.origin))) continue;
+    if (!isOverdue && !isSaved(call, run.rulesFor(call))) continue;
     settle(run, key, 'unclosed');
     if (!isOverdue) moveEditsPast(run, call);
   }
 }
 
 function moveEditsPast(run: Run, saved: OpenCall): void {
-  for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
-    const call = readOpenCall(run.store, key);
-    const moved = call && startingAfter(saved, call, run.rulesFor(call.origin));
+  // A closed call keeps its record until its events are sent.
+  const closed = new Set([keyOf(saved), ...run.outbox.closedCalls]);
+  for (const call of openCallsUnder(run.store, sessionPrefix(run.origin))) {
+    const moved = !closed.has(keyOf(call)) && startingAfter(saved, call, run.rulesFor(call));
     if (moved) updateCall(run.store, moved);
   }
 }
@@ -123,9 +128,10 @@ function settle(run: Run, key: string, as: Settlement['as']): void {
   } else if (call.saveDue !== undefined) {
     const claim = claimCall(store, key, 'ok', run.now());
     const isLate = wasWrittenLate(call, run.now());
-    const isAwaited = run.now().getTime() <= call.saveDue && !isSaved(call, run.rulesFor(call.origin));
+    const isAwaited = run.now().getTime() <= call.saveDue && !isSaved(call, run.rulesFor(call));
     const end = { throughEditor: !isLate, gap: isAwaited ? NOT_SAVED : undefined };
-    if (claim) close(run, { ...claim, recovered: claim.recovered || isLate }, call, end);
+    const isUnsure = isLate || call.mayBeSaved === true;
+    if (claim) close(run, { ...claim, recovered: claim.recovered || isUnsure }, call, end);
   } else if (as === 'abandoned') {
     expireCall(store, key, call, run.now(), outbox);
   } else if (as === 'maybe-denied') {
@@ -144,7 +150,7 @@ function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> & {
   const isWatched = claim.ending !== 'denied' && !call.background;
   // Only a success proves that a path which was not watched has been written.
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
-  const rules = run.rulesFor(call.origin);
+  const rules = run.rulesFor(call);
   const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
   const account = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.account : undefined;
   const changes = account ? byAccount(found, account, rules) : found;
@@ -193,6 +199,7 @@ function describe(run: Run, call: Call): OpenCall {
     tool,
     kind,
     input: inputOf(call),
+    folder: kind === 'shell' && call.folder !== undefined ? realPathOf(call.folder) : undefined,
     since: run.now().toISOString(),
     agentProcess: run.agentProcess,
   };

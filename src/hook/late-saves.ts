@@ -1,6 +1,7 @@
 /** An agent that edits through the editor's buffers may report success before the file is saved. */
 import { statSync } from 'node:fs';
 import type { OpenCall } from '../capture/open-calls';
+import { isExcluded } from '../capture/snapshot';
 import { type CaptureRules, findChanges, watchPaths } from '../capture/watch';
 
 /** After this, a change may as well be someone else's, made to a file that the edit left as it was. */
@@ -19,17 +20,20 @@ export function isSaved({ watch }: OpenCall, rules: CaptureRules): boolean {
   return written.length === watch.files.length;
 }
 
-/** An edit that is still running starts from the save of an earlier one, which is not its own. */
-export function startingAfter(saved: OpenCall, running: OpenCall, rules: CaptureRules): OpenCall | undefined {
-  const { watch } = running;
-  if (watch?.kind !== 'paths' || saved.watch?.kind !== 'paths' || running.saveDue !== undefined)
-    return undefined;
+/** An edit that is still open starts from the save of an earlier one, which is not its own. */
+export function startingAfter(saved: OpenCall, open: OpenCall, rules: CaptureRules): OpenCall | undefined {
+  const { watch } = open;
+  if (watch?.kind !== 'paths' || saved.watch?.kind !== 'paths') return undefined;
   const savedPaths = new Set(saved.watch.files.map(({ path }) => path));
   if (!watch.files.some(({ path }) => savedPaths.has(path))) return undefined;
+  // A key with its header cut off is still a key.
+  const asSecret: CaptureRules = { maxFileBytes: rules.maxFileBytes, withhold: () => 'excluded' };
   const files = watch.files.flatMap((file) =>
-    savedPaths.has(file.path) ? watchPaths(file.aliases, rules).files : file,
+    savedPaths.has(file.path)
+      ? watchPaths(file.aliases, isExcluded(file.before) ? asSecret : rules).files
+      : file,
   );
-  return { ...running, watch: { ...watch, files } };
+  return { ...open, watch: { ...watch, files }, mayBeSaved: true };
 }
 
 /** A file that is gone does not tell since when. */

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { type ShellMarker, shellMarkers } from '../agents/shell-markers';
 import type { Report, Signal } from '../agents/signal';
 import type { FolderRules } from '../capture/folders/area';
-import type { Origin } from '../capture/open-calls';
+import type { OpenCall, Origin } from '../capture/open-calls';
 import { markProcess } from '../capture/process-mark';
 import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
@@ -34,7 +34,7 @@ export function record(report: Report, recorder: Recorder): void {
     origin: originOf(report),
     agentProcess: markProcess(report.pid),
     now: recorder.now,
-    rulesFor: (origin) => captureRules(recorder, origin, report),
+    rulesFor: (call) => captureRules(recorder, call, report),
     outbox: { events: [], closedCalls: [] },
   };
   try {
@@ -117,7 +117,8 @@ function originOf({
   return { source, turn, session: { id, agent, cwd: cwd && realPathOf(cwd), workspaceRoots } };
 }
 
-function captureRules(recorder: Recorder, { session }: Origin, report: Report): FolderRules {
+function captureRules(recorder: Recorder, call: OpenCall, report: Report): FolderRules {
+  const { session } = call.origin;
   const { store, env, settings, now, deadline } = recorder;
   const folders = [
     session.cwd,
@@ -128,6 +129,7 @@ function captureRules(recorder: Recorder, { session }: Origin, report: Report): 
   const isSecret = secretPathTest(
     settings?.secretPatterns ?? [],
     [...new Set(folders)].filter((folder) => folder !== undefined),
+    call.folder === undefined ? [] : [call.folder],
   );
   let home: string | undefined;
   return {

@@ -101,7 +101,8 @@ function readIfWatched(store: Store, name: string, wasWatched = false): Snapshot
     session.cwd ?? [],
     session.workspaceRoots ?? [],
   ]);
-  const isSecret = [name, path].some(secretPathTest(secretPatterns, folders.flat()));
+  const callFolders = watching.flatMap(({ folder }) => folder ?? []);
+  const isSecret = [name, path].some(secretPathTest(secretPatterns, folders.flat(), callFolders));
   return takeSnapshot(path, maxFileBytes, isSecret ? 'excluded' : undefined);
 }
 

@@ -1,13 +1,10 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
-import type { Call } from '../agents/signal';
 import type { FolderRules } from '../capture/folders/area';
-import type { OpenCall, Origin } from '../capture/open-calls';
-import { realPathOf } from '../capture/real-path';
+import type { OpenCall } from '../capture/open-calls';
 import { findChanges, type FoundChange, type Watch } from '../capture/watch';
 
-export function beginWatch({ session }: Origin, call: Call, rules: FolderRules): Watch {
+export function beginWatch({ origin: { session }, folder: own }: OpenCall, rules: FolderRules): Watch {
   const { watchFolders } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
-  const own = call.kind === 'shell' && call.folder !== undefined ? realPathOf(call.folder) : undefined;
   const folders = [own, session.cwd, ...(session.workspaceRoots ?? [])];
   return watchFolders(
     folders.filter((folder) => folder !== undefined),

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { callsOf } from '../../src/ledger/activity-queries';
+import { beginSave, reportSave } from '../../src/hook/saves';
 import { resolveSession } from '../../src/ledger/session-queries';
 import { NONE, onPosix } from '../capture/workplace';
 import { put } from '../hook/recording';
@@ -115,6 +116,23 @@ onPosix('Codex: calls', () => {
       ]);
     });
   }
+
+  it('holds secret patterns against the folder that a command runs in, too', async () => {
+    const w = codexAt();
+    const other = join(w.project, '..', 'other');
+    const secret = join(other, 'config', 'db.yml');
+    put(secret, 'HUSHED-WORD-1');
+    put(w.store.settings, JSON.stringify({ secretPatterns: ['/config/*.yml'] }));
+    const call = await (await w.start()).shell('make', { cwd: other });
+    put(secret, 'HUSHED-WORD-2');
+    const save = beginSave(w.store, secret, new Date());
+    put(secret, 'HUSHED-WORD-3');
+    reportSave(w.store, save, new Date());
+    await call.report();
+    const sides = (await w.changes()).flatMap(([, before, after]) => [before, after]);
+    assert.deepEqual([...new Set(sides)], ['<excluded>']);
+    assert.deepEqual(storeFilesHolding(w.store, 'HUSHED-WORD'), []);
+  });
 
   it('follows a long command through later calls, and closes it once whoever tells of its end first', async () => {
     const w = codexAt();

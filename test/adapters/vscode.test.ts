@@ -81,13 +81,44 @@ describe('VS Code’s own agent', () => {
     it('does not take its save for that of the next edit', async () => {
       const w = await ended();
       const second = await w.replace('a');
-      put(w.file('a'), '2');
+      w.save('a', '2');
+      w.save('a', '3');
       await second.end();
-      put(w.file('a'), '3');
       await w.say('Stop');
       await w.expect([
         ['a', '1', '2', 'exact'],
         ['a', '2', '3', 'exact'],
+      ]);
+    });
+
+    // The first save may have held both edits, and then the second is the person's.
+    for (const secondEnds of ['before', 'after']) {
+      it(`only observes a further late save, when the next edit ends ${secondEnds} the first`, async () => {
+        const w = await ended();
+        const second = await w.replace('a');
+        if (secondEnds === 'before') await second.end();
+        w.save('a', '2');
+        if (secondEnds === 'after') await second.end();
+        w.save('a', '3');
+        await w.say('Stop');
+        await w.expect([
+          ['a', '1', '2', 'exact'],
+          ['a', '2', '3'],
+        ]);
+      });
+    }
+
+    it('keeps a key secret from the next edit, although its save cut off the header', async () => {
+      const w = playingVsCode({ a: '-----BEGIN EC PRIVATE KEY-----\nKEY-BYTES\n' });
+      await (await w.replace('a')).end();
+      const second = await w.replace('a');
+      put(w.file('a'), 'KEY-BYTES\n');
+      await second.end();
+      put(w.file('a'), 'KEY-BYTES\nmore\n');
+      await w.say('Stop');
+      await w.expect([
+        ['a', '<excluded>', '<excluded>', 'exact'],
+        ['a', '<excluded>', '<excluded>'],
       ]);
     });
 
