@@ -28,10 +28,12 @@ export function senderTo(url: string, store) {
     });
     return { sending, reply };
   }
-  function send(path, body, headers?, method?) {
+  async function send(path, body, headers?, method?) {
     const { sending, reply } = open(path, headers, method);
     sending.end(typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body));
-    return reply;
+    // A refusal comes while the body is still being written, and a server stopped then would reset it.
+    const [answer] = await Promise.all([reply, once(sending, 'close')]);
+    return answer;
   }
   const post = (body, headers?) => send('/ahp', body, headers);
   const upload = (bytes, headers?) =>
