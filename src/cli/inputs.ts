@@ -5,7 +5,8 @@ import { absolutePath } from '../ledger/paths';
 import type { Problem } from '../protocol/problem';
 import { messageOf, Refusal } from '../refusal';
 
-const CHUNK_BYTES = 1024 * 1024;
+/** An import commits at least once per chunk, and each commit writes the indexes' pages again. */
+const CHUNK_BYTES = 4 * 1024 * 1024;
 
 /** A file's bytes, or standard input's for `-`. */
 export async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {

@@ -15,6 +15,11 @@ export function warn(line: string): void {
   process.stderr.write(`${plain(line)}\n`);
 }
 
+/** A slow reader must not make the problems of an endless stream pile up in memory. */
+export async function outputTaken(output: NodeJS.WriteStream): Promise<void> {
+  if (output.writableNeedDrain) await new Promise((resolve) => output.once('drain', resolve));
+}
+
 export function printJson(value: unknown): void {
   // JSON.stringify escapes only the C0 controls.
   process.stdout.write(`${plainLines(JSON.stringify(value, null, 2))}\n`);

@@ -3,7 +3,7 @@ import type { Problem } from '../protocol/problem';
 import { Refusal } from '../refusal';
 import { counted } from '../quantities';
 import { chunksOf, describeProblem } from './inputs';
-import { print, printJson, warn } from './output';
+import { outputTaken, print, printJson, warn } from './output';
 
 export function addValidateCommand(program: Command): void {
   program
@@ -32,7 +32,7 @@ async function validateFiles(files: string[], options: { producer?: true; json?:
       for await (const batch of validateStream(chunksOf(file), options)) {
         messages += batch.messages;
         for (const problem of batch.problems) report(file, problem);
-        await outputTaken();
+        await outputTaken(process.stdout);
       }
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -43,9 +43,4 @@ async function validateFiles(files: string[], options: { producer?: true; json?:
   }
   if (options.json) printJson({ messages, problems });
   else print(`${counted(messages, 'message')}, ${found > 0 ? counted(found, 'problem') : 'no problems'}.`);
-}
-
-/** A slow reader must not make the problems of an endless stream pile up in memory. */
-async function outputTaken(): Promise<void> {
-  if (process.stdout.writableNeedDrain) await new Promise((resolve) => process.stdout.once('drain', resolve));
 }

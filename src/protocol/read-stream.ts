@@ -29,7 +29,11 @@ const UTF16 = at('', 'not-utf8', 'the text is UTF-16; save it as UTF-8');
 /** UTF-16 read as UTF-8: its byte order mark, or a first character beside a zero byte. */
 const UTF16_START = /^(\uFFFD\uFFFD(.?\0|$)|\0?[{[ ]\0)/;
 
-/** Yields the messages that each chunk completes. */
+/** A message takes far more memory than a short line does, so a chunk's size alone bounds nothing. */
+const FULL_BATCH = 4096;
+const SLICE_BYTES = 16 * 1024;
+
+/** Yields the messages that each chunk completes, in several batches if they are many. */
 export async function* readMessages(
   chunks: Chunks,
   options: ReadOptions = {},
@@ -38,7 +42,10 @@ export async function* readMessages(
   const assembler = new MessageAssembler(options);
   const onLine = (line: Line): void => assembler.read(line);
   for await (const chunk of chunks) {
-    splitter.push(chunk, onLine);
+    for (let start = 0; start < chunk.length; start += SLICE_BYTES) {
+      splitter.push(chunk.subarray(start, start + SLICE_BYTES), onLine);
+      if (assembler.messages.length >= FULL_BATCH) yield assembler.messages.splice(0);
+    }
     if (assembler.messages.length > 0) yield assembler.messages.splice(0);
   }
   splitter.endLine(onLine);

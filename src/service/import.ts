@@ -11,7 +11,7 @@ export type Tally = Record<Result['kind'], number>;
 export const emptyTally = (): Tally => ({ recorded: 0, repeated: 0, dropped: 0, ignored: 0, invalid: 0 });
 
 /**
- * Records a stream chunk by chunk, adding to `tally` and yielding each chunk's problems once it is committed.
+ * Records a stream batch by batch, adding to `tally` and yielding each batch's problems once it is committed.
  * Stopping early keeps what was recorded, and importing again completes it.
  */
 export async function* importStream(

@@ -69,7 +69,8 @@ describe('a kill', () => {
     const [b, kills, tally] = [new Bench(), new Kills(), new Tally('Kill: import')];
     await b.quietly('import', b.stream(b.creations('a', ['earlier'])));
     const names = numbered('f', 300);
-    const stream = b.stream(b.creations('b', names, (name) => `${name}\n`.repeat(1500)));
+    // 10 MB, for three transactions.
+    const stream = b.stream(b.creations('b', names, (name) => `${name}\n`.repeat(6000)));
     await kills.during(
       b,
       { args: cli('import', stream), from: /^BEGIN IMMEDIATE/ },

@@ -72,6 +72,19 @@ describe('at the limit and just over it', () => {
     });
   }
 
+  it('a file of many short invalid lines is reported line by line in a small heap', async () => {
+    const b = new CappedBench(64, 512);
+    const count = 60_000;
+    writeFileSync(b.box.file('short.jsonl'), '{}\n'.repeat(count));
+    const validated = await b.cli('validate', b.box.file('short.jsonl'));
+    assert.match(validated.stdout.slice(-100), /\n60000 messages, 240000 problems\.\n$/);
+    const imported = await b.cli('import', b.box.file('short.jsonl'));
+    assert.equal(imported.stdout, `Recorded 0 events, ${count} invalid.\n`);
+    assert.ok(imported.stderr.slice(-1000).includes(`short.jsonl:${count}: `));
+    assert.deepEqual([validated.code, imported.code], [1, 1]);
+    b.peak();
+  });
+
   it('an upload of 32 MiB is taken, and one byte more is refused by name', async () => {
     const [b, tally] = [new CappedBench(64, 512), new Tally('Limit: upload of 32 MiB')];
     const { upload, post, child, ended } = await servingHttp(b.box);
