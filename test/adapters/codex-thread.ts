@@ -1,9 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { put } from '../hook/recording';
-import { playing } from './support';
-
-export const patchOf = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
+import { patchOf, playing } from './support';
 
 /** Plays Codex: its hooks, and the rollouts that it writes beside them. */
 export function codexAt(files = {}) {

@@ -7,7 +7,8 @@ import { resolveSession } from '../../src/ledger/session-queries';
 import { NONE, onPosix } from '../capture/workplace';
 import { put } from '../hook/recording';
 import { storeFilesHolding } from '../support/store-search';
-import { codexAt, patchOf } from './codex-thread';
+import { codexAt } from './codex-thread';
+import { patchOf } from './support';
 
 onPosix('Codex: calls', () => {
   it('ends a patch that failed halfway at the next event, before anyone else writes', async () => {

@@ -9,7 +9,7 @@ import { playing } from './support';
 const OWN_NAMES = { Bash: 'bash', Edit: 'edit', Write: 'create', Agent: 'task' };
 
 /** A speaker is a path of ids from the root down, such as `a/kid/grandchild`. */
-export function copilotStory(files = {}) {
+function copilotStory(files = {}) {
   const w = playing('copilot', files);
   let calls = 0;
 
@@ -110,4 +110,10 @@ export function copilotStory(files = {}) {
     turns,
     contextChanges,
   });
+}
+
+export async function started(files = {}) {
+  const w = copilotStory(files);
+  await w.start();
+  return w;
 }

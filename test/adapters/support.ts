@@ -1,6 +1,8 @@
 import { runHook } from '../../src/hook/run';
 import { nextMoment, Workplace } from '../capture/workplace';
 
+export const patchOf = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
+
 /** A workplace in which the test sends one agent's payloads to the hook. */
 export function playing(agent: string, files = {}) {
   const w = new Workplace(files);
