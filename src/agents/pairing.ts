@@ -1,8 +1,7 @@
 /** Call ids for agents that send none. A call's end is paired with its start by its caller, tool and arguments. */
-import { listOpenCalls, type OpenCall, readOpenCall } from '../capture/open-calls';
+import type { OpenCall } from '../capture/open-calls';
 import { shortHash } from '../capture/short-hash';
 import { uniqueName } from '../store/atomic-file';
-import type { Store } from '../store/paths';
 
 /** Agents may put the same arguments in another order at the end. */
 const sortedKeys = (_: string, value: unknown): unknown =>
@@ -27,13 +26,6 @@ export const newCallId = ({ signature, target }: CallMarks): string =>
 
 export const hasSignature = (callId: string, signature: string): boolean =>
   callId.startsWith(`${signature}-`);
-
-/** Those under an `agentPrefix` or a `sessionPrefix`, or else all of them. Oldest first. */
-export function openCallsUnder(store: Store, prefix?: string): OpenCall[] {
-  return listOpenCalls(store, prefix)
-    .flatMap((key) => readOpenCall(store, key) ?? [])
-    .sort((a, b) => a.since.localeCompare(b.since));
-}
 
 export const agentOf = (call: OpenCall): string | undefined => call.origin.session.agent?.id;
 

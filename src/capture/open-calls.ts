@@ -116,6 +116,16 @@ export function readOpenCall(store: Store, key: string): OpenCall | undefined {
   return readJson(join(store.calls, key + RECORD)) as OpenCall | undefined;
 }
 
+/** Those under an `agentPrefix` or a `sessionPrefix`, or else all of them. */
+export function readOpenCalls(store: Store, prefix?: string): OpenCall[] {
+  return listOpenCalls(store, prefix).flatMap((key) => readOpenCall(store, key) ?? []);
+}
+
+/** As `readOpenCalls`, oldest first. */
+export function openCallsUnder(store: Store, prefix?: string): OpenCall[] {
+  return readOpenCalls(store, prefix).sort((a, b) => a.since.localeCompare(b.since));
+}
+
 export function isAbandoned(call: OpenCall, now: Date): boolean {
   return isGone(call.agentProcess) || now.getTime() - Date.parse(call.since) > CALL_LIFETIME_MS;
 }

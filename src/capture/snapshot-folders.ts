@@ -6,7 +6,7 @@ import type { Store } from '../store/paths';
 import type { Manifest } from './folders/kept-files';
 import type { Survey } from './folders/survey';
 import { readJson } from './json-file';
-import { listOpenCalls, readOpenCall } from './open-calls';
+import { readOpenCalls } from './open-calls';
 import { shortHash } from './short-hash';
 
 export const SNAPSHOT_IDLE_MS = 10 * 60 * 1000;
@@ -20,7 +20,7 @@ export const snapshotFolder = (store: Store, root: string): string => join(store
 export function sweepSnapshots(store: Store, now: number, idleMs: number): void {
   const folders = namesIn(store.snapshots).map((name) => join(store.snapshots, name));
   if (folders.length === 0) return;
-  const calls = listOpenCalls(store).flatMap((key) => readOpenCall(store, key) ?? []);
+  const calls = readOpenCalls(store);
   if (calls.some((call) => call.beginning)) return;
   const areas = calls.flatMap(({ watch }) => (watch?.kind === 'folders' ? watch.areas : []));
 

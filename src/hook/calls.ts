@@ -1,4 +1,3 @@
-import { openCallsUnder } from '../agents/pairing';
 import type { Call, Settlement, Signal } from '../agents/signal';
 import { byAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
@@ -14,8 +13,10 @@ import {
   listOpenCalls,
   type OpenCall,
   openCall,
+  openCallsUnder,
   type Origin,
   readOpenCall,
+  readOpenCalls,
   sessionPrefix,
   sweepClosedCalls,
   updateCall,
@@ -79,7 +80,8 @@ export function endCall(run: Run, end: CallEnd): void {
 
 /** Closes the session's edits whose save has come, or is overdue. A save goes to the oldest that waits for it. */
 export function closeSavedEdits(run: Run): void {
-  for (const key of openCallsUnder(run.store, sessionPrefix(run.origin)).map(keyOf)) {
+  const open = openCallsUnder(run.store, sessionPrefix(run.origin));
+  for (const key of open.filter(({ saveDue }) => saveDue !== undefined).map(keyOf)) {
     // Closing an earlier one may have moved it.
     const call = readOpenCall(run.store, key);
     if (call?.saveDue === undefined) continue;
@@ -93,7 +95,7 @@ export function closeSavedEdits(run: Run): void {
 function moveEditsPast(run: Run, saved: OpenCall): void {
   // A closed call keeps its record until its events are sent.
   const closed = new Set([keyOf(saved), ...run.outbox.closedCalls]);
-  for (const call of openCallsUnder(run.store, sessionPrefix(run.origin))) {
+  for (const call of readOpenCalls(run.store, sessionPrefix(run.origin))) {
     const moved = !closed.has(keyOf(call)) && startingAfter(saved, call, run.rulesFor(call));
     if (moved) updateCall(run.store, moved);
   }

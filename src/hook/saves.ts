@@ -1,6 +1,6 @@
 /** A person's save in the editor, reported so that it is taken out of the calls that were open meanwhile. */
 import { sep } from 'node:path';
-import { listOpenCalls, type OpenCall, readOpenCall } from '../capture/open-calls';
+import { listOpenCalls, type OpenCall, readOpenCall, readOpenCalls } from '../capture/open-calls';
 import { realPathOf } from '../capture/real-path';
 import { holdsPrivateKey, secretPathTest } from '../capture/secrets';
 import {
@@ -90,7 +90,7 @@ function withBytes(snapshot: Snapshot, bytes: Buffer): Snapshot {
 }
 
 function readIfWatched(store: Store, name: string, wasWatched = false): Snapshot | undefined {
-  const calls = listOpenCalls(store).flatMap((key) => readOpenCall(store, key) ?? []);
+  const calls = readOpenCalls(store);
   if (calls.length === 0 && !wasWatched) return undefined;
   const path = realPathOf(name);
   const watching = calls.filter((call) => watches(call, path));

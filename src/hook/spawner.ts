@@ -1,12 +1,5 @@
 import type { ShellMarker } from '../agents/shell-markers';
-import {
-  isAbandoned,
-  listOpenCalls,
-  type OpenCall,
-  type Origin,
-  readOpenCall,
-  sessionPrefix,
-} from '../capture/open-calls';
+import { isAbandoned, type OpenCall, type Origin, readOpenCalls, sessionPrefix } from '../capture/open-calls';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
 import type { Store } from '../store/paths';
 
@@ -41,8 +34,7 @@ export function spawnExtensions(
 
 function commandsOf(store: Store, { source, session, agent, call }: ShellMarker, now: Date): OpenCall[] {
   if (!session) return [];
-  return listOpenCalls(store, sessionPrefix({ source, session: { id: session } }))
-    .flatMap((key) => readOpenCall(store, key) ?? [])
+  return readOpenCalls(store, sessionPrefix({ source, session: { id: session } }))
     .filter((open) => open.kind !== 'edit' && !isAbandoned(open, now))
     .filter(
       (open) =>

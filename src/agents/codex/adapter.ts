@@ -1,8 +1,7 @@
-import { agentPrefix, type OpenCall, sessionPrefix } from '../../capture/open-calls';
+import { agentPrefix, type OpenCall, openCallsUnder, sessionPrefix } from '../../capture/open-calls';
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
 import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../common-signals';
-import { openCallsUnder } from '../pairing';
 import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../signal';
 import { SOURCES } from '../sources';

@@ -1,5 +1,5 @@
+import { openCallsUnder } from '../../capture/open-calls';
 import type { Store } from '../../store/paths';
-import { openCallsUnder } from '../pairing';
 import { fieldsOf } from '../payload';
 import type { ShellMarker } from '../shell-markers';
 import { SessionFolder } from './session-folder';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { agentPrefix, type Origin } from '../../capture/open-calls';
+import { agentPrefix, openCallsUnder, type Origin } from '../../capture/open-calls';
 import { shortHash } from '../../capture/short-hash';
 import type { Store } from '../../store/paths';
-import { type CallMarks, newCallId, openCallsUnder, pairedCall, signatureOf, targetOf } from '../pairing';
+import { type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../pairing';
 import { pathsOfPatch } from '../patch-paths';
 import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../payload';
 import type { Call, Signal } from '../signal';

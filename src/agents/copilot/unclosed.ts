@@ -1,7 +1,7 @@
 /** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
-import { type OpenCall, sessionPrefix } from '../../capture/open-calls';
+import { type OpenCall, openCallsUnder, sessionPrefix } from '../../capture/open-calls';
 import type { Store } from '../../store/paths';
-import { hasSignature, openCallsUnder } from '../pairing';
+import { hasSignature } from '../pairing';
 import { fieldsOf, listOf, textOf } from '../payload';
 import type { Row, SessionFolder } from './session-folder';
 import type { Speaker } from './speaker';

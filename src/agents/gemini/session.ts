@@ -1,7 +1,6 @@
-import { type OpenCall, sessionPrefix } from '../../capture/open-calls';
+import { type OpenCall, openCallsUnder, sessionPrefix } from '../../capture/open-calls';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { openCallsUnder } from '../pairing';
 import type { Report, Signal } from '../signal';
 import { SOURCES } from '../sources';
 import { subagentTranscript } from './transcript';
