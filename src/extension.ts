@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as connect from './editor/connect';
+import * as snapshots from './editor/diffs';
 import * as files from './editor/files';
 import * as history from './editor/history';
 import { Host } from './editor/host';
@@ -12,7 +13,6 @@ import * as running from './editor/running';
 import * as saves from './editor/saves';
 import * as sessions from './editor/sessions';
 import * as settings from './editor/settings';
-import * as snapshots from './editor/snapshots';
 import * as streams from './editor/streams';
 import { ViewFilter } from './editor/tree/filter';
 import type { LedgerView } from './editor/tree/ledger-view';

@@ -1,5 +1,5 @@
 /** Mocha loads this for `npm run faults`. It turns the counts up, and prints them afterwards as a Markdown table. */
-import { run } from '../../test/faults/support/tally';
+import { run } from '../../test/e2e/faults/support/tally';
 
 run.isLong = true;
 

@@ -25,7 +25,7 @@ const withSuite = (args, suite) =>
   namesTests(args) ? ['--recursive', '--extension=.test.ts', ...args] : [...suite, ...args];
 
 function libraryTests(args) {
-  const others = ['editor', 'agents', 'install'].map((folder) => `--ignore=test/${folder}/**`);
+  const others = ['editor', 'agents', 'window', 'install'].map((folder) => `--ignore=test/e2e/${folder}/**`);
   return runTool('mocha', withSuite(args, ['test/**/*.test.ts', ...others]));
 }
 
@@ -40,7 +40,7 @@ export const testEditor = (args) => build() || editorTests(args);
 
 export function testFaults(args) {
   const atFullCounts = ['--require=tsx/cjs', '--require=scripts/faults/full-run.ts', '--timeout=600000'];
-  return build() || runTool('mocha', [...atFullCounts, ...withSuite(args, ['test/faults/*.test.ts'])]);
+  return build() || runTool('mocha', [...atFullCounts, ...withSuite(args, ['test/e2e/faults/*.test.ts'])]);
 }
 
 export function testAll(args) {
@@ -58,7 +58,11 @@ export function testAgents(args) {
   if (!provideBrowserEditor())
     console.error('Without code-server and Chromium, tests that open an editor will fail.');
   packageVsix(vsix);
-  const mocha = [toolScript('mocha'), '--timeout=300000', ...withSuite(args, ['test/agents/**/*.test.ts'])];
+  const mocha = [
+    toolScript('mocha'),
+    '--timeout=300000',
+    ...withSuite(args, ['test/e2e/{agents,window}/**/*.test.ts']),
+  ];
   const [program, ...rest] = [...loopbackOnly(), process.execPath, ...mocha];
   return run(program, rest);
 }
@@ -72,11 +76,11 @@ export function testInstall(args) {
   const kept = lines.filter((line) => !line.trim().endsWith('=null'));
   writeFileSync(join(cache, 'install.npmrc'), [...kept, 'audit=false', 'prefer-offline=true'].join('\n'));
   packageVsix(vsix);
-  return runTool('mocha', ['--timeout=600000', ...withSuite(args, ['test/install/*.test.ts'])]);
+  return runTool('mocha', ['--timeout=600000', ...withSuite(args, ['test/e2e/install/*.test.ts'])]);
 }
 
 function installAgents() {
-  const pinned = readJson(join(root, 'test', 'agents', 'support', 'pinned.json'));
+  const pinned = readJson(join(root, 'test', 'e2e', 'agents', 'support', 'pinned.json'));
   for (const [agent, { package: name, version }] of Object.entries(pinned)) {
     const installed = cachedOrInstalled(join('agents', `${agent}-${version}`), (folder) => {
       console.error(`Installing ${name} ${version} into .cache/`);

@@ -1,5 +1,5 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- A hook run evaluates only the adapter it needs. */
-import type { Adapter } from './signal';
+import type { Adapter } from './kit/signal';
 
 type AdapterModule = { translate: Adapter };
 

@@ -4,8 +4,8 @@ import { type HookFault, readHookFaults } from '../store/hook-log';
 import {
   type Connection,
   connectionOf,
-  connectorOfHook,
   type Connector,
+  connectorOfHook,
   CONNECTORS,
   type Machine,
   sourcesOf,

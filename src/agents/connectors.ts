@@ -1,4 +1,4 @@
-import { Refusal } from '../refusal';
+import { Refusal } from '../model/refusal';
 import { ahp } from './ahp/connect';
 import { claudeCode } from './claude-code/connect';
 import { codex } from './codex/connect';

@@ -5,8 +5,8 @@
  */
 import { existsSync } from 'node:fs';
 import type { Store } from '../store/paths';
-import { homeOf } from './agent-files';
-import { type Fields, fieldsOf, textOf } from './payload';
+import { homeOf } from './kit/agent-files';
+import { type Fields, fieldsOf, textOf } from './kit/payload';
 
 /** The name of the adapter for a payload that came to `hook`. */
 export function senderOf(hook: string, input: unknown, store: Store): string {

@@ -1,7 +1,7 @@
 import type { CapturedSide } from '../protocol/extensions';
 import { realPathOf } from './real-path';
 import { holdsPrivateKey } from './secrets';
-import type { CaptureRules, FoundChange } from './watch';
+import type { CaptureRules, FoundChange } from './watch-paths';
 
 /** An edit tool's own word on what it wrote over, which is later than our look before its approval. */
 export interface EditAccount {

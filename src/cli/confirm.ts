@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { Refusal } from '../refusal';
+import { Refusal } from '../model/refusal';
 import { plain } from './output';
 
 /** Returns only on a yes. Without a terminal there is nobody to ask, and `--yes` has to say it. */

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { connect, CONNECTORS, disconnect, type ConnectionChange } from '../agents/connectors';
+import { connect, type ConnectionChange, CONNECTORS, disconnect } from '../agents/connectors';
 import { thisMachine } from './machine';
 import { print } from './output';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { existsSync } from 'node:fs';
 import { checkAgents, describeCheckup } from '../agents/checkup';
-import { messageOf } from '../refusal';
+import { messageOf } from '../model/refusal';
 import type { StoreHealth } from '../service/health';
 import type { RejectedEvent } from '../service/streams';
 import type { Store } from '../store/paths';

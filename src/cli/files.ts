@@ -1,10 +1,10 @@
-import { Option, type Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { relative } from 'node:path';
-import type { Origin } from '../ledger/model';
-import { isInside } from '../ledger/paths';
-import type { ChangedFile, FilesChanged } from '../review/model';
-import { counted } from '../quantities';
-import { describeOutside } from '../review/wording';
+import { describeOutside } from '../changes/wording';
+import type { ChangedFile, FilesChanged } from '../model/changed-file';
+import { isInside } from '../model/paths';
+import type { Origin } from '../model/receipt';
+import { counted } from '../text/quantities';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
 import { print, printContents, printJson, printTable } from './output';

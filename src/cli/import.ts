@@ -1,5 +1,5 @@
-import { Option, type Command } from 'commander';
-import { Refusal } from '../refusal';
+import { type Command, Option } from 'commander';
+import { Refusal } from '../model/refusal';
 import type { HistoryImport } from '../service/history';
 import { describeHistory, describeTally } from '../service/import-wording';
 import { readSettings } from '../store/settings';
@@ -53,7 +53,7 @@ function importHistory(): Promise<void> {
 
 function importFiles(files: string[]): Promise<void> {
   return withService(async (_, context) => {
-    const { emptyTally, importStream } = await import('../service/import');
+    const { emptyTally, importStream } = await import('../ledger/record/import-stream');
     const settings = readSettings(context.store);
     const tally = emptyTally();
     for (const file of files) {

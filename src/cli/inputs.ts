@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { realPathOf } from '../capture/real-path';
-import { absolutePath } from '../ledger/paths';
+import { absolutePath } from '../model/paths';
+import { messageOf, Refusal } from '../model/refusal';
 import type { Problem } from '../protocol/problem';
-import { messageOf, Refusal } from '../refusal';
 
 /** An import commits at least once per chunk, and each commit writes the indexes' pages again. */
 const CHUNK_BYTES = 4 * 1024 * 1024;

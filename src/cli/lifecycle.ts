@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { counted, formatBytes } from '../quantities';
 import type { Api } from '../service/api';
+import { counted, formatBytes } from '../text/quantities';
 import { confirm } from './confirm';
 import { withService } from './machine';
 import { print, warn } from './output';

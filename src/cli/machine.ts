@@ -1,9 +1,9 @@
 /** The only part of the command line that reads the environment. */
 import { homedir } from 'node:os';
 import type { Machine } from '../agents/connectors';
+import type { Context } from '../ledger/database/store-context';
+import type { SyncOptions } from '../recorder/upkeep/sync';
 import type { Api } from '../service/api';
-import type { Context } from '../service/context';
-import type { SyncOptions } from '../service/sync';
 import { locateStore } from '../store/paths';
 import { warn } from './output';
 
@@ -19,7 +19,7 @@ export async function withService(
   options?: SyncOptions,
 ): Promise<void> {
   const { apiOf, openContext } = await import('../service/service');
-  const { sync } = await import('../service/sync');
+  const { sync } = await import('../recorder/upkeep/sync');
   const context = openContext(thisMachine().store);
   const api = apiOf(context);
   try {

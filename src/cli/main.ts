@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { codeOf, messageOf } from '../refusal';
+import { codeOf, messageOf } from '../model/refusal';
 import { addConnectCommands } from './connect';
 import { addDoctorCommand } from './doctor';
 import { addFileCommands } from './files';

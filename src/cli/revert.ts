@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { realPathOf } from '../capture/real-path';
-import { Refusal } from '../refusal';
-import type { PlannedFile } from '../review/revert/model';
-import { describeOutcome, isWrite } from '../review/revert/wording';
-import { counted } from '../quantities';
-import { describeUnobserved } from '../review/wording';
+import { describeOutcome, isWrite } from '../changes/revert/wording';
+import { describeUnobserved } from '../changes/wording';
+import { Refusal } from '../model/refusal';
+import type { PlannedFile } from '../model/revert';
+import { counted } from '../text/quantities';
 import { confirm } from './confirm';
 import { shownPath } from './files';
 import { withService } from './machine';

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { readFileSync } from 'node:fs';
 import { realPathOf } from '../capture/real-path';
-import { messageOf, Refusal } from '../refusal';
-import { linesOf } from '../review/lines';
-import type { AuthoredChange } from '../service/authorship';
+import type { AuthoredChange } from '../changes/file-history';
+import { messageOf, Refusal } from '../model/refusal';
+import { linesOf } from '../text/lines';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
 import { printContents, printJson, printTable, warn } from './output';
-import { selectionOf, withSelection, type SelectionOptions } from './selection';
+import { selectionOf, type SelectionOptions, withSelection } from './selection';
 
 export function addReviewCommands(program: Command): void {
   withSelection(program.command('diff'))

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { Refusal } from '../refusal';
+import type { Selection } from '../changes/selection';
+import { Refusal } from '../model/refusal';
 import type { Api } from '../service/api';
-import type { Selection } from '../service/selection';
 import { spellingsOf } from './inputs';
 import { SESSION_HELP } from './sessions';
 

@@ -1,7 +1,7 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { codeOf, messageOf, Refusal } from '../model/refusal';
 import { DEFAULT_PORT } from '../receivers/port';
 import type { ReceiverOptions } from '../receivers/receiver';
-import { codeOf, messageOf, Refusal } from '../refusal';
 import type { Store } from '../store/paths';
 import { describeProblem } from './inputs';
 import { thisMachine } from './machine';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { Refusal } from '../model/refusal';
 import type { Problem } from '../protocol/problem';
-import { Refusal } from '../refusal';
-import { counted } from '../quantities';
+import { counted } from '../text/quantities';
 import { chunksOf, describeProblem } from './inputs';
 import { outputTaken, print, printJson, warn } from './output';
 

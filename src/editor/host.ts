@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import * as vscode from 'vscode';
+import { homedir } from 'node:os';
 import { locateStore, type Store } from '../store/paths';
 import { reportFailure } from './notify';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf, Refusal } from '../refusal';
+import { messageOf, Refusal } from '../model/refusal';
 import { inert } from './plain-text';
 
 const SHOW_LOG = 'Show Log';

@@ -32,4 +32,4 @@ export function lines(...parts: Optional[]): string {
   return parts.filter(Boolean).join('\n');
 }
 
-export { counted } from '../quantities';
+export { counted } from '../text/quantities';

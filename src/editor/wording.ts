@@ -1,8 +1,8 @@
 /** How the ledger's facts read in rows, tooltips and tabs. */
 import { agentTitle } from '../agents/connectors';
-import type { Attribution, Operation, Origin, SessionRecord, Side } from '../ledger/model';
-import type { Difference, Totals } from '../review/model';
-import { UNKNOWN_REASONS } from '../review/wording';
+import { UNKNOWN_REASONS } from '../changes/wording';
+import type { Difference, Totals } from '../model/changed-file';
+import type { Attribution, Operation, Origin, SessionRecord, Side } from '../model/receipt';
 import { counted, dotted, oneLine } from './plain-text';
 
 export const ATTRIBUTIONS: Record<Attribution, string> = {

@@ -1,6 +1,6 @@
+import * as vscode from 'vscode';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import * as vscode from 'vscode';
 
 interface Folder {
   name: string;

@@ -1,8 +1,8 @@
 /** The entry point of `<store>/bin/hook.js <agent> [event]`. It prints nothing and always exits 0. */
 import { dirname } from 'node:path';
 import { storeAt } from '../store/paths';
-import { readStdin } from './stdin';
 import { runHook } from './run';
+import { readStdin } from './stdin';
 
 const exit = () => process.exit(0);
 process.on('uncaughtException', exit);

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { ADAPTERS } from '../agents/adapters';
 import { reportsElsewhere, senderOf } from '../agents/senders';
-import { messageOf, Refusal } from '../refusal';
+import { messageOf, Refusal } from '../model/refusal';
+import { record } from '../recorder/record-report';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
 import { DEFAULT_SETTINGS, readSettings, type Settings } from '../store/settings';
-import { record } from './record';
 
 export interface Invocation {
   store: Store;

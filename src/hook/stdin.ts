@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs';
-import { codeOf, Refusal } from '../refusal';
+import { codeOf, Refusal } from '../model/refusal';
 
 /** An edit's payload can hold the whole file more than once. */
 const MAX_PAYLOAD_MIB = 128;

@@ -1,9 +1,9 @@
 import type { DefinedError as SchemaError } from 'ajv';
 import { firstError, loadAllErrors, type SchemaName } from './generated/validators';
-import { MAX_PROBLEMS } from './limits';
-import type { Finding } from './problem';
 import { isObject } from './json-value';
+import { MAX_PROBLEMS } from './limits';
 import { childPointer } from './pointer';
+import type { Finding } from './problem';
 import { at, atKey, describe, expectation, looksLike, quote } from './sentences';
 
 /** Collecting all errors is quadratic in their number, so a larger value gets only its first. */

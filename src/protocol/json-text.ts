@@ -1,5 +1,5 @@
 /** What `JSON.parse` does not tell about a text: its nesting, its repeated keys and where it breaks. */
-import { printParseErrorCode, visit, type JSONVisitor } from 'jsonc-parser';
+import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser';
 import { childPointer } from './pointer';
 
 export interface Span {

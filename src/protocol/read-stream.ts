@@ -4,7 +4,7 @@ import { outline } from './json-text';
 import { indentOf, isValidAlone, OpenMessage } from './open-message';
 import { TOO_LARGE } from './parse-strictly';
 import { at } from './sentences';
-import { LineSplitter, type Line } from './split-lines';
+import { type Line, LineSplitter } from './split-lines';
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

@@ -1,8 +1,8 @@
 import type { Verdict } from './check-message';
-import { checkLineage, MemoryHistory, type LineageOptions } from './event-lineage';
+import { checkLineage, type LineageOptions, MemoryHistory } from './event-lineage';
 import { locate, type Position } from './locate';
 import type { Problem } from './problem';
-import { readMessages, type Chunks } from './read-stream';
+import { type Chunks, readMessages } from './read-stream';
 
 export interface ValidatedBatch {
   /** How many messages this batch had, valid or not. */

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { readOwnRecord } from '../agents/setup/own-record';
-import { Refusal } from '../refusal';
+import { Refusal } from '../model/refusal';
 import { writeAtomically } from '../store/atomic-file';
 import { namesIn } from '../store/folder';
 

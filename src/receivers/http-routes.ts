@@ -8,7 +8,7 @@ import type { Store } from '../store/paths';
 import { saveUpload } from '../store/uploads';
 import { answerTo } from './answers';
 import type { Backlog } from './backlog';
-import { refusal, type Exchange, type Reply } from './http-exchange';
+import { type Exchange, refusal, type Reply } from './http-exchange';
 import type { Delivery, Receiver } from './receiver';
 
 const STATUS: Record<Delivery, number> = { delivered: 204, full: 503, failed: 500 };

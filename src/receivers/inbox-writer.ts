@@ -1,6 +1,6 @@
 /** Puts a receiver's events into the inbox. Once `write` returns, they are on the disk. */
 import { existsSync } from 'node:fs';
-import { deliver, removeEntry, type Entry } from '../inbox/inbox';
+import { deliver, type Entry, removeEntry } from '../store/inbox';
 import type { Store } from '../store/paths';
 import { Backlog } from './backlog';
 

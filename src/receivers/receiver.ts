@@ -7,12 +7,12 @@ import type { Problem } from '../protocol/problem';
 import type { StreamMessage } from '../protocol/read-stream';
 import { judgeInStream } from '../protocol/validate-stream';
 import { logHookFault } from '../store/hook-log';
+import { deliverRejections } from '../store/inbox-rejections';
 import type { Store } from '../store/paths';
 import { describeTrouble, troubleOf } from '../store/trouble';
 import { BacklogFull } from './backlog';
 import { essentialsOf } from './essentials';
 import { InboxWriter } from './inbox-writer';
-import { deliverRejections } from './rejections';
 
 /** `full`: the backlog has reached its bound. `failed`: the store cannot be written. */
 export type Delivery = 'delivered' | 'full' | 'failed';

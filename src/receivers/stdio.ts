@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
-import { readMessages, type Chunks } from '../protocol/read-stream';
+import { type Chunks, readMessages } from '../protocol/read-stream';
 import type { Store } from '../store/paths';
 import { answerTo } from './answers';
 import { Receiver, type ReceiverOptions } from './receiver';

@@ -1,6 +1,6 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { codeOf, Refusal } from '../refusal';
+import { codeOf, Refusal } from '../model/refusal';
 import { makePrivateFolder, type Store } from '../store/paths';
 
 /** The bearer token of the HTTP receiver, made on first use. */

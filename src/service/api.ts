@@ -1,10 +1,10 @@
+import type { Synced } from '../recorder/upkeep/sync';
 import type { HealthApi } from './health';
 import type { HistoryApi } from './history';
 import type { LifecycleApi } from './lifecycle';
 import type { ReviewApi } from './review';
 import type { SessionsApi } from './sessions';
 import type { StreamsApi } from './streams';
-import type { Synced } from './sync';
 
 export type { RootSummary, Snapshot } from './files';
 

@@ -1,16 +1,6 @@
-import type { EvidenceKey, Receipt, RootFilter, SessionRecord, SideName } from '../ledger/model';
-import { unattributedReceipts } from '../ledger/receipt-queries';
-import { revertTimes } from '../ledger/reverts';
-import { describeSession, resolveSession, rootRevision } from '../ledger/session-queries';
-import { rootIds } from '../ledger/workspace-queries';
-import type { Measure } from '../review/measure';
-import type { Change, ChangedFile, FilesChanged, Totals } from '../review/model';
-import { byPath, changeOf, fileTrails, gitOperationsOf, netFile, ownTrails, totalsOf } from '../review/net';
-import { Recent } from '../review/recent';
-import { runsOf } from '../review/runs';
-import { ChangedSince } from './changed-since';
-import type { Context } from './context';
-import { outermostBytes, type Snapshot, snapshotOf } from './evidence';
+import { outermostBytes, type Snapshot, snapshotOf } from '../changes/evidence';
+import { ChangedSince } from '../changes/files/changed-since';
+import { contentsAt, filesUnder, type FolderContents, type Level } from '../changes/files/folder-tree';
 import {
   type FileGroup,
   filesIn,
@@ -18,12 +8,30 @@ import {
   type GroupTotals,
   groupTotalsOf,
   leadingTotals,
-} from './file-groups';
-import { contentsAt, filesUnder, type FolderContents, type Level } from './folders';
-import { type Part, receiptsIn, rootOf, type Scope, trailIn, unknownChangesIn } from './scope';
-import type { Selection } from './selection';
+} from '../changes/files/live-and-imported';
+import {
+  byPath,
+  changeOf,
+  fileTrails,
+  gitOperationsOf,
+  netFile,
+  ownTrails,
+  totalsOf,
+} from '../changes/files/net';
+import type { Measure } from '../changes/lines/diff-cache';
+import { runsOf } from '../changes/lines/stretches';
+import { Recent } from '../changes/recent-cache';
+import { type Part, receiptsIn, rootOf, type Scope, trailIn, unknownChangesIn } from '../changes/scope';
+import type { Selection } from '../changes/selection';
+import { revertTimes } from '../ledger/contents/revert-copies';
+import type { Context } from '../ledger/database/store-context';
+import { unattributedReceipts } from '../ledger/query/receipts';
+import { describeSession, resolveSession, rootRevision } from '../ledger/query/sessions';
+import { rootIds } from '../ledger/query/workspace';
+import type { Change, ChangedFile, FilesChanged, Totals } from '../model/changed-file';
+import type { EvidenceKey, Receipt, RootFilter, SessionRecord, SideName } from '../model/receipt';
 
-export type { Snapshot } from './evidence';
+export type { Snapshot } from '../changes/evidence';
 
 export interface RootSummary {
   session: SessionRecord;

@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listEntries } from '../inbox/inbox';
-import { LedgerReplaced } from '../ledger/failures';
-import { checkLedger, type LedgerHealth } from '../ledger/health';
-import { countRejected } from '../ledger/rejected';
-import { counted, formatBytes } from '../quantities';
+import { LedgerReplaced } from '../ledger/database/failures';
+import { checkLedger, type LedgerHealth } from '../ledger/database/integrity';
+import type { Context } from '../ledger/database/store-context';
+import { countRejected } from '../ledger/record/rejected';
 import { writeAtomically } from '../store/atomic-file';
+import { listEntries } from '../store/inbox';
 import { storeSize } from '../store/leftovers';
 import { makePrivateFolder, type Store } from '../store/paths';
 import { setAsideFolders } from '../store/set-aside';
 import { describeTrouble } from '../store/trouble';
-import type { Context } from './context';
+import { counted, formatBytes } from '../text/quantities';
 
 /** About what one edit of a source file takes. */
 const TRIAL_BYTES = 64 * 1024;

@@ -1,16 +1,16 @@
 /** Brings an agent's past sessions into the ledger, one transcript at a time. */
-import { readHistory, SOURCE, type Finding } from '../agents/claude-code/history/events';
-import { findTranscripts, measureTranscript, projectsFolder } from '../agents/claude-code/history/locate';
 import { realPathOf } from '../capture/real-path';
-import { findEvent } from '../ledger/event-history';
-import { absolutePath, isInside } from '../ledger/paths';
-import { findSession, sourceId } from '../ledger/sessions';
+import { type Finding, readHistory, SOURCE } from '../history/claude-code/events';
+import { findTranscripts, measureTranscript, projectsFolder } from '../history/claude-code/locate';
+import { findSession, sourceId } from '../ledger/database/session-rows';
+import type { Context } from '../ledger/database/store-context';
+import { findEvent } from '../ledger/record/event-history';
+import { type Incoming, recordBatch } from '../ledger/record/record-batch';
+import { absolutePath, isInside } from '../model/paths';
 import { checkMessage } from '../protocol/check-message';
 import type { AhpEvent } from '../protocol/events';
+import { drainInbox } from '../recorder/upkeep/drain-inbox';
 import { readSettings, type Settings } from '../store/settings';
-import type { Context } from './context';
-import { drainInbox } from './drain';
-import { recordBatch, type Incoming } from './intake';
 
 /** A transaction this size keeps other processes waiting for well under a second. */
 const BATCH_BYTES = 2 * 1024 * 1024;

@@ -1,17 +1,17 @@
-import { deletionExtent } from '../ledger/deletion';
-import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/lifecycle';
-import type { SessionRecord } from '../ledger/model';
-import type { Pruned } from '../ledger/retention';
-import { requestScrub } from '../ledger/scrub';
-import { describeSession, resolveSession } from '../ledger/session-queries';
-import { Refusal } from '../refusal';
-import { describeDeletion } from '../review/wording';
+import { describeDeletion } from '../changes/wording';
+import type { Context } from '../ledger/database/store-context';
+import { deletionExtent } from '../ledger/erase/deletion';
+import type { Pruned } from '../ledger/erase/retention';
+import { requestScrub } from '../ledger/erase/scrub';
+import { describeSession, resolveSession } from '../ledger/query/sessions';
+import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/record/lifecycle';
+import type { SessionRecord } from '../model/receipt';
+import { Refusal } from '../model/refusal';
+import { finishErasing, prune } from '../recorder/upkeep/housekeeping';
+import { sync } from '../recorder/upkeep/sync';
 import { storeSize } from '../store/leftovers';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
-import type { Context } from './context';
-import { finishErasing, prune } from './housekeeping';
-import { sync } from './sync';
 
 /** Those that return a session return it as it is afterwards. */
 export interface LifecycleApi {

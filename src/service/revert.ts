@@ -1,7 +1,13 @@
 /** Reverts and their undoing. Each is planned first, and then writes only what the approved plan said. */
-import { beginSave, reportSave } from '../hook/saves';
-import { readContent } from '../ledger/contents';
-import { workingFolders } from '../ledger/review-queries';
+import { type FileTrail, ownTrails, weakestAttribution } from '../changes/files/net';
+import { guardOf } from '../changes/revert/guard';
+import { lostSources } from '../changes/revert/lost-sources';
+import { mustWait } from '../changes/revert/obstacles';
+import { foundAt, planFile, type Planned, planUndo, type Surroundings } from '../changes/revert/plan-file';
+import { removeDraft, writeVersion } from '../changes/revert/write';
+import { receiptsIn, rootOf } from '../changes/scope';
+import { isNamed, selectedTrails, type Selection } from '../changes/selection';
+import { readContent } from '../ledger/contents/contents';
 import {
   beginRevert,
   dropReplacement,
@@ -10,21 +16,15 @@ import {
   replacedPaths,
   rootOfRevert,
   saveReplacement,
-} from '../ledger/reverts';
-import { touchRoot } from '../ledger/sessions';
-import { codeOf, messageOf, Refusal } from '../refusal';
-import { type FileTrail, ownTrails, weakestAttribution } from '../review/net';
-import { guardOf } from '../review/revert/guard';
-import type { Outcome, PastRevert, PlannedFile, Replacement } from '../review/revert/model';
-import { mustWait } from '../review/revert/obstacles';
-import { foundAt, planFile, type Planned, planUndo, type Surroundings } from '../review/revert/plan';
-import { lostSources } from '../review/revert/sources';
-import { removeDraft, writeVersion } from '../review/revert/write';
-import { isLink, isSameVersion } from '../review/version';
+} from '../ledger/contents/revert-copies';
+import { touchRoot } from '../ledger/database/session-rows';
+import type { Context } from '../ledger/database/store-context';
+import { workingFolders } from '../ledger/record/review-marks';
+import { codeOf, messageOf, Refusal } from '../model/refusal';
+import type { Outcome, PastRevert, PlannedFile, Replacement } from '../model/revert';
+import { isLink, isSameVersion } from '../model/side';
+import { beginSave, reportSave } from '../recorder/person-saves';
 import { readSettings } from '../store/settings';
-import type { Context } from './context';
-import { receiptsIn, rootOf } from './scope';
-import { isNamed, selectedTrails, type Selection } from './selection';
 
 /** `unsaved` are the files with unsaved changes in an editor. `approved` is a plan, as it was shown. */
 export interface RevertApi {

@@ -1,13 +1,13 @@
 /** The parts of the service that read and act on changes. They share what has been diffed already. */
-import { readContent } from '../ledger/contents';
-import { Measure } from '../review/measure';
-import { type AuthorshipApi, authorshipApi } from './authorship';
-import type { Context } from './context';
-import { type ExportApi, exportApi } from './export';
+import { type ExportApi, exportApi } from '../changes/export-patch';
+import { type AuthorshipApi, authorshipApi } from '../changes/file-history';
+import { type TurnGroupsApi, turnGroupsApi } from '../changes/files/groups';
+import { type MarksApi, marksApi } from '../changes/files/review-marks';
+import { Measure } from '../changes/lines/diff-cache';
+import { readContent } from '../ledger/contents/contents';
+import type { Context } from '../ledger/database/store-context';
 import { type FilesApi, filesApi } from './files';
-import { type MarksApi, marksApi } from './marks';
 import { type RevertApi, revertApi } from './revert';
-import { type TurnGroupsApi, turnGroupsApi } from './turn-groups';
 
 export type ReviewApi = AuthorshipApi & ExportApi & FilesApi & MarksApi & RevertApi & TurnGroupsApi;
 

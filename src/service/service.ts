@@ -1,14 +1,14 @@
-import { openLedger } from '../ledger/database';
+import { openLedger } from '../ledger/database/ledger';
+import type { Context } from '../ledger/database/store-context';
+import { sync } from '../recorder/upkeep/sync';
 import type { Store } from '../store/paths';
 import type { Api } from './api';
-import type { Context } from './context';
 import { healthApi } from './health';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
 import { reviewApi } from './review';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
-import { sync } from './sync';
 
 export function openContext(store: Store, now: () => number = Date.now): Context {
   return { store, ledger: openLedger(store, now) };

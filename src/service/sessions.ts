@@ -1,13 +1,13 @@
-import { contextChangesOf, sessionsWithContextChanges, turnsOf } from '../ledger/activity-queries';
-import { causesOf } from '../ledger/causes';
-import type { Cause, ContextChange, Receipt, RootFilter, SessionRecord, TurnRecord } from '../ledger/model';
-import { reachReceipt } from '../ledger/receipt-queries';
-import { allSessions, describeSession, membersOf, resolveSession } from '../ledger/session-queries';
-import { rootIds } from '../ledger/workspace-queries';
-import { sessionById } from '../ledger/sessions';
-import { summarizeTasks, type TaskSummary } from '../review/tasks';
-import type { Context } from './context';
-import { fileCounter } from './file-counts';
+import { fileCounter } from '../changes/files/session-file-counts';
+import { summarizeTasks, type TaskSummary } from '../changes/tasks';
+import { sessionById } from '../ledger/database/session-rows';
+import type { Context } from '../ledger/database/store-context';
+import { contextChangesOf, sessionsWithContextChanges, turnsOf } from '../ledger/query/activity';
+import { causesOf } from '../ledger/query/causes';
+import { reachReceipt } from '../ledger/query/receipts';
+import { allSessions, describeSession, membersOf, resolveSession } from '../ledger/query/sessions';
+import { rootIds } from '../ledger/query/workspace';
+import type { Cause, ContextChange, Receipt, RootFilter, SessionRecord, TurnRecord } from '../model/receipt';
 
 export interface SessionNode extends SessionRecord {
   /** How many files it changed itself. */

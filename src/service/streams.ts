@@ -1,13 +1,13 @@
 /** Streams as the editor reads them: step by step, so that it can show progress and stop. */
 import { createReadStream, statSync } from 'node:fs';
-import { clearRejected, countRejected, listRejected, type Rejected } from '../ledger/rejected';
+import type { Context } from '../ledger/database/store-context';
+import { emptyTally, importStream, type Tally } from '../ledger/record/import-stream';
+import { clearRejected, countRejected, listRejected, type Rejected } from '../ledger/record/rejected';
+import { messageOf, Refusal } from '../model/refusal';
 import { locate, type Position } from '../protocol/locate';
 import type { Problem } from '../protocol/problem';
 import { validateStream } from '../protocol/validate-stream';
-import { messageOf, Refusal } from '../refusal';
 import { readSettings } from '../store/settings';
-import type { Context } from './context';
-import { emptyTally, importStream, type Tally } from './import';
 
 const CHUNK_BYTES = 256 * 1024;
 

@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
-import { codeOf, Refusal } from '../refusal';
+import { codeOf, Refusal } from '../model/refusal';
 import { writeAtomically } from './atomic-file';
 import type { Store } from './paths';
 import { troubleOf } from './trouble';

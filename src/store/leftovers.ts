@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../refusal';
+import { codeOf } from '../model/refusal';
 import { TEMPORARY_SUFFIX } from './atomic-file';
 import { namesIn } from './folder';
 import type { Store } from './paths';

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { messageOf, Refusal } from '../refusal';
+import { messageOf, Refusal } from '../model/refusal';
 import { writeAtomically } from './atomic-file';
 import { makePrivateFolder, type Store } from './paths';
 

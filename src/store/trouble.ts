@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../refusal';
+import { codeOf, messageOf } from '../model/refusal';
 
 const CAUSES: [code: RegExp, cause: string][] = [
   [/^(ENOSPC|EDQUOT|SQLITE_FULL)/, 'The disk is full. Free some space.'],

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../refusal';
+import { codeOf } from '../model/refusal';
 import { flushFolder, writeAtomically } from './atomic-file';
 import { makePrivateFolder, type Store } from './paths';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
-import { captureOf, changesIn, put, recording } from '../hook/recording';
+import { captureOf, changesIn, put, recording } from '../recorder/recording';
 
 const onPosix = process.platform === 'win32' ? it.skip : it;
 const bytes = (text) => Buffer.from(text, 'latin1');

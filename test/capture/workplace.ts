@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { relative } from 'node:path';
-import { receiptsOf } from '../../src/ledger/receipt-queries';
-import { resolveSession } from '../../src/ledger/session-queries';
-import { beginSave, reportSave } from '../../src/hook/saves';
+import { receiptsOf } from '../../src/ledger/query/receipts';
+import { resolveSession } from '../../src/ledger/query/sessions';
+import { beginSave, reportSave } from '../../src/recorder/person-saves';
 import { apiOf, openContext } from '../../src/service/service';
 import { updateSettings } from '../../src/store/settings';
-import { put, recording } from '../hook/recording';
+import { put, recording } from '../recorder/recording';
 
 export const onPosix = process.platform === 'win32' ? describe.skip : describe;
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { listEntries } from '../../src/inbox/inbox';
 import { MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES } from '../../src/protocol/limits';
+import { listEntries } from '../../src/store/inbox';
 import { Events, lines, text } from '../ledger/story';
 import { event, fileChanged, intercept, observe } from '../protocol/examples';
 import { inboxText, running, servingHttp } from '../receivers/sending';

@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { changesIn, put, recording } from '../recorder/recording';
 import { built } from '../support/repository';
-import { changesIn, put, recording } from './recording';
 
 const onPosix = process.platform === 'win32' ? it.skip : it;
 

@@ -1,10 +1,10 @@
 /** Tests read as "these events in, this out". A session is named `s`, or `s/agent` for a subagent. */
 import assert from 'node:assert/strict';
-import { deliver } from '../../src/inbox/inbox';
+import { emptyTally, importStream } from '../../src/ledger/record/import-stream';
+import { recordBatch } from '../../src/ledger/record/record-batch';
 import { checkMessage } from '../../src/protocol/check-message';
-import { emptyTally, importStream } from '../../src/service/import';
-import { recordBatch } from '../../src/service/intake';
 import { apiOf, openContext } from '../../src/service/service';
+import { deliver } from '../../src/store/inbox';
 import { DEFAULT_SETTINGS } from '../../src/store/settings';
 import { sandbox } from '../support/sandbox';
 

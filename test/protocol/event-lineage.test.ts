@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { checkLineage, MemoryHistory, type EventHistory } from '../../src/protocol/event-lineage';
+import { checkLineage, type EventHistory, MemoryHistory } from '../../src/protocol/event-lineage';
 import type { AhpEvent } from '../../src/protocol/events';
 import { event, fileChanged, observe, text, validate } from './examples';
 

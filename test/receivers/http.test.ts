@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { listEntries } from '../../src/inbox/inbox';
-import { listRejected } from '../../src/ledger/rejected';
+import { listRejected } from '../../src/ledger/record/rejected';
 import { MAX_MESSAGE_BYTES, MAX_UPLOAD_BYTES } from '../../src/protocol/limits';
 import { listen, tokenOf } from '../../src/receivers/http';
 import { readHookFaults } from '../../src/store/hook-log';
+import { listEntries } from '../../src/store/inbox';
 import { readUpload } from '../../src/store/uploads';
 import { Story } from '../ledger/story';
 import { event, fileChanged, intercept, observe } from '../protocol/examples';

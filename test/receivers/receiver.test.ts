@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listEntries } from '../../src/inbox/inbox';
-import { listRejected } from '../../src/ledger/rejected';
+import { listRejected } from '../../src/ledger/record/rejected';
 import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../../src/protocol/kept-arguments';
 import { MOST_REJECTED } from '../../src/protocol/limits';
 import { readOneMessage } from '../../src/protocol/read-stream';
@@ -10,6 +9,7 @@ import { MAX_BACKLOG_BYTES } from '../../src/receivers/backlog';
 import { essentialsOf } from '../../src/receivers/essentials';
 import { MAX_HISTORY_BYTES, Receiver } from '../../src/receivers/receiver';
 import { readHookFaults } from '../../src/store/hook-log';
+import { listEntries } from '../../src/store/inbox';
 import { saveUpload } from '../../src/store/uploads';
 import { declare, Events, Story } from '../ledger/story';
 import { check, event, fileChanged, intercept, observe, problemsIn, TYPES } from '../protocol/examples';

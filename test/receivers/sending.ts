@@ -4,8 +4,8 @@ import { createHash } from 'node:crypto';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
-import { listEntries, readEntry } from '../../src/inbox/inbox';
 import { listen, tokenOf } from '../../src/receivers/http';
+import { listEntries, readEntry } from '../../src/store/inbox';
 import { built } from '../support/repository';
 
 export const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MIGRATIONS } from '../../src/ledger/migrations';
+import { MIGRATIONS } from '../../src/ledger/database/migrations';
 import { cliJson } from '../support/cli';
 import { answerTo, copyOf, RELEASED } from './answers';
 

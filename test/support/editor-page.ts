@@ -12,8 +12,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { vsix } from '../../scripts/lib/project.mjs';
-import { eventually } from '../editor/support/eventually';
-import { startBrowserEditor, type ServerOptions } from './browser-editor';
+import { eventually } from '../e2e/editor/support/eventually';
+import { type ServerOptions, startBrowserEditor } from './browser-editor';
 import { repository } from './repository';
 import type { Sandbox } from './sandbox';
 

@@ -1,8 +1,8 @@
 // Runs inside the extension host. It reports through files, which works alike in both editors.
 
+import Mocha from 'mocha';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { format } from 'node:util';
-import Mocha from 'mocha';
 
 export interface SuitePlan {
   tests: string;

@@ -26,7 +26,7 @@ import { sandbox, type Sandbox } from './sandbox';
 const LONGEST_SILENCE_MS = 300_000;
 
 function allTestFiles(): string[] {
-  const folder = join(repository, 'test', 'editor');
+  const folder = join(repository, 'test', 'e2e', 'editor');
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   return names
     .filter((name) => name.endsWith('.test.ts'))
@@ -37,7 +37,7 @@ function allTestFiles(): string[] {
 /** Returns the module that the editor loads. */
 async function bundleSuite(files: string[], plan: Omit<SuitePlan, 'tests'>): Promise<string> {
   // Inside the checkout, the tests share the extension's `vscode` object and find node_modules.
-  // Two levels down, `__dirname` leads to the root as it does from test/editor.
+  // Two levels down, `__dirname` leads to the root as it does from test/support.
   mkdirSync(join(repository, '.cache'), { recursive: true });
   const folder = mkdtempSync(join(repository, '.cache', 'editor-suite-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bash, read, runClaude, write } from '../../../test/agents/support/claude';
+import { bash, read, runClaude, write } from '../../../test/e2e/agents/support/claude';
 import { cliJson } from '../../../test/support/cli';
 import { built, repository } from '../../../test/support/repository';
 import { sandbox } from '../../../test/support/sandbox';

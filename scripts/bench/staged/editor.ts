@@ -1,13 +1,13 @@
 // Runs inside the extension host, with both views open.
 import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { openSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
-import * as vscode from 'vscode';
-import { eventually } from '../../../test/editor/support/eventually';
+import { eventually } from '../../../test/e2e/editor/support/eventually';
 import {
   access,
   closeTabs,
@@ -16,7 +16,7 @@ import {
   rowAt,
   run,
   runAndAccept,
-} from '../../../test/editor/support/window';
+} from '../../../test/e2e/editor/support/window';
 import { built, repository } from '../../../test/support/repository';
 import { type Figure, megabytes, ms } from '../report';
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Node } from 'jsonc-parser';
 import { emptyOnesOf, prune } from '../setup/hook-entries';
-import { childrenOf, memberOf, type JsonDocument } from '../setup/json-document';
+import { childrenOf, type JsonDocument, memberOf } from '../setup/json-document';
 import type { SettingsEdits } from '../setup/settings-registration';
 
 const VERSION = 'draft';

@@ -1,7 +1,7 @@
 import type { SessionExtension } from '../../protocol/extensions';
-import { sessionEnded, SETTLE_OWN_CALLS, triggerOf, TURN_COMPLETED } from '../common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { sessionEnded, SETTLE_OWN_CALLS, triggerOf, TURN_COMPLETED } from '../kit/common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { markShells } from './shell-marker';
 import { batchEnded, callEnded, callStarted } from './tools';

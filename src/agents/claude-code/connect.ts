@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { namesIfPresent } from '../agent-files';
+import { namesIfPresent } from '../kit/agent-files';
 import type { Connector, Machine } from '../setup/connector';
 import {
   enclosedCommand,

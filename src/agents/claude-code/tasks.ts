@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
-import type { Signal } from '../signal';
+import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import type { Signal } from '../kit/signal';
 
 export const TASK_TOOLS = ['TaskCreate', 'TaskUpdate'];
 

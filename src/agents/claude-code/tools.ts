@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { type Fields, fieldsOf, listOf, requiredText, textOf } from '../payload';
-import type { Call, CallOutcome, Signal, Subagent } from '../signal';
+import { type Fields, fieldsOf, listOf, requiredText, textOf } from '../kit/payload';
+import type { Call, CallOutcome, Signal, Subagent } from '../kit/signal';
 import { TASK_TOOLS, taskChanged } from './tasks';
 
 /** They read, wait, plan or talk. None of them writes in the project. */

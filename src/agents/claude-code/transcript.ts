@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { SessionExtension } from '../../protocol/extensions';
-import { readIfPresent } from '../agent-files';
-import { findLast, parseRow } from '../json-rows';
-import { fieldsOf, textOf } from '../payload';
-import type { Subagent, SubagentLink } from '../signal';
+import { readIfPresent } from '../kit/agent-files';
+import { findLast, parseRow } from '../kit/json-rows';
+import { fieldsOf, textOf } from '../kit/payload';
+import type { Subagent, SubagentLink } from '../kit/signal';
 
 const TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024;
 const META_BYTES = 64 * 1024;

@@ -1,9 +1,9 @@
-import { agentPrefix, type OpenCall, openCallsUnder, sessionPrefix } from '../../capture/open-calls';
 import type { SessionExtension } from '../../protocol/extensions';
+import { agentPrefix, type OpenCall, openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
-import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../kit/common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { recall, remember } from './notes';
 import { codexProcess } from './process';

@@ -1,6 +1,6 @@
 /** Codex runs a hook only once the user has approved it. We read that decision, and never make it. */
 import { createHash } from 'node:crypto';
-import { type Fields, fieldsOf, listOf } from '../payload';
+import { type Fields, fieldsOf, listOf } from '../kit/payload';
 import type { Approval } from '../setup/connector';
 import type { HookEntries } from '../setup/hook-entries';
 import { readSettings } from '../setup/settings-file';

@@ -1,6 +1,6 @@
 import { parse, TomlError } from 'smol-toml';
-import { Refusal } from '../../refusal';
-import type { Fields } from '../payload';
+import { Refusal } from '../../model/refusal';
+import type { Fields } from '../kit/payload';
 import { readSettings } from '../setup/settings-file';
 
 /** We never write `config.toml`, so a problem with it keeps nobody from connecting or disconnecting. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { realPathOf } from '../../capture/real-path';
-import { fieldsOf } from '../payload';
+import { fieldsOf } from '../kit/payload';
 import type { Connector, Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, isHookCommand, posixCommand, powershellCommand } from '../setup/hook-command';
 import type { HookEntries, Subscription } from '../setup/hook-entries';

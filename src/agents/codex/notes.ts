@@ -1,8 +1,8 @@
 /** What one event says of a thread and a later one does not. */
-import { shortHash } from '../../capture/short-hash';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { textOf } from '../payload';
+import { shortHash } from '../../text/short-hash';
+import { textOf } from '../kit/payload';
 
 type Topic = 'folder' | 'rollout';
 

@@ -3,9 +3,9 @@
  * `--ephemeral`, and moves when the thread is archived, so recording goes on without it.
  */
 import { join } from 'node:path';
-import { readIfPresent } from '../agent-files';
-import { findLast, headRows } from '../json-rows';
-import { type Fields, fieldsOf, textOf } from '../payload';
+import { readIfPresent } from '../kit/agent-files';
+import { findLast, headRows } from '../kit/json-rows';
+import { type Fields, fieldsOf, textOf } from '../kit/payload';
 
 /** The first row also holds the model's instructions. */
 const HEADER_BYTES = 512 * 1024;

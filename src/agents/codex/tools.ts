@@ -1,7 +1,7 @@
-import { parseRow } from '../json-rows';
-import { patchCall } from '../patch-paths';
-import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
-import type { Call, CallOutcome, Signal, Subagent } from '../signal';
+import { parseRow } from '../kit/json-rows';
+import { patchCall } from '../kit/patch-paths';
+import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
+import type { Call, CallOutcome, Signal, Subagent } from '../kit/signal';
 import type { Rollout } from './rollout';
 
 export const SHELL = 'Bash';

@@ -1,9 +1,9 @@
 /** Copilot CLI's payloads in their PascalCase dialect, from our own hooks file or through Claude Code's project hooks. */
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
-import { ABANDON_CALLS, sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report, Signal } from '../signal';
+import { ABANDON_CALLS, sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report, Signal } from '../kit/signal';
 import { backgroundNotified } from './background';
 import { forkOf, noteFirstPrompt, titleOf } from './labels';
 import { SessionFolder } from './session-folder';

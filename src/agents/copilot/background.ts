@@ -1,8 +1,8 @@
 /** Commands that outlast their call. Only the last line of a tool's answer tells of them, by the id of their shell. */
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { textOf } from '../payload';
-import type { Signal } from '../signal';
+import { textOf } from '../kit/payload';
+import type { Signal } from '../kit/signal';
 import { noteName } from './speaker';
 
 const RUNNING =

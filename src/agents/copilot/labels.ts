@@ -1,7 +1,7 @@
-import { shortHash } from '../../capture/short-hash';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { textOf } from '../payload';
+import { shortHash } from '../../text/short-hash';
+import { textOf } from '../kit/payload';
 import type { SessionFolder } from './session-folder';
 import { noteName } from './speaker';
 

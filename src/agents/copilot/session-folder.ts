@@ -1,9 +1,9 @@
 /** What Copilot keeps in `session-state/<id>/`. These are its internal files: recording goes on without them. */
 import { basename, join } from 'node:path';
-import { markProcess } from '../../capture/process-mark';
-import { homeOf, namesIfPresent, readIfPresent } from '../agent-files';
-import { parseRow } from '../json-rows';
-import { type Fields, fieldsOf, textOf } from '../payload';
+import { markProcess } from '../../store/process-mark';
+import { homeOf, namesIfPresent, readIfPresent } from '../kit/agent-files';
+import { parseRow } from '../kit/json-rows';
+import { type Fields, fieldsOf, textOf } from '../kit/payload';
 import { copilotFolder } from './hooks-file';
 
 const TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024;

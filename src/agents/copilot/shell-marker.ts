@@ -1,6 +1,6 @@
-import { openCallsUnder } from '../../capture/open-calls';
+import { openCallsUnder } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
-import { fieldsOf } from '../payload';
+import { fieldsOf } from '../kit/payload';
 import type { ShellMarker } from '../shell-markers';
 import { SessionFolder } from './session-folder';
 import { SOURCE } from './speaker';

@@ -1,11 +1,11 @@
 /** Whose event it is, and in which turn. A subagent's events name its parent but not its root, and none names a turn. */
 import { basename, dirname } from 'node:path';
-import { shortHash } from '../../capture/short-hash';
 import { uniqueName } from '../../store/atomic-file';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
-import type { Subagent } from '../signal';
+import { shortHash } from '../../text/short-hash';
+import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import type { Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 
 export const SOURCE = SOURCES.copilot;

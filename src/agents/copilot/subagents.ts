@@ -1,8 +1,8 @@
 /** What only the transcript knows of a subagent: its title, and the call that started it. */
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { textOf } from '../payload';
-import type { SubagentLink } from '../signal';
+import { textOf } from '../kit/payload';
+import type { SubagentLink } from '../kit/signal';
 import type { SessionFolder } from './session-folder';
 import { knownSubagent, noteName, type Speaker } from './speaker';
 import { callSignature, spawnCallId } from './tools';

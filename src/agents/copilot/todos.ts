@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTail } from '../../capture/regular-file';
-import { Refusal } from '../../refusal';
-import type { Signal } from '../signal';
+import { Refusal } from '../../model/refusal';
+import type { Signal } from '../kit/signal';
 import type { SessionFolder } from './session-folder';
 import { readTable } from './sqlite-table';
 

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
-import { agentPrefix, openCallsUnder, type Origin } from '../../capture/open-calls';
-import { shortHash } from '../../capture/short-hash';
+import { agentPrefix, openCallsUnder, type Origin } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
-import { type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../pairing';
-import { pathsOfPatch } from '../patch-paths';
-import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../payload';
-import type { Call, Signal } from '../signal';
+import { shortHash } from '../../text/short-hash';
+import { type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../kit/pairing';
+import { pathsOfPatch } from '../kit/patch-paths';
+import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import type { Call, Signal } from '../kit/signal';
 import { backgroundEnded, goesOn } from './background';
 import { SOURCE, type Speaker } from './speaker';
 

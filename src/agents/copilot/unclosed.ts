@@ -1,8 +1,8 @@
 /** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
-import { type OpenCall, openCallsUnder, sessionPrefix } from '../../capture/open-calls';
+import { type OpenCall, openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
-import { hasSignature } from '../pairing';
-import { fieldsOf, listOf, textOf } from '../payload';
+import { hasSignature } from '../kit/pairing';
+import { fieldsOf, listOf, textOf } from '../kit/payload';
 import type { Row, SessionFolder } from './session-folder';
 import type { Speaker } from './speaker';
 import { callSignature, originOf } from './tools';

@@ -1,8 +1,8 @@
-import { homeOf } from '../agent-files';
-import { sessionEnded, SETTLE_OWN_CALLS } from '../common-signals';
-import { isFirstDelivery } from '../first-delivery';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report, ReportedSession, Signal } from '../signal';
+import { homeOf } from '../kit/agent-files';
+import { sessionEnded, SETTLE_OWN_CALLS } from '../kit/common-signals';
+import { isFirstDelivery } from '../kit/first-delivery';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report, ReportedSession, Signal } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { type Family, noteRoot, placeCaller, subagentStopped, turnStopped } from './subagents';
 import { callSignals, isFromEditor, nativePath } from './tools';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { namesIfPresent } from '../agent-files';
+import { namesIfPresent } from '../kit/agent-files';
 import type { Connector, Machine } from '../setup/connector';
 import { enclosedCommand, HOOK_TIMEOUT_SECONDS, isEnclosedCommand } from '../setup/hook-command';
 import { allBut } from '../setup/matcher';

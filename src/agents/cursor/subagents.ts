@@ -1,11 +1,11 @@
 /** A subagent is a conversation of its own, whose payloads name no parent. It is attached once the disk does. */
-import { shortHash } from '../../capture/short-hash';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { modifiedAt } from '../agent-files';
-import { SETTLE_ALL_CALLS, TURN_COMPLETED } from '../common-signals';
-import { type Fields, textOf } from '../payload';
-import type { Report, Signal } from '../signal';
+import { shortHash } from '../../text/short-hash';
+import { modifiedAt } from '../kit/agent-files';
+import { SETTLE_ALL_CALLS, TURN_COMPLETED } from '../kit/common-signals';
+import { type Fields, textOf } from '../kit/payload';
+import type { Report, Signal } from '../kit/signal';
 import { childAt, childrenOf, type ChildTranscript, findChild, taskOf } from './transcripts';
 
 /** What earlier hook runs found out about a conversation. */

@@ -1,8 +1,8 @@
 import { isAbsolute, resolve } from 'node:path';
-import { shortHash } from '../../capture/short-hash';
-import { Refusal } from '../../refusal';
-import { type Fields, fieldsOf, requiredText, textOf } from '../payload';
-import type { Call, Signal } from '../signal';
+import { Refusal } from '../../model/refusal';
+import { shortHash } from '../../text/short-hash';
+import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import type { Call, Signal } from '../kit/signal';
 
 /** They read, wait, plan or talk. None of them writes in the project. */
 // prettier-ignore

@@ -1,8 +1,8 @@
 /** Only the place of a subagent's transcript names its parent: `<parent>/subagents/<child>.jsonl`. */
 import { basename, join } from 'node:path';
-import { modifiedAt, namesIfPresent } from '../agent-files';
-import { headRows } from '../json-rows';
-import { fieldsOf, listOf, textOf } from '../payload';
+import { modifiedAt, namesIfPresent } from '../kit/agent-files';
+import { headRows } from '../kit/json-rows';
+import { fieldsOf, listOf, textOf } from '../kit/payload';
 
 const EXTENSION = '.jsonl';
 const MAX_CONVERSATIONS = 2000;

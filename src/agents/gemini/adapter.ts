@@ -1,7 +1,7 @@
 import { uniqueName } from '../../store/atomic-file';
-import { ABANDON_CALLS, sessionEnded, TURN_COMPLETED } from '../common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report } from '../signal';
+import { ABANDON_CALLS, sessionEnded, TURN_COMPLETED } from '../kit/common-signals';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report } from '../kit/signal';
 import { PID_VARIABLE, recall, remember, report, type Session } from './session';
 import { settleCalls } from './settling';
 import { finishedSubagents } from './subagents';

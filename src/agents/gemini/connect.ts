@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { Refusal } from '../../refusal';
-import { type Fields, fieldsOf } from '../payload';
+import { Refusal } from '../../model/refusal';
+import { type Fields, fieldsOf } from '../kit/payload';
 import type { Connector, Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, posixCommand, powershellCommand } from '../setup/hook-command';
 import { allBut } from '../setup/matcher';

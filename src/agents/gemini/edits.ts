@@ -2,7 +2,7 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { EditAccount } from '../../capture/edit-account';
-import { type Fields, fieldsOf, requiredText, textOf, withLf } from '../payload';
+import { type Fields, fieldsOf, requiredText, textOf, withLf } from '../kit/payload';
 import { textIn } from './transcript';
 
 /** Gemini searches 50 folders, not counting those that it ignores. */

@@ -1,7 +1,7 @@
-import { type OpenCall, openCallsUnder, sessionPrefix } from '../../capture/open-calls';
 import { readNote, writeNote } from '../../store/notes';
+import { type OpenCall, openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
-import type { Report, Signal } from '../signal';
+import type { Report, Signal } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { subagentTranscript } from './transcript';
 

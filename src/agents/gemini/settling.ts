@@ -1,10 +1,10 @@
 /** A denied call gets no AfterTool, and a background command no word of its end. */
-import type { OpenCall } from '../../capture/open-calls';
-import { isGone, markProcess } from '../../capture/process-mark';
-import { shortHash } from '../../capture/short-hash';
-import { agentOf, hasSignature } from '../pairing';
-import type { Fields } from '../payload';
-import type { Report, Signal } from '../signal';
+import type { OpenCall } from '../../store/open-calls';
+import { isGone, markProcess } from '../../store/process-mark';
+import { shortHash } from '../../text/short-hash';
+import { agentOf, hasSignature } from '../kit/pairing';
+import type { Fields } from '../kit/payload';
+import type { Report, Signal } from '../kit/signal';
 import { openCalls, recall, remember, report, type Session, transcriptOf } from './session';
 import { signatureOfRow } from './subagents';
 import { findBatch } from './transcript';

@@ -1,8 +1,8 @@
 /** A subagent's hooks look like the root's. Only the transcripts tell whose call it is. */
-import { shortHash } from '../../capture/short-hash';
-import { signatureOf } from '../pairing';
-import { type Fields, fieldsOf, textOf } from '../payload';
-import type { Report, Signal } from '../signal';
+import { shortHash } from '../../text/short-hash';
+import { signatureOf } from '../kit/pairing';
+import { type Fields, fieldsOf, textOf } from '../kit/payload';
+import type { Report, Signal } from '../kit/signal';
 import { recall, remember, report, type Session, transcriptOf } from './session';
 import { type Batch, findBatch, firstPrompt, subagentsActiveSince } from './transcript';
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { TURN_COMPLETED } from '../common-signals';
-import { agentOf, type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../pairing';
-import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
-import type { Call, CallOutcome, Report, Signal, Todo } from '../signal';
+import { TURN_COMPLETED } from '../kit/common-signals';
+import { agentOf, type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../kit/pairing';
+import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
+import type { Call, CallOutcome, Report, Signal, Todo } from '../kit/signal';
 import { accountOf, candidatePaths } from './edits';
 import { openCalls, report, type Session } from './session';
 import { noteBackground } from './settling';

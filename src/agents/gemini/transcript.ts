@@ -1,8 +1,8 @@
 /** Gemini's transcripts: a header, then messages, of which a later line replaces an earlier one with the same id. */
 import { basename, dirname, join, resolve } from 'node:path';
-import { modifiedAt, namesIfPresent, readIfPresent } from '../agent-files';
-import { findLast, headRows } from '../json-rows';
-import { type Fields, fieldsOf, textOf } from '../payload';
+import { modifiedAt, namesIfPresent, readIfPresent } from '../kit/agent-files';
+import { findLast, headRows } from '../kit/json-rows';
+import { type Fields, fieldsOf, textOf } from '../kit/payload';
 
 const TAIL_BYTES = 8 * 1024 * 1024;
 const HEAD_BYTES = 256 * 1024;

@@ -3,11 +3,11 @@
  * of format 1 means is fixed for good.
  */
 import { parse } from 'node:path';
+import { Refusal } from '../../model/refusal';
 import type { SessionExtension } from '../../protocol/extensions';
-import { Refusal } from '../../refusal';
 import type { Store } from '../../store/paths';
-import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report, Signal, Todo } from '../signal';
+import { changedPayload, type Fields, fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report, Signal, Todo } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { archiveChange, factsOf, isFork, type Place, placeOf } from './sessions';
 import { callBrokeOff, callOf, callReturned } from './tools';

@@ -1,10 +1,10 @@
 /** OpenCode gives every subagent a session of its own. The plugin sends each with its ancestors. */
-import { shortHash } from '../../capture/short-hash';
 import type { SessionExtension } from '../../protocol/extensions';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
-import { type Fields, listOf, requiredText, textOf } from '../payload';
-import type { Subagent } from '../signal';
+import { shortHash } from '../../text/short-hash';
+import { type Fields, listOf, requiredText, textOf } from '../kit/payload';
+import type { Subagent } from '../kit/signal';
 
 const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
 const SUBAGENT_SUFFIX = / \(@[^()]+ subagent\)$/;

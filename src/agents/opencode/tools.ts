@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { pathsOfPatch } from '../patch-paths';
-import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../payload';
-import type { Call, CallOutcome, Signal } from '../signal';
+import { pathsOfPatch } from '../kit/patch-paths';
+import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import type { Call, CallOutcome, Signal } from '../kit/signal';
 
 const REFUSAL_TEXT = /^The user (rejected permission|has specified a rule)/;
 const ABORT_TEXT = /^(Tool execution aborted|Cancelled)$/;

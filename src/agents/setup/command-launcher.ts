@@ -1,7 +1,7 @@
 /** The `agent-lineage` command for those who have only the extension. It runs on the editor's own runtime. */
 import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { Refusal } from '../../refusal';
+import { Refusal } from '../../model/refusal';
 import { writeAtomically } from '../../store/atomic-file';
 import type { Machine } from './connector';
 import { quoteForPosix } from './hook-command';

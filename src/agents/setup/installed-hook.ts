@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version as ownVersion } from '../../../package.json';
-import { messageOf, Refusal } from '../../refusal';
+import { messageOf, Refusal } from '../../model/refusal';
 import { writeAtomically } from '../../store/atomic-file';
 import { makePrivateFolder, type Store } from '../../store/paths';
 import type { Machine } from './connector';

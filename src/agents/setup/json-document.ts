@@ -1,5 +1,5 @@
 import { applyEdits, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { Refusal } from '../../refusal';
+import { Refusal } from '../../model/refusal';
 
 /**
  * A strict JSON object with its exact text. Edits return a new document and touch no other character, and

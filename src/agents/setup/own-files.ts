@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { Refusal } from '../../refusal';
+import { Refusal } from '../../model/refusal';
 import type { Store } from '../../store/paths';
 import type { Registration } from './connector';
 import { deleteOwnFile, isLink, readSettings, removeFolderIfEmpty, writeSettings } from './settings-file';

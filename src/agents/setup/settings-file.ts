@@ -11,7 +11,7 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { codeOf, messageOf, Refusal } from '../../refusal';
+import { codeOf, messageOf, Refusal } from '../../model/refusal';
 import { writeAtomically } from '../../store/atomic-file';
 import { makePrivateFolder } from '../../store/paths';
 

@@ -1,8 +1,8 @@
 import type { Store } from '../../store/paths';
-import { SETTLE_OWN_CALLS, TURN_COMPLETED } from '../common-signals';
-import { isFirstDelivery } from '../first-delivery';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../payload';
-import type { AdapterContext, Report, Signal, Subagent } from '../signal';
+import { SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
+import { isFirstDelivery } from '../kit/first-delivery';
+import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { recall, remember } from './notes';
 import { asSubagent, isSubagentTask, spawnEnded, spawnStarted, subagentStarted } from './subagents';

@@ -1,7 +1,7 @@
 /** What VS Code's payloads leave out. Hooks of parallel subagents overlap, so each fact has a note of its own. */
-import { shortHash } from '../../capture/short-hash';
 import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
+import { shortHash } from '../../text/short-hash';
 
 interface Facts {
   /** By session: the current turn, or null before the first. */

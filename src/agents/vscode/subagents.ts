@@ -3,7 +3,7 @@
  * unless it reports under a session id of its own.
  */
 import type { Store } from '../../store/paths';
-import type { Call, Report, Signal, Subagent } from '../signal';
+import type { Call, Report, Signal, Subagent } from '../kit/signal';
 import { recall, remember, type Spawn } from './notes';
 
 type SpawnCall = Extract<Call, { kind: 'spawn' }>;

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { patchCall } from '../patch-paths';
-import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../payload';
-import type { Call, Signal } from '../signal';
+import { patchCall } from '../kit/patch-paths';
+import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
+import type { Call, Signal } from '../kit/signal';
 
 const TODO_TOOL = 'manage_todo_list';
 

@@ -1,13 +1,13 @@
 /** The "before" of a call that may write anywhere. It copies only what git cannot give back. */
 import { mkdirSync, utimesSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { codeOf } from '../../refusal';
-import { snapshotFolder } from '../snapshot-folders';
-import { Gap, type Area, type FolderRules } from './area';
+import { codeOf } from '../../model/refusal';
+import { type Area, type FolderRules, Gap } from './area';
 import { Git, GitUnusable, isRepository } from './git';
 import { markLogs } from './git-operations';
 import { keepFiles } from './kept-files';
-import { checkCount, isUnder, listByWalking, listWithGit, nameWithin, type Listing } from './listing';
+import { checkCount, isUnder, listByWalking, type Listing, listWithGit, nameWithin } from './listing';
+import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
 
 export interface FolderWatch {

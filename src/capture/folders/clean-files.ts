@@ -6,7 +6,7 @@ import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
 import type { GitMark } from './area';
 import { asArguments, type Git, type TreeFile } from './git';
-import { withCrlf, type Allowance, type State } from './state';
+import { type Allowance, type State, withCrlf } from './state';
 
 const MODES: Record<string, FileMode> = { '100644': 'file', '100755': 'executable', '120000': 'symlink' };
 

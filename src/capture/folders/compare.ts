@@ -1,16 +1,16 @@
 /** What changed in one area since a call began. */
 import { join } from 'node:path';
-import { snapshotFolder } from '../snapshot-folders';
-import { checkTime, Gap, type Area, type FolderRules, type GitMark } from './area';
+import { type Area, checkTime, type FolderRules, Gap, type GitMark } from './area';
 import { recoverCleanFiles } from './clean-files';
-import { diskReader, isUntouched, readDiskFile, type DiskFile } from './disk-file';
+import { type DiskFile, diskReader, isUntouched, readDiskFile } from './disk-file';
 import { Git, GitUnusable, isRepository } from './git';
 import { firstCommitVisited, withGitOperations } from './git-operations';
-import { readKept, readManifest, type KeptFile, type Manifest } from './kept-files';
-import { readGitSettings, type GitSettings } from './git-settings';
-import { checkCount, isUnder, listByWalking, listWithGit, type Listing } from './listing';
+import { type GitSettings, readGitSettings } from './git-settings';
+import { type KeptFile, type Manifest, readKept, readManifest } from './kept-files';
+import { checkCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import type { SecretFile } from './secret-copies';
-import { isSameState, type Allowance, type State, type Step } from './state';
+import { snapshotFolder } from './snapshots';
+import { type Allowance, isSameState, type State, type Step } from './state';
 import { modesOf, surveyAfterCall } from './survey';
 
 /** What the areas of one comparison share. */

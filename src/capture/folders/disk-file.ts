@@ -1,11 +1,11 @@
 /** One path in a watched folder. A symlink is its target text and is never followed. */
-import { lstatSync, readlinkSync, type BigIntStats } from 'node:fs';
+import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { codeOf } from '../../model/refusal';
 import type { FileMode, UnknownReason } from '../../protocol/extensions';
-import { codeOf } from '../../refusal';
+import { fingerprintOf, modeOf } from '../read-file';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
-import { fingerprintOf, modeOf } from '../snapshot';
 import type { FolderRules } from './area';
 
 export interface DiskFile {

@@ -1,10 +1,10 @@
 /** The "after" of a call that may write anywhere. */
 import { join } from 'node:path';
-import { shortHash } from '../short-hash';
-import type { FoundChange } from '../watch';
+import { shortHash } from '../../text/short-hash';
+import type { FoundChange } from '../watch-paths';
 import type { FolderRules } from './area';
-import { gapOf, type FolderWatch } from './begin';
-import { compareArea, compareNewRepository, type AreaChanges, type Comparison } from './compare';
+import { type FolderWatch, gapOf } from './begin';
+import { type AreaChanges, compareArea, compareNewRepository, type Comparison } from './compare';
 import { Git, isRepository } from './git';
 import { isCopyOfSecret } from './secret-copies';
 import { Allowance, bytesIn, isSameState, sideOf, type State, type Step } from './state';

@@ -6,7 +6,7 @@ import type { GitMark } from './area';
 import { readTreeFiles } from './clean-files';
 import type { Git, TreeFile } from './git';
 import { filteredFiles } from './git-settings';
-import { bytesIn, withCrlf, type Allowance, type State, type Step } from './state';
+import { type Allowance, bytesIn, type State, type Step, withCrlf } from './state';
 
 interface Operation {
   name: string;

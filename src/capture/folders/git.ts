@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf } from '../../refusal';
-import { checkTime, outOfTime, type FolderRules } from './area';
+import { codeOf } from '../../model/refusal';
+import { checkTime, type FolderRules, outOfTime } from './area';
 
 /** Git is not installed, or does not accept the folder as a repository. */
 export class GitUnusable extends Error {}

@@ -9,10 +9,10 @@ import { closeSync, existsSync, openSync, readSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import type { UnknownReason } from '../../protocol/extensions';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
-import { readJson } from '../json-file';
-import { shortHash } from '../short-hash';
+import { readJson } from '../../store/json-file';
+import { shortHash } from '../../text/short-hash';
 import { checkTime, type FolderRules } from './area';
-import { diskReader, isSettled, isUntouched, readDiskFile, type DiskFile } from './disk-file';
+import { type DiskFile, diskReader, isSettled, isUntouched, readDiskFile } from './disk-file';
 import type { Listing } from './listing';
 import { isCopyOfSecret, type SecretFile } from './secret-copies';
 

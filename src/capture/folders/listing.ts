@@ -1,9 +1,9 @@
 /** The files of an area that we have to look at ourselves. Names are relative and use `/`. */
-import { readdirSync, readFileSync, type Dirent } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Ignore } from 'ignore';
-import { checkTime, Gap, MOST_FILES, type FolderRules } from './area';
-import { isRepository, type Git } from './git';
+import { checkTime, type FolderRules, Gap, MOST_FILES } from './area';
+import { type Git, isRepository } from './git';
 
 export interface Listing {
   names: string[];

@@ -3,10 +3,10 @@ import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync
 import { join, resolve } from 'node:path';
 import type { FileMode } from '../../protocol/extensions';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
-import { readJson } from '../json-file';
+import { readJson } from '../../store/json-file';
 import { diskReader, readDiskFile } from './disk-file';
 import type { Git } from './git';
-import { filteredFiles, readGitSettings, type GitSettings } from './git-settings';
+import { filteredFiles, type GitSettings, readGitSettings } from './git-settings';
 
 export interface Survey {
   /** The files it was made from, and their state then. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type AgentCheckup, checkAgents, describeCheckup } from '../../agents/checkup';
 import type { Machine } from '../../agents/connectors';
-import { messageOf } from '../../refusal';
+import { messageOf } from '../../model/refusal';
 import type { LiveLedger } from '../live/live-ledger';
 import { type Html, html } from '../pages/html';
 import type { Pages } from '../pages/pages';

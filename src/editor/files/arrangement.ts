@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Host } from '../host';
-import type { Scope } from '../tree/scope';
+import type { Scope } from '../tree/view-context';
 
 export interface Arrangement {
   grouping: 'file' | 'turn' | 'session';

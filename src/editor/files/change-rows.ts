@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Origin, UnknownChange } from '../../ledger/model';
-import type { Change } from '../../review/model';
-import type { Selection } from '../../service/selection';
+import type { Selection } from '../../changes/selection';
+import type { Change } from '../../model/changed-file';
+import type { Origin, UnknownChange } from '../../model/receipt';
+import { type Comparison, openCommand } from '../diffs/open';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
-import { type Comparison, openCommand } from '../snapshots/open';
 import { contextOf, type Row, type RowItem } from '../tree/row';
-import type { Scope } from '../tree/scope';
+import type { Scope } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
   fullTime,

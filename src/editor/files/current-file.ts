@@ -1,14 +1,14 @@
 /** The commands that lead from a row or a snapshot to the file as it is today. */
-import { basename, isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import type { EvidenceKey } from '../../ledger/model';
-import { Refusal } from '../../refusal';
-import { UNKNOWN_REASONS } from '../../review/wording';
+import { basename, isAbsolute } from 'node:path';
+import { UNKNOWN_REASONS } from '../../changes/wording';
+import type { EvidenceKey } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
+import { shownSnapshot } from '../diffs/tabs';
+import { toSnapshotUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
-import { shownSnapshot } from '../snapshots/tabs';
-import { toSnapshotUri } from '../snapshots/uri';
 import { Workspace } from '../workspace';
 import { ChangeRow } from './change-rows';
 import { FolderRow } from './file-list';

@@ -1,13 +1,13 @@
 /** The diffs that a click on a row does not open. */
 import * as vscode from 'vscode';
-import { Refusal } from '../../refusal';
+import { Refusal } from '../../model/refusal';
+import { MOST_FILES, openAll } from '../diffs/multi-diff';
+import { openComparison } from '../diffs/open';
+import { allTabs, shownSnapshot } from '../diffs/tabs';
+import { toSnapshotUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { selectionCommands } from '../sessions/choose';
-import { MOST_FILES, openAll } from '../snapshots/multi-diff';
-import { openComparison } from '../snapshots/open';
-import { allTabs, shownSnapshot } from '../snapshots/tabs';
-import { toSnapshotUri } from '../snapshots/uri';
 import { comparisonOf, FileRow, OWN_LINES, WITH_OTHERS } from './file-row';
 
 export function registerDiffs(host: Host, ledger: LiveLedger): void {

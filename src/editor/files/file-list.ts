@@ -1,12 +1,12 @@
 /** One owner's files, as a list or in folders. */
 import * as vscode from 'vscode';
-import type { Totals } from '../../review/model';
-import type { FileGroup } from '../../service/file-groups';
-import type { ChangedFolder, Level } from '../../service/folders';
-import type { Selection } from '../../service/selection';
+import type { ChangedFolder, Level } from '../../changes/files/folder-tree';
+import type { FileGroup } from '../../changes/files/live-and-imported';
+import type { Selection } from '../../changes/selection';
+import type { Totals } from '../../model/changed-file';
 import { dotted, lines } from '../plain-text';
 import type { Paging, Row, RowItem } from '../tree/row';
-import { PAGE_SIZES } from '../tree/scope';
+import { PAGE_SIZES } from '../tree/view-context';
 import { lineCounts, spokenLineCounts, totalsNote } from '../wording';
 import type { FilesScope } from './arrangement';
 import { FileRow, type SessionOwner } from './file-row';

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import type { Origin } from '../../ledger/model';
-import type { Change, ChangedFile } from '../../review/model';
-import { describeMixed, describeOutside } from '../../review/wording';
-import type { Part } from '../../service/scope';
-import type { Selection } from '../../service/selection';
+import type { Part } from '../../changes/scope';
+import type { Selection } from '../../changes/selection';
+import { describeMixed, describeOutside } from '../../changes/wording';
+import type { Change, ChangedFile } from '../../model/changed-file';
+import type { Origin } from '../../model/receipt';
+import { type Comparison, openCommand } from '../diffs/open';
 import { counted, dotted, lines, oneLine } from '../plain-text';
-import { type Comparison, openCommand } from '../snapshots/open';
 import { contextOf, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/scope';
+import { PAGE_SIZES, type Scope } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
   lineCounts,

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Origin } from '../../ledger/model';
-import type { GitOperation } from '../../review/model';
-import type { Selection } from '../../service/selection';
+import type { Selection } from '../../changes/selection';
+import type { GitOperation } from '../../model/changed-file';
+import type { Origin } from '../../model/receipt';
 import { clipped, counted, dotted, lines, oneLine } from '../plain-text';
 import { contextOf, labelled, NoteRow, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/scope';
+import { PAGE_SIZES, type Scope } from '../tree/view-context';
 import {
   fullTime,
   lineCounts,

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { SessionRecord } from '../../ledger/model';
-import { Refusal } from '../../refusal';
+import type { SessionRecord } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
 import type { RootSummary } from '../../service/api';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
@@ -10,18 +10,18 @@ import type { ViewFilter } from '../tree/filter';
 import { follow } from '../tree/follow';
 import { createLedgerView, type LedgerView } from '../tree/ledger-view';
 import { revealRow } from '../tree/reveal';
-import { PAGE_SIZES } from '../tree/scope';
+import { PAGE_SIZES } from '../tree/view-context';
 import { Workspace } from '../workspace';
 import { ArrangementChoice } from './arrangement';
 import { registerCurrentFile } from './current-file';
 import { registerDiffs } from './diffs';
 import { fileKey } from './file-row';
 import { IMPORTED_KEY } from './group-rows';
+import { sessionPartKey } from './grouping-rows';
 import { badgeOf, registerMarks } from './marks';
-import { sessionPartKey } from './part-rows';
+import { registerSteps } from './next-change';
 import { narrowedRows, topRows } from './root-rows';
 import { statusDecorations } from './status';
-import { registerSteps } from './steps';
 
 export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): LedgerView {
   const arrangement = new ArrangementChoice(host);

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { SessionRecord } from '../../ledger/model';
-import type { Totals } from '../../review/model';
+import type { Totals } from '../../model/changed-file';
+import type { SessionRecord } from '../../model/receipt';
 import type { RootSummary } from '../../service/api';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
 import { ActionRow, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/scope';
+import { PAGE_SIZES, type Scope } from '../tree/view-context';
 import {
   agentOf,
   forkNote,
@@ -19,7 +19,7 @@ import {
 import type { FilesScope } from './arrangement';
 import { withMoreFiles } from './file-list';
 import { FileRow, type Owner } from './file-row';
-import { groupedRows } from './part-rows';
+import { groupedRows } from './grouping-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Status } from '../../review/model';
-import { uriOf } from '../snapshots/uri';
+import type { Status } from '../../model/changed-file';
+import { uriOf } from '../diffs/uri';
 
 /** Rows have a scheme of their own, so that git's and the linters' marks for today's file stay off them. */
 const STATUS_SCHEME = 'agent-lineage-status';

@@ -1,4 +1,4 @@
-import { Refusal } from '../../refusal';
+import { Refusal } from '../../model/refusal';
 import type { HistoryImport, PastSessions } from '../../service/history';
 import { describeHistory } from '../../service/import-wording';
 import type { Host } from '../host';

@@ -1,6 +1,6 @@
-import { stat } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import { messageOf } from '../../refusal';
+import { stat } from 'node:fs/promises';
+import { messageOf } from '../../model/refusal';
 import type { Api } from '../../service/api';
 import { logFailure, reportFailure } from '../notify';
 import type { Remote, ServiceThread } from '../thread/service-thread';

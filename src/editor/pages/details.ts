@@ -1,12 +1,12 @@
-import type { CallRecord, SessionRecord, TurnRecord } from '../../ledger/model';
+import type { CallRecord, SessionRecord, TurnRecord } from '../../model/receipt';
 import type { LiveLedger } from '../live/live-ledger';
 import { counted, dotted } from '../plain-text';
 import { kindOf } from '../sessions/appearance';
 import { fullTime, modeSentence, shortTime } from '../wording';
 import type { Workspace } from '../workspace';
+import { argumentsOf, aside, outcomeOf, quoted } from './fragments';
 import { type Html, html, link } from './html';
 import type { Page } from './pages';
-import { argumentsOf, aside, outcomeOf, quoted } from './parts';
 
 const PATHS_PER_CALL = 20;
 

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import type { EvidenceKey } from '../../ledger/model';
-import { Refusal } from '../../refusal';
+import type { EvidenceKey } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
+import { fromSnapshotUri } from '../diffs/uri';
 import { ChangeRow } from '../files/change-rows';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { dotted, inert, oneLine } from '../plain-text';
 import { sessionCommands } from '../sessions/choose';
-import { fromSnapshotUri } from '../snapshots/uri';
 import { fullTime, lineCounts, OPERATIONS, originTitle } from '../wording';
 import { Workspace } from '../workspace';
 import { detailsPage } from './details';

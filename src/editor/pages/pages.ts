@@ -1,7 +1,7 @@
+import * as vscode from 'vscode';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import * as vscode from 'vscode';
-import { messageOf } from '../../refusal';
+import { messageOf } from '../../model/refusal';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { clipped, inert, oneLine } from '../plain-text';

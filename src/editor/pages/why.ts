@@ -1,11 +1,11 @@
-import type { Cause, EvidenceKey, Receipt } from '../../ledger/model';
+import type { Cause, EvidenceKey, Receipt } from '../../model/receipt';
 import type { LiveLedger } from '../live/live-ledger';
 import { membersOf, phaseOf, subjectOf } from '../sessions/plan-wording';
 import { ATTRIBUTIONS, fullTime, OPERATIONS } from '../wording';
 import type { Workspace } from '../workspace';
+import { argumentsOf, aside, code, originLink, outcomeOf, quoted } from './fragments';
 import { type Html, html } from './html';
 import type { Page } from './pages';
-import { argumentsOf, aside, code, originLink, outcomeOf, quoted } from './parts';
 
 export async function whyPage(
   { api }: LiveLedger,

@@ -1,9 +1,9 @@
 /** What file history and blame have in common: how a file is named, and how a change reads and opens. */
-import { realPathOf } from '../../capture/real-path';
 import { agentTitle } from '../../agents/connectors';
-import type { AuthoredChange } from '../../service/authorship';
+import { realPathOf } from '../../capture/real-path';
+import type { AuthoredChange } from '../../changes/file-history';
+import { openComparison } from '../diffs/open';
 import { dotted, oneLine } from '../plain-text';
-import { openComparison } from '../snapshots/open';
 import { fullTime, OPERATIONS, originTitle } from '../wording';
 
 /** The hook records where links lead, and a producer the path as it was given. */

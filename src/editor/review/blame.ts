@@ -1,12 +1,12 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { Refusal } from '../../refusal';
-import type { AuthoredChange, Blame } from '../../service/authorship';
+import { basename } from 'node:path';
+import type { AuthoredChange, Blame } from '../../changes/file-history';
+import { Refusal } from '../../model/refusal';
+import { toSnapshotUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
 import { dotted, inert, oneLine } from '../plain-text';
-import { toSnapshotUri } from '../snapshots/uri';
 import { fullTime } from '../wording';
 import { callOf, openChange, sessionOf, spellingsOf } from './authored';
 

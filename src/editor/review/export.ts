@@ -1,7 +1,7 @@
-import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
+import { dirname, join } from 'node:path';
 import { realPathOf } from '../../capture/real-path';
-import { beginSave, reportSave } from '../../hook/saves';
+import { beginSave, reportSave } from '../../recorder/person-saves';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, offer, warn } from '../notify';

@@ -1,13 +1,13 @@
-import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { Refusal } from '../../refusal';
+import { basename } from 'node:path';
+import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
+import { fromSnapshotUri } from '../diffs/uri';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
 import { dotted, inert, oneLine } from '../plain-text';
-import { fromSnapshotUri } from '../snapshots/uri';
 import { fullTime, lineCounts, OPERATIONS, remarkOf } from '../wording';
 import { callOf, openChange, sessionOf, spellingsOf } from './authored';
 

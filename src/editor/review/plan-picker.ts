@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { PlannedFile } from '../../review/revert/model';
-import { describeOutcome, isWrite } from '../../review/revert/wording';
+import { describeOutcome, isWrite } from '../../changes/revert/wording';
+import type { PlannedFile } from '../../model/revert';
 import { counted, inert, oneLine } from '../plain-text';
 import { Workspace } from '../workspace';
 

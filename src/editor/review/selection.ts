@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Selection } from '../../service/selection';
+import type { Selection } from '../../changes/selection';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { oneLine } from '../plain-text';

@@ -4,7 +4,7 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { clipped, counted, dotted, inert, lines, oneLine } from '../plain-text';
 import { follow } from '../tree/follow';
-import { PAGE_SIZES, RECHECK_MS } from '../tree/scope';
+import { PAGE_SIZES, RECHECK_MS } from '../tree/view-context';
 import { agentOf, lineCounts, spokenLineCounts, totalsNote } from '../wording';
 import { Workspace } from '../workspace';
 

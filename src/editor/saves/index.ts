@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { beginSave, reportSave, type Save } from '../../hook/saves';
+import { beginSave, reportSave, type Save } from '../../recorder/person-saves';
 import type { Host } from '../host';
 import { debounce } from '../live/debounce';
 import type { LiveLedger } from '../live/live-ledger';

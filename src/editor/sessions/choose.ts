@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { SessionRecord } from '../../ledger/model';
-import type { Selection } from '../../service/selection';
+import type { Selection } from '../../changes/selection';
+import type { SessionRecord } from '../../model/receipt';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';

@@ -3,7 +3,7 @@ import type { LiveLedger } from '../live/live-ledger';
 import type { ViewFilter } from '../tree/filter';
 import { createLedgerView, type LedgerView } from '../tree/ledger-view';
 import { revealRow } from '../tree/reveal';
-import { RECHECK_MS } from '../tree/scope';
+import { RECHECK_MS } from '../tree/view-context';
 import { sessionKey } from './appearance';
 import { sessionCommands } from './choose';
 import { registerLifecycle } from './lifecycle';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { SessionRecord } from '../../ledger/model';
-import { formatBytes } from '../../quantities';
+import type { SessionRecord } from '../../model/receipt';
+import { formatBytes } from '../../text/quantities';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { confirm, inform, warn } from '../notify';

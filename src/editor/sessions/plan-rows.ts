@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { TaskSummary } from '../../review/tasks';
+import type { TaskSummary } from '../../changes/tasks';
 import type { Plans } from '../../service/sessions';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { labelled, pageOf, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/scope';
+import { PAGE_SIZES, type Scope } from '../tree/view-context';
 import { fullTime, shortTime } from '../wording';
 import { membersOf, phaseOf, subjectOf } from './plan-wording';
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { SessionNode } from '../../service/sessions';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { labelled, NoteRow, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/scope';
+import { PAGE_SIZES, type Scope } from '../tree/view-context';
 import { forkNote, fullTime, modeSentence, shortTime } from '../wording';
 import { kindOf, sessionContext, sessionIcon, sessionKey } from './appearance';
 import { planRows } from './plan-rows';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf, Refusal } from '../../refusal';
+import { messageOf, Refusal } from '../../model/refusal';
 import { DEFAULT_SETTINGS, type Settings, updateSettings } from '../../store/settings';
 import type { Host } from '../host';
 

@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { posix } from 'node:path';
 import { describeTally } from '../../service/import-wording';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';

@@ -1,5 +1,5 @@
+import { codeOf, messageOf, Refusal } from '../../model/refusal';
 import { listen, type Listener } from '../../receivers/http';
-import { codeOf, messageOf, Refusal } from '../../refusal';
 import { logHookFault } from '../../store/hook-log';
 import type { Store } from '../../store/paths';
 

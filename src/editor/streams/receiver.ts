@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../refusal';
+import { messageOf } from '../../model/refusal';
 import type { Host } from '../host';
 import { reportFailure } from '../notify';
 import { threadFor } from '../thread/roles';

@@ -1,8 +1,8 @@
 import { LONGEST_REJECTED, MOST_REJECTED } from '../../protocol/limits';
 import type { RejectedEvent } from '../../service/streams';
+import { aside, code } from '../pages/fragments';
 import { type Html, html, link } from '../pages/html';
 import type { Page } from '../pages/pages';
-import { aside, code } from '../pages/parts';
 import { clipped, counted } from '../plain-text';
 import { fullTime } from '../wording';
 

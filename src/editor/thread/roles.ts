@@ -1,9 +1,9 @@
 import { Worker } from 'node:worker_threads';
-import type { Listening } from '../streams/listening';
 import type { Api } from '../../service/api';
 import type { checker } from '../../service/streams';
 import type { Store } from '../../store/paths';
 import type { Host } from '../host';
+import type { Listening } from '../streams/listening';
 import { ServiceThread } from './service-thread';
 
 /** Each has a thread of its own, so that neither typing nor a waiting agent queues behind the ledger. */

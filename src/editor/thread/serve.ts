@@ -1,6 +1,6 @@
 import { types } from 'node:util';
 import type { MessagePort } from 'node:worker_threads';
-import { messageOf, Refusal } from '../../refusal';
+import { messageOf, Refusal } from '../../model/refusal';
 import type { Reply, Request } from './messages';
 
 type Methods = Record<string, ((...args: unknown[]) => unknown) | undefined>;

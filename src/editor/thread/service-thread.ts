@@ -1,5 +1,5 @@
 import type { Worker } from 'node:worker_threads';
-import { messageOf, Refusal } from '../../refusal';
+import { messageOf, Refusal } from '../../model/refusal';
 import type { Reply, Request } from './messages';
 
 /** A service as seen from another thread: the same methods, each answering with a promise. */

@@ -8,7 +8,7 @@ import type { ViewFilter } from './filter';
 import { ActionRow, type Paging, type Row } from './row';
 import { RowSelection } from './row-selection';
 import { RowTree } from './row-tree';
-import type { Scope } from './scope';
+import type { Scope } from './view-context';
 
 // Welcome content is fixed in package.json, so a failure is a message with these rows under it.
 const AFTER_FAILURE = [

@@ -1,5 +1,5 @@
-import { setTimeout } from 'node:timers/promises';
 import type * as vscode from 'vscode';
+import { setTimeout } from 'node:timers/promises';
 import type { Row } from './row';
 import type { RowTree } from './row-tree';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../refusal';
+import { messageOf } from '../../model/refusal';
 import { ActionRow, NoteRow, type Paging, type Row } from './row';
 
 const TOP = '';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Origin } from '../../ledger/model';
-import type { Selection } from '../../service/selection';
+import type { Selection } from '../../changes/selection';
+import type { Origin } from '../../model/receipt';
 import { dotted } from '../plain-text';
 
 /** How a row looks. Its id comes from the tree. */

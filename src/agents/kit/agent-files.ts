@@ -1,0 +1,25 @@
+/** An agent's internal files. Recording goes on without them, so what cannot be read is empty. */
+import { readdirSync, statSync } from 'node:fs';
+import { readTail } from '../../capture/regular-file';
+
+/** As `os.homedir` finds it. Git Bash sets a HOME of its own on Windows, which agents do not use. */
+export function homeOf(env: NodeJS.ProcessEnv, platform = process.platform): string {
+  return (platform === 'win32' ? env.USERPROFILE : env.HOME) ?? '';
+}
+
+export const readIfPresent = (path: string, maxBytes: number, read = readTail): Buffer =>
+  attempt(() => read(path, maxBytes)) ?? Buffer.alloc(0);
+
+export const namesIfPresent = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
+
+/** In milliseconds. Zero for a file that is not there. */
+export const modifiedAt = (path: string): number =>
+  attempt(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,38 @@
+/** Finds things in the files of JSON rows that agents keep of their sessions. */
+import { readHead } from '../../capture/regular-file';
+import { readIfPresent } from './agent-files';
+import { type Fields, fieldsOf } from './payload';
+
+const NEWLINE = 0x0a;
+
+/** Parses only the rows that hold `marker`, newest first, until `pick` finds a value in one. */
+export function findLast<T>(
+  rows: Buffer,
+  marker: string,
+  pick: (row: Fields) => T | undefined,
+): { value: T; rowEnd: number } | undefined {
+  let unread = rows;
+  for (let hit = unread.lastIndexOf(marker); hit >= 0; hit = unread.lastIndexOf(marker)) {
+    const rowStart = unread.lastIndexOf(NEWLINE, hit) + 1;
+    const newline = unread.indexOf(NEWLINE, hit);
+    const rowEnd = newline < 0 ? unread.length : newline;
+    const value = pick(parseRow(unread.subarray(rowStart, rowEnd)));
+    if (value !== undefined) return { value, rowEnd };
+    unread = unread.subarray(0, rowStart);
+  }
+  return undefined;
+}
+
+/** A row that the tail cut, or that is still being written, says nothing. */
+export function parseRow(row: Buffer | string): Fields {
+  try {
+    return fieldsOf(JSON.parse(row.toString()));
+  } catch {
+    return {};
+  }
+}
+
+/** The first `count` rows, as far as they lie within `maxBytes`. */
+export function headRows(path: string, maxBytes: number, count: number): Fields[] {
+  return readIfPresent(path, maxBytes, readHead).toString().trimStart().split('\n', count).map(parseRow);
+}

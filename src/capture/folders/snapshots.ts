@@ -1,0 +1,58 @@
+/** Snapshots serve open calls, and the next call as a cache. They go when neither needs them. */
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../../store/folder';
+import { readJson } from '../../store/json-file';
+import { readOpenCalls } from '../../store/open-calls';
+import type { Store } from '../../store/paths';
+import { shortHash } from '../../text/short-hash';
+import type { Manifest } from './kept-files';
+import type { Survey } from './survey';
+
+export const SNAPSHOT_IDLE_MS = 10 * 60 * 1000;
+
+export const snapshotFolder = (store: Store, root: string): string => join(store.snapshots, shortHash(root));
+
+/**
+ * Removes the snapshots that no open call holds and that were not used for `idleMs`. A call that is just
+ * beginning is listed already, without its areas, and then nothing is removed.
+ */
+export function sweepSnapshots(store: Store, now: number, idleMs: number): void {
+  const folders = namesIn(store.snapshots).map((name) => join(store.snapshots, name));
+  if (folders.length === 0) return;
+  const calls = readOpenCalls(store);
+  if (calls.some((call) => call.beginning)) return;
+  const areas = calls.flatMap(({ watch }) => (watch?.kind === 'folders' ? watch.areas : []));
+
+  for (const folder of folders) {
+    const held = areas.filter(({ root }) => snapshotFolder(store, root) === folder);
+    const isCache = now - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < idleMs && idleMs > 0;
+    if (!isCache && held.length === 0) {
+      rmSync(folder, { recursive: true, force: true });
+      continue;
+    }
+    const names = namesIn(folder);
+    const manifests = [
+      ...held.map(({ manifest }) => manifest),
+      ...(isCache ? [readJson(join(folder, 'latest')) as string] : []),
+    ];
+    const needed = new Set<string | undefined>([
+      'latest',
+      'survey',
+      (readJson(join(folder, 'survey')) as Survey | undefined)?.index,
+      ...held.map(({ git }) => git?.index),
+      ...manifests,
+      ...manifests.filter((name) => names.includes(name)).flatMap((name) => packsOf(join(folder, name))),
+    ]);
+    // A file as new as this sweep may belong to a call that began after the calls were listed.
+    const isOld = (name: string): boolean =>
+      (statSync(join(folder, name), { throwIfNoEntry: false })?.ctimeMs ?? now) < now;
+    for (const name of names)
+      if (!needed.has(name) && isOld(name)) rmSync(join(folder, name), { force: true });
+  }
+}
+
+function packsOf(manifest: string): string[] {
+  const files = (readJson(manifest) as Manifest | undefined)?.files ?? [];
+  return files.flatMap(([, file]) => (typeof file?.contents === 'object' ? file.contents.pack : []));
+}

@@ -1,0 +1,56 @@
+/** The bytes behind receipts. */
+import { readContent } from '../ledger/contents/contents';
+import type { Ledger } from '../ledger/database/ledger';
+import { reachReceipt } from '../ledger/query/receipts';
+import { resolveSession } from '../ledger/query/sessions';
+import type { EvidenceKey, Side, SideName } from '../model/receipt';
+import { Refusal } from '../model/refusal';
+import { ownLines } from './lines/own-lines';
+import { receiptsIn, trailIn } from './scope';
+import { UNKNOWN_REASONS } from './wording';
+
+export type Snapshot = { kind: 'bytes'; bytes: Uint8Array } | Exclude<Side, { kind: 'bytes' }>;
+
+export function snapshotOf(
+  ledger: Ledger,
+  { session, receipt: id, side, ...narrowing }: EvidenceKey,
+): Snapshot {
+  const read = (hash: string): Buffer => readContent(ledger, hash);
+  const receipt = reachReceipt(ledger, session === null ? null : resolveSession(ledger, session), id);
+  if (side === 'own' && session !== null) {
+    const receipts =
+      trailIn(ledger, { session, ...narrowing }, receipt.path, receipt.imported)?.receipts ?? [];
+    const own = ownLines(receipts.slice(0, receipts.findIndex((each) => each.id === id) + 1), read);
+    if (own.kind === 'mixed')
+      throw new Refusal("This session's own lines can no longer be told from the others.");
+    if (own.kind === 'merged') return own.after;
+  }
+  const recorded = receipt[side === 'own' ? 'after' : side];
+  return recorded.kind === 'bytes' ? { kind: 'bytes', bytes: read(recorded.hash) } : recorded;
+}
+
+/** `paths` are spellings of one path. */
+export function outermostBytes(
+  ledger: Ledger,
+  session: string,
+  paths: readonly string[],
+  name: SideName,
+): Buffer {
+  const receipts =
+    paths.map((path) => receiptsIn(ledger, { session }, path)).find((found) => found.length > 0) ?? [];
+  // What was recorded live is kept apart from imported history, and is the better evidence.
+  const live = receipts.filter((receipt) => !receipt.imported);
+  let receipt = (live.length > 0 ? live : receipts).at(name === 'before' ? 0 : -1);
+  // As in its diff, a renamed file begins under its earlier name.
+  if (name === 'before' && receipt?.movedFrom)
+    receipt = trailIn(ledger, { session }, receipt.path, receipt.imported)?.first ?? receipt;
+  if (!receipt)
+    throw new Refusal(`Neither this session nor a descendant recorded a change of ${paths[0] ?? ''}.`);
+  const side = receipt[name];
+  if (side.kind === 'bytes') return readContent(ledger, side.hash);
+  throw new Refusal(
+    side.kind === 'absent'
+      ? `${receipt.path} was absent ${name} this session's changes: there was no such file.`
+      : `The contents of ${receipt.path} are unknown: ${UNKNOWN_REASONS[side.reason]}.`,
+  );
+}

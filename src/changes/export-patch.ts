@@ -1,0 +1,114 @@
+/** A session's own changes as a patch. */
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readContent } from '../ledger/contents/contents';
+import type { Context } from '../ledger/database/store-context';
+import { workingFolders } from '../ledger/record/review-marks';
+import { absolutePath, isInside, styleOf } from '../model/paths';
+import { versionOf } from '../model/side';
+import { formatPatch } from '../text/patch';
+import type { FileTrail } from './files/net';
+import type { ReadContent } from './lines/line-counts';
+import { ownLines } from './lines/own-lines';
+import { rootOf, unknownChangesIn } from './scope';
+import { selectedTrails, type Selection } from './selection';
+import { describeUnobserved, MIXED_REASONS, UNKNOWN_REASONS } from './wording';
+
+export interface Patch {
+  bytes: Uint8Array;
+  /** The folder in which it applies. */
+  base: string;
+  /** What it leaves out, and where it holds other people's lines. */
+  warnings: string[];
+  /** The worktrees whose files it leaves out. */
+  elsewhere: string[];
+}
+
+export interface ExportApi {
+  /** A lineage that worked in several checkouts gives the patch for the one that holds `near`. */
+  patch(selection: Selection, near: string): Patch;
+}
+
+export function exportApi({ ledger }: Context): ExportApi {
+  return {
+    patch: (selection, near) =>
+      ledger.read(() => {
+        const tops = topsOf(
+          workingFolders(ledger, rootOf(ledger, selection.session)),
+          absolutePath(near, null),
+        );
+        const base = baseOf(tops, absolutePath(near, null));
+        const worktrees = [...new Set(tops)].filter((top) => !isInside(base, top) && isWorktree(top));
+        const warnings: string[] = [];
+        const elsewhere = new Set<string>();
+        const parts = selectedTrails(ledger, selection).flatMap((trail) => {
+          const warn = (text: string): void => void warnings.push(`${trail.path} ${text}.`);
+          const worktree = worktrees.find((top) => isInside(trail.path, top));
+          if (worktree === undefined)
+            return patchOf(trail, base, (hash) => readContent(ledger, hash), warn) ?? [];
+          elsewhere.add(worktree);
+          warn(`is left out, as it belongs to the patch for the worktree ${worktree}`);
+          return [];
+        });
+        const unobserved = selection.receipt === undefined ? unknownChangesIn(ledger, selection).length : 0;
+        if (unobserved > 0) warnings.push(describeUnobserved(unobserved));
+        return { bytes: Buffer.concat(parts), base, warnings, elsewhere: [...elsewhere] };
+      }),
+  };
+}
+
+function patchOf(
+  trail: FileTrail,
+  base: string,
+  read: ReadContent,
+  warn: (text: string) => void,
+): Buffer | undefined {
+  const { path, previousPath, first, last } = trail;
+  const [from, to] = [previousPath ?? path, path].map((name) => nameWithin(base, name));
+  const unknown = [first.before, last.after].find((side) => side.kind === 'unknown');
+  if (from === undefined || to === undefined) warn(`is left out, as it lies outside ${base}`);
+  // One such name makes git refuse the whole patch.
+  else if (/(^|\/)\.git(\/|$)/i.test(`${from}/${to}`)) warn("is left out, as it is part of git's own state");
+  else if (unknown) warn(`is left out, as its contents are unknown: ${UNKNOWN_REASONS[unknown.reason]}`);
+  else if (first.before.kind !== 'unknown' && last.after.kind !== 'unknown') {
+    const own = ownLines(trail.receipts, read);
+    if (own.kind === 'mixed') {
+      const holds = own.reason === 'unknown' ? 'may also hold' : 'also holds';
+      warn(`${holds} what others changed in between: ${MIXED_REASONS[own.reason]}`);
+    }
+    const after = own.kind === 'merged' ? own.after : versionOf(last.after, read);
+    return formatPatch({ from, to, before: versionOf(first.before, read), after });
+  }
+  return undefined;
+}
+
+function nameWithin(base: string, path: string): string | undefined {
+  const style = styleOf(path);
+  if (!style.isAbsolute(path)) return path.startsWith('../') ? undefined : path;
+  return isInside(path, base) ? style.relative(base, path).replaceAll(style.sep, '/') : undefined;
+}
+
+/** `git apply` reads names from the top of the checkout, wherever it is run. */
+function topsOf(folders: readonly string[], near: string): string[] {
+  return (folders.length > 0 ? folders : [near]).map(
+    (folder) => checkoutOf(folder) ?? folders.find((outer) => isInside(folder, outer)) ?? folder,
+  );
+}
+
+function baseOf(tops: readonly string[], near: string): string {
+  return tops.filter((top) => isInside(near, top)).sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? near;
+}
+
+function checkoutOf(folder: string): string | undefined {
+  if (dirname(folder) === folder || dirname(folder) === '.') return undefined;
+  return existsSync(join(folder, '.git')) ? folder : checkoutOf(dirname(folder));
+}
+
+/** A submodule has a `.git` file too, but its files belong in the patch for the checkout around it. */
+function isWorktree(top: string): boolean {
+  const link = join(top, '.git');
+  return (
+    statSync(link, { throwIfNoEntry: false })?.isFile() === true &&
+    /\/worktrees\/[^/]+$/.test(readFileSync(link, 'utf8').trim())
+  );
+}

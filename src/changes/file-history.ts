@@ -1,0 +1,93 @@
+/** One file's recorded changes across all roots, and who wrote each of its lines. */
+import { readContent } from '../ledger/contents/contents';
+import type { Ledger } from '../ledger/database/ledger';
+import type { Context } from '../ledger/database/store-context';
+import { receiptsAt } from '../ledger/query/receipts';
+import { describeSession } from '../ledger/query/sessions';
+import { turnFinder } from '../ledger/query/turn-of-change';
+import { promptOfTurn, rootOfReceipt } from '../ledger/record/review-marks';
+import type { Change } from '../model/changed-file';
+import { absolutePath } from '../model/paths';
+import type { Receipt } from '../model/receipt';
+import { Refusal } from '../model/refusal';
+import { isBinary } from '../text/lines';
+import { changeOf } from './files/net';
+import { blameLines } from './lines/blame';
+import type { Measure } from './lines/diff-cache';
+
+export interface AuthoredChange extends Change {
+  /** Null for an unattributed change. */
+  root: { id: string; title: string; source: string } | null;
+  /** The person's prompt that it answers, or else what its own session was asked. */
+  prompt: string | null;
+}
+
+export interface Blame {
+  changes: AuthoredChange[];
+  /** For each line, an index into `changes`, or null for a line that is nobody's. */
+  lines: (number | null)[];
+}
+
+/** `spellings` name one file. */
+export interface AuthorshipApi {
+  /** Newest first, and back through renames. */
+  fileHistory(spellings: readonly string[], limit?: number): AuthoredChange[];
+  /** `contents` is what the file holds now. */
+  blame(spellings: readonly string[], contents: Uint8Array): Blame;
+}
+
+export function authorshipApi({ ledger }: Context, measure: Measure): AuthorshipApi {
+  const read = (hash: string): Buffer => readContent(ledger, hash);
+  const historyOf = (spellings: readonly string[]): Receipt[] =>
+    spellings
+      .map((path) => throughRenames(ledger, absolutePath(path, null)))
+      .find((receipts) => receipts.length > 0) ?? [];
+
+  return {
+    fileHistory: (spellings, limit) =>
+      ledger.read(() => historyOf(spellings).reverse().slice(0, limit).map(describer(ledger, measure))),
+
+    blame: (spellings, contents) =>
+      ledger.read(() => {
+        const bytes = Buffer.from(contents);
+        if (isBinary(bytes))
+          throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
+        const indexes = new Map<Receipt, number>();
+        const lines = blameLines(bytes, historyOf(spellings), read).map((receipt) => {
+          if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);
+          return (receipt && indexes.get(receipt)) ?? null;
+        });
+        return { changes: [...indexes.keys()].map(describer(ledger, measure)), lines };
+      }),
+  };
+}
+
+/** Oldest first. Before the last rename to this path, the receipts are those of the earlier name. */
+function throughRenames(ledger: Ledger, path: string): Receipt[] {
+  let history: Receipt[] = [];
+  let receipts = receiptsAt(ledger, path);
+  for (;;) {
+    const index = receipts.findLastIndex((receipt) => receipt.movedFrom !== null);
+    const rename = receipts[index];
+    history = [...receipts.slice(Math.max(index, 0)), ...history];
+    if (!rename?.movedFrom) return history;
+    const seen = new Set(history.map(({ id }) => id));
+    receipts = receiptsAt(ledger, rename.movedFrom).filter(
+      ({ id, time }) => time <= rename.time && !seen.has(id),
+    );
+    receipts.length = receipts.findLastIndex(({ operation }) => operation === 'remove') + 1;
+  }
+}
+
+function describer(ledger: Ledger, measure: Measure): (receipt: Receipt) => AuthoredChange {
+  const finders = new Map<number, ReturnType<typeof turnFinder>>();
+  return (receipt) => {
+    const root = rootOfReceipt(ledger, receipt.id);
+    if (root === null) return { ...changeOf(null, receipt, measure), root, prompt: null };
+    const turnOf = finders.get(root) ?? turnFinder(ledger, root);
+    finders.set(root, turnOf);
+    const { id, title, source } = describeSession(ledger, root);
+    const prompt = promptOfTurn(ledger, turnOf(receipt)) ?? promptOfTurn(ledger, receipt.turn);
+    return { ...changeOf(id, receipt, measure), root: { id, title, source }, prompt };
+  };
+}

@@ -1,0 +1,46 @@
+import { readVersion } from '../../capture/current-state';
+import { diskReader } from '../../capture/folders/disk-file';
+import type { Ledger } from '../../ledger/database/ledger';
+import { latestReceiptAt } from '../../ledger/query/receipts';
+import type { Receipt, Side } from '../../model/receipt';
+import { sideOf } from '../../model/side';
+import { isKnownToDiffer } from '../lines/stretches';
+import { Recent } from '../recent-cache';
+
+/** Tells whether a path has changed since a receipt. Only a path that our own hook has read is read again. */
+export class ChangedSince {
+  private readonly hashed = new Recent<Side>(50_000);
+
+  constructor(private readonly ledger: Ledger) {}
+
+  test(): (last: Receipt) => boolean {
+    const look = diskReader();
+    return ({ id, path, after, witnessed, imported }) => {
+      if (imported) return false;
+      if (!witnessed || after.kind === 'unknown') {
+        const latest = latestReceiptAt(this.ledger, path);
+        const isUnchanged =
+          latest &&
+          after.kind !== 'unknown' &&
+          latest.after.kind !== 'unknown' &&
+          !isKnownToDiffer(after, latest.after);
+        return latest !== undefined && latest.id !== id && !isUnchanged;
+      }
+      const file = look(path);
+      if (!file || after.kind === 'absent') return (file === undefined) !== (after.kind === 'absent');
+      if (file.size !== after.size) return true;
+      return isKnownToDiffer(
+        after,
+        this.hashed.get(JSON.stringify([path, file]), () => sideOnDisk(path, file.size)),
+      );
+    };
+  }
+}
+
+function sideOnDisk(path: string, size: number): Side {
+  try {
+    return sideOf(readVersion(path, size));
+  } catch {
+    return { kind: 'unknown', reason: 'unreadable' };
+  }
+}

@@ -1,0 +1,58 @@
+/** Line counts and merges, remembered by content, so that a growing lineage is not diffed again. */
+import { hash } from 'node:crypto';
+import type { Own } from '../../model/changed-file';
+import type { Receipt, Side } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
+import { sideOf } from '../../model/side';
+import { Recent } from '../recent-cache';
+import { countLines, type Counts, type ReadContent } from './line-counts';
+import { ownLines } from './own-lines';
+import { hasBlindSpot, runsOf } from './stretches';
+
+type MeasuredOwn = Exclude<Own, { kind: 'merged' }> | { kind: 'merged'; after: Side; counts: Counts };
+
+const REMEMBERED = 50_000;
+
+export class Measure {
+  private readonly counts = new Recent<Counts>(REMEMBERED);
+  private readonly merges = new Recent<MeasuredOwn>(REMEMBERED);
+
+  constructor(private readonly read: ReadContent) {}
+
+  count(before: Side, after: Side): Counts {
+    return this.counts.get(JSON.stringify([before, after]), () =>
+      unlessDamaged(() => countLines(before, after, this.read), { added: null, removed: null, remark: null }),
+    );
+  }
+
+  own(receipts: readonly Receipt[]): MeasuredOwn {
+    const runs = runsOf(receipts);
+    const [first] = runs;
+    const isBlind = hasBlindSpot(receipts);
+    if (!first || (runs.length === 1 && !isBlind)) return { kind: 'whole' };
+    return this.merges.get(hash('sha256', JSON.stringify([runs, isBlind])), () =>
+      unlessDamaged(() => this.merge(first.before, receipts), { kind: 'mixed', reason: 'unknown' }),
+    );
+  }
+
+  private merge(before: Side, receipts: readonly Receipt[]): MeasuredOwn {
+    const own = ownLines(receipts, this.read);
+    if (own.kind !== 'merged') return own;
+    const after = sideOf(own.after);
+    const read: ReadContent = (wanted) =>
+      own.after.kind === 'bytes' && after.kind === 'bytes' && wanted === after.hash
+        ? own.after.bytes
+        : this.read(wanted);
+    return { kind: 'merged', after, counts: countLines(before, after, read) };
+  }
+}
+
+/** One damaged content must not hide the other files. Opening it gives the reason. */
+function unlessDamaged<Result>(work: () => Result, otherwise: NoInfer<Result>): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) return otherwise;
+    throw error;
+  }
+}

@@ -1,0 +1,54 @@
+/** Takes one change out of what a file holds now, and keeps all else. */
+import { Refusal } from '../../model/refusal';
+import { changedMode, isLink, isSameVersion, type Version } from '../../model/side';
+import { BOM, isBinary } from '../../text/lines';
+import { mergeLines } from '../../text/merge';
+
+export function takeBack(now: Version, before: Version, after: Version): Version {
+  if (isSameVersion(before, after) || isSameVersion(now, before)) return now;
+  if (now.kind === 'absent') {
+    if (after.kind === 'absent') return before;
+    throw new Refusal('conflict: it has been deleted since');
+  }
+  if (after.kind === 'absent') throw new Refusal('conflict: another file has been made in its place');
+  if (isLink(now) !== isLink(after)) {
+    throw new Refusal(`conflict: it is ${isLink(now) ? 'now' : 'no longer'} a symbolic link`);
+  }
+  const isUntouched = now.bytes.equals(after.bytes);
+  if (before.kind === 'absent' || isLink(before) || isLink(after)) {
+    if (isUntouched) return before;
+    throw new Refusal(
+      `conflict: it has been edited since it was ${before.kind === 'absent' ? 'created' : 'replaced'}`,
+    );
+  }
+  const [marked, ended] = [markLike(now.bytes, after.bytes), endingsLike(now.bytes, after.bytes)];
+  const restyled = (side: Buffer): Buffer => marked(ended(side));
+  const bytes = mergeLines(restyled(after.bytes), now.bytes, restyled(before.bytes));
+  if (bytes) return { kind: 'bytes', bytes, mode: changedMode(after.mode, before.mode) ?? now.mode };
+  throw new Refusal(
+    [now, before, after].some((version) => isBinary(version.bytes))
+      ? 'conflict: it has changed since, and a binary or UTF-16 file cannot be merged'
+      : 'conflict: the same lines have been changed since',
+  );
+}
+
+/** The one line ending that a text uses throughout, if there is one. */
+function endingOf(bytes: Buffer): string | undefined {
+  const endings = new Set(isBinary(bytes) ? [] : bytes.toString('latin1').match(/\r?\n/g));
+  return endings.size === 1 ? [...endings][0] : undefined;
+}
+
+/** If the whole file has been converted to other line endings since, the recorded sides follow. */
+function endingsLike(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
+  const [wanted, was] = [endingOf(now), endingOf(recorded)];
+  if (wanted === undefined || was === undefined || wanted === was) return (bytes) => bytes;
+  return (bytes) => Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, wanted), 'latin1');
+}
+
+/** The same for a byte order mark that has come or gone since. */
+function markLike(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
+  const markOf = (bytes: Buffer): Buffer =>
+    bytes.subarray(0, bytes.toString('latin1', 0, BOM.length) === BOM ? BOM.length : 0);
+  if (markOf(now).equals(markOf(recorded))) return (bytes) => bytes;
+  return (bytes) => Buffer.concat([markOf(now), bytes.subarray(markOf(bytes).length)]);
+}

@@ -1,0 +1,64 @@
+/** The only code that writes to the user's files. */
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { statsAt } from '../../capture/current-state';
+import type { Version } from '../../model/side';
+import type { FileMode } from '../../protocol/extensions';
+import { shortHash } from '../../text/short-hash';
+import { isFolder } from './obstacles';
+
+/** Always the same for a path, so that what a crash leaves is found again. */
+const draftOf = (path: string): string =>
+  join(dirname(path), `.agent-lineage-${shortHash(basename(path))}.tmp`);
+
+export function removeDraft(path: string): void {
+  if (statsAt(draftOf(path))) rmSync(draftOf(path));
+}
+
+/** Fails if there is any file in it. */
+function removeEmptyFolders(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeEmptyFolders(join(folder, entry.name));
+  }
+  rmdirSync(folder);
+}
+
+/** The path holds the old version or the whole new one, whenever the writer dies. */
+export function writeVersion(path: string, version: Version, permissions: number | null): void {
+  if (version.kind === 'absent') {
+    if (statsAt(path)?.isDirectory() === false) rmSync(path);
+    return;
+  }
+  const draft = draftOf(path);
+  mkdirSync(dirname(path), { recursive: true });
+  removeDraft(path);
+  try {
+    if (version.mode === 'symlink') {
+      symlinkSync(version.bytes, draft);
+    } else {
+      writeFileSync(draft, version.bytes, { flag: 'wx', flush: true, mode: permissions ?? 0o666 });
+      chmodSync(draft, withMode(permissions ?? statSync(draft).mode & 0o777, version.mode));
+    }
+    if (isFolder(path)) removeEmptyFolders(path);
+    renameSync(draft, path);
+  } finally {
+    removeDraft(path);
+  }
+}
+
+/** Only whether a file is executable is recorded. Its other bits stay as they are. */
+function withMode(permissions: number, mode: FileMode | null): number {
+  const isExecutable = (permissions & 0o100) !== 0;
+  if (mode === null || isExecutable === (mode === 'executable')) return permissions;
+  return isExecutable ? permissions & ~0o111 : permissions | 0o100 | ((permissions & 0o044) >> 2);
+}

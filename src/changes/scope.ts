@@ -1,0 +1,52 @@
+/** Which receipts a question is about. */
+import type { Ledger } from '../ledger/database/ledger';
+import { sessionById } from '../ledger/database/session-rows';
+import { originById, receiptsOf, unknownChangesOf } from '../ledger/query/receipts';
+import { resolveSession } from '../ledger/query/sessions';
+import { type Placed, turnFinder } from '../ledger/query/turn-of-change';
+import type { Narrowing, Receipt, UnknownChange } from '../model/receipt';
+import { type FileTrail, ownTrails } from './files/net';
+
+/** Less than a session with all its descendants. */
+export interface Part extends Narrowing {
+  /** Only what this one among them did. Unlike `alone`, it can name a deleted session. */
+  origin?: string;
+}
+
+export interface Scope extends Part {
+  session: string;
+}
+
+export const rootOf = (ledger: Ledger, session: string): number =>
+  sessionById(ledger, resolveSession(ledger, session)).root_id;
+
+function narrowed<Change extends Placed>(
+  ledger: Ledger,
+  scope: Scope,
+  of: (session: number) => Change[],
+): Change[] {
+  const id = resolveSession(ledger, scope.session);
+  const own = scope.alone ? originById(ledger, id).id : scope.origin;
+  const turnOf = scope.turn === undefined ? undefined : turnFinder(ledger, id);
+  return of(id).filter(
+    (change) => (own === undefined || change.origin?.id === own) && turnOf?.(change) === scope.turn,
+  );
+}
+
+export const receiptsIn = (ledger: Ledger, scope: Scope, path?: string): Receipt[] =>
+  narrowed(ledger, scope, (session) => receiptsOf(ledger, session, path));
+
+export const unknownChangesIn = (ledger: Ledger, scope: Scope): UnknownChange[] =>
+  narrowed(ledger, scope, (session) => unknownChangesOf(ledger, session));
+
+/** One file's own receipts, followed back through its renames. */
+export function trailIn(
+  ledger: Ledger,
+  scope: Scope,
+  path: string,
+  imported: boolean,
+): FileTrail | undefined {
+  const direct = receiptsIn(ledger, scope, path);
+  const all = direct.some(({ movedFrom }) => movedFrom !== null) ? receiptsIn(ledger, scope) : direct;
+  return ownTrails(all).find((trail) => trail.path === path && trail.first.imported === imported);
+}

@@ -1,0 +1,56 @@
+import type { DeletionExtent } from '../ledger/erase/deletion';
+import type { ChangedFile, MixedReason } from '../model/changed-file';
+import type { SessionRecord } from '../model/receipt';
+import type { UnknownReason } from '../protocol/extensions';
+import { counted } from '../text/quantities';
+
+/** Each completes "The contents are unknown: …". */
+export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
+  'not-reported': 'the agent did not report them',
+  withheld: 'the agent withheld them',
+  'too-large': 'the file is over the size limit',
+  excluded: 'the file looks like a secret, so they were not recorded',
+  unreadable: 'the file could not be read',
+  'not-captured': 'they were not captured in time',
+  expired: 'they have expired',
+  deleted: 'they were deleted with their session',
+};
+
+/** Each says why a file's own lines cannot be told from the others. */
+export const MIXED_REASONS: Record<MixedReason, string> = {
+  conflict: 'both changed the same lines',
+  binary: 'a binary or UTF-16 file cannot be merged',
+  replaced: 'the file was removed and made anew in between',
+  unknown: 'some of its contents are unknown',
+};
+
+/** Where contents are unknown, so is whether anyone else wrote a line. */
+export const describeMixed = (reason: MixedReason): string =>
+  `Other lines ${reason === 'unknown' ? 'may be' : 'are'} in this diff too: ${MIXED_REASONS[reason]}.`;
+
+export function describeOutside({
+  outside,
+  revertedAt,
+}: Pick<ChangedFile, 'outside' | 'revertedAt'>): string | undefined {
+  if (revertedAt !== null) return 'reverted by you';
+  const when = [outside.between && 'in between', outside.since && 'since'].filter(Boolean).join(' and ');
+  return when ? `changed by others ${when}` : undefined;
+}
+
+export const describeUnobserved = (calls: number): string =>
+  `${counted(calls, 'call')} could not be observed in full, and may have changed more than this.`;
+
+export function describeDeletion({ parent, pinned }: SessionRecord, extent: DeletionExtent): string[] {
+  const who =
+    extent.descendants > 0
+      ? `this session and its ${counted(extent.descendants, 'descendant')}`
+      : 'this session';
+  const changes = `${counted(extent.changes, 'change')} to ${counted(extent.files, 'file')}`;
+  return [
+    `This erases ${who}: ${counted(extent.prompts, 'prompt')}, ${counted(extent.calls, 'call')}, any tasks, and the recorded contents of ${changes}.`,
+    parent === null
+      ? `The whole lineage goes from Files Changed${pinned ? ', although it is pinned' : ''}.`
+      : 'The changes stay listed under the root, marked as deleted and without diffs. The arguments of the call that started it go too.',
+    "Your files and the agent's own transcripts are not touched. This cannot be undone.",
+  ];
+}

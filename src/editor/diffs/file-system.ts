@@ -1,0 +1,98 @@
+import * as vscode from 'vscode';
+import { createHash } from 'node:crypto';
+import { UNKNOWN_REASONS } from '../../changes/wording';
+import { messageOf, Refusal } from '../../model/refusal';
+import type { LiveLedger } from '../live/live-ledger';
+import { inert } from '../plain-text';
+import { fromSnapshotUri } from './uri';
+
+type Contents = { kind: 'bytes'; bytes: Uint8Array } | { kind: 'gone'; why: string };
+
+/** A snapshot whose bytes the ledger no longer has. */
+export interface LostSnapshot {
+  uri: vscode.Uri;
+  why: string;
+}
+
+/** Serves recorded bytes, undecoded. An absent side is an empty file; an unknown one is an error that says why. */
+export class SnapshotFileSystem implements vscode.FileSystemProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+
+  /** By URI. The editor rereads a file only when its time has moved, so the time follows the digest. */
+  private readonly served = new Map<string, { digest: string; mtime: number }>();
+
+  constructor(private readonly ledger: LiveLedger) {}
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const bytes = await this.readFile(uri);
+    return { type: vscode.FileType.File, size: bytes.length, ctime: 0, mtime: this.timeOf(uri, bytes) };
+  }
+
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const contents = await this.contentsOf(uri);
+    if (contents.kind === 'gone') throw vscode.FileSystemError.Unavailable(inert(contents.why));
+    return contents.bytes;
+  }
+
+  /** Has the editor reload those of the open snapshots that changed, and returns those that are gone. */
+  async reread(open: readonly vscode.Uri[]): Promise<LostSnapshot[]> {
+    const lost: LostSnapshot[] = [];
+    for (const uri of open) {
+      const contents = await this.contentsOf(uri);
+      const shown = this.served.get(uri.toString())?.mtime;
+      if (contents.kind === 'gone') {
+        // One that was never served already shows its reason.
+        if (this.served.delete(uri.toString())) lost.push({ uri, why: contents.why });
+      } else if (this.timeOf(uri, contents.bytes) !== shown) {
+        this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+      }
+    }
+    return lost;
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  readonly createDirectory = refuseWrite;
+  readonly writeFile = refuseWrite;
+  readonly delete = refuseWrite;
+  readonly rename = refuseWrite;
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private async contentsOf(uri: vscode.Uri): Promise<Contents> {
+    const key = fromSnapshotUri(uri)?.key;
+    if (!key) throw vscode.FileSystemError.FileNotFound(uri);
+    try {
+      const snapshot = await this.ledger.api.snapshot(key);
+      if (snapshot.kind === 'unknown') {
+        return { kind: 'gone', why: `The contents are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.` };
+      }
+      return snapshot.kind === 'absent' ? { kind: 'bytes', bytes: new Uint8Array() } : snapshot;
+    } catch (error) {
+      if (error instanceof Refusal) return { kind: 'gone', why: error.message };
+      throw vscode.FileSystemError.Unavailable(inert(messageOf(error)));
+    }
+  }
+
+  private timeOf(uri: vscode.Uri, bytes: Uint8Array): number {
+    const digest = createHash('sha256').update(bytes).digest('hex');
+    const known = this.served.get(uri.toString());
+    if (known?.digest === digest) return known.mtime;
+    const mtime = Math.max(Date.now(), (known?.mtime ?? 0) + 1);
+    this.served.set(uri.toString(), { digest, mtime });
+    return mtime;
+  }
+}
+
+function refuseWrite(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

@@ -1,0 +1,77 @@
+/** Many comparisons in the editor's multi-file diff. */
+import * as vscode from 'vscode';
+import { basename } from 'node:path';
+import { describeUnobserved } from '../../changes/wording';
+import type { Totals } from '../../model/changed-file';
+import type { Side } from '../../model/receipt';
+import { inform } from '../notify';
+import { clipped, counted, oneLine } from '../plain-text';
+import { type Comparison, uriOfSide } from './open';
+import { uriOf } from './uri';
+
+/** That editor loads every side at once. */
+export const MOST_FILES = 200;
+const MOST_BYTES = 16 * 1024 * 1024;
+
+const TITLE_PREFIX = 'All Changes: ';
+const TITLE_LIMIT = 60;
+const NAMES_IN_MESSAGE = 3;
+
+/** The stable API does not tell what such a tab holds, so this is remembered by its title. */
+const opened = new Map<string, Set<string>>();
+
+const sizeOf = (side: Side): number => (side.kind === 'bytes' ? side.size : 0);
+
+/** `totals` are those of all the files, of which `comparisons` may be only the first. */
+export async function openAll(whose: string, comparisons: Comparison[], totals: Totals): Promise<void> {
+  const { shown = [], ...leftOut } = sortOut(comparisons);
+  const title = TITLE_PREFIX + clipped(oneLine(whose), TITLE_LIMIT);
+  const notes = [
+    ...Object.entries(leftOut).map(([why, files]) => `Left out, ${why}: ${namesOf(files)}.`),
+    totals.files > comparisons.length &&
+      `These are the first ${comparisons.length} of ${totals.files} files. Open a folder, turn or session for the others.`,
+    totals.unknown > 0 && describeUnobserved(totals.unknown),
+  ].filter(Boolean);
+  if (shown.length === 0) {
+    inform(['There is no diff to show.', ...notes].join(' '));
+    return;
+  }
+  if (notes.length > 0) inform(notes.join(' '));
+
+  const resources = shown.map((comparison) => {
+    const [before, after] = (['before', 'after'] as const).map((side) =>
+      comparison.difference[side].kind === 'absent' ? undefined : uriOfSide(comparison, side),
+    );
+    return [uriOf('file', comparison.path), before, after];
+  });
+  const uris = resources.flat().flatMap((uri) => uri?.toString() ?? []);
+  opened.set(title, new Set([...(opened.get(title) ?? []), ...uris]));
+  await vscode.commands.executeCommand('vscode.changes', title, resources);
+}
+
+/** Whether the tab is one of these and holds the snapshot. One that a reload restored may hold any. */
+export function mayHold({ label, input }: vscode.Tab, uri: vscode.Uri): boolean {
+  if (!label.startsWith(TITLE_PREFIX) || input instanceof vscode.TabInputTextDiff) return false;
+  const known = [...opened].filter(([title]) => label.startsWith(title));
+  return known.length === 0 || known.some(([, uris]) => uris.has(uri.toString()));
+}
+
+/** By the reason for leaving them out. That editor would show an unknown side as empty, and drop a binary file. */
+function sortOut(comparisons: Comparison[]): Partial<Record<string, Comparison[]>> {
+  let room = MOST_BYTES;
+  return Object.groupBy(comparisons, ({ difference: { before, after, remark } }) => {
+    if (before.kind === 'unknown' || after.kind === 'unknown') return 'contents unknown';
+    if (before.kind === 'absent' && after.kind === 'absent') return 'created and removed again';
+    if (remark === 'binary') return 'binary';
+    const size = sizeOf(before) + sizeOf(after);
+    if (size > room) return 'too large to open together';
+    room -= size;
+    return 'shown';
+  });
+}
+
+function namesOf(files: Comparison[] = []): string {
+  const names = files.slice(0, NAMES_IN_MESSAGE).map(({ path }) => basename(path));
+  const more = files.length - names.length;
+  return names.join(', ') + (more > 0 ? ` and ${counted(more, 'other')}` : '');
+}

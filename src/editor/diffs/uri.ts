@@ -1,0 +1,52 @@
+/**
+ * A snapshot is `agent-lineage://<side>.<receipt>.<session>[.turn<id>][.alone].<check>/<the file's path>`.
+ * The key is not in the query because image previews refuse to load a URI that has one (VS Code 1.114).
+ */
+import * as vscode from 'vscode';
+import { hash } from 'node:crypto';
+import type { EvidenceKey } from '../../model/receipt';
+
+export const SNAPSHOT_SCHEME = 'agent-lineage';
+
+/** An authority loses its case, which a session's id, being lower-case hexadecimal, does not mind. */
+const AUTHORITY = /^(before|after|own)\.(\d+)\.(\w+)(?:\.turn(\d+))?(\.alone)?\.(\w+)$/;
+const NO_SESSION = 'none';
+const WINDOWS_PATH = /^([a-z]:\\|\\\\)/i;
+
+/** The file's own path under one of our schemes, so that its icon, language and preview are the usual ones. */
+export function uriOf(scheme: string, path: string): vscode.Uri {
+  // `Uri.file` turns backslashes round only on Windows, but a recording may come from another machine.
+  return vscode.Uri.file(WINDOWS_PATH.test(path) ? path.replaceAll('\\', '/') : path).with({ scheme });
+}
+
+export function toSnapshotUri(
+  path: string,
+  { session, receipt, side, turn, alone }: EvidenceKey,
+): vscode.Uri {
+  const file = uriOf(SNAPSHOT_SCHEME, path);
+  const wholePath = file.authority === '' ? file.path : `//${file.authority}${file.path}`;
+  const narrowing = [turn !== undefined && `turn${turn}`, alone && 'alone'].filter(Boolean);
+  const authority = [side, receipt, session ?? NO_SESSION, ...narrowing, checkOf(wholePath)].join('.');
+  return file.with({ authority, path: wholePath });
+}
+
+/** Undefined for a URI that `toSnapshotUri` did not make. */
+export function fromSnapshotUri(uri: vscode.Uri): { path: string; key: EvidenceKey } | undefined {
+  const [, side, receipt, session = NO_SESSION, turn, alone, check] = AUTHORITY.exec(uri.authority) ?? [];
+  if (uri.scheme !== SNAPSHOT_SCHEME || check !== checkOf(uri.path)) return undefined;
+  return {
+    path: vscode.Uri.file(uri.path).fsPath,
+    key: {
+      session: session === NO_SESSION ? null : session,
+      receipt: Number(receipt),
+      side: side as EvidenceKey['side'],
+      ...(turn !== undefined && { turn: Number(turn) }),
+      ...(alone !== undefined && { alone: true }),
+    },
+  };
+}
+
+/** Other extensions look for files beside a snapshot under the same authority. They must not get its bytes. */
+function checkOf(path: string): string {
+  return hash('sha256', path.toLowerCase()).slice(0, 6);
+}

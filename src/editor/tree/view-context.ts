@@ -1,0 +1,16 @@
+import type { RootFilter } from '../../model/receipt';
+import type { LiveLedger } from '../live/live-ledger';
+import type { Workspace } from '../workspace';
+
+/** What the rows of one refresh read from, and are worded against. */
+export interface Scope {
+  readonly api: LiveLedger['api'];
+  readonly workspace: Workspace;
+  readonly filter: Omit<RootFilter, 'limit'>;
+  readonly now: Date;
+}
+
+export const PAGE_SIZES = { roots: 25, sessions: 100, plans: 100, files: 200, changes: 50 } as const;
+
+/** A killed agent stops being "running" through silence, which changes nothing in the ledger. */
+export const RECHECK_MS = 5 * 60_000;

@@ -1,0 +1,108 @@
+/** A tool call and its result, as the events that the hook sends for a live one. */
+import { TASK_TOOLS, taskChanged } from '../../agents/claude-code/tasks';
+import { callStarted } from '../../agents/claude-code/tools';
+import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
+import type { Call } from '../../agents/kit/signal';
+import type { AhpEvent } from '../../protocol/events';
+import { filesChanged, toolAfter, toolBefore } from '../../recorder/events/call-events';
+import { taskEvent } from '../../recorder/events/context-events';
+import type { Ending, OpenCall, Origin } from '../../store/open-calls';
+import type { KnownFiles } from './known-files';
+import { type ContentRules, provenChange } from './proof';
+import { textsOf } from './rows';
+
+const UNFOLLOWED = "It comes from Claude Code's history, which does not say what such a call changed.";
+const UNFINISHED = "It comes from Claude Code's history, which does not say whether the edit was made.";
+
+export interface ToolUse {
+  origin: Origin;
+  /** The `tool_use` block. */
+  block: Fields;
+  time: number;
+}
+
+export interface ToolResult {
+  /** The `tool_result` block, and the row that holds it. */
+  block: Fields;
+  row: Fields;
+  time: number;
+}
+
+/** `result` is missing for a call that was never answered. */
+export function callEvents(
+  use: ToolUse,
+  result: ToolResult | undefined,
+  files: KnownFiles,
+  rules: ContentRules,
+): AhpEvent[] {
+  const { origin, block } = use;
+  const answer = textsOf(result?.block.content).join('\n');
+  // Its input was refused before it could run, and the hook is not told of such a call either.
+  if (answer.startsWith('<tool_use_error>') && result?.block.is_error === true) return [];
+
+  const input = fieldsOf(block.input);
+  const response = fieldsOf(result?.row.toolUseResult);
+  const ending = endingOf(result, response);
+  const time = Math.max(use.time, result?.time ?? use.time);
+  const ended = new Date(time);
+  const payload = {
+    cwd: origin.session.cwd,
+    tool_name: block.name,
+    tool_use_id: block.id,
+    tool_input: input,
+    tool_response: response,
+  };
+  if (TASK_TOOLS.includes(String(block.name))) {
+    const changes = ending === 'ok' && result?.row.toolUseResult !== undefined ? taskChanged(payload) : [];
+    return changes.flatMap((each) =>
+      each.type === 'task' ? taskEvent(each, origin, ended.toISOString()) : [],
+    );
+  }
+  if (block.name === 'Read') files.noteRead(String(input.file_path), fieldsOf(response.file));
+
+  const call = callStarted(payload).find((signal) => signal.type === 'call-start')?.call;
+  if (!call) return [];
+  if (call.kind !== 'edit' && ending !== 'denied') files.noteCommand(time);
+  const changes =
+    call.kind === 'edit' && ending === 'ok'
+      ? call.paths.flatMap((path) =>
+          provenChange({ tool: call.tool, path, input, result: response, answer, time }, files, rules),
+        )
+      : [];
+  const past: OpenCall = {
+    origin,
+    id: call.id,
+    tool: call.tool,
+    kind: call.kind,
+    input: keptInput(call, input),
+    since: new Date(use.time).toISOString(),
+  };
+  return [
+    // It watched no folder, so it must not count as a rival to the calls that did.
+    { ...toolBefore(past), extensions: undefined },
+    ...filesChanged(past, { key: call.id, ending, recovered: false }, changes, ended),
+    toolAfter(past, ending, ended.toISOString(), { gap: gapOf(call, ending) }),
+  ];
+}
+
+function endingOf(result: ToolResult | undefined, response: Fields): Ending {
+  if (!result) return 'unclosed';
+  if (result.row.toolCallEnded === 'stopped_during_run') return 'cancelled';
+  if (result.block.is_error !== true && textOf(response.error) === undefined) return 'ok';
+  return result.row.toolDenialKind === undefined ? 'error' : 'denied';
+}
+
+function gapOf({ kind }: Call, ending: Ending): string | undefined {
+  if (kind === 'spawn' || ending === 'denied') return undefined;
+  if (kind !== 'edit') return UNFOLLOWED;
+  return ending === 'ok' || ending === 'error' ? undefined : UNFINISHED;
+}
+
+/**
+ * A command that nobody followed may have written a secret, and would then hold it. A subagent's prompt
+ * stays in its own session, to go when that is deleted.
+ */
+function keptInput(call: Call, input: Fields): OpenCall['input'] {
+  if (call.kind === 'edit') return { path: call.paths[0] };
+  return call.kind === 'other' ? {} : { description: textOf(input.description) };
+}

@@ -1,0 +1,135 @@
+/** Follows the rows of one session or subagent, and gives each turn and call as events. */
+import { type Fields, fieldsOf, requiredText, textOf } from '../../agents/kit/payload';
+import type { Report } from '../../agents/kit/signal';
+import { Refusal } from '../../model/refusal';
+import type { AhpEvent } from '../../protocol/events';
+import { sessionEvent } from '../../recorder/events/session-events';
+import type { Origin } from '../../store/open-calls';
+import { callEvents, type ToolUse } from './calls';
+import type { KnownFiles } from './known-files';
+import { userTextOf } from './prompts';
+import type { ContentRules } from './proof';
+import { blocksOf, isMessage, timeOf } from './rows';
+
+/** Events that stand or fall together. They have the ids that the hook gives them, so the first tells if they are known. */
+export type Step = AhpEvent[];
+
+interface Turn {
+  id: string;
+  end?: { outcome: 'completed' | 'failed' | 'cancelled'; time: number };
+}
+
+export class Conversation {
+  private readonly unanswered = new Map<string, ToolUse>();
+  private turn?: Turn;
+  private command?: { id: string; text: string; time: number };
+  private cwd: string | undefined;
+  private time = -Infinity;
+
+  constructor(
+    private readonly who: Omit<Report, 'signals'>,
+    private readonly files: KnownFiles,
+    private readonly rules: ContentRules,
+    /** A subagent that inherits the conversation starts with a copy of the call that spawned it. */
+    private readonly spawnCall?: string,
+  ) {
+    this.cwd = who.session.cwd;
+  }
+
+  /** Throws a `Refusal` for a row that lacks what it needs. */
+  *read(row: Fields): Generator<Step> {
+    if (!isMessage(row)) {
+      this.noteFiles(row);
+      return;
+    }
+    const time = timeOf(row.timestamp);
+    if (time === undefined) throw new Refusal('the row has no valid "timestamp"');
+    this.time = time;
+    this.cwd = textOf(row.cwd) ?? this.cwd;
+    yield* row.type === 'user' ? this.readUser(row) : this.readAssistant(row);
+  }
+
+  noteDamage(): void {
+    this.files.noteBreak(this.time);
+  }
+
+  /** An unanswered call of the last turn may still be running, and is left for a later import. */
+  *finish(): Generator<Step> {
+    for (const use of this.unanswered.values()) {
+      if (use.origin.turn !== this.turn?.id) yield callEvents(use, undefined, this.files, this.rules);
+    }
+    yield* this.endTurn();
+  }
+
+  private noteFiles(row: Fields): void {
+    const { type, filename } = fieldsOf(row.attachment);
+    if (type === 'edited_text_file') this.files.forget(String(filename), this.time);
+    if (row.subtype === 'compact_boundary') this.files.noteBreak(this.time);
+    if (row.type === 'file-history-delta' || row.type === 'file-history-snapshot')
+      this.files.noteBackups(row, this.who.session.cwd ?? '');
+  }
+
+  private *readUser(row: Fields): Generator<Step> {
+    const results = blocksOf(fieldsOf(row.message).content).filter(({ type }) => type === 'tool_result');
+    for (const block of results) {
+      const id = String(block.tool_use_id);
+      const use = this.unanswered.get(id);
+      this.unanswered.delete(id);
+      // A row has one structured result, which cannot be told to belong to one of several blocks.
+      const result = { block, row: results.length === 1 ? row : {}, time: this.time };
+      if (use) yield callEvents(use, result, this.files, this.rules);
+    }
+    if (results.length > 0) return;
+
+    const said = userTextOf(row);
+    if (said.kind === 'interruption') this.markEnd('cancelled');
+    if (said.kind !== 'prompt' && said.kind !== 'command') return;
+    // Its snapshot may bear the very time of the prompt.
+    this.files.noteBreak(this.time - 1);
+    this.command =
+      said.kind === 'command' ? { id: turnIdOf(row), text: said.text, time: this.time } : undefined;
+    if (said.kind === 'prompt') yield* this.startTurn(turnIdOf(row), said.text, this.time);
+  }
+
+  private *readAssistant(row: Fields): Generator<Step> {
+    const message = fieldsOf(row.message);
+    if (row.isApiErrorMessage === true) this.markEnd('failed');
+    if (message.model === '<synthetic>') return;
+    if (this.command) yield* this.startTurn(this.command.id, this.command.text, this.command.time);
+    this.command = undefined;
+    if (!this.turn) yield* this.startTurn(turnIdOf(row), undefined, this.time);
+
+    this.markEnd(message.stop_reason === 'end_turn' ? 'completed' : undefined);
+    for (const block of blocksOf(message.content)) {
+      if (block.type !== 'tool_use' || block.id === this.spawnCall) continue;
+      this.unanswered.set(requiredText(block, 'id'), { origin: this.origin(), block, time: this.time });
+    }
+  }
+
+  private *startTurn(id: string, prompt: string | undefined, time: number): Generator<Step> {
+    if (id === this.turn?.id) return;
+    yield* this.endTurn();
+    this.turn = { id };
+    yield [this.event({ type: 'turn-start', prompt }, time)];
+  }
+
+  private markEnd(outcome: NonNullable<Turn['end']>['outcome'] | undefined): void {
+    if (this.turn) this.turn.end = outcome && { outcome, time: this.time };
+  }
+
+  private *endTurn(): Generator<Step> {
+    const end = this.turn?.end;
+    if (end) yield [this.event({ type: 'turn-end', outcome: end.outcome }, end.time)];
+  }
+
+  private event(signal: Parameters<typeof sessionEvent>[0], time: number): AhpEvent {
+    return sessionEvent(signal, { ...this.who, signals: [] }, this.origin(), new Date(time).toISOString());
+  }
+
+  private origin(): Origin {
+    const { id, agent } = this.who.session;
+    return { source: this.who.source, session: { id, agent, cwd: this.cwd }, turn: this.turn?.id };
+  }
+}
+
+const turnIdOf = (row: Fields): string => textOf(row.promptId) ?? requiredText(row, 'uuid');

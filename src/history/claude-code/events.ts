@@ -1,0 +1,98 @@
+/** A session's transcripts as AHP events. Nothing is read but Claude Code's own files. */
+import type { Fields } from '../../agents/kit/payload';
+import type { Report } from '../../agents/kit/signal';
+import { SOURCES } from '../../agents/sources';
+import { secretPathTest } from '../../capture/secrets';
+import { messageOf } from '../../model/refusal';
+import type { AhpEvent } from '../../protocol/events';
+import { sessionEvent } from '../../recorder/events/session-events';
+import type { Settings } from '../../store/settings';
+import { Conversation, type Step } from './conversation';
+import { KnownFiles } from './known-files';
+import type { Transcript } from './locate';
+import { outlineOf } from './outline';
+import { isMessage, readRows, timeOf, type TranscriptFile } from './rows';
+
+export const SOURCE = SOURCES.claudeCode;
+
+export type Finding = { file: string; line: number | null } & (
+  | { kind: 'step'; events: Step }
+  /** The session's title and origin. It comes last, and must not by itself make a session. */
+  | { kind: 'labels'; event: AhpEvent }
+  | { kind: 'fault'; message: string }
+);
+
+export async function* readHistory(transcript: Transcript, settings: Settings): AsyncGenerator<Finding> {
+  const { facts, copiedLines, own } = await outlineOf(transcript);
+  const { maxFileBytes, secretPatterns } = settings;
+  const session = { id: transcript.session, cwd: own?.cwd };
+  const main = {
+    source: SOURCE,
+    harness: { name: 'claude-code', version: own?.version ?? 'unknown' },
+    session,
+    facts,
+  };
+  const follow = (who: Omit<Report, 'signals'>, spawnCall?: string): Conversation => {
+    const rules = { maxFileBytes, isSecret: secretPathTest(secretPatterns, own?.cwd ? [own.cwd] : []) };
+    return new Conversation(who, new KnownFiles(transcript.backups, maxFileBytes), rules, spawnCall);
+  };
+
+  yield* findingsOf(
+    transcript,
+    follow(main),
+    (row, line) => !isMessage(row) || (line > copiedLines && row.isSidechain !== true),
+  );
+  if (!own) return;
+  for (const subagent of transcript.subagents) {
+    const { id, title, spawnCall } = subagent;
+    const who = { ...main, session: { ...session, agent: { id } }, facts: { title } };
+    // /branch copies the origin's subagents too.
+    yield* findingsOf(
+      subagent,
+      follow(who, spawnCall),
+      (row) => (timeOf(row.timestamp) ?? Infinity) >= own.first,
+    );
+  }
+
+  // Two views of one event: the first dates the session, and the second, being its latest word, settles the title.
+  for (const time of [own.first, own.last]) {
+    const start = sessionEvent(
+      { type: 'session-start', trigger: 'resume' },
+      { ...main, signals: [] },
+      { source: main.source, session, turn: 'history' },
+      new Date(time).toISOString(),
+    );
+    yield {
+      kind: 'labels',
+      event: { ...start, turn: undefined } as AhpEvent,
+      file: transcript.path,
+      line: null,
+    };
+  }
+}
+
+async function* findingsOf(
+  source: TranscriptFile,
+  conversation: Conversation,
+  isOwn: (row: Fields, line: number) => boolean,
+): AsyncGenerator<Finding> {
+  const file = source.path;
+  function* attempt(steps: Iterable<Step>, line: number | null): Generator<Finding> {
+    try {
+      for (const events of steps) if (events.length > 0) yield { kind: 'step', events, file, line };
+    } catch (error) {
+      conversation.noteDamage();
+      yield { kind: 'fault', message: messageOf(error), file, line };
+    }
+  }
+
+  for await (const entry of readRows(source)) {
+    if (entry.kind === 'fault') {
+      conversation.noteDamage();
+      yield { ...entry, file };
+    } else if (isOwn(entry.row, entry.line)) {
+      yield* attempt(conversation.read(entry.row), entry.line);
+    }
+  }
+  yield* attempt(conversation.finish(), null);
+}

@@ -1,0 +1,130 @@
+/** The last bytes that a transcript tells of each file, and whether they can still be relied on. */
+import { basename, join, resolve } from 'node:path';
+import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
+import { takeSnapshot } from '../../capture/read-file';
+import type { UnknownReason } from '../../protocol/extensions';
+import { type TextFile, textFileOf } from './edit-text';
+import { timeOf } from './rows';
+
+/** Past this, the files edited longest ago are forgotten. */
+const HELD_BYTES = 64 * 1024 * 1024;
+/** Nothing else in a transcript may choose a file for us to read. */
+const BACKUP_NAME = /^\w+@v\d+$/;
+
+export type FileState =
+  { kind: 'text'; file: TextFile } | { kind: 'absent' } | { kind: 'unknown'; reason: UnknownReason };
+
+export const NOT_REPORTED: FileState = { kind: 'unknown', reason: 'not-reported' };
+
+export function stateOf(bytes: Buffer | undefined): FileState {
+  const file = bytes && textFileOf(bytes);
+  return file ? { kind: 'text', file } : NOT_REPORTED;
+}
+
+type Sighting = { time: number } & (
+  | { kind: 'backup'; name: string | null }
+  /** Claude Code watches a file that it wrote, and notes it when something else changes it. */
+  | { kind: 'written'; bytes: Buffer | undefined; watched: boolean }
+);
+
+export class KnownFiles {
+  /** The files that have held a private key. */
+  readonly keys = new Set<string>();
+  private readonly sightings = new Map<string, Sighting>();
+  private held = 0;
+  /** Files may have changed unnoticed up to these times: any file, or any that is not watched. */
+  private lastBreak = -Infinity;
+  private lastCommand = -Infinity;
+
+  constructor(
+    private readonly backups: string,
+    private readonly maxBytes: number,
+  ) {}
+
+  /** Claude Code copies a file before its first edit, and again at each prompt if it has changed. */
+  noteBackups(row: Fields, project: string): void {
+    const snapshot = fieldsOf(row.snapshot);
+    const backups =
+      row.type === 'file-history-delta'
+        ? { [String(row.trackingPath)]: row.backup }
+        : fieldsOf(snapshot.trackedFileBackups);
+    for (const [tracked, backup] of Object.entries(backups)) {
+      const { backupFileName: name, backupTime, realParentDir } = fieldsOf(backup);
+      if (name !== null && !(typeof name === 'string' && BACKUP_NAME.test(name))) continue;
+      const folder = textOf(realParentDir);
+      const path = folder === undefined ? resolve(project, tracked) : resolve(folder, basename(tracked));
+      const time = Math.max(timeOf(backupTime) ?? -Infinity, timeOf(snapshot.timestamp) ?? -Infinity);
+      // A snapshot is written again later in its turn, and then says nothing new.
+      if (time > (this.sightings.get(path)?.time ?? -Infinity))
+        this.set(path, { kind: 'backup', name, time });
+    }
+  }
+
+  noteWrite(path: string, after: FileState, time: number): void {
+    const bytes =
+      after.kind === 'text' && after.file.bytes.length <= this.maxBytes ? after.file.bytes : undefined;
+    this.set(path, { kind: 'written', bytes, watched: true, time });
+    for (const [oldest, sighting] of this.sightings) {
+      if (this.held <= HELD_BYTES) break;
+      if (sighting.kind !== 'written' || !sighting.bytes) continue;
+      this.held -= sighting.bytes.length;
+      this.sightings.set(oldest, { ...sighting, bytes: undefined });
+    }
+  }
+
+  /** A Read starts the watch anew, so a change just before it shows only in the lines that it returns. */
+  noteRead(path: string, { content, totalLines }: Fields): void {
+    const sighting = this.sightings.get(path);
+    if (sighting?.kind !== 'written' || !sighting.bytes) return;
+    const text = textFileOf(sighting.bytes)?.text ?? '';
+    sighting.watched &&=
+      sighting.time > this.lastCommand &&
+      typeof content === 'string' &&
+      text.includes(content) &&
+      totalLines === text.split('\n').length;
+  }
+
+  /** Something else has changed the file. */
+  forget(path: string, time: number): void {
+    this.noteWrite(path, NOT_REPORTED, time);
+  }
+
+  /** A call ran that may have written anywhere. */
+  noteCommand(time: number): void {
+    this.lastCommand = Math.max(this.lastCommand, time);
+  }
+
+  /** A pause for a prompt, a compaction or a damaged line: the watch may not have lasted across it. */
+  noteBreak(time: number): void {
+    this.lastBreak = Math.max(this.lastBreak, time);
+  }
+
+  /** The last state of the file before `time`. Unless it is `current`, it needs other proof. */
+  recall(path: string, time: number): { state: FileState; current: boolean } {
+    const sighting = this.sightings.get(path);
+    if (!sighting || sighting.time > time) return { state: NOT_REPORTED, current: false };
+    const isUnbroken = sighting.time > this.lastBreak;
+    return sighting.kind === 'written'
+      ? { state: stateOf(sighting.bytes), current: isUnbroken && sighting.watched }
+      : { state: this.readBackup(sighting.name), current: isUnbroken && sighting.time > this.lastCommand };
+  }
+
+  private readBackup(name: string | null): FileState {
+    if (name === null) return { kind: 'absent' };
+    const { side } = takeSnapshot(join(this.backups, name), this.maxBytes);
+    if (side.kind === 'bytes') return stateOf(Buffer.from(side.base64, 'base64'));
+    return side.kind === 'unknown' && side.reason !== 'unreadable'
+      ? { kind: 'unknown', reason: side.reason }
+      : NOT_REPORTED;
+  }
+
+  /** Keeps the map in order of last use. */
+  private set(path: string, sighting: Sighting): void {
+    this.held += sizeOf(sighting) - sizeOf(this.sightings.get(path));
+    this.sightings.delete(path);
+    this.sightings.set(path, sighting);
+  }
+}
+
+const sizeOf = (sighting: Sighting | undefined): number =>
+  sighting?.kind === 'written' ? (sighting.bytes?.length ?? 0) : 0;

@@ -1,0 +1,104 @@
+/** The bytes that a transcript proves for the two sides of a successful Write, Edit or NotebookEdit. */
+import type { Fields } from '../../agents/kit/payload';
+import { holdsPrivateKey } from '../../capture/secrets';
+import type { FoundChange } from '../../capture/watch-paths';
+import type { CapturedSide } from '../../protocol/extensions';
+import { BOM, editedText, savedLike, unambiguousFile } from './edit-text';
+import { type FileState, type KnownFiles, NOT_REPORTED, stateOf } from './known-files';
+
+export interface PastEdit {
+  tool: string;
+  path: string;
+  input: Fields;
+  /** The tool's structured result. A subagent of `claude -p` has none. */
+  result: Fields;
+  /** What the model was told. */
+  answer: string;
+  time: number;
+}
+
+export interface ContentRules {
+  maxFileBytes: number;
+  isSecret(path: string): boolean;
+}
+
+const EXCLUDED = { kind: 'unknown', reason: 'excluded' } as const;
+
+/** Nothing, if the call is known to have left the file as it was. */
+export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRules): FoundChange[] {
+  const { path, time } = edit;
+  if (rules.isSecret(path) || files.keys.has(path))
+    return [{ path, before: isCreation(edit) ? { kind: 'absent' } : EXCLUDED, after: EXCLUDED }];
+
+  const before = stateBefore(edit, files);
+  const after = stateAfter(edit, before);
+  files.noteWrite(path, after, time);
+  if (before.kind === 'text' && after.kind === 'text' && before.file.bytes.equals(after.file.bytes))
+    return [];
+  // A key with its header cut off is still a key, on the other side of this edit and in later ones.
+  const isKey = [before, after].some(holdsKey) || holdsPrivateKey(Buffer.from(originalOf(edit) ?? ''));
+  if (isKey) files.keys.add(path);
+  const side = (state: FileState): CapturedSide => {
+    if (state.kind === 'absent') return state;
+    if (isKey) return EXCLUDED;
+    if (state.kind === 'unknown') return state;
+    const { bytes } = state.file;
+    return bytes.length > rules.maxFileBytes
+      ? { kind: 'unknown', reason: 'too-large' }
+      : { kind: 'bytes', base64: bytes.toString('base64') };
+  };
+  return [{ path, before: side(before), after: side(after) }];
+}
+
+const holdsKey = (state: FileState): boolean =>
+  state.kind === 'text'
+    ? holdsPrivateKey(state.file.bytes)
+    : state.kind === 'unknown' && state.reason === 'excluded';
+
+const stringOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+/** Claude Code leaves it out for a file over about 10 KB. */
+const originalOf = ({ result }: PastEdit): string | undefined =>
+  stringOf(result.originalFile ?? result.original_file);
+
+const isCreation = ({ tool, result, answer }: PastEdit): boolean =>
+  tool === 'Write' && (result.type === 'create' || answer.startsWith('File created successfully'));
+
+function stateBefore(edit: PastEdit, files: KnownFiles): FileState {
+  if (isCreation(edit)) return { kind: 'absent' };
+  const { state, current } = files.recall(edit.path, edit.time);
+  const original = originalOf(edit);
+  const isStale = edit.result.staleRecovered === true || edit.answer.includes('had been modified on disk');
+  // An Edit of no text fills an empty file or makes a new one, and reports both alike.
+  if (edit.input.old_string === '' && !original) return current && !isStale ? state : NOT_REPORTED;
+  if (original === undefined) return current && !isStale && state.kind !== 'absent' ? state : NOT_REPORTED;
+  // A stale file with the same text may have had only its line endings changed.
+  if (state.kind === 'text' && state.file.text === original && !isStale) return state;
+  const file = unambiguousFile(original);
+  if (file) return { kind: 'text', file };
+  return state.kind === 'unknown' ? state : NOT_REPORTED;
+}
+
+function stateAfter(edit: PastEdit, before: FileState): FileState {
+  const { tool, input, result } = edit;
+  if (tool === 'Write') return written(edit, before);
+  const filling = input.old_string === '' ? stringOf(result.newString ?? input.new_string) : undefined;
+  if (filling !== undefined && originalOf(edit) === '') return stateOf(Buffer.from(filling));
+  if (before.kind !== 'text') return before.kind === 'unknown' ? before : NOT_REPORTED;
+  const text = tool === 'Edit' ? editedText(before.file.text, input, result) : stringOf(result.updated_file);
+  return stateOf(text === undefined ? undefined : savedLike(before.file, text));
+}
+
+/** Write takes its line endings from its content, but keeps the file's encoding and byte order mark. */
+function written({ input, result }: PastEdit, before: FileState): FileState {
+  const reported = stringOf(result.content);
+  const content = reported ?? stringOf(input.content);
+  if (content === undefined) return NOT_REPORTED;
+  if (before.kind === 'absent' || (reported !== undefined && !reported.startsWith(BOM)))
+    return stateOf(Buffer.from(content));
+  if (before.kind !== 'text') return before;
+  const { text, encoding } = before.file;
+  return stateOf(
+    Buffer.from(text.startsWith(BOM) && !content.startsWith(BOM) ? BOM + content : content, encoding),
+  );
+}

@@ -1,0 +1,89 @@
+/** What each revert replaced, saved before it writes, so that it can be undone also after a crash. */
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { PastRevert, Replacement } from '../../model/revert';
+import type { Version } from '../../model/side';
+import type { FileMode } from '../../protocol/extensions';
+import type { Ledger } from '../database/ledger';
+import { TITLE } from '../query/sessions';
+import { folderRanges, underFolders } from '../query/workspace';
+import { formatTime } from '../record/occurrence';
+
+const packed = (version: Version): [Buffer | null, FileMode | null] =>
+  version.kind === 'bytes' ? [deflateRawSync(version.bytes), version.mode] : [null, null];
+
+const unpacked = (data: Buffer | null, mode: FileMode | null): Version =>
+  data ? { kind: 'bytes', bytes: inflateRawSync(data), mode } : { kind: 'absent' };
+
+export function beginRevert(ledger: Ledger, root: number): number {
+  return ledger.insert('INSERT INTO reverts (root_id, time) VALUES (?, ?)', root, ledger.now());
+}
+
+export function saveReplacement(ledger: Ledger, revert: number, replacement: Replacement): void {
+  const { path, permissions, replaced, written } = replacement;
+  ledger.run(
+    `INSERT INTO replacements (revert_id, path, permissions, replaced, replaced_mode, written, written_mode)
+     VALUES (?, ?, ?, ?, ?, ?, ?)`,
+    ...[revert, path, permissions, ...packed(replaced), ...packed(written)],
+  );
+}
+
+/** The revert goes with its last replacement. */
+export function dropReplacement(ledger: Ledger, revert: number, path: string): void {
+  ledger.run('DELETE FROM replacements WHERE revert_id = ? AND path = ?', revert, path);
+  ledger.run(
+    'DELETE FROM reverts WHERE id = ? AND NOT EXISTS (SELECT 1 FROM replacements WHERE revert_id = reverts.id)',
+    revert,
+  );
+}
+
+/** Newest first: those that wrote under one of the folders, or all. */
+export function pastReverts(ledger: Ledger, folders: readonly string[] | undefined): PastRevert[] {
+  return ledger
+    .all<Omit<PastRevert, 'time'> & { time: number }>(
+      `SELECT reverts.id, ${TITLE} AS title, time, count(*) AS files
+       FROM reverts JOIN sessions s ON s.id = reverts.root_id JOIN replacements ON revert_id = reverts.id
+       GROUP BY reverts.id HAVING @folders IS NULL OR max(${underFolders('replacements.path')})
+       ORDER BY reverts.id DESC`,
+      { folders: folderRanges(folders) },
+    )
+    .map((row) => ({ ...row, time: formatTime(row.time) }));
+}
+
+export function rootOfRevert(ledger: Ledger, revert: number): number | undefined {
+  return ledger.column<number>('SELECT root_id FROM reverts WHERE id = ?', revert)[0];
+}
+
+/** The last written comes first. */
+export function replacedPaths(ledger: Ledger, revert: number): string[] {
+  return ledger.column<string>('SELECT path FROM replacements WHERE revert_id = ? ORDER BY id DESC', revert);
+}
+
+interface Row {
+  permissions: number | null;
+  replaced: Buffer | null;
+  replaced_mode: FileMode | null;
+  written: Buffer | null;
+  written_mode: FileMode | null;
+}
+
+export function readReplacement(ledger: Ledger, revert: number, path: string): Replacement | undefined {
+  const row = ledger.get<Row>('SELECT * FROM replacements WHERE revert_id = ? AND path = ?', revert, path);
+  return (
+    row && {
+      path,
+      permissions: row.permissions,
+      replaced: unpacked(row.replaced, row.replaced_mode),
+      written: unpacked(row.written, row.written_mode),
+    }
+  );
+}
+
+/** When each path was last written by a revert in this lineage that has not been undone. */
+export function revertTimes(ledger: Ledger, root: number): Map<string, string> {
+  const rows = ledger.all<{ path: string; time: number }>(
+    `SELECT path, max(time) AS time FROM reverts JOIN replacements ON revert_id = reverts.id
+     WHERE root_id = ? GROUP BY path`,
+    root,
+  );
+  return new Map(rows.map(({ path, time }) => [path, formatTime(time)]));
+}

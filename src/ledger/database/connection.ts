@@ -1,0 +1,90 @@
+/** Opens the database file in the current format. */
+import Sqlite from 'better-sqlite3';
+import { closeSync, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
+import { codeOf, messageOf, Refusal } from '../../model/refusal';
+import type { Store } from '../../store/paths';
+import { Damage } from './failures';
+
+const BUSY_TIMEOUT_MS = 30_000;
+
+/** Creates the file if need be, for its owner alone. SQLite gives its WAL the same permissions. */
+export function connectTo(path: string): Sqlite.Database {
+  // Closing a file gives up every lock that this process holds on it.
+  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
+  return new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+}
+
+export function prepareForUse(
+  connection: Sqlite.Database,
+  store: Store,
+  migrations: readonly string[],
+): void {
+  const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  // SQLite would take this for a new database, and delete the WAL.
+  if (sizeOf(store.ledger) === 0 && (existsSync(store.ledgerMade) || sizeOf(`${store.ledger}-wal`) > 0))
+    throw new Damage('the file is empty');
+  // Before anything is written, so that a newer ledger is left exactly as it is.
+  const format = checkedFormat(connection, store, migrations);
+  if (format === 0) connection.pragma('auto_vacuum = INCREMENTAL');
+  useWriteAheadLog(connection);
+  // FULL, because an inbox entry is removed as soon as its transaction has committed.
+  connection.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 4194304');
+  if (format < migrations.length) migrate(connection, store, migrations);
+  if (!existsSync(store.ledgerMade)) writeFileSync(store.ledgerMade, '', { mode: 0o600 });
+}
+
+export function loadSqlite(): void {
+  // Checked first, because on an older Node the binary does not throw: it kills the process.
+  if (parseInt(process.versions.node) < 22) {
+    throw new Refusal(
+      `Reading the ledger needs Node 22 or later, and this is Node ${process.versions.node}.`,
+    );
+  }
+  try {
+    new Sqlite(':memory:').close();
+  } catch (error) {
+    throw new Refusal(
+      `SQLite could not be loaded on ${process.platform}-${process.arch} (on Linux it needs glibc 2.34 or musl). ` +
+        `Recording goes on, but nothing can be shown here. ${messageOf(error).split('\n')[0] ?? ''}`,
+    );
+  }
+}
+
+export const formatOf = (connection: Sqlite.Database): number =>
+  connection.pragma('user_version', { simple: true }) as number;
+
+function checkedFormat(connection: Sqlite.Database, store: Store, migrations: readonly string[]): number {
+  const format = formatOf(connection);
+  if (format > migrations.length) {
+    throw new Refusal(
+      `${store.ledger} has format ${format}, and this version of Agent Lineage reads up to ${migrations.length}. ` +
+        'Update Agent Lineage. Nothing was changed.',
+    );
+  }
+  return format;
+}
+
+/** SQLite does not wait for the lock that this switch needs, and another program may hold it. */
+function useWriteAheadLog(connection: Sqlite.Database): void {
+  const giveUpAt = performance.now() + BUSY_TIMEOUT_MS;
+  for (;;) {
+    try {
+      connection.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (codeOf(error) !== 'SQLITE_BUSY' || performance.now() > giveUpAt) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
+function migrate(connection: Sqlite.Database, store: Store, migrations: readonly string[]): void {
+  connection
+    .transaction(() => {
+      // Read again under the lock: another process may have migrated meanwhile.
+      for (const script of migrations.slice(checkedFormat(connection, store, migrations)))
+        connection.exec(script);
+      connection.pragma(`user_version = ${migrations.length}`);
+    })
+    .immediate();
+}

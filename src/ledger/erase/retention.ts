@@ -1,0 +1,128 @@
+/** What goes by age or size. Each root has its own transaction, so recording never waits for long. */
+import type { Settings } from '../../store/settings';
+import { releaseContents } from '../contents/contents';
+import type { Ledger } from '../database/ledger';
+import { subtreeOf } from '../database/session-rows';
+import { forgetShortcuts } from '../record/event-history';
+import { deleteSession, dropEvidence } from './deletion';
+
+export const DAY_MS = 24 * 60 * 60 * 1000;
+/** Longer than a call can stay open, so that no fact that bears on an observation can still arrive. */
+const OBSERVATION_LIFETIME_MS = 2 * DAY_MS;
+const PRUNE_INTERVAL_MS = 60 * 60 * 1000;
+
+export interface Pruned {
+  rootsDeleted: number;
+  rootsExpired: number;
+}
+
+type ContentColumns = Record<'before_content' | 'after_content', number | null>;
+
+const contentsOf = (row: ContentColumns): (number | null)[] => [row.before_content, row.after_content];
+
+const HOLDS_CONTENTS = `EXISTS (SELECT 1 FROM sessions JOIN receipts ON session_id = sessions.id
+  WHERE root_id = roots.id AND coalesce(before_content, after_content) NOTNULL)`;
+
+/** True for one process each hour. The first hour of a new store passes without. */
+export function claimPruneTurn(ledger: Ledger): boolean {
+  const now = ledger.now();
+  const [last = null] = ledger.column<number | null>('SELECT pruned_at FROM housekeeping');
+  if (last !== null && Math.abs(now - last) < PRUNE_INTERVAL_MS) return false;
+  return (
+    ledger.run('UPDATE housekeeping SET pruned_at = ? WHERE pruned_at IS ?', now, last) === 1 && last !== null
+  );
+}
+
+/** Roots first recorded after `spareAfter` do not go by age, so that an old stream can be looked at once imported. */
+export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: number): Pruned {
+  const now = ledger.now();
+  const rootsEnd = now - settings.keepRootsDays * DAY_MS;
+  const contentsEnd = now - settings.keepContentsDays * DAY_MS;
+  const pruned = { rootsDeleted: 0, rootsExpired: 0 };
+
+  const forOldestRoots = (
+    where: string,
+    before: number,
+    step: (root: number, activity: number) => boolean,
+  ): void => {
+    const due = `FROM roots WHERE NOT pinned AND last_activity < @before AND ${where}`;
+    const values = { before, spareAfter };
+    for (const id of ledger.column<number>(`SELECT id ${due} ORDER BY last_activity, id`, values)) {
+      // Asked again under the lock: it may have been pinned or resumed meanwhile.
+      const goOn = ledger.write(() => {
+        const [activity] = ledger.column<number>(`SELECT last_activity ${due} AND id = @id`, {
+          ...values,
+          id,
+        });
+        return activity === undefined || step(id, activity);
+      });
+      if (!goOn) return;
+    }
+  };
+  const expire = (root: number): number => {
+    pruned.rootsExpired += 1;
+    return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
+  };
+
+  forOldestRoots('recorded_at <= @spareAfter', rootsEnd, (root) => {
+    deleteSession(ledger, root, now, 'expired');
+    pruned.rootsDeleted += 1;
+    return true;
+  });
+  forOldestRoots(`recorded_at <= @spareAfter AND ${HOLDS_CONTENTS}`, contentsEnd, (root) => {
+    expire(root);
+    return true;
+  });
+  ledger.write(() => {
+    expireSessionless(ledger, contentsEnd);
+    ledger.run('DELETE FROM receipts WHERE session_id IS NULL AND time < ?', Math.min(rootsEnd, contentsEnd));
+    if (
+      ledger.run('DELETE FROM events WHERE session_id IS NULL AND time < ?', Math.min(rootsEnd, contentsEnd))
+    ) {
+      forgetShortcuts(ledger);
+    }
+    ledger.run('DELETE FROM rejected WHERE time < ?', contentsEnd);
+    ledger.run('DELETE FROM reverts WHERE time < ?', contentsEnd);
+    ledger.run('DELETE FROM unused_uploads WHERE time < ?', contentsEnd);
+    const observed = ledger.all<ContentColumns>(
+      'DELETE FROM observations WHERE time < ? RETURNING before_content, after_content',
+      now - OBSERVATION_LIFETIME_MS,
+    );
+    releaseContents(ledger, observed.flatMap(contentsOf));
+  });
+
+  let excess = bytesOverLimit(ledger, settings.keepContentsBytes);
+  if (excess <= 0) return pruned;
+  forOldestRoots(HOLDS_CONTENTS, Infinity, (root, activity) => {
+    excess -= expireSessionless(ledger, activity);
+    if (excess > 0) excess -= expire(root);
+    return excess > 0;
+  });
+  if (excess > 0) ledger.write(() => expireSessionless(ledger, Infinity));
+  return pruned;
+}
+
+/** Changes without a session have no root, so each counts from its own time. Returns the bytes freed. */
+function expireSessionless(ledger: Ledger, before: number): number {
+  const old = 'session_id IS NULL AND time < ? AND coalesce(before_content, after_content) NOTNULL';
+  const held = ledger.all<ContentColumns>(
+    `SELECT before_content, after_content FROM receipts WHERE ${old}`,
+    before,
+  );
+  ledger.run(
+    `UPDATE receipts SET before_content = NULL, before_state = iif(before_state = 'bytes', 'expired', before_state),
+       after_content = NULL, after_state = iif(after_state = 'bytes', 'expired', after_state) WHERE ${old}`,
+    before,
+  );
+  return releaseContents(ledger, held.flatMap(contentsOf));
+}
+
+function bytesOverLimit(ledger: Ledger, limit: number): number {
+  // Adding up the contents reads the whole file, which is needless while all of it fits.
+  if (ledger.number('PRAGMA page_count') * ledger.number('PRAGMA page_size') <= limit) return 0;
+  return (
+    ledger.number(
+      'SELECT (SELECT total(length(data)) FROM contents) + (SELECT total(length(data)) FROM chunks)',
+    ) - limit
+  );
+}

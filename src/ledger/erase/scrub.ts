@@ -1,0 +1,74 @@
+import { statfsSync } from 'node:fs';
+import { Refusal } from '../../model/refusal';
+import type { Store } from '../../store/paths';
+import { formatBytes } from '../../text/quantities';
+import type { Ledger } from '../database/ledger';
+
+/** Writers wait while we wait for a reader, and a reader may be a database browser that was left open. */
+const READER_WAIT_MS = 2000;
+const WAL_FRAME_HEADER_BYTES = 24;
+/** For the hooks that run during a rewrite. */
+const SPARE_BYTES = 1024 * 1024;
+
+/** Noted in the deleting transaction, so that the scrub still happens after a crash. */
+export function requestScrub(ledger: Ledger): void {
+  ledger.run('UPDATE housekeeping SET scrub_pending = scrub_pending + 1');
+}
+
+/**
+ * Deleted rows linger in free pages, in the slack of used ones and in the WAL. Only a rewrite removes them all.
+ * `alsoErase` clears the store's other files. Returns false if a reader kept the WAL from being emptied.
+ */
+export function scrubIfRequested(ledger: Ledger, store: Store, alsoErase: () => void): boolean {
+  const requests = ledger.number('SELECT scrub_pending FROM housekeeping');
+  if (requests === 0) return true;
+  alsoErase();
+  // While a reader holds on, each rewrite would only add another copy of the ledger to the WAL.
+  if (!emptyWal(ledger)) return false;
+  expectRoom(ledger, store);
+  try {
+    ledger.execute('VACUUM');
+  } catch (error) {
+    // Gives back the space that the attempt took.
+    emptyWal(ledger);
+    throw error;
+  }
+  if (!emptyWal(ledger)) return false;
+  ledger.run('UPDATE housekeeping SET scrub_pending = 0 WHERE scrub_pending = ?', requests);
+  // Only for the space that this last write took.
+  emptyWal(ledger);
+  return true;
+}
+
+/** Gives the free pages back to the file system, without the cost of rewriting the database. */
+export function releaseFreePages(ledger: Ledger): void {
+  if (ledger.number('PRAGMA freelist_count') === 0) return;
+  ledger.execute('PRAGMA incremental_vacuum');
+  emptyWal(ledger);
+}
+
+/** The rewrite goes through the WAL. One that fills the disk would keep the hooks from recording. */
+function expectRoom(ledger: Ledger, store: Store): void {
+  const pages = ledger.number('PRAGMA page_count') - ledger.number('PRAGMA freelist_count');
+  const needed = pages * (ledger.number('PRAGMA page_size') + WAL_FRAME_HEADER_BYTES) + SPARE_BYTES;
+  const fits = (): boolean => {
+    const { bavail, bsize } = statfsSync(store.root);
+    return bavail * bsize >= needed;
+  };
+  if (!fits()) releaseFreePages(ledger);
+  if (!fits())
+    throw new Refusal(
+      `Erasing rewrites the ledger and needs ${formatBytes(needed)} of disk. Free some space.`,
+    );
+}
+
+/** Returns false if another connection was still using it. */
+function emptyWal(ledger: Ledger): boolean {
+  const usual = ledger.number('SELECT timeout FROM pragma_busy_timeout');
+  ledger.execute(`PRAGMA busy_timeout = ${READER_WAIT_MS}`);
+  try {
+    return ledger.number('PRAGMA wal_checkpoint(TRUNCATE)') === 0;
+  } finally {
+    ledger.execute(`PRAGMA busy_timeout = ${usual}`);
+  }
+}

@@ -1,0 +1,83 @@
+/** The arguments of a spawning call are the child's prompt, so they go with the child, whenever the call becomes known. */
+import { hash } from 'node:crypto';
+import type { Ledger } from '../database/ledger';
+import { deletionTime, findSession } from '../database/session-rows';
+import { possibleSpawningCalls } from '../query/spawning-calls';
+import type { Arrival } from '../record/arrival';
+import { findEvent } from '../record/event-history';
+import { requestScrub } from './scrub';
+import { anyDeleted } from './tombstones';
+
+const OPENING_EVENTS = ['session.start', 'turn.start'];
+
+/** Before the sessions' events are deleted. A subagent that was continued has several such calls. */
+export function eraseSpawningCalls(ledger: Ledger, sessions: number[], time: number): void {
+  const named = ledger.all<{ source: number; parent: string; call: number | null }>(
+    `SELECT DISTINCT own.source_id AS source, own.parent, up.call_id AS call
+     FROM events own LEFT JOIN events up ON up.source_id = own.source_id AND up.native_id = own.parent
+     WHERE own.session_id IN (SELECT value FROM json_each(@sessions)) AND own.parent NOTNULL
+       AND own.type IN (SELECT value FROM json_each(@opening))
+       AND (up.id IS NULL OR (up.type = 'tool.before' AND up.call_id NOTNULL AND up.session_id <> own.session_id))`,
+    { sessions: JSON.stringify(sessions), opening: JSON.stringify(OPENING_EVENTS) },
+  );
+  for (const { source, parent, call } of named) {
+    if (call === null) awaitCall(ledger, source, parent, time);
+    else eraseCall(ledger, call);
+  }
+  for (const id of sessions) for (const call of possibleSpawningCalls(ledger, id)) eraseCall(ledger, call);
+}
+
+/** An event of a deleted session, dropped or not, may be the first to name the call that spawned it. */
+export function eraseCallNamedLate(ledger: Ledger, { event, source, keys }: Arrival): void {
+  const { parentEventId, type } = event;
+  if (!keys || parentEventId === undefined || !OPENING_EVENTS.includes(type) || !anyDeleted(ledger)) return;
+  const deletedAt = deletionTime(ledger, keys.own);
+  if (deletedAt === undefined) return;
+  const parent = findEvent(ledger, source, parentEventId);
+  if (!parent) awaitCall(ledger, source, parentEventId, deletedAt);
+  if (parent?.type !== 'tool.before' || parent.session_id === findSession(ledger, keys.own)?.id) return;
+  const [call] = ledger.column<number>(
+    'SELECT id FROM calls WHERE id = ? AND started_at <= ?',
+    parent.call_id,
+    deletedAt,
+  );
+  if (call !== undefined && eraseCall(ledger, call)) requestScrub(ledger);
+}
+
+/** Before a call's arguments are recorded: a session that is deleted by now may have named it. */
+export function eraseIfAwaited(ledger: Ledger, { event, source, time }: Arrival, call: number): void {
+  if (event.type !== 'tool.before' || !anyDeleted(ledger)) return;
+  const awaited = ledger.get(
+    'SELECT 1 FROM tombstones WHERE identity = ? AND deleted_at >= ?',
+    callIdentity(source, event.id),
+    time,
+  );
+  if (awaited && eraseCall(ledger, call)) requestScrub(ledger);
+}
+
+const callIdentity = (source: number, event: string): string =>
+  hash('sha256', JSON.stringify([source, event]));
+
+function awaitCall(ledger: Ledger, source: number, event: string, time: number): void {
+  ledger.run(
+    'INSERT OR IGNORE INTO tombstones (identity, deleted_at) VALUES (?, ?)',
+    callIdentity(source, event),
+    time,
+  );
+}
+
+/** Returns whether anything of it had been stored. */
+function eraseCall(ledger: Ledger, id: number): boolean {
+  const call = ledger.get<{ native_id: string; held: number }>(
+    'SELECT native_id, coalesce(command, detail) NOTNULL AS held FROM calls WHERE id = ? AND NOT erased',
+    id,
+  );
+  if (!call) return false;
+  ledger.run('UPDATE calls SET command = NULL, detail = NULL, erased = 1 WHERE id = ?', id);
+  ledger.run(
+    `UPDATE roots SET revision = revision + 1
+     WHERE id = (SELECT root_id FROM calls JOIN sessions ON sessions.id = session_id WHERE calls.id = ?)`,
+    id,
+  );
+  return call.held + ledger.run('DELETE FROM rejected WHERE instr(text, ?)', call.native_id) > 0;
+}

@@ -1,0 +1,150 @@
+/** Why a change happened, as far as recorded links say. Nothing is guessed from time or order. */
+import type { Cause, Origin } from '../../model/receipt';
+import type { Ledger } from '../database/ledger';
+import { sessionById } from '../database/session-rows';
+import { formatTime } from '../record/occurrence';
+import { callsOf, contextChangesFrom } from './activity';
+import { originById } from './receipts';
+import { spawningCalls } from './spawning-calls';
+
+/** A producer may chain every event to the one before it. Only the nearest say anything about a change. */
+const MOST_PARENTS = 20;
+
+/** A place in one session from which causes are followed upwards. */
+interface Effect {
+  session: number | null;
+  event: number | null;
+  call: number | null;
+  turn: number | null;
+}
+
+interface Parent {
+  wanted: string;
+  id: number | null;
+  type: string;
+  time: number;
+  session: number | null;
+  call: number | null;
+  turn: number | null;
+}
+
+/**
+ * From the reader's prompt down to the call that made the change: what lies above the reader is not its to see.
+ * The caller has checked that the reader reaches the receipt.
+ */
+export function causesOf(ledger: Ledger, receipt: number, reader: number | null): Cause[] {
+  let effect = ledger.get<Effect>(
+    `SELECT iif(attribution NOTNULL, session_id, NULL) AS session, iif(witness_id IS NULL, event_id, NULL) AS event,
+       call_id AS call, turn_id AS turn FROM receipts WHERE id = ?`,
+    receipt,
+  );
+  const causes: Cause[] = [];
+  let spawned: Origin | null = null;
+  while (effect) {
+    if (effect.session === null) return withinSession(ledger, effect, null, null);
+    const origin = originById(ledger, effect.session);
+    if (origin.deletedAt) causes.unshift({ kind: 'deleted', origin });
+    else causes.unshift(...withinSession(ledger, effect, origin, spawned));
+    spawned = origin;
+    effect = effect.session === reader ? undefined : spawnOf(ledger, effect.session);
+  }
+  return causes;
+}
+
+/**
+ * Only a call that an identifier names: one that merely ran when the session began may have nothing to do with it.
+ * A legacy parent belongs to another root, whose evidence this one does not reach.
+ */
+function spawnOf(ledger: Ledger, session: number): Effect | undefined {
+  const { id, root_id, spawner_id } = sessionById(ledger, session);
+  if (id === root_id || spawner_id === null) return undefined;
+  const [call, ...others] = spawningCalls(ledger, session);
+  const known = ledger.get<Effect>(
+    `SELECT session_id AS session, id AS call, turn_id AS turn,
+       (SELECT min(id) FROM events WHERE session_id = calls.session_id AND call_id = calls.id AND type = 'tool.before') AS event
+     FROM calls WHERE id = ? AND (SELECT root_id FROM sessions WHERE id = session_id) = ?
+       AND native_id = (SELECT spawn_call FROM sessions WHERE id = ?)`,
+    others.length === 0 ? call : null,
+    root_id,
+    session,
+  );
+  return known ?? { session: spawner_id, event: null, call: null, turn: null };
+}
+
+function withinSession(
+  ledger: Ledger,
+  effect: Effect,
+  origin: Origin | null,
+  spawned: Origin | null,
+): Cause[] {
+  const causes: Cause[] = [];
+  const shown = new Set<string>();
+  const isNew = (key: string): boolean => !shown.has(key) && Boolean(shown.add(key));
+  const addContext = (event: number): void => {
+    const changes = contextChangesFrom(ledger, event).filter((change) => isNew(`event ${change.event}`));
+    causes.unshift(...changes.map((change) => ({ kind: 'context' as const, change })));
+  };
+  const addCall = (id: number | null): void => {
+    if (id === null || !origin || effect.session === null || !isNew(`call ${id}`)) return;
+    for (const call of callsOf(ledger, effect.session, id)) {
+      causes.unshift({ kind: 'call', origin, call, spawned: id === effect.call ? spawned : null });
+    }
+  };
+
+  let turn = effect.turn;
+  const follow = (start: number | null): void => {
+    for (const parent of parentsOf(ledger, start)) {
+      if (!isNew(`parent ${parent.wanted}`)) return;
+      if (parent.id === null) {
+        causes.unshift({ kind: 'not-received', eventId: parent.wanted });
+      } else if (!origin || parent.session !== effect.session) {
+        // The call that spawned this session is the next step up anyway.
+        if (parent.type !== 'tool.before' || !origin?.edge) causes.unshift(eventCause(parent));
+        return;
+      } else {
+        turn ??= parent.turn;
+        addContext(parent.id);
+        addCall(parent.call);
+        if (!/^(tool\.(before|after)|turn\.start|(task|workspace)\.)/.test(parent.type))
+          causes.unshift(eventCause(parent));
+      }
+    }
+  };
+
+  if (origin && effect.event !== null && isToolEvent(ledger, effect.event)) {
+    addContext(effect.event);
+    addCall(effect.call);
+  }
+  follow(effect.event);
+  addCall(effect.call);
+  const opening = ledger.get<{ prompt: string | null; time: number; event: number | null }>(
+    `SELECT prompt, started_at AS time,
+       (SELECT min(id) FROM events WHERE session_id = turns.session_id AND turn_id = turns.id AND type = 'turn.start') AS event
+     FROM turns WHERE id = ?`,
+    turn,
+  );
+  if (origin && opening?.prompt)
+    causes.unshift({ kind: 'prompt', origin, prompt: opening.prompt, time: formatTime(opening.time) });
+  if (origin) follow(opening?.event ?? null);
+  return causes;
+}
+
+const eventCause = ({ type, time }: Parent): Cause => ({ kind: 'event', type, time: formatTime(time) });
+
+const isToolEvent = (ledger: Ledger, event: number): boolean =>
+  ledger.get("SELECT 1 FROM events WHERE id = ? AND type GLOB 'tool.*'", event) !== undefined;
+
+/** Nearest first. The last has no `id` if it never arrived. */
+function* parentsOf(ledger: Ledger, start: number | null): Generator<Parent> {
+  let event = start;
+  for (let count = 0; event !== null && count < MOST_PARENTS; count++) {
+    const parent = ledger.get<Parent>(
+      `SELECT child.parent AS wanted, up.id, up.type, up.time, up.session_id AS session, up.call_id AS call, up.turn_id AS turn
+       FROM events child LEFT JOIN events up ON up.source_id = child.source_id AND up.native_id = child.parent
+       WHERE child.id = ? AND child.parent NOTNULL`,
+      event,
+    );
+    if (parent) yield parent;
+    event = parent?.id ?? null;
+  }
+}

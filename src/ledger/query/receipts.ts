@@ -1,0 +1,185 @@
+import type { Attribution, Operation, Origin, Receipt, Side, UnknownChange } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
+import type { Edge, FileMode } from '../../protocol/extensions';
+import type { StoredSide } from '../contents/stored-sides';
+import type { Ledger } from '../database/ledger';
+import { ancestryOf, sessionById, subtreeOf } from '../database/session-rows';
+import { formatOptionalTime, formatTime } from '../record/occurrence';
+import { TITLE } from './sessions';
+import { withTiesInOrder } from './tied-receipts';
+import { folderRanges, underFolders } from './workspace';
+
+const ORIGIN = `s.public_id AS origin, ${TITLE} AS title, iif(s.root_id = s.id, NULL, s.edge) AS edge, s.deleted_at`;
+
+interface OriginRow {
+  origin: string;
+  title: string;
+  edge: Edge | null;
+  deleted_at: number | null;
+}
+
+const originOf = (row: OriginRow): Origin => ({
+  id: row.origin,
+  title: row.title,
+  edge: row.edge,
+  deletedAt: formatOptionalTime(row.deleted_at),
+});
+
+export function originById(ledger: Ledger, session: number): Origin {
+  const row = ledger.get<OriginRow>(`SELECT ${ORIGIN} FROM sessions s WHERE id = ?`, session);
+  if (!row) throw new Error(`Session row ${session} is missing.`);
+  return originOf(row);
+}
+
+interface Row extends OriginRow {
+  id: number;
+  path: string;
+  operation: Operation;
+  moved_from: string | null;
+  time: number;
+  attribution: Attribution | null;
+  turn_id: number | null;
+  call_id: number | null;
+  tool: string | null;
+  command: string | null;
+  git_operation: string | null;
+  imported: number;
+  report: string | null;
+  reviewed: number;
+  before_state: StoredSide['state'];
+  before_hash: string;
+  before_size: number;
+  before_mode: FileMode | null;
+  after_state: StoredSide['state'];
+  after_hash: string;
+  after_size: number;
+  after_mode: FileMode | null;
+}
+
+function sideOf(state: StoredSide['state'], hash: string, size: number, mode: FileMode | null): Side {
+  if (state === 'bytes') return { kind: 'bytes', hash, size, mode };
+  return state === 'absent' ? { kind: 'absent' } : { kind: 'unknown', reason: state };
+}
+
+/** Oldest first. */
+function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
+  const rows = ledger.all<Row>(
+    `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
+       r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
+       before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
+       after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
+     FROM receipts r
+     LEFT JOIN sessions s ON s.id = r.session_id
+     LEFT JOIN calls ON calls.id = r.call_id
+     LEFT JOIN contents b ON b.id = before_content
+     LEFT JOIN contents a ON a.id = after_content
+     WHERE ${where} ORDER BY time, since, r.id`,
+    parameters,
+  );
+  const receipts = rows.map((row): Receipt => ({
+    id: row.id,
+    path: row.path,
+    operation: row.operation,
+    movedFrom: row.moved_from,
+    time: formatTime(row.time),
+    origin: row.attribution === null ? null : originOf(row),
+    attribution: row.attribution,
+    before: sideOf(row.before_state, row.before_hash, row.before_size, row.before_mode),
+    after: sideOf(row.after_state, row.after_hash, row.after_size, row.after_mode),
+    turn: row.turn_id,
+    call: row.call_id,
+    tool: row.tool,
+    command: row.command,
+    gitOperation: row.git_operation,
+    witnessed: row.report === null && row.imported === 0,
+    imported: row.imported === 1,
+    reviewed: row.reviewed === 1,
+  }));
+  return withTiesInOrder(receipts);
+}
+
+const OF_MEMBERS = 'r.session_id IN (SELECT value FROM json_each(@members)) AND +attribution NOTNULL';
+
+/** What the session and its descendants changed, archived and deleted ones included. */
+export function receiptsOf(ledger: Ledger, session: number, path?: string): Receipt[] {
+  const members = JSON.stringify(subtreeOf(ledger, session));
+  return path === undefined
+    ? select(ledger, OF_MEMBERS, { members })
+    : select(
+        ledger,
+        `r.id IN (SELECT r.id FROM receipts r INDEXED BY receipts_by_session WHERE ${OF_MEMBERS} AND path = @path)`,
+        { members, path },
+      );
+}
+
+/** A path whose folder is unknown belongs to every workspace. */
+export function unattributedReceipts(ledger: Ledger, folders: readonly string[] | undefined): Receipt[] {
+  const isRelative = "NOT (path GLOB '[/\\]*' OR path GLOB '?:*')";
+  return select(
+    ledger,
+    `r.id IN (SELECT id FROM receipts INDEXED BY receipts_unattributed WHERE attribution IS NULL
+       AND (@folders IS NULL OR ${isRelative} OR ${underFolders('receipts.path')}))`,
+    { folders: folderRanges(folders) },
+  );
+}
+
+/** Every change of one path, in any root or none. */
+export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
+  return select(ledger, 'path = @path', { path });
+}
+
+/** The last change of a path that was seen live, in any root or none. */
+export function latestReceiptAt(ledger: Ledger, path: string): Receipt | undefined {
+  const latest =
+    'SELECT id FROM receipts WHERE path = @path AND NOT imported ORDER BY time DESC, id DESC LIMIT 1';
+  return select(ledger, `r.id = (${latest})`, { path })[0];
+}
+
+/** A session reaches its own evidence and its descendants': never a parent's, a sibling's or another root's. */
+export function reachReceipt(ledger: Ledger, session: number | null, id: number): Receipt {
+  const [receipt] = select(ledger, 'r.id = @id', { id });
+  const [owner] = ledger.column<number>(
+    'SELECT session_id FROM receipts WHERE id = ? AND attribution NOTNULL',
+    id,
+  );
+  const reaches =
+    session === null || owner === undefined
+      ? session === null && owner === undefined
+      : sessionById(ledger, owner).root_id === sessionById(ledger, session).root_id &&
+        ancestryOf(ledger, owner).includes(session);
+  if (!receipt || !reaches) throw new Refusal('That change is not, or no longer, part of this session.');
+  return receipt;
+}
+
+const BACKGROUND =
+  'The command went on in the background, and what it wrote after its call was not observed.';
+
+export function unknownChangesOf(ledger: Ledger, session: number): UnknownChange[] {
+  return ledger
+    .all<
+      OriginRow & {
+        id: number;
+        turn_id: number | null;
+        tool: string | null;
+        command: string | null;
+        gap: string | null;
+        time: number;
+      }
+    >(
+      `SELECT calls.id, turn_id, tool, command, gap, calls.started_at AS time, ${ORIGIN}
+       FROM calls JOIN sessions s ON s.id = session_id
+       WHERE session_id IN (SELECT value FROM json_each(?)) AND (gap IS NOT NULL OR background_until IS NOT NULL)
+         AND outcome IS NOT 'denied'
+       ORDER BY time, calls.id`,
+      JSON.stringify(subtreeOf(ledger, session)),
+    )
+    .map((row) => ({
+      call: row.id,
+      turn: row.turn_id,
+      origin: originOf(row),
+      tool: row.tool ?? 'Unknown tool',
+      command: row.command,
+      reason: row.gap ?? BACKGROUND,
+      time: formatTime(row.time),
+    }));
+}

@@ -1,0 +1,58 @@
+/** What belongs to a workspace's folders. */
+import { absolutePath, prefixOf } from '../../model/paths';
+import type { RootFilter } from '../../model/receipt';
+import type { Ledger } from '../database/ledger';
+
+/** The folders of a filter, as the `@folders` parameter of `underFolders`. */
+export function folderRanges(folders: readonly string[] | undefined): string | null {
+  const ranges = folders?.map((given) => {
+    const folder = absolutePath(given, null);
+    return { folder, prefix: prefixOf(folder) };
+  });
+  return ranges ? JSON.stringify(ranges) : null;
+}
+
+export const underFolders = (column: string): string =>
+  `EXISTS (SELECT 1 FROM json_each(@folders) AS range WHERE ${column} = range.value ->> 'folder'
+     OR substr(${column}, 1, length(range.value ->> 'prefix')) = range.value ->> 'prefix')`;
+
+/** Past this many, reading the newest roots until a page is full is the shorter way. */
+const FEW_CANDIDATES = 2000;
+
+/** The roots that may belong to the folders, if they are few. */
+function candidateRoots(ledger: Ledger, folders: string): number[] | undefined {
+  const inPlaces = (condition: string): string =>
+    `SELECT root_id FROM json_each(@folders) AS range CROSS JOIN places ON ${condition}
+     CROSS JOIN sessions ON sessions.id = session_id`;
+  const found = ledger.column<number>(
+    `${inPlaces("folder = range.value ->> 'folder'")}
+     UNION ALL ${inPlaces("folder >= range.value ->> 'prefix' AND folder < (range.value ->> 'prefix') || char(0x10ffff)")}
+     UNION ALL SELECT root_id FROM sessions INDEXED BY roots_without_folder WHERE root_id = id AND cwd IS NULL
+     LIMIT ${FEW_CANDIDATES}`,
+    { folders },
+  );
+  return found.length < FEW_CANDIDATES ? [...new Set(found)] : undefined;
+}
+
+/** Newest first. A root that named no folder and changed no file belongs to every workspace. */
+export function rootIds(ledger: Ledger, { folders, includeArchived = false, limit }: RootFilter): number[] {
+  const places =
+    'SELECT 1 FROM sessions member JOIN places ON session_id = member.id WHERE member.root_id = roots.id';
+  const ranges = folderRanges(folders);
+  const candidates = ranges === null ? undefined : candidateRoots(ledger, ranges);
+  const roots = candidates
+    ? 'json_each(@candidates) AS candidate CROSS JOIN roots ON roots.id = candidate.value'
+    : 'roots INDEXED BY roots_by_activity';
+  return ledger.column<number>(
+    `SELECT roots.id FROM ${roots} CROSS JOIN sessions s ON s.id = roots.id
+     WHERE (@includeArchived OR s.archived_at IS NULL)
+       AND (@folders IS NULL OR EXISTS (${places} AND ${underFolders('folder')}) OR NOT EXISTS (${places}))
+     ORDER BY roots.last_activity DESC, roots.id DESC LIMIT @limit`,
+    {
+      folders: ranges,
+      candidates: JSON.stringify(candidates ?? []),
+      includeArchived: Number(includeArchived),
+      limit,
+    },
+  );
+}

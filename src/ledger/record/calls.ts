@@ -1,0 +1,98 @@
+import { absolutePath } from '../../model/paths';
+import type { EventOf, JsonObject } from '../../protocol/events';
+import type { CapturedCall } from '../../protocol/extensions';
+import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../../protocol/kept-arguments';
+import type { Ledger } from '../database/ledger';
+import { touchRoot } from '../database/session-rows';
+import { reattributeDuring } from './observations';
+import { type Occurrence, parseTime } from './occurrence';
+import { shortened } from './turns';
+
+const STILL_RUNNING = Number.MAX_SAFE_INTEGER;
+
+/** Any event that names a call may be the first of it to arrive. */
+export function meetCall(ledger: Ledger, session: number, nativeId: string, time: number): number {
+  return ledger.oncePerWrite(
+    `call ${session} ${nativeId}`,
+    () =>
+      ledger.column<number>(
+        'SELECT id FROM calls WHERE session_id = ? AND native_id = ?',
+        session,
+        nativeId,
+      )[0] ??
+      ledger.insert(
+        'INSERT INTO calls (session_id, native_id, started_at) VALUES (?, ?, ?)',
+        session,
+        nativeId,
+        time,
+      ),
+  );
+}
+
+function firstText(input: JsonObject, names: string[]): string | null {
+  const text = names.map((name) => input[name]).find((value) => typeof value === 'string');
+  return text ? shortened(text) : null;
+}
+
+/** Of a call's arguments, only a command and what it was aimed at or asked are kept. */
+export function recordCall(
+  ledger: Ledger,
+  event: EventOf<'tool.before' | 'tool.after'>,
+  at: Occurrence,
+): void {
+  if (at.call === null || at.session === null) return;
+  const { input, name } = event.tool;
+  const values = {
+    id: at.call,
+    turn: at.turn,
+    tool: name,
+    command: firstText(input, COMMAND_ARGUMENTS),
+    detail: firstText(input, DETAIL_ARGUMENTS),
+    time: at.time,
+    outcome: event.type === 'tool.after' ? event.outcome : null,
+    imported: Number(at.imported),
+  };
+  ledger.run(
+    `UPDATE calls SET command = coalesce(command, @command), detail = coalesce(detail, @detail)
+     WHERE id = @id AND NOT erased AND ((command IS NULL AND @command NOTNULL) OR (detail IS NULL AND @detail NOTNULL))`,
+    values,
+  );
+  if (at.repeat) return;
+  // The end of a background command is a second tool.after, and may arrive before the first.
+  const closes = event.type === 'tool.after' && at.capture.call?.background !== 'stopped';
+  ledger.run(
+    `UPDATE calls SET tool = @tool, turn_id = coalesce(turn_id, @turn), started_at = min(started_at, @time),
+       imported = @imported, ended_at = coalesce(ended_at, iif(@closes, @time, NULL)),
+       outcome = coalesce(outcome, iif(@closes, @outcome, NULL))
+     WHERE id = @id`,
+    { ...values, closes: Number(closes) },
+  );
+  if (at.capture.call) recordWatch(ledger, at.call, at.session, at.capture.call, at.time);
+}
+
+function recordWatch(
+  ledger: Ledger,
+  id: number,
+  session: number,
+  captured: CapturedCall,
+  time: number,
+): void {
+  const { folders, gap, background, until, throughEditor } = captured;
+  const end = until === undefined ? (background ? time : null) : parseTime(until);
+  const call = ledger.get<{ started_at: number; watches: number }>(
+    `UPDATE calls SET folders = coalesce(folders, @folders), gap = coalesce(gap, @gap),
+       through_editor = max(through_editor, @throughEditor),
+       background_until = coalesce(min(background_until, @until), background_until, @until)
+     WHERE id = @id RETURNING started_at, folders NOTNULL AS watches`,
+    {
+      id,
+      folders: folders ? JSON.stringify(folders.map((folder) => absolutePath(folder, null))) : null,
+      gap: gap ?? null,
+      throughEditor: Number(throughEditor ?? false),
+      until: background === 'started' ? STILL_RUNNING : end,
+    },
+  );
+  if (gap !== undefined || background) touchRoot(ledger, session);
+  // Until now the call counted as open for good, so everything since its start may be judged anew.
+  if (call?.watches || throughEditor) reattributeDuring(ledger, call?.started_at ?? time);
+}

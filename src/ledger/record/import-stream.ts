@@ -1,0 +1,32 @@
+import { problemsOf } from '../../protocol/locate';
+import type { Problem } from '../../protocol/problem';
+import { type Chunks, readMessages } from '../../protocol/read-stream';
+import type { Settings } from '../../store/settings';
+import type { Context } from '../database/store-context';
+import { recordBatch, type Result } from './record-batch';
+
+/** How many messages had each result. */
+export type Tally = Record<Result['kind'], number>;
+
+export const emptyTally = (): Tally => ({ recorded: 0, repeated: 0, dropped: 0, ignored: 0, invalid: 0 });
+
+/**
+ * Records a stream batch by batch, adding to `tally` and yielding each batch's problems once it is committed.
+ * Stopping early keeps what was recorded, and importing again completes it.
+ */
+export async function* importStream(
+  context: Context,
+  chunks: Chunks,
+  settings: Settings,
+  tally: Tally,
+): AsyncGenerator<Problem[]> {
+  for await (const messages of readMessages(chunks)) {
+    const batch = messages.map((message) => ({ message, provenance: 'producer' as const }));
+    const results = recordBatch(context, batch, settings);
+    for (const { kind } of results) tally[kind] += 1;
+    yield messages.flatMap((message, index) => {
+      const result = results[index];
+      return result?.kind === 'invalid' ? problemsOf(message, result.problems) : [];
+    });
+  }
+}

@@ -1,0 +1,222 @@
+/** Keeps what the hook and the editor saw, and derives receipts from it whenever a fact that bears on them arrives. */
+import { isInside } from '../../model/paths';
+import type { CapturedChange } from '../../protocol/extensions';
+import { operationOf, type SideColumns, sidesOf, storeCaptured } from '../contents/stored-sides';
+import type { Ledger } from '../database/ledger';
+import { ancestryOf, touchRoot } from '../database/session-rows';
+import { spawningCalls } from '../query/spawning-calls';
+import {
+  attribute,
+  type BlindCall,
+  type Facts,
+  type Share,
+  type Sighting,
+  type WatchingCall,
+} from './attribution';
+import { type Occurrence, parseTime } from './occurrence';
+import { writeReceipt } from './receipts';
+
+interface SightingRow extends SideColumns {
+  /** Null for a receipt that stands on its own and is only a fact here. */
+  observation: number | null;
+  event: number;
+  claim: Sighting['claim'];
+  session: number | null;
+  turn: number | null;
+  call: number | null;
+  moved_from: string | null;
+  git_operation: string | null;
+  through_editor: number | null;
+  writtenAt: number | null;
+  since: number;
+  time: number;
+}
+
+export function recordObservation(
+  ledger: Ledger,
+  path: string,
+  change: CapturedChange,
+  at: Occurrence,
+): void {
+  const before = storeCaptured(ledger, change.before);
+  const after = storeCaptured(ledger, change.after);
+  const since = Math.min(parseTime(change.since), at.time);
+  if (at.imported) {
+    // The past overlaps nothing that we could have seen, so there is nothing to derive.
+    const sides = { before, after };
+    writeReceipt(ledger, {
+      ...at,
+      ...sides,
+      attribution: 'exact',
+      path,
+      operation: operationOf(sides),
+      movedFrom: null,
+      since,
+    });
+    return;
+  }
+  // prettier-ignore
+  ledger.run(
+    `INSERT INTO observations (
+       event_id, session_id, turn_id, call_id, claim, path, moved_from, git_operation, since, time, written_at,
+       before_state, before_content, before_mode, before_print, after_state, after_content, after_mode, after_print)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    at.event, at.session, at.turn, at.call, change.claim, path, change.movedFrom ?? null, change.gitOperation ?? null, since, at.time,
+    change.writtenAt === undefined ? null : parseTime(change.writtenAt),
+    before.state, before.content, before.mode, before.print, after.state, after.content, after.mode, after.print,
+  );
+  reattribute(ledger, path, since, at.time);
+}
+
+/** After a change in what is known of calls or sessions from `since` on. */
+export function reattributeDuring(ledger: Ledger, since: number): void {
+  const spans = ledger.all<{ path: string; since: number; time: number }>(
+    `SELECT path, min(since) AS since, max(time) AS time FROM observations INDEXED BY observations_by_time
+     WHERE time >= ? GROUP BY path`,
+    since,
+  );
+  for (const span of spans) reattribute(ledger, span.path, span.since, span.time);
+}
+
+export function reattribute(ledger: Ledger, path: string, since: number, until: number): void {
+  if (
+    !ledger.get('SELECT 1 FROM observations WHERE path = ? AND time >= ? AND since <= ?', path, since, until)
+  )
+    return;
+  const span = { path, since, until };
+  const rows = connectedSightings(ledger, span);
+  const sightings = rows.map((row): Sighting => ({
+    ...row,
+    ...sidesOf(row),
+    throughEditor: row.through_editor === 1,
+  }));
+  const shares = attribute({
+    sightings,
+    blindCalls: blindCalls(ledger, span),
+    watchingBeside: watchingBeside(ledger, span),
+    started: startedBy(ledger),
+  });
+  sightings.forEach((sighting, index) => {
+    const row = rows[index];
+    if (row?.observation) replaceReceipts(ledger, path, row, row.observation, shares.get(sighting) ?? []);
+  });
+}
+
+interface PathSpan {
+  path: string;
+  since: number;
+  until: number;
+}
+
+/** Everything on the path that is tied to the span by overlaps. Widens `span` to cover it. */
+function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
+  for (;;) {
+    const rows = ledger.all<SightingRow>(
+      `SELECT seen.*, through_editor FROM (
+         SELECT id AS observation, event_id AS event, claim, session_id AS session, turn_id AS turn, call_id AS call,
+           moved_from, git_operation, since, time, before_state, before_content, before_mode, before_print,
+           after_state, after_content, after_mode, after_print, written_at AS writtenAt
+         FROM observations WHERE path = @path AND time >= @since AND since <= @until
+         UNION ALL
+         SELECT NULL, event_id, iif(attribution = 'exact', 'exact', 'observed'), session_id, turn_id, call_id,
+           moved_from, git_operation, since, time, before_state, before_content, before_mode, NULL,
+           after_state, after_content, after_mode, NULL, NULL
+         FROM receipts WHERE path = @path AND time >= @since AND since <= @until
+           AND observation_id IS NULL AND attribution NOTNULL AND NOT imported) AS seen
+       LEFT JOIN calls ON calls.id = seen.call LEFT JOIN events ON events.id = seen.event
+       ORDER BY seen.time, seen.since, events.native_id`,
+      span,
+    );
+    const { since, until } = span;
+    for (const row of rows) {
+      span.since = Math.min(span.since, row.since);
+      span.until = Math.max(span.until, row.time);
+    }
+    if (span.since === since && span.until === until) return rows;
+  }
+}
+
+function blindCalls(ledger: Ledger, span: PathSpan): BlindCall[] {
+  return ledger
+    .all<BlindCall & { folders: string }>(
+      `SELECT id AS call, session_id AS session, turn_id AS turn, blind_from AS since, watched_until AS time, folders
+       FROM calls WHERE watched_until >= @since AND blind_from <= @until ORDER BY blind_from, native_id`,
+      span,
+    )
+    .filter((call) => (JSON.parse(call.folders) as string[]).some((folder) => isInside(span.path, folder)));
+}
+
+/** A worktree may lie inside another call's folder unseen, so the calls must agree on the path's nearest folder. */
+function watchingBeside(ledger: Ledger, span: PathSpan): Facts['watchingBeside'] {
+  const calls = ledger
+    .all<WatchingCall & { folders: string }>(
+      `SELECT id AS call, session_id AS session, started_at AS since, ended_at AS time, folders
+       FROM calls WHERE watched_until >= @since AND started_at <= @until AND ended_at NOTNULL`,
+      span,
+    )
+    .map((call) => {
+      const around = (JSON.parse(call.folders) as string[]).filter((folder) => isInside(span.path, folder));
+      return { ...call, nearest: around.sort((a, b) => b.length - a.length)[0] };
+    });
+  return (id) => {
+    const nearest = calls.find(({ call }) => call === id)?.nearest;
+    return nearest === undefined ? [] : calls.filter((call) => call.nearest === nearest);
+  };
+}
+
+function startedBy(ledger: Ledger): (call: number | null, session: number | null) => boolean {
+  const starters = new Map<number, number[]>();
+  return (call, session) => {
+    if (call === null || session === null) return false;
+    let calls = starters.get(session);
+    // Where several calls could have started it, none of them is known to be only waiting for it.
+    calls ??= ancestryOf(ledger, session)
+      .map((each) => spawningCalls(ledger, each))
+      .flatMap((candidates) => (candidates.length === 1 ? candidates : []));
+    starters.set(session, calls);
+    return calls.includes(call);
+  };
+}
+
+function replaceReceipts(
+  ledger: Ledger,
+  path: string,
+  row: SightingRow,
+  observation: number,
+  shares: Share[],
+): void {
+  const kept = new Set<string>();
+  shares.forEach((share, piece) => {
+    const operation = operationOf(share);
+    for (const owner of [row, ...share.alsoUnder]) {
+      const key = `${piece} ${owner.session}`;
+      if (kept.has(key)) continue;
+      kept.add(key);
+      writeReceipt(ledger, {
+        ...share,
+        session: owner.session,
+        turn: owner.turn,
+        call: owner.call,
+        event: row.event,
+        path,
+        operation,
+        movedFrom: operation === 'create' ? row.moved_from : null,
+        derived: {
+          observation,
+          piece,
+          witness: owner === row ? null : row.session,
+          gitOperation: row.git_operation,
+        },
+      });
+    }
+  });
+  const derived = ledger.all<{ id: number; piece: number; session: number }>(
+    'SELECT id, piece, session_id AS session FROM receipts WHERE observation_id = ?',
+    observation,
+  );
+  for (const { id, piece, session } of derived) {
+    if (kept.has(`${piece} ${session}`)) continue;
+    ledger.run('DELETE FROM receipts WHERE id = ?', id);
+    touchRoot(ledger, session);
+  }
+}

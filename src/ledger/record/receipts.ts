@@ -1,0 +1,55 @@
+/** Writing receipts, whoever reported the change. */
+import { styleOf } from '../../model/paths';
+import type { Attribution, Operation } from '../../model/receipt';
+import type { StoredSides } from '../contents/stored-sides';
+import type { Ledger } from '../database/ledger';
+import { touchRoot } from '../database/session-rows';
+import { openEpoch } from './lineage';
+import { addPlace } from './session-facts';
+
+export interface NewReceipt extends StoredSides {
+  session: number | null;
+  attribution: Attribution | null;
+  turn: number | null;
+  call: number | null;
+  event: number;
+  path: string;
+  operation: Operation;
+  movedFrom: string | null;
+  since: number;
+  time: number;
+  imported?: boolean;
+  report?: 'file' | 'call';
+  derived?: { observation: number; piece: number; witness: number | null; gitOperation: string | null };
+}
+
+const INSERT = `INSERT INTO receipts (
+       session_id, attribution, turn_id, call_id, event_id, report,
+       observation_id, piece, witness_id, git_operation,
+       path, operation, moved_from, imported, since, time,
+       before_state, before_content, before_mode, after_state, after_content, after_mode)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+
+const UPSERT = `${INSERT}
+     ON CONFLICT (observation_id, piece, session_id) WHERE observation_id IS NOT NULL DO UPDATE SET
+       (attribution, operation, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
+       (excluded.attribution, excluded.operation, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
+        excluded.before_mode, excluded.after_state, excluded.after_content, excluded.after_mode)`;
+
+/** A derived receipt keeps its id when it is derived again, so that open diffs stay valid. */
+export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
+  const { session, attribution, path, before, after, derived } = receipt;
+  // prettier-ignore
+  ledger.run(
+    derived ? UPSERT : INSERT,
+    session, attribution, receipt.turn, receipt.call, receipt.event, receipt.report ?? null,
+    derived?.observation ?? null, derived?.piece ?? null, derived?.witness ?? null, derived?.gitOperation ?? null,
+    path, receipt.operation, receipt.movedFrom, Number(receipt.imported ?? false), receipt.since, receipt.time,
+    before.state, before.content, before.mode, after.state, after.content, after.mode,
+  );
+  if (session === null || attribution === null) return;
+  touchRoot(ledger, session);
+  addPlace(ledger, session, styleOf(path).dirname(path));
+  // Another session's sighting is no change that this one is known to have made.
+  if (!receipt.imported && !derived?.witness) openEpoch(ledger, session, receipt.since);
+}

@@ -1,0 +1,102 @@
+/** Records checked messages, from the inbox or from a file. */
+import { codeOf, messageOf } from '../../model/refusal';
+import { checkCapture } from '../../protocol/check-message';
+import type { Finding } from '../../protocol/problem';
+import type { StreamMessage } from '../../protocol/read-stream';
+import type { Settings } from '../../store/settings';
+import { readUpload, removeUpload } from '../../store/uploads';
+import { holdsUpload } from '../contents/stored-sides';
+import type { Context } from '../database/store-context';
+import { isOfDeletedSession } from '../erase/rejected-messages';
+import { noteUnusedUpload } from '../erase/unused-uploads';
+import type { Provenance } from './arrival';
+import { type Outcome, type RecordEvent, recording } from './record-event';
+
+/** Found in the text, because a message that is not valid may name uploads too. */
+const UPLOAD_REFS = /upload-[0-9a-f-]{36}/g;
+
+export interface Incoming {
+  message: StreamMessage;
+  provenance: Provenance;
+}
+
+/** `ignored`: a valid message that holds no event. */
+export type Result =
+  { kind: Exclude<Outcome['kind'], 'refused'> | 'ignored' } | { kind: 'invalid'; problems: Finding[] };
+
+/**
+ * One transaction for the batch. `withResult` runs inside it, and again if the batch has to be redone one by one,
+ * so it may only write to the ledger. It never sees a message of a deleted session.
+ */
+export function recordBatch(
+  context: Context,
+  batch: readonly Incoming[],
+  settings: Settings,
+  withResult?: (incoming: Incoming, result: Result) => void,
+): Result[] {
+  const finish = (incoming: Incoming, result: Result): Result => {
+    const isErased =
+      result.kind === 'dropped' ||
+      (result.kind === 'invalid' && isOfDeletedSession(context.ledger, incoming.message.text));
+    accountForUploads(context, incoming, isErased ? 'dropped' : result.kind);
+    if (!isErased) withResult?.(incoming, result);
+    return result;
+  };
+  const { store, ledger } = context;
+  const refs = new Set<string>();
+  const evidence = {
+    maxFileBytes: settings.maxFileBytes,
+    readUpload: (ref: string) => {
+      refs.add(ref);
+      return readUpload(store, ref);
+    },
+  };
+  try {
+    const results = recording(ledger, evidence, (record) =>
+      batch.map((each) => finish(each, recordOne(each, record))),
+    );
+    for (const ref of refs) if (holdsUpload(ledger, ref)) removeUpload(store, ref);
+    return results;
+  } catch (error) {
+    if (isStoreFault(error)) throw error;
+    // An event that trips the ledger must not hold up the ones around it for good.
+    if (batch.length > 1) return batch.flatMap((each) => recordBatch(context, [each], settings, withResult));
+    const problems = [
+      { pointer: '', rule: 'not-recorded', message: `it could not be recorded: ${messageOf(error)}` },
+    ];
+    return ledger.write(() => batch.map((each) => finish(each, { kind: 'invalid', problems })));
+  }
+}
+
+/** No upload may outlast the session whose event named it. */
+function accountForUploads(
+  { store, ledger }: Context,
+  { message, provenance }: Incoming,
+  kind: Result['kind'],
+): void {
+  if (provenance !== 'producer') return;
+  const event = kind !== 'invalid' && message.verdict.kind === 'event' ? message.verdict.event : undefined;
+  for (const ref of message.text.match(UPLOAD_REFS) ?? []) {
+    if (kind === 'dropped') removeUpload(store, ref);
+    else if (!holdsUpload(ledger, ref)) noteUnusedUpload(ledger, ref, event);
+  }
+}
+
+/** A full disk, a lock or damage: nothing is wrong with the event, and it has to stay where it is. */
+function isStoreFault(error: unknown): boolean {
+  const code = codeOf(error);
+  return code !== undefined && !/^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH|ERROR)|ERR_)/.test(code);
+}
+
+function recordOne({ message: { verdict }, provenance }: Incoming, record: RecordEvent): Result {
+  if (verdict.kind === 'other') return { kind: 'ignored' };
+  if (verdict.kind === 'invalid') return verdict;
+  const problems = provenance === 'producer' ? [] : checkCapture(verdict.event);
+  if (problems.length > 0) return { kind: 'invalid', problems };
+  const outcome = record(verdict.event, provenance);
+  if (outcome.kind !== 'refused') return outcome;
+  return {
+    kind: 'invalid',
+    problems: [{ ...outcome.problem, pointer: verdict.pointer + outcome.problem.pointer }],
+  };
+}

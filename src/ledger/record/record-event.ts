@@ -1,0 +1,165 @@
+/** The one way into the ledger: checks an event against what is recorded, then records what it says. */
+import { absolutePath } from '../../model/paths';
+import { checkLineage, type KnownEvent } from '../../protocol/event-lineage';
+import type { AhpEvent, EventOf } from '../../protocol/events';
+import { SESSION_EXTENSION } from '../../protocol/extensions';
+import type { Problem } from '../../protocol/problem';
+import type { Evidence } from '../contents/stored-sides';
+import type { Ledger } from '../database/ledger';
+import { eraseCallNamedLate, eraseIfAwaited } from '../erase/spawning-arguments';
+import { predatesDeletion } from '../erase/tombstones';
+import { type Arrival, arrivalOf, type Provenance } from './arrival';
+import { meetCall, recordCall } from './calls';
+import { folderFor, moveFolder, recordContextChange } from './context-changes';
+import { type EventRow, findEvent, historyOf } from './event-history';
+import { applyAgentLifecycle } from './lifecycle';
+import { wouldCloseCycle } from './lineage';
+import { recordObservation } from './observations';
+import type { Occurrence } from './occurrence';
+import { linkToSpawningCall, placeSession } from './placement';
+import { recordReportedChanges } from './reported-changes';
+import { ActivityLog, recordLabels } from './session-facts';
+import { meetTurn, recordTurn } from './turns';
+
+export type Outcome =
+  /** `dropped`: it belongs to a session that was deleted after it. */
+  { kind: 'recorded' | 'repeated' | 'dropped' } | { kind: 'refused'; problem: Omit<Problem, 'line'> };
+
+export type RecordEvent = (event: AhpEvent, provenance: Provenance) => Outcome;
+
+/** Runs `work` in one transaction. The events must have passed the schemas. */
+export function recording<Result>(
+  ledger: Ledger,
+  evidence: Evidence,
+  work: (record: RecordEvent) => Result,
+): Result {
+  return ledger.write(() => {
+    const activity = new ActivityLog(ledger);
+    const result = work((event, provenance) =>
+      recordEvent({ ledger, evidence, activity }, event, provenance),
+    );
+    activity.flush();
+    return result;
+  });
+}
+
+interface Transaction {
+  ledger: Ledger;
+  evidence: Evidence;
+  activity: ActivityLog;
+}
+
+const SESSION_CYCLE = {
+  pointer: `/extensions/${SESSION_EXTENSION}/parent`,
+  rule: 'session-cycle',
+  message:
+    'The declared parent is this session or one of its descendants, and a session cannot descend from itself.',
+};
+
+function recordEvent(
+  { ledger, evidence, activity }: Transaction,
+  event: AhpEvent,
+  provenance: Provenance,
+): Outcome {
+  const arrival = arrivalOf(ledger, event, provenance);
+  const { source, time, keys, declared, capture, imported } = arrival;
+
+  if (predatesDeletion(ledger, arrival)) {
+    eraseCallNamedLate(ledger, arrival);
+    return { kind: 'dropped' };
+  }
+  const verdict = checkLineage(event, historyOf(ledger, source), {});
+  if (verdict.kind === 'refused') return verdict;
+  const repeat = verdict.kind === 'repeat';
+  if (!repeat && keys?.parent && wouldCloseCycle(ledger, keys.own, keys.parent))
+    return { kind: 'refused', problem: SESSION_CYCLE };
+
+  const row = repeat
+    ? firstView(ledger, arrival, verdict.known)
+    : insertEvent(ledger, arrival, verdict.known);
+  const { session_id: session, turn_id: turn, call_id: call } = row;
+  const cwd = folderFor(ledger, event, source, session);
+  const at: Occurrence = { source, event: row.id, session, turn, call, time, cwd, capture, imported, repeat };
+  if (session !== null) recordLabels(ledger, session, event, declared, time);
+  if (session !== null && !repeat) {
+    activity.note(session, event, time);
+    if (event.session?.cwd && cwd !== null) moveFolder(ledger, at, cwd);
+    if (!imported) linkToSpawningCall(ledger, event, at);
+    eraseCallNamedLate(ledger, arrival);
+    if (call !== null) eraseIfAwaited(ledger, arrival, call);
+  }
+  recordPayload(ledger, event, at, evidence);
+  if (capture.lifecycle && session !== null && !repeat) {
+    activity.flush();
+    applyAgentLifecycle(ledger, session, capture.lifecycle, time);
+  }
+  return { kind: repeat ? 'repeated' : 'recorded' };
+}
+
+/** A second view belongs where the first did, whatever it says of its session. */
+function firstView(ledger: Ledger, { event, source }: Arrival, revised: KnownEvent | undefined): EventRow {
+  const row = findEvent(ledger, source, event.id);
+  if (!row) throw new Error('A repeated event has no first view.');
+  if (revised) ledger.run('UPDATE events SET subject = ? WHERE id = ?', revised.subject, row.id);
+  return row;
+}
+
+function insertEvent(ledger: Ledger, arrival: Arrival, known: KnownEvent): EventRow {
+  const { event, source, time } = arrival;
+  const session = placeSession(ledger, arrival);
+  const turn = session !== null && event.turn ? meetTurn(ledger, session, event.turn.id, time) : null;
+  const call = session === null ? null : callOf(ledger, arrival, session);
+  // prettier-ignore
+  const id = ledger.insert(
+    `INSERT INTO events (source_id, native_id, type, parent, subject, session_id, turn_id, call_id, time)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    source, known.id, known.type, known.parent, known.subject, session, turn, call, time,
+  );
+  return { id, type: known.type, session_id: session, turn_id: turn, call_id: call };
+}
+
+function callOf(ledger: Ledger, { event, source, capture, time }: Arrival, session: number): number | null {
+  const named =
+    event.type === 'tool.before' || event.type === 'tool.after' ? event.call.id : capture.change?.call;
+  if (named !== undefined) return meetCall(ledger, session, named, time);
+  const parent = event.type === 'file.changed' ? findEvent(ledger, source, event.parentEventId) : undefined;
+  return parent?.session_id === session ? parent.call_id : null;
+}
+
+function recordPayload(ledger: Ledger, event: AhpEvent, at: Occurrence, evidence: Evidence): void {
+  switch (event.type) {
+    case 'turn.start':
+    case 'turn.end':
+      recordTurn(ledger, event, at);
+      break;
+    case 'tool.before':
+      recordCall(ledger, event, at);
+      break;
+    case 'tool.after':
+      recordCall(ledger, event, at);
+      recordReportedChanges(ledger, event, at, evidence);
+      break;
+    case 'file.changed':
+      recordFileChanged(ledger, event, at, evidence);
+      break;
+    case 'task.change.before':
+    case 'task.change.after':
+    case 'workspace.change.before':
+    case 'workspace.change.after':
+      recordContextChange(ledger, event, at);
+      break;
+    default:
+  }
+}
+
+function recordFileChanged(
+  ledger: Ledger,
+  event: EventOf<'file.changed'>,
+  at: Occurrence,
+  evidence: Evidence,
+): void {
+  const { change } = at.capture;
+  const [entry] = event.changes;
+  if (!change || !entry) recordReportedChanges(ledger, event, at, evidence);
+  else if (!at.repeat) recordObservation(ledger, absolutePath(entry.path, at.cwd), change, at);
+}

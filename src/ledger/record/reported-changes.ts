@@ -1,0 +1,182 @@
+/** Changes that a producer reports, in `file.changed` or in `tool.after.fileChanges`. */
+import { absolutePath, styleOf } from '../../model/paths';
+import type { Operation, SideName } from '../../model/receipt';
+import type { EventOf, FileChange, Part } from '../../protocol/events';
+import { releaseContents } from '../contents/contents';
+import {
+  type Evidence,
+  type SideColumns,
+  sidesOf,
+  type StoredSide,
+  type StoredSides,
+  storePart,
+  withoutBytes,
+} from '../contents/stored-sides';
+import type { Ledger } from '../database/ledger';
+import { touchRoot } from '../database/session-rows';
+import { reattribute } from './observations';
+import type { Occurrence } from './occurrence';
+import { writeReceipt } from './receipts';
+
+interface Report {
+  path: string;
+  operation: Operation;
+  agentCaused: boolean;
+  movedFrom?: string;
+  before?: Part;
+  after?: Part;
+}
+
+interface ReceiptRow extends SideColumns {
+  id: number;
+  path: string;
+  operation: Operation;
+  session_id: number | null;
+  since: number;
+  time: number;
+}
+
+const OPERATIONS = { created: 'create', modified: 'update', deleted: 'remove' } as const;
+
+/** A move is the removal of one path and the creation of another. */
+function reportsOf({ path, change, previousPath = path, before, after }: FileChange): Report[] {
+  if (change !== 'moved') return [{ path, operation: OPERATIONS[change], agentCaused: true, before, after }];
+  return [
+    { path: previousPath, operation: 'remove', agentCaused: true, before },
+    { path, operation: 'create', agentCaused: true, movedFrom: previousPath, after },
+  ];
+}
+
+export function recordReportedChanges(
+  ledger: Ledger,
+  event: EventOf<'file.changed' | 'tool.after'>,
+  at: Occurrence,
+  evidence: Evidence,
+): void {
+  const way = event.type === 'file.changed' ? 'file' : 'call';
+  const reports =
+    event.type === 'file.changed' ? event.changes : (event.fileChanges ?? []).flatMap(reportsOf);
+  const earlierViews = at.repeat && reports.length > 0 ? receiptsOfEvent(ledger, at.event) : undefined;
+  for (const report of reports as Report[]) {
+    const path = absolutePath(report.path, at.cwd);
+    const viewed = earlierViews && takeView(earlierViews, report.path, path);
+    const held = viewed && sidesOf(viewed);
+    const side = (name: SideName, part: Part | undefined, missingWhen: Operation): StoredSide => {
+      // No view replaces contents, so a later one's are not even written.
+      if (held?.[name].state === 'bytes' && part?.text !== undefined) return held[name];
+      return report.operation === missingWhen && !carriesBytes(part)
+        ? withoutBytes('absent')
+        : storePart(ledger, part, evidence);
+    };
+    // A removed file is gone, whatever snapshot came with the report.
+    const sides = {
+      before: side('before', report.before, 'create'),
+      after: side('after', report.operation === 'remove' ? undefined : report.after, 'remove'),
+    };
+    const owned = report.agentCaused && at.session !== null;
+    const movedFrom = report.movedFrom === undefined ? null : absolutePath(report.movedFrom, at.cwd);
+    const twin = !viewed && owned ? findTwin(ledger, at, way, path, report.operation, sides) : undefined;
+    if (twin) {
+      ledger.run(
+        `UPDATE receipts SET twin_event_id = ?, call_id = coalesce(call_id, ?), moved_from = coalesce(moved_from, ?)
+         WHERE id = ?`,
+        at.event,
+        at.call,
+        movedFrom,
+        twin.id,
+      );
+      if (at.session !== null) touchRoot(ledger, at.session);
+    }
+    const known = viewed ?? twin;
+    if (known) {
+      fillIn(ledger, known, sides, viewed !== undefined);
+      continue;
+    }
+    const { operation } = report;
+    const attribution = owned ? 'exact' : null;
+    writeReceipt(ledger, {
+      ...at,
+      ...sides,
+      attribution,
+      path,
+      operation,
+      movedFrom,
+      since: at.time,
+      report: way,
+    });
+    if (owned) reattribute(ledger, path, at.time, at.time);
+  }
+}
+
+const carriesBytes = (part: Part | undefined): boolean =>
+  part?.text !== undefined || part?.body !== undefined;
+
+/** By file name, since the folder that a relative path resolves against may have moved since the first view. */
+function receiptsOfEvent(ledger: Ledger, event: number): Map<string, ReceiptRow[]> {
+  const rows = ledger.all<ReceiptRow>(
+    'SELECT * FROM receipts WHERE event_id = @event OR twin_event_id = @event ORDER BY id',
+    { event },
+  );
+  return Map.groupBy(rows, (row) => styleOf(row.path).basename(row.path));
+}
+
+function takeView(views: Map<string, ReceiptRow[]>, reported: string, path: string): ReceiptRow | undefined {
+  const rows = views.get(styleOf(path).basename(path)) ?? [];
+  const index = rows.findIndex((row) => row.path === path);
+  const isRelative = absolutePath(reported, '/a') !== absolutePath(reported, '/b/c');
+  return index >= 0 || isRelative ? rows.splice(Math.max(index, 0), 1)[0] : undefined;
+}
+
+/** The same change as its session already reported it the other way, in the same call or else the same turn. */
+function findTwin(
+  ledger: Ledger,
+  at: Occurrence,
+  way: 'file' | 'call',
+  path: string,
+  operation: Operation,
+  sides: StoredSides,
+): ReceiptRow | undefined {
+  const agree = (a: StoredSide, b: StoredSide): boolean =>
+    a.content === null || b.content === null || a.content === b.content;
+  const otherWay = way === 'file' ? 'call' : 'file';
+  // Most producers report one way only, and this costs a fraction of the search.
+  const reportedOtherWay =
+    'SELECT 1 FROM receipts WHERE session_id = +? AND path = +? AND report = +? LIMIT 1';
+  if (!ledger.get(reportedOtherWay, at.session, path, otherWay)) return undefined;
+  return ledger
+    .all<ReceiptRow>(
+      `SELECT * FROM receipts WHERE session_id = @session AND path = @path AND report = @otherWay
+         AND twin_event_id IS NULL AND attribution NOTNULL AND imported = @imported
+         AND coalesce(call_id = @call, turn_id = @turn, 1) AND (operation = @operation OR call_id = @call)
+       ORDER BY abs(time - @time), id`,
+      { ...at, imported: Number(at.imported), path, operation, otherWay },
+    )
+    .find((row) => {
+      const held = sidesOf(row);
+      return agree(held.before, sides.before) && agree(held.after, sides.after);
+    });
+}
+
+/**
+ * A richer view supplies what was not reported. It replaces no contents, and brings back nothing that expired. That
+ * a created file was absent is only assumed, so another view of the same event may show what it overwrote.
+ */
+function fillIn(ledger: Ledger, row: ReceiptRow, sides: StoredSides, isSameEvent: boolean): void {
+  let filled = 0;
+  for (const name of ['before', 'after'] as const) {
+    const { state, content } = sides[name];
+    if (state !== 'bytes' && state !== 'too-large') continue;
+    filled += ledger.run(
+      `UPDATE receipts SET ${name}_state = ?, ${name}_content = ?
+       WHERE id = ? AND (${name}_state IN ('not-reported', 'withheld') OR (? AND ${name}_state = 'absent'))`,
+      state,
+      content,
+      row.id,
+      Number(isSameEvent && name === 'before'),
+    );
+  }
+  releaseContents(ledger, [sides.before.content, sides.after.content]);
+  if (filled === 0 || row.session_id === null) return;
+  touchRoot(ledger, row.session_id);
+  reattribute(ledger, row.path, row.since, row.time);
+}

@@ -1,0 +1,154 @@
+/** What events say about a session besides its lineage: title, folder, activity and state. */
+import { absolutePath } from '../../model/paths';
+import type { SessionRecord } from '../../model/receipt';
+import type { AhpEvent } from '../../protocol/events';
+import type { SessionExtension } from '../../protocol/extensions';
+import type { Ledger } from '../database/ledger';
+import { touchRoot } from '../database/session-rows';
+
+const TITLE_LENGTH = 80;
+
+/** One line of at most `TITLE_LENGTH` characters; empty if the text has none. */
+export function asTitle(text: string): string {
+  const characters = Array.from(
+    text
+      .trimStart()
+      .slice(0, 4 * TITLE_LENGTH)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
+  return characters.length > TITLE_LENGTH
+    ? `${characters.slice(0, TITLE_LENGTH - 1).join('')}…`
+    : characters.join('');
+}
+
+/** The earliest prompt names a session until its agent or the user does. */
+export function titleFromPrompt(ledger: Ledger, session: number, prompt: string, time: number): void {
+  const changed = ledger.run(
+    `UPDATE sessions SET title = @title, title_source = 'prompt', titled_at = @time
+     WHERE id = @session AND @title <> '' AND (title IS NULL OR (title_source = 'prompt' AND @time < titled_at))`,
+    { session, time, title: asTitle(prompt) },
+  );
+  if (changed) touchRoot(ledger, session);
+}
+
+export function recordLabels(
+  ledger: Ledger,
+  session: number,
+  event: AhpEvent,
+  declared: SessionExtension,
+  time: number,
+): void {
+  if (declared.title !== undefined) {
+    // At equal times the order of the texts decides, so that a replay cannot flip between two titles.
+    const changed = ledger.run(
+      `UPDATE sessions SET title = @title, title_source = 'agent', titled_at = @time
+       WHERE id = @session AND @title <> '' AND (title IS NULL OR title_source = 'prompt'
+         OR (title_source = 'agent' AND (@time, @title) > (titled_at, title)))`,
+      { session, time, title: asTitle(declared.title) },
+    );
+    if (changed) touchRoot(ledger, session);
+  }
+  const forked = event.type === 'session.start' && event.trigger === 'fork';
+  const origin = declared.forkedFrom ?? (forked ? event.resumedFrom?.id : declared.forkedFrom);
+  if (origin !== undefined) {
+    // A fork has no edge, so a session that was spawned takes no such label.
+    ledger.run(
+      `UPDATE sessions SET fork = 1, forked_from = @origin
+       WHERE id = @session AND edge IS NULL AND forked_from IS NULL AND (fork = 0 OR @origin NOTNULL)`,
+      { session, origin },
+    );
+  }
+  if (event.type === 'session.start') {
+    ledger.run(
+      'UPDATE sessions SET harness = ? WHERE id = ? AND harness IS NULL',
+      event.harness.name,
+      session,
+    );
+  }
+}
+
+function stateAfter(event: AhpEvent): SessionRecord['state'] | undefined {
+  switch (event.type) {
+    case 'session.start':
+      return event.trigger === 'compact' ? undefined : 'idle';
+    case 'session.end':
+      return 'ended';
+    case 'turn.end':
+      return 'idle';
+    // A subagent's link to its call may be reported after it has finished.
+    case 'turn.start':
+      return event.parentEventId !== undefined && event.items.length === 0 ? undefined : 'running';
+    case 'tool.before':
+      return 'running';
+    default:
+      return undefined;
+  }
+}
+
+interface Activity {
+  first: number;
+  last: number;
+  state?: { name: SessionRecord['state']; at: number };
+  folders: Set<string>;
+}
+
+/** Gathers what nearly every event changes, to write it once per session and transaction. */
+export class ActivityLog {
+  private readonly sessions = new Map<number, Activity>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  note(session: number, event: AhpEvent, time: number): void {
+    const activity = this.sessions.get(session) ?? { first: time, last: time, folders: new Set() };
+    this.sessions.set(session, activity);
+    activity.first = Math.min(activity.first, time);
+    activity.last = Math.max(activity.last, time);
+    const name = stateAfter(event);
+    if (name && time >= (activity.state?.at ?? -Infinity)) activity.state = { name, at: time };
+    for (const folder of [event.session?.cwd, ...(event.session?.workspaceRoots ?? [])]) {
+      if (folder) activity.folders.add(folder);
+    }
+  }
+
+  flush(): void {
+    for (const [id, { first, last, state, folders }] of this.sessions) {
+      // A wrong clock must not keep a root at the top of the list, or out of retention, for years.
+      const values = { id, first, last: Math.min(last, this.ledger.now()) };
+      const exists = this.ledger.run(
+        'UPDATE sessions SET started_at = min(started_at, @first), last_activity = max(last_activity, @last) WHERE id = @id',
+        values,
+      );
+      if (!exists) continue;
+      this.ledger.run(
+        `UPDATE roots SET last_activity = max(last_activity, @last)
+         WHERE id = (SELECT root_id FROM sessions WHERE id = @id)`,
+        values,
+      );
+      if (state) {
+        this.ledger.run(
+          'UPDATE sessions SET state = @name, state_at = @at WHERE id = @id AND coalesce(state_at <= @at, 1)',
+          { ...state, id },
+        );
+      }
+      for (const folder of folders) addWorkingFolder(this.ledger, id, absolutePath(folder, null));
+    }
+    this.sessions.clear();
+  }
+}
+
+export function addPlace(ledger: Ledger, session: number, folder: string): void {
+  ledger.oncePerWrite(`place ${session} ${folder}`, () =>
+    ledger.run('INSERT OR IGNORE INTO places (session_id, folder) VALUES (?, ?)', session, folder),
+  );
+}
+
+/** A folder that the session itself named as its own. A revert writes nowhere else. */
+export function addWorkingFolder(ledger: Ledger, session: number, folder: string): void {
+  ledger.run(
+    `INSERT INTO places (session_id, folder, worked_in) VALUES (?, ?, 1)
+     ON CONFLICT DO UPDATE SET worked_in = 1 WHERE NOT worked_in`,
+    session,
+    folder,
+  );
+}

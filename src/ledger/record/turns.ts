@@ -1,0 +1,52 @@
+import type { EventOf, Message } from '../../protocol/events';
+import type { Ledger } from '../database/ledger';
+import type { Occurrence } from './occurrence';
+import { titleFromPrompt } from './session-facts';
+
+const LONGEST_TEXT = 32 * 1024;
+
+/** Prompts and commands are kept to be read by a person, so a pasted log is cut. */
+export const shortened = (text: string): string =>
+  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+
+function promptOf(items: Message[]): string {
+  return items
+    .filter((message) => message.role === 'user')
+    .flatMap((message) => message.parts.flatMap((part) => part.text ?? []))
+    .join('\n');
+}
+
+export function meetTurn(ledger: Ledger, session: number, nativeId: string, time: number): number {
+  return ledger.oncePerWrite(
+    `turn ${session} ${nativeId}`,
+    () =>
+      ledger.column<number>(
+        'SELECT id FROM turns WHERE session_id = ? AND native_id = ?',
+        session,
+        nativeId,
+      )[0] ??
+      ledger.insert(
+        'INSERT INTO turns (session_id, native_id, started_at) VALUES (?, ?, ?)',
+        session,
+        nativeId,
+        time,
+      ),
+  );
+}
+
+export function recordTurn(ledger: Ledger, event: EventOf<'turn.start' | 'turn.end'>, at: Occurrence): void {
+  if (at.session === null) return;
+  if (event.type === 'turn.end') {
+    ledger.run('UPDATE turns SET outcome = ? WHERE id = ? AND outcome IS NULL', event.outcome, at.turn);
+    return;
+  }
+  const prompt = promptOf(event.items);
+  if (!prompt) return;
+  ledger.run(
+    'UPDATE turns SET prompt = ?, started_at = min(started_at, ?) WHERE id = ? AND prompt IS NULL',
+    shortened(prompt),
+    at.time,
+    at.turn,
+  );
+  titleFromPrompt(ledger, at.session, prompt, at.time);
+}

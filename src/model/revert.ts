@@ -1,0 +1,34 @@
+import type { Attribution } from './receipt';
+import type { Version } from './side';
+
+/** One path as a revert finds it and as it leaves it. */
+export interface Replacement {
+  path: string;
+  replaced: Version;
+  /** The permission bits of what is replaced, if it is a file. */
+  permissions: number | null;
+  written: Version;
+}
+
+export type Outcome =
+  /** `stamp` names exactly this write: it is another if the file or its receipts change. */
+  | { kind: 'restore' | 'merge' | 'delete' | 'recreate' | 'rename-back'; stamp: string }
+  | { kind: 'nothing' }
+  | { kind: 'refused'; reason: string };
+
+export interface PlannedFile {
+  path: string;
+  previousPath: string | null;
+  /** The weakest among the changes to be reverted. An unseen writer could have made an `observed` one. */
+  attribution: Attribution | null;
+  outcome: Outcome;
+}
+
+/** A revert that can be undone. */
+export interface PastRevert {
+  id: number;
+  /** That of the root. */
+  title: string;
+  time: string;
+  files: number;
+}

@@ -1,0 +1,134 @@
+import type { Report, Signal, SubagentLink } from '../../agents/kit/signal';
+import { upToPrivateKey } from '../../capture/secrets';
+import type { AhpEvent, Message, Ref } from '../../protocol/events';
+import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../../protocol/extensions';
+import { uniqueName } from '../../store/atomic-file';
+import type { Origin } from '../../store/open-calls';
+import { callEventId, envelope, eventId } from './envelope';
+
+type SessionSignal = Extract<Signal, { type: `${'session' | 'turn'}-${string}` }>;
+
+const OBSERVED_EVENTS = [
+  'session.start',
+  'session.end',
+  'turn.start',
+  'turn.end',
+  'tool.before',
+  'tool.after',
+  'file.changed',
+  'task.change.after',
+  'workspace.change.after',
+  'config.change.after',
+];
+
+const MANIFEST = {
+  events: OBSERVED_EVENTS.map((event) => ({ event, modes: ['observe'] })),
+  gaps: [],
+  transports: ['in_process'],
+  authentication: [],
+  toolPaths: ['native'],
+  contentCategories: [],
+  correlationIdentityFields: [],
+  limits: {},
+  managedPolicy: { scopes: ['user'], disableable: true },
+};
+
+export function sessionEvent(signal: SessionSignal, report: Report, origin: Origin, time: string): AhpEvent {
+  const turn = turnOf(origin);
+  const { agent } = origin.session;
+  const hasFacts = Object.values(report.facts ?? {}).some((fact) => fact !== undefined);
+  const base = (...idParts: string[]) => ({
+    ...envelope(origin, eventId(origin, ...(agent ? ['agent', agent.id] : []), ...idParts), time),
+    extensions: hasFacts ? { [SESSION_EXTENSION]: report.facts } : undefined,
+  });
+
+  switch (signal.type) {
+    case 'session-start':
+      return {
+        ...(signal.trigger === 'startup' ? base('created') : base(signal.trigger, turn.id)),
+        type: 'session.start',
+        trigger: signal.trigger,
+        harness: report.harness,
+        permissionMode: signal.permissionMode ?? 'unknown',
+        manifest: MANIFEST,
+        items: [],
+      };
+    case 'session-end':
+      return { ...base('end', turn.id), type: 'session.end', outcome: 'unknown', reason: signal.reason };
+    case 'turn-start':
+      return {
+        ...base('turn', turn.id),
+        type: 'turn.start',
+        turn,
+        trigger: signal.prompt === undefined ? 'external' : 'user',
+        items: signal.prompt === undefined ? [] : [userMessage(turn, signal.prompt)],
+      };
+    case 'turn-end':
+      return {
+        ...base('turn', turn.id, signal.outcome),
+        type: 'turn.end',
+        turn,
+        outcome: signal.outcome,
+        continuationCount: 0,
+        items: [],
+      };
+  }
+}
+
+/** AHP has no event for this, so the extensions ride on one that says nothing else. */
+export function labelEvent(
+  { lifecycle, spawnCall }: Extract<Signal, { type: 'label' }>,
+  { facts }: Report,
+  origin: Origin,
+  time: string,
+): AhpEvent {
+  return {
+    ...envelope(origin, eventId(origin, 'label', uniqueName()), time),
+    type: 'config.change.after',
+    change: {
+      source: 'agent',
+      scope: 'session',
+      settings: [lifecycle ?? 'labels'],
+      summary: 'The agent labelled the session.',
+    },
+    extensions: { [SESSION_EXTENSION]: facts, [CAPTURE_EXTENSION]: { lifecycle, spawnCall } },
+  };
+}
+
+export function linkEvent(link: SubagentLink, reporter: Origin, time: string): AhpEvent {
+  const { session } = reporter;
+  // A parent that reports the link does not know the child's folder, which may be a worktree.
+  const cwd = session.agent?.id === link.child.id ? session.cwd : undefined;
+  const child = { ...reporter, session: { ...session, agent: link.child, cwd } };
+  const facts: SessionExtension = {
+    title: link.title,
+    edge: 'task_spawn',
+    parent: { id: session.id, agent: link.parentAgent },
+  };
+  return {
+    ...envelope(child, eventId(child, 'agent', link.child.id, 'link', link.call ?? ''), time),
+    type: 'turn.start',
+    parentEventId: link.call === undefined ? undefined : callEventId(reporter, link.call),
+    turn: turnOf(reporter),
+    trigger: 'external',
+    items: [],
+    extensions: { [SESSION_EXTENSION]: facts },
+  };
+}
+
+/** With no identifier in the payload, two like reports are two events, such as two resumes. */
+function turnOf(origin: Origin): Ref {
+  return origin.turn === undefined ? { id: uniqueName(), synthesized: true } : { id: origin.turn };
+}
+
+function userMessage(turn: Ref, text: string): Message {
+  const ref = { id: `${turn.id}/prompt`, synthesized: true };
+  const part = {
+    ...ref,
+    id: `${ref.id}/text`,
+    kind: 'text',
+    mediaType: 'text/plain',
+    selection: 'body',
+  } as const;
+  return { ...ref, role: 'user', parts: [{ ...part, text: upToPrivateKey(text) }] };
+}

@@ -1,0 +1,52 @@
+import { Refusal } from '../model/refusal';
+import { logHookFault } from '../store/hook-log';
+import {
+  CALL_LIFETIME_HOURS,
+  claimCall,
+  finishCall,
+  isAbandoned,
+  listOpenCalls,
+  type OpenCall,
+  readOpenCall,
+  sweepClosedCalls,
+} from '../store/open-calls';
+import type { Store } from '../store/paths';
+import { isGone } from '../store/process-mark';
+import { toolAfter, toolBefore } from './events/call-events';
+import { type Outbox, send } from './outbox';
+
+/** Delivers an unknown change for each call that a killed agent left open. It reads no project file. */
+export function expireCalls(store: Store, now: Date): void {
+  const outbox: Outbox = { events: [], closedCalls: [] };
+  for (const key of listOpenCalls(store)) {
+    const call = readOpenCall(store, key);
+    if (!call) dropIfDamaged(store, key, now);
+    else if (isAbandoned(call, now)) expireCall(store, key, call, now, outbox);
+  }
+  send(store, outbox);
+  sweepClosedCalls(store, now);
+}
+
+export function expireCall(store: Store, key: string, call: OpenCall, now: Date, outbox: Outbox): void {
+  const claim = claimCall(store, key, 'expired', now);
+  if (!claim) return;
+  const hasAgentEnded = isGone(call.agentProcess) || !isAbandoned(call, now);
+  const cause = hasAgentEnded
+    ? 'The agent ended before this call was recorded'
+    : `This call was still open after ${CALL_LIFETIME_HOURS} hours`;
+  const gap =
+    claim.ending === 'denied' || call.background ? undefined : `${cause}, so what it changed is not known.`;
+  // What others saw change there meanwhile may have been this call's work.
+  const folders = call.watch?.kind === 'paths' ? call.watch.files.map(({ path }) => path) : undefined;
+  if (call.beginning) outbox.events.push(toolBefore(call));
+  // Dated at the call's start: finding it now is no activity of a session that may be long deleted.
+  outbox.events.push(toolAfter(call, claim.ending, call.since, { gap, folders, until: now.toISOString() }));
+  outbox.closedCalls.push(key);
+}
+
+function dropIfDamaged(store: Store, key: string, now: Date): void {
+  const wasClosedMeanwhile = !listOpenCalls(store, key).includes(key);
+  if (wasClosedMeanwhile) return;
+  finishCall(store, key);
+  logHookFault(store, now, undefined, new Refusal('The record of an open call was damaged and was dropped.'));
+}

@@ -1,0 +1,17 @@
+import type { AhpEvent } from '../protocol/events';
+import { deliver } from '../store/inbox';
+import { finishCall } from '../store/open-calls';
+import type { Store } from '../store/paths';
+import { toMessage } from './events/envelope';
+
+/** The events of one run, and the keys of the calls that they close. */
+export interface Outbox {
+  events: AhpEvent[];
+  closedCalls: string[];
+}
+
+/** Records go only after the delivery, so that a crash in between loses no call. */
+export function send(store: Store, { events, closedCalls }: Outbox): void {
+  deliver(store, 'hook', events.map(toMessage));
+  for (const key of closedCalls) finishCall(store, key);
+}

@@ -1,0 +1,114 @@
+/** A person's save in the editor, reported so that it is taken out of the calls that were open meanwhile. */
+import { sep } from 'node:path';
+import {
+  isExcluded,
+  isUnchanged,
+  type Snapshot,
+  takeSnapshot,
+  unknown,
+  withoutContents,
+} from '../capture/read-file';
+import { realPathOf } from '../capture/real-path';
+import { holdsPrivateKey, secretPathTest } from '../capture/secrets';
+import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions';
+import { uniqueName } from '../store/atomic-file';
+import { deliver } from '../store/inbox';
+import { listOpenCalls, type OpenCall, readOpenCall, readOpenCalls } from '../store/open-calls';
+import type { Store } from '../store/paths';
+import { readSettings } from '../store/settings';
+import { foldersOf, operationOf } from './events/call-events';
+import { toMessage } from './events/envelope';
+import { record } from './record-report';
+
+const EDITOR_SOURCE = 'urn:agent-lineage:editor';
+
+export interface Save {
+  /** As the editor names it. */
+  name: string;
+  since: Date;
+  /** Missing if no call was watching the file when the save began. */
+  before?: Snapshot;
+}
+
+/** Call it just before the file is written. A file that no call is watching is not read. */
+export function beginSave(store: Store, name: string, since: Date): Save {
+  checkAwaitedSaves(store, since);
+  return { name, since, before: readIfWatched(store, name) };
+}
+
+/**
+ * Call it once the file is written. `written` is what the editor wrote, where that is known: an agent may
+ * have written over it already.
+ */
+export function reportSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
+  deliverSave(store, save, now, written);
+  checkAwaitedSaves(store, now);
+}
+
+function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
+  const onDisk = readIfWatched(store, save.name, save.before !== undefined);
+  if (!onDisk) return;
+  let before = save.before ?? unknown('not-captured');
+  let after = written ? withBytes(onDisk, Buffer.from(written)) : onDisk;
+  if (isUnchanged(before, after)) return;
+  if (isExcluded(before) || isExcluded(after))
+    [before, after] = [withoutContents(before), withoutContents(after)];
+
+  const capture: CaptureExtension = {
+    change: { claim: 'person', since: save.since.toISOString(), before: before.side, after: after.side },
+  };
+  const operation = operationOf({ before: before.side, after: after.side });
+  const message = toMessage({
+    id: `save/${now.getTime()}-${uniqueName()}`,
+    source: EDITOR_SOURCE,
+    type: 'file.changed',
+    time: now.toISOString(),
+    changes: [{ path: realPathOf(save.name), operation, agentCaused: false }],
+    extensions: { [CAPTURE_EXTENSION]: capture },
+  });
+  deliver(store, 'hook', [message]);
+}
+
+/** Before a save, so that an overdue edit does not take it for its own; and after, as it may be the awaited one. */
+function checkAwaitedSaves(store: Store, now: Date): void {
+  for (const key of listOpenCalls(store)) {
+    const call = readOpenCall(store, key);
+    if (call?.saveDue === undefined) continue;
+    const settings = readSettings(store);
+    record(
+      { ...call.origin, harness: { name: 'editor', version: 'unknown' }, signals: [{ type: 'check-saves' }] },
+      { store, settings, env: {}, now: () => now, deadline: Infinity },
+    );
+  }
+}
+
+function withBytes(snapshot: Snapshot, bytes: Buffer): Snapshot {
+  const { side } = snapshot;
+  if (side.kind !== 'bytes') return snapshot;
+  if (holdsPrivateKey(bytes)) return withoutContents(snapshot);
+  return { ...snapshot, side: { ...side, base64: bytes.toString('base64') } };
+}
+
+function readIfWatched(store: Store, name: string, wasWatched = false): Snapshot | undefined {
+  const calls = readOpenCalls(store);
+  if (calls.length === 0 && !wasWatched) return undefined;
+  const path = realPathOf(name);
+  const watching = calls.filter((call) => watches(call, path));
+  if (watching.length === 0 && !wasWatched) return undefined;
+
+  const { secretPatterns, maxFileBytes } = readSettings(store);
+  const folders = watching.flatMap(({ origin: { session } }) => [
+    session.cwd ?? [],
+    session.workspaceRoots ?? [],
+  ]);
+  const callFolders = watching.flatMap(({ folder }) => folder ?? []);
+  const isSecret = [name, path].some(secretPathTest(secretPatterns, folders.flat(), callFolders));
+  return takeSnapshot(path, maxFileBytes, isSecret ? 'excluded' : undefined);
+}
+
+function watches(call: OpenCall, path: string): boolean {
+  if (call.watch?.kind === 'paths') return call.watch.files.some((file) => file.path === path);
+  // A call that is still reading its folders has not said yet which they are.
+  const folders = foldersOf(call) ?? call.background;
+  return folders?.some((folder) => path.startsWith(folder + sep)) ?? call.beginning === true;
+}

@@ -1,0 +1,153 @@
+import { dirname } from 'node:path';
+import type { Report, Signal } from '../agents/kit/signal';
+import { type ShellMarker, shellMarkers } from '../agents/shell-markers';
+import type { FolderRules } from '../capture/folders/area';
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/folders/snapshots';
+import { realPathOf } from '../capture/real-path';
+import { secretPathTest } from '../capture/secrets';
+import { uniqueName } from '../store/atomic-file';
+import type { OpenCall, Origin } from '../store/open-calls';
+import type { Store } from '../store/paths';
+import { markProcess } from '../store/process-mark';
+import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
+import { closeSavedEdits, endBackground, endCall, type Run, settleCalls, startCall } from './calls';
+import { folderEvent, taskEvent } from './events/context-events';
+import { labelEvent, linkEvent, sessionEvent } from './events/session-events';
+import { send } from './outbox';
+import { spawnExtensions } from './spawning-session';
+import { todoChanges } from './todo-list';
+
+export interface Recorder {
+  store: Store;
+  /** Missing when the user's settings cannot be read. */
+  settings?: Settings;
+  env: NodeJS.ProcessEnv;
+  now: () => Date;
+  /** In milliseconds since the epoch. No file is read after it. */
+  deadline: number;
+}
+
+/** Turns a report into events, and delivers them as one inbox entry. */
+export function record(report: Report, recorder: Recorder): void {
+  const run: Run = {
+    store: recorder.store,
+    origin: originOf(report),
+    agentProcess: markProcess(report.pid),
+    now: recorder.now,
+    rulesFor: (call) => captureRules(recorder, call, report),
+    outbox: { events: [], closedCalls: [] },
+  };
+  try {
+    for (const signal of report.signals) apply(run, signal, report, recorder.env);
+  } finally {
+    send(run.store, run.outbox);
+  }
+  if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(run.store, Date.now(), 0);
+  else if (report.signals.some(releasesSnapshots)) sweepSnapshots(run.store, Date.now(), SNAPSHOT_IDLE_MS);
+}
+
+const releasesSnapshots = (signal: Signal): boolean =>
+  signal.type === 'turn-end' ||
+  (signal.type === 'call-end' && (signal.call.kind === 'shell' || signal.call.kind === 'other'));
+
+function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv): void {
+  switch (signal.type) {
+    case 'call-start':
+      startCall(run, signal.call);
+      return;
+    case 'call-end':
+      endCall(run, signal);
+      return;
+    case 'check-saves':
+      closeSavedEdits(run);
+      return;
+    case 'background-end':
+      endBackground(run, signal.call);
+      return;
+    case 'task':
+      run.outbox.events.push(taskEvent(signal, run.origin, run.now().toISOString()));
+      return;
+    case 'todos':
+      for (const task of todoChanges(run.store, run.origin, signal.todos)) {
+        apply(run, { type: 'task', key: uniqueName(), task }, report, env);
+      }
+      return;
+    case 'label':
+      run.outbox.events.push(labelEvent(signal, report, run.origin, run.now().toISOString()));
+      return;
+    case 'folder':
+      run.outbox.events.push(folderEvent(signal, run.origin, run.now().toISOString()));
+      return;
+    case 'settle':
+      settleCalls(run, signal);
+      return;
+    case 'subagent-link':
+      run.outbox.events.push(linkEvent(signal, run.origin, run.now().toISOString()));
+      return;
+    default: {
+      const event = sessionEvent(signal, report, run.origin, run.now().toISOString());
+      const mayBeSpawned =
+        signal.type === 'session-start' &&
+        signal.trigger === 'startup' &&
+        !report.isEditorChat &&
+        report.facts?.forkedFrom === undefined;
+      const spawn =
+        mayBeSpawned &&
+        spawnExtensions(run.store, run.origin, report.facts, markersIn(env, run.store), run.now());
+      run.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
+    }
+  }
+}
+
+function markersIn(env: NodeJS.ProcessEnv, store: Store): ShellMarker[] {
+  type Resolver = typeof import('../agents/copilot/shell-marker');
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a session's start needs it.
+  const { resolveCopilotMarker } = require('../agents/copilot/shell-marker') as Resolver;
+  return shellMarkers(env).map((marker) => resolveCopilotMarker(marker, store, env));
+}
+
+/** Folders are real paths, like the paths of the changes inside them. */
+function originOf({
+  source,
+  turn,
+  session: { id, agent, cwd, project, otherProjects = [] },
+}: Report): Origin {
+  const workspaceRoots =
+    project === undefined ? undefined : [...otherProjects, project].map((folder) => realPathOf(folder));
+  return { source, turn, session: { id, agent, cwd: cwd && realPathOf(cwd), workspaceRoots } };
+}
+
+function captureRules(recorder: Recorder, call: OpenCall, report: Report): FolderRules {
+  const { session } = call.origin;
+  const { store, env, settings, now, deadline } = recorder;
+  const folders = [
+    session.cwd,
+    ...(session.workspaceRoots ?? []),
+    report.session.cwd,
+    report.session.project,
+  ];
+  const isSecret = secretPathTest(
+    settings?.secretPatterns ?? [],
+    [...new Set(folders)].filter((folder) => folder !== undefined),
+    call.folder === undefined ? [] : [call.folder],
+  );
+  let home: string | undefined;
+  return {
+    store,
+    env,
+    get home() {
+      return (home ??= realPathOf(env.HOME || env.USERPROFILE || dirname(store.root)));
+    },
+    isSecret,
+    secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
+    budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,
+    timeLeft: () => deadline - now().getTime(),
+    maxFileBytes: settings?.maxFileBytes ?? 0,
+    withhold(path) {
+      if (isSecret(path)) return 'excluded';
+      // Without the user's patterns, any file may be a secret.
+      if (!settings) return 'withheld';
+      return now().getTime() > deadline ? 'not-captured' : undefined;
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { ShellMarker } from '../agents/shell-markers';
+import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
+import { isAbandoned, type OpenCall, type Origin, readOpenCalls, sessionPrefix } from '../store/open-calls';
+import type { Store } from '../store/paths';
+
+/**
+ * The extensions that declare a new session the child of the one whose shell started it, if there is one.
+ * Variables pass through every level of nesting, so the parent is the one whose command began last.
+ */
+export function spawnExtensions(
+  store: Store,
+  child: Origin,
+  facts: SessionExtension | undefined,
+  markers: ShellMarker[],
+  now: Date,
+): Record<string, unknown> | undefined {
+  const [nearest] = markers
+    .flatMap((marker) => commandsOf(store, marker, now).map((call) => ({ marker, call })))
+    .filter(
+      ({ call: { origin } }) => origin.source !== child.source || origin.session.id !== child.session.id,
+    )
+    .sort((a, b) => b.call.since.localeCompare(a.call.since));
+  if (!nearest) return undefined;
+
+  const { marker, call } = nearest;
+  const { source, session } = call.origin;
+  const namesCaller = marker.agent !== undefined || marker.call !== undefined;
+  const parent = { source, id: session.id, agent: namesCaller ? session.agent?.id : undefined };
+  return {
+    [SESSION_EXTENSION]: { ...facts, edge: 'session_spawn', parent },
+    ...(marker.call !== undefined && { [CAPTURE_EXTENSION]: { spawnCall: call.id } }),
+  };
+}
+
+function commandsOf(store: Store, { source, session, agent, call }: ShellMarker, now: Date): OpenCall[] {
+  if (!session) return [];
+  return readOpenCalls(store, sessionPrefix({ source, session: { id: session } }))
+    .filter((open) => open.kind !== 'edit' && !isAbandoned(open, now))
+    .filter(
+      (open) =>
+        (call ?? open.id) === open.id && (agent === undefined || agent === open.origin.session.agent?.id),
+    );
+}

@@ -1,0 +1,74 @@
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../../capture/folders/snapshots';
+import { isLocked, LedgerReplaced } from '../../ledger/database/failures';
+import { expectSoundPages } from '../../ledger/database/integrity';
+import type { Context } from '../../ledger/database/store-context';
+import { listEntries } from '../../store/inbox';
+import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
+import { describeTrouble } from '../../store/trouble';
+import { expireCalls } from '../expire-calls';
+import { drainInbox } from './drain-inbox';
+import { finishErasing, pruneIfDue } from './housekeeping';
+
+export interface Synced {
+  /** Differs whenever any process has changed the ledger. */
+  revision: number;
+  warnings: string[];
+  /** The first of the warnings that says a step failed. It lasts until its cause is gone. */
+  failure: string | undefined;
+}
+
+export interface SyncOptions {
+  retention?: boolean;
+  /** For a caller that goes on to check the ledger: what waits in the inbox must not be set aside with it. */
+  verify?: boolean;
+}
+
+/** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
+export async function sync(
+  context: Context,
+  { retention = true, verify = false }: SyncOptions = {},
+): Promise<Synced> {
+  const { store, ledger } = context;
+  const warnings = ledger.follow();
+  const againIfReplaced = async <Result>(step: () => Result | Promise<Result>): Promise<Result> => {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof LedgerReplaced)) throw error;
+      warnings.push(error.message);
+      return step();
+    }
+  };
+  let hasMetLock = false;
+  let failure: string | undefined;
+  const attempt = async <Result>(
+    what: string,
+    step: () => Result | Promise<Result>,
+  ): Promise<Result | undefined> => {
+    // Each further step would wait as long again.
+    if (hasMetLock) return undefined;
+    try {
+      return await againIfReplaced(step);
+    } catch (error) {
+      hasMetLock = isLocked(error);
+      const warning = `${what}: ${describeTrouble(error)}`;
+      warnings.push(warning);
+      failure ??= warning;
+      return undefined;
+    }
+  };
+  const settings = await attempt('The settings cannot be used', () => readSettings(store));
+  await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(ledger.now())));
+  await attempt('Unused snapshots could not be removed', () =>
+    sweepSnapshots(store, ledger.now(), SNAPSHOT_IDLE_MS),
+  );
+  if (verify && listEntries(store).length > 0)
+    await attempt('The ledger could not be checked', () => ledger.read(() => expectSoundPages(ledger)));
+  await attempt('New events could not be recorded, and wait in the inbox', async () => {
+    warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
+  });
+  if (settings && retention)
+    await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
+  await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
+  return { revision: await againIfReplaced(() => ledger.revision()), warnings, failure };
+}

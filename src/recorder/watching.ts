@@ -1,0 +1,30 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
+import type { FolderRules } from '../capture/folders/area';
+import { findChanges, type FoundChange, type Watch } from '../capture/watch-paths';
+import type { OpenCall } from '../store/open-calls';
+
+export function beginWatch({ origin: { session }, folder: own }: OpenCall, rules: FolderRules): Watch {
+  const { watchFolders } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
+  const folders = [own, session.cwd, ...(session.workspaceRoots ?? [])];
+  return watchFolders(
+    folders.filter((folder) => folder !== undefined),
+    rules,
+  );
+}
+
+/** `named` are the paths that an edit named at its end. `gap` says what could not be observed. */
+export function endWatch(
+  { kind, watch, since }: OpenCall,
+  named: string[],
+  rules: FolderRules,
+): { changes: FoundChange[]; gap?: string } {
+  if (watch?.kind === 'paths' || kind === 'edit') {
+    return { changes: findChanges(watch?.kind === 'paths' ? watch : undefined, named, rules) };
+  }
+  if (!watch)
+    return { changes: [], gap: 'The start of this call was not recorded, so what it changed is not known.' };
+  const { compareFolders } = require('../capture/folders/end') as typeof import('../capture/folders/end');
+  const { changes, gaps } = compareFolders(watch, Date.parse(since), rules);
+  const others = gaps.length > 1 ? ` ${gaps.length - 1} more could not be observed.` : '';
+  return { changes, gap: gaps[0] && `${gaps[0]}, so changes there may be missing.${others}` };
+}

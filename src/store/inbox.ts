@@ -1,0 +1,64 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf } from '../model/refusal';
+import { flushFolder, uniqueName, writeAtomically } from './atomic-file';
+import { namesIn } from './folder';
+import { makePrivateFolder, type Store } from './paths';
+
+/**
+ * Who delivered an entry. Only `hook` is our own code reporting what it saw on disk. `rejected` holds a receiver's
+ * notes on the messages that it refused.
+ */
+export type Channel = 'hook' | 'received' | 'rejected';
+
+/** One file of JSON Lines, named `<time>-<unique>.<channel>.v<format>.jsonl`. */
+export interface Entry {
+  readonly path: string;
+  readonly channel: Channel;
+}
+
+// An entry of a later format does not match, and so waits for the version that can read it.
+const ENTRY_NAME = /^\d+-[\w-]+\.(hook|received|rejected)\.v1\.jsonl$/;
+
+let lastStamp = 0;
+
+/** Microseconds that never repeat or go back within a process, so that names sort in order of delivery. */
+function nextStamp(): string {
+  lastStamp = Math.max(lastStamp + 1, Date.now() * 1000);
+  return String(lastStamp).padStart(17, '0');
+}
+
+/** Once this returns, the lines are safe: an entry appears whole or not at all. */
+export function deliver(store: Store, channel: Channel, lines: readonly string[]): Entry | undefined {
+  if (lines.length === 0) return undefined;
+  makePrivateFolder(store.inbox);
+  const path = join(store.inbox, `${nextStamp()}-${uniqueName()}.${channel}.v1.jsonl`);
+  // A receiver acknowledges what it delivers. The hook promises nothing, and the agent waits for it.
+  writeAtomically(path, `${lines.join('\n')}\n`, { flush: channel === 'received' });
+  if (channel === 'received') flushFolder(store.inbox);
+  return { path, channel };
+}
+
+/** The waiting entries, oldest first. */
+export function listEntries(store: Store): Entry[] {
+  return namesIn(store.inbox)
+    .sort()
+    .flatMap((name) => {
+      const channel = ENTRY_NAME.exec(name)?.[1] as Channel | undefined;
+      return channel ? [{ path: join(store.inbox, name), channel }] : [];
+    });
+}
+
+/** `undefined` when another process has taken the entry since it was listed. */
+export function readEntry(entry: Entry): Buffer | undefined {
+  try {
+    return readFileSync(entry.path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export function removeEntry(entry: Entry): void {
+  rmSync(entry.path, { force: true });
+}

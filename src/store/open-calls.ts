@@ -1,0 +1,218 @@
+/**
+ * The calls that have begun, as files in `store.calls`:
+ *
+ *   <key>.call   the record, from the call's start until its closing events are in the inbox
+ *   <key>.claim  made exclusively by whoever closes the call. It stays for a while, so that a
+ *                repeated hook finds the call closed and does not take it for one never opened
+ *   <key>.doubt  the call may have been denied
+ *   <name>.once  an event that reaches several of our hooks has been taken by one
+ *
+ * A record beside the claim of a dead process is a closing that crashed, and may be taken over.
+ */
+import { existsSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Watch } from '../capture/watch-paths';
+import { codeOf } from '../model/refusal';
+import type { CapturedCall } from '../protocol/extensions';
+import { shortHash } from '../text/short-hash';
+import { writeAtomically } from './atomic-file';
+import { namesIn } from './folder';
+import { readJson } from './json-file';
+import type { Store } from './paths';
+import { isGone, markProcess, type ProcessMark } from './process-mark';
+
+export const CALL_LIFETIME_HOURS = 24;
+const CALL_LIFETIME_MS = CALL_LIFETIME_HOURS * 60 * 60 * 1000;
+const CLAIM_LIFETIME_MS = 10 * 60 * 1000;
+const RECORD = '.call';
+
+/** Whose call it is. */
+export interface Origin {
+  source: string;
+  session: { id: string; agent?: { id: string; type?: string }; cwd?: string; workspaceRoots?: string[] };
+  turn?: string;
+}
+
+export interface OpenCall {
+  origin: Origin;
+  id: string;
+  tool: string;
+  kind: CapturedCall['kind'];
+  input: Record<string, unknown>;
+  /** Where a command runs, if its agent names that for each one. A real path. */
+  folder?: string;
+  /** When the hook began to read the watched files, as RFC 3339. */
+  since: string;
+  agentProcess?: ProcessMark;
+  watch?: Watch;
+  /** Its folders are still being read. A hook that dies meanwhile leaves an unknown change, not silence. */
+  beginning?: boolean;
+  /** The call has closed, and its command goes on. It may write in these folders. */
+  background?: string[];
+  /** The edit has succeeded in the editor, which has until this time, in milliseconds, to save it. */
+  saveDue?: number;
+  /** A save that went to an earlier edit may have held this one too. */
+  mayBeSaved?: boolean;
+}
+
+/** The first three are the agent's own report of a call that ran. */
+export type Ending = 'ok' | 'error' | 'cancelled' | 'denied' | 'unclosed' | 'expired';
+
+export interface Claim {
+  key: string;
+  ending: Ending;
+  /** The ending is that of an earlier closing that crashed, so the disk may have moved on since. */
+  recovered: boolean;
+  /** Missing for a call whose start was not recorded. */
+  record?: OpenCall;
+}
+
+interface ClaimFile {
+  ending?: Ending;
+  holder?: ProcessMark;
+}
+
+export function isReported(ending: Ending | undefined): boolean {
+  return ending === 'ok' || ending === 'error' || ending === 'cancelled';
+}
+
+export function sessionPrefix({ source, session }: Origin): string {
+  return `${shortHash(`${source} ${session.id}`)}-`;
+}
+
+export function agentPrefix(origin: Origin): string {
+  return `${sessionPrefix(origin)}${shortHash(origin.session.agent?.id ?? '')}-`;
+}
+
+export function callKey(origin: Origin, call: string): string {
+  return agentPrefix(origin) + shortHash(call);
+}
+
+export const backgroundId = (call: string): string => `${call}/background`;
+
+export const keyOf = ({ origin, id, background }: OpenCall): string =>
+  callKey(origin, background ? backgroundId(id) : id);
+
+/** A repeated start changes nothing: the first "before" stands, and a closed call stays closed. */
+export function openCall(store: Store, call: OpenCall): boolean {
+  const path = join(store.calls, keyOf(call));
+  if (existsSync(path + RECORD) || existsSync(`${path}.claim`)) return false;
+  makeCallsFolder(store);
+  updateCall(store, call);
+  return true;
+}
+
+export function updateCall(store: Store, call: OpenCall): void {
+  writeAtomically(join(store.calls, keyOf(call) + RECORD), JSON.stringify(call));
+}
+
+export function listOpenCalls(store: Store, prefix = ''): string[] {
+  return namesIn(store.calls)
+    .filter((name) => name.startsWith(prefix) && name.endsWith(RECORD))
+    .map((name) => name.slice(0, -RECORD.length));
+}
+
+export function readOpenCall(store: Store, key: string): OpenCall | undefined {
+  return readJson(join(store.calls, key + RECORD)) as OpenCall | undefined;
+}
+
+/** Those under an `agentPrefix` or a `sessionPrefix`, or else all of them. */
+export function readOpenCalls(store: Store, prefix?: string): OpenCall[] {
+  return listOpenCalls(store, prefix).flatMap((key) => readOpenCall(store, key) ?? []);
+}
+
+/** As `readOpenCalls`, oldest first. */
+export function openCallsUnder(store: Store, prefix?: string): OpenCall[] {
+  return readOpenCalls(store, prefix).sort((a, b) => a.since.localeCompare(b.since));
+}
+
+export function isAbandoned(call: OpenCall, now: Date): boolean {
+  return isGone(call.agentProcess) || now.getTime() - Date.parse(call.since) > CALL_LIFETIME_MS;
+}
+
+export function doubtCall(store: Store, key: string): void {
+  writeFileSync(join(store.calls, `${key}.doubt`), '', { mode: 0o600 });
+}
+
+/** Takes the right to close a call. Nothing if it is closed, or if a living process is closing it. */
+export function claimCall(store: Store, key: string, proposed: Ending, now: Date): Claim | undefined {
+  const path = join(store.calls, `${key}.claim`);
+  const write = (ending: Ending, flag: 'wx' | 'w') =>
+    writeFileSync(path, JSON.stringify({ ending, holder: markProcess(process.pid) }), { flag, mode: 0o600 });
+  const isDoubted = !isReported(proposed) && existsSync(join(store.calls, `${key}.doubt`));
+  const ending = isDoubted ? 'denied' : proposed;
+
+  makeCallsFolder(store);
+  try {
+    write(ending, 'wx');
+    return { key, ending, recovered: false, record: readOpenCall(store, key) };
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+
+  const earlier = (readJson(path) ?? {}) as ClaimFile;
+  // A full disk or a kill can leave the claim empty, and then nobody else would close the call.
+  const hasCrashed = earlier.ending === undefined || isGone(earlier.holder) || isStale(path, now);
+  const record = readOpenCall(store, key);
+  // We had given the call up, and now the agent says that it ran after all.
+  if (isReported(ending) && earlier.ending !== undefined && !isReported(earlier.ending)) {
+    write(ending, 'w');
+    return { key, ending, recovered: false, record };
+  }
+  if (!record || !hasCrashed) return undefined;
+  // Two processes may both get here. They send the same event ids, so the ledger keeps one closing.
+  write(earlier.ending ?? ending, 'w');
+  return { key, ending: earlier.ending ?? ending, recovered: true, record };
+}
+
+/** True for the first to ask. The mark is swept away with the old claims. */
+export function claimOnce(store: Store, name: string): boolean {
+  makeCallsFolder(store);
+  try {
+    writeFileSync(join(store.calls, `${name}.once`), '', { flag: 'wx', mode: 0o600 });
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+    return false;
+  }
+}
+
+/** Only once the closing events are in the inbox. */
+export function finishCall(store: Store, key: string): void {
+  unlessMissing(() => unlinkSync(join(store.calls, key + RECORD)));
+}
+
+/** Removes old claims, doubts and half-written files that belong to no open call. */
+export function sweepClosedCalls(store: Store, now: Date): void {
+  const names = new Set(namesIn(store.calls));
+  for (const name of names) {
+    const path = join(store.calls, name);
+    const owner = name.replace(/\.(claim|doubt)$/, RECORD);
+    const isInUse = owner.endsWith(RECORD) && names.has(owner);
+    if (!isInUse && isStale(path, now)) unlessMissing(() => unlinkSync(path));
+  }
+}
+
+function isStale(path: string, now: Date): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats !== undefined && now.getTime() - stats.mtimeMs > CLAIM_LIFETIME_MS;
+}
+
+/** Not recursive: a store that was removed stays removed. */
+function makeCallsFolder(store: Store): void {
+  if (existsSync(store.calls)) return;
+  try {
+    mkdirSync(store.calls, { mode: 0o700 });
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
+function unlessMissing<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    return undefined;
+  }
+}

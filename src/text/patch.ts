@@ -1,0 +1,118 @@
+/** Patches in git's format. A patch is bytes: each character here is one byte, as in `lines.ts`. */
+import { hash } from 'node:crypto';
+import { deflateSync } from 'node:zlib';
+import { bytesIn, changedMode, isLink, type Version } from '../model/side';
+import type { FileMode } from '../protocol/extensions';
+import { type Hunk, hunksBetween, isBinary, linesOf } from './lines';
+
+/** The names are relative, with forward slashes. */
+export interface FilePatch {
+  from: string;
+  to: string;
+  before: Version;
+  after: Version;
+}
+
+const CONTEXT_LINES = 3;
+const ABSENT: Version = { kind: 'absent' };
+const GIT_MODES: Record<FileMode, string> = { file: '100644', executable: '100755', symlink: '120000' };
+
+export const formatPatch = (patch: FilePatch): Buffer => Buffer.from(textOf(patch), 'latin1');
+
+function textOf({ from, to, before, after }: FilePatch): string {
+  if (before.kind === 'bytes' && after.kind === 'bytes' && isLink(before) !== isLink(after)) {
+    return (
+      textOf({ from, to: from, before, after: ABSENT }) + textOf({ from: to, to, before: ABSENT, after })
+    );
+  }
+  const [old, now] = [bytesIn(before), bytesIn(after)];
+  const header = extendedHeader({ from, to, before, after });
+  if (old.equals(now) && header.length === 0) return '';
+  const opening = [`diff --git ${quoted(`a/${from}`)} ${quoted(`b/${to}`)}`, ...header, ''].join('\n');
+  if (old.equals(now)) return opening;
+  if (isBinary(old) || isBinary(now)) {
+    const index = `index ${blobId(before)}..${blobId(after)}\n`;
+    return `${opening}${index}GIT binary patch\n${binaryLiteral(now)}${binaryLiteral(old)}`;
+  }
+  const named = (name: string, version: Version): string =>
+    version.kind === 'absent' ? '/dev/null' : quoted(name) + (name.includes(' ') ? '\t' : '');
+  return `${opening}--- ${named(`a/${from}`, before)}\n+++ ${named(`b/${to}`, after)}\n${unified(linesOf(old), linesOf(now))}`;
+}
+
+function extendedHeader({ from, to, before, after }: FilePatch): string[] {
+  const modeOf = (mode: FileMode | null): string => GIT_MODES[mode ?? 'file'];
+  if (before.kind === 'absent') return after.kind === 'absent' ? [] : [`new file mode ${modeOf(after.mode)}`];
+  if (after.kind === 'absent') return [`deleted file mode ${modeOf(before.mode)}`];
+  return [
+    changedMode(before.mode, after.mode)
+      ? [`old mode ${modeOf(before.mode)}`, `new mode ${modeOf(after.mode)}`]
+      : [],
+    from === to ? [] : [`rename from ${quoted(from)}`, `rename to ${quoted(to)}`],
+  ].flat();
+}
+
+/** As git quotes a name: octal escapes for all but plain ASCII. */
+function quoted(name: string): string {
+  const bytes = Buffer.from(name).toString('latin1');
+  const escaped = bytes.replace(
+    /[^ !#-[\]-~]/g,
+    (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`,
+  );
+  return escaped === bytes ? bytes : `"${escaped}"`;
+}
+
+function unified(before: string[], after: string[]): string {
+  const groups: [Hunk, ...Hunk[]][] = [];
+  for (const hunk of hunksBetween(before, after)) {
+    const group = groups.at(-1);
+    if (group && hunk.start - (group.at(-1)?.end ?? 0) <= 2 * CONTEXT_LINES) group.push(hunk);
+    else groups.push([hunk]);
+  }
+  return groups.map((group) => section(before, after, group)).join('');
+}
+
+function section(before: string[], after: string[], hunks: [Hunk, ...Hunk[]]): string {
+  const marked = (mark: string, lines: string[]): string =>
+    lines
+      .map((line) => mark + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`))
+      .join('');
+  const [first] = hunks;
+  const last = hunks.at(-1) ?? first;
+  const lead = Math.min(CONTEXT_LINES, first.start);
+  const tail = Math.min(CONTEXT_LINES, before.length - last.end);
+  let [body, position] = ['', first.start - lead];
+  for (const { start, end, newStart, newEnd } of hunks) {
+    body += marked(' ', before.slice(position, start));
+    body += marked('-', before.slice(start, end)) + marked('+', after.slice(newStart, newEnd));
+    position = end;
+  }
+  body += marked(' ', before.slice(position, position + tail));
+  const range = (start: number, end: number): string => `${start === end ? start : start + 1},${end - start}`;
+  return `@@ -${range(first.start - lead, last.end + tail)} +${range(first.newStart - lead, last.newEnd + tail)} @@\n${body}`;
+}
+
+function blobId(version: Version): string {
+  if (version.kind === 'absent') return '0'.repeat(40);
+  return hash('sha1', Buffer.concat([Buffer.from(`blob ${version.bytes.length}\0`), version.bytes]));
+}
+
+const BASE_85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
+const BINARY_LINE_BYTES = 52;
+
+/** Deflated, in lines of base 85 that each begin with a letter for their length. */
+function binaryLiteral(bytes: Buffer): string {
+  const packed = deflateSync(bytes);
+  const lines = [`literal ${bytes.length}`];
+  for (let start = 0; start < packed.length; start += BINARY_LINE_BYTES) {
+    const part = packed.subarray(start, start + BINARY_LINE_BYTES);
+    const padded = Buffer.concat([part], Math.ceil(part.length / 4) * 4);
+    const letters = [BASE_85.charAt(9 + part.length)];
+    for (let offset = 0; offset < padded.length; offset += 4) {
+      const word = padded.readUInt32BE(offset);
+      for (let power = 4; power >= 0; power--)
+        letters.push(BASE_85.charAt(Math.floor(word / 85 ** power) % 85));
+    }
+    lines.push(letters.join(''));
+  }
+  return `${lines.join('\n')}\n\n`;
+}

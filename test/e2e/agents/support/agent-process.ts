@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { spawnTree, stopTree } from '../../../../scripts/lib/process-tree.mjs';
+import { repository } from '../../../support/repository';
+import type { Sandbox } from '../../../support/sandbox';
+import pinned from './pinned.json';
+
+export interface AgentOptions {
+  /** By default the sandbox's project. */
+  cwd?: string;
+  /** Added to the sandbox's environment. */
+  env?: Record<string, string>;
+  /** Aborting kills the agent and its children at once, as a crash would. */
+  signal?: AbortSignal;
+}
+
+const PATIENCE_MS = 150_000;
+
+export function programOf(agent: keyof typeof pinned) {
+  const { version, bin } = pinned[agent];
+  const program = join(repository, '.cache', 'agents', `${agent}-${version}`, 'node_modules', '.bin', bin);
+  if (!existsSync(program)) throw new Error(`${agent} is not installed. Run: npm run test:agents`);
+  return program;
+}
+
+/** Runs a pinned agent in the sandbox to its end. `code` is null if it was killed. */
+export async function runAgent(
+  box: Sandbox,
+  agent: keyof typeof pinned,
+  args: string[],
+  { cwd = box.project, env, signal }: AgentOptions,
+) {
+  const child = spawnTree(programOf(agent), args, { cwd, env: { ...box.env, ...env } });
+  const deadline = AbortSignal.timeout(PATIENCE_MS);
+  const kill = () => void stopTree(child);
+  for (const trigger of [deadline, signal]) trigger?.addEventListener('abort', kill);
+  try {
+    const [stdout, stderr, [code]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
+    if (deadline.aborted) throw new Error(`${agent} did not finish.\n${stderr}\n${stdout.slice(-2000)}`);
+    return { code: code as number | null, stdout, stderr };
+  } finally {
+    for (const trigger of [deadline, signal]) trigger?.removeEventListener('abort', kill);
+  }
+}

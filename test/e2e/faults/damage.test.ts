@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { openLedger } from '../../../src/ledger/database/ledger';
+import { drainInbox } from '../../../src/recorder/upkeep/drain-inbox';
+import { listEntries } from '../../../src/store/inbox';
+import { setAsideFolders } from '../../../src/store/set-aside';
+import { DEFAULT_SETTINGS } from '../../../src/store/settings';
+import { built } from '../../support/repository';
+import { Bench, numbered, receiptsIn } from './support/bench';
+import { breakPageOf, DAMAGE } from './support/damage';
+import { killAt, Kills } from './support/killing';
+import { NEXT_FORMAT } from './support/next-format';
+import { rounds, Tally } from './support/tally';
+
+const NAMES = numbered('waiting', 30);
+const SET_ASIDE = /The ledger was damaged \(.+\) and is set aside in .+damaged-.+Recording goes on/;
+
+async function withHistory() {
+  const b = new Bench();
+  await b.quietly('import', b.stream(b.creations('old', numbered('old', 30))));
+  return b;
+}
+
+function keptBytes({ store }: Bench, name = 'ledger.db') {
+  const folders = setAsideFolders(store);
+  assert.equal(folders.length, 1);
+  return readFileSync(join(folders[0], name));
+}
+
+describe('a damaged ledger', () => {
+  for (const [kind, damage] of Object.entries(DAMAGE)) {
+    it(`that ${kind} is set aside once and unchanged, when two windows and four commands meet it`, async () => {
+      const [b, tally] = [await withHistory(), new Tally(`The ledger ${kind}`)];
+      damage(b.store.ledger);
+      const damaged = readFileSync(b.store.ledger);
+      b.deliver(b.creations('new', NAMES));
+      const restore = b.checkpoint();
+      const count = rounds(1, 8);
+      for (let round = 0; round < count; round++) {
+        restore();
+        const windows = [b.window(), b.window()];
+        const commands = await Promise.all([1, 2, 3, 4].map(() => b.cli('sessions')));
+        const told = await Promise.all(windows.map((window) => window.close()));
+        for (const { code, stderr } of commands) assert.equal(code, 0, stderr);
+        const messages = [...told.flat(), ...commands.map(({ stderr }) => stderr)];
+        assert.equal(messages.filter((message) => SET_ASIDE.test(message)).length, 1, `${messages}`);
+        assert.ok(keptBytes(b).equals(damaged));
+        tally.expect(NAMES, await b.recorded({ setAside: 1 }));
+      }
+      tally.finish(`${count} times, by 6 processes at once`);
+    });
+  }
+
+  it('is set aside by the next start if that was killed halfway', async () => {
+    const [b, kills, tally] = [await withHistory(), new Kills(), new Tally('Kill: setting aside')];
+    DAMAGE['has a broken page'](b.store.ledger);
+    const damaged = readFileSync(b.store.ledger);
+    b.deliver(b.creations('new', NAMES));
+    const work = { args: [built('cli.js'), 'sessions'], from: /^mkdir .*setting-aside/, until: 'COMMIT' };
+    await kills.during(b, work, rounds(2, 20), async (when) => {
+      tally.expect(NAMES, await b.recorded({ setAside: 1, warning: /^$|^The ledger was damaged/ }), when);
+      assert.ok(keptBytes(b).equals(damaged));
+    });
+    tally.finish(`${kills}`);
+  });
+
+  it('takes nothing more from a process that still has it open', async () => {
+    const b = await withHistory();
+    breakPageOf(b.store.ledger, 'rejected');
+    const ledger = openLedger(b.store);
+    assert.match((await b.cli('doctor')).stdout, SET_ASIDE);
+    const log = keptBytes(b, 'ledger.db-wal');
+    b.deliver(b.creations('new', NAMES));
+    const drain = () => drainInbox({ store: b.store, ledger }, DEFAULT_SETTINGS);
+    await assert.rejects(drain(), /set aside or removed meanwhile/);
+    assert.equal(listEntries(b.store).length, NAMES.length);
+    await drain();
+    assert.deepEqual(receiptsIn(ledger).sort(), NAMES.toSorted());
+    ledger.close();
+    assert.ok(keptBytes(b, 'ledger.db-wal').equals(log));
+  });
+
+  it('that only doctor finds does not take the waiting events with it', async () => {
+    const b = await withHistory();
+    breakPageOf(b.store.ledger, 'reverts_by_root');
+    b.deliver(b.creations('new', NAMES));
+    assert.match((await b.cli('doctor')).stderr, SET_ASIDE);
+    assert.deepEqual((await b.recorded({ setAside: 1 })).sort(), NAMES.toSorted());
+  });
+
+  it('is not what a removed one is taken for', async () => {
+    const b = await withHistory();
+    rmSync(b.store.ledger);
+    assert.equal(await b.quietly('sessions', '--json'), '[]\n');
+  });
+
+  it('stops the query that finds it, and the next one works', async () => {
+    const b = await withHistory();
+    breakPageOf(b.store.ledger, 'receipts');
+    const { code, stderr } = await b.cli('files', 'old');
+    assert.equal(code, 1);
+    assert.match(stderr, SET_ASIDE);
+    assert.equal(await b.quietly('sessions', '--json'), '[]\n');
+  });
+
+  it('keeps its WAL when the file itself is cut to nothing', async () => {
+    const b = await withHistory();
+    b.deliver(b.creations('new', NAMES));
+    await killAt(b, { args: [built('cli.js'), 'sessions'], from: /^rm .*inbox/ }, 0);
+    const log = readFileSync(`${b.store.ledger}-wal`);
+    truncateSync(b.store.ledger);
+    assert.equal((await b.recorded({ setAside: 1, warning: SET_ASIDE })).length, NAMES.length);
+    assert.ok(log.length > 0 && keptBytes(b, 'ledger.db-wal').equals(log));
+  });
+
+  it('is named when a session is deleted, as it may still hold that session', async () => {
+    const b = await withHistory();
+    DAMAGE['is cut short'](b.store.ledger);
+    b.deliver(b.creations('old', ['more']));
+    assert.match((await b.cli('delete', '--yes', 'old')).stderr, /damaged-.* may still hold this session/);
+  });
+
+  it('is not what a newer format is taken for', async () => {
+    const b = await withHistory();
+    openLedger(b.store, Date.now, NEXT_FORMAT).close();
+    assert.match((await b.cli('sessions')).stderr, /Update Agent Lineage/);
+    assert.deepEqual(setAsideFolders(b.store), []);
+  });
+});

@@ -1,0 +1,192 @@
+// What only the window of the packaged extension can show. No agent runs here.
+
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../../src/model/refusal';
+import { logHookFault } from '../../../src/store/hook-log';
+import { deliver } from '../../../src/store/inbox';
+import { runCli } from '../../support/cli';
+import { repository } from '../../support/repository';
+import { sandbox } from '../../support/sandbox';
+import {
+  actUntil,
+  clickRow,
+  expand,
+  expectDiffLines,
+  imageWidths,
+  notifications,
+  SIDE_BY_SIDE,
+  soon,
+  VIEW,
+  withEditor,
+} from '../editor/support/page';
+import { executable, Recording, unknown } from '../editor/support/recording';
+import { DAMAGE } from '../faults/support/damage';
+
+const MARKUP = '$(bug) **a** [b](command:noop)';
+
+function recordEveryKind({ store, project }, images) {
+  Recording.meet(store, project, 'An old conversation');
+  Recording.meet(store, project, 'Tidy imports')
+    .edit('src/index.ts', 'a\n', 'b\n')
+    .notice('package-lock.json');
+  const moved = [
+    { path: 'src/user.ts', before: 'u\n', after: null },
+    { path: 'src/account.ts', before: null, after: 'u\n', movedFrom: 'src/user.ts' },
+  ];
+  const root = Recording.start(store, project, 'Fix the login test');
+  root.subagent('Find the cause').edit('src/auth.ts', 'one\n', 'two\n');
+  root
+    .call({
+      tool: 'Bash',
+      command: 'npm run fmt',
+      changes: [{ path: 'src/auth.ts', before: 'two\n', after: 'two;\n' }],
+    })
+    .call({ tool: 'Bash', command: 'mv src/user.ts src/account.ts', changes: moved })
+    .call({ tool: 'Bash', command: 'make', gap: 'the time ran out' })
+    .edit('.env', unknown('excluded'), unknown('excluded'))
+    .edit('build.sh', 'make\n', executable('make\n'))
+    .edit('data.bin', Buffer.of(0, 0, 1), Buffer.of(0, 0, 2))
+    .edit('media/logo.png', ...images)
+    .edit('media/new.png', null, images[0])
+    .edit('old.md', 'gone\n', null)
+    .edit('setup.bat', 'a\r\n', 'a\n');
+}
+
+describe('the window', () => {
+  it('shows every kind of row and diff in an untrusted workspace', async () => {
+    const box = sandbox();
+    await withEditor(box, { trust: true, theme: 'dark', settings: SIDE_BY_SIDE }, async (editor) => {
+      const { page } = editor;
+      await page.locator('.statusbar').getByText('Restricted Mode').waitFor();
+      const icon = readFileSync(join(repository, 'media', 'icon.png'));
+      recordEveryKind(box, [icon, await page.screenshot({ clip: { x: 0, y: 0, width: 200, height: 200 } })]);
+      await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('9 files')));
+      await expand(editor, 'Fix the login test');
+      await expand(editor, 'auth.ts');
+      await clickRow(editor, 'auth.ts');
+      await expectDiffLines(editor, ['one', ''], ['two;', '']);
+      await editor.screenshot('rows-dark');
+
+      await clickRow(editor, 'logo.png');
+      await soon(async () => assert.deepEqual(await imageWidths(editor), [200, 256]));
+      await editor.screenshot('image-dark');
+      await clickRow(editor, 'new.png');
+      await soon(async () => assert.deepEqual(await imageWidths(editor), [256]));
+      await clickRow(editor, 'data.bin');
+      await page.getByText('Open Anyway').first().waitFor();
+      await clickRow(editor, '.env', notifications(editor).getByText('looks like a secret'));
+      await editor.screenshot('binary-dark');
+    });
+  });
+
+  it('keeps markup in titles and paths as text, and logs faults', async () => {
+    const box = sandbox();
+    await withEditor(box, {}, async (editor) => {
+      const { page } = editor;
+      Recording.start(box.store, box.project, MARKUP).edit(MARKUP, unknown('withheld'), unknown('withheld'));
+      await editor.waitForRows(
+        VIEW,
+        (rows) => rows.length === 2 && rows.every((row) => row.includes(MARKUP)),
+      );
+      const file = editor.row(VIEW, MARKUP).last().locator('.label-name');
+      const hover = page.locator('.monaco-hover', { hasText: MARKUP });
+      // A refresh of the tree cancels a hover that is about to open.
+      await soon(async () => {
+        await page.mouse.move(900, 400);
+        await file.hover();
+        await hover.waitFor({ timeout: 5000 });
+      });
+      assert.equal(await hover.locator('a, strong, .codicon-bug').count(), 0);
+      await actUntil(editor, () => file.click(), notifications(editor).getByText('command:noop'));
+      assert.equal(await notifications(editor).locator('a').count(), 0);
+      assert.equal(
+        await page.locator('.sidebar .codicon-bug, .notifications-toasts .codicon-bug').count(),
+        0,
+      );
+
+      logHookFault(box.store, new Date(), 'claude-code', new Refusal('Out of time.'));
+      deliver(box.store, 'received', ['not JSON']);
+      await editor.runCommand('Agent Lineage: Show Log');
+      const log = page.locator('.part.panel .view-lines');
+      await soon(async () => assert.equal((await log.innerText()).match(/\[warning\]/g).length, 2));
+      assert.match(await log.innerText(), /Out\sof\stime/);
+      await editor.screenshot('log-light');
+
+      for (const agent of ['claude-code', 'codex']) assert.equal(runCli(box, ['connect', agent]).code, 0);
+      // By now its toast may have gone.
+      await editor.runCommand('Notifications: Show Notifications');
+      const center = page.locator('.notifications-center');
+      await center.getByText('Changes by Claude Code may be missing').waitFor();
+      await center.getByRole('button', { name: 'Check Agents' }).click();
+      await editor.runCommand('Notifications: Clear All Notifications');
+      const checkup = page.frameLocator('iframe.webview').frameLocator('iframe');
+      await checkup.getByText('Codex needs attention').waitFor();
+      await checkup.getByText('database and contents intact').waitFor();
+      await editor.runCommand('Agent Lineage: Connect Agents…');
+      await page.locator('.quick-input-list').getByText('not approved').first().waitFor();
+      await editor.screenshot('agents-light');
+      await page.keyboard.press('Escape');
+      // A narrow editor hides a step's page.
+      await editor.runCommand('View: Toggle Primary Side Bar Visibility');
+      await editor.runCommand('View: Toggle Panel Visibility');
+      await editor.runCommand('Welcome: Open Walkthrough...');
+      await page.locator('.quick-input-list').getByText('Get Started with Agent Lineage').click();
+      await page.getByText('Review what they changed').first().waitFor();
+      await checkup.getByText('Codex asks you to approve').waitFor();
+      await editor.screenshot('walkthrough-light');
+    });
+  });
+
+  it('says when the ledger was set aside, and in the view for as long as a step fails', async () => {
+    const box = sandbox();
+    assert.equal(runCli(box, ['sessions']).code, 0);
+    DAMAGE['is not SQLite'](box.store.ledger);
+    await withEditor(box, {}, async (editor) => {
+      const { page } = editor;
+      await editor.runCommand('Notifications: Show Notifications');
+      await page
+        .locator('.notifications-center')
+        .getByText('The ledger was damaged and is set aside')
+        .waitFor();
+
+      writeFileSync(box.store.settings, '{');
+      await editor.runCommand('Agent Lineage: Refresh');
+      const message = page.locator('.sidebar').getByText('The settings cannot be used');
+      await message.waitFor();
+      await editor.runCommand('Notifications: Show Notifications');
+      await editor.screenshot('trouble-light');
+      rmSync(box.store.settings);
+      await editor.runCommand('Agent Lineage: Refresh');
+      await message.waitFor({ state: 'hidden' });
+    });
+  });
+
+  it('keeps its commands and says why, once, when SQLite cannot load', async () => {
+    const box = sandbox();
+    await withEditor(box, {}, async (editor) => {
+      const { page } = editor;
+      const extensions = join(editor.profile, 'extensions');
+      const ours = readdirSync(extensions).find((name) => name.includes('agent-lineage'));
+      await page.getByRole('button', { name: 'Connect Claude Code' }).waitFor();
+      rmSync(join(extensions, ours, 'dist', 'prebuilds'), { recursive: true });
+      await page.reload();
+      await editor.openContainer();
+
+      await page.locator('.sidebar').getByText('SQLite could not be loaded').waitFor();
+      await editor.row(VIEW, 'Try Again').waitFor();
+      await editor.screenshot('failure-light');
+      await editor.row(VIEW, 'Try Again').click();
+      await editor.runCommand('Agent Lineage: Connect Agents…');
+      await page.locator('.quick-input-list').getByText('Claude Code').click();
+      await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+      await soon(() => assert.ok(existsSync(join(box.home, '.claude', 'settings.json'))));
+
+      await editor.runCommand('Notifications: Show Notifications');
+      const shown = page.locator('.notifications-center .notification-list-item-message');
+      await shown.getByText('Claude Code is connected').waitFor();
+      assert.equal(await shown.getByText('SQLite could not be loaded').count(), 1);
+    });
+  });
+});
