@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as connect from './editor/connect';
-import * as snapshots from './editor/diffs';
+import * as diffs from './editor/diffs';
 import * as files from './editor/files';
 import * as history from './editor/history';
 import { Host } from './editor/host';
@@ -33,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   const host = new Host(context);
   settings.register(host);
   const ledger = live.register(host);
-  snapshots.register(host, ledger);
+  diffs.register(host, ledger);
   history.register(host, ledger);
   saves.register(host, ledger);
   review.register(host, ledger);

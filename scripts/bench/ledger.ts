@@ -80,7 +80,7 @@ async function readOnce(store) {
   const times = {
     'Activation (open the ledger and sync)': activation,
     "One root's files": timed(() => ({ files } = api.files('session-50'))),
-    'Opening a diff': timed(() => [files[3].beforeKey, files[3].afterKey].map((key) => api.snapshot(key))),
+    'Opening a diff': timed(() => [files[3].beforeKey, files[3].afterKey].map((key) => api.fileState(key))),
     'Listing roots': timed(() => assert.equal(api.roots({ folders: ['/work'], limit: 20 }).roots.length, 20)),
     'Listing roots of a new workspace': timed(() =>
       assert.deepEqual(api.roots({ folders: ['/new'], limit: 20 }).roots, []),

@@ -1,6 +1,7 @@
 import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
+import type { FileState, Known } from '../model/file-state';
 import { codeOf, Refusal } from '../model/refusal';
-import type { Version } from '../model/side';
+import type {} from '../model/side';
 import { modeOf } from './read-file';
 import { readTail } from './regular-file';
 
@@ -15,12 +16,12 @@ export function statsAt(path: string): BigIntStats | undefined {
 }
 
 /** What a path holds now. A symlink is its target text. */
-export function readVersion(path: string, maxBytes: number): Version {
+export function readCurrentState(path: string, maxBytes: number): Known<FileState> {
   const stats = statsAt(path);
   if (!stats) return { kind: 'absent' };
   if (stats.isSymbolicLink()) return { kind: 'bytes', bytes: readlinkSync(path, 'buffer'), mode: 'symlink' };
   if (!stats.isFile()) throw new Refusal('it is no longer a file');
   const bytes = stats.size > maxBytes ? undefined : readTail(path, maxBytes + 1);
   if (!bytes || bytes.length > maxBytes) throw new Refusal('it is now over the size limit');
-  return { kind: 'bytes', bytes, mode: modeOf(stats) ?? null };
+  return { kind: 'bytes', bytes, mode: modeOf(stats) };
 }

@@ -1,4 +1,4 @@
-import type { CapturedSide } from '../protocol/extensions';
+import { ABSENT, bytesIn, stateWith, unknownState } from '../model/file-state';
 import { realPathOf } from './real-path';
 import { holdsPrivateKey } from './secrets';
 import type { CaptureRules, FoundChange } from './watch-paths';
@@ -23,20 +23,18 @@ export function byAccount(changes: FoundChange[], account: EditAccount, rules: C
   if (after.kind !== 'bytes' || (before.kind === 'unknown' && before.reason !== 'not-captured'))
     return [change];
 
-  const watched = before.kind === 'bytes' ? Buffer.from(before.base64, 'base64') : undefined;
-  const written = Buffer.from(after.base64, 'base64');
-  const told = account.before(watched, written);
+  const watched = bytesIn(before);
+  const told = account.before(watched, after.bytes);
   if (told === watched) return [change];
-  if (told === 'absent') return [{ path, before: { kind: 'absent' }, after }];
-  if (told === 'unknown') return [{ path, before: { kind: 'unknown', reason: 'not-captured' }, after }];
-  if (told.equals(written)) return [];
+  if (told === 'absent') return [{ path, before: ABSENT, after }];
+  if (told === 'unknown') return [{ path, before: unknownState('not-captured'), after }];
+  if (told.equals(after.bytes)) return [];
+  const { mode } = after;
   if (holdsPrivateKey(told)) {
-    const excluded: CapturedSide = { kind: 'unknown', reason: 'excluded', mode: after.mode };
+    const excluded = unknownState('excluded', { mode });
     return [{ path, before: excluded, after: excluded }];
   }
-  const side: CapturedSide =
-    told.length > rules.maxFileBytes
-      ? { kind: 'unknown', reason: 'too-large', mode: after.mode }
-      : { kind: 'bytes', base64: told.toString('base64'), mode: after.mode };
-  return [{ path, before: side, after }];
+  return [
+    { path, before: stateWith(told.length > rules.maxFileBytes ? 'too-large' : told, { mode }), after },
+  ];
 }

@@ -1,71 +1,52 @@
+/** Reads the file that an edit or a save names. Symlinks are followed, as the writer follows them. */
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
+import {
+  ABSENT,
+  type FileMode,
+  type FileState,
+  stateWith,
+  type UnknownReason,
+  unknownState,
+} from '../model/file-state';
 import { codeOf } from '../model/refusal';
-import type { CapturedSide, FileMode, UnknownReason } from '../protocol/extensions';
 import { shortHash } from '../text/short-hash';
 import { readTail } from './regular-file';
 import { holdsPrivateKey } from './secrets';
 
-/** A file at one moment. The fingerprint tells a change where the bytes cannot be compared. */
-export interface Snapshot {
-  side: CapturedSide;
-  fingerprint?: string;
-}
-
 /** Reads a file, unless it is not a regular one, is too large, or `withhold` gives a reason not to. */
-export function takeSnapshot(path: string, maxBytes: number, withhold?: UnknownReason): Snapshot {
+export function readFileState(path: string, maxBytes: number, withhold?: UnknownReason): FileState {
   let stats: BigIntStats;
   try {
     stats = statSync(path, { bigint: true });
   } catch (error) {
     const isAbsent = codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-    return isAbsent ? { side: { kind: 'absent' }, fingerprint: 'absent' } : unknown('unreadable');
+    return isAbsent ? ABSENT : unknownState('unreadable');
   }
-  if (!stats.isFile()) return unknown('unreadable', shortHash(`${stats.ino}`));
+  if (!stats.isFile()) return unknownState('unreadable', { fingerprint: shortHash(`${stats.ino}`) });
 
-  const mode = modeOf(stats);
-  const fingerprint = fingerprintOf(stats);
-  if (withhold) return unknown(withhold, fingerprint, mode);
-  if (stats.size > maxBytes) return unknown('too-large', fingerprint, mode);
+  const reason = withhold ?? (stats.size > maxBytes ? 'too-large' : undefined);
+  // One byte more than the limit shows a file that has grown past it since the stat.
+  const contents = reason ?? recordableContents(() => readTail(path, maxBytes + 1), maxBytes);
+  return stateWith(contents, { mode: modeOf(stats), fingerprint: fingerprintOf(stats) });
+}
 
-  let bytes: Buffer;
+/** The bytes that `read` gives, or the reason why they cannot be recorded. */
+export function recordableContents(read: () => Buffer, maxBytes: number): Buffer | UnknownReason {
   try {
-    // One byte more than the limit shows a file that has grown past it since the stat.
-    bytes = readTail(path, maxBytes + 1);
+    const bytes = read();
+    if (bytes.length > maxBytes) return 'too-large';
+    return holdsPrivateKey(bytes) ? 'excluded' : bytes;
   } catch {
-    return unknown('unreadable', fingerprint, mode);
+    return 'unreadable';
   }
-  if (bytes.length > maxBytes) return unknown('too-large', fingerprint, mode);
-  if (holdsPrivateKey(bytes)) return unknown('excluded', fingerprint, mode);
-  return { side: { kind: 'bytes', base64: bytes.toString('base64'), mode }, fingerprint };
 }
 
-/** True only if the two are known to be the same. */
-export function isUnchanged(before: Snapshot, after: Snapshot): boolean {
-  if (before.side.kind === 'bytes' && after.side.kind === 'bytes') {
-    return before.side.base64 === after.side.base64 && before.side.mode === after.side.mode;
-  }
-  return before.fingerprint !== undefined && before.fingerprint === after.fingerprint;
-}
-
-export function isExcluded({ side }: Snapshot): boolean {
-  return side.kind === 'unknown' && side.reason === 'excluded';
-}
-
-export function withoutContents(snapshot: Snapshot): Snapshot {
-  const { side, fingerprint } = snapshot;
-  return side.kind === 'bytes' ? unknown('excluded', fingerprint, side.mode) : snapshot;
-}
-
-export function unknown(reason: UnknownReason, fingerprint?: string, mode?: FileMode): Snapshot {
-  return { side: { kind: 'unknown', reason, mode, fingerprint }, fingerprint };
-}
-
-/** It outlasts a rename, and tells nothing of the contents. */
+/** A file keeps its fingerprint through a rename. The fingerprint reveals nothing of the contents. */
 export function fingerprintOf(stats: BigIntStats): string {
   return shortHash(`${stats.ino} ${stats.size} ${stats.mtimeNs} ${modeOf(stats)}`);
 }
 
-/** Its change time, which no program can set. Nothing for a missing file, or where the clock counts whole seconds. */
+/** The file's change time, which no program can set. Undefined for a missing file, or where the clock counts whole seconds. */
 export function writeTimeOf(path: string): string | undefined {
   try {
     const { ctime, ctimeMs } = lstatSync(path);

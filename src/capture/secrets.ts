@@ -1,4 +1,5 @@
-import { isAbsolute, parse, relative, sep } from 'node:path';
+import { parse } from 'node:path';
+import { nameWithin } from '../model/paths';
 
 /** It is held against every tracked file of a repository, so it is one expression. */
 const SECRET_NAME =
@@ -42,7 +43,5 @@ export function secretPathTest(
 }
 
 function namesWithin(folders: readonly string[], path: string): string[] {
-  return folders
-    .map((folder) => relative(folder, path))
-    .filter((name) => name !== '' && !isAbsolute(name) && name.split(sep)[0] !== '..');
+  return folders.flatMap((folder) => nameWithin(folder, path) ?? []);
 }

@@ -3,18 +3,17 @@ import { readContent } from '../ledger/contents/contents';
 import type { Ledger } from '../ledger/database/ledger';
 import { reachReceipt } from '../ledger/query/receipts';
 import { resolveSession } from '../ledger/query/sessions';
-import type { EvidenceKey, Side, SideName } from '../model/receipt';
+import type { FileState } from '../model/file-state';
+import type { EvidenceKey, SideName } from '../model/receipt';
 import { Refusal } from '../model/refusal';
 import { ownLines } from './lines/own-lines';
 import { receiptsIn, trailIn } from './scope';
 import { UNKNOWN_REASONS } from './wording';
 
-export type Snapshot = { kind: 'bytes'; bytes: Uint8Array } | Exclude<Side, { kind: 'bytes' }>;
-
-export function snapshotOf(
+export function evidenceState(
   ledger: Ledger,
   { session, receipt: id, side, ...narrowing }: EvidenceKey,
-): Snapshot {
+): FileState {
   const read = (hash: string): Buffer => readContent(ledger, hash);
   const receipt = reachReceipt(ledger, session === null ? null : resolveSession(ledger, session), id);
   if (side === 'own' && session !== null) {

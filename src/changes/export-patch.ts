@@ -2,16 +2,16 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readContent } from '../ledger/contents/contents';
-import type { Context } from '../ledger/database/store-context';
-import { workingFolders } from '../ledger/record/review-marks';
-import { absolutePath, isInside, styleOf } from '../model/paths';
-import { versionOf } from '../model/side';
+import { Ledger } from '../ledger/database/ledger';
+import { workingFolders } from '../ledger/query/workspace';
+import { absolutePath, isInside, nameWithin, styleOf } from '../model/paths';
+import type { Selection } from '../model/scope';
+import { type ReadContent, stateOfSide } from '../model/side';
 import { formatPatch } from '../text/patch';
-import type { FileTrail } from './files/net';
-import type { ReadContent } from './lines/line-counts';
 import { ownLines } from './lines/own-lines';
 import { rootOf, unknownChangesIn } from './scope';
-import { selectedTrails, type Selection } from './selection';
+import { selectedTrails } from './selection';
+import type { FileTrail } from './trails';
 import { describeUnobserved, MIXED_REASONS, UNKNOWN_REASONS } from './wording';
 
 export interface Patch {
@@ -24,37 +24,24 @@ export interface Patch {
   elsewhere: string[];
 }
 
-export interface ExportApi {
-  /** A lineage that worked in several checkouts gives the patch for the one that holds `near`. */
-  patch(selection: Selection, near: string): Patch;
-}
-
-export function exportApi({ ledger }: Context): ExportApi {
-  return {
-    patch: (selection, near) =>
-      ledger.read(() => {
-        const tops = topsOf(
-          workingFolders(ledger, rootOf(ledger, selection.session)),
-          absolutePath(near, null),
-        );
-        const base = baseOf(tops, absolutePath(near, null));
-        const worktrees = [...new Set(tops)].filter((top) => !isInside(base, top) && isWorktree(top));
-        const warnings: string[] = [];
-        const elsewhere = new Set<string>();
-        const parts = selectedTrails(ledger, selection).flatMap((trail) => {
-          const warn = (text: string): void => void warnings.push(`${trail.path} ${text}.`);
-          const worktree = worktrees.find((top) => isInside(trail.path, top));
-          if (worktree === undefined)
-            return patchOf(trail, base, (hash) => readContent(ledger, hash), warn) ?? [];
-          elsewhere.add(worktree);
-          warn(`is left out, as it belongs to the patch for the worktree ${worktree}`);
-          return [];
-        });
-        const unobserved = selection.receipt === undefined ? unknownChangesIn(ledger, selection).length : 0;
-        if (unobserved > 0) warnings.push(describeUnobserved(unobserved));
-        return { bytes: Buffer.concat(parts), base, warnings, elsewhere: [...elsewhere] };
-      }),
-  };
+/** A lineage that worked in several checkouts gives the patch for the checkout that holds `near`. */
+export function exportPatch(ledger: Ledger, selection: Selection, near: string): Patch {
+  const tops = topsOf(workingFolders(ledger, rootOf(ledger, selection.session)), absolutePath(near, null));
+  const base = baseOf(tops, absolutePath(near, null));
+  const worktrees = [...new Set(tops)].filter((top) => !isInside(base, top) && isWorktree(top));
+  const warnings: string[] = [];
+  const elsewhere = new Set<string>();
+  const filePatches = selectedTrails(ledger, selection).flatMap((trail) => {
+    const warn = (text: string): void => void warnings.push(`${trail.path} ${text}.`);
+    const worktree = worktrees.find((top) => isInside(trail.path, top));
+    if (worktree === undefined) return patchOf(trail, base, (hash) => readContent(ledger, hash), warn) ?? [];
+    elsewhere.add(worktree);
+    warn(`is left out, as it belongs to the patch for the worktree ${worktree}`);
+    return [];
+  });
+  const unobserved = selection.receipt === undefined ? unknownChangesIn(ledger, selection).length : 0;
+  if (unobserved > 0) warnings.push(describeUnobserved(unobserved));
+  return { bytes: Buffer.concat(filePatches), base, warnings, elsewhere: [...elsewhere] };
 }
 
 function patchOf(
@@ -64,7 +51,7 @@ function patchOf(
   warn: (text: string) => void,
 ): Buffer | undefined {
   const { path, previousPath, first, last } = trail;
-  const [from, to] = [previousPath ?? path, path].map((name) => nameWithin(base, name));
+  const [from, to] = [previousPath ?? path, path].map((name) => nameInPatch(base, name));
   const unknown = [first.before, last.after].find((side) => side.kind === 'unknown');
   if (from === undefined || to === undefined) warn(`is left out, as it lies outside ${base}`);
   // One such name makes git refuse the whole patch.
@@ -76,16 +63,16 @@ function patchOf(
       const holds = own.reason === 'unknown' ? 'may also hold' : 'also holds';
       warn(`${holds} what others changed in between: ${MIXED_REASONS[own.reason]}`);
     }
-    const after = own.kind === 'merged' ? own.after : versionOf(last.after, read);
-    return formatPatch({ from, to, before: versionOf(first.before, read), after });
+    const after = own.kind === 'merged' ? own.after : stateOfSide(last.after, read);
+    return formatPatch({ from, to, before: stateOfSide(first.before, read), after });
   }
   return undefined;
 }
 
-function nameWithin(base: string, path: string): string | undefined {
-  const style = styleOf(path);
-  if (!style.isAbsolute(path)) return path.startsWith('../') ? undefined : path;
-  return isInside(path, base) ? style.relative(base, path).replaceAll(style.sep, '/') : undefined;
+/** A path that was recorded without its folder is taken to be relative to the base already. */
+function nameInPatch(base: string, path: string): string | undefined {
+  if (styleOf(path).isAbsolute(path)) return nameWithin(base, path);
+  return path.startsWith('../') ? undefined : path;
 }
 
 /** `git apply` reads names from the top of the checkout, wherever it is run. */

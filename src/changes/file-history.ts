@@ -1,11 +1,10 @@
 /** One file's recorded changes across all roots, and who wrote each of its lines. */
 import { readContent } from '../ledger/contents/contents';
 import type { Ledger } from '../ledger/database/ledger';
-import type { Context } from '../ledger/database/store-context';
-import { receiptsAt } from '../ledger/query/receipts';
+import { promptOfTurn } from '../ledger/query/activity';
+import { receiptsAt, rootOfReceipt } from '../ledger/query/receipts';
 import { describeSession } from '../ledger/query/sessions';
 import { turnFinder } from '../ledger/query/turn-of-change';
-import { promptOfTurn, rootOfReceipt } from '../ledger/record/review-marks';
 import type { Change } from '../model/changed-file';
 import { absolutePath } from '../model/paths';
 import type { Receipt } from '../model/receipt';
@@ -13,7 +12,7 @@ import { Refusal } from '../model/refusal';
 import { isBinary } from '../text/lines';
 import { changeOf } from './files/net';
 import { blameLines } from './lines/blame';
-import type { Measure } from './lines/diff-cache';
+import type { DiffCache } from './lines/diff-cache';
 
 export interface AuthoredChange extends Change {
   /** Null for an unattributed change. */
@@ -28,38 +27,40 @@ export interface Blame {
   lines: (number | null)[];
 }
 
-/** `spellings` name one file. */
-export interface AuthorshipApi {
-  /** Newest first, and back through renames. */
-  fileHistory(spellings: readonly string[], limit?: number): AuthoredChange[];
-  /** `contents` is what the file holds now. */
-  blame(spellings: readonly string[], contents: Uint8Array): Blame;
+/** Newest first. */
+export function fileHistory(
+  ledger: Ledger,
+  diffs: DiffCache,
+  spellings: readonly string[],
+  limit?: number,
+): AuthoredChange[] {
+  return receiptsOfFile(ledger, spellings).reverse().slice(0, limit).map(describer(ledger, diffs));
 }
 
-export function authorshipApi({ ledger }: Context, measure: Measure): AuthorshipApi {
+export function blameFile(
+  ledger: Ledger,
+  diffs: DiffCache,
+  spellings: readonly string[],
+  contents: Buffer,
+): Blame {
+  if (isBinary(contents))
+    throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
   const read = (hash: string): Buffer => readContent(ledger, hash);
-  const historyOf = (spellings: readonly string[]): Receipt[] =>
+  const indexes = new Map<Receipt, number>();
+  const lines = blameLines(contents, receiptsOfFile(ledger, spellings), read).map((receipt) => {
+    if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);
+    return (receipt && indexes.get(receipt)) ?? null;
+  });
+  return { changes: [...indexes.keys()].map(describer(ledger, diffs)), lines };
+}
+
+/** `spellings` name one file. The first spelling under which anything is recorded counts. */
+function receiptsOfFile(ledger: Ledger, spellings: readonly string[]): Receipt[] {
+  return (
     spellings
       .map((path) => throughRenames(ledger, absolutePath(path, null)))
-      .find((receipts) => receipts.length > 0) ?? [];
-
-  return {
-    fileHistory: (spellings, limit) =>
-      ledger.read(() => historyOf(spellings).reverse().slice(0, limit).map(describer(ledger, measure))),
-
-    blame: (spellings, contents) =>
-      ledger.read(() => {
-        const bytes = Buffer.from(contents);
-        if (isBinary(bytes))
-          throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
-        const indexes = new Map<Receipt, number>();
-        const lines = blameLines(bytes, historyOf(spellings), read).map((receipt) => {
-          if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);
-          return (receipt && indexes.get(receipt)) ?? null;
-        });
-        return { changes: [...indexes.keys()].map(describer(ledger, measure)), lines };
-      }),
-  };
+      .find((receipts) => receipts.length > 0) ?? []
+  );
 }
 
 /** Oldest first. Before the last rename to this path, the receipts are those of the earlier name. */
@@ -79,15 +80,15 @@ function throughRenames(ledger: Ledger, path: string): Receipt[] {
   }
 }
 
-function describer(ledger: Ledger, measure: Measure): (receipt: Receipt) => AuthoredChange {
+function describer(ledger: Ledger, diffs: DiffCache): (receipt: Receipt) => AuthoredChange {
   const finders = new Map<number, ReturnType<typeof turnFinder>>();
   return (receipt) => {
     const root = rootOfReceipt(ledger, receipt.id);
-    if (root === null) return { ...changeOf(null, receipt, measure), root, prompt: null };
+    if (root === null) return { ...changeOf(null, receipt, diffs), root, prompt: null };
     const turnOf = finders.get(root) ?? turnFinder(ledger, root);
     finders.set(root, turnOf);
     const { id, title, source } = describeSession(ledger, root);
     const prompt = promptOfTurn(ledger, turnOf(receipt)) ?? promptOfTurn(ledger, receipt.turn);
-    return { ...changeOf(id, receipt, measure), root: { id, title, source }, prompt };
+    return { ...changeOf(id, receipt, diffs), root: { id, title, source }, prompt };
   };
 }

@@ -1,5 +1,5 @@
 /** A cache that forgets what was used longest ago. */
-export class Recent<Value> {
+export class RecentCache<Value> {
   private readonly values = new Map<string, Value>();
 
   constructor(private readonly capacity: number) {}

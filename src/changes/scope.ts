@@ -4,19 +4,9 @@ import { sessionById } from '../ledger/database/session-rows';
 import { originById, receiptsOf, unknownChangesOf } from '../ledger/query/receipts';
 import { resolveSession } from '../ledger/query/sessions';
 import { type Placed, turnFinder } from '../ledger/query/turn-of-change';
-import type { Narrowing, Receipt, UnknownChange } from '../model/receipt';
-import { type FileTrail, ownTrails } from './files/net';
-
-/** Less than a session with all its descendants. */
-export interface Part extends Narrowing {
-  /** Only what this one among them did. Unlike `alone`, it can name a deleted session. */
-  origin?: string;
-}
-
-export interface Scope extends Part {
-  session: string;
-}
-
+import type { Receipt, UnknownChange } from '../model/receipt';
+import type { Scope } from '../model/scope';
+import { type FileTrail, ownTrails } from './trails';
 export const rootOf = (ledger: Ledger, session: string): number =>
   sessionById(ledger, resolveSession(ledger, session)).root_id;
 

@@ -1,19 +1,9 @@
 import type { Ledger } from '../ledger/database/ledger';
 import { styleOf } from '../model/paths';
 import { Refusal } from '../model/refusal';
-import { type FileTrail, ownTrails } from './files/net';
-import { receiptsIn, type Scope } from './scope';
-
-/** What to export or revert. */
-export interface Selection extends Scope {
-  /** Files or folders, each in the spellings under which it may be recorded. All when left out. */
-  paths?: string[][];
-  /** One change alone. */
-  receipt?: number;
-  /** History is never mixed with live recording. It is taken when asked for, or when there is nothing else. */
-  imported?: boolean;
-}
-
+import type { Selection } from '../model/scope';
+import { receiptsIn } from './scope';
+import { type FileTrail, ownTrails } from './trails';
 const namesOf = ({ path, previousPath }: FileTrail): string[] => [path, previousPath ?? path];
 
 export const isNamed = (trail: FileTrail, spellings: readonly string[]): boolean =>

@@ -1,5 +1,5 @@
 /** Tasks as their agent reported them. Statuses are its own words, and changes are never merged into a state. */
-import type { ContextChange } from '../model/receipt';
+import type { ContextChange } from '../ledger/query/activity';
 
 export type TaskChange = Extract<ContextChange, { kind: 'task' }>;
 

@@ -1,7 +1,5 @@
-import type { DeletionExtent } from '../ledger/erase/deletion';
 import type { ChangedFile, MixedReason } from '../model/changed-file';
-import type { SessionRecord } from '../model/receipt';
-import type { UnknownReason } from '../protocol/extensions';
+import type { UnknownReason } from '../model/file-state';
 import { counted } from '../text/quantities';
 
 /** Each completes "The contents are unknown: …". */
@@ -39,18 +37,3 @@ export function describeOutside({
 
 export const describeUnobserved = (calls: number): string =>
   `${counted(calls, 'call')} could not be observed in full, and may have changed more than this.`;
-
-export function describeDeletion({ parent, pinned }: SessionRecord, extent: DeletionExtent): string[] {
-  const who =
-    extent.descendants > 0
-      ? `this session and its ${counted(extent.descendants, 'descendant')}`
-      : 'this session';
-  const changes = `${counted(extent.changes, 'change')} to ${counted(extent.files, 'file')}`;
-  return [
-    `This erases ${who}: ${counted(extent.prompts, 'prompt')}, ${counted(extent.calls, 'call')}, any tasks, and the recorded contents of ${changes}.`,
-    parent === null
-      ? `The whole lineage goes from Files Changed${pinned ? ', although it is pinned' : ''}.`
-      : 'The changes stay listed under the root, marked as deleted and without diffs. The arguments of the call that started it go too.',
-    "Your files and the agent's own transcripts are not touched. This cannot be undone.",
-  ];
-}

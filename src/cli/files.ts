@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { describeOutside } from '../changes/wording';
 import type { ChangedFile, FilesChanged } from '../model/changed-file';
 import { isInside } from '../model/paths';
-import type { Origin } from '../model/receipt';
+import type { Origin } from '../model/session';
 import { counted } from '../text/quantities';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import type { HistoryImport } from '../history/import-transcript';
 import { Refusal } from '../model/refusal';
-import type { HistoryImport } from '../service/history';
 import { describeHistory, describeTally } from '../service/import-wording';
 import { readSettings } from '../store/settings';
 import { chunksOf, describeProblem } from './inputs';
@@ -53,7 +53,7 @@ function importHistory(): Promise<void> {
 
 function importFiles(files: string[]): Promise<void> {
   return withService(async (_, context) => {
-    const { emptyTally, importStream } = await import('../ledger/record/import-stream');
+    const { emptyTally, importStream } = await import('../service/import-stream');
     const settings = readSettings(context.store);
     const tally = emptyTally();
     for (const file of files) {

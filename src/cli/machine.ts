@@ -1,7 +1,7 @@
 /** The only part of the command line that reads the environment. */
 import { homedir } from 'node:os';
 import type { Machine } from '../agents/connectors';
-import type { Context } from '../ledger/database/store-context';
+import type { StoreContext } from '../ledger/database/store-context';
 import type { SyncOptions } from '../recorder/upkeep/sync';
 import type { Api } from '../service/api';
 import { locateStore } from '../store/paths';
@@ -15,7 +15,7 @@ export function thisMachine(): Machine {
 
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
 export async function withService(
-  work: (api: Api, context: Context) => void | Promise<void>,
+  work: (api: Api, context: StoreContext) => void | Promise<void>,
   options?: SyncOptions,
 ): Promise<void> {
   const { apiOf, openContext } = await import('../service/service');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Selection } from '../changes/selection';
 import { Refusal } from '../model/refusal';
+import type { Selection } from '../model/scope';
 import type { Api } from '../service/api';
 import { spellingsOf } from './inputs';
 import { SESSION_HELP } from './sessions';

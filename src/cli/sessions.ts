@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { agentTitle } from '../agents/connectors';
-import type { SessionRecord } from '../model/receipt';
+import type { SessionRecord } from '../model/session';
 import { withService } from './machine';
 import { printJson, printTable, warn } from './output';
 

@@ -2,7 +2,9 @@
 import { agentTitle } from '../agents/connectors';
 import { UNKNOWN_REASONS } from '../changes/wording';
 import type { Difference, Totals } from '../model/changed-file';
-import type { Attribution, Operation, Origin, SessionRecord, Side } from '../model/receipt';
+import type { Side } from '../model/file-state';
+import type { Attribution, Operation } from '../model/receipt';
+import type { Origin, SessionRecord } from '../model/session';
 import { counted, dotted, oneLine } from './plain-text';
 
 export const ATTRIBUTIONS: Record<Attribution, string> = {

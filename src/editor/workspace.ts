@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { pathWithin } from '../model/paths';
 
 interface Folder {
   name: string;
@@ -56,9 +57,10 @@ export class Workspace {
   }
 
   private locate(path: string): { folder: Folder; inner: string } | undefined {
-    if (!isAbsolute(path)) return undefined;
-    return this.folders
-      .map((folder) => ({ folder, inner: relative(folder.path, path) }))
-      .find(({ inner }) => !isAbsolute(inner) && inner.split(sep)[0] !== '..');
+    for (const folder of this.folders) {
+      const inner = pathWithin(folder.path, path);
+      if (inner !== undefined) return { folder, inner };
+    }
+    return undefined;
   }
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { ADAPTERS } from '../agents/adapters';
 import { reportsElsewhere, senderOf } from '../agents/senders';
 import { messageOf, Refusal } from '../model/refusal';
-import { record } from '../recorder/record-report';
+import { recordReport } from '../recorder/record-report';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
 import { DEFAULT_SETTINGS, readSettings, type Settings } from '../store/settings';
@@ -36,7 +36,7 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     if (!loadAdapter) throw new Refusal('This version of the hook does not know the agent.');
     if (!existsSync(store.root)) return;
     for (const report of [loadAdapter().translate(payload, { env, args: adapterArgs, store }) ?? []].flat()) {
-      record(report, { store, settings, env, now, deadline });
+      recordReport(report, { store, settings, env, now, deadline });
     }
   } catch (error) {
     logFault(error);

@@ -1,8 +1,7 @@
-import type { Attribution, EvidenceKey, Origin, Receipt, Side, UnknownChange } from './receipt';
-
-/** The turn of what no identifier ties to one. */
-export const NO_TURN = 0;
-
+import type { Side } from './file-state';
+import type { Attribution, EvidenceKey, Receipt, UnknownChange } from './receipt';
+import type { Origin } from './session';
+import { isSameSide } from './side';
 export type Status = 'added' | 'modified' | 'deleted' | 'renamed' | 'reverted';
 
 /** Why a diff shows no lines, or other lines than one would expect. */
@@ -99,4 +98,10 @@ export interface TurnGroup {
   prompt: string | null;
   startedAt: string | null;
   totals: Totals;
+}
+
+export function statusOf(before: Side, after: Side): Status {
+  if (isSameSide(before, after)) return 'reverted';
+  if (before.kind === 'absent') return 'added';
+  return after.kind === 'absent' ? 'deleted' : 'modified';
 }

@@ -1,4 +1,4 @@
-/** Paths as producers write them, which need not be in this machine's style. Nothing here touches the disk. */
+/** Every question about paths that needs no disk. A recorded path may be in another system's style than this one's. */
 import { posix, win32 } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -46,5 +46,21 @@ export function prefixOf(folder: string): string {
   return folder.endsWith(sep) ? folder : folder + sep;
 }
 
+/** Whether the path is the folder or lies below it. Both must be spelled as `absolutePath` or a real path spells them. */
 export const isInside = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(prefixOf(folder));
+
+/**
+ * The relative path from a folder to a path inside it: empty for the folder itself, and undefined for a path outside.
+ * Unlike `isInside` it takes any spelling, such as one with `..` or, on Windows, in another case.
+ */
+export function pathWithin(folder: string, path: string): string | undefined {
+  const style = styleOf(folder);
+  if (!style.isAbsolute(folder) || !style.isAbsolute(path)) return undefined;
+  const inner = style.relative(folder, path);
+  return style.isAbsolute(inner) || inner.split(style.sep)[0] === '..' ? undefined : inner;
+}
+
+/** A path below the folder as git names it: relative, with forward slashes. Undefined for any other path. */
+export const nameWithin = (folder: string, path: string): string | undefined =>
+  pathWithin(folder, path)?.replaceAll(styleOf(folder).sep, '/') || undefined;

@@ -1,32 +1,30 @@
+/** Comparing sides by their hashes, and getting from a side to its bytes and back. */
 import { hash } from 'node:crypto';
-import type { ReadContent } from '../changes/lines/line-counts';
-import type { FileMode } from '../protocol/extensions';
-import type { Side } from './receipt';
+import { bytesOrEmpty, changedMode, type FileState, type Known, type Side } from './file-state';
 
-/** A known state of a path, with its bytes at hand. */
-export type Version = { kind: 'bytes'; bytes: Buffer; mode: FileMode | null } | { kind: 'absent' };
+/** Gives the recorded bytes that have this SHA-256. */
+export type ReadContent = (hash: string) => Buffer;
 
-export type KnownSide = Exclude<Side, { kind: 'unknown' }>;
+export const stateOfSide = (side: Known<Side>, read: ReadContent): Known<FileState> =>
+  side.kind === 'absent' ? side : { kind: 'bytes', bytes: read(side.hash), mode: side.mode ?? undefined };
 
-export const versionOf = (side: KnownSide, read: ReadContent): Version =>
-  side.kind === 'absent' ? side : { kind: 'bytes', bytes: read(side.hash), mode: side.mode };
-
-export function sideOf(version: Version): KnownSide {
-  if (version.kind === 'absent') return version;
-  const { bytes, mode } = version;
+export function sideOf(state: Known<FileState>): Known<Side> {
+  if (state.kind === 'absent') return state;
+  const { bytes, mode = null } = state;
   return { kind: 'bytes', hash: hash('sha256', bytes), size: bytes.length, mode };
 }
 
-/** The new mode, if it is known to be another. */
-export const changedMode = (from: FileMode | null, to: FileMode | null): FileMode | undefined =>
-  from !== null && to !== null && from !== to ? to : undefined;
+export const bytesOfSide = (side: Known<Side>, read: ReadContent): Buffer =>
+  bytesOrEmpty(stateOfSide(side, read));
 
-export const bytesIn = (version: Version): Buffer =>
-  version.kind === 'bytes' ? version.bytes : Buffer.alloc(0);
+export const modesDiffer = (a: Side, b: Side): boolean =>
+  a.kind === 'bytes' && b.kind === 'bytes' && changedMode(a.mode, b.mode) !== undefined;
 
-export const isLink = (version: Version): boolean => version.kind === 'bytes' && version.mode === 'symlink';
-
-export function isSameVersion(a: Version, b: Version): boolean {
-  if (a.kind === 'absent' || b.kind === 'absent') return a.kind === b.kind;
-  return a.bytes.equals(b.bytes) && isLink(a) === isLink(b) && !changedMode(a.mode, b.mode);
+/** An unknown side is never the same as anything. */
+export function isSameSide(a: Side, b: Side): boolean {
+  if (a.kind === 'bytes' && b.kind === 'bytes') return a.hash === b.hash && !modesDiffer(a, b);
+  return a.kind === 'absent' && b.kind === 'absent';
 }
+
+export const isKnownToDiffer = (a: Side, b: Side): boolean =>
+  a.kind !== 'unknown' && b.kind !== 'unknown' && !isSameSide(a, b);

@@ -4,8 +4,6 @@ import { hasAllOf, isSameJson } from './json-value';
 import type { Finding } from './problem';
 import { at, quote } from './sentences';
 
-export { MemoryHistory } from './memory-history';
-
 export interface KnownEvent {
   id: string;
   type: string;

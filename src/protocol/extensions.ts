@@ -1,9 +1,9 @@
 /** The two AHP extensions of Agent Lineage. This module is safe to load in the hook. */
+import type { CapturedSide } from '../model/file-state';
+import type { Edge } from '../model/session';
 
 export const SESSION_EXTENSION = 'dev.agent-lineage.session';
 export const CAPTURE_EXTENSION = 'dev.agent-lineage.capture';
-
-export type Edge = 'task_spawn' | 'session_spawn';
 
 /** What AHP cannot say about a session. Any producer may send it, on any event. */
 export interface SessionExtension {
@@ -14,25 +14,6 @@ export interface SessionExtension {
   /** The origin's `session.id`, or null for a fork whose origin is unknown. */
   forkedFrom?: string | null;
 }
-
-export type FileMode = 'file' | 'executable' | 'symlink';
-
-export type UnknownReason =
-  | 'not-reported'
-  | 'withheld'
-  | 'too-large'
-  | 'excluded'
-  | 'unreadable'
-  | 'not-captured'
-  | 'expired'
-  | 'deleted';
-
-/** One side of a change as the hook found it. The bytes of a symlink are its target. */
-export type CapturedSide =
-  | { kind: 'bytes'; base64: string; mode?: FileMode }
-  | { kind: 'absent' }
-  /** `fingerprint` tells two unknown states of one path apart without revealing either. */
-  | { kind: 'unknown'; reason: UnknownReason; mode?: FileMode; fingerprint?: string };
 
 /** On `tool.before` and `tool.after`. */
 export interface CapturedCall {

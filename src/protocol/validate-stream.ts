@@ -1,6 +1,7 @@
 import type { Verdict } from './check-message';
-import { checkLineage, type LineageOptions, MemoryHistory } from './event-lineage';
+import { checkLineage, type LineageOptions } from './event-lineage';
 import { locate, type Position } from './locate';
+import { MemoryHistory } from './memory-history';
 import type { Problem } from './problem';
 import { type Chunks, readMessages } from './read-stream';
 

@@ -1,8 +1,8 @@
 /** What every transport does with messages: events go to the inbox, and what is no valid event leaves a note there. */
 import type { Verdict } from '../protocol/check-message';
-import { MemoryHistory } from '../protocol/event-lineage';
 import type { EventType } from '../protocol/events';
 import { problemsOf } from '../protocol/locate';
+import { MemoryHistory } from '../protocol/memory-history';
 import type { Problem } from '../protocol/problem';
 import type { StreamMessage } from '../protocol/read-stream';
 import { judgeInStream } from '../protocol/validate-stream';

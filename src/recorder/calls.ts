@@ -3,7 +3,8 @@ import { byAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { watchPaths } from '../capture/watch-paths';
-import type { CapturedSide } from '../protocol/extensions';
+import type { FileState } from '../model/file-state';
+import type { OpenCall, ProcessMark, Reporter } from '../model/open-call';
 import {
   agentPrefix,
   backgroundId,
@@ -14,10 +15,8 @@ import {
   isAbandoned,
   keyOf,
   listOpenCalls,
-  type OpenCall,
   openCall,
   openCallsUnder,
-  type Origin,
   readOpenCall,
   readOpenCalls,
   sessionPrefix,
@@ -25,7 +24,6 @@ import {
   updateCall,
 } from '../store/open-calls';
 import type { Store } from '../store/paths';
-import type { ProcessMark } from '../store/process-mark';
 import { shortHash } from '../text/short-hash';
 import { filesChanged, foldersOf, toolAfter, toolBefore } from './events/call-events';
 import { expireCall, expireCalls } from './expire-calls';
@@ -34,138 +32,151 @@ import type { Outbox } from './outbox';
 import { beginWatch, endWatch } from './watching';
 
 /** What the signals of one hook run share. */
-export interface Run {
+export interface ReportContext {
   store: Store;
-  origin: Origin;
+  reporter: Reporter;
   agentProcess?: ProcessMark;
   now(): Date;
   rulesFor(call: OpenCall): FolderRules;
   outbox: Outbox;
 }
 
-export function startCall(run: Run, call: Call): void {
-  const record = describe(run, call);
+export function startCall(context: ReportContext, call: Call): void {
+  const record = describe(context, call);
   if (call.kind === 'edit') {
-    openCall(run.store, { ...record, watch: watchPaths(call.paths, run.rulesFor(record), call.moves) });
+    openCall(context.store, {
+      ...record,
+      watch: watchPaths(call.paths, context.rulesFor(record), call.moves),
+    });
   } else if (call.kind !== 'spawn') {
     // A killed agent's call would otherwise count as running beside this one.
-    expireCalls(run.store, run.now());
-    record.since = run.now().toISOString();
-    if (!openCall(run.store, { ...record, beginning: true })) return;
-    record.watch = beginWatch(record, run.rulesFor(record));
-    updateCall(run.store, record);
+    expireCalls(context.store, context.now());
+    record.since = context.now().toISOString();
+    if (!openCall(context.store, { ...record, beginning: true })) return;
+    record.watch = beginWatch(record, context.rulesFor(record));
+    updateCall(context.store, record);
   }
-  run.outbox.events.push(toolBefore(record));
+  context.outbox.events.push(toolBefore(record));
 }
 
 type CallEnd = Extract<Signal, { type: 'call-end' }>;
 
-export function endCall(run: Run, end: CallEnd): void {
+export function endCall(context: ReportContext, end: CallEnd): void {
   const { call, outcome, throughEditor } = end;
   if (call.kind === 'spawn') {
-    run.outbox.events.push(toolAfter(describe(run, call), outcome, run.now().toISOString()));
+    context.outbox.events.push(toolAfter(describe(context, call), outcome, context.now().toISOString()));
     return;
   }
-  const key = callKey(run.origin, call.id);
-  const open = throughEditor && outcome === 'ok' ? readOpenCall(run.store, key) : undefined;
-  if (open && !isSaved(open, run.rulesFor(open))) {
-    updateCall(run.store, { ...open, saveDue: saveDeadline(run.now()) });
+  const key = callKey(context.reporter, call.id);
+  const open = throughEditor && outcome === 'ok' ? readOpenCall(context.store, key) : undefined;
+  if (open && !isSaved(open, context.rulesFor(open))) {
+    updateCall(context.store, { ...open, saveDue: saveDeadline(context.now()) });
     return;
   }
-  const claim = claimCall(run.store, key, outcome, run.now());
+  const claim = claimCall(context.store, key, outcome, context.now());
   if (!claim) return;
-  const record = claim.record ?? describe(run, call);
-  close(run, claim, record, end);
+  const record = claim.record ?? describe(context, call);
+  close(context, claim, record, end);
 }
 
 /** Closes the session's edits whose save has come, or is overdue. A save goes to the oldest that waits for it. */
-export function closeSavedEdits(run: Run): void {
-  const open = openCallsUnder(run.store, sessionPrefix(run.origin));
+export function closeSavedEdits(context: ReportContext): void {
+  const open = openCallsUnder(context.store, sessionPrefix(context.reporter));
   for (const key of open.filter(({ saveDue }) => saveDue !== undefined).map(keyOf)) {
     // Closing an earlier one may have moved it.
-    const call = readOpenCall(run.store, key);
+    const call = readOpenCall(context.store, key);
     if (call?.saveDue === undefined) continue;
-    const isOverdue = run.now().getTime() > call.saveDue;
-    if (!isOverdue && !isSaved(call, run.rulesFor(call))) continue;
-    settle(run, key, 'unclosed');
-    if (!isOverdue) moveEditsPast(run, call);
+    const isOverdue = context.now().getTime() > call.saveDue;
+    if (!isOverdue && !isSaved(call, context.rulesFor(call))) continue;
+    settle(context, key, 'unclosed');
+    if (!isOverdue) moveEditsPast(context, call);
   }
 }
 
-function moveEditsPast(run: Run, saved: OpenCall): void {
+function moveEditsPast(context: ReportContext, saved: OpenCall): void {
   // A closed call keeps its record until its events are sent.
-  const closed = new Set([keyOf(saved), ...run.outbox.closedCalls]);
-  for (const call of readOpenCalls(run.store, sessionPrefix(run.origin))) {
-    const moved = !closed.has(keyOf(call)) && startingAfter(saved, call, run.rulesFor(call));
-    if (moved) updateCall(run.store, moved);
+  const closed = new Set([keyOf(saved), ...context.outbox.closedCalls]);
+  for (const call of readOpenCalls(context.store, sessionPrefix(context.reporter))) {
+    const moved = !closed.has(keyOf(call)) && startingAfter(saved, call, context.rulesFor(call));
+    if (moved) updateCall(context.store, moved);
   }
 }
 
 /** The report may come from another agent of the session than the one that made the call. */
-export function endBackground(run: Run, call: string): void {
-  for (const key of listOpenCalls(run.store, sessionPrefix(run.origin))) {
-    if (key.endsWith(shortHash(backgroundId(call)))) settle(run, key, 'unclosed');
+export function endBackground(context: ReportContext, call: string): void {
+  for (const key of listOpenCalls(context.store, sessionPrefix(context.reporter))) {
+    if (key.endsWith(shortHash(backgroundId(call)))) settle(context, key, 'unclosed');
   }
 }
 
-export function settleCalls(run: Run, { which, as }: Settlement): void {
-  for (const key of keysOf(run, which)) {
+export function settleCalls(context: ReportContext, { which, as }: Settlement): void {
+  for (const key of keysOf(context, which)) {
     // A background command outlasts its turn, and was not refused with another call.
     const endsAll = which === 'session' && (as === 'unclosed' || as === 'abandoned');
-    const isSpared = !endsAll && readOpenCall(run.store, key)?.background;
-    if (!isSpared) settle(run, key, as);
+    const isSpared = !endsAll && readOpenCall(context.store, key)?.background;
+    if (!isSpared) settle(context, key, as);
   }
-  if (typeof which === 'string') sweepClosedCalls(run.store, run.now());
+  if (typeof which === 'string') sweepClosedCalls(context.store, context.now());
 }
 
-function settle(run: Run, key: string, as: Settlement['as']): void {
-  const { store, outbox } = run;
+function settle(context: ReportContext, key: string, as: Settlement['as']): void {
+  const { store, outbox } = context;
   const call = readOpenCall(store, key);
   if (!call) return;
-  if (isAbandoned(call, run.now())) {
+  if (isAbandoned(call, context.now())) {
     // Left by an earlier run of this session. Anyone may have changed the file since.
-    expireCall(store, key, call, run.now(), outbox);
-  } else if (belongsToAnotherProcess(run, call)) {
+    expireCall(store, key, call, context.now(), outbox);
+  } else if (belongsToAnotherProcess(context, call)) {
     return;
   } else if (call.saveDue !== undefined) {
-    const claim = claimCall(store, key, 'ok', run.now());
-    const isLate = wasWrittenLate(call, run.now());
-    const isAwaited = run.now().getTime() <= call.saveDue && !isSaved(call, run.rulesFor(call));
+    const claim = claimCall(store, key, 'ok', context.now());
+    const isLate = wasWrittenLate(call, context.now());
+    const isAwaited = context.now().getTime() <= call.saveDue && !isSaved(call, context.rulesFor(call));
     const end = { throughEditor: !isLate, gap: isAwaited ? NOT_SAVED : undefined };
     const isUnsure = isLate || call.mayBeSaved === true;
-    if (claim) close(run, { ...claim, recovered: claim.recovered || isUnsure }, call, end);
+    if (claim) close(context, { ...claim, recovered: claim.recovered || isUnsure }, call, end);
   } else if (as === 'abandoned') {
-    expireCall(store, key, call, run.now(), outbox);
+    expireCall(store, key, call, context.now(), outbox);
   } else if (as === 'maybe-denied') {
     doubtCall(store, key);
   } else {
-    const claim = claimCall(store, key, as, run.now());
-    if (claim) close(run, claim, call);
+    const claim = claimCall(store, key, as, context.now());
+    if (claim) close(context, claim, call);
   }
 }
 
 /** `end` is what the agent said of the call at its end. */
-function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> & { gap?: string } = {}): void {
+function close(
+  context: ReportContext,
+  claim: Claim,
+  call: OpenCall,
+  end: Partial<CallEnd> & { gap?: string } = {},
+): void {
   const { call: reported, background: goesOn = false, throughEditor } = end;
   // Its start was missed, or that hook died.
-  if (!claim.record || call.beginning) run.outbox.events.push(toolBefore(call));
+  if (!claim.record || call.beginning) context.outbox.events.push(toolBefore(call));
   const isWatched = claim.ending !== 'denied' && !call.background;
   // Only a success proves that a path which was not watched has been written.
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
-  const rules = run.rulesFor(call);
+  const rules = context.rulesFor(call);
   const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
   const account = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.account : undefined;
   const changes = account ? byAccount(found, account, rules) : found;
-  const time = run.now();
+  const time = context.now();
   // A command that wrote a secret probably holds it, and one that we could not follow may have written one.
-  const isTelling =
+  const mayLeakSecret =
     goesOn || gap !== undefined || changes.some(({ before, after }) => [before, after].some(isWithheld));
-  const command = reported?.kind === 'shell' && !isTelling ? reported.command : undefined;
+  const command = reported?.kind === 'shell' && !mayLeakSecret ? reported.command : undefined;
   if (goesOn)
-    openCall(run.store, { ...call, watch: undefined, beginning: false, background: foldersOf(call) ?? [] });
+    openCall(context.store, {
+      ...call,
+      watch: undefined,
+      beginning: false,
+      background: foldersOf(call) ?? [],
+    });
 
-  run.outbox.events = run.outbox.events.concat(filesChanged(call, claim, changes, time));
-  run.outbox.events.push(
+  context.outbox.events = context.outbox.events.concat(filesChanged(call, claim, changes, time));
+  context.outbox.events.push(
     toolAfter(call, claim.ending, time.toISOString(), {
       command,
       gap,
@@ -173,19 +184,19 @@ function close(run: Run, claim: Claim, call: OpenCall, end: Partial<CallEnd> & {
       throughEditor,
     }),
   );
-  run.outbox.closedCalls.push(claim.key);
+  context.outbox.closedCalls.push(claim.key);
 }
 
-const isWithheld = (side: CapturedSide): boolean =>
+const isWithheld = (side: FileState): boolean =>
   side.kind === 'unknown' && (side.reason === 'excluded' || side.reason === 'withheld');
 
-function keysOf({ store, origin }: Run, which: Settlement['which']): string[] {
-  if (typeof which !== 'string') return which.calls.map((call) => callKey(origin, call));
-  return listOpenCalls(store, which === 'agent' ? agentPrefix(origin) : sessionPrefix(origin));
+function keysOf({ store, reporter }: ReportContext, which: Settlement['which']): string[] {
+  if (typeof which !== 'string') return which.calls.map((call) => callKey(reporter, call));
+  return listOpenCalls(store, which === 'agent' ? agentPrefix(reporter) : sessionPrefix(reporter));
 }
 
 /** One session can be resumed in two terminals at once. */
-function belongsToAnotherProcess({ agentProcess }: Run, call: OpenCall): boolean {
+function belongsToAnotherProcess({ agentProcess }: ReportContext, call: OpenCall): boolean {
   return (
     agentProcess !== undefined &&
     call.agentProcess !== undefined &&
@@ -193,17 +204,17 @@ function belongsToAnotherProcess({ agentProcess }: Run, call: OpenCall): boolean
   );
 }
 
-function describe(run: Run, call: Call): OpenCall {
+function describe(context: ReportContext, call: Call): OpenCall {
   const { id, tool, kind } = call;
   return {
-    origin: run.origin,
+    reporter: context.reporter,
     id,
     tool,
     kind,
     input: inputOf(call),
     folder: kind === 'shell' && call.folder !== undefined ? realPathOf(call.folder) : undefined,
-    since: run.now().toISOString(),
-    agentProcess: run.agentProcess,
+    since: context.now().toISOString(),
+    agentProcess: context.agentProcess,
   };
 }
 

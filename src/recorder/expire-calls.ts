@@ -1,3 +1,4 @@
+import type { OpenCall } from '../model/open-call';
 import { Refusal } from '../model/refusal';
 import { logHookFault } from '../store/hook-log';
 import {
@@ -6,7 +7,6 @@ import {
   finishCall,
   isAbandoned,
   listOpenCalls,
-  type OpenCall,
   readOpenCall,
   sweepClosedCalls,
 } from '../store/open-calls';

@@ -1,8 +1,9 @@
 /** An agent that edits through the editor's buffers may report success before the file is saved. */
 import { statSync } from 'node:fs';
-import { isExcluded } from '../capture/read-file';
 import { type CaptureRules, findChanges, watchPaths } from '../capture/watch-paths';
-import type { OpenCall } from '../store/open-calls';
+import { isExcluded } from '../model/file-state';
+import type { OpenCall } from '../model/open-call';
+import { stateAtStart } from '../model/watch';
 
 /** After this, a change may as well be someone else's, made to a file that the edit left as it was. */
 const SAVE_DELAY_MS = 10_000;
@@ -15,7 +16,7 @@ export const saveDeadline = (reported: Date): number => reported.getTime() + SAV
 export function isSaved({ watch }: OpenCall, rules: CaptureRules): boolean {
   if (watch?.kind !== 'paths') return true;
   const written = findChanges(watch, [], rules).filter(
-    ({ before, after }) => !(before.kind === 'absent' && after.kind === 'bytes' && after.base64 === ''),
+    ({ before, after }) => !(before.kind === 'absent' && after.kind === 'bytes' && after.bytes.length === 0),
   );
   return written.length === watch.files.length;
 }
@@ -30,7 +31,7 @@ export function startingAfter(saved: OpenCall, open: OpenCall, rules: CaptureRul
   const asSecret: CaptureRules = { maxFileBytes: rules.maxFileBytes, withhold: () => 'excluded' };
   const files = watch.files.flatMap((file) =>
     savedPaths.has(file.path)
-      ? watchPaths(file.aliases, isExcluded(file.before) ? asSecret : rules).files
+      ? watchPaths(file.aliases, isExcluded(stateAtStart(file)) ? asSecret : rules).files
       : file,
   );
   return { ...open, watch: { ...watch, files }, mayBeSaved: true };

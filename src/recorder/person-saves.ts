@@ -1,24 +1,27 @@
 /** A person's save in the editor, reported so that it is taken out of the calls that were open meanwhile. */
-import { sep } from 'node:path';
-import {
-  isExcluded,
-  isUnchanged,
-  type Snapshot,
-  takeSnapshot,
-  unknown,
-  withoutContents,
-} from '../capture/read-file';
+import { readFileState } from '../capture/read-file';
 import { realPathOf } from '../capture/real-path';
 import { holdsPrivateKey, secretPathTest } from '../capture/secrets';
+import {
+  type FileState,
+  isExcluded,
+  isSameState,
+  toCapturedSide,
+  unknownState,
+  withoutContents,
+} from '../model/file-state';
+import type { OpenCall } from '../model/open-call';
+import { isInside } from '../model/paths';
+import { operationOf } from '../model/receipt';
 import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
 import { deliver } from '../store/inbox';
-import { listOpenCalls, type OpenCall, readOpenCall, readOpenCalls } from '../store/open-calls';
+import { listOpenCalls, readOpenCall, readOpenCalls } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
-import { foldersOf, operationOf } from './events/call-events';
+import { foldersOf } from './events/call-events';
 import { toMessage } from './events/envelope';
-import { record } from './record-report';
+import { recordReport } from './record-report';
 
 const EDITOR_SOURCE = 'urn:agent-lineage:editor';
 
@@ -27,7 +30,7 @@ export interface Save {
   name: string;
   since: Date;
   /** Missing if no call was watching the file when the save began. */
-  before?: Snapshot;
+  before?: FileState;
 }
 
 /** Call it just before the file is written. A file that no call is watching is not read. */
@@ -48,16 +51,21 @@ export function reportSave(store: Store, save: Save, now: Date, written?: Uint8A
 function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
   const onDisk = readIfWatched(store, save.name, save.before !== undefined);
   if (!onDisk) return;
-  let before = save.before ?? unknown('not-captured');
+  let before = save.before ?? unknownState('not-captured');
   let after = written ? withBytes(onDisk, Buffer.from(written)) : onDisk;
-  if (isUnchanged(before, after)) return;
+  if (isSameState(before, after)) return;
   if (isExcluded(before) || isExcluded(after))
     [before, after] = [withoutContents(before), withoutContents(after)];
 
   const capture: CaptureExtension = {
-    change: { claim: 'person', since: save.since.toISOString(), before: before.side, after: after.side },
+    change: {
+      claim: 'person',
+      since: save.since.toISOString(),
+      before: toCapturedSide(before),
+      after: toCapturedSide(after),
+    },
   };
-  const operation = operationOf({ before: before.side, after: after.side });
+  const operation = operationOf({ before, after });
   const message = toMessage({
     id: `save/${now.getTime()}-${uniqueName()}`,
     source: EDITOR_SOURCE,
@@ -75,21 +83,23 @@ function checkAwaitedSaves(store: Store, now: Date): void {
     const call = readOpenCall(store, key);
     if (call?.saveDue === undefined) continue;
     const settings = readSettings(store);
-    record(
-      { ...call.origin, harness: { name: 'editor', version: 'unknown' }, signals: [{ type: 'check-saves' }] },
+    recordReport(
+      {
+        ...call.reporter,
+        harness: { name: 'editor', version: 'unknown' },
+        signals: [{ type: 'check-saves' }],
+      },
       { store, settings, env: {}, now: () => now, deadline: Infinity },
     );
   }
 }
 
-function withBytes(snapshot: Snapshot, bytes: Buffer): Snapshot {
-  const { side } = snapshot;
-  if (side.kind !== 'bytes') return snapshot;
-  if (holdsPrivateKey(bytes)) return withoutContents(snapshot);
-  return { ...snapshot, side: { ...side, base64: bytes.toString('base64') } };
+function withBytes(onDisk: FileState, bytes: Buffer): FileState {
+  if (onDisk.kind !== 'bytes') return onDisk;
+  return holdsPrivateKey(bytes) ? withoutContents(onDisk) : { ...onDisk, bytes };
 }
 
-function readIfWatched(store: Store, name: string, wasWatched = false): Snapshot | undefined {
+function readIfWatched(store: Store, name: string, wasWatched = false): FileState | undefined {
   const calls = readOpenCalls(store);
   if (calls.length === 0 && !wasWatched) return undefined;
   const path = realPathOf(name);
@@ -97,18 +107,18 @@ function readIfWatched(store: Store, name: string, wasWatched = false): Snapshot
   if (watching.length === 0 && !wasWatched) return undefined;
 
   const { secretPatterns, maxFileBytes } = readSettings(store);
-  const folders = watching.flatMap(({ origin: { session } }) => [
+  const folders = watching.flatMap(({ reporter: { session } }) => [
     session.cwd ?? [],
     session.workspaceRoots ?? [],
   ]);
   const callFolders = watching.flatMap(({ folder }) => folder ?? []);
   const isSecret = [name, path].some(secretPathTest(secretPatterns, folders.flat(), callFolders));
-  return takeSnapshot(path, maxFileBytes, isSecret ? 'excluded' : undefined);
+  return readFileState(path, maxFileBytes, isSecret ? 'excluded' : undefined);
 }
 
 function watches(call: OpenCall, path: string): boolean {
   if (call.watch?.kind === 'paths') return call.watch.files.some((file) => file.path === path);
   // A call that is still reading its folders has not said yet which they are.
   const folders = foldersOf(call) ?? call.background;
-  return folders?.some((folder) => path.startsWith(folder + sep)) ?? call.beginning === true;
+  return folders?.some((folder) => isInside(path, folder)) ?? call.beginning === true;
 }

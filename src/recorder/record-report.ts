@@ -2,19 +2,19 @@ import { dirname } from 'node:path';
 import type { Report, Signal } from '../agents/kit/signal';
 import { type ShellMarker, shellMarkers } from '../agents/shell-markers';
 import type { FolderRules } from '../capture/folders/area';
-import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../capture/folders/snapshots';
 import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
+import type { OpenCall, Reporter } from '../model/open-call';
 import { uniqueName } from '../store/atomic-file';
-import type { OpenCall, Origin } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { markProcess } from '../store/process-mark';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
-import { closeSavedEdits, endBackground, endCall, type Run, settleCalls, startCall } from './calls';
+import { closeSavedEdits, endBackground, endCall, type ReportContext, settleCalls, startCall } from './calls';
 import { folderEvent, taskEvent } from './events/context-events';
 import { labelEvent, linkEvent, sessionEvent } from './events/session-events';
 import { send } from './outbox';
 import { spawnExtensions } from './spawning-session';
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from './sweep-snapshots';
 import { todoChanges } from './todo-list';
 
 export interface Recorder {
@@ -28,64 +28,65 @@ export interface Recorder {
 }
 
 /** Turns a report into events, and delivers them as one inbox entry. */
-export function record(report: Report, recorder: Recorder): void {
-  const run: Run = {
+export function recordReport(report: Report, recorder: Recorder): void {
+  const context: ReportContext = {
     store: recorder.store,
-    origin: originOf(report),
+    reporter: reporterOf(report),
     agentProcess: markProcess(report.pid),
     now: recorder.now,
     rulesFor: (call) => captureRules(recorder, call, report),
     outbox: { events: [], closedCalls: [] },
   };
   try {
-    for (const signal of report.signals) apply(run, signal, report, recorder.env);
+    for (const signal of report.signals) apply(context, signal, report, recorder.env);
   } finally {
-    send(run.store, run.outbox);
+    send(context.store, context.outbox);
   }
-  if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(run.store, Date.now(), 0);
-  else if (report.signals.some(releasesSnapshots)) sweepSnapshots(run.store, Date.now(), SNAPSHOT_IDLE_MS);
+  if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(context.store, Date.now(), 0);
+  else if (report.signals.some(releasesSnapshots))
+    sweepSnapshots(context.store, Date.now(), SNAPSHOT_IDLE_MS);
 }
 
 const releasesSnapshots = (signal: Signal): boolean =>
   signal.type === 'turn-end' ||
   (signal.type === 'call-end' && (signal.call.kind === 'shell' || signal.call.kind === 'other'));
 
-function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv): void {
+function apply(context: ReportContext, signal: Signal, report: Report, env: NodeJS.ProcessEnv): void {
   switch (signal.type) {
     case 'call-start':
-      startCall(run, signal.call);
+      startCall(context, signal.call);
       return;
     case 'call-end':
-      endCall(run, signal);
+      endCall(context, signal);
       return;
     case 'check-saves':
-      closeSavedEdits(run);
+      closeSavedEdits(context);
       return;
     case 'background-end':
-      endBackground(run, signal.call);
+      endBackground(context, signal.call);
       return;
     case 'task':
-      run.outbox.events.push(taskEvent(signal, run.origin, run.now().toISOString()));
+      context.outbox.events.push(taskEvent(signal, context.reporter, context.now().toISOString()));
       return;
     case 'todos':
-      for (const task of todoChanges(run.store, run.origin, signal.todos)) {
-        apply(run, { type: 'task', key: uniqueName(), task }, report, env);
+      for (const task of todoChanges(context.store, context.reporter, signal.todos)) {
+        apply(context, { type: 'task', key: uniqueName(), task }, report, env);
       }
       return;
     case 'label':
-      run.outbox.events.push(labelEvent(signal, report, run.origin, run.now().toISOString()));
+      context.outbox.events.push(labelEvent(signal, report, context.reporter, context.now().toISOString()));
       return;
     case 'folder':
-      run.outbox.events.push(folderEvent(signal, run.origin, run.now().toISOString()));
+      context.outbox.events.push(folderEvent(signal, context.reporter, context.now().toISOString()));
       return;
     case 'settle':
-      settleCalls(run, signal);
+      settleCalls(context, signal);
       return;
     case 'subagent-link':
-      run.outbox.events.push(linkEvent(signal, run.origin, run.now().toISOString()));
+      context.outbox.events.push(linkEvent(signal, context.reporter, context.now().toISOString()));
       return;
     default: {
-      const event = sessionEvent(signal, report, run.origin, run.now().toISOString());
+      const event = sessionEvent(signal, report, context.reporter, context.now().toISOString());
       const mayBeSpawned =
         signal.type === 'session-start' &&
         signal.trigger === 'startup' &&
@@ -93,8 +94,14 @@ function apply(run: Run, signal: Signal, report: Report, env: NodeJS.ProcessEnv)
         report.facts?.forkedFrom === undefined;
       const spawn =
         mayBeSpawned &&
-        spawnExtensions(run.store, run.origin, report.facts, markersIn(env, run.store), run.now());
-      run.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
+        spawnExtensions(
+          context.store,
+          context.reporter,
+          report.facts,
+          markersIn(env, context.store),
+          context.now(),
+        );
+      context.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
     }
   }
 }
@@ -107,18 +114,18 @@ function markersIn(env: NodeJS.ProcessEnv, store: Store): ShellMarker[] {
 }
 
 /** Folders are real paths, like the paths of the changes inside them. */
-function originOf({
+function reporterOf({
   source,
   turn,
   session: { id, agent, cwd, project, otherProjects = [] },
-}: Report): Origin {
+}: Report): Reporter {
   const workspaceRoots =
     project === undefined ? undefined : [...otherProjects, project].map((folder) => realPathOf(folder));
   return { source, turn, session: { id, agent, cwd: cwd && realPathOf(cwd), workspaceRoots } };
 }
 
 function captureRules(recorder: Recorder, call: OpenCall, report: Report): FolderRules {
-  const { session } = call.origin;
+  const { session } = call.reporter;
   const { store, env, settings, now, deadline } = recorder;
   const folders = [
     session.cwd,

@@ -1,6 +1,7 @@
 import type { ShellMarker } from '../agents/shell-markers';
+import type { OpenCall, Reporter } from '../model/open-call';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
-import { isAbandoned, type OpenCall, type Origin, readOpenCalls, sessionPrefix } from '../store/open-calls';
+import { isAbandoned, readOpenCalls, sessionPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 
 /**
@@ -9,7 +10,7 @@ import type { Store } from '../store/paths';
  */
 export function spawnExtensions(
   store: Store,
-  child: Origin,
+  child: Reporter,
   facts: SessionExtension | undefined,
   markers: ShellMarker[],
   now: Date,
@@ -17,13 +18,14 @@ export function spawnExtensions(
   const [nearest] = markers
     .flatMap((marker) => commandsOf(store, marker, now).map((call) => ({ marker, call })))
     .filter(
-      ({ call: { origin } }) => origin.source !== child.source || origin.session.id !== child.session.id,
+      ({ call: { reporter } }) =>
+        reporter.source !== child.source || reporter.session.id !== child.session.id,
     )
     .sort((a, b) => b.call.since.localeCompare(a.call.since));
   if (!nearest) return undefined;
 
   const { marker, call } = nearest;
-  const { source, session } = call.origin;
+  const { source, session } = call.reporter;
   const namesCaller = marker.agent !== undefined || marker.call !== undefined;
   const parent = { source, id: session.id, agent: namesCaller ? session.agent?.id : undefined };
   return {
@@ -38,6 +40,6 @@ function commandsOf(store: Store, { source, session, agent, call }: ShellMarker,
     .filter((open) => open.kind !== 'edit' && !isAbandoned(open, now))
     .filter(
       (open) =>
-        (call ?? open.id) === open.id && (agent === undefined || agent === open.origin.session.agent?.id),
+        (call ?? open.id) === open.id && (agent === undefined || agent === open.reporter.session.agent?.id),
     );
 }

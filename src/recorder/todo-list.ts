@@ -1,14 +1,15 @@
 /** Turns a to-do list that is always sent whole, and without ids, into task changes. */
 import type { Todo } from '../agents/kit/signal';
+import type { Reporter } from '../model/open-call';
 import type { Task } from '../protocol/events';
 import { readNote, writeNote } from '../store/notes';
-import { agentPrefix, type Origin } from '../store/open-calls';
+import { agentPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { shortHash } from '../text/short-hash';
 
 /** An item is known by its text, so a reworded one is removed and another created. */
-export function todoChanges(store: Store, origin: Origin, todos: readonly Todo[]): Task[] {
-  const note = `${agentPrefix(origin)}todos`;
+export function todoChanges(store: Store, reporter: Reporter, todos: readonly Todo[]): Task[] {
+  const note = `${agentPrefix(reporter)}todos`;
   const earlier = new Map(Object.entries((readNote(store, note) ?? {}) as Record<string, string>));
   const statuses = new Map<string, string>();
   const changes: Task[] = [];

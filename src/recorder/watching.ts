@@ -1,9 +1,10 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
 import type { FolderRules } from '../capture/folders/area';
-import { findChanges, type FoundChange, type Watch } from '../capture/watch-paths';
-import type { OpenCall } from '../store/open-calls';
+import { findChanges, type FoundChange } from '../capture/watch-paths';
+import type { OpenCall } from '../model/open-call';
+import type { Watch } from '../model/watch';
 
-export function beginWatch({ origin: { session }, folder: own }: OpenCall, rules: FolderRules): Watch {
+export function beginWatch({ reporter: { session }, folder: own }: OpenCall, rules: FolderRules): Watch {
   const { watchFolders } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
   const folders = [own, session.cwd, ...(session.workspaceRoots ?? [])];
   return watchFolders(

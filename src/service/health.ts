@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { LedgerReplaced } from '../ledger/database/failures';
 import { checkLedger, type LedgerHealth } from '../ledger/database/integrity';
-import type { Context } from '../ledger/database/store-context';
+import type { StoreContext } from '../ledger/database/store-context';
 import { countRejected } from '../ledger/record/rejected';
 import { writeAtomically } from '../store/atomic-file';
 import { listEntries } from '../store/inbox';
@@ -29,7 +29,7 @@ export interface HealthApi {
   health(): StoreHealth;
 }
 
-export function healthApi(context: Context): HealthApi {
+export function healthApi(context: StoreContext): HealthApi {
   const check = (): StoreHealth => context.ledger.read(() => healthOf(context));
   return {
     health() {
@@ -44,7 +44,7 @@ export function healthApi(context: Context): HealthApi {
   };
 }
 
-function healthOf({ store, ledger }: Context): StoreHealth {
+function healthOf({ store, ledger }: StoreContext): StoreHealth {
   const found = checkLedger(ledger);
   const [bytes, waiting, rejected] = [storeSize(store), listEntries(store).length, countRejected(ledger)];
   const setAside = setAsideFolders(store).map(

@@ -1,7 +1,7 @@
 /** What an import came to, in one sentence. It loads no ledger. */
-import type { Tally } from '../ledger/record/import-stream';
+import type { HistoryImport } from '../history/import-transcript';
 import { counted } from '../text/quantities';
-import type { HistoryImport } from './history';
+import type { Tally } from './import-stream';
 
 export function describeTally({ recorded, repeated, dropped, ignored, invalid }: Tally): string {
   return sentence(`Recorded ${counted(recorded, 'event')}`, {

@@ -1,17 +1,17 @@
-import { describeDeletion } from '../changes/wording';
-import type { Context } from '../ledger/database/store-context';
+import type { StoreContext } from '../ledger/database/store-context';
 import { deletionExtent } from '../ledger/erase/deletion';
 import type { Pruned } from '../ledger/erase/retention';
 import { requestScrub } from '../ledger/erase/scrub';
 import { describeSession, resolveSession } from '../ledger/query/sessions';
 import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/record/lifecycle';
-import type { SessionRecord } from '../model/receipt';
 import { Refusal } from '../model/refusal';
+import type { SessionRecord } from '../model/session';
 import { finishErasing, prune } from '../recorder/upkeep/housekeeping';
 import { sync } from '../recorder/upkeep/sync';
 import { storeSize } from '../store/leftovers';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
+import { describeDeletion } from './deletion-wording';
 
 /** Those that return a session return it as it is afterwards. */
 export interface LifecycleApi {
@@ -28,7 +28,7 @@ export interface LifecycleApi {
   prune(): Pruned & { bytesBefore: number; bytesAfter: number };
 }
 
-export function lifecycleApi(context: Context): LifecycleApi {
+export function lifecycleApi(context: StoreContext): LifecycleApi {
   const { store, ledger } = context;
   const change = (session: string, work: (id: number) => void): SessionRecord =>
     ledger.write(() => {

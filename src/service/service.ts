@@ -1,22 +1,22 @@
 import { openLedger } from '../ledger/database/ledger';
-import type { Context } from '../ledger/database/store-context';
+import type { StoreContext } from '../ledger/database/store-context';
 import { sync } from '../recorder/upkeep/sync';
 import type { Store } from '../store/paths';
 import type { Api } from './api';
+import { changesApi } from './changes';
 import { healthApi } from './health';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
-import { reviewApi } from './review';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
 
-export function openContext(store: Store, now: () => number = Date.now): Context {
+export function openContext(store: Store, now: () => number = Date.now): StoreContext {
   return { store, ledger: openLedger(store, now) };
 }
 
-export function apiOf(context: Context): Api {
+export function apiOf(context: StoreContext): Api {
   return {
-    ...reviewApi(context),
+    ...changesApi(context),
     ...healthApi(context),
     ...historyApi(context),
     ...lifecycleApi(context),

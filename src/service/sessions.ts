@@ -1,13 +1,19 @@
 import { fileCounter } from '../changes/files/session-file-counts';
 import { summarizeTasks, type TaskSummary } from '../changes/tasks';
 import { sessionById } from '../ledger/database/session-rows';
-import type { Context } from '../ledger/database/store-context';
-import { contextChangesOf, sessionsWithContextChanges, turnsOf } from '../ledger/query/activity';
-import { causesOf } from '../ledger/query/causes';
+import type { StoreContext } from '../ledger/database/store-context';
+import {
+  type ContextChange,
+  contextChangesOf,
+  sessionsWithContextChanges,
+  turnsOf,
+} from '../ledger/query/activity';
+import { type Cause, causesOf } from '../ledger/query/causes';
 import { reachReceipt } from '../ledger/query/receipts';
 import { allSessions, describeSession, membersOf, resolveSession } from '../ledger/query/sessions';
 import { rootIds } from '../ledger/query/workspace';
-import type { Cause, ContextChange, Receipt, RootFilter, SessionRecord, TurnRecord } from '../model/receipt';
+import type { Receipt } from '../model/receipt';
+import type { RootFilter, SessionRecord, TurnRecord } from '../model/session';
 
 export interface SessionNode extends SessionRecord {
   /** How many files it changed itself. */
@@ -38,7 +44,7 @@ export interface SessionsApi {
   why(root: string | null, receipt: number): { change: Receipt; causes: Cause[] };
 }
 
-export function sessionsApi({ ledger }: Context): SessionsApi {
+export function sessionsApi({ ledger }: StoreContext): SessionsApi {
   const find = (session: string): number => resolveSession(ledger, session);
   const titleOf = (session: string | null): string | null =>
     session && describeSession(ledger, find(session)).title;

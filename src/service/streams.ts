@@ -1,13 +1,13 @@
 /** Streams as the editor reads them: step by step, so that it can show progress and stop. */
 import { createReadStream, statSync } from 'node:fs';
-import type { Context } from '../ledger/database/store-context';
-import { emptyTally, importStream, type Tally } from '../ledger/record/import-stream';
+import type { StoreContext } from '../ledger/database/store-context';
 import { clearRejected, countRejected, listRejected, type Rejected } from '../ledger/record/rejected';
 import { messageOf, Refusal } from '../model/refusal';
 import { locate, type Position } from '../protocol/locate';
 import type { Problem } from '../protocol/problem';
 import { validateStream } from '../protocol/validate-stream';
 import { readSettings } from '../store/settings';
+import { emptyTally, importStream, type Tally } from './import-stream';
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -15,13 +15,13 @@ const CHUNK_BYTES = 256 * 1024;
 export type StreamSource = { kind: 'file'; path: string } | { kind: 'text'; text: string };
 
 /** `fraction` is how much of the stream has been read. `problems` are those of this step. */
-export interface ValidationStep {
+export interface ValidationProgress {
   fraction: number;
   messages: number;
   problems: (Problem & Position)[];
 }
 
-export interface ImportStep {
+export interface ImportProgress {
   fraction: number;
   tally: Tally;
   problems: Problem[];
@@ -33,7 +33,7 @@ export interface RejectedEvent extends Rejected {
 
 /** It needs no ledger. */
 export const checker = {
-  async *validate(source: StreamSource): AsyncGenerator<ValidationStep> {
+  async *validate(source: StreamSource): AsyncGenerator<ValidationProgress> {
     const reading = new Reading(source);
     let messages = 0;
     for await (const batch of validateStream(reading)) {
@@ -44,14 +44,14 @@ export const checker = {
 };
 
 export interface StreamsApi {
-  importStream(source: StreamSource): AsyncGenerator<ImportStep>;
+  importStream(source: StreamSource): AsyncGenerator<ImportProgress>;
   countRejected(): number;
   /** Newest first. */
   rejected(): RejectedEvent[];
   clearRejected(): void;
 }
 
-export function streamsApi(context: Context): StreamsApi {
+export function streamsApi(context: StoreContext): StreamsApi {
   const { store, ledger } = context;
   return {
     async *importStream(source) {

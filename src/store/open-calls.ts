@@ -11,52 +11,19 @@
  */
 import { existsSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Watch } from '../capture/watch-paths';
+import { type Ending, isReported, type OpenCall, type ProcessMark, type Reporter } from '../model/open-call';
 import { codeOf } from '../model/refusal';
-import type { CapturedCall } from '../protocol/extensions';
 import { shortHash } from '../text/short-hash';
 import { writeAtomically } from './atomic-file';
 import { namesIn } from './folder';
 import { readJson } from './json-file';
 import type { Store } from './paths';
-import { isGone, markProcess, type ProcessMark } from './process-mark';
+import { isGone, markProcess } from './process-mark';
 
 export const CALL_LIFETIME_HOURS = 24;
 const CALL_LIFETIME_MS = CALL_LIFETIME_HOURS * 60 * 60 * 1000;
 const CLAIM_LIFETIME_MS = 10 * 60 * 1000;
 const RECORD = '.call';
-
-/** Whose call it is. */
-export interface Origin {
-  source: string;
-  session: { id: string; agent?: { id: string; type?: string }; cwd?: string; workspaceRoots?: string[] };
-  turn?: string;
-}
-
-export interface OpenCall {
-  origin: Origin;
-  id: string;
-  tool: string;
-  kind: CapturedCall['kind'];
-  input: Record<string, unknown>;
-  /** Where a command runs, if its agent names that for each one. A real path. */
-  folder?: string;
-  /** When the hook began to read the watched files, as RFC 3339. */
-  since: string;
-  agentProcess?: ProcessMark;
-  watch?: Watch;
-  /** Its folders are still being read. A hook that dies meanwhile leaves an unknown change, not silence. */
-  beginning?: boolean;
-  /** The call has closed, and its command goes on. It may write in these folders. */
-  background?: string[];
-  /** The edit has succeeded in the editor, which has until this time, in milliseconds, to save it. */
-  saveDue?: number;
-  /** A save that went to an earlier edit may have held this one too. */
-  mayBeSaved?: boolean;
-}
-
-/** The first three are the agent's own report of a call that ran. */
-export type Ending = 'ok' | 'error' | 'cancelled' | 'denied' | 'unclosed' | 'expired';
 
 export interface Claim {
   key: string;
@@ -67,31 +34,34 @@ export interface Claim {
   record?: OpenCall;
 }
 
+/** The released format calls the reporter `origin`. */
+type CallFile = Omit<OpenCall, 'reporter'> & { origin: Reporter };
+
+const toRecord = ({ reporter, ...rest }: OpenCall): CallFile => ({ origin: reporter, ...rest });
+
+const fromRecord = ({ origin, ...rest }: CallFile): OpenCall => ({ reporter: origin, ...rest });
+
 interface ClaimFile {
   ending?: Ending;
   holder?: ProcessMark;
 }
 
-export function isReported(ending: Ending | undefined): boolean {
-  return ending === 'ok' || ending === 'error' || ending === 'cancelled';
-}
-
-export function sessionPrefix({ source, session }: Origin): string {
+export function sessionPrefix({ source, session }: Reporter): string {
   return `${shortHash(`${source} ${session.id}`)}-`;
 }
 
-export function agentPrefix(origin: Origin): string {
-  return `${sessionPrefix(origin)}${shortHash(origin.session.agent?.id ?? '')}-`;
+export function agentPrefix(reporter: Reporter): string {
+  return `${sessionPrefix(reporter)}${shortHash(reporter.session.agent?.id ?? '')}-`;
 }
 
-export function callKey(origin: Origin, call: string): string {
-  return agentPrefix(origin) + shortHash(call);
+export function callKey(reporter: Reporter, call: string): string {
+  return agentPrefix(reporter) + shortHash(call);
 }
 
 export const backgroundId = (call: string): string => `${call}/background`;
 
-export const keyOf = ({ origin, id, background }: OpenCall): string =>
-  callKey(origin, background ? backgroundId(id) : id);
+export const keyOf = ({ reporter, id, background }: OpenCall): string =>
+  callKey(reporter, background ? backgroundId(id) : id);
 
 /** A repeated start changes nothing: the first "before" stands, and a closed call stays closed. */
 export function openCall(store: Store, call: OpenCall): boolean {
@@ -103,7 +73,7 @@ export function openCall(store: Store, call: OpenCall): boolean {
 }
 
 export function updateCall(store: Store, call: OpenCall): void {
-  writeAtomically(join(store.calls, keyOf(call) + RECORD), JSON.stringify(call));
+  writeAtomically(join(store.calls, keyOf(call) + RECORD), JSON.stringify(toRecord(call)));
 }
 
 export function listOpenCalls(store: Store, prefix = ''): string[] {
@@ -113,7 +83,8 @@ export function listOpenCalls(store: Store, prefix = ''): string[] {
 }
 
 export function readOpenCall(store: Store, key: string): OpenCall | undefined {
-  return readJson(join(store.calls, key + RECORD)) as OpenCall | undefined;
+  const record = readJson(join(store.calls, key + RECORD)) as CallFile | undefined;
+  return record && fromRecord(record);
 }
 
 /** Those under an `agentPrefix` or a `sessionPrefix`, or else all of them. */

@@ -1,12 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
+import type { ProcessMark } from '../model/open-call';
 import { codeOf } from '../model/refusal';
-
-/** A process that was seen alive. Its id means something only on the same host. */
-export interface ProcessMark {
-  pid: number;
-  host: string;
-}
 
 /** Nothing for an id that we cannot see, as in a sandbox: its absence later would prove nothing. */
 export function markProcess(pid: number | undefined): ProcessMark | undefined {

@@ -55,3 +55,6 @@ function slidDown(hunks: Hunk[], before: string[], after: string[]): Hunk[] {
     return false;
   });
 }
+
+export const withCrlf = (bytes: Buffer): Buffer =>
+  Buffer.from(bytes.toString('latin1').replace(/(?<!\r)\n/g, '\r\n'), 'latin1');

@@ -27,10 +27,10 @@ const sameRange = (a: Edit, b: Edit): boolean => a.start === b.start && a.end ==
 /** An insertion whose lines the edit beside it brings too may have been made on both sides, or be meant twice. */
 function isEchoed(insertion: Edit, beside: Edit): boolean {
   if (insertion.start !== insertion.end) return false;
-  const isTelling = (line: string): boolean => /\w/.test(line);
+  const hasWords = (line: string): boolean => /\w/.test(line);
   const theirs = new Set(beside.lines);
-  const telling = insertion.lines.filter(isTelling);
-  return (telling.length > 0 ? telling : insertion.lines).some((line) => theirs.has(line));
+  const withWords = insertion.lines.filter(hasWords);
+  return (withWords.length > 0 ? withWords : insertion.lines).some((line) => theirs.has(line));
 }
 
 /** `b` comes after `a`. */

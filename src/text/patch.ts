@@ -1,20 +1,26 @@
 /** Patches in git's format. A patch is bytes: each character here is one byte, as in `lines.ts`. */
 import { hash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
-import { bytesIn, changedMode, isLink, type Version } from '../model/side';
-import type { FileMode } from '../protocol/extensions';
+import {
+  ABSENT,
+  bytesOrEmpty,
+  changedMode,
+  type FileMode,
+  type FileState,
+  isLink,
+  type Known,
+} from '../model/file-state';
 import { type Hunk, hunksBetween, isBinary, linesOf } from './lines';
 
 /** The names are relative, with forward slashes. */
 export interface FilePatch {
   from: string;
   to: string;
-  before: Version;
-  after: Version;
+  before: Known<FileState>;
+  after: Known<FileState>;
 }
 
 const CONTEXT_LINES = 3;
-const ABSENT: Version = { kind: 'absent' };
 const GIT_MODES: Record<FileMode, string> = { file: '100644', executable: '100755', symlink: '120000' };
 
 export const formatPatch = (patch: FilePatch): Buffer => Buffer.from(textOf(patch), 'latin1');
@@ -25,7 +31,7 @@ function textOf({ from, to, before, after }: FilePatch): string {
       textOf({ from, to: from, before, after: ABSENT }) + textOf({ from: to, to, before: ABSENT, after })
     );
   }
-  const [old, now] = [bytesIn(before), bytesIn(after)];
+  const [old, now] = [bytesOrEmpty(before), bytesOrEmpty(after)];
   const header = extendedHeader({ from, to, before, after });
   if (old.equals(now) && header.length === 0) return '';
   const opening = [`diff --git ${quoted(`a/${from}`)} ${quoted(`b/${to}`)}`, ...header, ''].join('\n');
@@ -34,13 +40,13 @@ function textOf({ from, to, before, after }: FilePatch): string {
     const index = `index ${blobId(before)}..${blobId(after)}\n`;
     return `${opening}${index}GIT binary patch\n${binaryLiteral(now)}${binaryLiteral(old)}`;
   }
-  const named = (name: string, version: Version): string =>
-    version.kind === 'absent' ? '/dev/null' : quoted(name) + (name.includes(' ') ? '\t' : '');
+  const named = (name: string, state: Known<FileState>): string =>
+    state.kind === 'absent' ? '/dev/null' : quoted(name) + (name.includes(' ') ? '\t' : '');
   return `${opening}--- ${named(`a/${from}`, before)}\n+++ ${named(`b/${to}`, after)}\n${unified(linesOf(old), linesOf(now))}`;
 }
 
 function extendedHeader({ from, to, before, after }: FilePatch): string[] {
-  const modeOf = (mode: FileMode | null): string => GIT_MODES[mode ?? 'file'];
+  const modeOf = (mode: FileMode = 'file'): string => GIT_MODES[mode];
   if (before.kind === 'absent') return after.kind === 'absent' ? [] : [`new file mode ${modeOf(after.mode)}`];
   if (after.kind === 'absent') return [`deleted file mode ${modeOf(before.mode)}`];
   return [
@@ -91,9 +97,9 @@ function section(before: string[], after: string[], hunks: [Hunk, ...Hunk[]]): s
   return `@@ -${range(first.start - lead, last.end + tail)} +${range(first.newStart - lead, last.newEnd + tail)} @@\n${body}`;
 }
 
-function blobId(version: Version): string {
-  if (version.kind === 'absent') return '0'.repeat(40);
-  return hash('sha1', Buffer.concat([Buffer.from(`blob ${version.bytes.length}\0`), version.bytes]));
+function blobId(state: Known<FileState>): string {
+  if (state.kind === 'absent') return '0'.repeat(40);
+  return hash('sha1', Buffer.concat([Buffer.from(`blob ${state.bytes.length}\0`), state.bytes]));
 }
 
 const BASE_85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';

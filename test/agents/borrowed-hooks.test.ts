@@ -139,6 +139,7 @@ describe('Claude Code’s own payload', () => {
       },
     );
     const folders = [...loaded.matchAll(/src[\\/]agents[\\/]([\w-]+)[\\/]/g)].map(([, folder]) => folder);
-    assert.deepEqual([[...new Set(folders)], hooks.take().length], [['claude-code'], 1]);
+    const agents = [...new Set(folders)].filter((folder) => folder !== 'kit');
+    assert.deepEqual([agents, hooks.take().length], [['claude-code'], 1]);
   });
 });

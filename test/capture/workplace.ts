@@ -97,7 +97,7 @@ export class Workplace {
     await this.sync();
     const { ledger } = this.context;
     const shown = (receipt, side) => {
-      const found = this.api.snapshot({ session, receipt, side });
+      const found = this.api.fileState({ session, receipt, side });
       return found.kind === 'bytes'
         ? Buffer.from(found.bytes).toString('latin1')
         : `<${found.reason ?? found.kind}>`;

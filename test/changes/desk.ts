@@ -31,7 +31,7 @@ export class Desk extends Workplace {
   }
 
   read(key) {
-    const snapshot = this.api.snapshot(key);
+    const snapshot = this.api.fileState(key);
     return snapshot.kind === 'bytes' ? Buffer.from(snapshot.bytes).toString('latin1') : `<${snapshot.kind}>`;
   }
 

@@ -1,8 +1,8 @@
 /** Tests read as "these events in, this out". A session is named `s`, or `s/agent` for a subagent. */
 import assert from 'node:assert/strict';
-import { emptyTally, importStream } from '../../src/ledger/record/import-stream';
 import { recordBatch } from '../../src/ledger/record/record-batch';
 import { checkMessage } from '../../src/protocol/check-message';
+import { emptyTally, importStream } from '../../src/service/import-stream';
 import { apiOf, openContext } from '../../src/service/service';
 import { deliver } from '../../src/store/inbox';
 import { DEFAULT_SETTINGS } from '../../src/store/settings';

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { checkLineage, type EventHistory, MemoryHistory } from '../../src/protocol/event-lineage';
+import { checkLineage, type EventHistory } from '../../src/protocol/event-lineage';
 import type { AhpEvent } from '../../src/protocol/events';
+import { MemoryHistory } from '../../src/protocol/memory-history';
 import { event, fileChanged, observe, text, validate } from './examples';
 
 async function refusals(events: object[], options = {}) {

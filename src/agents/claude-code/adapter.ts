@@ -1,6 +1,13 @@
 import type { SessionExtension } from '../../protocol/extensions';
 import { sessionEnded, SETTLE_OWN_CALLS, triggerOf, TURN_COMPLETED } from '../kit/common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import {
+  type Fields,
+  fieldsOf,
+  requiredPrompt,
+  requiredText,
+  skipUnknownEvent,
+  textOf,
+} from '../kit/payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { markShells } from './shell-marker';
@@ -91,7 +98,7 @@ function lifecycleSignals(event: string, payload: Fields): Signal[] {
     case 'Interrupt':
       return [...settleInterrupted(payload), { type: 'turn-end', outcome: 'cancelled' }];
     default:
-      return passOver(event, payload);
+      return skipUnknownEvent(event, payload);
   }
 }
 

@@ -1,8 +1,16 @@
+import type { OpenCall } from '../../model/open-call';
 import type { SessionExtension } from '../../protocol/extensions';
-import { agentPrefix, type OpenCall, openCallsUnder, sessionPrefix } from '../../store/open-calls';
+import { agentPrefix, openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../kit/common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import {
+  type Fields,
+  fieldsOf,
+  requiredPrompt,
+  requiredText,
+  skipUnknownEvent,
+  textOf,
+} from '../kit/payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { recall, remember } from './notes';
@@ -70,7 +78,7 @@ export function translate(input: unknown, { store }: AdapterContext): Report[] {
 /** Codex drops a running subagent without an event, so its rollout has not been asked about its last calls. */
 function subagentEnds(store: Store, id: string): Report[] {
   return openCallsUnder(store, sessionPrefix({ source: SOURCE, session: { id } })).flatMap((call) => {
-    const { session, turn } = call.origin;
+    const { session, turn } = call.reporter;
     const path = session.agent && recall(store, 'rollout', session.agent.id);
     const signals = path ? endUnreported(call, 'mid-turn', new Rollout(path)) : [];
     return signals.length > 0
@@ -122,7 +130,7 @@ function signalsOf(event: string, payload: Fields, thread: Thread): Signal[] {
     case 'Interrupt':
       return [{ type: 'turn-end', outcome: 'cancelled' }];
     default:
-      return passOver(event, payload);
+      return skipUnknownEvent(event, payload);
   }
 }
 

@@ -2,7 +2,7 @@
  * Codex reports no end for a call that was declined, for a patch that failed, or for a command that
  * outlived its wait and was never asked about again. The rollout tells them apart at the thread's next event.
  */
-import type { OpenCall } from '../../store/open-calls';
+import type { OpenCall } from '../../model/open-call';
 import { type Fields, textOf } from '../kit/payload';
 import type { Settlement, Signal } from '../kit/signal';
 import type { Rollout } from './rollout';

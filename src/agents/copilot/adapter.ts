@@ -2,7 +2,14 @@
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
 import { ABANDON_CALLS, sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import {
+  type Fields,
+  fieldsOf,
+  requiredPrompt,
+  requiredText,
+  skipUnknownEvent,
+  textOf,
+} from '../kit/payload';
 import type { AdapterContext, Report, Signal } from '../kit/signal';
 import { backgroundNotified } from './background';
 import { forkOf, noteFirstPrompt, titleOf } from './labels';
@@ -94,7 +101,7 @@ function statementsOf(event: string, hook: Hook): Statement[] {
     case 'SessionEnd':
       return [...links(hook), ...denials(hook), titled(hook, sessionEnded(payload))];
     default:
-      return passOver(event, payload);
+      return skipUnknownEvent(event, payload);
   }
 }
 
@@ -143,8 +150,8 @@ function links({ store, speaker, folder }: Hook): Statement[] {
 }
 
 function denials({ store, speaker, folder }: Hook, stopped?: Speaker): Statement[] {
-  return deniedCalls(store, speaker.root, folder, stopped).map(({ id, origin }) => ({
-    about: { root: speaker.root, agent: origin.session.agent },
+  return deniedCalls(store, speaker.root, folder, stopped).map(({ id, reporter }) => ({
+    about: { root: speaker.root, agent: reporter.session.agent },
     signals: [{ type: 'settle', which: { calls: [id] }, as: 'denied' }],
   }));
 }

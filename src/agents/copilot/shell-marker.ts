@@ -9,7 +9,7 @@ import { SOURCE } from './speaker';
 export function resolveCopilotMarker(marker: ShellMarker, store: Store, env: NodeJS.ProcessEnv): ShellMarker {
   if (marker.source !== SOURCE || !marker.session) return marker;
   const roots = openCallsUnder(store)
-    .map(({ origin }) => origin)
+    .map(({ reporter }) => reporter)
     .filter(({ source, session }) => source === SOURCE && session.agent && session.id !== marker.session)
     .map(({ session }) => session.id);
   for (const root of new Set(roots)) {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { agentPrefix, openCallsUnder, type Origin } from '../../store/open-calls';
+import type { Reporter } from '../../model/open-call';
+import { agentPrefix, openCallsUnder } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';
 import { type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../kit/pairing';
@@ -48,7 +49,7 @@ export const spawnCallId = (
   turn: string | undefined,
 ): string => `${signature}-${shortHash(JSON.stringify([caller, turn]))}`;
 
-export const originOf = ({ root, agent }: Speaker): Origin => ({
+export const originOf = ({ root, agent }: Speaker): Reporter => ({
   source: SOURCE,
   session: { id: root, agent },
 });

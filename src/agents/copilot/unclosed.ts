@@ -1,5 +1,6 @@
 /** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
-import { type OpenCall, openCallsUnder, sessionPrefix } from '../../store/open-calls';
+import type { OpenCall } from '../../model/open-call';
+import { openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import { hasSignature } from '../kit/pairing';
 import { fieldsOf, listOf, textOf } from '../kit/payload';
@@ -26,8 +27,8 @@ export function deniedCalls(
   const ends = folder
     .rows('permission.completed', 'tool.execution_complete')
     .filter((row) => row.type === 'tool.execution_complete' || isRefusal(row));
-  const wasDenied = ({ id, since, origin }: OpenCall): boolean => {
-    const agent = origin.session.agent?.id;
+  const wasDenied = ({ id, since, reporter }: OpenCall): boolean => {
+    const agent = reporter.session.agent?.id;
     const request = requests.findLast(
       (each) => each.agent === agent && each.time <= Date.parse(since) && hasSignature(id, each.signature),
     );

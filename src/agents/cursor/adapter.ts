@@ -1,7 +1,14 @@
 import { homeOf } from '../kit/agent-files';
 import { sessionEnded, SETTLE_OWN_CALLS } from '../kit/common-signals';
 import { isFirstDelivery } from '../kit/first-delivery';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import {
+  type Fields,
+  fieldsOf,
+  requiredPrompt,
+  requiredText,
+  skipUnknownEvent,
+  textOf,
+} from '../kit/payload';
 import type { AdapterContext, Report, ReportedSession, Signal } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { type Family, noteRoot, placeCaller, subagentStopped, turnStopped } from './subagents';
@@ -103,7 +110,7 @@ function signalsOf(event: string, payload: Fields, { cwd }: ReportedSession): Si
       return signals.length > 0 ? signals : undefined;
     }
     default:
-      passOver(event, payload);
+      skipUnknownEvent(event, payload);
       return undefined;
   }
 }

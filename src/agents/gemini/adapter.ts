@@ -1,6 +1,13 @@
 import { uniqueName } from '../../store/atomic-file';
 import { ABANDON_CALLS, sessionEnded, TURN_COMPLETED } from '../kit/common-signals';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import {
+  type Fields,
+  fieldsOf,
+  requiredPrompt,
+  requiredText,
+  skipUnknownEvent,
+  textOf,
+} from '../kit/payload';
 import type { AdapterContext, Report } from '../kit/signal';
 import { PID_VARIABLE, recall, remember, report, type Session } from './session';
 import { settleCalls } from './settling';
@@ -46,7 +53,7 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
     case 'SessionEnd':
       return [...catchUp(true), report(session, undefined, sessionEnded(payload))];
     default:
-      return passOver(event, payload);
+      return skipUnknownEvent(event, payload);
   }
 }
 

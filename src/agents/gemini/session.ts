@@ -1,5 +1,6 @@
+import type { OpenCall } from '../../model/open-call';
 import { readNote, writeNote } from '../../store/notes';
-import { type OpenCall, openCallsUnder, sessionPrefix } from '../../store/open-calls';
+import { openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import type { Report, Signal } from '../kit/signal';
 import { SOURCES } from '../sources';

@@ -1,5 +1,5 @@
 /** A denied call gets no AfterTool, and a background command no word of its end. */
-import type { OpenCall } from '../../store/open-calls';
+import type { OpenCall } from '../../model/open-call';
 import { isGone, markProcess } from '../../store/process-mark';
 import { shortHash } from '../../text/short-hash';
 import { agentOf, hasSignature } from '../kit/pairing';

@@ -1,6 +1,6 @@
 /** Call ids for agents that send none. A call's end is paired with its start by its caller, tool and arguments. */
+import type { OpenCall } from '../../model/open-call';
 import { uniqueName } from '../../store/atomic-file';
-import type { OpenCall } from '../../store/open-calls';
 import { shortHash } from '../../text/short-hash';
 
 /** Agents may put the same arguments in another order at the end. */
@@ -27,7 +27,7 @@ export const newCallId = ({ signature, target }: CallMarks): string =>
 export const hasSignature = (callId: string, signature: string): boolean =>
   callId.startsWith(`${signature}-`);
 
-export const agentOf = (call: OpenCall): string | undefined => call.origin.session.agent?.id;
+export const agentOf = (call: OpenCall): string | undefined => call.reporter.session.agent?.id;
 
 /**
  * The call that has ended, among `open` ones, oldest first. Of one agent's twins the older was denied, or is the same

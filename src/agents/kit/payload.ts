@@ -42,7 +42,7 @@ export function requiredPrompt(payload: Fields): string {
 }
 
 /** An event that we do not know says nothing. If it is about a call, though, changes would be lost in silence. */
-export function passOver(event: string, payload: Fields): [] {
+export function skipUnknownEvent(event: string, payload: Fields): [] {
   if ('tool_name' in payload && !/^permission/i.test(event))
     throw changedPayload('A call came with a "hook_event_name" that we do not know');
   return [];

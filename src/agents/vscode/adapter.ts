@@ -1,7 +1,14 @@
 import type { Store } from '../../store/paths';
 import { SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
 import { isFirstDelivery } from '../kit/first-delivery';
-import { type Fields, fieldsOf, passOver, requiredPrompt, requiredText, textOf } from '../kit/payload';
+import {
+  type Fields,
+  fieldsOf,
+  requiredPrompt,
+  requiredText,
+  skipUnknownEvent,
+  textOf,
+} from '../kit/payload';
 import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
 import { SOURCES } from '../sources';
 import { recall, remember } from './notes';
@@ -70,7 +77,7 @@ function reportsOf(event: string, payload: Fields, report: Report, store: Store)
     case 'Stop':
       return [saying(SETTLE_OWN_CALLS, TURN_COMPLETED)];
     default:
-      return passOver(event, payload);
+      return skipUnknownEvent(event, payload);
   }
 }
 

@@ -1,28 +1,5 @@
-import type { FileMode, UnknownReason } from '../../protocol/extensions';
+import type { FileState, UnknownReason } from '../../model/file-state';
 import type { Store } from '../../store/paths';
-
-/** One checkout, or one folder without git, as it was when a call began. Nested repositories are areas too. */
-export interface Area {
-  root: string;
-  /** The file in the area's snapshot folder that lists the kept files. */
-  manifest: string;
-  /** A linked worktree is a copy, so its removal changes nobody's files. */
-  worktree?: boolean;
-  /** Missing for a folder that was walked. */
-  git?: GitMark;
-}
-
-/** Git holds the files that were clean. This is what it takes to get them back, and to see what git did since. */
-export interface GitMark {
-  /** Null before the first commit. */
-  head: string | null;
-  /** The modes that files on disk have as git says. */
-  modes: FileMode[];
-  /** Where git converts files: our copy of the index, which knows each clean file's size on disk. */
-  index?: string;
-  reflogSize: number;
-  stash: string | null;
-}
 
 /** What watching folders needs from the hook that runs it. */
 export interface FolderRules {
@@ -50,3 +27,11 @@ export function checkTime(rules: FolderRules): void {
 
 export const outOfTime = ({ budgetMs }: FolderRules): Gap =>
   new Gap(`The time budget of ${budgetMs} ms ran out`);
+
+/** A change of one name in an area. */
+export interface AreaChange {
+  name: string;
+  before: FileState;
+  after: FileState;
+  gitOperation?: string;
+}

@@ -1,30 +1,18 @@
 /** The "before" of a call that may write anywhere. It copies only what git cannot give back. */
 import { mkdirSync, utimesSync } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { dirname, join } from 'node:path';
+import { isInside, nameWithin } from '../../model/paths';
 import { codeOf } from '../../model/refusal';
-import { type Area, type FolderRules, Gap } from './area';
+import type { Area, FolderWatch } from '../../model/watch';
+import { type FolderRules, Gap } from './area';
 import { Git, GitUnusable, isRepository } from './git';
 import { markLogs } from './git-operations';
 import { keepFiles } from './kept-files';
-import { checkCount, isUnder, listByWalking, type Listing, listWithGit, nameWithin } from './listing';
+import { checkCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
-
-export interface FolderWatch {
-  kind: 'folders';
-  /** Where the call is taken to work, observed or not. */
-  roots: string[];
-  areas: Area[];
-  /** Nested worktrees are other sessions' workplaces, when this call is in one too. */
-  skipsWorktrees: boolean;
-  gaps: string[];
-}
-
-const contains = (folder: string, path: string): boolean =>
-  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-
 const isTooWide = (folder: string, { home }: FolderRules): boolean =>
-  dirname(folder) === folder || contains(folder, home);
+  dirname(folder) === folder || isInside(home, folder);
 
 /** The checkout around a folder, or the folder itself. */
 function rootOf(folder: string, rules: FolderRules): string {
@@ -44,7 +32,7 @@ export function watchFolders(folders: string[], rules: FolderRules): FolderWatch
 
   const scanned = watch.roots.filter((root) => !isTooWide(root, rules));
   const pending = scanned.filter(
-    (root) => isRepository(root) || !scanned.some((other) => other !== root && contains(other, root)),
+    (root) => isRepository(root) || !scanned.some((other) => other !== root && isInside(root, other)),
   );
   for (const root of pending) {
     try {

@@ -1,12 +1,13 @@
 /** The bytes that were on disk for files that git called clean. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { FileMode, UnknownReason } from '../../protocol/extensions';
+import { type FileMode, type FileState, stateWith, type UnknownReason } from '../../model/file-state';
+import type { GitMark } from '../../model/watch';
+import { withCrlf } from '../../text/lines';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
-import type { GitMark } from './area';
+import { Allowance } from './allowance';
 import { asArguments, type Git, type TreeFile } from './git';
-import { type Allowance, type State, withCrlf } from './state';
 
 const MODES: Record<string, FileMode> = { '100644': 'file', '100755': 'executable', '120000': 'symlink' };
 
@@ -16,7 +17,7 @@ export function readTreeFiles(
   files: Map<string, TreeFile>,
   mark: GitMark,
   allowance: Allowance,
-): Map<string, State> {
+): Map<string, FileState> {
   const reasons = new Map<string, UnknownReason | undefined>();
   for (const [name, { size }] of files) {
     const withheld =
@@ -29,7 +30,7 @@ export function readTreeFiles(
       const blob = blobs.get(id);
       const contents =
         reasons.get(name) ?? (blob && holdsPrivateKey(blob) ? 'excluded' : (blob ?? 'not-captured'));
-      return [name, { contents, mode: mark.modes.find((each) => each === MODES[mode]) }];
+      return [name, stateWith(contents, { mode: mark.modes.find((each) => each === MODES[mode]) })];
     }),
   );
 }
@@ -41,7 +42,7 @@ export function recoverCleanFiles(
   folder: string,
   names: string[],
   allowance: Allowance,
-): Map<string, State> {
+): Map<string, FileState> {
   const files = git.tree(mark.head, names);
   const states = readTreeFiles(git, files, mark, allowance);
   if (states.size === 0) return states;
@@ -50,8 +51,8 @@ export function recoverCleanFiles(
   for (const [name, state] of states) {
     const entry = entries.get(name);
     const size = entry?.id === files.get(name)?.id ? entry?.size : undefined;
-    if (state && typeof state.contents !== 'string' && (mark.index ?? size))
-      state.contents = asOnDisk(git, state.contents, size);
+    if (state.kind === 'bytes' && (mark.index ?? size))
+      states.set(name, stateWith(asOnDisk(git, state.bytes, size), state));
   }
   return states;
 }

@@ -1,8 +1,11 @@
 /** What changed in one area since a call began. */
 import { join } from 'node:path';
-import { type Area, checkTime, type FolderRules, Gap, type GitMark } from './area';
+import { ABSENT, type FileState, isSameState, stateWith, unknownState } from '../../model/file-state';
+import type { Area, GitMark } from '../../model/watch';
+import { Allowance } from './allowance';
+import { type AreaChange, checkTime, type FolderRules, Gap } from './area';
 import { recoverCleanFiles } from './clean-files';
-import { type DiskFile, diskReader, isUntouched, readDiskFile } from './disk-file';
+import { diskReader, isUntouched, readDiskFile } from './disk-file';
 import { Git, GitUnusable, isRepository } from './git';
 import { firstCommitVisited, withGitOperations } from './git-operations';
 import { type GitSettings, readGitSettings } from './git-settings';
@@ -10,11 +13,10 @@ import { type KeptFile, type Manifest, readKept, readManifest } from './kept-fil
 import { checkCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import type { SecretFile } from './secret-copies';
 import { snapshotFolder } from './snapshots';
-import { type Allowance, isSameState, type State, type Step } from './state';
 import { modesOf, surveyAfterCall } from './survey';
 
 /** What the areas of one comparison share. */
-export interface Comparison {
+export interface FolderComparison {
   rules: FolderRules;
   since: number;
   allowance: Allowance;
@@ -26,12 +28,12 @@ export interface Comparison {
 }
 
 export interface AreaChanges {
-  steps: Step[];
+  changes: AreaChange[];
   /** Repositories inside the area that were not there before, with what had been ignored in their place. */
   appeared: { name: string; ignored: string[] }[];
 }
 
-export function compareArea(area: Area, comparison: Comparison): AreaChanges {
+export function compareArea(area: Area, comparison: FolderComparison): AreaChanges {
   const manifest = readManifest(snapshotFolder(comparison.rules.store, area.root), area.manifest);
   if (!manifest) throw new Gap('The snapshot taken before the call is gone');
   return area.git
@@ -40,7 +42,11 @@ export function compareArea(area: Area, comparison: Comparison): AreaChanges {
 }
 
 /** A new worktree is a copy of what git holds, so only what differs from that is news. A clone is all new. */
-export function compareNewRepository(root: string, ignored: string[], comparison: Comparison): AreaChanges {
+export function compareNewRepository(
+  root: string,
+  ignored: string[],
+  comparison: FolderComparison,
+): AreaChanges {
   const git = new Git(root, comparison.rules);
   const manifest = { files: [], nested: [], ignored };
   let settings: GitSettings;
@@ -62,10 +68,10 @@ export function compareNewRepository(root: string, ignored: string[], comparison
   );
 }
 
-function compareFolder(root: string, manifest: Manifest, comparison: Comparison): AreaChanges {
+function compareFolder(root: string, manifest: Manifest, comparison: FolderComparison): AreaChanges {
   const listing = listByWalking(root, comparison.rules);
   return {
-    steps: compareNames(root, manifest, listing, () => new Map(), comparison),
+    changes: compareNames(root, manifest, listing, () => new Map(), comparison),
     appeared: appearedAmong(listing.nested, manifest),
   };
 }
@@ -87,7 +93,7 @@ function compareRepository(
   root: string,
   mark: GitMark,
   manifest: Manifest,
-  comparison: Comparison,
+  comparison: FolderComparison,
 ): AreaChanges {
   const { rules, allowance } = comparison;
   if (!isRepository(root))
@@ -99,12 +105,12 @@ function compareRepository(
   const listing = listWithGit(git, filters, mark.index && join(folder, mark.index));
   if (listing.head !== mark.head)
     listing.names = listing.names.concat(namesBetween(git, mark.head, listing.head));
-  const clean = (names: string[]): Map<string, State> =>
+  const clean = (names: string[]): Map<string, FileState> =>
     recoverCleanFiles(git, mark, folder, names, allowance);
-  const steps = compareNames(root, manifest, listing, clean, comparison);
+  const changes = compareNames(root, manifest, listing, clean, comparison);
   const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
   return {
-    steps: withGitOperations(git, mark, steps, allowance),
+    changes: withGitOperations(git, mark, changes, allowance),
     appeared: appearedAmong(nested, manifest),
   };
 }
@@ -133,9 +139,9 @@ function compareNames(
   root: string,
   manifest: Manifest,
   listing: Listing,
-  recoverClean: (names: string[]) => Map<string, State>,
-  comparison: Comparison,
-): Step[] {
+  recoverClean: (names: string[]) => Map<string, FileState>,
+  comparison: FolderComparison,
+): AreaChange[] {
   const { rules, since, secrets, compared } = comparison;
   const folder = snapshotFolder(rules.store, root);
   const kept = new Map(manifest.files);
@@ -165,27 +171,17 @@ function compareNames(
 
   const clean = recoverClean(touched.flatMap(({ name, was }) => (was === undefined ? name : [])));
   return touched.flatMap(({ name, path, was, file, wasIgnored }) => {
-    const unseen: State = wasIgnored ? { contents: 'not-captured' } : null;
+    const unseen = wasIgnored ? unknownState('not-captured') : ABSENT;
     const before = was === undefined ? (clean.get(name) ?? unseen) : keptState(folder, was);
-    const after = diskState(path, file, comparison);
+    const after = file ? stateWith(readDiskFile(path, file, rules), file) : ABSENT;
     if (isSameState(before, after)) return [];
     // Where git holds a file that we may not read, only the disk's clock says whether this call wrote it.
-    if (was === undefined && typeof before?.contents === 'string' && file && file.changedAt < since - 2000)
-      return [];
-    if (was && typeof before?.contents === 'object' && !comparison.allowance.take(was.size))
-      before.contents = 'not-captured';
-    if (typeof after?.contents === 'object' && !comparison.allowance.take(after.contents.length))
-      after.contents = 'not-captured';
-    return { name, before, after };
+    if (was === undefined && before.kind === 'unknown' && file && file.changedAt < since - 2000) return [];
+    // The bytes of a clean file were counted when git gave them back.
+    const { allowance } = comparison;
+    return { name, before: was ? allowance.admit(before) : before, after: allowance.admit(after) };
   });
 }
 
-function keptState(folder: string, file: KeptFile | null): State {
-  return file && { contents: readKept(folder, file), mode: file.mode, fingerprint: file.fingerprint };
-}
-
-function diskState(path: string, file: DiskFile | undefined, { rules }: Comparison): State {
-  return file
-    ? { contents: readDiskFile(path, file, rules), mode: file.mode, fingerprint: file.fingerprint }
-    : null;
-}
+const keptState = (folder: string, file: KeptFile | null): FileState =>
+  file ? stateWith(readKept(folder, file), file) : ABSENT;

@@ -1,11 +1,10 @@
 /** One path in a watched folder. A symlink is its target text and is never followed. */
 import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { FileMode, UnknownReason } from '../../model/file-state';
 import { codeOf } from '../../model/refusal';
-import type { FileMode, UnknownReason } from '../../protocol/extensions';
-import { fingerprintOf, modeOf } from '../read-file';
+import { fingerprintOf, modeOf, recordableContents } from '../read-file';
 import { readTail } from '../regular-file';
-import { holdsPrivateKey } from '../secrets';
 import type { FolderRules } from './area';
 
 export interface DiskFile {
@@ -51,13 +50,7 @@ export function isSettled({ changedAt }: DiskFile, readAt: number): boolean {
 
 export function readDiskFile(path: string, file: DiskFile, rules: FolderRules): Buffer | UnknownReason {
   const reason = rules.withhold(path) ?? (file.size > rules.maxFileBytes ? 'too-large' : undefined);
-  if (reason) return reason;
-  try {
-    const bytes =
-      file.mode === 'symlink' ? readlinkSync(path, 'buffer') : readTail(path, rules.maxFileBytes + 1);
-    if (bytes.length > rules.maxFileBytes) return 'too-large';
-    return holdsPrivateKey(bytes) ? 'excluded' : bytes;
-  } catch {
-    return 'unreadable';
-  }
+  const read = (): Buffer =>
+    file.mode === 'symlink' ? readlinkSync(path, 'buffer') : readTail(path, rules.maxFileBytes + 1);
+  return reason ?? recordableContents(read, rules.maxFileBytes);
 }

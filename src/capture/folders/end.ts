@@ -1,16 +1,22 @@
 /** The "after" of a call that may write anywhere. */
 import { join } from 'node:path';
+import {
+  bytesIn,
+  type FileState,
+  fingerprintIn,
+  isExcluded,
+  isSameState,
+  unknownState,
+} from '../../model/file-state';
+import type { FolderWatch } from '../../model/watch';
 import { shortHash } from '../../text/short-hash';
 import type { FoundChange } from '../watch-paths';
+import { Allowance } from './allowance';
 import type { FolderRules } from './area';
-import { type FolderWatch, gapOf } from './begin';
-import { type AreaChanges, compareArea, compareNewRepository, type Comparison } from './compare';
+import { gapOf } from './begin';
+import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git, isRepository } from './git';
 import { isCopyOfSecret } from './secret-copies';
-import { Allowance, bytesIn, isSameState, sideOf, type State, type Step } from './state';
-
-/** `name` is now the absolute path. */
-type Found = Step & { movedFrom?: string };
 
 export function compareFolders(
   watch: FolderWatch,
@@ -18,7 +24,7 @@ export function compareFolders(
   rules: FolderRules,
 ): { changes: FoundChange[]; gaps: string[] } {
   const gaps = [...watch.gaps];
-  const comparison: Comparison = {
+  const comparison: FolderComparison = {
     gaps,
     rules,
     since,
@@ -26,7 +32,7 @@ export function compareFolders(
     secrets: [],
     compared: new Set(),
   };
-  const found: Found[] = [];
+  const found: FoundChange[] = [];
   const watched = new Set(watch.areas.map(({ root }) => root));
   const pending: [string, () => AreaChanges][] = watch.areas
     .filter(({ root, worktree }) => !worktree || isRepository(root))
@@ -34,8 +40,8 @@ export function compareFolders(
 
   for (const [root, compare] of pending) {
     try {
-      const { steps, appeared } = compare();
-      for (const step of steps) found.push({ ...step, name: join(root, step.name) });
+      const { changes, appeared } = compare();
+      for (const { name, ...change } of changes) found.push({ path: join(root, name), ...change });
       for (const { name, ignored } of appeared) {
         const path = join(root, name);
         if (watched.has(path) || (watch.skipsWorktrees && new Git(path, rules).isLinkedWorktree)) continue;
@@ -47,49 +53,46 @@ export function compareFolders(
     }
   }
 
-  for (const step of found) withholdSecrets(step, comparison);
+  for (const change of found) withholdSecrets(change, comparison);
   pairRenames(found);
-  const changes = found.map(({ name, before, after, ...rest }) => ({
-    path: name,
-    before: sideOf(before),
-    after: sideOf(after),
-    ...rest,
-  }));
-  return { changes, gaps };
+  return { changes: found, gaps };
 }
 
 /** A file that is a secret on one side is one on both, and so is a secret that was copied or moved to another name. */
-function withholdSecrets(step: Step, { secrets }: Comparison): void {
-  const bytes = bytesIn(step.after);
-  const isCopy = bytes !== undefined && isCopyOfSecret(secrets, bytes, step.after?.fingerprint);
-  if (!isCopy && step.before?.contents !== 'excluded' && step.after?.contents !== 'excluded') return;
-  if (step.before) step.before = { ...step.before, contents: 'excluded' };
-  if (step.after) step.after = { ...step.after, contents: 'excluded' };
+function withholdSecrets(change: FoundChange, { secrets }: FolderComparison): void {
+  const bytes = bytesIn(change.after);
+  const isCopy = bytes !== undefined && isCopyOfSecret(secrets, bytes, fingerprintIn(change.after));
+  if (!isCopy && !isExcluded(change.before) && !isExcluded(change.after)) return;
+  if (change.before.kind !== 'absent') change.before = unknownState('excluded', change.before);
+  if (change.after.kind !== 'absent') change.after = unknownState('excluded', change.after);
 }
 
 /** A new file that is the very file, or has the very bytes, of one that went. Ambiguous pairs stay apart. */
-function pairRenames(found: Found[]): void {
-  const removed = new Map<string, Found[]>();
-  const keysOf = (state: State): string[] => {
+function pairRenames(found: FoundChange[]): void {
+  const removed = new Map<string, FoundChange[]>();
+  const keysOf = (state: FileState): string[] => {
     const bytes = bytesIn(state);
     const byBytes = bytes?.length
       ? shortHash(`${bytes.length} ${bytes.toString('latin1', 0, 4096)}`)
       : undefined;
-    return [state?.fingerprint, byBytes].filter((key) => key !== undefined);
+    return [fingerprintIn(state), byBytes].filter((key) => key !== undefined);
   };
-  for (const step of found.filter(({ after }) => !after)) {
-    for (const key of keysOf(step.before)) removed.set(key, [...(removed.get(key) ?? []).slice(0, 8), step]);
+  for (const change of found.filter(({ after }) => after.kind === 'absent')) {
+    for (const key of keysOf(change.before))
+      removed.set(key, [...(removed.get(key) ?? []).slice(0, 8), change]);
   }
-  const taken = new Set<Found>();
-  for (const step of found.filter(({ before }) => !before)) {
-    const isSource = (other: Found): boolean =>
-      !taken.has(other) && other.gitOperation === step.gitOperation && isSameState(other.before, step.after);
+  const taken = new Set<FoundChange>();
+  for (const change of found.filter(({ before }) => before.kind === 'absent')) {
+    const isSource = (other: FoundChange): boolean =>
+      !taken.has(other) &&
+      other.gitOperation === change.gitOperation &&
+      isSameState(other.before, change.after);
     const [source] =
-      keysOf(step.after)
+      keysOf(change.after)
         .map((key) => removed.get(key)?.filter(isSource) ?? [])
         .find((sources) => sources.length === 1) ?? [];
     if (!source) continue;
     taken.add(source);
-    step.movedFrom = source.name;
+    change.movedFrom = source.path;
   }
 }

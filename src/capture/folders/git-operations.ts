@@ -1,14 +1,17 @@
 /** Tells what a checkout, pull, rebase or stash did from what the command wrote itself, by git's own logs. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ABSENT, bytesIn, type FileState, unknownState } from '../../model/file-state';
+import type { GitMark } from '../../model/watch';
+import { withCrlf } from '../../text/lines';
 import { readTail } from '../regular-file';
-import type { GitMark } from './area';
+import { Allowance } from './allowance';
+import type { AreaChange } from './area';
 import { readTreeFiles } from './clean-files';
 import type { Git, TreeFile } from './git';
 import { filteredFiles } from './git-settings';
-import { type Allowance, bytesIn, type State, type Step, withCrlf } from './state';
 
-interface Operation {
+interface LoggedOperation {
   name: string;
   /** Commits, or null for nothing. */
   from: string | null;
@@ -21,7 +24,7 @@ const headLog = (git: Git): string => join(git.folder, 'logs', 'HEAD');
 const stashLog = (git: Git): string => join(git.commonFolder, 'logs', 'refs', 'stash');
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-function entriesOf(log: string, bytes: number): Operation[] {
+function entriesOf(log: string, bytes: number): LoggedOperation[] {
   const text = bytes > 0 ? readTail(log, bytes).toString() : '';
   const commit = (id: string | undefined): string | null => (id === undefined || /^0+$/.test(id) ? null : id);
   return [
@@ -58,9 +61,9 @@ const MOVES_FILES = new Set([
 ]);
 
 /** In order. Entries with no commit between them are one operation, as the many of a rebase are. */
-function operationsSince(git: Git, mark: GitMark): Operation[] {
-  const operations: Operation[] = [];
-  let open: Operation | undefined;
+function operationsSince(git: Git, mark: GitMark): LoggedOperation[] {
+  const operations: LoggedOperation[] = [];
+  let open: LoggedOperation | undefined;
   for (const entry of entriesOf(headLog(git), sizeOf(headLog(git)) - mark.reflogSize)) {
     if (!MOVES_FILES.has(entry.name)) open = undefined;
     else if (!open) operations.push((open = entry));
@@ -82,7 +85,7 @@ function operationsSince(git: Git, mark: GitMark): Operation[] {
     .toString()
     .trim()
     .split(' ');
-  const named = (from: string | null, to: string | null): Operation => ({
+  const named = (from: string | null, to: string | null): LoggedOperation => ({
     name: 'stash',
     from,
     to,
@@ -95,16 +98,15 @@ function operationsSince(git: Git, mark: GitMark): Operation[] {
 }
 
 /** A blob with the line endings that its file has on disk. */
-function inStyleOf(state: State, model: State): State {
-  const bytes = bytesIn(state);
-  return state && bytes && !bytes.includes(0) && bytesIn(model)?.includes('\r\n')
-    ? { ...state, contents: withCrlf(bytes) }
+function inStyleOf(state: FileState, model: FileState): FileState {
+  return state.kind === 'bytes' && !state.bytes.includes(0) && bytesIn(model)?.includes('\r\n')
+    ? { ...state, bytes: withCrlf(state.bytes) }
     : state;
 }
 
 /** Whether a file on disk is a blob as git would write it. One that we may not read is taken to be. */
-function matches(disk: State, blob: State): boolean {
-  if (!disk || !blob) return disk === blob;
+function matches(disk: FileState, blob: FileState): boolean {
+  if (disk.kind === 'absent' || blob.kind === 'absent') return disk.kind === blob.kind;
   const [found, stored] = [bytesIn(disk), bytesIn(blob)];
   return !found || !stored || found.equals(stored) || found.equals(withCrlf(stored));
 }
@@ -112,61 +114,66 @@ function matches(disk: State, blob: State): boolean {
 /** What git's logs and trees say about one file in one operation. */
 interface Passage {
   gitOperation: string;
-  /** Undefined where only a whole step may be the operation's. */
-  start: State | undefined;
-  result: State;
+  /** Undefined where only a whole change may be the operation's. */
+  start: FileState | undefined;
+  result: FileState;
   /** The command committed, or git did something else, before this operation. */
   afterCommit: boolean;
   converts: boolean;
 }
 
-/** Marks the steps that git operations made, and splits a step that is partly the command's own. */
-export function withGitOperations(git: Git, mark: GitMark, steps: Step[], allowance: Allowance): Step[] {
-  const operations = steps.length > 0 ? operationsSince(git, mark) : [];
-  const explained = new Map<Step, Step[]>();
+/** Marks the changes that git operations made, and splits a change that is partly the command's own. */
+export function withGitOperations(
+  git: Git,
+  mark: GitMark,
+  changes: AreaChange[],
+  allowance: Allowance,
+): AreaChange[] {
+  const operations = changes.length > 0 ? operationsSince(git, mark) : [];
+  const explained = new Map<AreaChange, AreaChange[]>();
   for (const operation of operations.toReversed()) {
-    const open = steps.filter((step) => !explained.has(step));
+    const open = changes.filter((change) => !explained.has(change));
     const passages = passagesOf(git, mark, operation, open, allowance);
-    for (const step of open) {
-      const passage = passages.get(step.name);
-      const parts = passage && split(step, passage);
-      if (parts) explained.set(step, parts);
+    for (const change of open) {
+      const passage = passages.get(change.name);
+      const pieces = passage && split(change, passage);
+      if (pieces) explained.set(change, pieces);
     }
   }
-  return steps.flatMap((step) => explained.get(step) ?? step);
+  return changes.flatMap((change) => explained.get(change) ?? change);
 }
 
 function passagesOf(
   git: Git,
   mark: GitMark,
-  operation: Operation,
-  steps: Step[],
+  operation: LoggedOperation,
+  changes: AreaChange[],
   allowance: Allowance,
 ): Map<string, Passage> {
   type Tree = Map<string, TreeFile>;
-  const names = steps.map(({ name }) => name);
+  const names = changes.map(({ name }) => name);
   const afterCommit = operation.from !== mark.head;
   const [from, to] = [git.tree(operation.from, names), git.tree(operation.to, names)];
   const original = operation.restores && afterCommit ? git.tree(mark.head, names) : from;
   const differs = (name: string, a: Tree, b: Tree): boolean =>
     a.get(name)?.id !== b.get(name)?.id || a.get(name)?.mode !== b.get(name)?.mode;
   // What the command committed before a reset is still its own, and so is what we cannot hold against the commit.
-  const isRestored = ({ name, after }: Step): boolean =>
+  const isRestored = ({ name, after }: AreaChange): boolean =>
     operation.restores && to.has(name) && !differs(name, original, to) && bytesIn(after) !== undefined;
-  const touched = steps
-    .filter((step) => differs(step.name, from, to) || isRestored(step))
+  const touched = changes
+    .filter((change) => differs(change.name, from, to) || isRestored(change))
     .map(({ name }) => name);
 
   const filtered = filteredFiles(git, touched);
   const readable = new Set(touched.filter((name) => !filtered.has(name)));
-  const read = (tree: Tree): ((name: string) => State) => {
+  const read = (tree: Tree): ((name: string) => FileState) => {
     const states = readTreeFiles(
       git,
       new Map([...tree].filter(([name]) => readable.has(name))),
       mark,
       allowance,
     );
-    return (name) => states.get(name) ?? (tree.has(name) ? { contents: 'not-captured' } : null);
+    return (name) => states.get(name) ?? (tree.has(name) ? unknownState('not-captured') : ABSENT);
   };
   const resultOf = read(to);
   // A reset need not touch the files, so the states that it passed through may never have been on disk.
@@ -178,17 +185,18 @@ function passagesOf(
 }
 
 function split(
-  step: Step,
+  change: AreaChange,
   { gitOperation, start, result, afterCommit, converts }: Passage,
-): Step[] | undefined {
-  const { name, before, after } = step;
+): AreaChange[] | undefined {
+  const { name, before, after } = change;
   const endsOnResult = matches(after, result);
-  const whole = endsOnResult ? [{ ...step, gitOperation }] : undefined;
+  const whole = endsOnResult ? [{ ...change, gitOperation }] : undefined;
   if (start === undefined) return whole;
   const beginsOnStart = matches(before, start);
   // A file that was dirty is merged by git into something that no commit holds.
   if (beginsOnStart ? endsOnResult : !afterCommit) return whole;
-  const onDisk = (blob: State): State => (converts ? inStyleOf(blob, before ?? after) : blob);
+  const onDisk = (blob: FileState): FileState =>
+    converts ? inStyleOf(blob, before.kind === 'absent' ? after : before) : blob;
   const first = beginsOnStart ? before : onDisk(start);
   const last = endsOnResult ? after : onDisk(result);
   return [

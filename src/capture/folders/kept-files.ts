@@ -7,7 +7,7 @@
  */
 import { closeSync, existsSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { UnknownReason } from '../../protocol/extensions';
+import type { UnknownReason } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
 import { shortHash } from '../../text/short-hash';

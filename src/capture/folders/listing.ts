@@ -1,7 +1,8 @@
 /** The files of an area that we have to look at ourselves. Names are relative and use `/`. */
 import { type Dirent, readdirSync, readFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import type { Ignore } from 'ignore';
+import { nameWithin } from '../../model/paths';
 import { checkTime, type FolderRules, Gap, MOST_FILES } from './area';
 import { type Git, isRepository } from './git';
 
@@ -12,10 +13,6 @@ export interface Listing {
   /** Left out as ignored. A folder ends in `/`. */
   ignored: string[];
 }
-
-/** Nothing for a path that is not below `root`. */
-export const nameWithin = (root: string, path: string): string | undefined =>
-  path.startsWith(root + sep) ? path.slice(root.length + 1).replaceAll(sep, '/') : undefined;
 
 /** Whether the name, or a folder above it, is listed. A listed folder ends in `/`. */
 export function isUnder(listed: ReadonlySet<string>, name: string): boolean {

@@ -1,28 +1,29 @@
-/** Snapshots serve open calls, and the next call as a cache. They go when neither needs them. */
+/** A snapshot holds the copies of one area's files. Open watches need it, and the next watch uses it as a cache. */
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Area } from '../../model/watch';
 import { namesIn } from '../../store/folder';
 import { readJson } from '../../store/json-file';
-import { readOpenCalls } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';
 import type { Manifest } from './kept-files';
 import type { Survey } from './survey';
 
-export const SNAPSHOT_IDLE_MS = 10 * 60 * 1000;
-
 export const snapshotFolder = (store: Store, root: string): string => join(store.snapshots, shortHash(root));
 
 /**
- * Removes the snapshots that no open call holds and that were not used for `idleMs`. A call that is just
- * beginning is listed already, without its areas, and then nothing is removed.
+ * Removes the snapshots that no watch needs and that were not used for `idleMs`. `areasInUse` is asked after the
+ * snapshots are listed, so that a new one is never missed. If it cannot tell, nothing is removed.
  */
-export function sweepSnapshots(store: Store, now: number, idleMs: number): void {
+export function removeUnusedSnapshots(
+  store: Store,
+  now: number,
+  idleMs: number,
+  areasInUse: () => Area[] | undefined,
+): void {
   const folders = namesIn(store.snapshots).map((name) => join(store.snapshots, name));
-  if (folders.length === 0) return;
-  const calls = readOpenCalls(store);
-  if (calls.some((call) => call.beginning)) return;
-  const areas = calls.flatMap(({ watch }) => (watch?.kind === 'folders' ? watch.areas : []));
+  const areas = folders.length > 0 ? areasInUse() : undefined;
+  if (!areas) return;
 
   for (const folder of folders) {
     const held = areas.filter(({ root }) => snapshotFolder(store, root) === folder);

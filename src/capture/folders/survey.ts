@@ -1,7 +1,7 @@
 /** What `git status` does not tell about a repository. It is worked out again only when the index or a setting changes. */
 import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { FileMode } from '../../protocol/extensions';
+import type { FileMode } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
 import { diskReader, readDiskFile } from './disk-file';

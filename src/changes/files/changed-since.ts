@@ -1,15 +1,15 @@
-import { readVersion } from '../../capture/current-state';
+import { readCurrentState } from '../../capture/current-state';
 import { diskReader } from '../../capture/folders/disk-file';
 import type { Ledger } from '../../ledger/database/ledger';
 import { latestReceiptAt } from '../../ledger/query/receipts';
-import type { Receipt, Side } from '../../model/receipt';
-import { sideOf } from '../../model/side';
-import { isKnownToDiffer } from '../lines/stretches';
-import { Recent } from '../recent-cache';
+import type { Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
+import { isKnownToDiffer, sideOf } from '../../model/side';
+import { RecentCache } from '../recent-cache';
 
 /** Tells whether a path has changed since a receipt. Only a path that our own hook has read is read again. */
 export class ChangedSince {
-  private readonly hashed = new Recent<Side>(50_000);
+  private readonly hashed = new RecentCache<Side>(50_000);
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -39,7 +39,7 @@ export class ChangedSince {
 
 function sideOnDisk(path: string, size: number): Side {
   try {
-    return sideOf(readVersion(path, size));
+    return sideOf(readCurrentState(path, size));
   } catch {
     return { kind: 'unknown', reason: 'unreadable' };
   }

@@ -2,14 +2,14 @@ import type { Ledger } from '../../ledger/database/ledger';
 import { pathsTouched } from '../../ledger/query/activity';
 import { receiptsOf } from '../../ledger/query/receipts';
 import { describeSession, rootRevision } from '../../ledger/query/sessions';
-import { Recent } from '../recent-cache';
-import { ownTrails } from './net';
+import { RecentCache } from '../recent-cache';
+import { ownTrails } from '../trails';
 
 type Counts = Map<string, number>;
 
 /** For a root, by our id of each of its sessions: how many files it changed itself, as Files Changed counts them. */
 export function fileCounter(ledger: Ledger): (root: number) => Counts {
-  const counted = new Recent<Counts>(500);
+  const counted = new RecentCache<Counts>(500);
   // Not the row's number, which starts anew with a ledger that replaces a damaged one.
   const version = (root: number): string =>
     `${describeSession(ledger, root).id} ${rootRevision(ledger, root)}`;

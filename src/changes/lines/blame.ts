@@ -1,8 +1,8 @@
 /** Which recorded change wrote each line. */
 import type { Receipt } from '../../model/receipt';
+import { bytesOfSide, type ReadContent } from '../../model/side';
 import { BOM, hunksBetween, isBinary } from '../../text/lines';
-import { bytesOfSide, type ReadContent } from './line-counts';
-import { stepsOf } from './stretches';
+import { transitionsOf } from './stretches';
 
 const NOT_THERE = -1;
 
@@ -29,7 +29,7 @@ function bareLines(bytes: Buffer): string[] {
 
 /**
  * Follows each line back through the file's receipts, which come oldest first. A line that appears between two
- * of them, or in a step whose contents are unknown, is nobody's. So is one that git itself brought.
+ * of them, or in a change whose contents are unknown, is nobody's. So is one that git itself brought.
  */
 export function blameLines(
   contents: Buffer,
@@ -39,7 +39,7 @@ export function blameLines(
   let lines = bareLines(contents);
   const authors = new Array<Receipt | undefined>(lines.length).fill(undefined);
   let pending = lines.map((_, line) => ({ line, at: line }));
-  const stepBackTo = (bytes: Buffer, author?: Receipt): void => {
+  const goBackTo = (bytes: Buffer, author?: Receipt): void => {
     const earlier = bareLines(bytes);
     const positions = positionsIn(earlier, lines);
     for (const each of pending) {
@@ -51,14 +51,14 @@ export function blameLines(
   };
 
   let heldHash: string | undefined;
-  const steps = stepsOf(receipts.filter((receipt) => receipt.gitOperation === null));
-  for (const { before, after, receipt } of steps.reverse()) {
+  const transitions = transitionsOf(receipts.filter((receipt) => receipt.gitOperation === null));
+  for (const { before, after, receipt } of transitions.reverse()) {
     if (pending.length === 0) break;
     if (before.kind === 'unknown' || after.kind === 'unknown') continue;
-    if (after.kind === 'absent' || after.hash !== heldHash) stepBackTo(bytesOfSide(after, read));
+    if (after.kind === 'absent' || after.hash !== heldHash) goBackTo(bytesOfSide(after, read));
     const found = bytesOfSide(before, read);
     if (isBinary(found)) break;
-    stepBackTo(found, receipt.origin ? receipt : undefined);
+    goBackTo(found, receipt.origin ? receipt : undefined);
     heldHash = before.kind === 'bytes' ? before.hash : undefined;
   }
   return authors;

@@ -1,21 +1,22 @@
 /** Line counts and merges, remembered by content, so that a growing lineage is not diffed again. */
 import { hash } from 'node:crypto';
 import type { Own } from '../../model/changed-file';
-import type { Receipt, Side } from '../../model/receipt';
+import type { Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import { sideOf } from '../../model/side';
-import { Recent } from '../recent-cache';
-import { countLines, type Counts, type ReadContent } from './line-counts';
+import { type ReadContent, sideOf } from '../../model/side';
+import { RecentCache } from '../recent-cache';
+import { countLines, type Counts } from './line-counts';
 import { ownLines } from './own-lines';
-import { hasBlindSpot, runsOf } from './stretches';
+import { hasBlindSpot, stretchesOf } from './stretches';
 
-type MeasuredOwn = Exclude<Own, { kind: 'merged' }> | { kind: 'merged'; after: Side; counts: Counts };
+type CountedOwn = Exclude<Own, { kind: 'merged' }> | { kind: 'merged'; after: Side; counts: Counts };
 
 const REMEMBERED = 50_000;
 
-export class Measure {
-  private readonly counts = new Recent<Counts>(REMEMBERED);
-  private readonly merges = new Recent<MeasuredOwn>(REMEMBERED);
+export class DiffCache {
+  private readonly counts = new RecentCache<Counts>(REMEMBERED);
+  private readonly merges = new RecentCache<CountedOwn>(REMEMBERED);
 
   constructor(private readonly read: ReadContent) {}
 
@@ -25,17 +26,17 @@ export class Measure {
     );
   }
 
-  own(receipts: readonly Receipt[]): MeasuredOwn {
-    const runs = runsOf(receipts);
-    const [first] = runs;
+  own(receipts: readonly Receipt[]): CountedOwn {
+    const stretches = stretchesOf(receipts);
+    const [first] = stretches;
     const isBlind = hasBlindSpot(receipts);
-    if (!first || (runs.length === 1 && !isBlind)) return { kind: 'whole' };
-    return this.merges.get(hash('sha256', JSON.stringify([runs, isBlind])), () =>
+    if (!first || (stretches.length === 1 && !isBlind)) return { kind: 'whole' };
+    return this.merges.get(hash('sha256', JSON.stringify([stretches, isBlind])), () =>
       unlessDamaged(() => this.merge(first.before, receipts), { kind: 'mixed', reason: 'unknown' }),
     );
   }
 
-  private merge(before: Side, receipts: readonly Receipt[]): MeasuredOwn {
+  private merge(before: Side, receipts: readonly Receipt[]): CountedOwn {
     const own = ownLines(receipts, this.read);
     if (own.kind !== 'merged') return own;
     const after = sideOf(own.after);

@@ -1,29 +1,8 @@
-import type { Difference, Status } from '../../model/changed-file';
-import type { Side } from '../../model/receipt';
+import type { Difference } from '../../model/changed-file';
+import type { Side } from '../../model/file-state';
+import { bytesOfSide, modesDiffer, type ReadContent } from '../../model/side';
 import { hunksBetween, isBinary, linesOf } from '../../text/lines';
-
-export type ReadContent = (hash: string) => Buffer;
-
 export type Counts = Pick<Difference, 'added' | 'removed' | 'remark'>;
-
-const modesDiffer = (a: Side, b: Side): boolean =>
-  a.kind === 'bytes' && b.kind === 'bytes' && a.mode !== null && b.mode !== null && a.mode !== b.mode;
-
-/** An unknown side is never the same as anything. */
-export function isSame(a: Side, b: Side): boolean {
-  if (a.kind === 'bytes' && b.kind === 'bytes') return a.hash === b.hash && !modesDiffer(a, b);
-  return a.kind === 'absent' && b.kind === 'absent';
-}
-
-export function statusOf(before: Side, after: Side): Status {
-  if (isSame(before, after)) return 'reverted';
-  if (before.kind === 'absent') return 'added';
-  return after.kind === 'absent' ? 'deleted' : 'modified';
-}
-
-export function bytesOfSide(side: Exclude<Side, { kind: 'unknown' }>, read: ReadContent): Buffer {
-  return side.kind === 'bytes' ? read(side.hash) : Buffer.alloc(0);
-}
 
 export function countLines(before: Side, after: Side, read: ReadContent): Counts {
   if (before.kind === 'unknown' || after.kind === 'unknown')

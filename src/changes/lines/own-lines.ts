@@ -1,18 +1,18 @@
 /** What a file would hold if nobody else had changed it between the given receipts. */
 import type { MixedReason } from '../../model/changed-file';
-import type { Receipt, Side } from '../../model/receipt';
-import { changedMode, type Version } from '../../model/side';
+import { changedMode, type FileState, type Known, type Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
+import { bytesOfSide, type ReadContent } from '../../model/side';
 import { isBinary } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
-import { bytesOfSide, type ReadContent } from './line-counts';
-import { hasBlindSpot, runsOf } from './stretches';
+import { hasBlindSpot, stretchesOf } from './stretches';
 
 export type OwnLines =
   /** Nobody else is known to have changed the file in between, so the recorded sides hold only these receipts. */
-  { kind: 'whole' } | { kind: 'merged'; after: Version } | { kind: 'mixed'; reason: MixedReason };
+  { kind: 'whole' } | { kind: 'merged'; after: Known<FileState> } | { kind: 'mixed'; reason: MixedReason };
 
 export function ownLines(receipts: readonly Receipt[], read: ReadContent): OwnLines {
-  const [first, ...later] = runsOf(receipts);
+  const [first, ...later] = stretchesOf(receipts);
   if (!first) return { kind: 'whole' };
   const last = later.at(-1) ?? first;
   const mixed = (reason: MixedReason): OwnLines => ({ kind: 'mixed', reason });
@@ -23,7 +23,7 @@ export function ownLines(receipts: readonly Receipt[], read: ReadContent): OwnLi
   if (last.after.kind === 'absent') return { kind: 'merged', after: last.after };
 
   if (first.after.kind !== 'bytes') return mixed('replaced');
-  let [bytes, mode] = [read(first.after.hash), first.after.mode];
+  let [bytes, mode] = [read(first.after.hash), first.after.mode ?? undefined];
   for (const { before, after } of later) {
     if (!hasBytes(before) || !hasBytes(after)) return mixed('replaced');
     const [base, theirs] = [bytesOfSide(before, read), bytesOfSide(after, read)];

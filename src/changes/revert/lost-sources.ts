@@ -1,6 +1,7 @@
 /** A file that was moved over another leaves no rename in the record, only the same bytes in one call. */
-import type { Receipt, Side } from '../../model/receipt';
-import type { FileTrail } from '../files/net';
+import type { Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
+import type { FileTrail } from '../trails';
 
 const keyOf = ({ call }: Receipt, side: Side): string | undefined =>
   call !== null && side.kind === 'bytes' && side.size > 0 ? `${call} ${side.hash}` : undefined;

@@ -1,24 +1,22 @@
 /** What reverting one file's receipts would write. Nothing here writes. */
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { readVersion } from '../../capture/current-state';
+import { readCurrentState } from '../../capture/current-state';
 import { holdsPrivateKey } from '../../capture/secrets';
-import { isInside } from '../../model/paths';
-import type { Side } from '../../model/receipt';
-import { Refusal } from '../../model/refusal';
-import type { Outcome, Replacement } from '../../model/revert';
 import {
-  bytesIn,
+  bytesOrEmpty,
+  type FileState,
+  isIdenticalState,
   isLink,
-  isSameVersion,
-  type KnownSide,
-  sideOf,
-  type Version,
-  versionOf,
-} from '../../model/side';
-import type { FileTrail } from '../files/net';
-import type { ReadContent } from '../lines/line-counts';
-import { runsOf } from '../lines/stretches';
+  type Known,
+  type Side,
+} from '../../model/file-state';
+import { isInside } from '../../model/paths';
+import { Refusal } from '../../model/refusal';
+import type { Replacement, RevertOutcome } from '../../model/revert';
+import { type ReadContent, sideOf, stateOfSide } from '../../model/side';
+import { stretchesOf } from '../lines/stretches';
+import type { FileTrail } from '../trails';
 import { UNKNOWN_REASONS } from '../wording';
 import { isFolder, obstacleAt } from './obstacles';
 import { takeBack } from './take-back';
@@ -28,29 +26,29 @@ export interface Surroundings {
   read: ReadContent;
   maxFileBytes: number;
   /** The files that this revert removes before it comes to the one being planned. */
-  gone: ReadonlySet<string>;
+  gone: Set<string>;
 }
 
 export interface Planned {
-  outcome: Exclude<Outcome, { kind: 'refused' }>;
+  outcome: Exclude<RevertOutcome, { kind: 'refused' }>;
   /** In the order in which to write them. */
   replacements: Replacement[];
 }
 
-function known(side: Side): KnownSide {
+function known(side: Side): Known<Side> {
   if (side.kind === 'unknown')
     throw new Refusal(`its recorded contents are unknown: ${UNKNOWN_REASONS[side.reason]}`);
   return side;
 }
 
 /** Where a folder stands there is no file. Whether one can be written there is a question of its own. */
-export const foundAt = (path: string, maxFileBytes: number): Version =>
-  isFolder(path) ? { kind: 'absent' } : readVersion(path, maxFileBytes);
+export const foundAt = (path: string, maxFileBytes: number): Known<FileState> =>
+  isFolder(path) ? { kind: 'absent' } : readCurrentState(path, maxFileBytes);
 
 function lookAt(name: string, around: Surroundings): Omit<Replacement, 'written'> {
   const path = around.guard(name);
   const replaced = foundAt(path, around.maxFileBytes);
-  if (holdsPrivateKey(bytesIn(replaced)))
+  if (holdsPrivateKey(bytesOrEmpty(replaced)))
     throw new Refusal('it now holds a private key, of which no copy is kept');
   const permissions = replaced.kind === 'bytes' && !isLink(replaced) ? statSync(path).mode & 0o7777 : null;
   return { path, replaced, permissions };
@@ -58,7 +56,7 @@ function lookAt(name: string, around: Surroundings): Omit<Replacement, 'written'
 
 /** Throws a refusal with the reason if the file has to be left alone. */
 export function planFile({ path, previousPath, receipts, last }: FileTrail, around: Surroundings): Planned {
-  const version = (side: Side): Version => versionOf(known(side), around.read);
+  const stateOf = (side: Side): Known<FileState> => stateOfSide(known(side), around.read);
   // Behind an unknown side anywhere, somebody else's edit could hide.
   for (const { before, after } of receipts) [before, after].forEach(known);
   const here = lookAt(path, around);
@@ -67,8 +65,8 @@ export function planFile({ path, previousPath, receipts, last }: FileTrail, arou
     throw new Refusal('it is no longer a file');
   const isMovedBack = here.replaced.kind === 'absent' && there?.replaced.kind === 'bytes';
   const found = isMovedBack ? there : here;
-  const written = runsOf(receipts).reduceRight(
-    (now, { before, after }) => takeBack(now, version(before), version(after)),
+  const written = stretchesOf(receipts).reduceRight(
+    (now, { before, after }) => takeBack(now, stateOf(before), stateOf(after)),
     found.replaced,
   );
 
@@ -80,15 +78,15 @@ export function planFile({ path, previousPath, receipts, last }: FileTrail, arou
     const isInTheWay = isInside(here.path, there.path) || isInside(there.path, here.path);
     return planned('rename-back', isInTheWay ? [removal, copy] : [copy, removal], around);
   }
-  if (isSameVersion(found.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
-  return planned(kindOf(found.replaced, written, version(last.after)), [{ ...found, written }], around);
+  if (isIdenticalState(found.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
+  return planned(kindOf(found.replaced, written, stateOf(last.after)), [{ ...found, written }], around);
 }
 
 /** Takes a revert's own write back, as a revert takes back a session's. */
-export function planUndo(saved: Replacement, around: Surroundings): Planned {
+export function planFileUndo(saved: Replacement, around: Surroundings): Planned {
   const here = lookAt(saved.path, around);
   const written = takeBack(here.replaced, saved.replaced, saved.written);
-  if (isSameVersion(here.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
+  if (isIdenticalState(here.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
   const kind = kindOf(here.replaced, written, saved.written);
   return planned(
     kind,
@@ -98,17 +96,17 @@ export function planUndo(saved: Replacement, around: Surroundings): Planned {
 }
 
 function kindOf(
-  found: Version,
-  written: Version,
-  expected: Version,
+  found: Known<FileState>,
+  written: Known<FileState>,
+  expected: Known<FileState>,
 ): 'delete' | 'recreate' | 'restore' | 'merge' {
   if (written.kind === 'absent') return 'delete';
   if (found.kind === 'absent') return 'recreate';
-  return isSameVersion(found, expected) ? 'restore' : 'merge';
+  return isIdenticalState(found, expected) ? 'restore' : 'merge';
 }
 
 function planned(
-  kind: Extract<Outcome, { stamp: string }>['kind'],
+  kind: Extract<RevertOutcome, { stamp: string }>['kind'],
   replacements: Replacement[],
   { gone }: Surroundings,
 ): Planned {

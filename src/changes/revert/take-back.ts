@@ -1,11 +1,15 @@
 /** Takes one change out of what a file holds now, and keeps all else. */
+import { changedMode, type FileState, isIdenticalState, isLink, type Known } from '../../model/file-state';
 import { Refusal } from '../../model/refusal';
-import { changedMode, isLink, isSameVersion, type Version } from '../../model/side';
 import { BOM, isBinary } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
 
-export function takeBack(now: Version, before: Version, after: Version): Version {
-  if (isSameVersion(before, after) || isSameVersion(now, before)) return now;
+export function takeBack(
+  now: Known<FileState>,
+  before: Known<FileState>,
+  after: Known<FileState>,
+): Known<FileState> {
+  if (isIdenticalState(before, after) || isIdenticalState(now, before)) return now;
   if (now.kind === 'absent') {
     if (after.kind === 'absent') return before;
     throw new Refusal('conflict: it has been deleted since');
@@ -26,7 +30,7 @@ export function takeBack(now: Version, before: Version, after: Version): Version
   const bytes = mergeLines(restyled(after.bytes), now.bytes, restyled(before.bytes));
   if (bytes) return { kind: 'bytes', bytes, mode: changedMode(after.mode, before.mode) ?? now.mode };
   throw new Refusal(
-    [now, before, after].some((version) => isBinary(version.bytes))
+    [now, before, after].some((state) => isBinary(state.bytes))
       ? 'conflict: it has changed since, and a binary or UTF-16 file cannot be merged'
       : 'conflict: the same lines have been changed since',
   );

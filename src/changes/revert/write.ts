@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { statsAt } from '../../capture/current-state';
-import type { Version } from '../../model/side';
-import type { FileMode } from '../../protocol/extensions';
+import type { FileMode, FileState, Known } from '../../model/file-state';
+import type {} from '../../model/side';
 import { shortHash } from '../../text/short-hash';
 import { isFolder } from './obstacles';
 
@@ -33,9 +33,9 @@ function removeEmptyFolders(folder: string): void {
   rmdirSync(folder);
 }
 
-/** The path holds the old version or the whole new one, whenever the writer dies. */
-export function writeVersion(path: string, version: Version, permissions: number | null): void {
-  if (version.kind === 'absent') {
+/** The path holds the old state or the whole new one, whenever the writer dies. */
+export function writeState(path: string, state: Known<FileState>, permissions: number | null): void {
+  if (state.kind === 'absent') {
     if (statsAt(path)?.isDirectory() === false) rmSync(path);
     return;
   }
@@ -43,11 +43,11 @@ export function writeVersion(path: string, version: Version, permissions: number
   mkdirSync(dirname(path), { recursive: true });
   removeDraft(path);
   try {
-    if (version.mode === 'symlink') {
-      symlinkSync(version.bytes, draft);
+    if (state.mode === 'symlink') {
+      symlinkSync(state.bytes, draft);
     } else {
-      writeFileSync(draft, version.bytes, { flag: 'wx', flush: true, mode: permissions ?? 0o666 });
-      chmodSync(draft, withMode(permissions ?? statSync(draft).mode & 0o777, version.mode));
+      writeFileSync(draft, state.bytes, { flag: 'wx', flush: true, mode: permissions ?? 0o666 });
+      chmodSync(draft, withMode(permissions ?? statSync(draft).mode & 0o777, state.mode));
     }
     if (isFolder(path)) removeEmptyFolders(path);
     renameSync(draft, path);
@@ -57,8 +57,8 @@ export function writeVersion(path: string, version: Version, permissions: number
 }
 
 /** Only whether a file is executable is recorded. Its other bits stay as they are. */
-function withMode(permissions: number, mode: FileMode | null): number {
+function withMode(permissions: number, mode: FileMode | undefined): number {
   const isExecutable = (permissions & 0o100) !== 0;
-  if (mode === null || isExecutable === (mode === 'executable')) return permissions;
+  if (mode === undefined || isExecutable === (mode === 'executable')) return permissions;
   return isExecutable ? permissions & ~0o111 : permissions | 0o100 | ((permissions & 0o044) >> 2);
 }

@@ -4,18 +4,18 @@ import { UNKNOWN_REASONS } from '../../changes/wording';
 import { messageOf, Refusal } from '../../model/refusal';
 import type { LiveLedger } from '../live/live-ledger';
 import { inert } from '../plain-text';
-import { fromSnapshotUri } from './uri';
+import { fromEvidenceUri } from './uri';
 
 type Contents = { kind: 'bytes'; bytes: Uint8Array } | { kind: 'gone'; why: string };
 
 /** A snapshot whose bytes the ledger no longer has. */
-export interface LostSnapshot {
+export interface LostEvidence {
   uri: vscode.Uri;
   why: string;
 }
 
 /** Serves recorded bytes, undecoded. An absent side is an empty file; an unknown one is an error that says why. */
-export class SnapshotFileSystem implements vscode.FileSystemProvider {
+export class EvidenceFileSystem implements vscode.FileSystemProvider {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
 
@@ -36,8 +36,8 @@ export class SnapshotFileSystem implements vscode.FileSystemProvider {
   }
 
   /** Has the editor reload those of the open snapshots that changed, and returns those that are gone. */
-  async reread(open: readonly vscode.Uri[]): Promise<LostSnapshot[]> {
-    const lost: LostSnapshot[] = [];
+  async reread(open: readonly vscode.Uri[]): Promise<LostEvidence[]> {
+    const lost: LostEvidence[] = [];
     for (const uri of open) {
       const contents = await this.contentsOf(uri);
       const shown = this.served.get(uri.toString())?.mtime;
@@ -69,14 +69,14 @@ export class SnapshotFileSystem implements vscode.FileSystemProvider {
   }
 
   private async contentsOf(uri: vscode.Uri): Promise<Contents> {
-    const key = fromSnapshotUri(uri)?.key;
+    const key = fromEvidenceUri(uri)?.key;
     if (!key) throw vscode.FileSystemError.FileNotFound(uri);
     try {
-      const snapshot = await this.ledger.api.snapshot(key);
-      if (snapshot.kind === 'unknown') {
-        return { kind: 'gone', why: `The contents are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.` };
+      const state = await this.ledger.api.fileState(key);
+      if (state.kind === 'unknown') {
+        return { kind: 'gone', why: `The contents are unknown: ${UNKNOWN_REASONS[state.reason]}.` };
       }
-      return snapshot.kind === 'absent' ? { kind: 'bytes', bytes: new Uint8Array() } : snapshot;
+      return state.kind === 'absent' ? { kind: 'bytes', bytes: new Uint8Array() } : state;
     } catch (error) {
       if (error instanceof Refusal) return { kind: 'gone', why: error.message };
       throw vscode.FileSystemError.Unavailable(inert(messageOf(error)));

@@ -2,33 +2,33 @@ import * as vscode from 'vscode';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, logFailure } from '../notify';
-import { SnapshotFileSystem } from './file-system';
+import { EvidenceFileSystem } from './file-system';
 import { mayHold } from './multi-diff';
 import { explainUnknown } from './open';
 import { allTabs, urisOf } from './tabs';
-import { SNAPSHOT_SCHEME } from './uri';
+import { EVIDENCE_SCHEME } from './uri';
 
 export function register(host: Host, ledger: LiveLedger): void {
-  const files = new SnapshotFileSystem(ledger);
+  const files = new EvidenceFileSystem(ledger);
   host.command('explainUnknown', explainUnknown);
   host.own(
     files,
-    vscode.workspace.registerFileSystemProvider(SNAPSHOT_SCHEME, files, {
+    vscode.workspace.registerFileSystemProvider(EVIDENCE_SCHEME, files, {
       isCaseSensitive: true,
       isReadonly: new vscode.MarkdownString('This is a recorded version of the file.'),
     }),
     ledger.onDidChange(() => {
       if (ledger.state.kind !== 'ready') return;
-      rereadOpenSnapshots(files).catch((error: unknown) => logFailure(host.log, error));
+      rereadOpenEvidence(files).catch((error: unknown) => logFailure(host.log, error));
     }),
   );
 }
 
 /** The editor keeps showing a file that it fails to reload, so a tab whose bytes were erased is closed. */
-async function rereadOpenSnapshots(files: SnapshotFileSystem): Promise<void> {
+async function rereadOpenEvidence(files: EvidenceFileSystem): Promise<void> {
   const open = [...vscode.workspace.textDocuments.map(({ uri }) => uri), ...allTabs().flatMap(urisOf)];
   const distinct = new Map(open.map((uri) => [uri.toString(), uri]));
-  const lost = await files.reread([...distinct.values()].filter(({ scheme }) => scheme === SNAPSHOT_SCHEME));
+  const lost = await files.reread([...distinct.values()].filter(({ scheme }) => scheme === EVIDENCE_SCHEME));
 
   for (const tab of allTabs()) {
     const held = new Set(urisOf(tab).map(String));

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import { describeUnobserved } from '../../changes/wording';
 import type { Totals } from '../../model/changed-file';
-import type { Side } from '../../model/receipt';
+import type { Side } from '../../model/file-state';
 import { inform } from '../notify';
 import { clipped, counted, oneLine } from '../plain-text';
 import { type Comparison, uriOfSide } from './open';

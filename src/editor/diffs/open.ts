@@ -5,7 +5,7 @@ import type { SideName } from '../../model/receipt';
 import { inform } from '../notify';
 import { dotted, oneLine } from '../plain-text';
 import { remarkOf, unknownSentences } from '../wording';
-import { toSnapshotUri } from './uri';
+import { toEvidenceUri } from './uri';
 
 /** Two recorded sides of one file. */
 export interface Comparison {
@@ -57,8 +57,8 @@ export async function explainUnknown(comparison: Comparison): Promise<void> {
 
 export function uriOfSide({ path, previousPath, difference }: Comparison, side: SideName): vscode.Uri {
   return side === 'before'
-    ? toSnapshotUri(previousPath ?? path, difference.beforeKey)
-    : toSnapshotUri(path, difference.afterKey);
+    ? toEvidenceUri(previousPath ?? path, difference.beforeKey)
+    : toEvidenceUri(path, difference.afterKey);
 }
 
 function tabLabel({ path, author }: Comparison, ...notes: (string | false | null)[]): string {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { EvidenceKey } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
-import { fromSnapshotUri } from './uri';
+import { fromEvidenceUri } from './uri';
 
 export function allTabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs);
@@ -14,11 +14,11 @@ export function urisOf({ input }: vscode.Tab): vscode.Uri[] {
 }
 
 /** The snapshot that an editor's menu passed to a command, or else the one in the active editor. */
-export function shownSnapshot(target: unknown): { uri: vscode.Uri; path: string; key: EvidenceKey } {
+export function shownEvidence(target: unknown): { uri: vscode.Uri; path: string; key: EvidenceKey } {
   // In the multi-file diff, only the focused editor tells which file is meant.
   const active = activeUri() ?? vscode.window.activeTextEditor?.document.uri;
   const uri = target instanceof vscode.Uri ? target : active;
-  const snapshot = uri && fromSnapshotUri(uri);
-  if (!snapshot) throw new Refusal('Open a change from Files Changed first.');
-  return { uri, ...snapshot };
+  const evidence = uri && fromEvidenceUri(uri);
+  if (!evidence) throw new Refusal('Open a change from Files Changed first.');
+  return { uri, ...evidence };
 }

@@ -6,7 +6,7 @@ import * as vscode from 'vscode';
 import { hash } from 'node:crypto';
 import type { EvidenceKey } from '../../model/receipt';
 
-export const SNAPSHOT_SCHEME = 'agent-lineage';
+export const EVIDENCE_SCHEME = 'agent-lineage';
 
 /** An authority loses its case, which a session's id, being lower-case hexadecimal, does not mind. */
 const AUTHORITY = /^(before|after|own)\.(\d+)\.(\w+)(?:\.turn(\d+))?(\.alone)?\.(\w+)$/;
@@ -19,11 +19,11 @@ export function uriOf(scheme: string, path: string): vscode.Uri {
   return vscode.Uri.file(WINDOWS_PATH.test(path) ? path.replaceAll('\\', '/') : path).with({ scheme });
 }
 
-export function toSnapshotUri(
+export function toEvidenceUri(
   path: string,
   { session, receipt, side, turn, alone }: EvidenceKey,
 ): vscode.Uri {
-  const file = uriOf(SNAPSHOT_SCHEME, path);
+  const file = uriOf(EVIDENCE_SCHEME, path);
   const wholePath = file.authority === '' ? file.path : `//${file.authority}${file.path}`;
   const narrowing = [turn !== undefined && `turn${turn}`, alone && 'alone'].filter(Boolean);
   const authority = [side, receipt, session ?? NO_SESSION, ...narrowing, checkOf(wholePath)].join('.');
@@ -31,9 +31,9 @@ export function toSnapshotUri(
 }
 
 /** Undefined for a URI that `toSnapshotUri` did not make. */
-export function fromSnapshotUri(uri: vscode.Uri): { path: string; key: EvidenceKey } | undefined {
+export function fromEvidenceUri(uri: vscode.Uri): { path: string; key: EvidenceKey } | undefined {
   const [, side, receipt, session = NO_SESSION, turn, alone, check] = AUTHORITY.exec(uri.authority) ?? [];
-  if (uri.scheme !== SNAPSHOT_SCHEME || check !== checkOf(uri.path)) return undefined;
+  if (uri.scheme !== EVIDENCE_SCHEME || check !== checkOf(uri.path)) return undefined;
   return {
     path: vscode.Uri.file(uri.path).fsPath,
     key: {

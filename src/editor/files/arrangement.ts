@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Host } from '../host';
-import type { Scope } from '../tree/view-context';
+import type { ViewContext } from '../tree/view-context';
 
 export interface Arrangement {
   grouping: 'file' | 'turn' | 'session';
@@ -8,7 +8,7 @@ export interface Arrangement {
 }
 
 /** What the rows of Files Changed are built from. */
-export type FilesScope = Scope & Readonly<Arrangement>;
+export type FilesContext = ViewContext & Readonly<Arrangement>;
 
 const COMMANDS: Record<string, Partial<Arrangement>> = {
   groupByFile: { grouping: 'file' },

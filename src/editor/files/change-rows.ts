@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
-import type { Selection } from '../../changes/selection';
 import type { Change } from '../../model/changed-file';
-import type { Origin, UnknownChange } from '../../model/receipt';
+import type { UnknownChange } from '../../model/receipt';
+import type { Selection } from '../../model/scope';
+import type { Origin } from '../../model/session';
 import { type Comparison, openCommand } from '../diffs/open';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
 import { contextOf, type Row, type RowItem } from '../tree/row';
-import type { Scope } from '../tree/view-context';
+import type { ViewContext } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
   fullTime,
@@ -26,7 +27,7 @@ export class ChangeRow implements Row {
   readonly origins: Origin[];
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: ViewContext,
     readonly change: Change,
     readonly selection?: Selection,
   ) {
@@ -36,7 +37,7 @@ export class ChangeRow implements Row {
 
   get comparison(): Comparison {
     const { path, movedFrom, time } = this.change;
-    const author = dotted(this.action, this.origin, shortTime(time, this.scope.now));
+    const author = dotted(this.action, this.origin, shortTime(time, this.context.now));
     return { path, previousPath: movedFrom, difference: this.change, author };
   }
 
@@ -49,7 +50,7 @@ export class ChangeRow implements Row {
       change.attribution !== 'exact' && change.attribution,
       change.gitOperation && `git ${change.gitOperation}`,
       remarkOf(change),
-      shortTime(change.time, this.scope.now),
+      shortTime(change.time, this.context.now),
     );
     return {
       label,
@@ -89,7 +90,7 @@ export class UnknownChangeRow implements Row {
   readonly origins: Origin[];
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: ViewContext,
     readonly change: UnknownChange,
   ) {
     this.key = `unknown:${change.call}`;
@@ -100,7 +101,7 @@ export class UnknownChangeRow implements Row {
     const { tool, command, reason, origin, time } = this.change;
     const label = 'Unknown change';
     const by = oneLine(originTitle(origin));
-    const description = dotted(oneLine(tool), oneLine(reason), by, shortTime(time, this.scope.now));
+    const description = dotted(oneLine(tool), oneLine(reason), by, shortTime(time, this.context.now));
     return {
       label,
       description,

@@ -4,8 +4,8 @@ import { basename, isAbsolute } from 'node:path';
 import { UNKNOWN_REASONS } from '../../changes/wording';
 import type { EvidenceKey } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import { shownSnapshot } from '../diffs/tabs';
-import { toSnapshotUri } from '../diffs/uri';
+import { shownEvidence } from '../diffs/tabs';
+import { toEvidenceUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
@@ -17,15 +17,15 @@ import { FileRow } from './file-row';
 export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
   host.command('compareWithCurrent', async (target?: unknown) => {
     const { path, key } = recordedVersion(target);
-    const snapshot = await api.snapshot(key);
-    if (snapshot.kind === 'unknown') {
-      inform(`The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[snapshot.reason]}.`);
+    const state = await api.fileState(key);
+    if (state.kind === 'unknown') {
+      inform(`The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[state.reason]}.`);
       return;
     }
     const current = await existing((await Workspace.current()).asOpened(path));
     const label = `${basename(path)} (recorded ${key.side} ↔ current file)`;
     if (current)
-      await vscode.commands.executeCommand('vscode.diff', toSnapshotUri(path, key), current, label);
+      await vscode.commands.executeCommand('vscode.diff', toEvidenceUri(path, key), current, label);
   });
   host.command('openFile', async (target?: unknown) => {
     const current = await existing((await Workspace.current()).asOpened(pathOf(target)));
@@ -51,7 +51,7 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
 function recordedVersion(target: unknown): { path: string; key: EvidenceKey } {
   if (target instanceof FileRow) return { path: target.file.path, key: target.file.afterKey };
   if (target instanceof ChangeRow) return { path: target.change.path, key: target.change.afterKey };
-  const { path, key } = shownSnapshot(target);
+  const { path, key } = shownEvidence(target);
   return { path, key: key.side === 'own' ? { ...key, side: 'after' } : key };
 }
 

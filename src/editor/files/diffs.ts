@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { Refusal } from '../../model/refusal';
 import { MOST_FILES, openAll } from '../diffs/multi-diff';
 import { openComparison } from '../diffs/open';
-import { allTabs, shownSnapshot } from '../diffs/tabs';
-import { toSnapshotUri } from '../diffs/uri';
+import { allTabs, shownEvidence } from '../diffs/tabs';
+import { toEvidenceUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { selectionCommands } from '../sessions/choose';
@@ -26,11 +26,11 @@ export function registerDiffs(host: Host, ledger: LiveLedger): void {
 
   host.command('openRecorded', async (target?: unknown) => {
     if (target instanceof FileRow) return openComparison(target.recorded);
-    const { path, key, uri } = shownSnapshot(target);
+    const { path, key, uri } = shownEvidence(target);
     for (const { input, label } of allTabs()) {
       if (!(input instanceof vscode.TabInputTextDiff) || input.modified.toString() !== uri.toString())
         continue;
-      const after = toSnapshotUri(path, { session: key.session, receipt: key.receipt, side: 'after' });
+      const after = toEvidenceUri(path, { session: key.session, receipt: key.receipt, side: 'after' });
       await vscode.commands.executeCommand(
         'vscode.diff',
         input.original,

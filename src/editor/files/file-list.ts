@@ -2,20 +2,20 @@
 import * as vscode from 'vscode';
 import type { ChangedFolder, Level } from '../../changes/files/folder-tree';
 import type { FileGroup } from '../../changes/files/live-and-imported';
-import type { Selection } from '../../changes/selection';
 import type { Totals } from '../../model/changed-file';
+import type { Selection } from '../../model/scope';
 import { dotted, lines } from '../plain-text';
 import type { Paging, Row, RowItem } from '../tree/row';
 import { PAGE_SIZES } from '../tree/view-context';
 import { lineCounts, spokenLineCounts, totalsNote } from '../wording';
-import type { FilesScope } from './arrangement';
+import type { FilesContext } from './arrangement';
 import { FileRow, type SessionOwner } from './file-row';
 import { statusUri } from './status';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 export interface FileList {
-  scope: FilesScope;
+  context: FilesContext;
   owner: SessionOwner;
   group: FileGroup;
   totals: Totals;
@@ -33,24 +33,24 @@ export function withMoreFiles({ rows, total }: Page, paging: Paging): Row[] {
 }
 
 export async function filePage(list: FileList, limit: number): Promise<Page> {
-  const { scope, owner, group, totals } = list;
-  if (scope.layout === 'tree') return folderPage(list, { workspace: scope.workspace.paths ?? [] }, limit);
-  const { files } = await scope.api.filesInGroup(owner.session, group, limit, owner.part);
-  return { rows: files.map((file) => new FileRow(scope, owner, file)), total: totals.files };
+  const { context, owner, group, totals } = list;
+  if (context.layout === 'tree') return folderPage(list, { workspace: context.workspace.paths ?? [] }, limit);
+  const { files } = await context.api.filesInGroup(owner.session, group, limit, owner.narrowing);
+  return { rows: files.map((file) => new FileRow(context, owner, file)), total: totals.files };
 }
 
 async function folderPage(list: FileList, level: Level, limit: number): Promise<Page> {
-  const { scope, owner, group } = list;
-  const { folders, files, total } = await scope.api.folderContents(
+  const { context, owner, group } = list;
+  const { folders, files, total } = await context.api.folderContents(
     owner.session,
     group,
     level,
     limit,
-    owner.part,
+    owner.narrowing,
   );
   const rows = [
     ...folders.map((folder) => new FolderRow(list, folder)),
-    ...files.map((file) => new FileRow(scope, owner, file, 'folder' in level)),
+    ...files.map((file) => new FileRow(context, owner, file, 'folder' in level)),
   ];
   return { rows, total };
 }
@@ -64,10 +64,10 @@ export class FolderRow implements Row {
     private readonly list: FileList,
     private readonly folder: ChangedFolder,
   ) {
-    const { session, part } = list.owner;
+    const { session, narrowing } = list.owner;
     this.path = folder.path;
     this.key = `folder:${folder.path}`;
-    this.selection = { session, ...part, paths: [[folder.path]], imported: list.group === 'imported' };
+    this.selection = { session, ...narrowing, paths: [[folder.path]], imported: list.group === 'imported' };
   }
 
   get title(): string {

@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
-import type { Part } from '../../changes/scope';
-import type { Selection } from '../../changes/selection';
 import { describeMixed, describeOutside } from '../../changes/wording';
 import type { Change, ChangedFile } from '../../model/changed-file';
-import type { Origin } from '../../model/receipt';
+import type { Narrowing, Selection } from '../../model/scope';
+import type { Origin } from '../../model/session';
 import { type Comparison, openCommand } from '../diffs/open';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { contextOf, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/view-context';
+import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
   lineCounts,
@@ -30,7 +29,7 @@ export const WITH_OTHERS = "with others' lines";
 /** Whose files a list holds: those of a session and its descendants, or nobody's. */
 export interface Owner {
   readonly session: string | null;
-  readonly part?: Part;
+  readonly narrowing?: Narrowing;
   readonly title: string;
   /** The files are those of one git operation, and have no changes to list. */
   readonly isGit?: boolean;
@@ -61,7 +60,7 @@ export class FileRow implements Row {
   readonly origins: Origin[];
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: ViewContext,
     readonly owner: Owner,
     readonly file: ChangedFile,
     /** The row above it names its folder. */
@@ -72,9 +71,9 @@ export class FileRow implements Row {
   }
 
   get selection(): Selection | undefined {
-    const { session, part, isGit } = this.owner;
+    const { session, narrowing, isGit } = this.owner;
     const { path, imported } = this.file;
-    return session === null || isGit ? undefined : { session, ...part, paths: [[path]], imported };
+    return session === null || isGit ? undefined : { session, ...narrowing, paths: [[path]], imported };
   }
 
   get comparison(): Comparison {
@@ -87,7 +86,7 @@ export class FileRow implements Row {
 
   item(): RowItem {
     const { file } = this;
-    const { workspace } = this.scope;
+    const { workspace } = this.context;
     const { name, folder } = workspace.split(file.path);
     const status = STATUSES[file.status].word;
     const from = file.previousPath !== null && `from ${workspace.shorten(file.previousPath)}`;
@@ -134,7 +133,7 @@ export class FileRow implements Row {
 
   changes(limit?: number): Promise<Change[]> {
     const { path, imported } = this.file;
-    return this.scope.api.changes(this.owner.session, { path, imported }, limit, this.owner.part);
+    return this.context.api.changes(this.owner.session, { path, imported }, limit, this.owner.narrowing);
   }
 
   async children(paging: Paging): Promise<Row[]> {
@@ -145,7 +144,7 @@ export class FileRow implements Row {
       .slice(0, limit)
       .map(
         (change) =>
-          new ChangeRow(this.scope, change, file && { ...file, paths: undefined, receipt: change.id }),
+          new ChangeRow(this.context, change, file && { ...file, paths: undefined, receipt: change.id }),
       );
     return changes.length > limit ? [...rows, paging.moreRow('Show more changes')] : rows;
   }

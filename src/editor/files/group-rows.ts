@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Selection } from '../../changes/selection';
 import type { GitOperation } from '../../model/changed-file';
-import type { Origin } from '../../model/receipt';
+import type { Selection } from '../../model/scope';
+import type { Origin } from '../../model/session';
 import { clipped, counted, dotted, lines, oneLine } from '../plain-text';
 import { contextOf, labelled, NoteRow, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/view-context';
+import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
   fullTime,
   lineCounts,
@@ -14,7 +14,7 @@ import {
   spokenLineCounts,
   totalsNote,
 } from '../wording';
-import type { FilesScope } from './arrangement';
+import type { FilesContext } from './arrangement';
 import { COMMAND_IN_TOOLTIP, UnknownChangeRow } from './change-rows';
 import { type FileList, filePage, withMoreFiles } from './file-list';
 import { FileRow, type SessionOwner } from './file-row';
@@ -26,20 +26,24 @@ export const IMPORTED_KEY = 'imported';
 export const NO_CHANGES = new NoteRow('No recorded changes');
 
 /** What a session and its descendants changed: their own files first, then what is kept apart from those. */
-export async function changedRows(scope: FilesScope, owner: SessionOwner, paging: Paging): Promise<Row[]> {
+export async function changedRows(
+  context: FilesContext,
+  owner: SessionOwner,
+  paging: Paging,
+): Promise<Row[]> {
   const limit = paging.limit(PAGE_SIZES.files);
-  const { unknown, gitOperations, totals } = await scope.api.filesInGroup(
+  const { unknown, gitOperations, totals } = await context.api.filesInGroup(
     owner.session,
     'live',
     0,
-    owner.part,
+    owner.narrowing,
   );
-  const listOf = (group: FileList['group']): FileList => ({ scope, owner, group, totals: totals[group] });
+  const listOf = (group: FileList['group']): FileList => ({ context, owner, group, totals: totals[group] });
   const files = await filePage(listOf('live'), limit);
   const live = [
     ...files.rows,
-    ...unknown.slice(0, limit).map((change) => new UnknownChangeRow(scope, change)),
-    ...gitOperations.slice(0, limit).map((operation) => new GitOperationRow(scope, owner, operation)),
+    ...unknown.slice(0, limit).map((change) => new UnknownChangeRow(context, change)),
+    ...gitOperations.slice(0, limit).map((operation) => new GitOperationRow(context, owner, operation)),
   ];
   const rows = withMoreFiles(
     { rows: live, total: files.total + unknown.length + gitOperations.length },
@@ -58,9 +62,9 @@ class ImportedRow implements Row {
     private readonly list: FileList,
     private readonly alone: boolean,
   ) {
-    const { session, part, title } = list.owner;
+    const { session, narrowing, title } = list.owner;
     this.title = dotted('imported', title);
-    this.selection = { session, ...part, imported: true };
+    this.selection = { session, ...narrowing, imported: true };
   }
 
   item(): RowItem {
@@ -88,7 +92,7 @@ class GitOperationRow implements Row {
   readonly origins: Origin[];
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: ViewContext,
     private readonly owner: SessionOwner,
     private readonly operation: GitOperation,
   ) {
@@ -104,7 +108,7 @@ class GitOperationRow implements Row {
       dotted(by, fullTime(time)),
       command && clipped(command, COMMAND_IN_TOOLTIP),
     );
-    const description = dotted(counted(files, 'file'), by, shortTime(time, this.scope.now));
+    const description = dotted(counted(files, 'file'), by, shortTime(time, this.context.now));
     return {
       ...labelled(this.label, description, 'git-branch', tooltip),
       collapsibleState: Collapsed,
@@ -113,11 +117,11 @@ class GitOperationRow implements Row {
   }
 
   async children(paging: Paging): Promise<Row[]> {
-    const { scope, owner, operation } = this;
+    const { context, owner, operation } = this;
     const limit = paging.limit(PAGE_SIZES.files);
-    const files = await scope.api.gitOperationFiles(owner.session, operation.call, limit + 1);
+    const files = await context.api.gitOperationFiles(owner.session, operation.call, limit + 1);
     const git = { ...owner, title: dotted(this.label, owner.title), isGit: true };
-    const rows = files.slice(0, limit).map((file) => new FileRow(scope, git, file));
+    const rows = files.slice(0, limit).map((file) => new FileRow(context, git, file));
     return files.length > limit ? [...rows, paging.moreRow('Show more files')] : rows;
   }
 

@@ -1,9 +1,9 @@
 /** A session's changes under one row for each turn, or for each session that made some. */
 import * as vscode from 'vscode';
 import type { SessionGroup } from '../../changes/files/groups';
-import type { Selection } from '../../changes/selection';
-import { NO_TURN, type Totals, type TurnGroup } from '../../model/changed-file';
-import type { Origin } from '../../model/receipt';
+import type { Totals, TurnGroup } from '../../model/changed-file';
+import type { Selection } from '../../model/scope';
+import { NO_TURN, type Origin } from '../../model/session';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
 import { kindOf, sessionIcon } from '../sessions/appearance';
 import { contextOf, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
@@ -17,7 +17,7 @@ import {
   spokenLineCounts,
   totalsNote,
 } from '../wording';
-import type { FilesScope } from './arrangement';
+import type { FilesContext } from './arrangement';
 import type { SessionOwner } from './file-row';
 import { changedRows, NO_CHANGES } from './group-rows';
 
@@ -28,17 +28,21 @@ const PROMPT_IN_TOOLTIP = 1000;
 /** More sessions than this start collapsed. */
 const OPEN_SESSIONS = 6;
 
-export const sessionPartKey = (id: string): string => `by:${id}`;
+export const sessionGroupKey = (id: string): string => `by:${id}`;
 
 /** The rows under a session, in the chosen grouping. */
-export async function groupedRows(scope: FilesScope, owner: SessionOwner, paging: Paging): Promise<Row[]> {
-  if (scope.grouping === 'file') return changedRows(scope, owner, paging);
-  const parts = await (scope.grouping === 'turn' ? turnParts : sessionParts)(scope, owner);
-  if (parts.length === 0) return [NO_CHANGES];
-  return pageOf(parts, paging, PAGE_SIZES.sessions, (part) => new PartRow(scope, part));
+export async function groupedRows(
+  context: FilesContext,
+  owner: SessionOwner,
+  paging: Paging,
+): Promise<Row[]> {
+  if (context.grouping === 'file') return changedRows(context, owner, paging);
+  const groups = await (context.grouping === 'turn' ? groupsByTurn : groupsBySession)(context, owner);
+  if (groups.length === 0) return [NO_CHANGES];
+  return pageOf(groups, paging, PAGE_SIZES.sessions, (group) => new GroupingRow(context, group));
 }
 
-interface Part {
+interface Group {
   key: string;
   owner: SessionOwner;
   totals: Totals;
@@ -50,12 +54,12 @@ interface Part {
 }
 
 /** Newest first, so that the last prompt's work is in sight. */
-async function turnParts({ api, now }: FilesScope, { session }: SessionOwner): Promise<Part[]> {
+async function groupsByTurn({ api, now }: FilesContext, { session }: SessionOwner): Promise<Group[]> {
   return (await api.turnGroups(session)).toReversed().map((group, index) => {
     const { turn, prompt, startedAt, totals } = group;
     return {
       key: `turn:${turn}`,
-      owner: { session, part: { turn }, title: turnTitle(group) },
+      owner: { session, narrowing: { turn }, title: turnTitle(group) },
       totals,
       origins: [],
       icon: turn === NO_TURN ? 'circle-large-outline' : 'comment',
@@ -74,12 +78,12 @@ function turnTitle({ turn, prompt }: TurnGroup): string {
   return clipped(oneLine(prompt ?? ''), PROMPT_IN_ROW) || 'Prompt not recorded';
 }
 
-async function sessionParts({ api }: FilesScope, owner: SessionOwner): Promise<Part[]> {
+async function groupsBySession({ api }: FilesContext, owner: SessionOwner): Promise<Group[]> {
   const groups = await api.sessionGroups(owner.session);
   return groups.map((group) => {
     const { origin, session, totals } = group;
     return {
-      key: sessionPartKey(origin.id),
+      key: sessionGroupKey(origin.id),
       owner: ownerOf(group, owner),
       totals,
       origins: living([origin]),
@@ -98,28 +102,28 @@ async function sessionParts({ api }: FilesScope, owner: SessionOwner): Promise<P
 function ownerOf({ origin, session }: SessionGroup, above: SessionOwner): SessionOwner {
   const title = oneLine(originTitle(origin));
   return session
-    ? { session: session.id, part: { alone: true }, title }
-    : { session: above.session, part: { origin: origin.id }, title };
+    ? { session: session.id, narrowing: { alone: true }, title }
+    : { session: above.session, narrowing: { origin: origin.id }, title };
 }
 
-class PartRow implements Row {
+class GroupingRow implements Row {
   readonly key: string;
   readonly title: string;
   readonly origins: Origin[];
   readonly selection: Selection;
 
   constructor(
-    private readonly scope: FilesScope,
-    private readonly part: Part,
+    private readonly context: FilesContext,
+    private readonly group: Group,
   ) {
-    this.key = part.key;
-    this.title = part.owner.title;
-    this.origins = part.origins;
-    this.selection = { session: part.owner.session, ...part.owner.part };
+    this.key = group.key;
+    this.title = group.owner.title;
+    this.origins = group.origins;
+    this.selection = { session: group.owner.session, ...group.owner.narrowing };
   }
 
   item(): RowItem {
-    const { totals, note, explanation, icon, expanded } = this.part;
+    const { totals, note, explanation, icon, expanded } = this.group;
     const spoken = totalsNote(totals, spokenLineCounts);
     return {
       label: this.title,
@@ -133,6 +137,6 @@ class PartRow implements Row {
   }
 
   children(paging: Paging): Promise<Row[]> {
-    return changedRows(this.scope, this.part.owner, paging);
+    return changedRows(this.context, this.group.owner, paging);
   }
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { SessionRecord } from '../../model/receipt';
+import type { RootSummary } from '../../changes/files/files-changed';
 import { Refusal } from '../../model/refusal';
-import type { RootSummary } from '../../service/api';
+import type { SessionRecord } from '../../model/session';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { sessionKey } from '../sessions/appearance';
@@ -17,9 +17,9 @@ import { registerCurrentFile } from './current-file';
 import { registerDiffs } from './diffs';
 import { fileKey } from './file-row';
 import { IMPORTED_KEY } from './group-rows';
-import { sessionPartKey } from './grouping-rows';
+import { sessionGroupKey } from './grouping-rows';
 import { badgeOf, registerMarks } from './marks';
-import { registerSteps } from './next-change';
+import { registerNextChange } from './next-change';
 import { narrowedRows, topRows } from './root-rows';
 import { statusDecorations } from './status';
 
@@ -70,7 +70,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   async function keysBelowRoot({ id, root }: SessionRecord): Promise<string[]> {
     const { grouping, layout } = arrangement.current;
     if (id === root) return [];
-    if (grouping === 'session') return [sessionPartKey(id)];
+    if (grouping === 'session') return [sessionGroupKey(id)];
     const [first] =
       grouping === 'file' && layout === 'list' ? (await ledger.api.filesWithin(id, 1)).files : [];
     return first ? [...(first.imported ? [IMPORTED_KEY] : []), fileKey(first)] : [];
@@ -91,7 +91,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   registerDiffs(host, ledger);
   registerCurrentFile(host, ledger);
   registerMarks(host, ledger, files);
-  registerSteps(host, files);
+  registerNextChange(host, files);
   host.own(
     arrangement.onDidChange(() => files.update()),
     files.tree.onDidChangeTreeData(

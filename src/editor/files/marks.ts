@@ -15,7 +15,7 @@ export function registerMarks(host: Host, ledger: LiveLedger, { view, tree }: Le
     try {
       for (const [row, state] of ticks) {
         if (!(row instanceof FileRow) || row.owner.session === null) continue;
-        const scope = { session: row.owner.session, ...row.owner.part };
+        const scope = { session: row.owner.session, ...row.owner.narrowing };
         await ledger.api.markReviewed(scope, [row.file], state === vscode.TreeItemCheckboxState.Checked);
       }
     } catch (error) {

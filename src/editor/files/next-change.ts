@@ -15,7 +15,7 @@ const MESSAGE_MS = 3000;
 
 const isStop = (row: Row): row is Stop => row instanceof FileRow || row instanceof ChangeRow;
 
-export function registerSteps(host: Host, { tree, selection }: LedgerView): void {
+export function registerNextChange(host: Host, { tree, selection }: LedgerView): void {
   async function step(direction: Direction): Promise<void> {
     const from = (await selection.current()) ?? (await tree.getChildren())[0];
     const stop = from && (await stopAfter(tree, from, direction));

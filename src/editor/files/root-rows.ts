@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
+import type { RootSummary } from '../../changes/files/files-changed';
 import type { Totals } from '../../model/changed-file';
-import type { SessionRecord } from '../../model/receipt';
-import type { RootSummary } from '../../service/api';
+import type { SessionRecord } from '../../model/session';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
 import { ActionRow, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/view-context';
+import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
   agentOf,
   forkNote,
@@ -16,7 +16,7 @@ import {
   spokenLineCounts,
   totalsNote,
 } from '../wording';
-import type { FilesScope } from './arrangement';
+import type { FilesContext } from './arrangement';
 import { withMoreFiles } from './file-list';
 import { FileRow, type Owner } from './file-row';
 import { groupedRows } from './grouping-rows';
@@ -24,21 +24,21 @@ import { groupedRows } from './grouping-rows';
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 /** The roots, newest first, and then the changes that belong to none. */
-export async function topRows(scope: FilesScope, paging: Paging): Promise<Row[]> {
+export async function topRows(context: FilesContext, paging: Paging): Promise<Row[]> {
   const [{ roots, more }, unattributed] = await Promise.all([
-    scope.api.roots({ ...scope.filter, limit: paging.limit(PAGE_SIZES.roots) }),
-    scope.api.unattributed(scope.filter.folders, 0),
+    context.api.roots({ ...context.filter, limit: paging.limit(PAGE_SIZES.roots) }),
+    context.api.unattributed(context.filter.folders, 0),
   ]);
-  const rows: Row[] = roots.map((root, index) => new RootRow(scope, root, index === 0));
+  const rows: Row[] = roots.map((root, index) => new RootRow(context, root, index === 0));
   if (more) rows.push(paging.moreRow('Show more sessions'));
-  if (unattributed.totals.files > 0) rows.push(new UnattributedRow(scope, unattributed.totals));
+  if (unattributed.totals.files > 0) rows.push(new UnattributedRow(context, unattributed.totals));
   return rows;
 }
 
 /** One session with its descendants, and the way back. */
-export function narrowedRows(scope: FilesScope, summary: RootSummary): Row[] {
+export function narrowedRows(context: FilesContext, summary: RootSummary): Row[] {
   return [
-    new NarrowedRow(scope, summary, true),
+    new NarrowedRow(context, summary, true),
     new ActionRow('widen', 'clear-all', {
       title: 'Show All Sessions',
       command: 'agentLineage.clearNarrowing',
@@ -50,7 +50,7 @@ class RootRow implements Row {
   readonly origins: SessionRecord[];
 
   constructor(
-    private readonly scope: FilesScope,
+    private readonly context: FilesContext,
     readonly summary: RootSummary,
     private readonly expanded: boolean,
   ) {
@@ -66,7 +66,7 @@ class RootRow implements Row {
     const title = oneLine(session.title);
     const agent = session.edge === 'task_spawn' ? 'subagent' : agentOf(session);
     const fork = forkNote(session, forkOf);
-    const notes = dotted(modeNote(session, this.scope.now), fork, session.archived && 'archived');
+    const notes = dotted(modeNote(session, this.context.now), fork, session.archived && 'archived');
     return {
       label: title,
       description: dotted(agent, totalsNote(totals, lineCounts), notes),
@@ -87,7 +87,7 @@ class RootRow implements Row {
 
   children(paging: Paging): Promise<Row[]> {
     const { id, title } = this.summary.session;
-    return groupedRows(this.scope, { session: id, title }, paging);
+    return groupedRows(this.context, { session: id, title }, paging);
   }
 }
 
@@ -103,7 +103,7 @@ class UnattributedRow implements Row {
   private readonly owner: Owner = { session: null, title: 'Unattributed' };
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: ViewContext,
     private readonly totals: Totals,
   ) {}
 
@@ -122,12 +122,12 @@ class UnattributedRow implements Row {
   }
 
   async children(paging: Paging): Promise<Row[]> {
-    const { scope, owner } = this;
-    const { files, totals } = await scope.api.unattributed(
-      scope.filter.folders,
+    const { context, owner } = this;
+    const { files, totals } = await context.api.unattributed(
+      context.filter.folders,
       paging.limit(PAGE_SIZES.files),
     );
-    const rows = files.map((file) => new FileRow(scope, owner, file));
+    const rows = files.map((file) => new FileRow(context, owner, file));
     return withMoreFiles({ rows, total: totals.files }, paging);
   }
 }

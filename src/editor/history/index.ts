@@ -1,5 +1,6 @@
+import type { HistoryImport } from '../../history/import-transcript';
+import type { PastSessions } from '../../history/past-sessions';
 import { Refusal } from '../../model/refusal';
-import type { HistoryImport, PastSessions } from '../../service/history';
 import { describeHistory } from '../../service/import-wording';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';

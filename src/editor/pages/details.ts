@@ -1,4 +1,4 @@
-import type { CallRecord, SessionRecord, TurnRecord } from '../../model/receipt';
+import type { CallRecord, SessionRecord, TurnRecord } from '../../model/session';
 import type { LiveLedger } from '../live/live-ledger';
 import { counted, dotted } from '../plain-text';
 import { kindOf } from '../sessions/appearance';

@@ -1,5 +1,5 @@
 /** What the Why page and the details page both show. */
-import type { CallRecord, Origin } from '../../model/receipt';
+import type { CallRecord, Origin } from '../../model/session';
 import { clipped, dotted } from '../plain-text';
 import { originTitle } from '../wording';
 import { type Html, html, link } from './html';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { EvidenceKey } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
-import { fromSnapshotUri } from '../diffs/uri';
+import { fromEvidenceUri } from '../diffs/uri';
 import { ChangeRow } from '../files/change-rows';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
@@ -33,7 +33,7 @@ async function changeBehind(target: unknown): Promise<EvidenceKey | undefined> {
   if (target instanceof ChangeRow) return target.change.afterKey;
   if (target instanceof FileRow) return pickChange(target);
   const uri = target instanceof vscode.Uri ? target : activeUri();
-  const key = uri && fromSnapshotUri(uri)?.key;
+  const key = uri && fromEvidenceUri(uri)?.key;
   if (!key) throw new Refusal('Open a change from Files Changed first.');
   return key;
 }

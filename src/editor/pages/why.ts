@@ -1,4 +1,5 @@
-import type { Cause, EvidenceKey, Receipt } from '../../model/receipt';
+import type { Cause } from '../../ledger/query/causes';
+import type { EvidenceKey, Receipt } from '../../model/receipt';
 import type { LiveLedger } from '../live/live-ledger';
 import { membersOf, phaseOf, subjectOf } from '../sessions/plan-wording';
 import { ATTRIBUTIONS, fullTime, OPERATIONS } from '../wording';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import type { AuthoredChange, Blame } from '../../changes/file-history';
 import { Refusal } from '../../model/refusal';
-import { toSnapshotUri } from '../diffs/uri';
+import { toEvidenceUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
@@ -73,7 +73,7 @@ async function showAuthor(place: string, change: AuthoredChange): Promise<void> 
       label: change.prompt === null ? 'No prompt is recorded' : inert(`"${oneLine(change.prompt)}"`),
       detail: 'Why did this change?',
       iconPath: new vscode.ThemeIcon('comment'),
-      act: run('why', toSnapshotUri(change.path, change.afterKey)),
+      act: run('why', toEvidenceUri(change.path, change.afterKey)),
     },
     {
       label: inert(sessionOf(change)),

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
-import { fromSnapshotUri } from '../diffs/uri';
+import { fromEvidenceUri } from '../diffs/uri';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
@@ -47,7 +47,7 @@ export function registerFileHistory(host: Host, ledger: LiveLedger): void {
 function pathBehind(target: unknown): string {
   if (target instanceof FileRow) return target.file.path;
   const uri = target instanceof vscode.Uri ? target : activeUri();
-  const path = uri?.scheme === 'file' ? uri.fsPath : uri && fromSnapshotUri(uri)?.path;
+  const path = uri?.scheme === 'file' ? uri.fsPath : uri && fromEvidenceUri(uri)?.path;
   if (path === undefined) throw new Refusal('Open a file first.');
   return path;
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Selection } from '../../changes/selection';
+import type { Selection } from '../../model/scope';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { oneLine } from '../plain-text';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { RootSummary } from '../../service/api';
+import type { RootSummary } from '../../changes/files/files-changed';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { clipped, counted, dotted, inert, lines, oneLine } from '../plain-text';

@@ -1,5 +1,5 @@
 /** What a session's rows have in common in both views. */
-import type { SessionRecord } from '../../model/receipt';
+import type { SessionRecord } from '../../model/session';
 import { dotted } from '../plain-text';
 import { contextOf } from '../tree/row';
 import { agentOf } from '../wording';

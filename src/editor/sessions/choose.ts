@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Selection } from '../../changes/selection';
-import type { SessionRecord } from '../../model/receipt';
+import type { Selection } from '../../model/scope';
+import type { SessionRecord } from '../../model/session';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { SessionRecord } from '../../model/receipt';
+import type { SessionRecord } from '../../model/session';
 import { formatBytes } from '../../text/quantities';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';

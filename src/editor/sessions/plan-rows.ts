@@ -3,7 +3,7 @@ import type { TaskSummary } from '../../changes/tasks';
 import type { Plans } from '../../service/sessions';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { labelled, pageOf, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/view-context';
+import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import { fullTime, shortTime } from '../wording';
 import { membersOf, phaseOf, subjectOf } from './plan-wording';
 
@@ -13,7 +13,7 @@ const CHANGES_IN_TOOLTIP = 10;
 const isDone = ({ standing, status }: TaskSummary): boolean =>
   standing === 'applied' && (status === 'completed' || status === 'done');
 
-export function planRows(scope: Scope, { tasks, workspace }: Plans): Row[] {
+export function planRows(context: ViewContext, { tasks, workspace }: Plans): Row[] {
   // A proposal that has its result is shown by that result.
   const moves = workspace.filter(({ answered }) => !answered);
   const applied = moves.filter(({ phase }) => phase === 'applied').length;
@@ -35,7 +35,7 @@ export function planRows(scope: Scope, { tasks, workspace }: Plans): Row[] {
         'Changes of the folders that the session works in.',
       ),
       moves,
-      (move) => moveRow(scope, move),
+      (move) => moveRow(context, move),
     ),
   ];
 }
@@ -86,7 +86,7 @@ function taskRow(task: TaskSummary): Row {
   return { key: `task:${task.id}`, item: () => item };
 }
 
-function moveRow({ workspace, now }: Scope, move: Plans['workspace'][number]): Row {
+function moveRow({ workspace, now }: ViewContext, move: Plans['workspace'][number]): Row {
   const { change, reason } = move.workspace;
   const folders = [...(change.cwd === undefined ? [] : [change.cwd]), ...(change.workspaceRoots ?? [])];
   const target = [...new Set(folders)].map((folder) => workspace.shorten(folder) || '.').join(', ');

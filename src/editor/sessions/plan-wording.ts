@@ -1,5 +1,5 @@
 /** Task and workspace changes in words. Values and statuses stay the agent's own. */
-import type { ContextChange } from '../../model/receipt';
+import type { ContextChange } from '../../ledger/query/activity';
 import type { Workspace } from '../../protocol/events';
 import { clipped } from '../plain-text';
 

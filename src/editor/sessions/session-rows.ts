@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { SessionNode } from '../../service/sessions';
 import { counted, dotted, lines, oneLine } from '../plain-text';
 import { labelled, NoteRow, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
-import { PAGE_SIZES, type Scope } from '../tree/view-context';
+import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import { forkNote, fullTime, modeSentence, shortTime } from '../wording';
 import { kindOf, sessionContext, sessionIcon, sessionKey } from './appearance';
 import { planRows } from './plan-rows';
@@ -12,14 +12,14 @@ const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 /** One root's sessions, by the id of their parent. */
 type Lineage = ReadonlyMap<string | null, SessionNode[]>;
 
-export async function topRows(scope: Scope, paging: Paging): Promise<Row[]> {
-  const { lineages, more } = await scope.api.lineages({
-    ...scope.filter,
+export async function topRows(context: ViewContext, paging: Paging): Promise<Row[]> {
+  const { lineages, more } = await context.api.lineages({
+    ...context.filter,
     limit: paging.limit(PAGE_SIZES.roots),
   });
   const rows: Row[] = lineages.flatMap((sessions, index) => {
     const lineage = Map.groupBy(sessions, ({ parent }) => parent);
-    return (lineage.get(null) ?? []).map((root) => new SessionRow(scope, lineage, root, index === 0));
+    return (lineage.get(null) ?? []).map((root) => new SessionRow(context, lineage, root, index === 0));
   });
   return more ? [...rows, paging.moreRow('Show more sessions')] : rows;
 }
@@ -29,7 +29,7 @@ class SessionRow implements Row {
   readonly origins: SessionNode[];
 
   constructor(
-    private readonly scope: Scope,
+    private readonly context: ViewContext,
     private readonly lineage: Lineage,
     private readonly session: SessionNode,
     private readonly expanded: boolean,
@@ -71,12 +71,12 @@ class SessionRow implements Row {
   }
 
   async children(paging: Paging): Promise<Row[]> {
-    const { scope, lineage, session } = this;
-    const rowOf = (child: SessionNode): Row => new SessionRow(scope, lineage, child, true);
+    const { context, lineage, session } = this;
+    const rowOf = (child: SessionNode): Row => new SessionRow(context, lineage, child, true);
     return [
       ...this.provenance(),
       ...pageOf(lineage.get(session.id) ?? [], paging, PAGE_SIZES.sessions, rowOf),
-      ...(session.hasPlans ? planRows(scope, await scope.api.plans(session.id)) : []),
+      ...(session.hasPlans ? planRows(context, await context.api.plans(session.id)) : []),
     ];
   }
 
@@ -87,7 +87,7 @@ class SessionRow implements Row {
     const caveat = parent === null ? modeSentence(this.session) : null;
     if (caveat !== null) {
       const missing =
-        epochStart === null ? 'Earlier work' : `Work before ${shortTime(epochStart, this.scope.now)}`;
+        epochStart === null ? 'Earlier work' : `Work before ${shortTime(epochStart, this.context.now)}`;
       rows.push(new NoteRow(`${missing} may be missing`, 'info', caveat));
     }
     if (forkedFrom !== null) rows.push(new LinkRow('fork', forkedFrom, forkOf));

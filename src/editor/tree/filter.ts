@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { RootFilter } from '../../model/receipt';
+import type { RootFilter } from '../../model/session';
 import type { Host } from '../host';
 import { dotted } from '../plain-text';
 import type { Workspace } from '../workspace';

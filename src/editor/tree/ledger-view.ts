@@ -8,7 +8,7 @@ import type { ViewFilter } from './filter';
 import { ActionRow, type Paging, type Row } from './row';
 import { RowSelection } from './row-selection';
 import { RowTree } from './row-tree';
-import type { Scope } from './view-context';
+import type { ViewContext } from './view-context';
 
 // Welcome content is fixed in package.json, so a failure is a message with these rows under it.
 const AFTER_FAILURE = [
@@ -28,7 +28,7 @@ export interface ViewContents {
   name: string;
   /** For the view's title, beside the filters. */
   note?(): string | false;
-  topRows(scope: Scope, paging: Paging): Promise<Row[]>;
+  topRows(context: ViewContext, paging: Paging): Promise<Row[]>;
   /** The view above it says why the ledger cannot be read, so this one only says that. */
   briefOnFailure?: boolean;
 }
@@ -52,8 +52,8 @@ export function createLedgerView(
       if (ledger.state.kind === 'opening') await ledger.sync();
       if (ledger.state.kind !== 'ready') return AFTER_FAILURE;
       const workspace = await Workspace.current();
-      const scope = { api: ledger.api, workspace, filter: filter.rootsOf(workspace), now: new Date() };
-      return contents.topRows(scope, paging);
+      const context = { api: ledger.api, workspace, filter: filter.rootsOf(workspace), now: new Date() };
+      return contents.topRows(context, paging);
     },
     `${viewId}.showMore`,
     (error) => logFailure(host.log, error),

@@ -1,5 +1,5 @@
-import type { SessionRecord } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
+import type { SessionRecord } from '../../model/session';
 import type { ViewFilter } from './filter';
 import type { LedgerView } from './ledger-view';
 

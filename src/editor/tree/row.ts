@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Selection } from '../../changes/selection';
-import type { Origin } from '../../model/receipt';
+import type { Selection } from '../../model/scope';
+import type { Origin } from '../../model/session';
 import { dotted } from '../plain-text';
 
 /** How a row looks. Its id comes from the tree. */

@@ -1,9 +1,9 @@
-import type { RootFilter } from '../../model/receipt';
+import type { RootFilter } from '../../model/session';
 import type { LiveLedger } from '../live/live-ledger';
 import type { Workspace } from '../workspace';
 
 /** What the rows of one refresh read from, and are worded against. */
-export interface Scope {
+export interface ViewContext {
   readonly api: LiveLedger['api'];
   readonly workspace: Workspace;
   readonly filter: Omit<RootFilter, 'limit'>;

@@ -3,10 +3,10 @@ import { TASK_TOOLS, taskChanged } from '../../agents/claude-code/tasks';
 import { callStarted } from '../../agents/claude-code/tools';
 import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
 import type { Call } from '../../agents/kit/signal';
+import type { Ending, OpenCall, Reporter } from '../../model/open-call';
 import type { AhpEvent } from '../../protocol/events';
 import { filesChanged, toolAfter, toolBefore } from '../../recorder/events/call-events';
 import { taskEvent } from '../../recorder/events/context-events';
-import type { Ending, OpenCall, Origin } from '../../store/open-calls';
 import type { KnownFiles } from './known-files';
 import { type ContentRules, provenChange } from './proof';
 import { textsOf } from './rows';
@@ -15,7 +15,7 @@ const UNFOLLOWED = "It comes from Claude Code's history, which does not say what
 const UNFINISHED = "It comes from Claude Code's history, which does not say whether the edit was made.";
 
 export interface ToolUse {
-  origin: Origin;
+  reporter: Reporter;
   /** The `tool_use` block. */
   block: Fields;
   time: number;
@@ -35,7 +35,7 @@ export function callEvents(
   files: KnownFiles,
   rules: ContentRules,
 ): AhpEvent[] {
-  const { origin, block } = use;
+  const { reporter, block } = use;
   const answer = textsOf(result?.block.content).join('\n');
   // Its input was refused before it could run, and the hook is not told of such a call either.
   if (answer.startsWith('<tool_use_error>') && result?.block.is_error === true) return [];
@@ -46,7 +46,7 @@ export function callEvents(
   const time = Math.max(use.time, result?.time ?? use.time);
   const ended = new Date(time);
   const payload = {
-    cwd: origin.session.cwd,
+    cwd: reporter.session.cwd,
     tool_name: block.name,
     tool_use_id: block.id,
     tool_input: input,
@@ -55,7 +55,7 @@ export function callEvents(
   if (TASK_TOOLS.includes(String(block.name))) {
     const changes = ending === 'ok' && result?.row.toolUseResult !== undefined ? taskChanged(payload) : [];
     return changes.flatMap((each) =>
-      each.type === 'task' ? taskEvent(each, origin, ended.toISOString()) : [],
+      each.type === 'task' ? taskEvent(each, reporter, ended.toISOString()) : [],
     );
   }
   if (block.name === 'Read') files.noteRead(String(input.file_path), fieldsOf(response.file));
@@ -70,7 +70,7 @@ export function callEvents(
         )
       : [];
   const past: OpenCall = {
-    origin,
+    reporter,
     id: call.id,
     tool: call.tool,
     kind: call.kind,

@@ -1,10 +1,10 @@
 /** Follows the rows of one session or subagent, and gives each turn and call as events. */
 import { type Fields, fieldsOf, requiredText, textOf } from '../../agents/kit/payload';
 import type { Report } from '../../agents/kit/signal';
+import type { Reporter } from '../../model/open-call';
 import { Refusal } from '../../model/refusal';
 import type { AhpEvent } from '../../protocol/events';
 import { sessionEvent } from '../../recorder/events/session-events';
-import type { Origin } from '../../store/open-calls';
 import { callEvents, type ToolUse } from './calls';
 import type { KnownFiles } from './known-files';
 import { userTextOf } from './prompts';
@@ -12,7 +12,7 @@ import type { ContentRules } from './proof';
 import { blocksOf, isMessage, timeOf } from './rows';
 
 /** Events that stand or fall together. They have the ids that the hook gives them, so the first tells if they are known. */
-export type Step = AhpEvent[];
+export type EventGroup = AhpEvent[];
 
 interface Turn {
   id: string;
@@ -37,7 +37,7 @@ export class Conversation {
   }
 
   /** Throws a `Refusal` for a row that lacks what it needs. */
-  *read(row: Fields): Generator<Step> {
+  *read(row: Fields): Generator<EventGroup> {
     if (!isMessage(row)) {
       this.noteFiles(row);
       return;
@@ -54,9 +54,9 @@ export class Conversation {
   }
 
   /** An unanswered call of the last turn may still be running, and is left for a later import. */
-  *finish(): Generator<Step> {
+  *finish(): Generator<EventGroup> {
     for (const use of this.unanswered.values()) {
-      if (use.origin.turn !== this.turn?.id) yield callEvents(use, undefined, this.files, this.rules);
+      if (use.reporter.turn !== this.turn?.id) yield callEvents(use, undefined, this.files, this.rules);
     }
     yield* this.endTurn();
   }
@@ -69,7 +69,7 @@ export class Conversation {
       this.files.noteBackups(row, this.who.session.cwd ?? '');
   }
 
-  private *readUser(row: Fields): Generator<Step> {
+  private *readUser(row: Fields): Generator<EventGroup> {
     const results = blocksOf(fieldsOf(row.message).content).filter(({ type }) => type === 'tool_result');
     for (const block of results) {
       const id = String(block.tool_use_id);
@@ -91,7 +91,7 @@ export class Conversation {
     if (said.kind === 'prompt') yield* this.startTurn(turnIdOf(row), said.text, this.time);
   }
 
-  private *readAssistant(row: Fields): Generator<Step> {
+  private *readAssistant(row: Fields): Generator<EventGroup> {
     const message = fieldsOf(row.message);
     if (row.isApiErrorMessage === true) this.markEnd('failed');
     if (message.model === '<synthetic>') return;
@@ -102,11 +102,11 @@ export class Conversation {
     this.markEnd(message.stop_reason === 'end_turn' ? 'completed' : undefined);
     for (const block of blocksOf(message.content)) {
       if (block.type !== 'tool_use' || block.id === this.spawnCall) continue;
-      this.unanswered.set(requiredText(block, 'id'), { origin: this.origin(), block, time: this.time });
+      this.unanswered.set(requiredText(block, 'id'), { reporter: this.reporter(), block, time: this.time });
     }
   }
 
-  private *startTurn(id: string, prompt: string | undefined, time: number): Generator<Step> {
+  private *startTurn(id: string, prompt: string | undefined, time: number): Generator<EventGroup> {
     if (id === this.turn?.id) return;
     yield* this.endTurn();
     this.turn = { id };
@@ -117,16 +117,16 @@ export class Conversation {
     if (this.turn) this.turn.end = outcome && { outcome, time: this.time };
   }
 
-  private *endTurn(): Generator<Step> {
+  private *endTurn(): Generator<EventGroup> {
     const end = this.turn?.end;
     if (end) yield [this.event({ type: 'turn-end', outcome: end.outcome }, end.time)];
   }
 
   private event(signal: Parameters<typeof sessionEvent>[0], time: number): AhpEvent {
-    return sessionEvent(signal, { ...this.who, signals: [] }, this.origin(), new Date(time).toISOString());
+    return sessionEvent(signal, { ...this.who, signals: [] }, this.reporter(), new Date(time).toISOString());
   }
 
-  private origin(): Origin {
+  private reporter(): Reporter {
     const { id, agent } = this.who.session;
     return { source: this.who.source, session: { id, agent, cwd: this.cwd }, turn: this.turn?.id };
   }

@@ -7,7 +7,7 @@ import { messageOf } from '../../model/refusal';
 import type { AhpEvent } from '../../protocol/events';
 import { sessionEvent } from '../../recorder/events/session-events';
 import type { Settings } from '../../store/settings';
-import { Conversation, type Step } from './conversation';
+import { Conversation, type EventGroup } from './conversation';
 import { KnownFiles } from './known-files';
 import type { Transcript } from './locate';
 import { outlineOf } from './outline';
@@ -15,14 +15,14 @@ import { isMessage, readRows, timeOf, type TranscriptFile } from './rows';
 
 export const SOURCE = SOURCES.claudeCode;
 
-export type Finding = { file: string; line: number | null } & (
-  | { kind: 'step'; events: Step }
+export type HistoryItem = { file: string; line: number | null } & (
+  | { kind: 'step'; events: EventGroup }
   /** The session's title and origin. It comes last, and must not by itself make a session. */
   | { kind: 'labels'; event: AhpEvent }
   | { kind: 'fault'; message: string }
 );
 
-export async function* readHistory(transcript: Transcript, settings: Settings): AsyncGenerator<Finding> {
+export async function* readHistory(transcript: Transcript, settings: Settings): AsyncGenerator<HistoryItem> {
   const { facts, copiedLines, own } = await outlineOf(transcript);
   const { maxFileBytes, secretPatterns } = settings;
   const session = { id: transcript.session, cwd: own?.cwd };
@@ -75,9 +75,9 @@ async function* findingsOf(
   source: TranscriptFile,
   conversation: Conversation,
   isOwn: (row: Fields, line: number) => boolean,
-): AsyncGenerator<Finding> {
+): AsyncGenerator<HistoryItem> {
   const file = source.path;
-  function* attempt(steps: Iterable<Step>, line: number | null): Generator<Finding> {
+  function* attempt(steps: Iterable<EventGroup>, line: number | null): Generator<HistoryItem> {
     try {
       for (const events of steps) if (events.length > 0) yield { kind: 'step', events, file, line };
     } catch (error) {

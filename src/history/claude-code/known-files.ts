@@ -1,8 +1,8 @@
 /** The last bytes that a transcript tells of each file, and whether they can still be relied on. */
 import { basename, join, resolve } from 'node:path';
 import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
-import { takeSnapshot } from '../../capture/read-file';
-import type { UnknownReason } from '../../protocol/extensions';
+import { readFileState } from '../../capture/read-file';
+import type { UnknownReason } from '../../model/file-state';
 import { type TextFile, textFileOf } from './edit-text';
 import { timeOf } from './rows';
 
@@ -11,17 +11,17 @@ const HELD_BYTES = 64 * 1024 * 1024;
 /** Nothing else in a transcript may choose a file for us to read. */
 const BACKUP_NAME = /^\w+@v\d+$/;
 
-export type FileState =
+export type TranscriptFile =
   { kind: 'text'; file: TextFile } | { kind: 'absent' } | { kind: 'unknown'; reason: UnknownReason };
 
-export const NOT_REPORTED: FileState = { kind: 'unknown', reason: 'not-reported' };
+export const NOT_REPORTED: TranscriptFile = { kind: 'unknown', reason: 'not-reported' };
 
-export function stateOf(bytes: Buffer | undefined): FileState {
+export function stateOf(bytes: Buffer | undefined): TranscriptFile {
   const file = bytes && textFileOf(bytes);
   return file ? { kind: 'text', file } : NOT_REPORTED;
 }
 
-type Sighting = { time: number } & (
+type Mention = { time: number } & (
   | { kind: 'backup'; name: string | null }
   /** Claude Code watches a file that it wrote, and notes it when something else changes it. */
   | { kind: 'written'; bytes: Buffer | undefined; watched: boolean }
@@ -30,7 +30,7 @@ type Sighting = { time: number } & (
 export class KnownFiles {
   /** The files that have held a private key. */
   readonly keys = new Set<string>();
-  private readonly sightings = new Map<string, Sighting>();
+  private readonly mentions = new Map<string, Mention>();
   private held = 0;
   /** Files may have changed unnoticed up to these times: any file, or any that is not watched. */
   private lastBreak = -Infinity;
@@ -55,30 +55,29 @@ export class KnownFiles {
       const path = folder === undefined ? resolve(project, tracked) : resolve(folder, basename(tracked));
       const time = Math.max(timeOf(backupTime) ?? -Infinity, timeOf(snapshot.timestamp) ?? -Infinity);
       // A snapshot is written again later in its turn, and then says nothing new.
-      if (time > (this.sightings.get(path)?.time ?? -Infinity))
-        this.set(path, { kind: 'backup', name, time });
+      if (time > (this.mentions.get(path)?.time ?? -Infinity)) this.set(path, { kind: 'backup', name, time });
     }
   }
 
-  noteWrite(path: string, after: FileState, time: number): void {
+  noteWrite(path: string, after: TranscriptFile, time: number): void {
     const bytes =
       after.kind === 'text' && after.file.bytes.length <= this.maxBytes ? after.file.bytes : undefined;
     this.set(path, { kind: 'written', bytes, watched: true, time });
-    for (const [oldest, sighting] of this.sightings) {
+    for (const [oldest, mention] of this.mentions) {
       if (this.held <= HELD_BYTES) break;
-      if (sighting.kind !== 'written' || !sighting.bytes) continue;
-      this.held -= sighting.bytes.length;
-      this.sightings.set(oldest, { ...sighting, bytes: undefined });
+      if (mention.kind !== 'written' || !mention.bytes) continue;
+      this.held -= mention.bytes.length;
+      this.mentions.set(oldest, { ...mention, bytes: undefined });
     }
   }
 
   /** A Read starts the watch anew, so a change just before it shows only in the lines that it returns. */
   noteRead(path: string, { content, totalLines }: Fields): void {
-    const sighting = this.sightings.get(path);
-    if (sighting?.kind !== 'written' || !sighting.bytes) return;
-    const text = textFileOf(sighting.bytes)?.text ?? '';
-    sighting.watched &&=
-      sighting.time > this.lastCommand &&
+    const mention = this.mentions.get(path);
+    if (mention?.kind !== 'written' || !mention.bytes) return;
+    const text = textFileOf(mention.bytes)?.text ?? '';
+    mention.watched &&=
+      mention.time > this.lastCommand &&
       typeof content === 'string' &&
       text.includes(content) &&
       totalLines === text.split('\n').length;
@@ -100,31 +99,31 @@ export class KnownFiles {
   }
 
   /** The last state of the file before `time`. Unless it is `current`, it needs other proof. */
-  recall(path: string, time: number): { state: FileState; current: boolean } {
-    const sighting = this.sightings.get(path);
-    if (!sighting || sighting.time > time) return { state: NOT_REPORTED, current: false };
-    const isUnbroken = sighting.time > this.lastBreak;
-    return sighting.kind === 'written'
-      ? { state: stateOf(sighting.bytes), current: isUnbroken && sighting.watched }
-      : { state: this.readBackup(sighting.name), current: isUnbroken && sighting.time > this.lastCommand };
+  recall(path: string, time: number): { state: TranscriptFile; current: boolean } {
+    const mention = this.mentions.get(path);
+    if (!mention || mention.time > time) return { state: NOT_REPORTED, current: false };
+    const isUnbroken = mention.time > this.lastBreak;
+    return mention.kind === 'written'
+      ? { state: stateOf(mention.bytes), current: isUnbroken && mention.watched }
+      : { state: this.readBackup(mention.name), current: isUnbroken && mention.time > this.lastCommand };
   }
 
-  private readBackup(name: string | null): FileState {
+  private readBackup(name: string | null): TranscriptFile {
     if (name === null) return { kind: 'absent' };
-    const { side } = takeSnapshot(join(this.backups, name), this.maxBytes);
-    if (side.kind === 'bytes') return stateOf(Buffer.from(side.base64, 'base64'));
+    const side = readFileState(join(this.backups, name), this.maxBytes);
+    if (side.kind === 'bytes') return stateOf(side.bytes);
     return side.kind === 'unknown' && side.reason !== 'unreadable'
       ? { kind: 'unknown', reason: side.reason }
       : NOT_REPORTED;
   }
 
   /** Keeps the map in order of last use. */
-  private set(path: string, sighting: Sighting): void {
-    this.held += sizeOf(sighting) - sizeOf(this.sightings.get(path));
-    this.sightings.delete(path);
-    this.sightings.set(path, sighting);
+  private set(path: string, mention: Mention): void {
+    this.held += sizeOf(mention) - sizeOf(this.mentions.get(path));
+    this.mentions.delete(path);
+    this.mentions.set(path, mention);
   }
 }
 
-const sizeOf = (sighting: Sighting | undefined): number =>
-  sighting?.kind === 'written' ? (sighting.bytes?.length ?? 0) : 0;
+const sizeOf = (mention: Mention | undefined): number =>
+  mention?.kind === 'written' ? (mention.bytes?.length ?? 0) : 0;

@@ -2,9 +2,9 @@
 import type { Fields } from '../../agents/kit/payload';
 import { holdsPrivateKey } from '../../capture/secrets';
 import type { FoundChange } from '../../capture/watch-paths';
-import type { CapturedSide } from '../../protocol/extensions';
+import type { FileState } from '../../model/file-state';
 import { BOM, editedText, savedLike, unambiguousFile } from './edit-text';
-import { type FileState, type KnownFiles, NOT_REPORTED, stateOf } from './known-files';
+import { type KnownFiles, NOT_REPORTED, stateOf, type TranscriptFile } from './known-files';
 
 export interface PastEdit {
   tool: string;
@@ -38,19 +38,19 @@ export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRu
   // A key with its header cut off is still a key, on the other side of this edit and in later ones.
   const isKey = [before, after].some(holdsKey) || holdsPrivateKey(Buffer.from(originalOf(edit) ?? ''));
   if (isKey) files.keys.add(path);
-  const side = (state: FileState): CapturedSide => {
+  const side = (state: TranscriptFile): FileState => {
     if (state.kind === 'absent') return state;
     if (isKey) return EXCLUDED;
     if (state.kind === 'unknown') return state;
     const { bytes } = state.file;
     return bytes.length > rules.maxFileBytes
       ? { kind: 'unknown', reason: 'too-large' }
-      : { kind: 'bytes', base64: bytes.toString('base64') };
+      : { kind: 'bytes', bytes };
   };
   return [{ path, before: side(before), after: side(after) }];
 }
 
-const holdsKey = (state: FileState): boolean =>
+const holdsKey = (state: TranscriptFile): boolean =>
   state.kind === 'text'
     ? holdsPrivateKey(state.file.bytes)
     : state.kind === 'unknown' && state.reason === 'excluded';
@@ -64,7 +64,7 @@ const originalOf = ({ result }: PastEdit): string | undefined =>
 const isCreation = ({ tool, result, answer }: PastEdit): boolean =>
   tool === 'Write' && (result.type === 'create' || answer.startsWith('File created successfully'));
 
-function stateBefore(edit: PastEdit, files: KnownFiles): FileState {
+function stateBefore(edit: PastEdit, files: KnownFiles): TranscriptFile {
   if (isCreation(edit)) return { kind: 'absent' };
   const { state, current } = files.recall(edit.path, edit.time);
   const original = originalOf(edit);
@@ -79,7 +79,7 @@ function stateBefore(edit: PastEdit, files: KnownFiles): FileState {
   return state.kind === 'unknown' ? state : NOT_REPORTED;
 }
 
-function stateAfter(edit: PastEdit, before: FileState): FileState {
+function stateAfter(edit: PastEdit, before: TranscriptFile): TranscriptFile {
   const { tool, input, result } = edit;
   if (tool === 'Write') return written(edit, before);
   const filling = input.old_string === '' ? stringOf(result.newString ?? input.new_string) : undefined;
@@ -90,7 +90,7 @@ function stateAfter(edit: PastEdit, before: FileState): FileState {
 }
 
 /** Write takes its line endings from its content, but keeps the file's encoding and byte order mark. */
-function written({ input, result }: PastEdit, before: FileState): FileState {
+function written({ input, result }: PastEdit, before: TranscriptFile): TranscriptFile {
   const reported = stringOf(result.content);
   const content = reported ?? stringOf(input.content);
   if (content === undefined) return NOT_REPORTED;

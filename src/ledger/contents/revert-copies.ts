@@ -1,18 +1,18 @@
 /** What each revert replaced, saved before it writes, so that it can be undone also after a crash. */
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { FileMode, FileState, Known } from '../../model/file-state';
 import type { PastRevert, Replacement } from '../../model/revert';
-import type { Version } from '../../model/side';
-import type { FileMode } from '../../protocol/extensions';
+import type {} from '../../model/side';
+import { formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 import { TITLE } from '../query/sessions';
 import { folderRanges, underFolders } from '../query/workspace';
-import { formatTime } from '../record/occurrence';
 
-const packed = (version: Version): [Buffer | null, FileMode | null] =>
-  version.kind === 'bytes' ? [deflateRawSync(version.bytes), version.mode] : [null, null];
+const packed = (state: Known<FileState>): [Buffer | null, FileMode | null] =>
+  state.kind === 'bytes' ? [deflateRawSync(state.bytes), state.mode ?? null] : [null, null];
 
-const unpacked = (data: Buffer | null, mode: FileMode | null): Version =>
-  data ? { kind: 'bytes', bytes: inflateRawSync(data), mode } : { kind: 'absent' };
+const unpacked = (data: Buffer | null, mode: FileMode | null): Known<FileState> =>
+  data ? { kind: 'bytes', bytes: inflateRawSync(data), mode: mode ?? undefined } : { kind: 'absent' };
 
 export function beginRevert(ledger: Ledger, root: number): number {
   return ledger.insert('INSERT INTO reverts (root_id, time) VALUES (?, ?)', root, ledger.now());

@@ -1,17 +1,8 @@
+import type { CapturedSide, FileMode, StoredSide } from '../../model/file-state';
 import type { Operation } from '../../model/receipt';
 import type { Part } from '../../protocol/events';
-import type { CapturedSide, FileMode, UnknownReason } from '../../protocol/extensions';
 import type { Ledger } from '../database/ledger';
 import { putContent } from './contents';
-
-/** A side in the form that its columns have. */
-export interface StoredSide {
-  state: 'bytes' | 'absent' | UnknownReason;
-  content: number | null;
-  mode: FileMode | null;
-  /** Tells unknown states of one path apart. Only observations have it. */
-  print: string | null;
-}
 
 export interface StoredSides {
   before: StoredSide;
@@ -19,7 +10,7 @@ export interface StoredSides {
 }
 
 /** What the ledger needs from outside to store a side. */
-export interface Evidence {
+export interface ContentSources {
   maxFileBytes: number;
   /** The bytes of an upload that is still waiting for its first event. */
   readUpload(ref: string): Uint8Array | undefined;
@@ -45,22 +36,22 @@ export function storeCaptured(ledger: Ledger, side: CapturedSide): StoredSide {
   }
 }
 
-export function storePart(ledger: Ledger, part: Part | undefined, evidence: Evidence): StoredSide {
+export function storePart(ledger: Ledger, part: Part | undefined, sources: ContentSources): StoredSide {
   if (!part) return withoutBytes('not-reported');
-  if (part.text !== undefined) return storeBytes(ledger, Buffer.from(part.text), evidence);
-  if (part.body) return storeUpload(ledger, part.body.ref, evidence);
+  if (part.text !== undefined) return storeBytes(ledger, Buffer.from(part.text), sources);
+  if (part.body) return storeUpload(ledger, part.body.ref, sources);
   return withoutBytes(part.gap ? 'not-reported' : 'withheld');
 }
 
-function storeBytes(ledger: Ledger, bytes: Uint8Array, { maxFileBytes }: Evidence): StoredSide {
+function storeBytes(ledger: Ledger, bytes: Uint8Array, { maxFileBytes }: ContentSources): StoredSide {
   return bytes.length > maxFileBytes ? withoutBytes('too-large') : holding(putContent(ledger, bytes));
 }
 
-function storeUpload(ledger: Ledger, ref: string, evidence: Evidence): StoredSide {
+function storeUpload(ledger: Ledger, ref: string, sources: ContentSources): StoredSide {
   const known = ledger.get<{ id: number }>('SELECT content_id AS id FROM uploads WHERE ref = ?', ref);
   if (known) return holding(known.id);
-  const bytes = evidence.readUpload(ref);
-  const side = bytes ? storeBytes(ledger, bytes, evidence) : withoutBytes('not-reported');
+  const bytes = sources.readUpload(ref);
+  const side = bytes ? storeBytes(ledger, bytes, sources) : withoutBytes('not-reported');
   if (side.content !== null)
     ledger.run('INSERT INTO uploads (ref, content_id) VALUES (?, ?)', ref, side.content);
   return side;
@@ -80,7 +71,7 @@ export function sameSide(a: StoredSide, b: StoredSide): boolean {
   return isIdentifiable(a) && a.state === b.state && a.content === b.content;
 }
 
-export function operationOf({ before, after }: StoredSides): Operation {
+export function operationOfStored({ before, after }: StoredSides): Operation {
   if (before.state === 'absent') return 'create';
   return after.state === 'absent' ? 'remove' : 'update';
 }

@@ -1,6 +1,6 @@
 /** Which row stands for a session on the wire. */
 import { hash } from 'node:crypto';
-import type { Edge } from '../../protocol/extensions';
+import type { Edge } from '../../model/session';
 import type { Ledger } from './ledger';
 
 export interface SessionKey {

@@ -2,7 +2,7 @@ import type { Store } from '../../store/paths';
 import type { Ledger } from './ledger';
 
 /** What every part of the service works on. */
-export interface Context {
+export interface StoreContext {
   store: Store;
   ledger: Ledger;
 }

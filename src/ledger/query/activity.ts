@@ -1,8 +1,8 @@
 /** What one session did: its turns, calls, tasks and workspace changes. */
-import type { CallRecord, ContextChange, TurnRecord } from '../../model/receipt';
+import type { CallRecord, TurnRecord } from '../../model/session';
+import { formatTime } from '../../model/time';
 import type { Task, Workspace } from '../../protocol/events';
 import type { Ledger } from '../database/ledger';
-import { formatTime } from '../record/occurrence';
 
 interface CallRow extends Pick<CallRecord, 'id' | 'command' | 'detail' | 'outcome'> {
   turn_id: number | null;
@@ -125,4 +125,17 @@ export function sessionsWithContextChanges(ledger: Ledger, root: number): Set<st
       root,
     ),
   );
+}
+
+/** One task or workspace event. A proposal says nothing about what happened. */
+export type ContextChange = {
+  event: number;
+  time: string;
+  phase: 'proposed' | 'applied';
+  /** For a proposal: a result has arrived. */
+  answered: boolean;
+} & ({ kind: 'task'; task: Task } | { kind: 'workspace'; workspace: Workspace });
+
+export function promptOfTurn(ledger: Ledger, turn: number | null): string | null {
+  return ledger.column<string | null>('SELECT prompt FROM turns WHERE id = ?', turn)[0] ?? null;
 }

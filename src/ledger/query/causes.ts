@@ -1,9 +1,9 @@
 /** Why a change happened, as far as recorded links say. Nothing is guessed from time or order. */
-import type { Cause, Origin } from '../../model/receipt';
+import type { CallRecord, Origin } from '../../model/session';
+import { formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 import { sessionById } from '../database/session-rows';
-import { formatTime } from '../record/occurrence';
-import { callsOf, contextChangesFrom } from './activity';
+import { callsOf, type ContextChange, contextChangesFrom } from './activity';
 import { originById } from './receipts';
 import { spawningCalls } from './spawning-calls';
 
@@ -148,3 +148,15 @@ function* parentsOf(ledger: Ledger, start: number | null): Generator<Parent> {
     event = parent?.id ?? null;
   }
 }
+
+/** One step of "why did this change", from the first cause down to the change. */
+export type Cause =
+  | { kind: 'prompt'; origin: Origin; prompt: string; time: string }
+  | { kind: 'call'; origin: Origin; call: CallRecord; spawned: Origin | null }
+  | { kind: 'context'; change: ContextChange }
+  /** An event of which only the type is kept, or may be read from this lineage. */
+  | { kind: 'event'; type: string; time: string }
+  /** A `parentEventId` that names an event we do not have. */
+  | { kind: 'not-received'; eventId: string }
+  /** The session's prompts and calls were erased with it. */
+  | { kind: 'deleted'; origin: Origin };

@@ -1,10 +1,10 @@
-import type { Attribution, Operation, Origin, Receipt, Side, UnknownChange } from '../../model/receipt';
+import type { FileMode, Side, StoredSide } from '../../model/file-state';
+import type { Attribution, Operation, Receipt, UnknownChange } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import type { Edge, FileMode } from '../../protocol/extensions';
-import type { StoredSide } from '../contents/stored-sides';
+import type { Edge, Origin } from '../../model/session';
+import { formatOptionalTime, formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 import { ancestryOf, sessionById, subtreeOf } from '../database/session-rows';
-import { formatOptionalTime, formatTime } from '../record/occurrence';
 import { TITLE } from './sessions';
 import { withTiesInOrder } from './tied-receipts';
 import { folderRanges, underFolders } from './workspace';
@@ -182,4 +182,14 @@ export function unknownChangesOf(ledger: Ledger, session: number): UnknownChange
       reason: row.gap ?? BACKGROUND,
       time: formatTime(row.time),
     }));
+}
+
+/** Null for an unattributed change. */
+export function rootOfReceipt(ledger: Ledger, receipt: number): number | null {
+  const [root] = ledger.column<number>(
+    `SELECT root_id FROM receipts JOIN sessions ON sessions.id = session_id
+     WHERE receipts.id = ? AND attribution NOTNULL`,
+    receipt,
+  );
+  return root ?? null;
 }

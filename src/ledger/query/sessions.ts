@@ -1,8 +1,7 @@
-import type { Mode, SessionRecord } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import type { Edge } from '../../protocol/extensions';
+import type { Edge, Mode, SessionRecord } from '../../model/session';
+import { formatOptionalTime, formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
-import { formatOptionalTime, formatTime } from '../record/occurrence';
 
 /** With no word from it for this long, a session is no longer said to be running: its agent may have been killed. */
 const SILENCE_MS = 30 * 60 * 1000;

@@ -1,4 +1,5 @@
-import type { Receipt, Side } from '../../model/receipt';
+import type { Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
 
 const stateOf = (side: Side): string | undefined =>
   side.kind === 'bytes' ? side.hash : side.kind === 'absent' ? '' : undefined;

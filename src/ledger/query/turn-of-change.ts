@@ -1,6 +1,6 @@
 /** Which of a session's turns a change answers, also when a descendant made it. */
-import { NO_TURN } from '../../model/changed-file';
 import type { Receipt } from '../../model/receipt';
+import { NO_TURN } from '../../model/session';
 import type { Ledger } from '../database/ledger';
 import { sessionById, subtreeOf } from '../database/session-rows';
 import { originById } from './receipts';

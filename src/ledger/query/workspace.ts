@@ -1,6 +1,6 @@
 /** What belongs to a workspace's folders. */
 import { absolutePath, prefixOf } from '../../model/paths';
-import type { RootFilter } from '../../model/receipt';
+import type { RootFilter } from '../../model/session';
 import type { Ledger } from '../database/ledger';
 
 /** The folders of a filter, as the `@folders` parameter of `underFolders`. */
@@ -54,5 +54,14 @@ export function rootIds(ledger: Ledger, { folders, includeArchived = false, limi
       includeArchived: Number(includeArchived),
       limit,
     },
+  );
+}
+
+/** The folders that the lineage's sessions named as theirs, the root's first. */
+export function workingFolders(ledger: Ledger, root: number): string[] {
+  return ledger.column<string>(
+    `SELECT folder FROM sessions JOIN places ON session_id = id WHERE root_id = ? AND worked_in
+     GROUP BY folder ORDER BY min(id <> root_id), length(folder), folder`,
+    root,
   );
 }

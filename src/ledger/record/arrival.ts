@@ -1,3 +1,4 @@
+import { parseTime } from '../../model/time';
 import type { AhpEvent } from '../../protocol/events';
 import {
   CAPTURE_EXTENSION,
@@ -7,7 +8,6 @@ import {
 } from '../../protocol/extensions';
 import type { Ledger } from '../database/ledger';
 import { type SessionKey, sourceId } from '../database/session-rows';
-import { parseTime } from './occurrence';
 
 /** `hook` and `history` are our own code. Nobody else's capture extension is honoured. */
 export type Provenance = 'hook' | 'history' | 'producer';

@@ -1,17 +1,18 @@
 import { absolutePath } from '../../model/paths';
+import { parseTime } from '../../model/time';
 import type { EventOf, JsonObject } from '../../protocol/events';
 import type { CapturedCall } from '../../protocol/extensions';
 import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../../protocol/kept-arguments';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
 import { reattributeDuring } from './observations';
-import { type Occurrence, parseTime } from './occurrence';
+import type { Occurrence } from './occurrence';
 import { shortened } from './turns';
 
 const STILL_RUNNING = Number.MAX_SAFE_INTEGER;
 
 /** Any event that names a call may be the first of it to arrive. */
-export function meetCall(ledger: Ledger, session: number, nativeId: string, time: number): number {
+export function findOrCreateCall(ledger: Ledger, session: number, nativeId: string, time: number): number {
   return ledger.oncePerWrite(
     `call ${session} ${nativeId}`,
     () =>

@@ -1,5 +1,5 @@
 /** The only code that gives a session its root, its edge or its mode. */
-import type { Edge } from '../../protocol/extensions';
+import type { Edge } from '../../model/session';
 import type { Ledger } from '../database/ledger';
 import {
   ancestryOf,
@@ -23,11 +23,11 @@ export interface Spawn {
 }
 
 /** Finds the session or adds it. A subagent's first live event counts as its spawn. */
-export function meetSession(ledger: Ledger, key: SessionKey, time: number, live: boolean): number {
+export function findOrCreateSession(ledger: Ledger, key: SessionKey, time: number, live: boolean): number {
   const known = findSessionId(ledger, key);
   if (known !== undefined) return known;
   if (key.agent === '') return insertSession(ledger, key, time).id;
-  const main = meetSession(ledger, mainOf(key), time, live);
+  const main = findOrCreateSession(ledger, mainOf(key), time, live);
   const subagent = insertSession(ledger, key, time);
   if (!live) {
     ledger.run("UPDATE sessions SET spawner_id = ?, edge = 'task_spawn' WHERE id = ?", main, subagent.id);

@@ -1,7 +1,8 @@
 /** Keeps what the hook and the editor saw, and derives receipts from it whenever a fact that bears on them arrives. */
 import { isInside } from '../../model/paths';
+import { parseTime } from '../../model/time';
 import type { CapturedChange } from '../../protocol/extensions';
-import { operationOf, type SideColumns, sidesOf, storeCaptured } from '../contents/stored-sides';
+import { operationOfStored, type SideColumns, sidesOf, storeCaptured } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { ancestryOf, touchRoot } from '../database/session-rows';
 import { spawningCalls } from '../query/spawning-calls';
@@ -13,7 +14,7 @@ import {
   type Sighting,
   type WatchingCall,
 } from './attribution';
-import { type Occurrence, parseTime } from './occurrence';
+import type { Occurrence } from './occurrence';
 import { writeReceipt } from './receipts';
 
 interface SightingRow extends SideColumns {
@@ -49,7 +50,7 @@ export function recordObservation(
       ...sides,
       attribution: 'exact',
       path,
-      operation: operationOf(sides),
+      operation: operationOfStored(sides),
       movedFrom: null,
       since,
     });
@@ -187,7 +188,7 @@ function replaceReceipts(
 ): void {
   const kept = new Set<string>();
   shares.forEach((share, piece) => {
-    const operation = operationOf(share);
+    const operation = operationOfStored(share);
     for (const owner of [row, ...share.alsoUnder]) {
       const key = `${piece} ${owner.session}`;
       if (kept.has(key)) continue;

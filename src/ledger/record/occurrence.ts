@@ -16,12 +16,3 @@ export interface Occurrence {
   /** Another view of an event that is already recorded. */
   repeat: boolean;
 }
-
-/** RFC 3339 allows a leap second, and `Date` does not. */
-export const parseTime = (text: string): number =>
-  Date.parse(text.includes(':60') ? text.replace(/(\d\d:\d\d):60/, '$1:59') : text);
-
-export const formatTime = (time: number): string => new Date(time).toISOString();
-
-export const formatOptionalTime = (time: number | null): string | null =>
-  time === null ? null : formatTime(time);

@@ -6,7 +6,7 @@ import type { Arrival } from './arrival';
 import { findEvent } from './event-history';
 import {
   awaitsParent,
-  meetSession,
+  findOrCreateSession,
   nameSpawningCall,
   recordCreation,
   recordOwnAgent,
@@ -21,7 +21,7 @@ const CREATING_TRIGGERS = new Set(['startup', 'clear', 'fork']);
 export function placeSession(ledger: Ledger, arrival: Arrival): number | null {
   const { event, keys, time, imported } = arrival;
   if (!keys) return null;
-  const id = meetSession(ledger, keys.own, time, !imported);
+  const id = findOrCreateSession(ledger, keys.own, time, !imported);
   if (imported) return id;
   const start = event.type === 'session.start' ? event : undefined;
   if (start?.session.agent) recordOwnAgent(ledger, { ...keys.own, agent: start.session.agent.id }, id);
@@ -56,7 +56,7 @@ function placeUnderDeclaredParent(ledger: Ledger, arrival: Arrival, id: number, 
   }
   // Later work of a deleted session does not put it back into the lineage that it was taken from.
   if (!creates && deletionTime(ledger, keys.own) !== undefined) return false;
-  recordSpawn(ledger, id, { parent: meetSession(ledger, keys.parent, time, true), edge, call }, time);
+  recordSpawn(ledger, id, { parent: findOrCreateSession(ledger, keys.parent, time, true), edge, call }, time);
   if (edge === 'session_spawn') reattributeDuring(ledger, sessionById(ledger, id).started_at);
   return true;
 }

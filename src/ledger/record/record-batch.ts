@@ -6,11 +6,11 @@ import type { StreamMessage } from '../../protocol/read-stream';
 import type { Settings } from '../../store/settings';
 import { readUpload, removeUpload } from '../../store/uploads';
 import { holdsUpload } from '../contents/stored-sides';
-import type { Context } from '../database/store-context';
+import type { StoreContext } from '../database/store-context';
 import { isOfDeletedSession } from '../erase/rejected-messages';
 import { noteUnusedUpload } from '../erase/unused-uploads';
 import type { Provenance } from './arrival';
-import { type Outcome, type RecordEvent, recording } from './record-event';
+import { type EventOutcome, type RecordEvent, recording } from './record-event';
 
 /** Found in the text, because a message that is not valid may name uploads too. */
 const UPLOAD_REFS = /upload-[0-9a-f-]{36}/g;
@@ -21,20 +21,20 @@ export interface Incoming {
 }
 
 /** `ignored`: a valid message that holds no event. */
-export type Result =
-  { kind: Exclude<Outcome['kind'], 'refused'> | 'ignored' } | { kind: 'invalid'; problems: Finding[] };
+export type MessageResult =
+  { kind: Exclude<EventOutcome['kind'], 'refused'> | 'ignored' } | { kind: 'invalid'; problems: Finding[] };
 
 /**
  * One transaction for the batch. `withResult` runs inside it, and again if the batch has to be redone one by one,
  * so it may only write to the ledger. It never sees a message of a deleted session.
  */
 export function recordBatch(
-  context: Context,
+  context: StoreContext,
   batch: readonly Incoming[],
   settings: Settings,
-  withResult?: (incoming: Incoming, result: Result) => void,
-): Result[] {
-  const finish = (incoming: Incoming, result: Result): Result => {
+  withResult?: (incoming: Incoming, result: MessageResult) => void,
+): MessageResult[] {
+  const finish = (incoming: Incoming, result: MessageResult): MessageResult => {
     const isErased =
       result.kind === 'dropped' ||
       (result.kind === 'invalid' && isOfDeletedSession(context.ledger, incoming.message.text));
@@ -44,7 +44,7 @@ export function recordBatch(
   };
   const { store, ledger } = context;
   const refs = new Set<string>();
-  const evidence = {
+  const sources = {
     maxFileBytes: settings.maxFileBytes,
     readUpload: (ref: string) => {
       refs.add(ref);
@@ -52,7 +52,7 @@ export function recordBatch(
     },
   };
   try {
-    const results = recording(ledger, evidence, (record) =>
+    const results = recording(ledger, sources, (record) =>
       batch.map((each) => finish(each, recordOne(each, record))),
     );
     for (const ref of refs) if (holdsUpload(ledger, ref)) removeUpload(store, ref);
@@ -70,9 +70,9 @@ export function recordBatch(
 
 /** No upload may outlast the session whose event named it. */
 function accountForUploads(
-  { store, ledger }: Context,
+  { store, ledger }: StoreContext,
   { message, provenance }: Incoming,
-  kind: Result['kind'],
+  kind: MessageResult['kind'],
 ): void {
   if (provenance !== 'producer') return;
   const event = kind !== 'invalid' && message.verdict.kind === 'event' ? message.verdict.event : undefined;
@@ -88,7 +88,7 @@ function isStoreFault(error: unknown): boolean {
   return code !== undefined && !/^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH|ERROR)|ERR_)/.test(code);
 }
 
-function recordOne({ message: { verdict }, provenance }: Incoming, record: RecordEvent): Result {
+function recordOne({ message: { verdict }, provenance }: Incoming, record: RecordEvent): MessageResult {
   if (verdict.kind === 'other') return { kind: 'ignored' };
   if (verdict.kind === 'invalid') return verdict;
   const problems = provenance === 'producer' ? [] : checkCapture(verdict.event);

@@ -4,12 +4,12 @@ import { checkLineage, type KnownEvent } from '../../protocol/event-lineage';
 import type { AhpEvent, EventOf } from '../../protocol/events';
 import { SESSION_EXTENSION } from '../../protocol/extensions';
 import type { Problem } from '../../protocol/problem';
-import type { Evidence } from '../contents/stored-sides';
+import type { ContentSources } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { eraseCallNamedLate, eraseIfAwaited } from '../erase/spawning-arguments';
 import { predatesDeletion } from '../erase/tombstones';
 import { type Arrival, arrivalOf, type Provenance } from './arrival';
-import { meetCall, recordCall } from './calls';
+import { findOrCreateCall, recordCall } from './calls';
 import { folderFor, moveFolder, recordContextChange } from './context-changes';
 import { type EventRow, findEvent, historyOf } from './event-history';
 import { applyAgentLifecycle } from './lifecycle';
@@ -19,25 +19,23 @@ import type { Occurrence } from './occurrence';
 import { linkToSpawningCall, placeSession } from './placement';
 import { recordReportedChanges } from './reported-changes';
 import { ActivityLog, recordLabels } from './session-facts';
-import { meetTurn, recordTurn } from './turns';
+import { findOrCreateTurn, recordTurn } from './turns';
 
-export type Outcome =
+export type EventOutcome =
   /** `dropped`: it belongs to a session that was deleted after it. */
   { kind: 'recorded' | 'repeated' | 'dropped' } | { kind: 'refused'; problem: Omit<Problem, 'line'> };
 
-export type RecordEvent = (event: AhpEvent, provenance: Provenance) => Outcome;
+export type RecordEvent = (event: AhpEvent, provenance: Provenance) => EventOutcome;
 
 /** Runs `work` in one transaction. The events must have passed the schemas. */
 export function recording<Result>(
   ledger: Ledger,
-  evidence: Evidence,
+  sources: ContentSources,
   work: (record: RecordEvent) => Result,
 ): Result {
   return ledger.write(() => {
     const activity = new ActivityLog(ledger);
-    const result = work((event, provenance) =>
-      recordEvent({ ledger, evidence, activity }, event, provenance),
-    );
+    const result = work((event, provenance) => recordEvent({ ledger, sources, activity }, event, provenance));
     activity.flush();
     return result;
   });
@@ -45,7 +43,7 @@ export function recording<Result>(
 
 interface Transaction {
   ledger: Ledger;
-  evidence: Evidence;
+  sources: ContentSources;
   activity: ActivityLog;
 }
 
@@ -57,10 +55,10 @@ const SESSION_CYCLE = {
 };
 
 function recordEvent(
-  { ledger, evidence, activity }: Transaction,
+  { ledger, sources, activity }: Transaction,
   event: AhpEvent,
   provenance: Provenance,
-): Outcome {
+): EventOutcome {
   const arrival = arrivalOf(ledger, event, provenance);
   const { source, time, keys, declared, capture, imported } = arrival;
 
@@ -88,7 +86,7 @@ function recordEvent(
     eraseCallNamedLate(ledger, arrival);
     if (call !== null) eraseIfAwaited(ledger, arrival, call);
   }
-  recordPayload(ledger, event, at, evidence);
+  recordPayload(ledger, event, at, sources);
   if (capture.lifecycle && session !== null && !repeat) {
     activity.flush();
     applyAgentLifecycle(ledger, session, capture.lifecycle, time);
@@ -107,7 +105,7 @@ function firstView(ledger: Ledger, { event, source }: Arrival, revised: KnownEve
 function insertEvent(ledger: Ledger, arrival: Arrival, known: KnownEvent): EventRow {
   const { event, source, time } = arrival;
   const session = placeSession(ledger, arrival);
-  const turn = session !== null && event.turn ? meetTurn(ledger, session, event.turn.id, time) : null;
+  const turn = session !== null && event.turn ? findOrCreateTurn(ledger, session, event.turn.id, time) : null;
   const call = session === null ? null : callOf(ledger, arrival, session);
   // prettier-ignore
   const id = ledger.insert(
@@ -121,12 +119,12 @@ function insertEvent(ledger: Ledger, arrival: Arrival, known: KnownEvent): Event
 function callOf(ledger: Ledger, { event, source, capture, time }: Arrival, session: number): number | null {
   const named =
     event.type === 'tool.before' || event.type === 'tool.after' ? event.call.id : capture.change?.call;
-  if (named !== undefined) return meetCall(ledger, session, named, time);
+  if (named !== undefined) return findOrCreateCall(ledger, session, named, time);
   const parent = event.type === 'file.changed' ? findEvent(ledger, source, event.parentEventId) : undefined;
   return parent?.session_id === session ? parent.call_id : null;
 }
 
-function recordPayload(ledger: Ledger, event: AhpEvent, at: Occurrence, evidence: Evidence): void {
+function recordPayload(ledger: Ledger, event: AhpEvent, at: Occurrence, sources: ContentSources): void {
   switch (event.type) {
     case 'turn.start':
     case 'turn.end':
@@ -137,10 +135,10 @@ function recordPayload(ledger: Ledger, event: AhpEvent, at: Occurrence, evidence
       break;
     case 'tool.after':
       recordCall(ledger, event, at);
-      recordReportedChanges(ledger, event, at, evidence);
+      recordReportedChanges(ledger, event, at, sources);
       break;
     case 'file.changed':
-      recordFileChanged(ledger, event, at, evidence);
+      recordFileChanged(ledger, event, at, sources);
       break;
     case 'task.change.before':
     case 'task.change.after':
@@ -156,10 +154,10 @@ function recordFileChanged(
   ledger: Ledger,
   event: EventOf<'file.changed'>,
   at: Occurrence,
-  evidence: Evidence,
+  sources: ContentSources,
 ): void {
   const { change } = at.capture;
   const [entry] = event.changes;
-  if (!change || !entry) recordReportedChanges(ledger, event, at, evidence);
+  if (!change || !entry) recordReportedChanges(ledger, event, at, sources);
   else if (!at.repeat) recordObservation(ledger, absolutePath(entry.path, at.cwd), change, at);
 }

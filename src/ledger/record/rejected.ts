@@ -1,9 +1,9 @@
 /** Live messages that could not be recorded. Nobody was watching when they came, so the newest are kept. */
 import { hash } from 'node:crypto';
+import { formatTime } from '../../model/time';
 import { LONGEST_REJECTED, MOST_REJECTED } from '../../protocol/limits';
 import type { Problem } from '../../protocol/problem';
 import type { Ledger } from '../database/ledger';
-import { formatTime } from './occurrence';
 
 export { MOST_REJECTED };
 

@@ -1,13 +1,13 @@
 /** Changes that a producer reports, in `file.changed` or in `tool.after.fileChanges`. */
+import type { StoredSide } from '../../model/file-state';
 import { absolutePath, styleOf } from '../../model/paths';
 import type { Operation, SideName } from '../../model/receipt';
 import type { EventOf, FileChange, Part } from '../../protocol/events';
 import { releaseContents } from '../contents/contents';
 import {
-  type Evidence,
+  type ContentSources,
   type SideColumns,
   sidesOf,
-  type StoredSide,
   type StoredSides,
   storePart,
   withoutBytes,
@@ -18,7 +18,7 @@ import { reattribute } from './observations';
 import type { Occurrence } from './occurrence';
 import { writeReceipt } from './receipts';
 
-interface Report {
+interface ReportedChange {
   path: string;
   operation: Operation;
   agentCaused: boolean;
@@ -39,7 +39,7 @@ interface ReceiptRow extends SideColumns {
 const OPERATIONS = { created: 'create', modified: 'update', deleted: 'remove' } as const;
 
 /** A move is the removal of one path and the creation of another. */
-function reportsOf({ path, change, previousPath = path, before, after }: FileChange): Report[] {
+function reportsOf({ path, change, previousPath = path, before, after }: FileChange): ReportedChange[] {
   if (change !== 'moved') return [{ path, operation: OPERATIONS[change], agentCaused: true, before, after }];
   return [
     { path: previousPath, operation: 'remove', agentCaused: true, before },
@@ -51,13 +51,13 @@ export function recordReportedChanges(
   ledger: Ledger,
   event: EventOf<'file.changed' | 'tool.after'>,
   at: Occurrence,
-  evidence: Evidence,
+  sources: ContentSources,
 ): void {
   const way = event.type === 'file.changed' ? 'file' : 'call';
   const reports =
     event.type === 'file.changed' ? event.changes : (event.fileChanges ?? []).flatMap(reportsOf);
   const earlierViews = at.repeat && reports.length > 0 ? receiptsOfEvent(ledger, at.event) : undefined;
-  for (const report of reports as Report[]) {
+  for (const report of reports as ReportedChange[]) {
     const path = absolutePath(report.path, at.cwd);
     const viewed = earlierViews && takeView(earlierViews, report.path, path);
     const held = viewed && sidesOf(viewed);
@@ -66,7 +66,7 @@ export function recordReportedChanges(
       if (held?.[name].state === 'bytes' && part?.text !== undefined) return held[name];
       return report.operation === missingWhen && !carriesBytes(part)
         ? withoutBytes('absent')
-        : storePart(ledger, part, evidence);
+        : storePart(ledger, part, sources);
     };
     // A removed file is gone, whatever snapshot came with the report.
     const sides = {

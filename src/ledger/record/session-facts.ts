@@ -1,6 +1,6 @@
 /** What events say about a session besides its lineage: title, folder, activity and state. */
 import { absolutePath } from '../../model/paths';
-import type { SessionRecord } from '../../model/receipt';
+import type { SessionRecord } from '../../model/session';
 import type { AhpEvent } from '../../protocol/events';
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Ledger } from '../database/ledger';

@@ -16,7 +16,7 @@ function promptOf(items: Message[]): string {
     .join('\n');
 }
 
-export function meetTurn(ledger: Ledger, session: number, nativeId: string, time: number): number {
+export function findOrCreateTurn(ledger: Ledger, session: number, nativeId: string, time: number): number {
   return ledger.oncePerWrite(
     `turn ${session} ${nativeId}`,
     () =>

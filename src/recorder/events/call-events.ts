@@ -1,13 +1,16 @@
 import { writeTimeOf } from '../../capture/read-file';
 import type { FoundChange } from '../../capture/watch-paths';
-import type { AhpEvent, EventOf, Operation } from '../../protocol/events';
+import { toCapturedSide } from '../../model/file-state';
+import { type Ending, isReported, type OpenCall } from '../../model/open-call';
+import { operationOf } from '../../model/receipt';
+import type { AhpEvent, EventOf } from '../../protocol/events';
 import {
   CAPTURE_EXTENSION,
   type CapturedCall,
   type CapturedChange,
   type CaptureExtension,
 } from '../../protocol/extensions';
-import { type Claim, type Ending, isReported, type OpenCall } from '../../store/open-calls';
+import type { Claim } from '../../store/open-calls';
 import { callEventId, envelope } from './envelope';
 
 type Result = Pick<EventOf<'tool.after'>, 'outcome' | 'execution' | 'error'>;
@@ -26,7 +29,7 @@ const RESULTS: Record<Ending, Result> = {
 
 export function toolBefore(call: OpenCall): AhpEvent {
   return {
-    ...envelope(call.origin, callEventId(call.origin, call.id), call.since),
+    ...envelope(call.reporter, callEventId(call.reporter, call.id), call.since),
     ...callMembers(call),
     type: 'tool.before',
     extensions: capture({ call: { kind: call.kind, folders: foldersOf(call) } }),
@@ -34,7 +37,7 @@ export function toolBefore(call: OpenCall): AhpEvent {
 }
 
 /** Where a call that names no path is taken to write, also if its hook died before it had looked there. */
-export function foldersOf({ kind, watch, origin: { session } }: OpenCall): string[] | undefined {
+export function foldersOf({ kind, watch, reporter: { session } }: OpenCall): string[] | undefined {
   if (kind === 'edit' || kind === 'spawn') return undefined;
   if (watch?.kind === 'folders') return watch.roots;
   return [session.cwd, ...(session.workspaceRoots ?? [])].filter((folder) => folder !== undefined);
@@ -70,9 +73,15 @@ export function filesChanged(call: OpenCall, claim: Claim, changes: FoundChange[
   return changes
     .toReversed()
     .map((found) => {
-      const steps = later.get(found.path) ?? 0;
-      later.set(found.path, steps + 1);
-      return fileChanged(call, claim, found, steps, new Date(time.getTime() - steps).toISOString());
+      const changesAfter = later.get(found.path) ?? 0;
+      later.set(found.path, changesAfter + 1);
+      return fileChanged(
+        call,
+        claim,
+        found,
+        changesAfter,
+        new Date(time.getTime() - changesAfter).toISOString(),
+      );
     })
     .reverse();
 }
@@ -81,20 +90,22 @@ function fileChanged(
   call: OpenCall,
   claim: Claim,
   found: FoundChange,
-  stepsAfter: number,
+  changesAfter: number,
   time: string,
 ): AhpEvent {
-  const { path, ...sides } = found;
+  const { path, before, after, ...circumstances } = found;
   const change: CapturedChange = {
     // An edit often fails because someone else changed the file, so only a success is exact.
     claim: call.kind === 'edit' && claim.ending === 'ok' && !claim.recovered ? 'exact' : 'observed',
     call: call.id,
     since: call.since,
-    ...sides,
-    writtenAt: call.kind !== 'edit' && stepsAfter === 0 ? writeTimeOf(path) : undefined,
+    before: toCapturedSide(before),
+    after: toCapturedSide(after),
+    ...circumstances,
+    writtenAt: call.kind !== 'edit' && changesAfter === 0 ? writeTimeOf(path) : undefined,
   };
   // The agent's late report of a call that we had given up is news, so it has an id of its own.
-  const name = `${isReported(claim.ending) ? 'changed' : 'found'}${stepsAfter || ''}/${path}`;
+  const name = `${isReported(claim.ending) ? 'changed' : 'found'}${changesAfter || ''}/${path}`;
   return {
     ...childOf(call, name, time),
     type: 'file.changed',
@@ -103,14 +114,9 @@ function fileChanged(
   };
 }
 
-export function operationOf({ before, after }: Pick<FoundChange, 'before' | 'after'>): Operation {
-  if (before.kind === 'absent') return 'create';
-  return after.kind === 'absent' ? 'remove' : 'update';
-}
-
 function childOf(call: OpenCall, name: string, time: string) {
-  const parentEventId = callEventId(call.origin, call.id);
-  return { ...envelope(call.origin, `${parentEventId}/${name}`, time), parentEventId };
+  const parentEventId = callEventId(call.reporter, call.id);
+  return { ...envelope(call.reporter, `${parentEventId}/${name}`, time), parentEventId };
 }
 
 function callMembers({ id, tool, input }: OpenCall) {

@@ -1,16 +1,16 @@
 import type { Signal } from '../../agents/kit/signal';
+import type { Reporter } from '../../model/open-call';
 import type { AhpEvent } from '../../protocol/events';
 import { uniqueName } from '../../store/atomic-file';
-import type { Origin } from '../../store/open-calls';
 import { envelope, eventId } from './envelope';
 
 export function taskEvent(
   { key, task }: Extract<Signal, { type: 'task' }>,
-  origin: Origin,
+  reporter: Reporter,
   time: string,
 ): AhpEvent {
   return {
-    ...envelope(origin, eventId(origin, 'task', key, task.id), time),
+    ...envelope(reporter, eventId(reporter, 'task', key, task.id), time),
     type: 'task.change.after',
     task,
   };
@@ -18,11 +18,11 @@ export function taskEvent(
 
 export function folderEvent(
   { from, to }: Extract<Signal, { type: 'folder' }>,
-  origin: Origin,
+  reporter: Reporter,
   time: string,
 ): AhpEvent {
   return {
-    ...envelope(origin, eventId(origin, 'folder', uniqueName()), time),
+    ...envelope(reporter, eventId(reporter, 'folder', uniqueName()), time),
     type: 'workspace.change.after',
     workspace: { kind: 'cwd', change: { cwd: to }, prior: from === undefined ? undefined : { cwd: from } },
   };

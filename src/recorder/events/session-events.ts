@@ -1,9 +1,9 @@
 import type { Report, Signal, SubagentLink } from '../../agents/kit/signal';
 import { upToPrivateKey } from '../../capture/secrets';
+import type { Reporter } from '../../model/open-call';
 import type { AhpEvent, Message, Ref } from '../../protocol/events';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../../protocol/extensions';
 import { uniqueName } from '../../store/atomic-file';
-import type { Origin } from '../../store/open-calls';
 import { callEventId, envelope, eventId } from './envelope';
 
 type SessionSignal = Extract<Signal, { type: `${'session' | 'turn'}-${string}` }>;
@@ -33,12 +33,17 @@ const MANIFEST = {
   managedPolicy: { scopes: ['user'], disableable: true },
 };
 
-export function sessionEvent(signal: SessionSignal, report: Report, origin: Origin, time: string): AhpEvent {
-  const turn = turnOf(origin);
-  const { agent } = origin.session;
+export function sessionEvent(
+  signal: SessionSignal,
+  report: Report,
+  reporter: Reporter,
+  time: string,
+): AhpEvent {
+  const turn = turnOf(reporter);
+  const { agent } = reporter.session;
   const hasFacts = Object.values(report.facts ?? {}).some((fact) => fact !== undefined);
   const base = (...idParts: string[]) => ({
-    ...envelope(origin, eventId(origin, ...(agent ? ['agent', agent.id] : []), ...idParts), time),
+    ...envelope(reporter, eventId(reporter, ...(agent ? ['agent', agent.id] : []), ...idParts), time),
     extensions: hasFacts ? { [SESSION_EXTENSION]: report.facts } : undefined,
   });
 
@@ -79,11 +84,11 @@ export function sessionEvent(signal: SessionSignal, report: Report, origin: Orig
 export function labelEvent(
   { lifecycle, spawnCall }: Extract<Signal, { type: 'label' }>,
   { facts }: Report,
-  origin: Origin,
+  reporter: Reporter,
   time: string,
 ): AhpEvent {
   return {
-    ...envelope(origin, eventId(origin, 'label', uniqueName()), time),
+    ...envelope(reporter, eventId(reporter, 'label', uniqueName()), time),
     type: 'config.change.after',
     change: {
       source: 'agent',
@@ -95,7 +100,7 @@ export function labelEvent(
   };
 }
 
-export function linkEvent(link: SubagentLink, reporter: Origin, time: string): AhpEvent {
+export function linkEvent(link: SubagentLink, reporter: Reporter, time: string): AhpEvent {
   const { session } = reporter;
   // A parent that reports the link does not know the child's folder, which may be a worktree.
   const cwd = session.agent?.id === link.child.id ? session.cwd : undefined;
@@ -117,8 +122,8 @@ export function linkEvent(link: SubagentLink, reporter: Origin, time: string): A
 }
 
 /** With no identifier in the payload, two like reports are two events, such as two resumes. */
-function turnOf(origin: Origin): Ref {
-  return origin.turn === undefined ? { id: uniqueName(), synthesized: true } : { id: origin.turn };
+function turnOf(reporter: Reporter): Ref {
+  return reporter.turn === undefined ? { id: uniqueName(), synthesized: true } : { id: reporter.turn };
 }
 
 function userMessage(turn: Ref, text: string): Message {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Context } from '../../ledger/database/store-context';
+import type { StoreContext } from '../../ledger/database/store-context';
 import { type Incoming, recordBatch } from '../../ledger/record/record-batch';
 import { keepRejected } from '../../ledger/record/rejected';
 import { messageOf } from '../../model/refusal';
@@ -20,7 +20,7 @@ const WHERE_REJECTED = 'To see why, run "agent-lineage doctor", or Show Rejected
  * Moves the inbox into the ledger and returns what went wrong on the way. An entry is removed only after its
  * transaction has committed. Two processes may record the same entry, and the second then changes nothing.
  */
-export async function drainInbox(context: Context, settings: Settings): Promise<string[]> {
+export async function drainInbox(context: StoreContext, settings: Settings): Promise<string[]> {
   const warnings: string[] = [];
   let entries: Entry[] = [];
   let batch: Incoming[] = [];

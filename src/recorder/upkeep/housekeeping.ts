@@ -1,6 +1,5 @@
 /** Keeps the whole store, not only the ledger, in step with deletion and retention. */
-import { sweepSnapshots } from '../../capture/folders/snapshots';
-import type { Context } from '../../ledger/database/store-context';
+import type { StoreContext } from '../../ledger/database/store-context';
 import { applyRetention, claimPruneTurn, DAY_MS, type Pruned } from '../../ledger/erase/retention';
 import { releaseFreePages, scrubIfRequested } from '../../ledger/erase/scrub';
 import { wasDeleted } from '../../ledger/erase/tombstones';
@@ -11,8 +10,9 @@ import { notesFolder } from '../../store/notes';
 import { finishCall, listOpenCalls, readOpenCall } from '../../store/open-calls';
 import type { Settings } from '../../store/settings';
 import { removeUpload } from '../../store/uploads';
+import { sweepSnapshots } from '../sweep-snapshots';
 
-export function prune({ store, ledger }: Context, settings: Settings, spareAfter: number): Pruned {
+export function prune({ store, ledger }: StoreContext, settings: Settings, spareAfter: number): Pruned {
   const pruned = applyRetention(ledger, settings, spareAfter);
   removeAbandonedFiles(store, ledger.now());
   removeOlderThan(store.uploads, ledger.now() - settings.keepContentsDays * DAY_MS);
@@ -20,24 +20,24 @@ export function prune({ store, ledger }: Context, settings: Settings, spareAfter
   return pruned;
 }
 
-export function pruneIfDue(context: Context, settings: Settings): void {
+export function pruneIfDue(context: StoreContext, settings: Settings): void {
   if (!claimPruneTurn(context.ledger)) return;
   prune(context, settings, context.ledger.now() - DAY_MS);
   releaseFreePages(context.ledger);
 }
 
 /** Erases what deleted sessions left in any file of the store. It does nothing unless a deletion asked for it. */
-export function finishErasing(context: Context): void {
+export function finishErasing(context: StoreContext): void {
   if (!scrubIfRequested(context.ledger, context.store, () => eraseBesideLedger(context))) {
     throw new Refusal('Another process is reading the ledger. It will be tried again.');
   }
 }
 
-function eraseBesideLedger({ store, ledger }: Context): void {
+function eraseBesideLedger({ store, ledger }: StoreContext): void {
   for (const key of listOpenCalls(store)) {
     const call = readOpenCall(store, key);
     if (!call) continue;
-    const { source, session } = call.origin;
+    const { source, session } = call.reporter;
     const identity = { source, session: session.id, agent: session.agent?.id ?? '' };
     if (wasDeleted(ledger, identity, Date.parse(call.since))) finishCall(store, key);
   }

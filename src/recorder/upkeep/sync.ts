@@ -1,11 +1,11 @@
-import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../../capture/folders/snapshots';
 import { isLocked, LedgerReplaced } from '../../ledger/database/failures';
 import { expectSoundPages } from '../../ledger/database/integrity';
-import type { Context } from '../../ledger/database/store-context';
+import type { StoreContext } from '../../ledger/database/store-context';
 import { listEntries } from '../../store/inbox';
 import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
 import { describeTrouble } from '../../store/trouble';
 import { expireCalls } from '../expire-calls';
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../sweep-snapshots';
 import { drainInbox } from './drain-inbox';
 import { finishErasing, pruneIfDue } from './housekeeping';
 
@@ -25,7 +25,7 @@ export interface SyncOptions {
 
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
 export async function sync(
-  context: Context,
+  context: StoreContext,
   { retention = true, verify = false }: SyncOptions = {},
 ): Promise<Synced> {
   const { store, ledger } = context;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../../../src/capture/folders/snapshots';
+import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../../../src/recorder/sweep-snapshots';
 import { namesIn } from '../../../src/store/folder';
 import { updateSettings } from '../../../src/store/settings';
 import { put } from '../../recorder/recording';

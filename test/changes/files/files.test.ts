@@ -104,15 +104,15 @@ describe('Files Changed', () => {
     await s.import(s.start('a'), s.subagent('a', 'a/left'), s.subagent('a', 'a/right'), s.fork('b', 'a'));
     await s.import(s.edit('a', 'mine', '1', '2'), s.edit('a/left', 'theirs', '1', '2'));
     const [mine, theirs] = s.api.files('a').files.map((file) => file.afterKey);
-    assert.equal(s.api.snapshot({ ...theirs, session: 'a' }).kind, 'bytes');
-    assert.equal(s.api.snapshot({ ...theirs, session: 'left' }).kind, 'bytes');
+    assert.equal(s.api.fileState({ ...theirs, session: 'a' }).kind, 'bytes');
+    assert.equal(s.api.fileState({ ...theirs, session: 'left' }).kind, 'bytes');
     for (const key of [
       { ...mine, session: 'left' },
       { ...theirs, session: 'right' },
       { ...mine, session: 'b' },
       { ...mine, session: null },
     ]) {
-      assert.throws(() => s.api.snapshot(key), /not, or no longer, part of this session/);
+      assert.throws(() => s.api.fileState(key), /not, or no longer, part of this session/);
     }
     assert.throws(() => s.show('right', '/work/theirs', 'after'), /Neither this session nor a descendant/);
   });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fromSnapshotUri, toSnapshotUri } from '../../../src/editor/diffs/uri';
+import { fromEvidenceUri, toEvidenceUri } from '../../../src/editor/diffs/uri';
 import { eventually } from './support/eventually';
 import { unknown } from './support/recording';
 import {
@@ -44,7 +44,7 @@ describe('snapshots', () => {
       (await record(`Open ${name}`)).edit(name, before, after);
       await click(`Open ${name}`, name);
       const { modified } = await expectDiff(label, before ?? '', after ?? '');
-      assert.equal(fromSnapshotUri(modified).path, join(project(), name));
+      assert.equal(fromEvidenceUri(modified).path, join(project(), name));
     });
   }
 
@@ -81,7 +81,7 @@ describe('snapshots', () => {
     assert.deepEqual(await bytesAt(input.uri), Buffer.from('small\n'));
 
     const { path, beforeKey } = (await rowAt('Unknowns', 'shrunk.txt')).row.file;
-    await assert.rejects(bytesAt(toSnapshotUri(path, beforeKey)), /over the size limit/);
+    await assert.rejects(bytesAt(toEvidenceUri(path, beforeKey)), /over the size limit/);
   });
 
   it('closes a diff whose store was deleted, and follows the new store', async () => {
@@ -110,9 +110,9 @@ describe('snapshots', () => {
     for (const [path, uriPath] of paths) {
       for (const reach of reaches) {
         const key = { ...reach, receipt: 7, side: 'before' };
-        const uri = vscode.Uri.parse(toSnapshotUri(path, key).toString());
-        assert.deepEqual([uri.path, fromSnapshotUri(uri).key], [uriPath, key]);
-        assert.equal(fromSnapshotUri(vscode.Uri.joinPath(uri, '..', 'tsconfig.json')), undefined);
+        const uri = vscode.Uri.parse(toEvidenceUri(path, key).toString());
+        assert.deepEqual([uri.path, fromEvidenceUri(uri).key], [uriPath, key]);
+        assert.equal(fromEvidenceUri(vscode.Uri.joinPath(uri, '..', 'tsconfig.json')), undefined);
       }
     }
   });

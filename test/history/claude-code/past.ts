@@ -9,7 +9,7 @@ import { put, recording } from '../../recorder/recording';
 /** Each change of a session as `[file, before, after]`. A side is its Latin-1 text, `<absent>` or `<reason>`. */
 export function changesOf(api, session) {
   const shown = (key) => {
-    const side = api.snapshot(key);
+    const side = api.fileState(key);
     return side.kind === 'bytes'
       ? Buffer.from(side.bytes).toString('latin1')
       : `<${side.reason ?? side.kind}>`;

@@ -64,7 +64,7 @@ describe('session lineage contract', () => {
       assert.deepEqual(s.lineage(), ['a root, full', 'b root, full, fork of a']);
       assert.deepEqual(s.files('b'), []);
       const [{ afterKey }] = s.api.changes('a', s.api.files('a').files[0]);
-      assert.throws(() => s.api.snapshot({ ...afterKey, session: 'b' }), /not, or no longer, part of/);
+      assert.throws(() => s.api.fileState({ ...afterKey, session: 'b' }), /not, or no longer, part of/);
       await s.import(s.edit('b', 'x', '2\n', '3\n'));
       assert.deepEqual([s.show('a', '/work/x', 'after'), s.show('b', '/work/x', 'before')], ['2\n', '2\n']);
     });
@@ -130,7 +130,7 @@ describe('session lineage contract', () => {
         Object.keys(sessions).filter((owner) => {
           const [{ afterKey }] = s.api.changes(owner, { path: `/work/${owner}`, imported: false });
           const ways = [
-            () => s.api.snapshot({ ...afterKey, session: reader }),
+            () => s.api.fileState({ ...afterKey, session: reader }),
             () => s.show(reader, `/work/${owner}`, 'after'),
             () => s.api.why(reader, afterKey.receipt),
           ].map(succeeds);

@@ -140,7 +140,7 @@ describe('deleting a child', () => {
     );
     assert.throws(() => s.api.lineage(kid), /was deleted/);
     const [own] = s.api.changes('a', shared);
-    assert.equal(Buffer.from(s.api.snapshot(own.afterKey).bytes).toString(), 'two\n');
+    assert.equal(Buffer.from(s.api.fileState(own.afterKey).bytes).toString(), 'two\n');
   });
 
   it('drops its old events when they come again, and takes later work for a legacy session', async () => {

@@ -60,7 +60,7 @@ class Timeline extends Story {
   receipts(session) {
     const { root, files } = this.api.files(session);
     const read = (key) => {
-      const snapshot = this.api.snapshot(key);
+      const snapshot = this.api.fileState(key);
       return snapshot.kind === 'bytes' ? Buffer.from(snapshot.bytes).toString() : snapshot.kind;
     };
     return files

@@ -115,7 +115,7 @@ describe('changes that a producer reports', () => {
         ['/work/y', [], null],
       ],
     );
-    assert.equal(s.api.snapshot(files[0].afterKey).kind, 'bytes');
+    assert.equal(s.api.fileState(files[0].afterKey).kind, 'bytes');
   });
 
   for (const reversed of [false, true]) {

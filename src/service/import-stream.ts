@@ -1,12 +1,12 @@
-import { problemsOf } from '../../protocol/locate';
-import type { Problem } from '../../protocol/problem';
-import { type Chunks, readMessages } from '../../protocol/read-stream';
-import type { Settings } from '../../store/settings';
-import type { Context } from '../database/store-context';
-import { recordBatch, type Result } from './record-batch';
+import type { StoreContext } from '../ledger/database/store-context';
+import { type MessageResult, recordBatch } from '../ledger/record/record-batch';
+import { problemsOf } from '../protocol/locate';
+import type { Problem } from '../protocol/problem';
+import { type Chunks, readMessages } from '../protocol/read-stream';
+import type { Settings } from '../store/settings';
 
 /** How many messages had each result. */
-export type Tally = Record<Result['kind'], number>;
+export type Tally = Record<MessageResult['kind'], number>;
 
 export const emptyTally = (): Tally => ({ recorded: 0, repeated: 0, dropped: 0, ignored: 0, invalid: 0 });
 
@@ -15,7 +15,7 @@ export const emptyTally = (): Tally => ({ recorded: 0, repeated: 0, dropped: 0, 
  * Stopping early keeps what was recorded, and importing again completes it.
  */
 export async function* importStream(
-  context: Context,
+  context: StoreContext,
   chunks: Chunks,
   settings: Settings,
   tally: Tally,

@@ -1,0 +1,68 @@
+// Keeps imports pointing down the table in docs/architecture.md, and keeps each place from what it must not know.
+
+import { importRule, nameInSource } from './imports.mjs';
+
+/** The places in src/, from the top down. A file may import from its own row and from the rows below. */
+export const ROWS = [
+  ['extension', 'editor', 'cli', 'hook'],
+  ['service'],
+  ['history', 'receivers'],
+  ['changes'],
+  ['recorder'],
+  ['agents'],
+  ['ledger'],
+  ['capture'],
+  ['store', 'protocol'],
+  ['text', 'model'],
+];
+
+/** All that the hook's process may load. It runs on Node 20, at every step of an agent. */
+const IN_THE_HOOK = /^(hook|recorder(?!\/upkeep\/)|agents|capture)\//;
+
+/** Imports that the direction would allow. `types` lets `import type` through. */
+const MUST_NOT_KNOW = [
+  {
+    from: /^(?!extension$|editor\/)/,
+    to: /^(extension$|editor\/)/,
+    why: 'Only the extension knows the editor.',
+  },
+  { from: /^(?!cli\/)/, to: /^cli\//, why: 'The command line is an entry point.' },
+  { from: /^(?!hook\/)/, to: /^hook\//, why: "hook/ is only the hook's process. Use recorder/." },
+  { from: /^(extension$|editor\/|cli\/)/, to: /^ledger\//, types: true, why: 'Ask the service.' },
+  {
+    from: IN_THE_HOOK,
+    to: /^(service|history|receivers|changes|recorder\/upkeep|ledger)\//,
+    why: 'The hook does not load the ledger.',
+  },
+  {
+    from: IN_THE_HOOK,
+    to: /^protocol\/(?!(extensions|limits)$)/,
+    types: true,
+    why: 'The hook does not load the validator: import only types, `extensions` or `limits`.',
+  },
+  {
+    from: /^receivers\//,
+    to: /^(history|changes|recorder|ledger)\//,
+    why: 'A receiver only fills the inbox.',
+  },
+  { from: /^capture\//, to: /\/open-calls?$/, why: 'capture/ knows no call.' },
+  {
+    from: /^store\/(?!inbox-rejections$)/,
+    to: /^protocol\//,
+    why: 'The store does not know what events mean.',
+  },
+  { from: /^protocol\//, to: /^store\//, why: 'The protocol does not know the disk.' },
+  { from: /^model\//, to: /^text\//, why: 'text/ imports model/, so the reverse would make a circle.' },
+];
+
+const rowOf = (name) => ROWS.findIndex((places) => places.includes(name.split('/')[0]));
+
+export const direction = importRule(({ file, target, isTypeOnly }) => {
+  const [from, to] = [file, target].map(nameInSource);
+  const unplaced = [from, to].find((name) => rowOf(name) < 0);
+  if (unplaced) return `${unplaced} is in none of the places of docs/architecture.md.`;
+  if (rowOf(to) < rowOf(from))
+    return `Imports point down the table in docs/architecture.md, and ${to} is above.`;
+  return MUST_NOT_KNOW.find((rule) => rule.from.test(from) && rule.to.test(to) && !(rule.types && isTypeOnly))
+    ?.why;
+});

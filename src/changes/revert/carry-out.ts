@@ -1,0 +1,135 @@
+/**
+ * Carries out a revert or an undo. Each file is planned again just before it is written, and is written only if that
+ * plan is still the one that the person approved.
+ */
+
+import {
+  beginRevert,
+  dropReplacement,
+  rootOfRevert,
+  saveReplacement,
+} from '../../ledger/contents/revert-copies';
+import { Ledger } from '../../ledger/database/ledger';
+import { touchRoot } from '../../ledger/database/session-rows';
+import type { StoreContext } from '../../ledger/database/store-context';
+import { isIdenticalState, isLink } from '../../model/file-state';
+import { messageOf, Refusal } from '../../model/refusal';
+import type { PlannedFile, Replacement, Reverted } from '../../model/revert';
+import type { Selection } from '../../model/scope';
+import { beginSave, reportSave } from '../../recorder/person-saves';
+import { readSettings } from '../../store/settings';
+import { rootOf } from '../scope';
+import { type Finish, isTroubleWithFile } from './outcomes';
+import { foundAt } from './plan-file';
+import { planRevert } from './plan-revert';
+import { planUndo } from './plan-undo';
+import { removeDraft, writeState } from './write';
+
+const CHANGED = 'it has changed since the plan was shown';
+const REVERT_STOPPED = 'The revert stopped after some files were written. Undo it to put them back.';
+const UNDO_STOPPED = 'The undo stopped after some files were put back. Run it again to finish.';
+
+/** What a file held is saved in the ledger before the file is written, so that the revert can be undone after a crash. */
+export function carryOutRevert(
+  context: StoreContext,
+  selection: Selection,
+  unsaved: readonly string[],
+  approved: readonly PlannedFile[],
+): Reverted {
+  const { ledger } = context;
+  const root = rootOf(ledger, selection.session);
+  const expectApproved = approvalOf(approved);
+  let id: number | null = null;
+  const write: Finish = ({ outcome, replacements }, path) => {
+    if (outcome.kind === 'nothing') return outcome;
+    expectApproved(path, outcome);
+    const revert = changeLedger(ledger, root, () => {
+      const begun = id ?? beginRevert(ledger, root);
+      for (const replacement of replacements) saveReplacement(ledger, begun, replacement);
+      return begun;
+    });
+    for (const [index, replacement] of replacements.entries()) {
+      try {
+        writeAsPerson(context, replacement);
+      } catch (error) {
+        if (!isTroubleWithFile(error)) throw error;
+        changeLedger(ledger, root, () => {
+          for (const unwritten of replacements.slice(index)) dropReplacement(ledger, revert, unwritten.path);
+        });
+        throw error;
+      }
+      id = revert;
+    }
+    return outcome;
+  };
+  try {
+    const files = planRevert(context, selection, unsaved, write);
+    return { id, files };
+  } catch (error) {
+    throw stoppedBy(error, id, REVERT_STOPPED);
+  }
+}
+
+export function carryOutUndo(
+  context: StoreContext,
+  revert: number,
+  unsaved: readonly string[],
+  approved: readonly PlannedFile[],
+): PlannedFile[] {
+  const { ledger } = context;
+  const root = rootOfRevert(ledger, revert);
+  const expectApproved = approvalOf(approved);
+  let lastWritten: string | null = null;
+  const write: Finish = ({ outcome, replacements }, path) => {
+    if (outcome.kind !== 'nothing') expectApproved(path, outcome);
+    removeDraft(path);
+    for (const replacement of replacements) {
+      writeAsPerson(context, replacement);
+      lastWritten = path;
+    }
+    changeLedger(ledger, root, () => dropReplacement(ledger, revert, path));
+    return outcome;
+  };
+  try {
+    return planUndo(context, revert, unsaved, write);
+  } catch (error) {
+    throw stoppedBy(error, lastWritten, UNDO_STOPPED);
+  }
+}
+
+/** Touches the root too, so that the views show the reverted files although no new event has arrived. */
+function changeLedger<Result>(ledger: Ledger, root: number | undefined, work: () => Result): Result {
+  return ledger.write(() => {
+    if (root !== undefined) touchRoot(ledger, root);
+    return work();
+  });
+}
+
+/** `progress` is null while nothing has been written. */
+function stoppedBy(error: unknown, progress: number | string | null, advice: string): unknown {
+  return progress === null ? error : new Error(`${advice} ${messageOf(error)}`, { cause: error });
+}
+
+function approvalOf(approved: readonly PlannedFile[]): (path: string, outcome: { stamp: string }) => void {
+  const stamps = new Map(approved.map(({ path, outcome }) => [path, 'stamp' in outcome && outcome.stamp]));
+  return (path, { stamp }) => {
+    if (stamps.get(path) !== stamp) throw new Refusal(CHANGED);
+  };
+}
+
+/** Reported like a save, so that an agent's open call does not take the write for its own. */
+function writeAsPerson({ store }: StoreContext, { path, replaced, written, permissions }: Replacement): void {
+  // Saving what is replaced may have had to wait for the ledger.
+  if (!isIdenticalState(foundAt(path, readSettings(store).maxFileBytes), replaced))
+    throw new Refusal(CHANGED);
+  const save = isLink(replaced) || isLink(written) ? undefined : beginSave(store, path, new Date());
+  writeState(path, written, permissions);
+  try {
+    if (save) reportSave(store, save, new Date());
+  } catch (error) {
+    // The file is written, so this is the store's trouble and must not pass for a refusal.
+    throw new Error(`${path} was written, but that could not be recorded: ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}

@@ -1,0 +1,117 @@
+/** Records one of Claude Code's past sessions in the ledger. */
+import { findSession, sourceId } from '../ledger/database/session-rows';
+import type { StoreContext } from '../ledger/database/store-context';
+import { findEvent } from '../ledger/record/event-history';
+import { type Incoming, recordBatch } from '../ledger/record/record-batch';
+import { checkMessage } from '../protocol/check-message';
+import type { AhpEvent } from '../protocol/events';
+import { drainInbox } from '../recorder/upkeep/drain-inbox';
+import { readSettings, type Settings } from '../store/settings';
+import { type HistoryItem, readHistory, SOURCE } from './claude-code/events';
+import { measureTranscript } from './claude-code/locate';
+
+/** A transaction this size keeps other processes waiting for well under a second. */
+const BATCH_BYTES = 2 * 1024 * 1024;
+
+const LISTED_PROBLEMS = 20;
+
+export interface HistoryProblem {
+  file: string;
+  /** Null when it is about the whole file. */
+  line: number | null;
+  message: string;
+}
+
+export interface HistoryImport {
+  /** `known`: all of it was imported before, or recorded live. `empty`: it has no turn of its own. */
+  outcome: 'imported' | 'known' | 'deleted' | 'empty';
+  /** What was added. `sessions` counts the session and each subagent that got anything. */
+  sessions: number;
+  changes: number;
+  /** The first few lines that were left out, and how many there were in all. */
+  problems: HistoryProblem[];
+  problemCount: number;
+}
+
+export async function importTranscript(context: StoreContext, path: string): Promise<HistoryImport> {
+  const { ledger, store } = context;
+  const settings = readSettings(store);
+  // Measured before draining: a hook reports before its row is written, so what is live is then known as live.
+  const transcript = measureTranscript(path);
+  await drainInbox(context, settings);
+  const source = ledger.write(() => sourceId(ledger, SOURCE));
+  const recorded = () => findSession(ledger, { source, session: transcript.session, agent: '' });
+  const importing = new TranscriptImport(context, settings);
+  if (recorded()?.creation === 'seen') return importing.result(true);
+
+  for await (const item of readHistory(transcript, settings)) {
+    if (item.kind === 'fault') {
+      importing.report(item, item.message);
+    } else if (item.kind === 'labels') {
+      importing.commit();
+      if (recorded()) importing.add(item, [item.event]);
+    } else if (!findEvent(ledger, source, item.events[0]?.id)) {
+      importing.add(item, item.events);
+    }
+  }
+  importing.commit();
+  return importing.result(recorded() !== undefined);
+}
+
+type TranscriptLine = Pick<HistoryItem, 'file' | 'line'>;
+
+/** Records the events of one transcript in batches, and counts what became of them. */
+class TranscriptImport {
+  private batch: (Incoming & { event: AhpEvent; place: TranscriptLine })[] = [];
+  private size = 0;
+  private readonly agents = new Set<string | undefined>();
+  private readonly counts = { changes: 0, problemCount: 0 };
+  private readonly problems: HistoryProblem[] = [];
+  private wasDeleted = false;
+
+  constructor(
+    private readonly context: StoreContext,
+    private readonly settings: Settings,
+  ) {}
+
+  /** The events go into one transaction. */
+  add({ file, line }: TranscriptLine, events: AhpEvent[]): void {
+    for (const event of events) {
+      const text = JSON.stringify(event);
+      const message = { line: line ?? 0, text, verdict: checkMessage(text) };
+      this.batch.push({ message, provenance: 'history', event, place: { file, line } });
+      this.size += text.length;
+    }
+    if (this.size >= BATCH_BYTES) this.commit();
+  }
+
+  commit(): void {
+    const { batch } = this;
+    [this.batch, this.size] = [[], 0];
+    if (batch.length === 0) return;
+    const results = recordBatch(this.context, batch, this.settings);
+    batch.forEach(({ event, place }, index) => {
+      const result = results[index];
+      if (result?.kind === 'invalid') this.report(place, result.problems[0]?.message ?? 'it is invalid');
+      if (result?.kind === 'dropped') this.wasDeleted = true;
+      if (result?.kind !== 'recorded' || event.type === 'session.start' || event.type === 'turn.end') return;
+      this.agents.add(event.session?.agent?.id);
+      if (event.type === 'file.changed') this.counts.changes += 1;
+    });
+  }
+
+  report({ file, line }: TranscriptLine, message: string): void {
+    if (++this.counts.problemCount <= LISTED_PROBLEMS) this.problems.push({ file, line, message });
+  }
+
+  result(isInLedger: boolean): HistoryImport {
+    const sessions = this.agents.size;
+    const otherwise = isInLedger ? 'known' : this.wasDeleted ? 'deleted' : 'empty';
+    return {
+      outcome: sessions > 0 ? 'imported' : otherwise,
+      sessions,
+      ...this.counts,
+      problems: this.problems,
+    };
+  }
+}

@@ -1,0 +1,18 @@
+import { groupBySession, groupByTurn, type SessionGroup } from '../changes/files/groups';
+import { DiffCache } from '../changes/lines/diff-cache';
+import type { StoreContext } from '../ledger/database/store-context';
+import type { TurnGroup } from '../model/changed-file';
+
+export interface GroupsApi {
+  /** The session's turns in which it or a descendant changed something, oldest first. */
+  turnGroups(session: string): TurnGroup[];
+  /** Those among the session and its descendants that changed something, by their first change. */
+  sessionGroups(session: string): SessionGroup[];
+}
+
+export function groupsApi({ ledger }: StoreContext, diffs: DiffCache): GroupsApi {
+  return {
+    turnGroups: (session) => ledger.read(() => groupByTurn(ledger, diffs, session)),
+    sessionGroups: (session) => ledger.read(() => groupBySession(ledger, diffs, session)),
+  };
+}

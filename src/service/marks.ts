@@ -1,0 +1,18 @@
+import { markSeenFiles, markSelection, type SeenFile } from '../changes/files/review-marks';
+import type { StoreContext } from '../ledger/database/store-context';
+import type { Scope, Selection } from '../model/scope';
+
+export interface MarksApi {
+  /** Marks the files as they were listed for this scope. A change that arrived since stays unreviewed. */
+  markReviewed(scope: Scope, files: readonly SeenFile[], reviewed: boolean): void;
+  /** Marks all that the selection holds now. */
+  markAllReviewed(selection: Selection, reviewed: boolean): void;
+}
+
+export function marksApi({ ledger }: StoreContext): MarksApi {
+  return {
+    markReviewed: (scope, files, reviewed) =>
+      ledger.write(() => markSeenFiles(ledger, scope, files, reviewed)),
+    markAllReviewed: (selection, reviewed) => ledger.write(() => markSelection(ledger, selection, reviewed)),
+  };
+}
