@@ -52,6 +52,12 @@ export default defineConfig(
             'ExpressionStatement > CallExpression[callee.object.name="fc"][callee.property.name="assert"]',
           message: 'Await it: otherwise the test passes whatever the property finds.',
         },
+        {
+          selector:
+            'CallExpression[callee.object.name="fc"][callee.property.name="assert"]:matches([arguments.length=1], [arguments.1.type="ObjectExpression"])',
+          message:
+            'Pass `search({ seed, numRuns })` from test/support/properties, which reads the environment.',
+        },
       ],
     },
   },

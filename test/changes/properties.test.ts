@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { onPosix } from '../capture/workplace';
 import { put } from '../recorder/recording';
+import { search } from '../support/properties';
 import { Desk, text, treeOf } from './desk';
 
 const SEED = 20_261_225;
@@ -64,7 +65,8 @@ async function play(story) {
 
 onPosix('for any story of edits', function () {
   this.timeout(120_000);
-  const holds = (stories, check) => fc.assert(fc.asyncProperty(stories, check), { seed: SEED, numRuns: 25 });
+  const holds = (stories, check) =>
+    fc.assert(fc.asyncProperty(stories, check), search({ seed: SEED, numRuns: 25 }));
 
   it('the exported patch applied to the befores gives the afters, and a revert the befores', () =>
     holds(steps(['a', 'a/helper'], ALL_KINDS), async (story) => {

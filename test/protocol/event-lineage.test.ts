@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import { checkLineage, type EventHistory } from '../../src/protocol/event-lineage';
 import type { AhpEvent } from '../../src/protocol/events';
 import { MemoryHistory } from '../../src/protocol/memory-history';
+import { search } from '../support/properties';
 import { event, fileChanged, observe, text, validate } from './examples';
 
 async function refusals(events: object[], options = {}) {
@@ -151,7 +152,7 @@ describe('event lineage', function () {
         if (!isRefused) parents.set(id, parent);
       }
     });
-    await fc.assert(property, { seed: 20260131, numRuns: 300 });
+    await fc.assert(property, search({ seed: 20260131, numRuns: 300 }));
   });
 
   const forward = Array.from({ length: 100_000 }, (_, index) => index);

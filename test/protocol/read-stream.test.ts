@@ -3,12 +3,13 @@ import * as fc from 'fast-check';
 import { MAX_MESSAGE_BYTES, MAX_PROBLEMS } from '../../src/protocol/limits';
 import { locate, problemsOf } from '../../src/protocol/locate';
 import { readMessages } from '../../src/protocol/read-stream';
+import { search } from '../support/properties';
 import { event, fileChanged, observe, read, text, TYPES, validate } from './examples';
 
 const sample = (id: string) => observe(fileChanged({ after: text('é 😀 {"') }, { id }));
 const line = (id: string) => JSON.stringify(sample(id));
 const pretty = (id: string) => JSON.stringify(sample(id), null, 2);
-const seeded = { seed: 20260131, numRuns: 300 };
+const seeded = search({ seed: 20260131, numRuns: 300 });
 
 /** Each message as its line and its event's id, or its first rule. */
 async function summary(...chunks: (string | Uint8Array)[]) {

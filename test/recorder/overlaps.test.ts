@@ -4,6 +4,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { listEntries } from '../../src/store/inbox';
 import { NONE, onPosix, repository, Workplace } from '../capture/workplace';
+import { search } from '../support/properties';
 import { put } from './recording';
 
 const ACTORS = ['a', 'a/helper', 'b', 'c'];
@@ -119,7 +120,7 @@ onPosix('sessions and a person in overlapping calls', () => {
         await drainInOrder(w, drainSeed);
         for (const root of ROOTS) await check(w, play.versions, root);
       });
-      await fc.assert(property, { seed: numRuns, numRuns });
+      await fc.assert(property, search({ seed: numRuns, numRuns }));
     });
   }
 });

@@ -3,7 +3,7 @@
 
 import { sandbox } from './sandbox';
 
-const KEPT = /^(CI|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP)$/;
+const KEPT = /^(CI|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP|PROPERTY_SEED|PROPERTY_RUNS)$/;
 
 // Further sandboxes go beside this one: nested ones would make paths too long for a socket.
 const { TMPDIR: _tmpdir, TEMP: _temp, TMP: _tmp, ...env } = sandbox().env;

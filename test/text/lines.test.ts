@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { bytesOf, hunksBetween, linesOf } from '../../src/text/lines';
+import { search } from '../support/properties';
 
 function applied(before, after) {
   let position = 0;
@@ -15,14 +16,17 @@ function applied(before, after) {
 describe('line diffs', () => {
   it('keep every byte', async () => {
     const roundTrip = (bytes) => assert.deepEqual(bytesOf(linesOf(Buffer.from(bytes))), Buffer.from(bytes));
-    await fc.assert(fc.property(fc.uint8Array({ maxLength: 600, size: 'max' }), roundTrip), { seed: 1 });
+    await fc.assert(
+      fc.property(fc.uint8Array({ maxLength: 600, size: 'max' }), roundTrip),
+      search({ seed: 1, numRuns: 100 }),
+    );
   });
 
   it('lead from the before to the after', async () => {
     const file = fc.array(fc.constantFrom('a\n', 'b\n', 'c\r\n', '\n'), { maxLength: 30 });
     await fc.assert(
       fc.property(file, file, (before, after) => assert.deepEqual(applied(before, after), after)),
-      { seed: 2 },
+      search({ seed: 2, numRuns: 100 }),
     );
   });
 

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { mergeLines } from '../../src/text/merge';
+import { search } from '../support/properties';
 
 const merged = (...texts) =>
   mergeLines(...texts.map((text) => Buffer.from(text, 'latin1')))?.toString('latin1');
@@ -36,7 +37,7 @@ describe('a three-way merge', () => {
       const ours = theirs.toSpliced(mine, 0, 'mine\n').join('');
       assert.equal(merged(base.join(''), ours, theirs.join('')) ?? ours, ours);
     });
-    await fc.assert(property, { seed: 3, numRuns: 3000 });
+    await fc.assert(property, search({ seed: 3, numRuns: 3000 }));
   });
 
   for (const [name, [base, ours, theirs, result]] of Object.entries(cases)) {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import Database from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { readTable } from '../../../src/agents/copilot/sqlite-table';
+import { search } from '../../support/properties';
 
 function database(pageSize, rows) {
   const db = new Database(':memory:');
@@ -35,7 +36,7 @@ describe('reading a table from the bytes of a SQLite file', () => {
         assert.deepEqual(readTable(bytes, 't').rows, expected);
         assert.equal(readTable(bytes, 'missing'), undefined);
       }),
-      { seed: 6, numRuns: 40 },
+      search({ seed: 6, numRuns: 40 }),
     );
   });
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { writeFileSync } from 'node:fs';
 import { type HookSettings, readSettingsRegistration } from '../../../src/agents/setup/settings-registration';
+import { search } from '../../support/properties';
 import { machineWith } from './machine';
 
 const handler = { command: 'ours', timeout: 5 };
@@ -49,7 +50,7 @@ describe('settings edits', () => {
         assert.equal(read().remove(), true);
         assert.equal(text(), original);
       }),
-      { seed: 16, numRuns: 200 },
+      search({ seed: 16, numRuns: 200 }),
     );
   });
 

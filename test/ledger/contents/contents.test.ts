@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { hash, randomBytes } from 'node:crypto';
 import { putContent, readContent, releaseContents } from '../../../src/ledger/contents/contents';
+import { search } from '../../support/properties';
 import { Story } from '../story';
 
 const source = (count) =>
@@ -24,7 +25,7 @@ describe('contents', () => {
           0,
         );
       }),
-      { seed: 1, numRuns: 40 },
+      search({ seed: 1, numRuns: 40 }),
     );
   });
 

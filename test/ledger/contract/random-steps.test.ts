@@ -2,12 +2,13 @@
 import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { inflateRawSync } from 'node:zlib';
+import { search } from '../../support/properties';
 import { packedContents } from '../../support/store-search';
 import { at, spawnedBy, START, Story } from '../story';
 import { danglingReferences } from './integrity';
 import { type Fact, Model } from './model';
 
-const SEARCH = { seed: 972, numRuns: 40 };
+const SEARCH = search({ seed: 972, numRuns: 40 });
 
 const ACTS = ['create', 'unseen', 'spawn', 'spawn', 'task', 'task', 'fork', 'resume', 'edit', 'edit', 'edit'];
 const CHORES = ['archive', 'unarchive', 'delete', 'replay', 'deliver', 'deliver', 'deliver'];

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
+import { search } from '../../support/properties';
 import { at, capture, spawnedBy, Story } from '../story';
 
 const side = (content) => {
@@ -76,10 +77,10 @@ class Timeline extends Story {
 function check(name, tell, expected) {
   it(name, async () => {
     const events = tell(new Timeline()).flat();
-    const shuffled = await fc.sample(fc.shuffledSubarray(events, { minLength: events.length }), {
-      seed: 5,
-      numRuns: 4,
-    });
+    const shuffled = await fc.sample(
+      fc.shuffledSubarray(events, { minLength: events.length }),
+      search({ seed: 5, numRuns: 4 }),
+    );
     for (const order of [events, events.toReversed(), ...shuffled]) {
       const t = new Timeline();
       t.count = 1000;

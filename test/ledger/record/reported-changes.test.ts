@@ -4,6 +4,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { validateStream } from '../../../src/protocol/validate-stream';
 import { saveUpload } from '../../../src/store/uploads';
+import { search } from '../../support/properties';
 import { storeFilesHolding } from '../../support/store-search';
 import { Events, lines, Story, text } from '../story';
 
@@ -234,7 +235,7 @@ describe('event lineage in the ledger', () => {
         expected.map(({ line, rule }) => [line, rule]),
       );
     });
-    await fc.assert(property, { seed: 3, numRuns: 25 });
+    await fc.assert(property, search({ seed: 3, numRuns: 25 }));
   });
 
   it('is not changed by duplicates', async () => {
@@ -268,6 +269,6 @@ describe('event lineage in the ledger', () => {
       ]);
       assert.deepEqual(await outcome(stream), expected);
     });
-    await fc.assert(property, { seed: 4, numRuns: 20 });
+    await fc.assert(property, search({ seed: 4, numRuns: 20 }));
   });
 });

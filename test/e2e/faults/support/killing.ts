@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { seedOr } from '../../../support/properties';
 import type { Bench } from './bench';
 
-const SEED = 8;
+const SEED = seedOr(8);
 
 export interface Work {
   /** Node's arguments. */
