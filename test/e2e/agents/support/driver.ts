@@ -17,6 +17,8 @@ export interface Driver {
   source: string;
   /** The mode in which a fork is recorded. Left out where none can be driven. */
   forkMode?: 'full' | 'legacy';
+  /** True for an agent that does not tell which session a fork was made from. */
+  hidesForkSource?: boolean;
   /** What the user has to do after `connect`, such as approving hooks. */
   approve?(box: Sandbox): void | Promise<void>;
   run(box: Sandbox, run: DriverRun): Promise<{ code: number | null; sessionId: string; stderr: string }>;

@@ -77,6 +77,7 @@ export const opencodeDriver: Driver = {
   name: 'opencode',
   source: 'urn:opencode:opencode',
   forkMode: 'full',
+  hidesForkSource: true,
   run(box, { resume, fork, ...run }) {
     const args = fork ? ['--session', fork, '--fork'] : resume ? ['--session', resume] : [];
     return runOpencode(box, { ...run, args });

@@ -96,7 +96,7 @@ export function sharedScenario(driver: Driver) {
     const [forked] = cliJson(box, ['lineage', fork.sessionId]);
     // A legacy session's first change opens its partial epoch.
     assert.deepEqual([forked.parent, forked.mode], [null, driver.forkMode === 'full' ? 'full' : 'partial']);
-    assert.ok([root.id, null].includes(forked.forkedFrom));
+    assert.deepEqual([forked.fork, forked.forkedFrom], [true, driver.hidesForkSource ? null : root.id]);
   });
 
   const breakages = {

@@ -24,6 +24,7 @@ export class Kills {
 
   /** Runs the work once to learn its steps. Then, each round: the same start, a kill at a random step, `check`. */
   async during(bench: Bench, work: Work, rounds: number, check: (when: string) => Promise<void>) {
+    const insideBefore = this.inside;
     const restore = bench.checkpoint();
     const whole = await attempt(bench, work);
     assert.equal(whole.code, 0, whole.stderr);
@@ -35,15 +36,20 @@ export class Kills {
     for (const [round, at] of points.entries()) {
       restore();
       const how = round % 2 === 0 ? 'between steps' : 'from outside';
-      const { signal, steps } = await attempt(bench, work, { at, how });
-      if (how === 'between steps') assert.equal(signal, 'SIGKILL');
-      this.tried += 1;
-      if (signal === 'SIGKILL' && steps.length < whole.steps.length) this.inside += 1;
       const when = `after a kill ${how} at step ${at} (${whole.steps[at]})`;
+      // The child goes no further than its last step. A kill that is aimed at that step races with it.
+      const waitAt = Math.max(whole.steps.length - 1, at + 1);
+      const { signal, steps } = await attempt(bench, work, { at, how, waitAt });
+      const latest = how === 'between steps' ? at : waitAt;
+      assert.equal(signal, 'SIGKILL', `The process ended by itself ${when}`);
+      assert.ok(at <= steps.length && steps.length <= latest, `${steps.length} steps were done ${when}`);
+      this.tried += 1;
+      if (steps.length < whole.steps.length) this.inside += 1;
       await check(when).catch((error) => {
         throw new Error(`Failed ${when}`, { cause: error });
       });
     }
+    assert.ok(this.inside > insideBefore, 'No kill landed inside the work.');
   }
 
   toString() {
@@ -63,7 +69,8 @@ async function attempt(bench: Bench, { args, input, from }: Work, kill = {}) {
       KILL_POINT: JSON.stringify({ from: from.source, trace, ...kill }),
     },
   );
-  if ('at' in kill) child.stderr.once('readable', () => child.kill('SIGKILL'));
+  // The child asks for its kill with a NUL. A warning that it prints earlier is no such request.
+  child.stderr.on('data', (chunk) => chunk.includes('\0') && child.kill('SIGKILL'));
   child.stdin.end(input);
   return { ...(await ended), steps: readFileSync(trace, 'utf8').split('\n').slice(0, -1) };
 }
