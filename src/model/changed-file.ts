@@ -1,13 +1,15 @@
+/** The Files Changed list and its rows, as plain data that can cross to another thread or become JSON. */
 import type { Side } from './file-state';
 import type { Attribution, EvidenceKey, Receipt, UnknownChange } from './receipt';
 import type { Origin } from './session';
 import { isSameSide } from './side';
+
 export type Status = 'added' | 'modified' | 'deleted' | 'renamed' | 'reverted';
 
-/** Why a diff shows no lines, or other lines than one would expect. */
+/** Why a diff is empty or is not an ordinary diff of text. */
 export type Remark = 'binary' | 'line-endings' | 'mode' | 'symlink';
 
-/** What lies between two sides. The counts are null when a side is unknown or binary. */
+/** The difference between two sides. The line counts are null when a side is unknown or binary. */
 export interface Difference {
   status: Status;
   added: number | null;
@@ -20,44 +22,48 @@ export interface Difference {
   afterKey: EvidenceKey;
 }
 
-/** Why a file's own lines cannot be told from those that somebody else wrote in between. */
+/** Why a session's lines in a file cannot be separated from those that somebody else wrote between its changes. */
 export type MixedReason = 'conflict' | 'binary' | 'replaced' | 'unknown';
 
+/** How to get a diff of a file that holds only the lines of the listed receipts. */
 export type Own =
-  /** The recorded before and after hold only these receipts' lines. */
+  /** Nobody else is known to have written in between, so the recorded sides give that diff as they are. */
   | { kind: 'whole' }
-  /** The recorded before and `after` hold only these receipts' lines. `after` was never on the disk. */
+  /** Somebody else wrote in between. `after` is computed without their lines, and was never on the disk. */
   | { kind: 'merged'; after: Side; afterKey: EvidenceKey }
-  /** The recorded before and after hold other people's lines too. */
+  /** There is no such diff. The diff of the recorded sides may hold other people's lines too. */
   | { kind: 'mixed'; reason: MixedReason };
 
-/** Whether somebody else changed the file between two of these changes, or since the last. */
+/** Whether somebody else changed the file between two of its receipts, or since the last one. */
 export interface Outside {
   between: boolean;
   since: boolean;
 }
 
-/** The net effect of a lineage on one path. The sides are as recorded; the status and counts follow `own`. */
+/**
+ * The net effect of a scope's receipts on one file. `before` and `after` are as recorded, but the status and the line
+ * counts use `own.after` where there is one.
+ */
 export interface ChangedFile extends Difference {
   path: string;
   own: Own;
   outside: Outside;
   previousPath: string | null;
-  /** The weakest among its receipts; null under Unattributed. */
+  /** The least certain attribution among the file's receipts. Null for unattributed changes. */
   attribution: Attribution | null;
   origins: Origin[];
-  /** How many receipts make it up. */
+  /** How many receipts the file has. */
   changes: number;
-  /** The highest id among them. A mark covers no receipt that came after it. */
+  /** The highest id of those receipts. Marking the file as reviewed covers no receipt with a higher id. */
   newestReceipt: number;
   reviewed: boolean;
-  /** A revert has written to it since its last change. */
+  /** When a revert last wrote to the file, if that was after its last change. */
   revertedAt: string | null;
-  /** History is netted apart from what was recorded live. */
+  /** The receipts come from imported history. A file's imported and live changes get separate rows. */
   imported: boolean;
 }
 
-/** One receipt of a file. */
+/** One receipt, with the difference between its sides. */
 export type Change = Receipt & Difference;
 
 /** What git itself did to the working tree during one call. It counts in no totals. */
@@ -93,7 +99,7 @@ export interface FilesChanged {
 
 /** What one prompt led to. */
 export interface TurnGroup {
-  /** `NO_TURN` for what no identifier ties to a turn. */
+  /** `NO_TURN` for the changes that no identifier ties to a turn. */
   turn: number;
   prompt: string | null;
   startedAt: string | null;

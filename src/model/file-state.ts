@@ -20,7 +20,7 @@ export type UnknownReason =
   | 'deleted';
 
 interface FileFacts {
-  /** Missing where nobody reported it, and for a plain file on Windows. */
+  /** Missing if nobody reported the mode, and for a plain file on Windows. */
   mode?: FileMode;
   /** A hash of the file's inode, size, time and mode. It shows a change where the bytes cannot be compared. */
   fingerprint?: string;
@@ -44,7 +44,7 @@ export interface StoredSide {
 }
 
 export type Side =
-  /** `hash` is the SHA-256 of the bytes. `mode` is null where nobody reported it. */
+  /** `hash` is the SHA-256 of the bytes. `mode` is null if nobody reported it. */
   | { kind: 'bytes'; hash: string; size: number; mode: FileMode | null }
   | { kind: 'absent' }
   | { kind: 'unknown'; reason: UnknownReason };

@@ -11,37 +11,37 @@ export interface Reporter {
   turn?: string;
 }
 
+/** A process that was seen alive. Its id means something only on the same host. */
+export interface ProcessMark {
+  pid: number;
+  host: string;
+}
+
 export interface OpenCall {
   reporter: Reporter;
   id: string;
   tool: string;
   kind: 'edit' | 'shell' | 'other' | 'spawn';
   input: Record<string, unknown>;
-  /** Where a command runs, if its agent names that for each one. A real path. */
+  /** The real path of the folder that a command runs in, if its agent names one for each command. */
   folder?: string;
   /** When the hook began to read the watched files, as RFC 3339. */
   since: string;
   agentProcess?: ProcessMark;
   watch?: Watch;
-  /** Its folders are still being read. A hook that dies meanwhile leaves an unknown change, not silence. */
+  /** The hook is still reading the call's folders. If it dies meanwhile, the call is listed as an unknown change. */
   beginning?: boolean;
-  /** The call has closed, and its command goes on. It may write in these folders. */
+  /** Set when the call has closed but its command goes on in the background: the folders it may write in. */
   background?: string[];
-  /** The edit has succeeded in the editor, which has until this time, in milliseconds, to save it. */
+  /** Set when an edit has succeeded in the editor but is not saved yet: the deadline, in milliseconds since 1970. */
   saveDue?: number;
-  /** A save that went to an earlier edit may have held this one too. */
+  /** An earlier edit of the same file was saved while this one was open, and that save may have held both. */
   mayBeSaved?: boolean;
 }
 
-/** The first three are the agent's own report of a call that ran. */
+/** How a call ended. `ok`, `error` and `cancelled` are the agent's own report of a call that ran. */
 export type Ending = 'ok' | 'error' | 'cancelled' | 'denied' | 'unclosed' | 'expired';
 
 export function isReported(ending: Ending | undefined): boolean {
   return ending === 'ok' || ending === 'error' || ending === 'cancelled';
-}
-
-/** A process that was seen alive. Its id means something only on the same host. */
-export interface ProcessMark {
-  pid: number;
-  host: string;
 }

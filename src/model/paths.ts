@@ -1,18 +1,19 @@
-/** Every question about paths that needs no disk. A recorded path may be in another system's style than this one's. */
+/** Path functions that need no disk. A recorded path may be in Windows or POSIX style, whatever system we run on. */
 import { posix, win32 } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const isWindowsPath = (path: string): boolean => /^([a-z]:[\\/]|\\\\)/i.test(path);
 
+/** The `node:path` functions, Windows or POSIX, that fit how the path is spelled. */
 export const styleOf = (path: string): typeof posix => (isWindowsPath(path) ? win32 : posix);
 
-/** One spelling for each path. A relative path with no known folder stays relative: we do not guess. */
+/** Normalises a path, so that each has one spelling. A relative path stays relative if `cwd` is unknown. */
 export function absolutePath(reported: string, cwd: string | null): string {
   const path = withoutLongPrefix(fromFileUrl(reported));
   if (isWindowsPath(path)) return withUpperDrive(win32.resolve(path));
   if (isFileUrl(path)) return path;
   if (cwd !== null && isWindowsPath(cwd) && !/^\/(?!\/)/.test(path)) {
-    // `D:x` is relative to a folder on that drive, and `resolve` would take this process's own.
+    // `D:x` is relative to the current folder of drive D, and `resolve` would fill in this process's own.
     const isOnOtherDrive = /^[a-z]:/i.test(path) && !withUpperDrive(path).startsWith(cwd.slice(0, 2));
     return withUpperDrive(isOnOtherDrive ? win32.normalize(path) : win32.resolve(cwd, path));
   }
@@ -27,7 +28,7 @@ const withoutLongPrefix = (path: string): string =>
 
 const isFileUrl = (path: string): boolean => /^file:\//i.test(path);
 
-/** A URL that names no path stays as it is. */
+/** The path that a `file:` URL names. Any other text, or a URL that names no path, is returned unchanged. */
 function fromFileUrl(path: string): string {
   if (!isFileUrl(path)) return path;
   try {

@@ -2,6 +2,7 @@
 import type { FileState, Side } from './file-state';
 import type { Narrowing } from './scope';
 import type { Origin } from './session';
+
 export type Attribution = 'exact' | 'observed' | 'shared';
 export type Operation = 'create' | 'update' | 'remove';
 export type SideName = 'before' | 'after';
@@ -23,9 +24,9 @@ export interface Receipt {
   tool: string | null;
   command: string | null;
   gitOperation: string | null;
-  /** Our own hook read it from this machine's disk. */
+  /** Our own hook read the sides from this machine's disk. */
   witnessed: boolean;
-  /** It comes from an agent's history and was not seen live. */
+  /** The change comes from an agent's history and was not seen live. */
   imported: boolean;
   reviewed: boolean;
 }
@@ -41,11 +42,11 @@ export interface UnknownChange {
   time: string;
 }
 
-/** One side of one receipt, as reached through a session; null reaches the unattributed changes. */
+/** Names one side of one receipt, and the session through which it is read: null for an unattributed change. */
 export interface EvidenceKey extends Narrowing {
   session: string | null;
   receipt: number;
-  /** `own`: the file after this receipt, with only the changes of the session as it is narrowed. */
+  /** `own`: the file as it would be after this receipt if only the narrowed session had changed it. */
   side: SideName | 'own';
 }
 

@@ -1,6 +1,6 @@
+/** The plan and the result of a revert or an undo. */
 import type { FileState, Known } from './file-state';
 import type { Attribution } from './receipt';
-import type {} from './side';
 
 /** One path as a revert finds it and as it leaves it. */
 export interface Replacement {
@@ -12,7 +12,7 @@ export interface Replacement {
 }
 
 export type RevertOutcome =
-  /** `stamp` names exactly this write: it is another if the file or its receipts change. */
+  /** `stamp` is a hash of the paths and of what is replaced and written, so it shows when a plan is out of date. */
   | { kind: 'restore' | 'merge' | 'delete' | 'recreate' | 'rename-back'; stamp: string }
   | { kind: 'nothing' }
   | { kind: 'refused'; reason: string };
@@ -20,7 +20,7 @@ export type RevertOutcome =
 export interface PlannedFile {
   path: string;
   previousPath: string | null;
-  /** The weakest among the changes to be reverted. An unseen writer could have made an `observed` one. */
+  /** The least certain attribution among the changes to be reverted, so that the plan can warn of a doubt. */
   attribution: Attribution | null;
   outcome: RevertOutcome;
 }
@@ -28,7 +28,7 @@ export interface PlannedFile {
 /** A revert that can be undone. */
 export interface PastRevert {
   id: number;
-  /** That of the root. */
+  /** The title of the root whose changes were reverted. */
   title: string;
   time: string;
   files: number;

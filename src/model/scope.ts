@@ -1,4 +1,4 @@
-/** Which part of the record a question or an action is about. */
+/** The ways to say which recorded changes a question or an action is about. */
 
 /** Narrows "a session with all its descendants" to less. */
 export interface Narrowing {
@@ -19,8 +19,11 @@ export interface Scope extends Narrowing {
 export interface Selection extends Scope {
   /** Files or folders, each in the spellings under which it may be recorded. All files when left out. */
   paths?: string[][];
-  /** One change alone. */
+  /** The id of a receipt, to select only that change. */
   receipt?: number;
-  /** Imported history is never mixed with live recording. It is taken when asked for, or when there is nothing else. */
+  /**
+   * Selects imported history instead of live changes; the two are never mixed. When left out, history is selected only
+   * if there are no live changes.
+   */
   imported?: boolean;
 }

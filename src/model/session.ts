@@ -2,8 +2,12 @@
 
 export type Mode = 'legacy' | 'partial' | 'full';
 
+export type Edge = 'task_spawn' | 'session_spawn';
+
 export interface SessionRecord {
+  /** The public id: ours, and the one that users see. */
   id: string;
+  /** The agent's own id for the session or subagent. */
   nativeId: string;
   source: string;
   /** The agent's own name for itself, if it gave one. */
@@ -15,10 +19,10 @@ export interface SessionRecord {
   mode: Mode;
   epochStart: string | null;
   legacyParent: string | null;
-  /** True for a fork even when its origin is unknown or gone. */
+  /** True for a fork, even if the session it was forked from is unknown or deleted. */
   fork: boolean;
   forkedFrom: string | null;
-  /** It, or one of its ancestors, is archived. */
+  /** The session or one of its ancestors is archived. */
   archived: boolean;
   pinned: boolean;
   /** `idle`: between turns, or silent for so long that we cannot say that it runs. */
@@ -47,15 +51,18 @@ export interface CallRecord {
   id: number;
   tool: string;
   command: string | null;
-  /** The path it named, or what it asked of a subagent. */
+  /** The path that the call named, or what it asked of a subagent. */
   detail: string | null;
-  /** Its arguments went with the deleted session that it spawned. */
+  /** The call's arguments were erased, because the session that it spawned was deleted. */
   erased: boolean;
   startedAt: string;
   /** Null while no end has been reported. */
   outcome: string | null;
   paths: string[];
 }
+
+/** Stands in for the turn id of a change that no identifier ties to a turn. */
+export const NO_TURN = 0;
 
 export interface TurnRecord {
   /** Null for the calls that were made outside any turn. */
@@ -65,8 +72,3 @@ export interface TurnRecord {
   outcome: string | null;
   calls: CallRecord[];
 }
-
-export type Edge = 'task_spawn' | 'session_spawn';
-
-/** The turn of what no identifier ties to one. */
-export const NO_TURN = 0;

@@ -7,19 +7,19 @@ export type Watch = PathWatch | FolderWatch;
 export interface PathWatch {
   kind: 'paths';
   files: WatchedFile[];
-  /** The earlier path of each file that the call means to move, by its new one. */
+  /** The moves that the call means to make, as a map from new path to old path. */
   moves?: Record<string, string>;
 }
 
 export interface WatchedFile {
   /** The real path. */
   path: string;
-  /** The names that the call used for it. Any of them can make it a secret. */
+  /** The names that the call used for the file. It counts as a secret if any of them looks like one. */
   aliases: string[];
   before: { side: CapturedSide; fingerprint?: string };
 }
 
-/** Released hooks compare fingerprints alone where a side has no bytes, so an absent file has one too. */
+/** An absent file gets a fingerprint too, because released hooks compare only fingerprints when there are no bytes. */
 export const toWatchedState = (state: FileState): WatchedFile['before'] => ({
   side: toCapturedSide(state),
   fingerprint: state.kind === 'absent' ? 'absent' : state.fingerprint,
@@ -32,11 +32,12 @@ export function stateAtStart({ before: { side, fingerprint } }: WatchedFile): Fi
 
 export interface FolderWatch {
   kind: 'folders';
-  /** Where the call is taken to work, observed or not. */
+  /** The folders that the call is assumed to work in, including those that could not be scanned. */
   roots: string[];
   areas: Area[];
-  /** Nested worktrees are other sessions' workplaces, when this call is in one too. */
+  /** The call runs in a linked worktree, so nested worktrees are taken to be other sessions' and are not watched. */
   skipsWorktrees: boolean;
+  /** Why some or all of the folders could not be observed. */
   gaps: string[];
 }
 
@@ -45,19 +46,22 @@ export interface Area {
   root: string;
   /** The file in the area's snapshot folder that lists the kept files. */
   manifest: string;
-  /** A linked worktree is a copy, so its removal changes nobody's files. */
+  /** The area is a linked worktree. That is only a copy, so removing it does not count as a change. */
   worktree?: boolean;
-  /** Missing for a folder that was walked. */
+  /** Missing for a folder that was listed without git. */
   git?: GitMark;
 }
 
-/** Git holds the files that were clean. This is what it takes to get them back, and to see what git did since. */
+/**
+ * A checkout's git state when a call began. Clean files are not copied, because git holds them: this is enough to read
+ * them back, and to see what git has done since.
+ */
 export interface GitMark {
   /** Null before the first commit. */
   head: string | null;
-  /** The modes that files on disk have as git says. */
+  /** The modes for which git's record can be trusted to match the disk (`core.filemode`, `core.symlinks`). */
   modes: FileMode[];
-  /** Where git converts files: our copy of the index, which knows each clean file's size on disk. */
+  /** Our copy of the index, made if git converts files on checkout. It has each clean file's size on disk. */
   index?: string;
   reflogSize: number;
   stash: string | null;
