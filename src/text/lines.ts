@@ -12,7 +12,7 @@ export interface Hunk {
 /** UTF-8's byte order mark. */
 export const BOM = '\xef\xbb\xbf';
 
-/** As git decides it. */
+/** Git's rule: a NUL among the first 8,000 bytes. */
 export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, 8000).includes(0);
 
 /** Each line keeps its ending. */
@@ -29,18 +29,21 @@ export function hunksBetween(before: string[], after: string[]): Hunk[] {
   }
   const hunks: Hunk[] = [];
   let [start, newStart] = [first, first];
-  const reach = (old: number, now: number): void => {
+  const addHunkUpTo = (old: number, now: number): void => {
     if (start < old || newStart < now) hunks.push({ start, end: old, newStart, newEnd: now });
     [start, newStart] = [old + 1, now + 1];
   };
   for (const [old, now] of commonLines(before.slice(first, end), after.slice(first, newEnd)))
-    reach(first + old, first + now);
-  reach(end, newEnd);
-  return slidDown(hunks, before, after);
+    addHunkUpTo(first + old, first + now);
+  addHunkUpTo(end, newEnd);
+  return slideHunksDown(hunks, before, after);
 }
 
-/** Among equal lines an insertion or a removal could stand in several places. It always takes the last. */
-function slidDown(hunks: Hunk[], before: string[], after: string[]): Hunk[] {
+/**
+ * Among equal lines, an insertion or a removal could stand in several places. This moves each to the last such place,
+ * and joins it to the next hunk if the two then touch.
+ */
+function slideHunksDown(hunks: Hunk[], before: string[], after: string[]): Hunk[] {
   return hunks.filter((hunk, index) => {
     const next = hunks[index + 1];
     const canSlide = (): boolean =>

@@ -6,26 +6,29 @@ interface Edit {
   start: number;
   end: number;
   lines: string[];
-  /** Among equal lines, it may as well have been made as early as here. */
+  /** The lowest `start` that gives the same result. Among equal lines, an edit could stand in several places. */
   earliest: number;
 }
 
 function editsBetween(base: string[], changed: string[]): Edit[] {
   return hunksBetween(base, changed).map(({ start, end, newStart, newEnd }, index, hunks) => {
-    const canRise = (by: number): boolean =>
+    const canMoveUp = (by: number): boolean =>
       start === end
         ? changed[newStart - by] === changed[newEnd - by]
         : newStart === newEnd && base[start - by] === base[end - by];
     let earliest = start;
-    while (earliest > (hunks[index - 1]?.end ?? -1) + 1 && canRise(start - earliest + 1)) earliest--;
+    while (earliest > (hunks[index - 1]?.end ?? -1) + 1 && canMoveUp(start - earliest + 1)) earliest--;
     return { start, end, earliest, lines: changed.slice(newStart, newEnd) };
   });
 }
 
 const sameRange = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.end;
 
-/** An insertion whose lines the edit beside it brings too may have been made on both sides, or be meant twice. */
-function isEchoed(insertion: Edit, beside: Edit): boolean {
+/**
+ * Whether the neighbouring edit adds some of the insertion's lines too. If so, we cannot tell whether both sides made
+ * the same insertion or the lines are wanted twice.
+ */
+function isRepeatedBy(insertion: Edit, beside: Edit): boolean {
   if (insertion.start !== insertion.end) return false;
   const hasWords = (line: string): boolean => /\w/.test(line);
   const theirs = new Set(beside.lines);
@@ -33,9 +36,11 @@ function isEchoed(insertion: Edit, beside: Edit): boolean {
   return (withWords.length > 0 ? withWords : insertion.lines).some((line) => theirs.has(line));
 }
 
-/** `b` comes after `a`. */
+/** Whether two edits conflict. `b` must come after `a`. */
 const conflict = (a: Edit, b: Edit): boolean =>
-  b.earliest < a.end || sameRange(a, b) || (b.earliest === a.end && (isEchoed(a, b) || isEchoed(b, a)));
+  b.earliest < a.end ||
+  sameRange(a, b) ||
+  (b.earliest === a.end && (isRepeatedBy(a, b) || isRepeatedBy(b, a)));
 
 /**
  * Both sides' changes to `base`, or nothing if they conflict. Changes to neighbouring lines are kept side by
@@ -50,15 +55,15 @@ export function mergeLines(base: Buffer, ours: Buffer, theirs: Buffer): Buffer |
   const edits = [ours, theirs]
     .flatMap((side) => editsBetween(lines, linesOf(side)))
     .sort((a, b) => a.start - b.start || a.end - b.end);
-  const parts: string[][] = [];
+  const segments: string[][] = [];
   let previous: Edit | undefined;
   for (const edit of edits) {
     if (previous && sameRange(previous, edit) && previous.lines.join('') === edit.lines.join('')) continue;
     if (previous && conflict(previous, edit)) return undefined;
-    parts.push(lines.slice(previous?.end, edit.start), edit.lines);
+    segments.push(lines.slice(previous?.end, edit.start), edit.lines);
     previous = edit;
   }
-  const merged = [...parts, lines.slice(previous?.end)].flat();
+  const merged = [...segments, lines.slice(previous?.end)].flat();
   // One side took the last newline away, and the other added a line after it.
   if (merged.slice(0, -1).some((line) => !line.endsWith('\n'))) return undefined;
   return bytesOf(merged);

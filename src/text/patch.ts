@@ -23,12 +23,13 @@ export interface FilePatch {
 const CONTEXT_LINES = 3;
 const GIT_MODES: Record<FileMode, string> = { file: '100644', executable: '100755', symlink: '120000' };
 
-export const formatPatch = (patch: FilePatch): Buffer => Buffer.from(textOf(patch), 'latin1');
+export const formatPatch = (patch: FilePatch): Buffer => Buffer.from(patchText(patch), 'latin1');
 
-function textOf({ from, to, before, after }: FilePatch): string {
+function patchText({ from, to, before, after }: FilePatch): string {
   if (before.kind === 'bytes' && after.kind === 'bytes' && isLink(before) !== isLink(after)) {
     return (
-      textOf({ from, to: from, before, after: ABSENT }) + textOf({ from: to, to, before: ABSENT, after })
+      patchText({ from, to: from, before, after: ABSENT }) +
+      patchText({ from: to, to, before: ABSENT, after })
     );
   }
   const [old, now] = [bytesOrEmpty(before), bytesOrEmpty(after)];
@@ -40,9 +41,9 @@ function textOf({ from, to, before, after }: FilePatch): string {
     const index = `index ${blobId(before)}..${blobId(after)}\n`;
     return `${opening}${index}GIT binary patch\n${binaryLiteral(now)}${binaryLiteral(old)}`;
   }
-  const named = (name: string, state: Known<FileState>): string =>
+  const label = (name: string, state: Known<FileState>): string =>
     state.kind === 'absent' ? '/dev/null' : quoted(name) + (name.includes(' ') ? '\t' : '');
-  return `${opening}--- ${named(`a/${from}`, before)}\n+++ ${named(`b/${to}`, after)}\n${unified(linesOf(old), linesOf(now))}`;
+  return `${opening}--- ${label(`a/${from}`, before)}\n+++ ${label(`b/${to}`, after)}\n${unifiedDiff(linesOf(old), linesOf(now))}`;
 }
 
 function extendedHeader({ from, to, before, after }: FilePatch): string[] {
@@ -67,17 +68,17 @@ function quoted(name: string): string {
   return escaped === bytes ? bytes : `"${escaped}"`;
 }
 
-function unified(before: string[], after: string[]): string {
+function unifiedDiff(before: string[], after: string[]): string {
   const groups: [Hunk, ...Hunk[]][] = [];
   for (const hunk of hunksBetween(before, after)) {
     const group = groups.at(-1);
     if (group && hunk.start - (group.at(-1)?.end ?? 0) <= 2 * CONTEXT_LINES) group.push(hunk);
     else groups.push([hunk]);
   }
-  return groups.map((group) => section(before, after, group)).join('');
+  return groups.map((group) => hunkGroupText(before, after, group)).join('');
 }
 
-function section(before: string[], after: string[], hunks: [Hunk, ...Hunk[]]): string {
+function hunkGroupText(before: string[], after: string[], hunks: [Hunk, ...Hunk[]]): string {
   const marked = (mark: string, lines: string[]): string =>
     lines
       .map((line) => mark + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`))
@@ -110,9 +111,9 @@ function binaryLiteral(bytes: Buffer): string {
   const packed = deflateSync(bytes);
   const lines = [`literal ${bytes.length}`];
   for (let start = 0; start < packed.length; start += BINARY_LINE_BYTES) {
-    const part = packed.subarray(start, start + BINARY_LINE_BYTES);
-    const padded = Buffer.concat([part], Math.ceil(part.length / 4) * 4);
-    const letters = [BASE_85.charAt(9 + part.length)];
+    const lineBytes = packed.subarray(start, start + BINARY_LINE_BYTES);
+    const padded = Buffer.concat([lineBytes], Math.ceil(lineBytes.length / 4) * 4);
+    const letters = [BASE_85.charAt(9 + lineBytes.length)];
     for (let offset = 0; offset < padded.length; offset += 4) {
       const word = padded.readUInt32BE(offset);
       for (let power = 4; power >= 0; power--)

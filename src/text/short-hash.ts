@@ -1,4 +1,4 @@
-/** 64 bits from two FNV-style hashes, for names and fingerprints. node:crypto would slow every edit. */
+/** 64 bits from two FNV-style hashes, for names and fingerprints. Loading `node:crypto` would slow every edit. */
 export function shortHash(text: string): string {
   let high = 0x811c9dc5;
   let low = 0x9e3779b9;
