@@ -14,7 +14,7 @@ export function uniqueName(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2)}`;
 }
 
-/** Readers see the old file or the whole new one, whenever the writer dies. */
+/** Readers see either the old file or the whole new one, even if the writer dies halfway. */
 export function writeAtomically(path: string, data: string | Uint8Array, options: WriteOptions = {}): void {
   const temporary = `${path}.${uniqueName()}${TEMPORARY_SUFFIX}`;
   const descriptor = openSync(temporary, 'wx', 0o600);

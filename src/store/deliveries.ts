@@ -2,7 +2,7 @@
 import { readNote, writeNote } from './notes';
 import type { Store } from './paths';
 
-/** The sender of everything that came through an AHP receiver. Our hook's senders are its events' sources. */
+/** The sender for every event that came through an AHP receiver. For our hook's events it is the event's source. */
 export const RECEIVED = 'ahp';
 
 export interface Delivery {
@@ -17,7 +17,7 @@ export function lastDeliveries(store: Store): Map<string, string> {
   return new Map(Object.entries((readNote(store, NOTE) ?? {}) as Record<string, string>));
 }
 
-/** Oldest first. */
+/** `deliveries` must be oldest first, because each sender keeps its last one. */
 export function noteDeliveries(store: Store, deliveries: readonly Delivery[]): void {
   const last = lastDeliveries(store);
   for (const { sender, time } of deliveries) last.set(sender, time);

@@ -1,3 +1,4 @@
+/** The log of the hook's faults. The hook prints nothing, so this is where they can be read. */
 import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { codeOf, Refusal } from '../model/refusal';
 import { writeAtomically } from './atomic-file';
@@ -20,7 +21,7 @@ export function logHookFault(store: Store, now: Date, agent: string | undefined,
   const fault: HookFault = {
     time: now.toISOString(),
     agent: agent?.slice(0, 40),
-    message: describe(error).slice(0, MAX_MESSAGE_LENGTH),
+    message: describeWithoutPayload(error).slice(0, MAX_MESSAGE_LENGTH),
   };
   try {
     // The line break comes first, so that a line cut short by a full disk spoils no other.
@@ -48,13 +49,13 @@ export function readHookFaults(store: Store): HookFault[] {
     });
 }
 
-/** Only a refusal is in our own words. The message of any other error may quote the payload. */
-function describe(error: unknown): string {
+/** Only a `Refusal`'s message is logged, because the message of any other error may quote the agent's payload. */
+function describeWithoutPayload(error: unknown): string {
   if (error instanceof Refusal) return error.message;
   if (!(error instanceof Error)) return 'Recording failed.';
   const during = 'syscall' in error && typeof error.syscall === 'string' ? ` in ${error.syscall}` : '';
   const failure = `Recording failed with ${codeOf(error) ?? error.name}${during}.`;
-  // A refused permission may be a project file's, and not the store's.
+  // EACCES may come from a project's file, so the advice about the store would mislead.
   const trouble = codeOf(error) === 'EACCES' ? undefined : troubleOf(error);
   return trouble ? `${failure} ${trouble}` : failure;
 }

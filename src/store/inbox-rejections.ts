@@ -1,6 +1,6 @@
 /**
- * A refused message goes to the inbox as a note with its problems. Its text alone would not do: cut short, or decoded
- * from broken bytes, it may get another verdict.
+ * Passes rejected messages through the inbox, each with its problems. The text alone would not do: once it is cut
+ * short, or decoded from broken bytes, validating it again may give another verdict.
  */
 import { invalid } from '../protocol/check-message';
 import { LONGEST_REJECTED, MOST_REJECTED } from '../protocol/limits';
@@ -9,36 +9,36 @@ import type { StreamMessage } from '../protocol/read-stream';
 import { deliver, listEntries, removeEntry } from './inbox';
 import type { Store } from './paths';
 
-interface Note {
+interface Rejection {
   text: string;
   problems: Finding[];
 }
 
-/** The ledger keeps only the newest, so the inbox holds no more entries of them than that. */
+/** The ledger keeps only the newest `MOST_REJECTED` messages, so the inbox keeps at most that many entries of them. */
 export function deliverRejections(store: Store, messages: readonly StreamMessage[]): void {
-  const notes = messages.flatMap(({ text, verdict }): Note[] =>
+  const rejections = messages.flatMap(({ text, verdict }): Rejection[] =>
     verdict.kind === 'invalid' ? [{ text: text.slice(0, LONGEST_REJECTED), problems: verdict.problems }] : [],
   );
-  if (notes.length === 0) return;
-  deliver(store, 'rejected', [JSON.stringify(notes.slice(-MOST_REJECTED))]);
+  if (rejections.length === 0) return;
+  deliver(store, 'rejected', [JSON.stringify(rejections.slice(-MOST_REJECTED))]);
   listEntries(store)
     .filter(({ channel }) => channel === 'rejected')
     .slice(0, -MOST_REJECTED)
     .forEach(removeEntry);
 }
 
-/** Nothing for a damaged entry, which a power cut can leave, as these are not flushed. */
+/** Returns nothing for a damaged entry. These entries are not flushed, so a power cut can damage one. */
 export function readRejections(entry: Buffer): StreamMessage[] {
   try {
-    const notes = JSON.parse(entry.toString()) as Note[];
-    if (!notes.every(isWhole)) return [];
-    return notes.map(({ text, problems }) => ({ line: 1, text, verdict: invalid('request', problems) }));
+    const rejections = JSON.parse(entry.toString()) as Rejection[];
+    if (!rejections.every(isWellFormed)) return [];
+    return rejections.map(({ text, problems }) => ({ line: 1, text, verdict: invalid('request', problems) }));
   } catch {
     return [];
   }
 }
 
-const isWhole = ({ text, problems }: Note): boolean =>
+const isWellFormed = ({ text, problems }: Rejection): boolean =>
   [text, ...problems.flatMap(({ pointer, rule, message }) => [pointer, rule, message])].every(
     (member) => typeof member === 'string',
   );

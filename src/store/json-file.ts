@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { codeOf } from '../model/refusal';
 
-/** One of our own small files. One that a crash or a full disk cut short counts as missing. */
+/** Reads one of our own small JSON files. Undefined if it is missing, or was cut short by a crash or a full disk. */
 export function readJson(path: string): unknown {
   try {
     return JSON.parse(readFileSync(path, 'utf8'));

@@ -1,3 +1,4 @@
+/** Removes abandoned and old files from the store, and measures its size. */
 import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../model/refusal';
@@ -5,7 +6,7 @@ import { TEMPORARY_SUFFIX } from './atomic-file';
 import { namesIn } from './folder';
 import type { Store } from './paths';
 
-/** No write takes this long, so an older temporary file has lost its writer even if the process id is in use again. */
+/** No write takes this long, so an older temporary file is abandoned even if its writer's process id is in use. */
 const LONGEST_WRITE_MS = 60 * 60 * 1000;
 
 function olderThan(path: string, time: number): boolean {

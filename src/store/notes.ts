@@ -1,6 +1,6 @@
 /**
- * What one hook run leaves for the next, such as the current turn's id. A note outlives its session's deletion,
- * so it holds ids, hashes, paths and statuses, and never what anyone wrote.
+ * Small values that one hook run leaves for the next, such as the current turn's id. Deleting a session does not remove
+ * its notes, so they hold only ids, hashes, paths and statuses, and never text that anyone wrote.
  */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

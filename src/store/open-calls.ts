@@ -23,12 +23,12 @@ import { isGone, markProcess } from './process-mark';
 export const CALL_LIFETIME_HOURS = 24;
 const CALL_LIFETIME_MS = CALL_LIFETIME_HOURS * 60 * 60 * 1000;
 const CLAIM_LIFETIME_MS = 10 * 60 * 1000;
-const RECORD = '.call';
+const RECORD_SUFFIX = '.call';
 
 export interface Claim {
   key: string;
   ending: Ending;
-  /** The ending is that of an earlier closing that crashed, so the disk may have moved on since. */
+  /** An earlier attempt to close the call crashed. `ending` is from that attempt, and files may have changed since. */
   recovered: boolean;
   /** Missing for a call whose start was not recorded. */
   record?: OpenCall;
@@ -37,9 +37,9 @@ export interface Claim {
 /** The released format calls the reporter `origin`. */
 type CallFile = Omit<OpenCall, 'reporter'> & { origin: Reporter };
 
-const toRecord = ({ reporter, ...rest }: OpenCall): CallFile => ({ origin: reporter, ...rest });
+const toCallFile = ({ reporter, ...rest }: OpenCall): CallFile => ({ origin: reporter, ...rest });
 
-const fromRecord = ({ origin, ...rest }: CallFile): OpenCall => ({ reporter: origin, ...rest });
+const fromCallFile = ({ origin, ...rest }: CallFile): OpenCall => ({ reporter: origin, ...rest });
 
 interface ClaimFile {
   ending?: Ending;
@@ -63,31 +63,31 @@ export const backgroundId = (call: string): string => `${call}/background`;
 export const keyOf = ({ reporter, id, background }: OpenCall): string =>
   callKey(reporter, background ? backgroundId(id) : id);
 
-/** A repeated start changes nothing: the first "before" stands, and a closed call stays closed. */
+/** Returns false, and changes nothing, if the call is already open or closed: the first "before" must stand. */
 export function openCall(store: Store, call: OpenCall): boolean {
   const path = join(store.calls, keyOf(call));
-  if (existsSync(path + RECORD) || existsSync(`${path}.claim`)) return false;
+  if (existsSync(path + RECORD_SUFFIX) || existsSync(`${path}.claim`)) return false;
   makeCallsFolder(store);
   updateCall(store, call);
   return true;
 }
 
 export function updateCall(store: Store, call: OpenCall): void {
-  writeAtomically(join(store.calls, keyOf(call) + RECORD), JSON.stringify(toRecord(call)));
+  writeAtomically(join(store.calls, keyOf(call) + RECORD_SUFFIX), JSON.stringify(toCallFile(call)));
 }
 
 export function listOpenCalls(store: Store, prefix = ''): string[] {
   return namesIn(store.calls)
-    .filter((name) => name.startsWith(prefix) && name.endsWith(RECORD))
-    .map((name) => name.slice(0, -RECORD.length));
+    .filter((name) => name.startsWith(prefix) && name.endsWith(RECORD_SUFFIX))
+    .map((name) => name.slice(0, -RECORD_SUFFIX.length));
 }
 
 export function readOpenCall(store: Store, key: string): OpenCall | undefined {
-  const record = readJson(join(store.calls, key + RECORD)) as CallFile | undefined;
-  return record && fromRecord(record);
+  const record = readJson(join(store.calls, key + RECORD_SUFFIX)) as CallFile | undefined;
+  return record && fromCallFile(record);
 }
 
-/** Those under an `agentPrefix` or a `sessionPrefix`, or else all of them. */
+/** The open calls whose keys start with an `agentPrefix` or a `sessionPrefix`, or all of them. */
 export function readOpenCalls(store: Store, prefix?: string): OpenCall[] {
   return listOpenCalls(store, prefix).flatMap((key) => readOpenCall(store, key) ?? []);
 }
@@ -101,21 +101,22 @@ export function isAbandoned(call: OpenCall, now: Date): boolean {
   return isGone(call.agentProcess) || now.getTime() - Date.parse(call.since) > CALL_LIFETIME_MS;
 }
 
+/** Notes that the call may have been denied. It then closes as `denied`, unless the agent reports that it ran. */
 export function doubtCall(store: Store, key: string): void {
   writeFileSync(join(store.calls, `${key}.doubt`), '', { mode: 0o600 });
 }
 
-/** Takes the right to close a call. Nothing if it is closed, or if a living process is closing it. */
+/** Takes the right to close a call. Undefined if the call is already closed, or a living process is closing it. */
 export function claimCall(store: Store, key: string, proposed: Ending, now: Date): Claim | undefined {
   const path = join(store.calls, `${key}.claim`);
-  const write = (ending: Ending, flag: 'wx' | 'w') =>
+  const writeClaim = (ending: Ending, flag: 'wx' | 'w') =>
     writeFileSync(path, JSON.stringify({ ending, holder: markProcess(process.pid) }), { flag, mode: 0o600 });
   const isDoubted = !isReported(proposed) && existsSync(join(store.calls, `${key}.doubt`));
   const ending = isDoubted ? 'denied' : proposed;
 
   makeCallsFolder(store);
   try {
-    write(ending, 'wx');
+    writeClaim(ending, 'wx');
     return { key, ending, recovered: false, record: readOpenCall(store, key) };
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
@@ -127,16 +128,16 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
   const record = readOpenCall(store, key);
   // We had given the call up, and now the agent says that it ran after all.
   if (isReported(ending) && earlier.ending !== undefined && !isReported(earlier.ending)) {
-    write(ending, 'w');
+    writeClaim(ending, 'w');
     return { key, ending, recovered: false, record };
   }
   if (!record || !hasCrashed) return undefined;
   // Two processes may both get here. They send the same event ids, so the ledger keeps one closing.
-  write(earlier.ending ?? ending, 'w');
+  writeClaim(earlier.ending ?? ending, 'w');
   return { key, ending: earlier.ending ?? ending, recovered: true, record };
 }
 
-/** True for the first to ask. The mark is swept away with the old claims. */
+/** True only for the first process that asks with this name, until `sweepClosedCalls` removes the mark. */
 export function claimOnce(store: Store, name: string): boolean {
   makeCallsFolder(store);
   try {
@@ -148,9 +149,9 @@ export function claimOnce(store: Store, name: string): boolean {
   }
 }
 
-/** Only once the closing events are in the inbox. */
+/** Removes the call's record. When closing a call, do this only after the closing events are in the inbox. */
 export function finishCall(store: Store, key: string): void {
-  unlessMissing(() => unlinkSync(join(store.calls, key + RECORD)));
+  unlessMissing(() => unlinkSync(join(store.calls, key + RECORD_SUFFIX)));
 }
 
 /** Removes old claims, doubts and half-written files that belong to no open call. */
@@ -158,8 +159,8 @@ export function sweepClosedCalls(store: Store, now: Date): void {
   const names = new Set(namesIn(store.calls));
   for (const name of names) {
     const path = join(store.calls, name);
-    const owner = name.replace(/\.(claim|doubt)$/, RECORD);
-    const isInUse = owner.endsWith(RECORD) && names.has(owner);
+    const recordName = name.replace(/\.(claim|doubt)$/, RECORD_SUFFIX);
+    const isInUse = recordName.endsWith(RECORD_SUFFIX) && names.has(recordName);
     if (!isInUse && isStale(path, now)) unlessMissing(() => unlinkSync(path));
   }
 }
@@ -169,7 +170,7 @@ function isStale(path: string, now: Date): boolean {
   return stats !== undefined && now.getTime() - stats.mtimeMs > CLAIM_LIFETIME_MS;
 }
 
-/** Not recursive: a store that was removed stays removed. */
+/** Does not create the store itself, so that a store that was removed stays removed. */
 function makeCallsFolder(store: Store): void {
   if (existsSync(store.calls)) return;
   try {

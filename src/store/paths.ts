@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-/** Where each part of the store lives. */
+/** The paths of the store's files and folders. */
 export interface Store {
   readonly root: string;
   readonly ledger: string;
-  /** Tells a ledger that was cut to nothing from one whose creation was interrupted. */
+  /** Exists once the ledger was created. With it, an empty ledger file is damage, not an interrupted creation. */
   readonly ledgerMade: string;
   readonly ledgerLock: string;
   readonly inbox: string;

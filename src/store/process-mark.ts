@@ -1,9 +1,10 @@
+/** Remembers a process, so that another process can later tell whether it has ended. */
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { ProcessMark } from '../model/open-call';
 import { codeOf } from '../model/refusal';
 
-/** Nothing for an id that we cannot see, as in a sandbox: its absence later would prove nothing. */
+/** Undefined for a process that we cannot see, as from a sandbox: not finding it later would prove nothing. */
 export function markProcess(pid: number | undefined): ProcessMark | undefined {
   const isVisible = pid !== undefined && Number.isInteger(pid) && pid > 0 && isAlive(pid);
   return isVisible ? { pid, host: thisHost() } : undefined;
@@ -23,7 +24,7 @@ function isAlive(pid: number): boolean {
 
 let host: string | undefined;
 
-/** A container can share the host's name and home folder, and still number its processes apart. */
+/** Includes the pid namespace, because a container can share the host's name and home but have its own process ids. */
 function thisHost(): string {
   try {
     return (host ??= `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`);

@@ -1,4 +1,4 @@
-/** Damaged ledgers, each in a folder of its own. Only the user removes one. */
+/** Moves a damaged ledger into a folder of its own. Only the user removes such a folder. */
 import { existsSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { namesIn } from './folder';
@@ -6,22 +6,22 @@ import { makePrivateFolder, type Store } from './paths';
 
 const PREFIX = 'damaged-';
 
-/** While it exists, a move has begun and not ended. */
-const halfway = (store: Store): string => join(store.root, 'setting-aside');
+/** The files are gathered here first, so this folder exists only while a move is unfinished. */
+const unfinishedFolder = (store: Store): string => join(store.root, 'setting-aside');
 
-export const isHalfSetAside = (store: Store): boolean => existsSync(halfway(store));
+export const isHalfSetAside = (store: Store): boolean => existsSync(unfinishedFolder(store));
 
 /** Moves the database with its logs, and returns their folder. It also finishes a move that was killed. */
 export function setAside(store: Store, now: number): string {
-  makePrivateFolder(halfway(store));
-  // The database first: its absence is what stops the processes that still have it open.
+  makePrivateFolder(unfinishedFolder(store));
+  // The database moves first, because processes that still have it open stop when they find it gone.
   for (const file of ['', '-wal', '-shm', '-journal'].map((suffix) => store.ledger + suffix)) {
-    if (existsSync(file)) renameSync(file, join(halfway(store), basename(file)));
+    if (existsSync(file)) renameSync(file, join(unfinishedFolder(store), basename(file)));
   }
   const name = PREFIX + new Date(now).toISOString().slice(0, 19).replaceAll(':', '');
   let folder = join(store.root, name);
   for (let count = 2; existsSync(folder); count++) folder = join(store.root, `${name}-${count}`);
-  renameSync(halfway(store), folder);
+  renameSync(unfinishedFolder(store), folder);
   return folder;
 }
 

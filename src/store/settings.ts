@@ -3,10 +3,10 @@ import { messageOf, Refusal } from '../model/refusal';
 import { writeAtomically } from './atomic-file';
 import { makePrivateFolder, type Store } from './paths';
 
-/** What the hook, the command line and every window must agree on. It lives in the store for that reason. */
+/** The settings live in the store, because the hook, the command line and every window must agree on them. */
 export interface Settings {
   maxFileBytes: number;
-  /** In gitignore syntax. They add to the built-in patterns. */
+  /** Patterns in gitignore syntax, used in addition to the built-in ones. */
   secretPatterns: string[];
   hookBudgetMs: number;
   keepContentsDays: number;
@@ -35,7 +35,7 @@ const RANGES: Record<Exclude<keyof Settings, 'secretPatterns'>, [number, number]
 };
 
 export function readSettings(store: Store): Settings {
-  return checked(store, { ...DEFAULT_SETTINGS, ...readSaved(store) });
+  return validated(store, { ...DEFAULT_SETTINGS, ...readSaved(store) });
 }
 
 /** Saves the given members and keeps the others. `undefined` returns a member to its default. */
@@ -43,7 +43,7 @@ export function updateSettings(store: Store, changes: Partial<Record<keyof Setti
   const saved = readSaved(store);
   const text = JSON.stringify({ ...saved, ...changes }, null, 2);
   if (text === JSON.stringify(saved, null, 2)) return;
-  checked(store, { ...DEFAULT_SETTINGS, ...(JSON.parse(text) as object) });
+  validated(store, { ...DEFAULT_SETTINGS, ...(JSON.parse(text) as object) });
   makePrivateFolder(store.root);
   writeAtomically(store.settings, `${text}\n`);
 }
@@ -62,7 +62,7 @@ function readSaved(store: Store): object {
   return saved;
 }
 
-function checked(store: Store, settings: Record<keyof Settings, unknown>): Settings {
+function validated(store: Store, settings: Record<keyof Settings, unknown>): Settings {
   for (const [name, [least, most]] of Object.entries(RANGES)) {
     const value = settings[name as keyof Settings];
     if (typeof value !== 'number' || value < least || value > most) {

@@ -1,3 +1,4 @@
+/** Turns the error codes of a full, locked, read-only or failing store into advice for the user. */
 import { codeOf, messageOf } from '../model/refusal';
 
 const CAUSES: [code: RegExp, cause: string][] = [
@@ -13,7 +14,7 @@ const CAUSES: [code: RegExp, cause: string][] = [
   [/^(EIO|EFBIG|SQLITE_IOERR)/, 'The disk refused a read or a write. It may be full or failing.'],
 ];
 
-/** Why the store failed and what to do, for an error that is the machine's and not ours. */
+/** Why the store failed and what to do about it. Undefined unless the error is one of `CAUSES`. */
 export function troubleOf(error: unknown): string | undefined {
   return CAUSES.find(([code]) => code.test(codeOf(error) ?? ''))?.[1];
 }

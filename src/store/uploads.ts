@@ -9,7 +9,7 @@ import { makePrivateFolder, type Store } from './paths';
 /** A ref comes from an event, so only our own form of it may become a file name. */
 const REF = /^upload-[0-9a-f-]{36}$/;
 
-/** Returns the ref, once the bytes are safe. */
+/** Returns the upload's ref, after the bytes have been flushed to the disk. */
 export function saveUpload(store: Store, bytes: Uint8Array): string {
   const ref = `upload-${randomUUID()}`;
   makePrivateFolder(store.uploads);
