@@ -1,4 +1,4 @@
-/** The bytes behind receipts. */
+/** Reads the recorded contents of a receipt's sides, as far as the asking session may see them. */
 import { readContent } from '../ledger/contents/contents';
 import type { Ledger } from '../ledger/database/ledger';
 import { reachReceipt } from '../ledger/query/receipts';
@@ -28,8 +28,8 @@ export function evidenceState(
   return recorded.kind === 'bytes' ? { kind: 'bytes', bytes: read(recorded.hash) } : recorded;
 }
 
-/** `paths` are spellings of one path. */
-export function outermostBytes(
+/** A file's bytes before the session's first change, or after its last. `paths` are spellings of the file's path. */
+export function firstOrLastBytes(
   ledger: Ledger,
   session: string,
   paths: readonly string[],
@@ -37,10 +37,10 @@ export function outermostBytes(
 ): Buffer {
   const receipts =
     paths.map((path) => receiptsIn(ledger, { session }, path)).find((found) => found.length > 0) ?? [];
-  // What was recorded live is kept apart from imported history, and is the better evidence.
+  // Live receipts are the better evidence, so imported ones are used only if there are no live ones.
   const live = receipts.filter((receipt) => !receipt.imported);
   let receipt = (live.length > 0 ? live : receipts).at(name === 'before' ? 0 : -1);
-  // As in its diff, a renamed file begins under its earlier name.
+  // A renamed file's `before` is what it held under its earlier name, as in its diff.
   if (name === 'before' && receipt?.movedFrom)
     receipt = trailIn(ledger, { session }, receipt.path, receipt.imported)?.first ?? receipt;
   if (!receipt)

@@ -16,18 +16,21 @@ import { describeUnobserved, MIXED_REASONS, UNKNOWN_REASONS } from './wording';
 
 export interface Patch {
   bytes: Uint8Array;
-  /** The folder in which it applies. */
+  /** The folder in which the patch applies. */
   base: string;
-  /** What it leaves out, and where it holds other people's lines. */
+  /** What the patch leaves out, and which files hold other people's lines too. */
   warnings: string[];
-  /** The worktrees whose files it leaves out. */
+  /** The other worktrees that have changes. Their files are left out. */
   elsewhere: string[];
 }
 
-/** A lineage that worked in several checkouts gives the patch for the checkout that holds `near`. */
+/** If the lineage worked in several checkouts, the patch is for the one that holds the path `near`. */
 export function exportPatch(ledger: Ledger, selection: Selection, near: string): Patch {
-  const tops = topsOf(workingFolders(ledger, rootOf(ledger, selection.session)), absolutePath(near, null));
-  const base = baseOf(tops, absolutePath(near, null));
+  const tops = checkoutTopsOf(
+    workingFolders(ledger, rootOf(ledger, selection.session)),
+    absolutePath(near, null),
+  );
+  const base = chooseBase(tops, absolutePath(near, null));
   const worktrees = [...new Set(tops)].filter((top) => !isInside(base, top) && isWorktree(top));
   const warnings: string[] = [];
   const elsewhere = new Set<string>();
@@ -54,7 +57,7 @@ function patchOf(
   const [from, to] = [previousPath ?? path, path].map((name) => nameInPatch(base, name));
   const unknown = [first.before, last.after].find((side) => side.kind === 'unknown');
   if (from === undefined || to === undefined) warn(`is left out, as it lies outside ${base}`);
-  // One such name makes git refuse the whole patch.
+  // A single path inside `.git` makes git refuse the whole patch.
   else if (/(^|\/)\.git(\/|$)/i.test(`${from}/${to}`)) warn("is left out, as it is part of git's own state");
   else if (unknown) warn(`is left out, as its contents are unknown: ${UNKNOWN_REASONS[unknown.reason]}`);
   else if (first.before.kind !== 'unknown' && last.after.kind !== 'unknown') {
@@ -75,14 +78,14 @@ function nameInPatch(base: string, path: string): string | undefined {
   return path.startsWith('../') ? undefined : path;
 }
 
-/** `git apply` reads names from the top of the checkout, wherever it is run. */
-function topsOf(folders: readonly string[], near: string): string[] {
+/** The top of each folder's checkout, because `git apply` reads names from there, wherever it is run. */
+function checkoutTopsOf(folders: readonly string[], near: string): string[] {
   return (folders.length > 0 ? folders : [near]).map(
     (folder) => checkoutOf(folder) ?? folders.find((outer) => isInside(folder, outer)) ?? folder,
   );
 }
 
-function baseOf(tops: readonly string[], near: string): string {
+function chooseBase(tops: readonly string[], near: string): string {
   return tops.filter((top) => isInside(near, top)).sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? near;
 }
 

@@ -17,7 +17,7 @@ import type { DiffCache } from './lines/diff-cache';
 export interface AuthoredChange extends Change {
   /** Null for an unattributed change. */
   root: { id: string; title: string; source: string } | null;
-  /** The person's prompt that it answers, or else what its own session was asked. */
+  /** The root's prompt that led to the change, or else the prompt of the session that made it. */
   prompt: string | null;
 }
 
@@ -34,7 +34,7 @@ export function fileHistory(
   spellings: readonly string[],
   limit?: number,
 ): AuthoredChange[] {
-  return receiptsOfFile(ledger, spellings).reverse().slice(0, limit).map(describer(ledger, diffs));
+  return receiptsOfFile(ledger, spellings).reverse().slice(0, limit).map(changeDescriber(ledger, diffs));
 }
 
 export function blameFile(
@@ -51,20 +51,20 @@ export function blameFile(
     if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);
     return (receipt && indexes.get(receipt)) ?? null;
   });
-  return { changes: [...indexes.keys()].map(describer(ledger, diffs)), lines };
+  return { changes: [...indexes.keys()].map(changeDescriber(ledger, diffs)), lines };
 }
 
 /** `spellings` name one file. The first spelling under which anything is recorded counts. */
 function receiptsOfFile(ledger: Ledger, spellings: readonly string[]): Receipt[] {
   return (
     spellings
-      .map((path) => throughRenames(ledger, absolutePath(path, null)))
+      .map((path) => receiptsThroughRenames(ledger, absolutePath(path, null)))
       .find((receipts) => receipts.length > 0) ?? []
   );
 }
 
 /** Oldest first. Before the last rename to this path, the receipts are those of the earlier name. */
-function throughRenames(ledger: Ledger, path: string): Receipt[] {
+function receiptsThroughRenames(ledger: Ledger, path: string): Receipt[] {
   let history: Receipt[] = [];
   let receipts = receiptsAt(ledger, path);
   for (;;) {
@@ -80,7 +80,7 @@ function throughRenames(ledger: Ledger, path: string): Receipt[] {
   }
 }
 
-function describer(ledger: Ledger, diffs: DiffCache): (receipt: Receipt) => AuthoredChange {
+function changeDescriber(ledger: Ledger, diffs: DiffCache): (receipt: Receipt) => AuthoredChange {
   const finders = new Map<number, ReturnType<typeof turnFinder>>();
   return (receipt) => {
     const root = rootOfReceipt(ledger, receipt.id);

@@ -1,25 +1,27 @@
-/** Which receipts a question is about. */
+/** Reads the receipts and the unknown changes that lie within a scope. */
 import type { Ledger } from '../ledger/database/ledger';
 import { sessionById } from '../ledger/database/session-rows';
 import { originById, receiptsOf, unknownChangesOf } from '../ledger/query/receipts';
 import { resolveSession } from '../ledger/query/sessions';
-import { type Placed, turnFinder } from '../ledger/query/turn-of-change';
+import { type TurnAndOrigin, turnFinder } from '../ledger/query/turn-of-change';
 import type { Receipt, UnknownChange } from '../model/receipt';
 import type { Scope } from '../model/scope';
 import { type FileTrail, ownTrails } from './trails';
+
 export const rootOf = (ledger: Ledger, session: string): number =>
   sessionById(ledger, resolveSession(ledger, session)).root_id;
 
-function narrowed<Change extends Placed>(
+function narrowed<Change extends TurnAndOrigin>(
   ledger: Ledger,
   scope: Scope,
-  of: (session: number) => Change[],
+  changesOfSession: (session: number) => Change[],
 ): Change[] {
   const id = resolveSession(ledger, scope.session);
-  const own = scope.alone ? originById(ledger, id).id : scope.origin;
+  const onlyOrigin = scope.alone ? originById(ledger, id).id : scope.origin;
   const turnOf = scope.turn === undefined ? undefined : turnFinder(ledger, id);
-  return of(id).filter(
-    (change) => (own === undefined || change.origin?.id === own) && turnOf?.(change) === scope.turn,
+  return changesOfSession(id).filter(
+    (change) =>
+      (onlyOrigin === undefined || change.origin?.id === onlyOrigin) && turnOf?.(change) === scope.turn,
   );
 }
 

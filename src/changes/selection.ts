@@ -1,9 +1,11 @@
+/** Finds the files, with their receipts, that a `Selection` names. */
 import type { Ledger } from '../ledger/database/ledger';
 import { styleOf } from '../model/paths';
 import { Refusal } from '../model/refusal';
 import type { Selection } from '../model/scope';
 import { receiptsIn } from './scope';
 import { type FileTrail, ownTrails } from './trails';
+
 const namesOf = ({ path, previousPath }: FileTrail): string[] => [path, previousPath ?? path];
 
 export const isNamed = (trail: FileTrail, spellings: readonly string[]): boolean =>
@@ -11,9 +13,9 @@ export const isNamed = (trail: FileTrail, spellings: readonly string[]): boolean
 
 export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[] {
   let trails = ownTrails(receiptsIn(ledger, selection));
-  if (selection.receipt !== undefined) trails = oneChange(trails, selection.receipt);
+  if (selection.receipt !== undefined) trails = trailsOfOneChange(trails, selection.receipt);
   if (selection.paths) {
-    const under = byFolder(trails);
+    const under = indexByPathAndFolder(trails);
     const matches = selection.paths.flatMap((spellings) => {
       const found = spellings.flatMap((each) => under.get(each) ?? []);
       if (found.length === 0)
@@ -26,8 +28,8 @@ export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[
   return trails.filter((trail) => trail.first.imported === imported);
 }
 
-/** Each file under its names, and under every folder above them. */
-function byFolder(trails: FileTrail[]): Map<string, FileTrail[]> {
+/** Indexes each trail by its current and earlier path, and by every folder above those. */
+function indexByPathAndFolder(trails: FileTrail[]): Map<string, FileTrail[]> {
   const under = new Map<string, FileTrail[]>();
   for (const trail of trails) {
     const names = new Set(namesOf(trail));
@@ -41,8 +43,8 @@ function byFolder(trails: FileTrail[]): Map<string, FileTrail[]> {
   return under;
 }
 
-/** Either half of a rename brings the other with it. */
-function oneChange(trails: FileTrail[], id: number): FileTrail[] {
+/** The trail of one receipt alone. If the receipt is half of a rename, the other half is included. */
+function trailsOfOneChange(trails: FileTrail[], id: number): FileTrail[] {
   const receipts = trails.flatMap((trail) => trail.receipts);
   const chosen = receipts.find((receipt) => receipt.id === id);
   if (!chosen) throw new Refusal('That change is not, or no longer, part of this session.');

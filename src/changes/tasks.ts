@@ -1,4 +1,4 @@
-/** Tasks as their agent reported them. Statuses are its own words, and changes are never merged into a state. */
+/** Summarises each task for display. A status is the agent's own word, and a task's changes are listed, not merged. */
 import type { ContextChange } from '../ledger/query/activity';
 
 export type TaskChange = Extract<ContextChange, { kind: 'task' }>;
@@ -31,12 +31,12 @@ export function summarizeTasks(all: readonly ContextChange[]): TaskSummary[] {
     const applied = changes.filter((change) => change.phase === 'applied');
     const last = applied.at(-1);
     const status = applied.findLast((change) => 'status' in change.task.change)?.task.change.status;
-    const newestFirst = [...applied.toReversed(), ...changes];
+    const titleSources = [...applied.toReversed(), ...changes];
     return {
       id,
       title:
-        newestFirst.map(titleOf).find(Boolean) ??
-        newestFirst.map(({ task }) => task.description).find(Boolean) ??
+        titleSources.map(titleOf).find(Boolean) ??
+        titleSources.map(({ task }) => task.description).find(Boolean) ??
         id,
       standing: last ? (last.task.operation === 'remove' ? 'removed' : 'applied') : 'proposed',
       status: status === undefined ? null : typeof status === 'string' ? status : JSON.stringify(status),

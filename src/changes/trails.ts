@@ -39,7 +39,7 @@ export function fileTrails(receipts: readonly Receipt[]): FileTrail[] {
     if (file.last.after.kind === 'absent') continue;
     for (let from = file.first.movedFrom; from !== null && file.first.before.kind === 'absent';) {
       const earlier = files.get(from);
-      // A path that is in use again keeps its own row.
+      // If the earlier path holds a file again, it keeps a trail of its own.
       if (earlier?.last.after.kind !== 'absent') break;
       files.delete(from);
       file.first = earlier.first;
@@ -51,7 +51,7 @@ export function fileTrails(receipts: readonly Receipt[]): FileTrail[] {
   return [...files.values()];
 }
 
-/** History is netted apart from live recording, and git's own work apart from both. */
+/** The trails without git operations, in path order. A file's imported and live receipts make separate trails. */
 export function ownTrails(receipts: readonly Receipt[]): FileTrail[] {
   const own = receipts.filter((receipt) => receipt.gitOperation === null);
   return [true, false]

@@ -22,7 +22,7 @@ export const MIXED_REASONS: Record<MixedReason, string> = {
   unknown: 'some of its contents are unknown',
 };
 
-/** Where contents are unknown, so is whether anyone else wrote a line. */
+/** If some contents are unknown, we cannot tell whether anyone else wrote a line, hence "may be". */
 export const describeMixed = (reason: MixedReason): string =>
   `Other lines ${reason === 'unknown' ? 'may be' : 'are'} in this diff too: ${MIXED_REASONS[reason]}.`;
 

@@ -2,7 +2,7 @@ import { type AuthoredChange, type Blame, blameFile, fileHistory } from '../chan
 import { DiffCache } from '../changes/lines/diff-cache';
 import type { StoreContext } from '../ledger/database/store-context';
 
-/** `spellings` name one file. */
+/** `spellings` are the paths under which one file may be recorded. */
 export interface AuthorshipApi {
   /** Newest first, and back through renames. */
   fileHistory(spellings: readonly string[], limit?: number): AuthoredChange[];

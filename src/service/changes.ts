@@ -1,4 +1,4 @@
-/** The parts of the service that read and act on changes. They share what has been diffed already. */
+/** Puts together the APIs that read and act on changes. They share one cache of diffs. */
 import { DiffCache } from '../changes/lines/diff-cache';
 import { readContent } from '../ledger/contents/contents';
 import type { StoreContext } from '../ledger/database/store-context';

@@ -3,7 +3,7 @@ import type { StoreContext } from '../ledger/database/store-context';
 import type { Selection } from '../model/scope';
 
 export interface ExportApi {
-  /** A lineage that worked in several checkouts gives the patch for the one that holds `near`. */
+  /** If the lineage worked in several checkouts, the patch is for the one that holds the path `near`. */
   patch(selection: Selection, near: string): Patch;
 }
 

@@ -1,4 +1,4 @@
-import { evidenceState, outermostBytes } from '../changes/evidence';
+import { evidenceState, firstOrLastBytes } from '../changes/evidence';
 import { FilesChangedReader, type RootSummary } from '../changes/files/files-changed';
 import type { FolderContents, Level } from '../changes/files/folder-tree';
 import { gitOperationFiles, unattributedFiles } from '../changes/files/git-and-unattributed';
@@ -16,15 +16,15 @@ import type { EvidenceKey, SideName } from '../model/receipt';
 import type { Narrowing, Scope, Selection } from '../model/scope';
 import type { RootFilter } from '../model/session';
 
-/** A `session` is named by our id, a unique prefix of it, or the agent's own id. */
+/** A `session` is named by its public id, a unique prefix of that, or the agent's own id. */
 export interface FilesApi {
   /** Newest first. */
   roots(filter: RootFilter): { roots: RootSummary[]; more: boolean };
-  /** Of any session, with its descendants. */
+  /** The summary of a session with its descendants. It need not be a root. */
   summary(session: string): RootSummary;
   /** Files Changed for the session's root. `limit` cuts `files`, not `totals`. */
   files(session: string, limit?: number): FilesChanged;
-  /** Narrowed to the session and its descendants, or further. Pass the same to `changes`. */
+  /** As `files`, for only the session and its descendants, or less. Pass the same `narrowing` to `changes`. */
   filesWithin(session: string, limit?: number, narrowing?: Narrowing): FilesChanged;
   /** `filesWithin`, with the files of one group only, so that each group is paged by itself. */
   filesInGroup(session: string, group: FileGroup, limit?: number, narrowing?: Narrowing): GroupedFiles;
@@ -49,7 +49,7 @@ export interface FilesApi {
     narrowing?: Narrowing,
   ): Change[];
   fileState(key: EvidenceKey): FileState<Uint8Array>;
-  /** The first or last bytes of a path that the session or its descendants recorded. */
+  /** A file's bytes before the first, or after the last, change by the session or its descendants. */
   show(session: string, paths: readonly string[], side: SideName): Uint8Array;
 }
 
@@ -102,6 +102,6 @@ export function filesApi({ ledger }: StoreContext, diffs: DiffCache): FilesApi {
 
     fileState: (key) => ledger.read(() => evidenceState(ledger, key)),
 
-    show: (session, paths, side) => ledger.read(() => outermostBytes(ledger, session, paths, side)),
+    show: (session, paths, side) => ledger.read(() => firstOrLastBytes(ledger, session, paths, side)),
   };
 }

@@ -6,7 +6,7 @@ import type { TurnGroup } from '../model/changed-file';
 export interface GroupsApi {
   /** The session's turns in which it or a descendant changed something, oldest first. */
   turnGroups(session: string): TurnGroup[];
-  /** Those among the session and its descendants that changed something, by their first change. */
+  /** One group for the session and each descendant that changed something, in order of their first change. */
   sessionGroups(session: string): SessionGroup[];
 }
 

@@ -12,7 +12,7 @@ import { setAsideFolders } from '../store/set-aside';
 import { describeTrouble } from '../store/trouble';
 import { counted, formatBytes } from '../text/quantities';
 
-/** About what one edit of a source file takes. */
+/** The size of the trial write: about what recording one edit of a source file takes. */
 const TRIAL_BYTES = 64 * 1024;
 
 export interface StoreHealth extends LedgerHealth {
@@ -20,7 +20,7 @@ export interface StoreHealth extends LedgerHealth {
   /** Inbox entries that are not recorded yet. */
   waiting: number;
   rejected: number;
-  /** The same in words. */
+  /** These facts in one line, for the user. */
   summary: string;
 }
 
@@ -67,7 +67,7 @@ function healthOf({ store, ledger }: StoreContext): StoreHealth {
   return { ...found, problems, bytes, waiting, rejected, summary: summary.filter(Boolean).join(', ') };
 }
 
-/** A hook that cannot write cannot log that either, so only a trial shows it. */
+/** Tries a write to the inbox, because a hook that cannot write to the store cannot log that fault either. */
 function writeProblems(store: Store): string[] {
   const trial = join(store.inbox, 'trial');
   try {

@@ -13,7 +13,7 @@ import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
 import { describeDeletion } from './deletion-wording';
 
-/** Those that return a session return it as it is afterwards. */
+/** A method that returns a session returns it as it is after the change. */
 export interface LifecycleApi {
   /** A session under an archived ancestor stays archived until that one is restored. */
   archive(session: string, archived: boolean): SessionRecord;
@@ -30,7 +30,7 @@ export interface LifecycleApi {
 
 export function lifecycleApi(context: StoreContext): LifecycleApi {
   const { store, ledger } = context;
-  const change = (session: string, work: (id: number) => void): SessionRecord =>
+  const changeSession = (session: string, work: (id: number) => void): SessionRecord =>
     ledger.write(() => {
       const id = resolveSession(ledger, session);
       work(id);
@@ -38,13 +38,13 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
     });
 
   return {
-    archive: (session, archived) => change(session, (id) => setArchived(ledger, id, archived)),
+    archive: (session, archived) => changeSession(session, (id) => setArchived(ledger, id, archived)),
 
-    pin: (session, pinned) => change(session, (id) => setPinned(ledger, id, pinned)),
+    pin: (session, pinned) => changeSession(session, (id) => setPinned(ledger, id, pinned)),
 
     rename(session, title) {
       if (title.trim() === '') throw new Refusal('A title cannot be empty.');
-      return change(session, (id) => setTitle(ledger, id, title));
+      return changeSession(session, (id) => setTitle(ledger, id, title));
     },
 
     deletionPlan: (name) =>
@@ -55,15 +55,15 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
       }),
 
     async delete(session) {
-      // Before, so that descendants still in the inbox go with it; after, to scrub the store.
+      // The first sync records descendants still in the inbox, so that they go too. The second scrubs the store.
       await sync(context);
       ledger.write(() => eraseSession(ledger, resolveSession(ledger, session), ledger.now()));
       const { warnings } = await sync(context);
-      const unreached = setAsideFolders(store).map(
+      const setAsideWarnings = setAsideFolders(store).map(
         (folder) =>
           `The damaged ledger in ${folder} may still hold this session. Remove that folder to erase it.`,
       );
-      return [...warnings, ...unreached];
+      return [...warnings, ...setAsideWarnings];
     },
 
     prune() {

@@ -5,7 +5,7 @@ import type { Scope, Selection } from '../model/scope';
 export interface MarksApi {
   /** Marks the files as they were listed for this scope. A change that arrived since stays unreviewed. */
   markReviewed(scope: Scope, files: readonly SeenFile[], reviewed: boolean): void;
-  /** Marks all that the selection holds now. */
+  /** Marks every change that is in the selection at this moment. */
   markAllReviewed(selection: Selection, reviewed: boolean): void;
 }
 

@@ -10,10 +10,10 @@ import type { Selection } from '../model/scope';
 export interface RevertApi {
   planRevert(selection: Selection, unsaved: readonly string[]): PlannedFile[];
   revert(selection: Selection, unsaved: readonly string[], approved: readonly PlannedFile[]): Reverted;
-  /** Newest first: those that wrote under one of the folders, or all. */
+  /** The reverts that wrote under one of the folders, or all if `folders` is left out. Newest first. */
   pastReverts(folders?: readonly string[]): PastRevert[];
   planUndo(revert: number, unsaved: readonly string[]): PlannedFile[];
-  /** What is refused can be tried again later. */
+  /** A file that is refused stays in the revert, so that its undo can be tried again later. */
   undoRevert(revert: number, unsaved: readonly string[], approved: readonly PlannedFile[]): PlannedFile[];
 }
 

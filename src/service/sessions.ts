@@ -16,9 +16,9 @@ import type { Receipt } from '../model/receipt';
 import type { RootFilter, SessionRecord, TurnRecord } from '../model/session';
 
 export interface SessionNode extends SessionRecord {
-  /** How many files it changed itself. */
+  /** How many files the session changed itself. */
   files: number;
-  /** Whether `plans` has anything for it. */
+  /** Whether the session has tasks or workspace changes, which `plans` returns. */
   hasPlans: boolean;
   /** The titles of `forkedFrom` and `legacyParent`. */
   forkOf: string | null;
@@ -40,7 +40,10 @@ export interface SessionsApi {
   lineages(filter: RootFilter): { lineages: SessionNode[][]; more: boolean };
   plans(session: string): Plans;
   turns(session: string): TurnRecord[];
-  /** A change and its known causes, read through its root; null for an unattributed one. A child sees none above itself. */
+  /**
+   * A change and its known causes. `root` is the session that asks, or null for an unattributed change. If it is a
+   * child, the causes in its ancestors are left out.
+   */
   why(root: string | null, receipt: number): { change: Receipt; causes: Cause[] };
 }
 
@@ -53,12 +56,12 @@ export function sessionsApi({ ledger }: StoreContext): SessionsApi {
 
   const countFiles = fileCounter(ledger);
   const nodesOf = (root: number, includeArchived?: boolean): SessionNode[] => {
-    const touched = countFiles(root);
-    const planning = sessionsWithContextChanges(ledger, root);
+    const fileCounts = countFiles(root);
+    const withPlans = sessionsWithContextChanges(ledger, root);
     return visible(root, includeArchived).map((session) => ({
       ...session,
-      files: touched.get(session.id) ?? 0,
-      hasPlans: planning.has(session.id),
+      files: fileCounts.get(session.id) ?? 0,
+      hasPlans: withPlans.has(session.id),
       forkOf: titleOf(session.forkedFrom),
       startedBy: titleOf(session.legacyParent),
     }));

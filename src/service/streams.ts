@@ -1,4 +1,7 @@
-/** Streams as the editor reads them: step by step, so that it can show progress and stop. */
+/**
+ * Validates and imports AHP streams batch by batch, so that the editor can show progress and stop. It also lists the
+ * rejected messages.
+ */
 import { createReadStream, statSync } from 'node:fs';
 import type { StoreContext } from '../ledger/database/store-context';
 import { clearRejected, countRejected, listRejected, type Rejected } from '../ledger/record/rejected';
@@ -14,7 +17,7 @@ const CHUNK_BYTES = 256 * 1024;
 /** A file as it is on the disk, or the text of an editor. */
 export type StreamSource = { kind: 'file'; path: string } | { kind: 'text'; text: string };
 
-/** `fraction` is how much of the stream has been read. `problems` are those of this step. */
+/** `fraction` is how much of the stream has been read. `problems` are only those of the latest batch. */
 export interface ValidationProgress {
   fraction: number;
   messages: number;
@@ -31,14 +34,14 @@ export interface RejectedEvent extends Rejected {
   problems: (Rejected['problems'][number] & Position)[];
 }
 
-/** It needs no ledger. */
+/** Validation stands apart from `StreamsApi`, because it needs no ledger. */
 export const checker = {
   async *validate(source: StreamSource): AsyncGenerator<ValidationProgress> {
-    const reading = new Reading(source);
+    const chunks = new ChunksWithProgress(source);
     let messages = 0;
-    for await (const batch of validateStream(reading)) {
+    for await (const batch of validateStream(chunks)) {
       messages += batch.messages;
-      yield { fraction: reading.fraction, messages, problems: batch.problems };
+      yield { fraction: chunks.fraction, messages, problems: batch.problems };
     }
   },
 };
@@ -55,10 +58,10 @@ export function streamsApi(context: StoreContext): StreamsApi {
   const { store, ledger } = context;
   return {
     async *importStream(source) {
-      const reading = new Reading(source);
+      const chunks = new ChunksWithProgress(source);
       const tally = emptyTally();
-      for await (const problems of importStream(context, reading, readSettings(store), tally)) {
-        yield { fraction: reading.fraction, tally, problems };
+      for await (const problems of importStream(context, chunks, readSettings(store), tally)) {
+        yield { fraction: chunks.fraction, tally, problems };
       }
     },
 
@@ -75,7 +78,7 @@ export function streamsApi(context: StoreContext): StreamsApi {
   };
 }
 
-class Reading implements AsyncIterable<Uint8Array> {
+class ChunksWithProgress implements AsyncIterable<Uint8Array> {
   fraction = 0;
 
   constructor(private readonly source: StreamSource) {}

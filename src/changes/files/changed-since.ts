@@ -7,14 +7,17 @@ import type { Receipt } from '../../model/receipt';
 import { isKnownToDiffer, sideOf } from '../../model/side';
 import { RecentCache } from '../recent-cache';
 
-/** Tells whether a path has changed since a receipt. Only a path that our own hook has read is read again. */
+/**
+ * Tells whether a file has changed since a receipt. The disk is read only if our own hook read that path for the
+ * receipt. Otherwise the answer comes from the path's latest receipt.
+ */
 export class ChangedSince {
-  private readonly hashed = new RecentCache<Side>(50_000);
+  private readonly sidesOnDisk = new RecentCache<Side>(50_000);
 
   constructor(private readonly ledger: Ledger) {}
 
   test(): (last: Receipt) => boolean {
-    const look = diskReader();
+    const statFile = diskReader();
     return ({ id, path, after, witnessed, imported }) => {
       if (imported) return false;
       if (!witnessed || after.kind === 'unknown') {
@@ -26,12 +29,12 @@ export class ChangedSince {
           !isKnownToDiffer(after, latest.after);
         return latest !== undefined && latest.id !== id && !isUnchanged;
       }
-      const file = look(path);
+      const file = statFile(path);
       if (!file || after.kind === 'absent') return (file === undefined) !== (after.kind === 'absent');
       if (file.size !== after.size) return true;
       return isKnownToDiffer(
         after,
-        this.hashed.get(JSON.stringify([path, file]), () => sideOnDisk(path, file.size)),
+        this.sidesOnDisk.get(JSON.stringify([path, file]), () => sideOnDisk(path, file.size)),
       );
     };
   }

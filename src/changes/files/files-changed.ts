@@ -1,5 +1,4 @@
-/** The Files Changed list of a scope. It is netted once for each revision of its root, and then read page by page. */
-
+/** The Files Changed list of a scope. It is computed once for each revision of the root, and then read page by page. */
 import { revertTimes } from '../../ledger/contents/revert-copies';
 import { Ledger } from '../../ledger/database/ledger';
 import { describeSession, resolveSession, rootRevision } from '../../ledger/query/sessions';
@@ -20,7 +19,7 @@ import {
   type GroupedFiles,
   type GroupTotals,
   groupTotalsOf,
-  leadingTotals,
+  displayedTotals,
 } from './live-and-imported';
 import { gitOperationsOf, netFile, totalsOf } from './net';
 
@@ -33,17 +32,19 @@ export interface RootSummary {
   forkOf: string | null;
 }
 
-interface Netted {
+interface CachedList {
   changed: FilesChanged;
   groups: GroupTotals;
-  /** By path, git's own work included. */
+  /** The last receipt of each path, counting those of git operations. */
   lastReceipts: Map<string, Receipt>;
 }
 
-/** Call its methods within a `ledger.read`. A scope names its session by our full id, which is the key of the caches. */
+/**
+ * Call the methods within `ledger.read`. Scopes are cache keys, so each must name its session by its full public id.
+ */
 export class FilesChangedReader {
-  private readonly netted = new RecentCache<Netted>(8);
-  private readonly totalled = new RecentCache<GroupTotals>(5000);
+  private readonly cachedLists = new RecentCache<CachedList>(8);
+  private readonly cachedTotals = new RecentCache<GroupTotals>(5000);
   private readonly changedSince: ChangedSince;
 
   constructor(
@@ -58,23 +59,23 @@ export class FilesChangedReader {
     const session = describeSession(ledger, id);
     const scope = { session: session.id };
     const forked = session.forkedFrom && describeSession(ledger, resolveSession(ledger, session.forkedFrom));
-    const groups = this.totalled.get(this.cacheKey(scope), () => this.nettedOf(scope).groups);
+    const groups = this.cachedTotals.get(this.cacheKey(scope), () => this.listOf(scope).groups);
     return {
       session,
-      totals: leadingTotals(groups),
+      totals: displayedTotals(groups),
       unreviewed: groups.live.unreviewed,
       forkOf: forked ? forked.title : null,
     };
   }
 
   page(scope: Scope, limit?: number): FilesChanged {
-    const { changed } = this.nettedOf(scope);
-    return { ...changed, files: this.upToDate(scope, changed.files.slice(0, limit)) };
+    const { changed } = this.listOf(scope);
+    return { ...changed, files: this.withCurrentStatus(scope, changed.files.slice(0, limit)) };
   }
 
   pageOfGroup(scope: Scope, group: FileGroup, limit?: number): GroupedFiles {
-    const { changed, groups } = this.nettedOf(scope);
-    const files = this.upToDate(scope, filesIn(group, changed.files).slice(0, limit));
+    const { changed, groups } = this.listOf(scope);
+    const files = this.withCurrentStatus(scope, filesIn(group, changed.files).slice(0, limit));
     return { ...changed, files, totals: groups };
   }
 
@@ -84,10 +85,10 @@ export class FilesChangedReader {
     level: Level,
     limit: number,
   ): FolderContents & { total: number } {
-    const { folders, files } = contentsAt(level, filesIn(group, this.nettedOf(scope).changed.files));
+    const { folders, files } = contentsAt(level, filesIn(group, this.listOf(scope).changed.files));
     return {
       folders: folders.slice(0, limit),
-      files: this.upToDate(scope, files.slice(0, Math.max(limit - folders.length, 0))),
+      files: this.withCurrentStatus(scope, files.slice(0, Math.max(limit - folders.length, 0))),
       total: folders.length + files.length,
     };
   }
@@ -96,7 +97,7 @@ export class FilesChangedReader {
     { paths, imported, ...scope }: Omit<Selection, 'receipt'>,
     limit: number,
   ): Pick<FilesChanged, 'files' | 'totals'> {
-    const { changed, groups } = this.nettedOf(scope);
+    const { changed, groups } = this.listOf(scope);
     const all = filesIn((imported ?? groups.live.files === 0) ? 'imported' : 'live', changed.files);
     const files = paths ? paths.flat().flatMap((folder) => filesUnder(folder, all)) : all;
     return { files: files.slice(0, limit), totals: totalsOf(files, paths ? 0 : changed.unknown.length) };
@@ -106,11 +107,11 @@ export class FilesChangedReader {
     return `${JSON.stringify(scope)} ${rootRevision(this.ledger, rootOf(this.ledger, scope.session))}`;
   }
 
-  private nettedOf(scope: Scope): Netted {
-    return this.netted.get(this.cacheKey(scope), () => this.net(scope));
+  private listOf(scope: Scope): CachedList {
+    return this.cachedLists.get(this.cacheKey(scope), () => this.computeList(scope));
   }
 
-  private net(scope: Scope): Netted {
+  private computeList(scope: Scope): CachedList {
     const { ledger } = this;
     const receipts = receiptsIn(ledger, scope);
     const live = Map.groupBy(
@@ -119,7 +120,7 @@ export class FilesChangedReader {
     );
     const files = ownTrails(receipts).map((trail) => {
       const file = netFile(scope, trail, this.diffs);
-      // A gap that the session's own git operation fills is nobody else's doing.
+      // A change between two receipts is not somebody else's if the session's own git operation made it.
       const all = live.get(file.path) ?? [];
       if (all.some((receipt) => receipt.gitOperation !== null))
         file.outside.between = stretchesOf(all).length > 1;
@@ -128,7 +129,7 @@ export class FilesChangedReader {
     const unknown = unknownChangesIn(ledger, scope);
     const { root } = describeSession(ledger, resolveSession(ledger, scope.session));
     const groups = groupTotalsOf(files, unknown.length);
-    const totals = leadingTotals(groups);
+    const totals = displayedTotals(groups);
     return {
       changed: { root, totals, files, gitOperations: gitOperationsOf(receipts), unknown },
       groups,
@@ -137,14 +138,14 @@ export class FilesChangedReader {
   }
 
   /** Adds what the cache cannot know: whether each file has changed on disk or been reverted since. */
-  private upToDate(scope: Scope, files: ChangedFile[]): ChangedFile[] {
-    const { lastReceipts } = this.nettedOf(scope);
+  private withCurrentStatus(scope: Scope, files: ChangedFile[]): ChangedFile[] {
+    const { lastReceipts } = this.listOf(scope);
     const hasChanged = this.changedSince.test();
     const reverted = revertTimes(this.ledger, rootOf(this.ledger, scope.session));
     return files.map((file) => {
       const last = lastReceipts.get(file.path);
       if (!last || file.imported) return file;
-      // A turn's files are not flagged, because what changed them since is most often the next turn.
+      // In a turn's list no file is flagged as changed since, because most often the next turn changed it.
       const since = scope.turn === undefined && hasChanged(last);
       const revertedAt = reverted.get(file.path) ?? '';
       return {

@@ -5,12 +5,15 @@ import { totalsOf } from './net';
 
 export interface ChangedFolder {
   path: string;
-  /** Its path from the folder above. Folders that hold only one folder are joined, as in `src/editor`. */
+  /** The path from the folder above. A folder that holds only one folder is joined with it, as in `src/editor`. */
   name: string;
   totals: Totals;
 }
 
-/** A folder, or the top of the tree: the folder that holds every file, or the workspace folder around that. */
+/**
+ * The level to list: a folder, or the top of the tree. The top is the workspace folder that holds all the files, or
+ * else their deepest common folder.
+ */
 export type Level = { folder: string } | { workspace: readonly string[] };
 
 export interface FolderContents {
@@ -23,7 +26,7 @@ export function filesUnder(folder: string, files: readonly ChangedFile[]): Chang
   return files.filter(({ path }) => path.startsWith(prefix));
 }
 
-/** The deepest folder that holds them all, with its last separator. Empty if they are on several drives. */
+/** The deepest folder that holds all the files, with a separator at its end. Empty if they are on several drives. */
 function commonPrefix(files: readonly ChangedFile[]): string {
   const first = files[0]?.path ?? '';
   let length = first.length;
@@ -32,17 +35,18 @@ function commonPrefix(files: readonly ChangedFile[]): string {
 }
 
 export function contentsAt(level: Level, all: readonly ChangedFile[]): FolderContents {
-  if ('folder' in level) return divide(prefixOf(level.folder), filesUnder(level.folder, all));
+  if ('folder' in level)
+    return splitIntoFoldersAndFiles(prefixOf(level.folder), filesUnder(level.folder, all));
   const common = commonPrefix(all);
   const workspace = level.workspace.map((folder) => prefixOf(absolutePath(folder, null)));
-  return divide(workspace.find((prefix) => common.startsWith(prefix)) ?? common, all);
+  return splitIntoFoldersAndFiles(workspace.find((prefix) => common.startsWith(prefix)) ?? common, all);
 }
 
-/** A drive keeps its separator, as in `D:\`. */
+/** Removes the separator at the end of a prefix. A drive keeps it, as in `D:\`. */
 const folderOf = (prefix: string): string => styleOf(prefix).dirname(`${prefix}file`);
 
-function divide(prefix: string, files: readonly ChangedFile[]): FolderContents {
-  // From the second character, so that a leading separator does not count as a folder.
+function splitIntoFoldersAndFiles(prefix: string, files: readonly ChangedFile[]): FolderContents {
+  // The search skips one character, so that the leading separator of an absolute path does not make a folder.
   const byFolder = Map.groupBy(files, ({ path }) =>
     path.slice(0, path.indexOf(styleOf(path).sep, prefix.length + 1) + 1),
   );

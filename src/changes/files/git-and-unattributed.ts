@@ -1,5 +1,4 @@
 /** The lists that stand beside a session's own files: what a git operation did, and what has no session. */
-
 import { Ledger } from '../../ledger/database/ledger';
 import { unattributedReceipts } from '../../ledger/query/receipts';
 import type { ChangedFile, FilesChanged } from '../../model/changed-file';
@@ -9,7 +8,9 @@ import { receiptsIn } from '../scope';
 import { byPath, fileTrails, ownTrails } from '../trails';
 import { netFile, totalsOf } from './net';
 
-/** The diffs are the recorded sides as they are: the call's own edits between two operations are not taken out. */
+/**
+ * The files that git changed in one call. If the call edited one between two git operations, the diff shows that too.
+ */
 export function gitOperationFiles(
   ledger: Ledger,
   diffs: DiffCache,

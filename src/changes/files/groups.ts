@@ -2,14 +2,14 @@
 import { Ledger } from '../../ledger/database/ledger';
 import { turnsOf } from '../../ledger/query/activity';
 import { describeSession, resolveSession } from '../../ledger/query/sessions';
-import { type Placed, turnFinder } from '../../ledger/query/turn-of-change';
+import { type TurnAndOrigin, turnFinder } from '../../ledger/query/turn-of-change';
 import type { Totals, TurnGroup } from '../../model/changed-file';
 import type { Receipt } from '../../model/receipt';
 import { NO_TURN, type Origin, type SessionRecord } from '../../model/session';
 import type { DiffCache } from '../lines/diff-cache';
 import { receiptsIn, unknownChangesIn } from '../scope';
 import { ownTrails } from '../trails';
-import { groupTotalsOf, leadingTotals } from './live-and-imported';
+import { groupTotalsOf, displayedTotals } from './live-and-imported';
 import { netFile } from './net';
 
 /** What one session changed itself. */
@@ -27,11 +27,11 @@ interface ChangeGroup<Key> {
   totals: Totals;
 }
 
-function divide<Key>(
+function groupChanges<Key>(
   ledger: Ledger,
   diffs: DiffCache,
   session: string,
-  keyOf: (change: Placed) => Key,
+  keyOf: (change: TurnAndOrigin) => Key,
 ): ChangeGroup<Key>[] {
   const byKey = Map.groupBy(receiptsIn(ledger, { session }), keyOf);
   const unknownByKey = Map.groupBy(unknownChangesIn(ledger, { session }), keyOf);
@@ -39,14 +39,14 @@ function divide<Key>(
     const [receipts, unknown] = [byKey.get(key) ?? [], unknownByKey.get(key) ?? []];
     const files = ownTrails(receipts).map((trail) => netFile({ session }, trail, diffs));
     const origin = (receipts[0] ?? unknown[0])?.origin ?? null;
-    return { key, receipts, origin, totals: leadingTotals(groupTotalsOf(files, unknown.length)) };
+    return { key, receipts, origin, totals: displayedTotals(groupTotalsOf(files, unknown.length)) };
   });
 }
 
 export function groupByTurn(ledger: Ledger, diffs: DiffCache, session: string): TurnGroup[] {
   const id = resolveSession(ledger, session);
   const turns = new Map(turnsOf(ledger, id).map((turn) => [turn.id, turn]));
-  return divide(ledger, diffs, session, turnFinder(ledger, id))
+  return groupChanges(ledger, diffs, session, turnFinder(ledger, id))
     .map(({ key: turn, receipts, totals }) => {
       const { prompt = null, startedAt = receipts[0]?.time ?? null } = turns.get(turn) ?? {};
       return { turn, prompt, startedAt: turn === NO_TURN ? null : startedAt, totals };
@@ -55,7 +55,7 @@ export function groupByTurn(ledger: Ledger, diffs: DiffCache, session: string): 
 }
 
 export function groupBySession(ledger: Ledger, diffs: DiffCache, session: string): SessionGroup[] {
-  return divide(ledger, diffs, session, ({ origin }) => origin?.id).flatMap(({ origin, totals }) => {
+  return groupChanges(ledger, diffs, session, ({ origin }) => origin?.id).flatMap(({ origin, totals }) => {
     if (!origin) return [];
     const record =
       origin.deletedAt === null ? describeSession(ledger, resolveSession(ledger, origin.id)) : null;

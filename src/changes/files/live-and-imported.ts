@@ -20,7 +20,9 @@ export function groupTotalsOf(files: readonly ChangedFile[], unknown: number): G
   };
 }
 
-/** As in an export or a revert, history counts only where nothing was recorded live. */
-export function leadingTotals({ live, imported }: GroupTotals): Totals {
+/**
+ * The totals to show: the live ones, or the imported ones if no file was recorded live, as in an export or a revert.
+ */
+export function displayedTotals({ live, imported }: GroupTotals): Totals {
   return live.files > 0 ? live : { ...imported, unknown: live.unknown };
 }

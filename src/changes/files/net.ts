@@ -26,11 +26,18 @@ function sidesBetween(
   };
 }
 
-/** Through which session, and narrowed how, the evidence is read. */
-export type Reach = Omit<EvidenceKey, 'receipt' | 'side'>;
+/** The scope through which a file's evidence is read. Its session is null for unattributed changes. */
+export type EvidenceScope = Omit<EvidenceKey, 'receipt' | 'side'>;
 
-/** Without `ownOnly`, what others changed in between stays in the diff and the counts. */
-export function netFile(reach: Reach, trail: FileTrail, diffs: DiffCache, ownOnly = true): ChangedFile {
+/**
+ * A file's row in Files Changed. If `ownOnly` is false, what others changed in between stays in the diff and counts.
+ */
+export function netFile(
+  scope: EvidenceScope,
+  trail: FileTrail,
+  diffs: DiffCache,
+  ownOnly = true,
+): ChangedFile {
   const { path, previousPath, first, last, receipts } = trail;
   const own = ownOnly ? diffs.own(receipts) : ({ kind: 'whole' } as const);
   const after = own.kind === 'merged' ? own.after : last.after;
@@ -39,12 +46,12 @@ export function netFile(reach: Reach, trail: FileTrail, diffs: DiffCache, ownOnl
   return {
     path,
     previousPath,
-    ...sidesBetween(reach.session, first, last),
+    ...sidesBetween(scope.session, first, last),
     ...(own.kind === 'merged' ? own.counts : diffs.count(first.before, after)),
     status: previousPath === null ? statusOf(first.before, after) : 'renamed',
     own:
       own.kind === 'merged'
-        ? { kind: 'merged', after, afterKey: { ...reach, receipt: last.id, side: 'own' } }
+        ? { kind: 'merged', after, afterKey: { ...scope, receipt: last.id, side: 'own' } }
         : own,
     outside: { between: own.kind !== 'whole' && stretchesOf(receipts).length > 1, since: false },
     attribution: weakestAttribution(receipts),

@@ -31,7 +31,7 @@ export function markSeenFiles(
 
 export function markSelection(ledger: Ledger, selection: Selection, reviewed: boolean): void {
   const paths = selection.paths?.flat();
-  // A file that was moved out of a folder is selected with it, but is not listed there.
+  // Selecting a folder also selects files that were moved out of it. They are not listed there, so they get no mark.
   const isListed = ({ path }: FileTrail): boolean => paths?.some((chosen) => isInside(path, chosen)) ?? true;
   const ids = selectedTrails(ledger, selection)
     .filter(isListed)

@@ -5,20 +5,20 @@ import { describeSession, rootRevision } from '../../ledger/query/sessions';
 import { RecentCache } from '../recent-cache';
 import { ownTrails } from '../trails';
 
-type Counts = Map<string, number>;
+type FileCounts = Map<string, number>;
 
-/** For a root, by our id of each of its sessions: how many files it changed itself, as Files Changed counts them. */
-export function fileCounter(ledger: Ledger): (root: number) => Counts {
-  const counted = new RecentCache<Counts>(500);
-  // Not the row's number, which starts anew with a ledger that replaces a damaged one.
-  const version = (root: number): string =>
+/** Counts the files that each session of a root changed itself, by public id and as Files Changed counts them. */
+export function fileCounter(ledger: Ledger): (root: number) => FileCounts {
+  const cache = new RecentCache<FileCounts>(500);
+  // The key has the public id, because row ids start again when a new ledger replaces a damaged one.
+  const cacheKey = (root: number): string =>
     `${describeSession(ledger, root).id} ${rootRevision(ledger, root)}`;
-  return (root) => counted.get(version(root), () => count(ledger, root));
+  return (root) => cache.get(cacheKey(root), () => countFilesBySession(ledger, root));
 }
 
-function count(ledger: Ledger, root: number): Counts {
+function countFilesBySession(ledger: Ledger, root: number): FileCounts {
   const touched = [...pathsTouched(ledger, root)];
-  // Only renames make paths and files differ, and following them takes every receipt.
+  // Without renames each path is one file. Following renames needs every receipt, so they are read only then.
   const receipts = touched.some(([, { moves }]) => moves > 0) ? receiptsOf(ledger, root) : [];
   const bySession = Map.groupBy(receipts, ({ origin }) => origin?.id);
   return new Map(

@@ -18,7 +18,7 @@ function positionsIn(earlier: string[], now: string[]): Int32Array {
   return positions;
 }
 
-/** An editor or a checkout may change the line endings and the byte order mark. */
+/** The lines without their endings and byte order mark, which an editor or a checkout may have changed. */
 function bareLines(bytes: Buffer): string[] {
   const text = bytes.toString('latin1');
   const lines = text.split(/\r?\n/);
@@ -28,8 +28,8 @@ function bareLines(bytes: Buffer): string[] {
 }
 
 /**
- * Follows each line back through the file's receipts, which come oldest first. A line that appears between two
- * of them, or in a change whose contents are unknown, is nobody's. So is one that git itself brought.
+ * For each line of `contents`, the receipt that wrote it. `receipts` are the file's, oldest first. A line has none if
+ * it appeared between two receipts, in a change that is unattributed or has unknown contents, or through git.
  */
 export function blameLines(
   contents: Buffer,
@@ -38,28 +38,28 @@ export function blameLines(
 ): (Receipt | undefined)[] {
   let lines = bareLines(contents);
   const authors = new Array<Receipt | undefined>(lines.length).fill(undefined);
-  let pending = lines.map((_, line) => ({ line, at: line }));
+  let untraced = lines.map((_, line) => ({ line, at: line }));
   const goBackTo = (bytes: Buffer, author?: Receipt): void => {
     const earlier = bareLines(bytes);
     const positions = positionsIn(earlier, lines);
-    for (const each of pending) {
+    for (const each of untraced) {
       each.at = positions[each.at] ?? NOT_THERE;
       if (each.at === NOT_THERE) authors[each.line] = author;
     }
-    pending = pending.filter(({ at }) => at !== NOT_THERE);
+    untraced = untraced.filter(({ at }) => at !== NOT_THERE);
     lines = earlier;
   };
 
-  let heldHash: string | undefined;
+  let hashOfLines: string | undefined;
   const transitions = transitionsOf(receipts.filter((receipt) => receipt.gitOperation === null));
   for (const { before, after, receipt } of transitions.reverse()) {
-    if (pending.length === 0) break;
+    if (untraced.length === 0) break;
     if (before.kind === 'unknown' || after.kind === 'unknown') continue;
-    if (after.kind === 'absent' || after.hash !== heldHash) goBackTo(bytesOfSide(after, read));
+    if (after.kind === 'absent' || after.hash !== hashOfLines) goBackTo(bytesOfSide(after, read));
     const found = bytesOfSide(before, read);
     if (isBinary(found)) break;
     goBackTo(found, receipt.origin ? receipt : undefined);
-    heldHash = before.kind === 'bytes' ? before.hash : undefined;
+    hashOfLines = before.kind === 'bytes' ? before.hash : undefined;
   }
   return authors;
 }

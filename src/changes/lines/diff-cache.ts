@@ -8,15 +8,15 @@ import { type ReadContent, sideOf } from '../../model/side';
 import { RecentCache } from '../recent-cache';
 import { countLines, type Counts } from './line-counts';
 import { ownLines } from './own-lines';
-import { hasBlindSpot, stretchesOf } from './stretches';
+import { hasUnknownInnerSide, stretchesOf } from './stretches';
 
 type CountedOwn = Exclude<Own, { kind: 'merged' }> | { kind: 'merged'; after: Side; counts: Counts };
 
-const REMEMBERED = 50_000;
+const CACHE_CAPACITY = 50_000;
 
 export class DiffCache {
-  private readonly counts = new RecentCache<Counts>(REMEMBERED);
-  private readonly merges = new RecentCache<CountedOwn>(REMEMBERED);
+  private readonly counts = new RecentCache<Counts>(CACHE_CAPACITY);
+  private readonly merges = new RecentCache<CountedOwn>(CACHE_CAPACITY);
 
   constructor(private readonly read: ReadContent) {}
 
@@ -29,9 +29,9 @@ export class DiffCache {
   own(receipts: readonly Receipt[]): CountedOwn {
     const stretches = stretchesOf(receipts);
     const [first] = stretches;
-    const isBlind = hasBlindSpot(receipts);
-    if (!first || (stretches.length === 1 && !isBlind)) return { kind: 'whole' };
-    return this.merges.get(hash('sha256', JSON.stringify([stretches, isBlind])), () =>
+    const hasUnknownSide = hasUnknownInnerSide(receipts);
+    if (!first || (stretches.length === 1 && !hasUnknownSide)) return { kind: 'whole' };
+    return this.merges.get(hash('sha256', JSON.stringify([stretches, hasUnknownSide])), () =>
       unlessDamaged(() => this.merge(first.before, receipts), { kind: 'mixed', reason: 'unknown' }),
     );
   }
@@ -48,7 +48,7 @@ export class DiffCache {
   }
 }
 
-/** One damaged content must not hide the other files. Opening it gives the reason. */
+/** One damaged content must not keep the other files from being listed. The user sees the error on opening its diff. */
 function unlessDamaged<Result>(work: () => Result, otherwise: NoInfer<Result>): Result {
   try {
     return work();

@@ -2,6 +2,7 @@ import type { Difference } from '../../model/changed-file';
 import type { Side } from '../../model/file-state';
 import { bytesOfSide, modesDiffer, type ReadContent } from '../../model/side';
 import { hunksBetween, isBinary, linesOf } from '../../text/lines';
+
 export type Counts = Pick<Difference, 'added' | 'removed' | 'remark'>;
 
 export function countLines(before: Side, after: Side, read: ReadContent): Counts {

@@ -5,7 +5,7 @@ import type { Receipt } from '../../model/receipt';
 import { bytesOfSide, type ReadContent } from '../../model/side';
 import { isBinary } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
-import { hasBlindSpot, stretchesOf } from './stretches';
+import { hasUnknownInnerSide, stretchesOf } from './stretches';
 
 export type OwnLines =
   /** Nobody else is known to have changed the file in between, so the recorded sides hold only these receipts. */
@@ -17,7 +17,7 @@ export function ownLines(receipts: readonly Receipt[], read: ReadContent): OwnLi
   const last = later.at(-1) ?? first;
   const mixed = (reason: MixedReason): OwnLines => ({ kind: 'mixed', reason });
   const hasDiff = first.before.kind !== 'unknown' && last.after.kind !== 'unknown';
-  if (hasDiff && last.after.kind === 'bytes' && hasBlindSpot(receipts)) return mixed('unknown');
+  if (hasDiff && last.after.kind === 'bytes' && hasUnknownInnerSide(receipts)) return mixed('unknown');
   if (later.length === 0) return { kind: 'whole' };
   if (!hasDiff) return mixed('unknown');
   if (last.after.kind === 'absent') return { kind: 'merged', after: last.after };

@@ -3,7 +3,7 @@ import type { Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { isKnownToDiffer, isSameSide } from '../../model/side';
 
-/** Receipts of which each begins where the last one ended, as far as is known. */
+/** Consecutive receipts with no known change by anyone else between them, as their first `before` and last `after`. */
 export interface Stretch {
   before: Side;
   after: Side;
@@ -20,8 +20,8 @@ export function stretchesOf(receipts: readonly Receipt[]): Stretch[] {
   return stretches;
 }
 
-/** Somebody else's edit could hide behind an unknown side between the first and the last. */
-export const hasBlindSpot = (receipts: readonly Receipt[]): boolean =>
+/** Whether a side other than the first and the last is unknown. Somebody else's edit could hide there. */
+export const hasUnknownInnerSide = (receipts: readonly Receipt[]): boolean =>
   receipts
     .flatMap(({ before, after }) => [before, after])
     .slice(1, -1)
@@ -29,7 +29,10 @@ export const hasBlindSpot = (receipts: readonly Receipt[]): boolean =>
 
 export type Transition = Stretch & { receipt: Receipt };
 
-/** The two halves of a rename are one transition, and so is a change that two overlapping calls both saw. */
+/**
+ * Usually one transition for each receipt. The two halves of a rename make one together, and so do the receipts of a
+ * change that two overlapping calls both saw.
+ */
 export function transitionsOf(receipts: readonly Receipt[]): Transition[] {
   const transitions: Transition[] = [];
   for (const receipt of receipts) {

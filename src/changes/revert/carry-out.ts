@@ -2,7 +2,6 @@
  * Carries out a revert or an undo. Each file is planned again just before it is written, and is written only if that
  * plan is still the one that the person approved.
  */
-
 import {
   beginRevert,
   dropReplacement,
@@ -19,13 +18,13 @@ import type { Selection } from '../../model/scope';
 import { beginSave, reportSave } from '../../recorder/person-saves';
 import { readSettings } from '../../store/settings';
 import { rootOf } from '../scope';
-import { type Finish, isTroubleWithFile } from './outcomes';
-import { foundAt } from './plan-file';
+import { type FinishFile, isTroubleWithFile } from './outcomes';
+import { stateOnDisk } from './plan-file';
 import { planRevert } from './plan-revert';
 import { planUndo } from './plan-undo';
 import { removeDraft, writeState } from './write';
 
-const CHANGED = 'it has changed since the plan was shown';
+const CHANGED_SINCE_PLAN = 'it has changed since the plan was shown';
 const REVERT_STOPPED = 'The revert stopped after some files were written. Undo it to put them back.';
 const UNDO_STOPPED = 'The undo stopped after some files were put back. Run it again to finish.';
 
@@ -38,9 +37,9 @@ export function carryOutRevert(
 ): Reverted {
   const { ledger } = context;
   const root = rootOf(ledger, selection.session);
-  const expectApproved = approvalOf(approved);
+  const expectApproved = approvalCheck(approved);
   let id: number | null = null;
-  const write: Finish = ({ outcome, replacements }, path) => {
+  const write: FinishFile = ({ outcome, replacements }, path) => {
     if (outcome.kind === 'nothing') return outcome;
     expectApproved(path, outcome);
     const revert = changeLedger(ledger, root, () => {
@@ -66,7 +65,7 @@ export function carryOutRevert(
     const files = planRevert(context, selection, unsaved, write);
     return { id, files };
   } catch (error) {
-    throw stoppedBy(error, id, REVERT_STOPPED);
+    throw withAdviceIfPartlyDone(error, id, REVERT_STOPPED);
   }
 }
 
@@ -78,9 +77,9 @@ export function carryOutUndo(
 ): PlannedFile[] {
   const { ledger } = context;
   const root = rootOfRevert(ledger, revert);
-  const expectApproved = approvalOf(approved);
+  const expectApproved = approvalCheck(approved);
   let lastWritten: string | null = null;
-  const write: Finish = ({ outcome, replacements }, path) => {
+  const write: FinishFile = ({ outcome, replacements }, path) => {
     if (outcome.kind !== 'nothing') expectApproved(path, outcome);
     removeDraft(path);
     for (const replacement of replacements) {
@@ -93,7 +92,7 @@ export function carryOutUndo(
   try {
     return planUndo(context, revert, unsaved, write);
   } catch (error) {
-    throw stoppedBy(error, lastWritten, UNDO_STOPPED);
+    throw withAdviceIfPartlyDone(error, lastWritten, UNDO_STOPPED);
   }
 }
 
@@ -105,29 +104,29 @@ function changeLedger<Result>(ledger: Ledger, root: number | undefined, work: ()
   });
 }
 
-/** `progress` is null while nothing has been written. */
-function stoppedBy(error: unknown, progress: number | string | null, advice: string): unknown {
+/** Adds the advice to the error if files were already written. `progress` is null while none has been. */
+function withAdviceIfPartlyDone(error: unknown, progress: number | string | null, advice: string): unknown {
   return progress === null ? error : new Error(`${advice} ${messageOf(error)}`, { cause: error });
 }
 
-function approvalOf(approved: readonly PlannedFile[]): (path: string, outcome: { stamp: string }) => void {
+function approvalCheck(approved: readonly PlannedFile[]): (path: string, outcome: { stamp: string }) => void {
   const stamps = new Map(approved.map(({ path, outcome }) => [path, 'stamp' in outcome && outcome.stamp]));
   return (path, { stamp }) => {
-    if (stamps.get(path) !== stamp) throw new Refusal(CHANGED);
+    if (stamps.get(path) !== stamp) throw new Refusal(CHANGED_SINCE_PLAN);
   };
 }
 
-/** Reported like a save, so that an agent's open call does not take the write for its own. */
+/** Writes a file and reports that as the person's save, so that it is not attributed to an agent's open call. */
 function writeAsPerson({ store }: StoreContext, { path, replaced, written, permissions }: Replacement): void {
-  // Saving what is replaced may have had to wait for the ledger.
-  if (!isIdenticalState(foundAt(path, readSettings(store).maxFileBytes), replaced))
-    throw new Refusal(CHANGED);
+  // Checked once more, because the file may have changed while we waited for the ledger to save its copy.
+  if (!isIdenticalState(stateOnDisk(path, readSettings(store).maxFileBytes), replaced))
+    throw new Refusal(CHANGED_SINCE_PLAN);
   const save = isLink(replaced) || isLink(written) ? undefined : beginSave(store, path, new Date());
   writeState(path, written, permissions);
   try {
     if (save) reportSave(store, save, new Date());
   } catch (error) {
-    // The file is written, so this is the store's trouble and must not pass for a refusal.
+    // A plain Error, so that the file, which has been written, is not listed as refused.
     throw new Error(`${path} was written, but that could not be recorded: ${messageOf(error)}`, {
       cause: error,
     });

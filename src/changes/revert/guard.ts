@@ -12,9 +12,12 @@ export interface Bounds {
   unsaved: readonly string[];
 }
 
-/** Makes a check that gives the place where a path leads. A link at the very end is not followed. */
+/**
+ * Makes a function that returns a path's real location, or throws a `Refusal` if a revert may not write there. Links
+ * among the path's folders are followed, but a path that is itself a link is not.
+ */
 export function guardOf({ folders, store, unsaved }: Bounds): (path: string) => string {
-  // A producer may name any folder, and a file system's root would bound nothing.
+  // A producer may name any folder as its own, so a file system's root is left out: it would allow every path.
   const allowed = folders
     .filter((folder) => isAbsolute(folder))
     .map(realPathOf)

@@ -1,14 +1,17 @@
-/** A file that was moved over another leaves no rename in the record, only the same bytes in one call. */
+/**
+ * Keeps a revert from destroying the only copy of a file that was moved over another. Such a move is not recorded as a
+ * rename: all that shows is one file's `before` as another's `after`, in the same call.
+ */
 import type { Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import type { FileTrail } from '../trails';
 
-const keyOf = ({ call }: Receipt, side: Side): string | undefined =>
+const callAndContentKey = ({ call }: Receipt, side: Side): string | undefined =>
   call !== null && side.kind === 'bytes' && side.size > 0 ? `${call} ${side.hash}` : undefined;
 
 /**
- * For each of the selected paths that holds, directly or through other files, the contents of a file that
- * `staysGone`: the path of that file.
+ * Finds the files that received, directly or through other files, the contents of a source that the revert will not
+ * bring back (`staysGone`). Maps the path of each to the path of that source.
  */
 export function lostSources(
   all: readonly FileTrail[],
@@ -17,7 +20,7 @@ export function lostSources(
 ): Map<string, string> {
   const givers = new Map<string | undefined, FileTrail>();
   for (const trail of all) {
-    for (const receipt of trail.receipts) givers.set(keyOf(receipt, receipt.before), trail);
+    for (const receipt of trail.receipts) givers.set(callAndContentKey(receipt, receipt.before), trail);
   }
   givers.delete(undefined);
 
@@ -25,8 +28,9 @@ export function lostSources(
   const reached = new Map(selected.map((trail) => [trail.path, trail]));
   for (const { path, receipts } of reached.values()) {
     for (const receipt of receipts) {
-      const isOwn = keyOf(receipt, receipt.before) === keyOf(receipt, receipt.after);
-      const giver = isOwn ? undefined : givers.get(keyOf(receipt, receipt.after));
+      const keepsItsBytes =
+        callAndContentKey(receipt, receipt.before) === callAndContentKey(receipt, receipt.after);
+      const giver = keepsItsBytes ? undefined : givers.get(callAndContentKey(receipt, receipt.after));
       if (!giver || giver.path === path) continue;
       takers.set(giver, (takers.get(giver) ?? new Set<string>()).add(path));
       if (!reached.has(giver.path)) reached.set(giver.path, giver);

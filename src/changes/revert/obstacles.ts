@@ -1,4 +1,4 @@
-/** A file cannot come back where a folder stands now, or under a name that is now a file's. */
+/** Finds what keeps a file from being written back: a folder at its path, or a file in place of one of its folders. */
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { statsAt } from '../../capture/current-state';
@@ -20,7 +20,7 @@ function holdsOnly(folder: string, isGone: (path: string) => boolean): boolean {
   });
 }
 
-/** Why no file can be written at the path, even once the files that `isGone` have been removed. */
+/** Why no file can be written at the path, if anything is in the way. Files for which `isGone` is true do not count. */
 export function obstacleAt(path: string, isGone: (path: string) => boolean): string | undefined {
   if (isFolder(path))
     return holdsOnly(path, isGone) ? undefined : 'it is now a folder with other files in it';
@@ -28,8 +28,8 @@ export function obstacleAt(path: string, isGone: (path: string) => boolean): str
   return file === undefined || isGone(file) ? undefined : `${file} is no longer a folder`;
 }
 
-/** Whether other files of the same revert may have to go first. */
-export function mustWait(path: string): boolean {
+/** Whether something is in the way at the path, which reverting the other files first may remove. */
+export function isObstructed(path: string): boolean {
   try {
     return isFolder(path) || fileAbove(path) !== undefined;
   } catch {

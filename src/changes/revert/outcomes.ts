@@ -6,12 +6,12 @@ import { codeOf, messageOf, Refusal } from '../../model/refusal';
 import type { RevertOutcome } from '../../model/revert';
 import { readSettings } from '../../store/settings';
 import { guardOf } from './guard';
-import type { Planned, Surroundings } from './plan-file';
+import type { FilePlan, Surroundings } from './plan-file';
 
 /** Decides what becomes of one planned file. A dry run returns the plan's outcome, and a real run writes the file. */
-export type Finish = (planned: Planned, path: string) => RevertOutcome;
+export type FinishFile = (planned: FilePlan, path: string) => RevertOutcome;
 
-export const withoutWriting: Finish = ({ outcome }) => outcome;
+export const withoutWriting: FinishFile = ({ outcome }) => outcome;
 
 export function surroundingsOf(
   { ledger, store }: StoreContext,
@@ -26,10 +26,10 @@ export function surroundingsOf(
   };
 }
 
-/** Finishes one file, and notes what that removes: a later file may need its place. */
+/** Finishes one file, and notes the paths that this removes, because a later file may need their place. */
 export function finishFile(
-  finish: Finish,
-  planned: Planned,
+  finish: FinishFile,
+  planned: FilePlan,
   path: string,
   { gone }: Surroundings,
 ): RevertOutcome {
@@ -43,7 +43,7 @@ export function finishFile(
 export const isTroubleWithFile = (error: unknown): boolean =>
   error instanceof Refusal || codeOf(error)?.startsWith('E') === true;
 
-/** Trouble with one file refuses only that file. Trouble with the ledger stops everything, as nothing could be undone. */
+/** Trouble with one file refuses only that file. Trouble with the ledger stops all, since no write could be undone. */
 export function outcomeOrRefusal(work: () => RevertOutcome): RevertOutcome {
   try {
     return work();

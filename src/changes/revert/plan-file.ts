@@ -29,25 +29,25 @@ export interface Surroundings {
   gone: Set<string>;
 }
 
-export interface Planned {
+export interface FilePlan {
   outcome: Exclude<RevertOutcome, { kind: 'refused' }>;
   /** In the order in which to write them. */
   replacements: Replacement[];
 }
 
-function known(side: Side): Known<Side> {
+function expectKnown(side: Side): Known<Side> {
   if (side.kind === 'unknown')
     throw new Refusal(`its recorded contents are unknown: ${UNKNOWN_REASONS[side.reason]}`);
   return side;
 }
 
-/** Where a folder stands there is no file. Whether one can be written there is a question of its own. */
-export const foundAt = (path: string, maxFileBytes: number): Known<FileState> =>
+/** What the path holds. A folder counts as absent here, and `obstacleAt` decides whether it is in the way. */
+export const stateOnDisk = (path: string, maxFileBytes: number): Known<FileState> =>
   isFolder(path) ? { kind: 'absent' } : readCurrentState(path, maxFileBytes);
 
-function lookAt(name: string, around: Surroundings): Omit<Replacement, 'written'> {
-  const path = around.guard(name);
-  const replaced = foundAt(path, around.maxFileBytes);
+function readGuarded(name: string, surroundings: Surroundings): Omit<Replacement, 'written'> {
+  const path = surroundings.guard(name);
+  const replaced = stateOnDisk(path, surroundings.maxFileBytes);
   if (holdsPrivateKey(bytesOrEmpty(replaced)))
     throw new Refusal('it now holds a private key, of which no copy is kept');
   const permissions = replaced.kind === 'bytes' && !isLink(replaced) ? statSync(path).mode & 0o7777 : null;
@@ -55,43 +55,64 @@ function lookAt(name: string, around: Surroundings): Omit<Replacement, 'written'
 }
 
 /** Throws a refusal with the reason if the file has to be left alone. */
-export function planFile({ path, previousPath, receipts, last }: FileTrail, around: Surroundings): Planned {
-  const stateOf = (side: Side): Known<FileState> => stateOfSide(known(side), around.read);
-  // Behind an unknown side anywhere, somebody else's edit could hide.
-  for (const { before, after } of receipts) [before, after].forEach(known);
-  const here = lookAt(path, around);
-  const there = previousPath === null ? undefined : lookAt(previousPath, around);
-  if (last.after.kind === 'bytes' && !there && receipts[0]?.before.kind === 'bytes' && isFolder(here.path))
+export function planFile(
+  { path, previousPath, receipts, last }: FileTrail,
+  surroundings: Surroundings,
+): FilePlan {
+  const stateOf = (side: Side): Known<FileState> => stateOfSide(expectKnown(side), surroundings.read);
+  // Every side must be known, because somebody else's edit could hide behind an unknown one.
+  for (const { before, after } of receipts) [before, after].forEach(expectKnown);
+  const atCurrentName = readGuarded(path, surroundings);
+  const atEarlierName = previousPath === null ? undefined : readGuarded(previousPath, surroundings);
+  if (
+    last.after.kind === 'bytes' &&
+    !atEarlierName &&
+    receipts[0]?.before.kind === 'bytes' &&
+    isFolder(atCurrentName.path)
+  )
     throw new Refusal('it is no longer a file');
-  const isMovedBack = here.replaced.kind === 'absent' && there?.replaced.kind === 'bytes';
-  const found = isMovedBack ? there : here;
+  const isMovedBack = atCurrentName.replaced.kind === 'absent' && atEarlierName?.replaced.kind === 'bytes';
+  const found = isMovedBack ? atEarlierName : atCurrentName;
   const written = stretchesOf(receipts).reduceRight(
     (now, { before, after }) => takeBack(now, stateOf(before), stateOf(after)),
     found.replaced,
   );
 
-  if (there && !isMovedBack) {
-    if (there.replaced.kind !== 'absent') throw new Refusal('conflict: its earlier name is in use again');
-    const copy = { ...there, permissions: here.permissions, written };
-    const removal: Replacement = { ...here, written: { kind: 'absent' } };
+  if (atEarlierName && !isMovedBack) {
+    if (atEarlierName.replaced.kind !== 'absent')
+      throw new Refusal('conflict: its earlier name is in use again');
+    const copy = { ...atEarlierName, permissions: atCurrentName.permissions, written };
+    const removal: Replacement = { ...atCurrentName, written: { kind: 'absent' } };
     // The copy comes first, so that the file is never gone, unless one name is a folder of the other.
-    const isInTheWay = isInside(here.path, there.path) || isInside(there.path, here.path);
-    return planned('rename-back', isInTheWay ? [removal, copy] : [copy, removal], around);
+    const isInTheWay =
+      isInside(atCurrentName.path, atEarlierName.path) || isInside(atEarlierName.path, atCurrentName.path);
+    return stampedPlan('rename-back', isInTheWay ? [removal, copy] : [copy, removal], surroundings);
   }
   if (isIdenticalState(found.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
-  return planned(kindOf(found.replaced, written, stateOf(last.after)), [{ ...found, written }], around);
+  return stampedPlan(
+    kindOf(found.replaced, written, stateOf(last.after)),
+    [{ ...found, written }],
+    surroundings,
+  );
 }
 
-/** Takes a revert's own write back, as a revert takes back a session's. */
-export function planFileUndo(saved: Replacement, around: Surroundings): Planned {
-  const here = lookAt(saved.path, around);
-  const written = takeBack(here.replaced, saved.replaced, saved.written);
-  if (isIdenticalState(here.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
-  const kind = kindOf(here.replaced, written, saved.written);
-  return planned(
+/** Plans the undo of one file: it takes the revert's write back, just as a revert takes back a session's change. */
+export function planFileUndo(saved: Replacement, surroundings: Surroundings): FilePlan {
+  const atCurrentName = readGuarded(saved.path, surroundings);
+  const written = takeBack(atCurrentName.replaced, saved.replaced, saved.written);
+  if (isIdenticalState(atCurrentName.replaced, written))
+    return { outcome: { kind: 'nothing' }, replacements: [] };
+  const kind = kindOf(atCurrentName.replaced, written, saved.written);
+  return stampedPlan(
     kind,
-    [{ ...here, permissions: kind === 'merge' ? here.permissions : saved.permissions, written }],
-    around,
+    [
+      {
+        ...atCurrentName,
+        permissions: kind === 'merge' ? atCurrentName.permissions : saved.permissions,
+        written,
+      },
+    ],
+    surroundings,
   );
 }
 
@@ -105,11 +126,12 @@ function kindOf(
   return isIdenticalState(found, expected) ? 'restore' : 'merge';
 }
 
-function planned(
+/** Refuses if something is in the way of a file that has to be created. Otherwise it stamps the plan. */
+function stampedPlan(
   kind: Extract<RevertOutcome, { stamp: string }>['kind'],
   replacements: Replacement[],
   { gone }: Surroundings,
-): Planned {
+): FilePlan {
   const isGone = (file: string): boolean =>
     gone.has(file) || replacements.some(({ path, written }) => path === file && written.kind === 'absent');
   for (const { path, replaced, written } of replacements) {

@@ -25,8 +25,11 @@ export function takeBack(
       `conflict: it has been edited since it was ${before.kind === 'absent' ? 'created' : 'replaced'}`,
     );
   }
-  const [marked, ended] = [markLike(now.bytes, after.bytes), endingsLike(now.bytes, after.bytes)];
-  const restyled = (side: Buffer): Buffer => marked(ended(side));
+  const [convertMark, convertEndings] = [
+    byteOrderMarkConverter(now.bytes, after.bytes),
+    lineEndingConverter(now.bytes, after.bytes),
+  ];
+  const restyled = (side: Buffer): Buffer => convertMark(convertEndings(side));
   const bytes = mergeLines(restyled(after.bytes), now.bytes, restyled(before.bytes));
   if (bytes) return { kind: 'bytes', bytes, mode: changedMode(after.mode, before.mode) ?? now.mode };
   throw new Refusal(
@@ -42,15 +45,15 @@ function endingOf(bytes: Buffer): string | undefined {
   return endings.size === 1 ? [...endings][0] : undefined;
 }
 
-/** If the whole file has been converted to other line endings since, the recorded sides follow. */
-function endingsLike(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
+/** If the whole file was converted to other line endings since, this converts a recorded side in the same way. */
+function lineEndingConverter(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
   const [wanted, was] = [endingOf(now), endingOf(recorded)];
   if (wanted === undefined || was === undefined || wanted === was) return (bytes) => bytes;
   return (bytes) => Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, wanted), 'latin1');
 }
 
-/** The same for a byte order mark that has come or gone since. */
-function markLike(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
+/** If the file has gained or lost a byte order mark since, this does the same to a recorded side. */
+function byteOrderMarkConverter(now: Buffer, recorded: Buffer): (bytes: Buffer) => Buffer {
   const markOf = (bytes: Buffer): Buffer =>
     bytes.subarray(0, bytes.toString('latin1', 0, BOM.length) === BOM ? BOM.length : 0);
   if (markOf(now).equals(markOf(recorded))) return (bytes) => bytes;

@@ -13,11 +13,10 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { statsAt } from '../../capture/current-state';
 import type { FileMode, FileState, Known } from '../../model/file-state';
-import type {} from '../../model/side';
 import { shortHash } from '../../text/short-hash';
 import { isFolder } from './obstacles';
 
-/** Always the same for a path, so that what a crash leaves is found again. */
+/** The temporary file for writing a path. Its name is fixed, so that one left by a crash is found again. */
 const draftOf = (path: string): string =>
   join(dirname(path), `.agent-lineage-${shortHash(basename(path))}.tmp`);
 
@@ -25,7 +24,7 @@ export function removeDraft(path: string): void {
   if (statsAt(draftOf(path))) rmSync(draftOf(path));
 }
 
-/** Fails if there is any file in it. */
+/** Removes the folder with its subfolders. Throws if any of them holds a file. */
 function removeEmptyFolders(folder: string): void {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     if (entry.isDirectory()) removeEmptyFolders(join(folder, entry.name));
@@ -33,7 +32,7 @@ function removeEmptyFolders(folder: string): void {
   rmdirSync(folder);
 }
 
-/** The path holds the old state or the whole new one, whenever the writer dies. */
+/** The path holds either the old state or the whole new one, even if the writer dies halfway. */
 export function writeState(path: string, state: Known<FileState>, permissions: number | null): void {
   if (state.kind === 'absent') {
     if (statsAt(path)?.isDirectory() === false) rmSync(path);
@@ -56,7 +55,7 @@ export function writeState(path: string, state: Known<FileState>, permissions: n
   }
 }
 
-/** Only whether a file is executable is recorded. Its other bits stay as they are. */
+/** Sets or clears the execute bits. The other permissions are not recorded, so they stay as they are. */
 function withMode(permissions: number, mode: FileMode | undefined): number {
   const isExecutable = (permissions & 0o100) !== 0;
   if (mode === undefined || isExecutable === (mode === 'executable')) return permissions;

@@ -1,15 +1,15 @@
 const SMALLEST_CHUNK = 1024;
 const LARGEST_CHUNK = 16 * 1024;
-/** Eleven zero bits come about every 2 KiB. */
+/** A chunk ends where the top eleven bits of the rolling hash are zero, which happens about every 2 KiB. */
 const BOUNDARY_MASK = 0xffe00000;
 
-/** A fixed scramble of each byte value. Changing it loses nothing but sharing with older contents. */
+/** A fixed scramble of each byte value. Changing it is safe, but new contents would share no chunks with old ones. */
 const GEAR = Int32Array.from({ length: 256 }, (_, byte) => {
   const mixed = Math.imul(byte + 1, 0x9e3779b1);
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
 });
 
-/** Cuts where the bytes themselves say so, so that an edit changes the chunk it is in and no other. */
+/** Cuts where a rolling hash of the bytes says, not at fixed offsets, so that an edit leaves the other chunks alone. */
 export function splitIntoChunks(bytes: Uint8Array): Uint8Array[] {
   const chunks: Uint8Array[] = [];
   for (let start = 0; start < bytes.length;) {

@@ -9,7 +9,7 @@ import type { Ledger } from '../database/ledger';
 import { splitIntoChunks } from './chunking';
 
 const LARGEST_UNCHUNKED = 8 * 1024;
-/** Below this, compressing saves less than the rows around a content take. */
+/** Below this size, compressing saves less space than the content's rows take anyway. */
 const SMALLEST_COMPRESSED = 512;
 
 interface ContentRow {
@@ -20,14 +20,16 @@ interface ContentRow {
 
 const digestOf = (bytes: Uint8Array): Buffer => hash('sha256', bytes, 'buffer');
 
-/** Setting up zlib's default tables and output buffer costs more than deflating a small file. */
+/**
+ * Sizes zlib's tables and buffer to the input, because setting up the defaults costs more than deflating a small file.
+ */
 function deflated(bytes: Uint8Array): Buffer {
   if (bytes.length < SMALLEST_COMPRESSED) return storedBlock(bytes);
   const windowBits = Math.min(15, Math.max(9, Math.ceil(Math.log2(bytes.length + 262))));
   return deflateRawSync(bytes, { windowBits, memLevel: windowBits - 7, chunkSize: bytes.length + 64 });
 }
 
-/** Deflate's own form for bytes that are left as they are, so that every content is read the same way. */
+/** Wraps the bytes in deflate's uncompressed block, so that every content is read the same way. */
 function storedBlock(bytes: Uint8Array): Buffer {
   const block = Buffer.allocUnsafe(5 + bytes.length);
   block[0] = 1;
@@ -78,7 +80,7 @@ function unpack(ledger: Ledger, row: ContentRow): Buffer | undefined {
         row.chunks,
       );
   try {
-    const bytes = Buffer.concat(packed.map((part) => inflateRawSync(part)));
+    const bytes = Buffer.concat(packed.map((block) => inflateRawSync(block)));
     return digestOf(bytes).equals(row.hash) ? bytes : undefined;
   } catch {
     return undefined;

@@ -2,7 +2,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { FileMode, FileState, Known } from '../../model/file-state';
 import type { PastRevert, Replacement } from '../../model/revert';
-import type {} from '../../model/side';
 import { formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 import { TITLE } from '../query/sessions';
@@ -27,7 +26,7 @@ export function saveReplacement(ledger: Ledger, revert: number, replacement: Rep
   );
 }
 
-/** The revert goes with its last replacement. */
+/** Dropping a revert's last replacement deletes the revert too. */
 export function dropReplacement(ledger: Ledger, revert: number, path: string): void {
   ledger.run('DELETE FROM replacements WHERE revert_id = ? AND path = ?', revert, path);
   ledger.run(
@@ -36,7 +35,7 @@ export function dropReplacement(ledger: Ledger, revert: number, path: string): v
   );
 }
 
-/** Newest first: those that wrote under one of the folders, or all. */
+/** The reverts that wrote under one of the folders, or all if `folders` is undefined. Newest first. */
 export function pastReverts(ledger: Ledger, folders: readonly string[] | undefined): PastRevert[] {
   return ledger
     .all<Omit<PastRevert, 'time'> & { time: number }>(
@@ -53,12 +52,12 @@ export function rootOfRevert(ledger: Ledger, revert: number): number | undefined
   return ledger.column<number>('SELECT root_id FROM reverts WHERE id = ?', revert)[0];
 }
 
-/** The last written comes first. */
+/** The paths that the revert wrote, in reverse order of writing. */
 export function replacedPaths(ledger: Ledger, revert: number): string[] {
   return ledger.column<string>('SELECT path FROM replacements WHERE revert_id = ? ORDER BY id DESC', revert);
 }
 
-interface Row {
+interface ReplacementRow {
   permissions: number | null;
   replaced: Buffer | null;
   replaced_mode: FileMode | null;
@@ -67,7 +66,11 @@ interface Row {
 }
 
 export function readReplacement(ledger: Ledger, revert: number, path: string): Replacement | undefined {
-  const row = ledger.get<Row>('SELECT * FROM replacements WHERE revert_id = ? AND path = ?', revert, path);
+  const row = ledger.get<ReplacementRow>(
+    'SELECT * FROM replacements WHERE revert_id = ? AND path = ?',
+    revert,
+    path,
+  );
   return (
     row && {
       path,

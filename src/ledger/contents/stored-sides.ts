@@ -1,3 +1,4 @@
+/** Stores a side from a capture or an AHP content part, reads it back from a row, and compares stored sides. */
 import type { CapturedSide, FileMode, StoredSide } from '../../model/file-state';
 import type { Operation } from '../../model/receipt';
 import type { Part } from '../../protocol/events';
@@ -23,7 +24,7 @@ export const withoutBytes = (state: Exclude<StoredSide['state'], 'bytes'>): Stor
   print: null,
 });
 
-const holding = (content: number): StoredSide => ({ state: 'bytes', content, mode: null, print: null });
+const withContent = (content: number): StoredSide => ({ state: 'bytes', content, mode: null, print: null });
 
 export function storeCaptured(ledger: Ledger, side: CapturedSide): StoredSide {
   switch (side.kind) {
@@ -32,7 +33,10 @@ export function storeCaptured(ledger: Ledger, side: CapturedSide): StoredSide {
     case 'unknown':
       return { ...withoutBytes(side.reason), mode: side.mode ?? null, print: side.fingerprint ?? null };
     case 'bytes':
-      return { ...holding(putContent(ledger, Buffer.from(side.base64, 'base64'))), mode: side.mode ?? null };
+      return {
+        ...withContent(putContent(ledger, Buffer.from(side.base64, 'base64'))),
+        mode: side.mode ?? null,
+      };
   }
 }
 
@@ -44,12 +48,12 @@ export function storePart(ledger: Ledger, part: Part | undefined, sources: Conte
 }
 
 function storeBytes(ledger: Ledger, bytes: Uint8Array, { maxFileBytes }: ContentSources): StoredSide {
-  return bytes.length > maxFileBytes ? withoutBytes('too-large') : holding(putContent(ledger, bytes));
+  return bytes.length > maxFileBytes ? withoutBytes('too-large') : withContent(putContent(ledger, bytes));
 }
 
 function storeUpload(ledger: Ledger, ref: string, sources: ContentSources): StoredSide {
   const known = ledger.get<{ id: number }>('SELECT content_id AS id FROM uploads WHERE ref = ?', ref);
-  if (known) return holding(known.id);
+  if (known) return withContent(known.id);
   const bytes = sources.readUpload(ref);
   const side = bytes ? storeBytes(ledger, bytes, sources) : withoutBytes('not-reported');
   if (side.content !== null)
@@ -60,7 +64,7 @@ function storeUpload(ledger: Ledger, ref: string, sources: ContentSources): Stor
 export const holdsUpload = (ledger: Ledger, ref: string): boolean =>
   ledger.get('SELECT 1 FROM uploads WHERE ref = ?', ref) !== undefined;
 
-/** Whether it can be told apart from other states of its path. */
+/** Whether the side can be compared with others: it has bytes or a fingerprint, or is absent. */
 export const isIdentifiable = (side: StoredSide): boolean =>
   side.state === 'bytes' || side.state === 'absent' || side.print !== null;
 

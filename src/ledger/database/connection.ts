@@ -9,7 +9,7 @@ const BUSY_TIMEOUT_MS = 30_000;
 
 /** Creates the file if need be, for its owner alone. SQLite gives its WAL the same permissions. */
 export function connectTo(path: string): Sqlite.Database {
-  // Closing a file gives up every lock that this process holds on it.
+  // Only a missing file is opened here, because closing a file drops every lock that this process holds on it.
   if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   return new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
 }
@@ -20,10 +20,10 @@ export function prepareForUse(
   migrations: readonly string[],
 ): void {
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  // SQLite would take this for a new database, and delete the WAL.
+  // SQLite would take a ledger that was cut to nothing for a new database, and delete its WAL.
   if (sizeOf(store.ledger) === 0 && (existsSync(store.ledgerMade) || sizeOf(`${store.ledger}-wal`) > 0))
     throw new Damage('the file is empty');
-  // Before anything is written, so that a newer ledger is left exactly as it is.
+  // The format is checked before anything is written, so that a newer ledger is left exactly as it is.
   const format = checkedFormat(connection, store, migrations);
   if (format === 0) connection.pragma('auto_vacuum = INCREMENTAL');
   useWriteAheadLog(connection);
@@ -64,7 +64,7 @@ function checkedFormat(connection: Sqlite.Database, store: Store, migrations: re
   return format;
 }
 
-/** SQLite does not wait for the lock that this switch needs, and another program may hold it. */
+/** Retries, because SQLite does not wait for the lock that switching to WAL needs, and another program may hold it. */
 function useWriteAheadLog(connection: Sqlite.Database): void {
   const giveUpAt = performance.now() + BUSY_TIMEOUT_MS;
   for (;;) {

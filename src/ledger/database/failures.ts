@@ -1,19 +1,19 @@
-/** Failures of the whole ledger. None is a `Refusal`, which callers take for the trouble of one file and pass over. */
+/** Failures of the whole ledger. None is a `Refusal`, because callers take that for one file's problem and go on. */
 import { codeOf, messageOf } from '../../model/refusal';
 import type { Store } from '../../store/paths';
 import { troubleOf } from '../../store/trouble';
 
-/** A full disk, a lock and the like, in words. */
+/** The ledger cannot be used, as with a full disk or a lock. The message is worded for the user. */
 export class LedgerUnavailable extends Error {
   readonly code = 'LEDGER_UNAVAILABLE';
 }
 
-/** The work met a ledger that is now set aside or removed. The new one is open, and the work can start again. */
+/** The ledger was set aside or removed during the work. A new one is open, so the work can be tried again. */
 export class LedgerReplaced extends Error {
   readonly code = 'LEDGER_REPLACED';
 }
 
-/** Damage that we found ourselves, under the code that SQLite gives to what it finds. */
+/** Damage that our own checks found. It carries SQLite's code for corruption, so that both are handled alike. */
 export class Damage extends Error {
   readonly code = 'SQLITE_CORRUPT';
 }
@@ -23,7 +23,10 @@ export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.
 export const isLocked = (error: unknown): boolean =>
   error instanceof LedgerUnavailable && codeOf(error.cause)?.startsWith('SQLITE_BUSY') === true;
 
-export function explained(store: Store, error: unknown): unknown {
+/**
+ * Wraps a full disk, a lock and the like in a `LedgerUnavailable` with advice. Any other error is returned as it is.
+ */
+export function withStoreAdvice(store: Store, error: unknown): unknown {
   const trouble = troubleOf(error);
   if (trouble === undefined) return error;
   return new LedgerUnavailable(`${store.ledger} cannot be used (${messageOf(error)}). ${trouble}`, {

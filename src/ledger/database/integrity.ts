@@ -11,13 +11,13 @@ export interface LedgerHealth {
   problems: string[];
 }
 
-/** Call it within a `read`, which sets a database with broken pages aside. */
+/** Throws `Damage` if a page is broken. Call it within `ledger.read`, which then sets the database aside. */
 export function expectSoundPages(ledger: Ledger): void {
   const [verdict = 'ok'] = ledger.column<string>('PRAGMA integrity_check(1)');
   if (verdict !== 'ok') throw new Damage(verdict.split('\n').at(-1));
 }
 
-/** Reads the whole ledger, also within a `read`. */
+/** Checks every page, foreign key and content hash. Call it within `ledger.read` too. */
 export function checkLedger(ledger: Ledger): LedgerHealth {
   expectSoundPages(ledger);
   const problems: string[] = [];

@@ -1,14 +1,14 @@
-/** Keeps a connection on the file that is the ledger now, and sets a damaged one aside. */
+/** Keeps a connection open on the current ledger file, and sets a damaged file aside. */
 import type Sqlite from 'better-sqlite3';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { messageOf, Refusal } from '../../model/refusal';
 import { makePrivateFolder, type Store } from '../../store/paths';
 import { describeSetAside, isHalfSetAside, setAside } from '../../store/set-aside';
 import { connectTo, formatOf, prepareForUse } from './connection';
-import { explained, isDamage, LedgerUnavailable } from './failures';
+import { withStoreAdvice, isDamage, LedgerUnavailable } from './failures';
 
 export class LedgerFile {
-  /** What the user has not been told yet. */
+  /** Messages about damage that the user has not been shown yet. */
   readonly notices: string[] = [];
   connection!: Sqlite.Database;
   private inode: bigint | undefined;
@@ -18,15 +18,15 @@ export class LedgerFile {
     private readonly now: () => number,
     private readonly migrations: readonly string[],
   ) {
-    this.withFiles(() => this.open());
+    this.whileLocked(() => this.open());
   }
 
-  /** False once any process has set it aside, or the user has removed it. */
+  /** False once any process has set the open file aside, or the user has removed it. */
   isCurrent(): boolean {
     return this.inode !== undefined && this.inode === this.inodeOnDisk();
   }
 
-  /** A later version may have migrated it since it was opened. */
+  /** Throws if a later version of Agent Lineage has migrated the ledger since we opened it. */
   expectKnownFormat(): void {
     if (formatOf(this.connection) > this.migrations.length) {
       throw new LedgerUnavailable(
@@ -36,9 +36,9 @@ export class LedgerFile {
     }
   }
 
-  /** Of several processes that meet the same damage, the first moves the file and the others only follow. */
+  /** When several processes meet the same damage, the first sets the file aside and the others only reopen. */
   reopen(damage?: unknown): void {
-    this.withFiles(() => {
+    this.whileLocked(() => {
       if (damage !== undefined && this.isCurrent()) this.moveAside(messageOf(damage));
       this.connection.close();
       this.open();
@@ -50,7 +50,7 @@ export class LedgerFile {
     try {
       if (this.isCurrent()) lock = this.lock();
     } catch {
-      // Where the lock cannot be had, nobody is moving the files either.
+      // If the lock cannot be taken, no other process is moving the files either, so closing without it is safe.
     }
     this.connection.close();
     lock?.close();
@@ -58,7 +58,7 @@ export class LedgerFile {
 
   private open(): void {
     this.inode = undefined;
-    if (isHalfSetAside(this.store)) this.noteMove('found earlier');
+    if (isHalfSetAside(this.store)) this.setAsideWithNotice('found earlier');
     try {
       this.connect();
     } catch (error) {
@@ -69,7 +69,7 @@ export class LedgerFile {
     this.inode = this.inodeOnDisk();
   }
 
-  /** A damaged file stays open for `moveAside`. */
+  /** On failure the connection is closed, unless the file is damaged: `moveAside` decides when to close that one. */
   private connect(): void {
     if (!existsSync(this.store.ledger)) rmSync(this.store.ledgerMade, { force: true });
     this.connection = connectTo(this.store.ledger);
@@ -83,16 +83,16 @@ export class LedgerFile {
 
   private moveAside(damage: string): void {
     this.inode = undefined;
-    // Closing writes the WAL into a database that is still in its place. But Windows moves no open file.
+    // Closing before the move would write the WAL into the damaged database. But Windows cannot move an open file.
     if (process.platform === 'win32') this.connection.close();
     try {
-      this.noteMove(damage);
+      this.setAsideWithNotice(damage);
     } finally {
       this.connection.close();
     }
   }
 
-  private noteMove(damage: string): void {
+  private setAsideWithNotice(damage: string): void {
     const opening = `The ledger was damaged (${damage})`;
     try {
       this.notices.push(`${opening} and ${describeSetAside(setAside(this.store, this.now()))}`);
@@ -105,7 +105,7 @@ export class LedgerFile {
     }
   }
 
-  private withFiles(work: () => void): void {
+  private whileLocked(work: () => void): void {
     try {
       makePrivateFolder(this.store.root);
       const lock = this.lock();
@@ -115,13 +115,14 @@ export class LedgerFile {
         lock.close();
       }
     } catch (error) {
-      throw explained(this.store, error);
+      throw withStoreAdvice(this.store, error);
     }
   }
 
   /**
-   * SQLite finds and deletes a WAL by name, so opening or closing during a move could pair one ledger with the
-   * other's WAL. The lock is an empty database, because the system frees its locks when their process is killed.
+   * Takes the lock for opening, closing and moving the ledger. SQLite finds and deletes a WAL by name, so opening or
+   * closing during a move could pair one ledger with the other's WAL. The lock is an empty database, because the system
+   * frees a database's locks when their process is killed.
    */
   private lock(): Sqlite.Database {
     const path = this.store.ledgerLock;

@@ -1,19 +1,19 @@
 import type Sqlite from 'better-sqlite3';
 import type { Store } from '../../store/paths';
 import { loadSqlite } from './connection';
-import { explained, isDamage, LedgerReplaced } from './failures';
+import { withStoreAdvice, isDamage, LedgerReplaced } from './failures';
 import { LedgerFile } from './ledger-file';
 import { MIGRATIONS } from './migrations';
 
 const REPLACED_BY_ANOTHER =
   'The ledger was set aside or removed meanwhile, and recording goes on in a new one.';
 
-/** One connection to the ledger. Only this folder runs statements on it. */
+/** One connection to the ledger. Only code in `src/ledger/` runs statements on it. */
 export class Ledger {
   private readonly statements = new Map<string, Sqlite.Statement>();
-  /** Present during a write. */
-  private done: Map<string, unknown> | undefined;
-  private isGuarded = false;
+  /** The results of `oncePerWrite`, by key. Undefined outside a write. */
+  private onceResults: Map<string, unknown> | undefined;
+  private isHandlingFailures = false;
 
   constructor(
     private readonly file: LedgerFile,
@@ -23,16 +23,16 @@ export class Ledger {
   // The caller names the shape of the rows that its own SQL selects.
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
-    return this.guarded(() => this.prepared(sql).get(...parameters)) as Row | undefined;
+    return this.handlingFailures(() => this.prepared(sql).get(...parameters)) as Row | undefined;
   }
 
   all<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.guarded(() => this.prepared(sql).all(...parameters)) as Row[];
+    return this.handlingFailures(() => this.prepared(sql).all(...parameters)) as Row[];
   }
 
   /** The first column of every row. */
   column<Value>(sql: string, ...parameters: unknown[]): Value[] {
-    return this.guarded(() =>
+    return this.handlingFailures(() =>
       this.prepared(sql)
         .pluck()
         .all(...parameters),
@@ -41,7 +41,7 @@ export class Ledger {
 
   /** The first column of a statement that always gives a row, such as a count. */
   number(sql: string, ...parameters: unknown[]): number {
-    return this.guarded(() =>
+    return this.handlingFailures(() =>
       this.prepared(sql)
         .pluck()
         .get(...parameters),
@@ -50,35 +50,35 @@ export class Ledger {
 
   /** Returns how many rows changed. */
   run(sql: string, ...parameters: unknown[]): number {
-    return this.guarded(() => this.prepared(sql).run(...parameters)).changes;
+    return this.handlingFailures(() => this.prepared(sql).run(...parameters)).changes;
   }
 
   /** Returns the new row's id. */
   insert(sql: string, ...parameters: unknown[]): number {
-    return Number(this.guarded(() => this.prepared(sql).run(...parameters)).lastInsertRowid);
+    return Number(this.handlingFailures(() => this.prepared(sql).run(...parameters)).lastInsertRowid);
   }
 
   execute(script: string): void {
-    this.guarded(() => this.file.connection.exec(script));
+    this.handlingFailures(() => this.file.connection.exec(script));
   }
 
-  /** Several queries see one state, whatever other processes commit meanwhile. */
+  /** Runs `work` in a transaction, so that its queries all see one state, whatever other processes commit. */
   read<Result>(work: () => Result): Result {
-    return this.guarded(() => this.file.connection.transaction(work).deferred());
+    return this.handlingFailures(() => this.file.connection.transaction(work).deferred());
   }
 
-  /** All of it happens or none. The revision moves only if a row changed. */
+  /** Runs `work` in a write transaction. The ledger's revision goes up only if a row changed. */
   write<Result>(work: () => Result): Result {
     const transaction = (): Result => {
       this.file.expectKnownFormat();
       const changesBefore = this.number('SELECT total_changes()');
-      const result = this.remembering(work);
+      const result = this.withFreshOnceResults(work);
       if (this.number('SELECT total_changes()') !== changesBefore) {
         this.run('UPDATE housekeeping SET revision = revision + 1');
       }
       return result;
     };
-    return this.guarded(() => {
+    return this.handlingFailures(() => {
       this.expectCurrent();
       const result = this.file.connection.transaction(transaction).immediate();
       // What was committed to a ledger that has been set aside meanwhile does not count as recorded.
@@ -87,15 +87,18 @@ export class Ledger {
     });
   }
 
-  /** For a step that nearly every event of a batch asks for, and whose effect nothing in the same write takes back. */
-  oncePerWrite<Result>(key: string, step: () => Result): Result {
-    if (!this.done) return step();
-    if (!this.done.has(key)) this.done.set(key, step());
-    return this.done.get(key) as Result;
+  /**
+   * Runs `work` once per key and write, and then returns its remembered result. This is for work that nearly every
+   * event of a batch repeats. Nothing else in the same write may undo its effect.
+   */
+  oncePerWrite<Result>(key: string, work: () => Result): Result {
+    if (!this.onceResults) return work();
+    if (!this.onceResults.has(key)) this.onceResults.set(key, work());
+    return this.onceResults.get(key) as Result;
   }
 
   revision(): number {
-    this.guarded(() => this.file.expectKnownFormat());
+    this.handlingFailures(() => this.file.expectKnownFormat());
     return this.number('SELECT revision FROM housekeeping');
   }
 
@@ -113,18 +116,22 @@ export class Ledger {
     if (!this.file.isCurrent()) throw new LedgerReplaced();
   }
 
-  /** Only the outermost call deals with a failure: by then its transaction is rolled back. */
-  private guarded<Result>(work: () => Result): Result {
-    if (this.isGuarded) return work();
-    this.isGuarded = true;
+  /**
+   * Reopens a damaged or replaced ledger, and adds advice to other failures. When calls are nested only the outermost
+   * does so, because by then the transaction is rolled back.
+   */
+  private handlingFailures<Result>(work: () => Result): Result {
+    if (this.isHandlingFailures) return work();
+    this.isHandlingFailures = true;
     try {
       return work();
     } catch (error) {
-      if (!isDamage(error) && !(error instanceof LedgerReplaced)) throw explained(this.file.store, error);
+      if (!isDamage(error) && !(error instanceof LedgerReplaced))
+        throw withStoreAdvice(this.file.store, error);
       this.reopen(isDamage(error) ? error : undefined);
       throw new LedgerReplaced(this.file.notices.splice(0).join(' ') || REPLACED_BY_ANOTHER);
     } finally {
-      this.isGuarded = false;
+      this.isHandlingFailures = false;
     }
   }
 
@@ -133,13 +140,13 @@ export class Ledger {
     this.file.reopen(damage);
   }
 
-  private remembering<Result>(work: () => Result): Result {
-    const outer = this.done;
-    this.done = new Map();
+  private withFreshOnceResults<Result>(work: () => Result): Result {
+    const outer = this.onceResults;
+    this.onceResults = new Map();
     try {
       return work();
     } finally {
-      this.done = outer;
+      this.onceResults = outer;
     }
   }
 

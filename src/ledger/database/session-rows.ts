@@ -1,12 +1,13 @@
-/** Which row stands for a session on the wire. */
+/** Finds and creates rows of the `sessions` table, and walks from a session to its ancestors and descendants. */
 import { hash } from 'node:crypto';
 import type { Edge } from '../../model/session';
 import type { Ledger } from './ledger';
 
+/** A session as events name it. `source` is a row id of `sources`. */
 export interface SessionKey {
   source: number;
   session: string;
-  /** Empty for the session's own agent. */
+  /** The subagent's id, or empty for the session's own agent. */
   agent: string;
 }
 
@@ -15,7 +16,10 @@ export interface SessionRow {
   root_id: number;
   spawner_id: number | null;
   edge: Edge | null;
-  /** `assumed`: a subagent that hangs under its session until a link names its direct parent. */
+  /**
+   * Whether the session's creation was recorded. `assumed`: a subagent that is placed under its main session until an
+   * event names its direct parent.
+   */
   creation: 'unseen' | 'assumed' | 'seen';
   native_agent: string;
   started_at: number;
@@ -24,6 +28,7 @@ export interface SessionRow {
 
 const COLUMNS = 'id, root_id, spawner_id, edge, creation, native_agent, started_at, fork';
 
+/** The key of the main session that a subagent belongs to. */
 export const mainOf = (key: SessionKey): SessionKey => ({ ...key, agent: '' });
 
 export function sourceId(ledger: Ledger, uri: string): number {
@@ -41,12 +46,13 @@ export function sessionById(ledger: Ledger, id: number): SessionRow {
   return row;
 }
 
-/** The unary plus keeps SQLite from planning the statement anew for each value, against the partial index. */
+/** Without the unary plus, SQLite would plan the statement anew for each value, to see if the partial index fits. */
 export function findSessionId(ledger: Ledger, { session, agent, source }: SessionKey): number | undefined {
-  const named = 'SELECT id FROM sessions WHERE native_session = ? AND native_agent = +? AND source_id = ?';
+  const byNativeIds =
+    'SELECT id FROM sessions WHERE native_session = ? AND native_agent = +? AND source_id = ?';
   return (
-    ledger.column<number>(named, session, agent, source)[0] ??
-    ledger.column<number>(`${named} AND own_agent = ?`, session, '', source, agent)[0]
+    ledger.column<number>(byNativeIds, session, agent, source)[0] ??
+    ledger.column<number>(`${byNativeIds} AND own_agent = ?`, session, '', source, agent)[0]
   );
 }
 
@@ -55,6 +61,7 @@ export function findSession(ledger: Ledger, key: SessionKey): SessionRow | undef
   return id === undefined ? undefined : sessionById(ledger, id);
 }
 
+/** A hash of the session's source and ids, which is the same in every store. Tombstones are keyed by it. */
 export function identityOf(ledger: Ledger, key: SessionKey): string {
   const [source] = ledger.column<string>('SELECT uri FROM sources WHERE id = ?', key.source);
   return hash('sha256', JSON.stringify([source, key.session, key.agent]));
@@ -67,9 +74,9 @@ export function deletionTime(ledger: Ledger, key: SessionKey): number | undefine
   )[0];
 }
 
-/** Every session begins as its own legacy root. Its creation, if we see it, then places it. */
+/** Adds a session as its own legacy root. `record/lineage.ts` places it once its creation is seen. */
 export function insertSession(ledger: Ledger, key: SessionKey, time: number): SessionRow {
-  // The same in every store, but new after a deletion: the old id still names the deleted origin.
+  // The public id is the same in every store. It changes after a deletion, since receipts may still name the old one.
   const publicId = hash('sha256', `${identityOf(ledger, key)}${deletionTime(ledger, key) ?? ''}`).slice(
     0,
     16,

@@ -1,7 +1,7 @@
 import type { Store } from '../../store/paths';
 import type { Ledger } from './ledger';
 
-/** What every part of the service works on. */
+/** A store with its open ledger. */
 export interface StoreContext {
   store: Store;
   ledger: Ledger;

@@ -6,7 +6,7 @@ import { forgetRejected } from './rejected-messages';
 import { eraseSpawningCalls } from './spawning-arguments';
 import { markDeleted } from './tombstones';
 
-/** The user's deletion also reaches what the session saw for other roots. Retention goes by root, and does not. */
+/** `deleted` also erases the bytes that the session read for other roots' receipts. `expired` (retention) does not. */
 type Reason = 'deleted' | 'expired';
 
 const UNOBSERVED = 'A call of this session could not be observed. Its details were deleted with the session.';
@@ -35,14 +35,14 @@ export function deletionExtent(ledger: Ledger, session: number): DeletionExtent 
 }
 
 /**
- * Deletes a session with its descendants. Of a child, its receipts stay under the root, with an origin
- * of four fields. The caller decides whether the freed space is also scrubbed.
+ * Deletes a session with its descendants. A child's receipts stay under the root, without contents, and its row is
+ * reduced to an `Origin`. The caller decides whether the freed space is also scrubbed.
  */
 export function deleteSession(ledger: Ledger, session: number, time: number, reason: Reason): void {
   const ids = subtreeOf(ledger, session);
   const members = { members: JSON.stringify(ids), time };
   eraseSpawningCalls(ledger, ids, time);
-  const keys = livingKeys(ledger, members);
+  const keys = tombstoneKeys(ledger, members);
   for (const key of keys) markDeleted(ledger, key, key.until);
   forgetRejected(
     ledger,
@@ -70,10 +70,10 @@ export function deleteSession(ledger: Ledger, session: number, time: number, rea
 }
 
 /**
- * Each name that the sessions go by, their own agent's included.
- * A clock that ran ahead must not let a session's own recorded events back in.
+ * Every key that names one of the sessions, also by its own agent's id. `until` is the time of the deletion, or of the
+ * session's last event if a clock ran ahead, so that none of its recorded events can come back.
  */
-function livingKeys(ledger: Ledger, members: object): (SessionKey & { until: number })[] {
+function tombstoneKeys(ledger: Ledger, members: object): (SessionKey & { until: number })[] {
   return ledger.all(
     `SELECT source_id AS source, native_session AS session, name.value AS agent,
        max(@time, coalesce((SELECT max(time) FROM events WHERE session_id = sessions.id), @time)) AS until
@@ -86,8 +86,9 @@ function livingKeys(ledger: Ledger, members: object): (SessionKey & { until: num
 /** Takes the bytes out of the sessions' receipts, and returns the contents that may now be unused. */
 export function dropEvidence(ledger: Ledger, sessions: number[], reason: Reason): (number | null)[] {
   const members = { members: JSON.stringify(sessions), reason };
-  // Other sessions' observations of the same changes hold the same bytes, and would claim the changes if derived again.
-  // Their receipts stay as they are. A person's save is kept while a call that it must be taken out of is open.
+  // Other sessions' observations of the same changes go too: they hold the same bytes, and would claim the changes if
+  // derived again. Their receipts stay as they are. A person's save is kept while another session's call from before it
+  // is open, so that the save is not attributed to that call.
   const observed = ledger.all<Record<string, number | null>>(
     `DELETE FROM observations WHERE session_id IN ${MEMBERS} OR (
        path IN (SELECT path FROM receipts WHERE session_id IN ${MEMBERS})
@@ -100,19 +101,19 @@ export function dropEvidence(ledger: Ledger, sessions: number[], reason: Reason)
      RETURNING before_content, after_content`,
     members,
   );
-  const theirs = `session_id IN ${MEMBERS} OR (@reason = 'deleted' AND witness_id IN ${MEMBERS})`;
+  const affected = `session_id IN ${MEMBERS} OR (@reason = 'deleted' AND witness_id IN ${MEMBERS})`;
   const held = ledger.all<Record<string, number | null>>(
-    `SELECT before_content, after_content FROM receipts WHERE ${theirs}`,
+    `SELECT before_content, after_content FROM receipts WHERE ${affected}`,
     members,
   );
   ledger.run(
     `UPDATE roots SET revision = revision + 1
-     WHERE id IN (SELECT root_id FROM sessions WHERE id IN (SELECT session_id FROM receipts WHERE ${theirs}))`,
+     WHERE id IN (SELECT root_id FROM sessions WHERE id IN (SELECT session_id FROM receipts WHERE ${affected}))`,
     members,
   );
   ledger.run(
     `UPDATE receipts SET before_content = NULL, before_state = iif(before_state = 'bytes', @reason, before_state),
-       after_content = NULL, after_state = iif(after_state = 'bytes', @reason, after_state) WHERE ${theirs}`,
+       after_content = NULL, after_state = iif(after_state = 'bytes', @reason, after_state) WHERE ${affected}`,
     members,
   );
   return [...observed, ...held].flatMap((row) => Object.values(row));
@@ -125,7 +126,7 @@ function reduceToOrigins(ledger: Ledger, members: object): void {
      WHERE session_id IN ${MEMBERS}`,
     members,
   );
-  // The root stays visible wherever its files are.
+  // The root takes over the folders of the changed files, so that it is still listed in those workspaces.
   ledger.run(
     `INSERT INTO places SELECT root_id, folder, worked_in FROM places JOIN sessions ON sessions.id = session_id
      WHERE session_id IN ${MEMBERS} AND EXISTS (
@@ -133,7 +134,7 @@ function reduceToOrigins(ledger: Ledger, members: object): void {
      ON CONFLICT DO UPDATE SET worked_in = max(worked_in, excluded.worked_in)`,
     members,
   );
-  // The root must go on saying that its list may be incomplete.
+  // One unobserved call of each session stays as a stub, so that the root still says its list may be incomplete.
   const unobserved = ledger.all<{ session: number; time: number }>(
     `SELECT session_id AS session, min(started_at) AS time FROM calls
      WHERE session_id IN ${MEMBERS} AND (gap NOTNULL OR background_until NOTNULL) AND outcome IS NOT 'denied'

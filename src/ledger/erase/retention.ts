@@ -1,4 +1,4 @@
-/** What goes by age or size. Each root has its own transaction, so recording never waits for long. */
+/** Removes roots and contents by age and size. Each root has its own transaction, so recording never waits for long. */
 import type { Settings } from '../../store/settings';
 import { releaseContents } from '../contents/contents';
 import type { Ledger } from '../database/ledger';
@@ -23,7 +23,7 @@ const contentsOf = (row: ContentColumns): (number | null)[] => [row.before_conte
 const HOLDS_CONTENTS = `EXISTS (SELECT 1 FROM sessions JOIN receipts ON session_id = sessions.id
   WHERE root_id = roots.id AND coalesce(before_content, after_content) NOTNULL)`;
 
-/** True for one process each hour. The first hour of a new store passes without. */
+/** Whether this process should prune. True for one process each hour, and not in a new store's first hour. */
 export function claimPruneTurn(ledger: Ledger): boolean {
   const now = ledger.now();
   const [last = null] = ledger.column<number | null>('SELECT pruned_at FROM housekeeping');
@@ -33,30 +33,32 @@ export function claimPruneTurn(ledger: Ledger): boolean {
   );
 }
 
-/** Roots first recorded after `spareAfter` do not go by age, so that an old stream can be looked at once imported. */
+/**
+ * Roots first recorded after `spareAfter` are not removed by age, so that a freshly imported old stream can be read.
+ */
 export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: number): Pruned {
   const now = ledger.now();
-  const rootsEnd = now - settings.keepRootsDays * DAY_MS;
-  const contentsEnd = now - settings.keepContentsDays * DAY_MS;
+  const rootsCutoff = now - settings.keepRootsDays * DAY_MS;
+  const contentsCutoff = now - settings.keepContentsDays * DAY_MS;
   const pruned = { rootsDeleted: 0, rootsExpired: 0 };
 
   const forOldestRoots = (
     where: string,
     before: number,
-    step: (root: number, activity: number) => boolean,
+    pruneRoot: (root: number, activity: number) => boolean,
   ): void => {
     const due = `FROM roots WHERE NOT pinned AND last_activity < @before AND ${where}`;
     const values = { before, spareAfter };
     for (const id of ledger.column<number>(`SELECT id ${due} ORDER BY last_activity, id`, values)) {
-      // Asked again under the lock: it may have been pinned or resumed meanwhile.
-      const goOn = ledger.write(() => {
+      // Checked again under the write lock, because the root may have been pinned or resumed meanwhile.
+      const shouldContinue = ledger.write(() => {
         const [activity] = ledger.column<number>(`SELECT last_activity ${due} AND id = @id`, {
           ...values,
           id,
         });
-        return activity === undefined || step(id, activity);
+        return activity === undefined || pruneRoot(id, activity);
       });
-      if (!goOn) return;
+      if (!shouldContinue) return;
     }
   };
   const expire = (root: number): number => {
@@ -64,26 +66,32 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
     return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
   };
 
-  forOldestRoots('recorded_at <= @spareAfter', rootsEnd, (root) => {
+  forOldestRoots('recorded_at <= @spareAfter', rootsCutoff, (root) => {
     deleteSession(ledger, root, now, 'expired');
     pruned.rootsDeleted += 1;
     return true;
   });
-  forOldestRoots(`recorded_at <= @spareAfter AND ${HOLDS_CONTENTS}`, contentsEnd, (root) => {
+  forOldestRoots(`recorded_at <= @spareAfter AND ${HOLDS_CONTENTS}`, contentsCutoff, (root) => {
     expire(root);
     return true;
   });
   ledger.write(() => {
-    expireSessionless(ledger, contentsEnd);
-    ledger.run('DELETE FROM receipts WHERE session_id IS NULL AND time < ?', Math.min(rootsEnd, contentsEnd));
+    expireSessionless(ledger, contentsCutoff);
+    ledger.run(
+      'DELETE FROM receipts WHERE session_id IS NULL AND time < ?',
+      Math.min(rootsCutoff, contentsCutoff),
+    );
     if (
-      ledger.run('DELETE FROM events WHERE session_id IS NULL AND time < ?', Math.min(rootsEnd, contentsEnd))
+      ledger.run(
+        'DELETE FROM events WHERE session_id IS NULL AND time < ?',
+        Math.min(rootsCutoff, contentsCutoff),
+      )
     ) {
       forgetShortcuts(ledger);
     }
-    ledger.run('DELETE FROM rejected WHERE time < ?', contentsEnd);
-    ledger.run('DELETE FROM reverts WHERE time < ?', contentsEnd);
-    ledger.run('DELETE FROM unused_uploads WHERE time < ?', contentsEnd);
+    ledger.run('DELETE FROM rejected WHERE time < ?', contentsCutoff);
+    ledger.run('DELETE FROM reverts WHERE time < ?', contentsCutoff);
+    ledger.run('DELETE FROM unused_uploads WHERE time < ?', contentsCutoff);
     const observed = ledger.all<ContentColumns>(
       'DELETE FROM observations WHERE time < ? RETURNING before_content, after_content',
       now - OBSERVATION_LIFETIME_MS,

@@ -1,16 +1,17 @@
+/** Rewrites the ledger after a deletion, so that the deleted rows leave no trace in its files. */
 import { statfsSync } from 'node:fs';
 import { Refusal } from '../../model/refusal';
 import type { Store } from '../../store/paths';
 import { formatBytes } from '../../text/quantities';
 import type { Ledger } from '../database/ledger';
 
-/** Writers wait while we wait for a reader, and a reader may be a database browser that was left open. */
+/** Short, because writers are blocked while we wait for a reader, which may be a database browser left open. */
 const READER_WAIT_MS = 2000;
 const WAL_FRAME_HEADER_BYTES = 24;
-/** For the hooks that run during a rewrite. */
+/** Disk space left free for the hooks that run during a rewrite. */
 const SPARE_BYTES = 1024 * 1024;
 
-/** Noted in the deleting transaction, so that the scrub still happens after a crash. */
+/** Call this in the transaction that deletes, so that the scrub still happens after a crash. */
 export function requestScrub(ledger: Ledger): void {
   ledger.run('UPDATE housekeeping SET scrub_pending = scrub_pending + 1');
 }
@@ -35,7 +36,7 @@ export function scrubIfRequested(ledger: Ledger, store: Store, alsoErase: () => 
   }
   if (!emptyWal(ledger)) return false;
   ledger.run('UPDATE housekeeping SET scrub_pending = 0 WHERE scrub_pending = ?', requests);
-  // Only for the space that this last write took.
+  // This only gives back the space that the last write took, so its result does not matter.
   emptyWal(ledger);
   return true;
 }
@@ -47,7 +48,7 @@ export function releaseFreePages(ledger: Ledger): void {
   emptyWal(ledger);
 }
 
-/** The rewrite goes through the WAL. One that fills the disk would keep the hooks from recording. */
+/** Refuses unless a copy of the ledger fits in the WAL, since a full disk would keep the hooks from recording. */
 function expectRoom(ledger: Ledger, store: Store): void {
   const pages = ledger.number('PRAGMA page_count') - ledger.number('PRAGMA freelist_count');
   const needed = pages * (ledger.number('PRAGMA page_size') + WAL_FRAME_HEADER_BYTES) + SPARE_BYTES;
@@ -62,7 +63,7 @@ function expectRoom(ledger: Ledger, store: Store): void {
     );
 }
 
-/** Returns false if another connection was still using it. */
+/** Returns false if another connection was still using the WAL. */
 function emptyWal(ledger: Ledger): boolean {
   const usual = ledger.number('SELECT timeout FROM pragma_busy_timeout');
   ledger.execute(`PRAGMA busy_timeout = ${READER_WAIT_MS}`);

@@ -1,4 +1,7 @@
-/** The arguments of a spawning call are the child's prompt, so they go with the child, whenever the call becomes known. */
+/**
+ * The arguments of a spawning call hold the child's prompt, so they are erased with the child. That also holds when the
+ * call, or the link to it, arrives after the deletion.
+ */
 import { hash } from 'node:crypto';
 import type { Ledger } from '../database/ledger';
 import { deletionTime, findSession } from '../database/session-rows';
@@ -10,7 +13,7 @@ import { anyDeleted } from './tombstones';
 
 const OPENING_EVENTS = ['session.start', 'turn.start'];
 
-/** Before the sessions' events are deleted. A subagent that was continued has several such calls. */
+/** Call this while the sessions' events still exist. A subagent that was continued has several spawning calls. */
 export function eraseSpawningCalls(ledger: Ledger, sessions: number[], time: number): void {
   const named = ledger.all<{ source: number; parent: string; call: number | null }>(
     `SELECT DISTINCT own.source_id AS source, own.parent, up.call_id AS call
@@ -21,20 +24,22 @@ export function eraseSpawningCalls(ledger: Ledger, sessions: number[], time: num
     { sessions: JSON.stringify(sessions), opening: JSON.stringify(OPENING_EVENTS) },
   );
   for (const { source, parent, call } of named) {
-    if (call === null) awaitCall(ledger, source, parent, time);
+    if (call === null) markCallForErasing(ledger, source, parent, time);
     else eraseCall(ledger, call);
   }
   for (const id of sessions) for (const call of possibleSpawningCalls(ledger, id)) eraseCall(ledger, call);
 }
 
-/** An event of a deleted session, dropped or not, may be the first to name the call that spawned it. */
+/**
+ * Erases a spawning call that a deleted session's event names only after the deletion, even if the event is dropped.
+ */
 export function eraseCallNamedLate(ledger: Ledger, { event, source, keys }: Arrival): void {
   const { parentEventId, type } = event;
   if (!keys || parentEventId === undefined || !OPENING_EVENTS.includes(type) || !anyDeleted(ledger)) return;
   const deletedAt = deletionTime(ledger, keys.own);
   if (deletedAt === undefined) return;
   const parent = findEvent(ledger, source, parentEventId);
-  if (!parent) awaitCall(ledger, source, parentEventId, deletedAt);
+  if (!parent) markCallForErasing(ledger, source, parentEventId, deletedAt);
   if (parent?.type !== 'tool.before' || parent.session_id === findSession(ledger, keys.own)?.id) return;
   const [call] = ledger.column<number>(
     'SELECT id FROM calls WHERE id = ? AND started_at <= ?',
@@ -44,21 +49,22 @@ export function eraseCallNamedLate(ledger: Ledger, { event, source, keys }: Arri
   if (call !== undefined && eraseCall(ledger, call)) requestScrub(ledger);
 }
 
-/** Before a call's arguments are recorded: a session that is deleted by now may have named it. */
-export function eraseIfAwaited(ledger: Ledger, { event, source, time }: Arrival, call: number): void {
+/** Erases an arriving call that a deleted session named as its spawner. Call this before recording its arguments. */
+export function eraseCallIfMarked(ledger: Ledger, { event, source, time }: Arrival, call: number): void {
   if (event.type !== 'tool.before' || !anyDeleted(ledger)) return;
-  const awaited = ledger.get(
+  const tombstone = ledger.get(
     'SELECT 1 FROM tombstones WHERE identity = ? AND deleted_at >= ?',
     callIdentity(source, event.id),
     time,
   );
-  if (awaited && eraseCall(ledger, call)) requestScrub(ledger);
+  if (tombstone && eraseCall(ledger, call)) requestScrub(ledger);
 }
 
 const callIdentity = (source: number, event: string): string =>
   hash('sha256', JSON.stringify([source, event]));
 
-function awaitCall(ledger: Ledger, source: number, event: string, time: number): void {
+/** Leaves a tombstone for a `tool.before` that has not arrived yet, so that its call is erased when it does. */
+function markCallForErasing(ledger: Ledger, source: number, event: string, time: number): void {
   ledger.run(
     'INSERT OR IGNORE INTO tombstones (identity, deleted_at) VALUES (?, ?)',
     callIdentity(source, event),
@@ -66,7 +72,7 @@ function awaitCall(ledger: Ledger, source: number, event: string, time: number):
   );
 }
 
-/** Returns whether anything of it had been stored. */
+/** Returns whether anything had been stored: the call's arguments, or a rejected message that names the call. */
 function eraseCall(ledger: Ledger, id: number): boolean {
   const call = ledger.get<{ native_id: string; held: number }>(
     'SELECT native_id, coalesce(command, detail) NOTNULL AS held FROM calls WHERE id = ? AND NOT erased',

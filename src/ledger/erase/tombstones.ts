@@ -5,7 +5,7 @@ import type { Arrival } from '../record/arrival';
 
 export const anyDeleted = (ledger: Ledger): boolean => ledger.get('SELECT 1 FROM tombstones') !== undefined;
 
-/** The time only ever moves on, since a session's next id is made from it. */
+/** Every deletion raises the stored time, because the session's next public id is made from it and must be new. */
 export function markDeleted(ledger: Ledger, key: SessionKey, until: number): void {
   ledger.run(
     `INSERT INTO tombstones (identity, deleted_at) VALUES (?, ?)
@@ -15,7 +15,7 @@ export function markDeleted(ledger: Ledger, key: SessionKey, until: number): voi
   );
 }
 
-/** Whether the session with this identity on the wire was deleted at or after `time`. */
+/** Whether the session, named as in an event, was deleted at or after `time`. */
 export function wasDeleted(
   ledger: Ledger,
   key: Omit<SessionKey, 'source'> & { source: string },
@@ -26,8 +26,8 @@ export function wasDeleted(
 }
 
 /**
- * The event is from before its session was deleted. A descendant that we first hear of after the deletion
- * counts as deleted with it, so that its other events, which do not name the parent, stay out too.
+ * Whether the event is dated before its session's deletion. A descendant that we first hear of after the deletion is
+ * marked as deleted too, so that its other events, which do not name the parent, also stay out.
  */
 export function predatesDeletion(ledger: Ledger, { keys, time }: Arrival): boolean {
   if (!keys || !anyDeleted(ledger)) return false;

@@ -1,4 +1,6 @@
-/** Uploads that an event named and the ledger had no use for, such as tool output. They go with that event's session. */
+/**
+ * Tracks uploads that an event named but the ledger did not keep, such as tool output, to erase them with its session.
+ */
 import type { AhpEvent } from '../../protocol/events';
 import type { Ledger } from '../database/ledger';
 

@@ -57,11 +57,30 @@ export function turnsOf(ledger: Ledger, session: number): TurnRecord[] {
       calls.delete(turn.id);
       return { ...turn, startedAt: formatTime(time), calls: own };
     });
-  const loose = [...calls.values()].flat();
-  if (loose[0])
-    turns.push({ id: null, prompt: null, startedAt: loose[0].startedAt, outcome: null, calls: loose });
+  const outsideTurns = [...calls.values()].flat();
+  if (outsideTurns[0])
+    turns.push({
+      id: null,
+      prompt: null,
+      startedAt: outsideTurns[0].startedAt,
+      outcome: null,
+      calls: outsideTurns,
+    });
   return turns.filter((turn) => turn.prompt !== null || turn.calls.length > 0);
 }
+
+export function promptOfTurn(ledger: Ledger, turn: number | null): string | null {
+  return ledger.column<string | null>('SELECT prompt FROM turns WHERE id = ?', turn)[0] ?? null;
+}
+
+/** One task or workspace event. A proposed change is not known to have been applied. */
+export type ContextChange = {
+  event: number;
+  time: string;
+  phase: 'proposed' | 'applied';
+  /** For a proposal: a result has arrived. */
+  answered: boolean;
+} & ({ kind: 'task'; task: Task } | { kind: 'workspace'; workspace: Workspace });
 
 function selectContextChanges(ledger: Ledger, where: string, ...parameters: unknown[]): ContextChange[] {
   return ledger
@@ -90,7 +109,7 @@ export function contextChangesOf(ledger: Ledger, session: number): ContextChange
   return selectContextChanges(ledger, 'context_changes.session_id = ?', session);
 }
 
-/** The event itself if it is a task or workspace event, those of that kind that it caused, and their results. */
+/** The task and workspace changes that come from an event: the event itself, those a tool event caused, and results. */
 export function contextChangesFrom(ledger: Ledger, event: number): ContextChange[] {
   return selectContextChanges(
     ledger,
@@ -106,7 +125,7 @@ export function contextChangesFrom(ledger: Ledger, event: number): ContextChange
   );
 }
 
-/** By our id of each session in the lineage: how many paths it changed itself, and how often by a move. */
+/** For each session of the lineage, by public id: how many paths it changed itself, and how many moves it made. */
 export function pathsTouched(ledger: Ledger, root: number): Map<string, { paths: number; moves: number }> {
   const rows = ledger.all<{ public_id: string; paths: number; moves: number }>(
     `SELECT public_id, count(DISTINCT path) AS paths, count(moved_from) AS moves
@@ -117,7 +136,7 @@ export function pathsTouched(ledger: Ledger, root: number): Map<string, { paths:
   return new Map(rows.map((row) => [row.public_id, row]));
 }
 
-/** Our ids of the lineage's sessions that have tasks or workspace changes. */
+/** The public ids of the lineage's sessions that have tasks or workspace changes. */
 export function sessionsWithContextChanges(ledger: Ledger, root: number): Set<string> {
   return new Set(
     ledger.column<string>(
@@ -125,17 +144,4 @@ export function sessionsWithContextChanges(ledger: Ledger, root: number): Set<st
       root,
     ),
   );
-}
-
-/** One task or workspace event. A proposal says nothing about what happened. */
-export type ContextChange = {
-  event: number;
-  time: string;
-  phase: 'proposed' | 'applied';
-  /** For a proposal: a result has arrived. */
-  answered: boolean;
-} & ({ kind: 'task'; task: Task } | { kind: 'workspace'; workspace: Workspace });
-
-export function promptOfTurn(ledger: Ledger, turn: number | null): string | null {
-  return ledger.column<string | null>('SELECT prompt FROM turns WHERE id = ?', turn)[0] ?? null;
 }

@@ -7,10 +7,22 @@ import { callsOf, type ContextChange, contextChangesFrom } from './activity';
 import { originById } from './receipts';
 import { spawningCalls } from './spawning-calls';
 
-/** A producer may chain every event to the one before it. Only the nearest say anything about a change. */
+/** One entry in the answer to "why did this change", which lists them from the first cause down to the change. */
+export type Cause =
+  | { kind: 'prompt'; origin: Origin; prompt: string; time: string }
+  | { kind: 'call'; origin: Origin; call: CallRecord; spawned: Origin | null }
+  | { kind: 'context'; change: ContextChange }
+  /** An event that is shown only by its type, because no more is kept or this lineage may not read more. */
+  | { kind: 'event'; type: string; time: string }
+  /** A `parentEventId` that names an event we do not have. */
+  | { kind: 'not-received'; eventId: string }
+  /** The session's prompts and calls were erased with it. */
+  | { kind: 'deleted'; origin: Origin };
+
+/** A producer may chain every event to the one before it, and only the nearest parents say anything about a change. */
 const MOST_PARENTS = 20;
 
-/** A place in one session from which causes are followed upwards. */
+/** Something in one session whose causes are wanted: the change itself, or the call that spawned a child. */
 interface Effect {
   session: number | null;
   event: number | null;
@@ -18,7 +30,7 @@ interface Effect {
   turn: number | null;
 }
 
-interface Parent {
+interface ParentEvent {
   wanted: string;
   id: number | null;
   type: string;
@@ -29,8 +41,8 @@ interface Parent {
 }
 
 /**
- * From the reader's prompt down to the call that made the change: what lies above the reader is not its to see.
- * The caller has checked that the reader reaches the receipt.
+ * The causes of a change, from the prompt of the session `reader` down to the call that made it. `reader` may not see
+ * its ancestors, so the list stops there. The caller has checked that `reader` may read the receipt.
  */
 export function causesOf(ledger: Ledger, receipt: number, reader: number | null): Cause[] {
   let effect = ledger.get<Effect>(
@@ -41,10 +53,10 @@ export function causesOf(ledger: Ledger, receipt: number, reader: number | null)
   const causes: Cause[] = [];
   let spawned: Origin | null = null;
   while (effect) {
-    if (effect.session === null) return withinSession(ledger, effect, null, null);
+    if (effect.session === null) return causesWithinSession(ledger, effect, null, null);
     const origin = originById(ledger, effect.session);
     if (origin.deletedAt) causes.unshift({ kind: 'deleted', origin });
-    else causes.unshift(...withinSession(ledger, effect, origin, spawned));
+    else causes.unshift(...causesWithinSession(ledger, effect, origin, spawned));
     spawned = origin;
     effect = effect.session === reader ? undefined : spawnOf(ledger, effect.session);
   }
@@ -52,8 +64,8 @@ export function causesOf(ledger: Ledger, receipt: number, reader: number | null)
 }
 
 /**
- * Only a call that an identifier names: one that merely ran when the session began may have nothing to do with it.
- * A legacy parent belongs to another root, whose evidence this one does not reach.
+ * Where in its parent the session was spawned. The call is given only if an identifier names it: one that merely ran at
+ * the time may be unrelated. Undefined for a root, which may not read its legacy parent's evidence.
  */
 function spawnOf(ledger: Ledger, session: number): Effect | undefined {
   const { id, root_id, spawner_id } = sessionById(ledger, session);
@@ -71,7 +83,7 @@ function spawnOf(ledger: Ledger, session: number): Effect | undefined {
   return known ?? { session: spawner_id, event: null, call: null, turn: null };
 }
 
-function withinSession(
+function causesWithinSession(
   ledger: Ledger,
   effect: Effect,
   origin: Origin | null,
@@ -92,13 +104,13 @@ function withinSession(
   };
 
   let turn = effect.turn;
-  const follow = (start: number | null): void => {
+  const addParents = (start: number | null): void => {
     for (const parent of parentsOf(ledger, start)) {
       if (!isNew(`parent ${parent.wanted}`)) return;
       if (parent.id === null) {
         causes.unshift({ kind: 'not-received', eventId: parent.wanted });
       } else if (!origin || parent.session !== effect.session) {
-        // The call that spawned this session is the next step up anyway.
+        // The call that spawned this session is left out here, because it is listed with the parent's causes.
         if (parent.type !== 'tool.before' || !origin?.edge) causes.unshift(eventCause(parent));
         return;
       } else {
@@ -115,7 +127,7 @@ function withinSession(
     addContext(effect.event);
     addCall(effect.call);
   }
-  follow(effect.event);
+  addParents(effect.event);
   addCall(effect.call);
   const opening = ledger.get<{ prompt: string | null; time: number; event: number | null }>(
     `SELECT prompt, started_at AS time,
@@ -125,20 +137,20 @@ function withinSession(
   );
   if (origin && opening?.prompt)
     causes.unshift({ kind: 'prompt', origin, prompt: opening.prompt, time: formatTime(opening.time) });
-  if (origin) follow(opening?.event ?? null);
+  if (origin) addParents(opening?.event ?? null);
   return causes;
 }
 
-const eventCause = ({ type, time }: Parent): Cause => ({ kind: 'event', type, time: formatTime(time) });
+const eventCause = ({ type, time }: ParentEvent): Cause => ({ kind: 'event', type, time: formatTime(time) });
 
 const isToolEvent = (ledger: Ledger, event: number): boolean =>
   ledger.get("SELECT 1 FROM events WHERE id = ? AND type GLOB 'tool.*'", event) !== undefined;
 
-/** Nearest first. The last has no `id` if it never arrived. */
-function* parentsOf(ledger: Ledger, start: number | null): Generator<Parent> {
+/** The event's chain of parents, nearest first. The last has no `id` if that event never arrived. */
+function* parentsOf(ledger: Ledger, start: number | null): Generator<ParentEvent> {
   let event = start;
   for (let count = 0; event !== null && count < MOST_PARENTS; count++) {
-    const parent = ledger.get<Parent>(
+    const parent = ledger.get<ParentEvent>(
       `SELECT child.parent AS wanted, up.id, up.type, up.time, up.session_id AS session, up.call_id AS call, up.turn_id AS turn
        FROM events child LEFT JOIN events up ON up.source_id = child.source_id AND up.native_id = child.parent
        WHERE child.id = ? AND child.parent NOTNULL`,
@@ -148,15 +160,3 @@ function* parentsOf(ledger: Ledger, start: number | null): Generator<Parent> {
     event = parent?.id ?? null;
   }
 }
-
-/** One step of "why did this change", from the first cause down to the change. */
-export type Cause =
-  | { kind: 'prompt'; origin: Origin; prompt: string; time: string }
-  | { kind: 'call'; origin: Origin; call: CallRecord; spawned: Origin | null }
-  | { kind: 'context'; change: ContextChange }
-  /** An event of which only the type is kept, or may be read from this lineage. */
-  | { kind: 'event'; type: string; time: string }
-  /** A `parentEventId` that names an event we do not have. */
-  | { kind: 'not-received'; eventId: string }
-  /** The session's prompts and calls were erased with it. */
-  | { kind: 'deleted'; origin: Origin };

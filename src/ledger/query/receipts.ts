@@ -31,7 +31,7 @@ export function originById(ledger: Ledger, session: number): Origin {
   return originOf(row);
 }
 
-interface Row extends OriginRow {
+interface ReceiptRow extends OriginRow {
   id: number;
   path: string;
   operation: Operation;
@@ -62,8 +62,8 @@ function sideOf(state: StoredSide['state'], hash: string, size: number, mode: Fi
 }
 
 /** Oldest first. */
-function select(ledger: Ledger, where: string, parameters: object): Receipt[] {
-  const rows = ledger.all<Row>(
+function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
+  const rows = ledger.all<ReceiptRow>(
     `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
        r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
        before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
@@ -104,18 +104,18 @@ const OF_MEMBERS = 'r.session_id IN (SELECT value FROM json_each(@members)) AND 
 export function receiptsOf(ledger: Ledger, session: number, path?: string): Receipt[] {
   const members = JSON.stringify(subtreeOf(ledger, session));
   return path === undefined
-    ? select(ledger, OF_MEMBERS, { members })
-    : select(
+    ? selectReceipts(ledger, OF_MEMBERS, { members })
+    : selectReceipts(
         ledger,
         `r.id IN (SELECT r.id FROM receipts r INDEXED BY receipts_by_session WHERE ${OF_MEMBERS} AND path = @path)`,
         { members, path },
       );
 }
 
-/** A path whose folder is unknown belongs to every workspace. */
+/** A relative path is listed for every workspace, because its folder is unknown. */
 export function unattributedReceipts(ledger: Ledger, folders: readonly string[] | undefined): Receipt[] {
   const isRelative = "NOT (path GLOB '[/\\]*' OR path GLOB '?:*')";
-  return select(
+  return selectReceipts(
     ledger,
     `r.id IN (SELECT id FROM receipts INDEXED BY receipts_unattributed WHERE attribution IS NULL
        AND (@folders IS NULL OR ${isRelative} OR ${underFolders('receipts.path')}))`,
@@ -125,19 +125,22 @@ export function unattributedReceipts(ledger: Ledger, folders: readonly string[] 
 
 /** Every change of one path, in any root or none. */
 export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
-  return select(ledger, 'path = @path', { path });
+  return selectReceipts(ledger, 'path = @path', { path });
 }
 
 /** The last change of a path that was seen live, in any root or none. */
 export function latestReceiptAt(ledger: Ledger, path: string): Receipt | undefined {
   const latest =
     'SELECT id FROM receipts WHERE path = @path AND NOT imported ORDER BY time DESC, id DESC LIMIT 1';
-  return select(ledger, `r.id = (${latest})`, { path })[0];
+  return selectReceipts(ledger, `r.id = (${latest})`, { path })[0];
 }
 
-/** A session reaches its own evidence and its descendants': never a parent's, a sibling's or another root's. */
+/**
+ * Reads a receipt of the session or of a descendant, and refuses a parent's, a sibling's or another root's. A null
+ * session reads only unattributed receipts.
+ */
 export function reachReceipt(ledger: Ledger, session: number | null, id: number): Receipt {
-  const [receipt] = select(ledger, 'r.id = @id', { id });
+  const [receipt] = selectReceipts(ledger, 'r.id = @id', { id });
   const [owner] = ledger.column<number>(
     'SELECT session_id FROM receipts WHERE id = ? AND attribution NOTNULL',
     id,
@@ -151,7 +154,7 @@ export function reachReceipt(ledger: Ledger, session: number | null, id: number)
   return receipt;
 }
 
-const BACKGROUND =
+const BACKGROUND_REASON =
   'The command went on in the background, and what it wrote after its call was not observed.';
 
 export function unknownChangesOf(ledger: Ledger, session: number): UnknownChange[] {
@@ -179,7 +182,7 @@ export function unknownChangesOf(ledger: Ledger, session: number): UnknownChange
       origin: originOf(row),
       tool: row.tool ?? 'Unknown tool',
       command: row.command,
-      reason: row.gap ?? BACKGROUND,
+      reason: row.gap ?? BACKGROUND_REASON,
       time: formatTime(row.time),
     }));
 }

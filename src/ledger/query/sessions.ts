@@ -3,10 +3,10 @@ import type { Edge, Mode, SessionRecord } from '../../model/session';
 import { formatOptionalTime, formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 
-/** With no word from it for this long, a session is no longer said to be running: its agent may have been killed. */
+/** A session that is silent for this long no longer counts as running, because its agent may have been killed. */
 const SILENCE_MS = 30 * 60 * 1000;
 
-/** The title shown for the session aliased `s`. */
+/** SQL for the title to show. The query must alias the `sessions` table as `s`. */
 export const TITLE = `coalesce(s.title, CASE WHEN s.deleted_at NOTNULL THEN 'Deleted session'
   WHEN s.native_agent <> '' THEN 'Subagent' ELSE 'Untitled session' END)`;
 
@@ -29,7 +29,7 @@ const SELECT = `
   LEFT JOIN sessions origin ON (origin.native_session, origin.native_agent, origin.source_id) = (s.forked_from, '', s.source_id)
     AND origin.id <> s.id`;
 
-interface Row {
+interface SessionRecordRow {
   public_id: string;
   native_session: string;
   native_agent: string;
@@ -53,14 +53,14 @@ interface Row {
   archived: number;
 }
 
-function stateOf(row: Row, now: number): SessionRecord['state'] {
-  // A subagent has no end of its own: it is over with its turn, or with its session.
+function stateOf(row: SessionRecordRow, now: number): SessionRecord['state'] {
+  // A subagent has no end event of its own. It has ended once its turn or its main session has.
   if (row.native_agent !== '' && (row.state === 'idle' || row.main_ended)) return 'ended';
   return row.state === 'running' && now - row.last_activity > SILENCE_MS ? 'idle' : row.state;
 }
 
-function select(ledger: Ledger, clauses: string, ...parameters: unknown[]): SessionRecord[] {
-  return ledger.all<Row>(`${SELECT} ${clauses}`, ...parameters).map((row) => ({
+function selectSessions(ledger: Ledger, clauses: string, ...parameters: unknown[]): SessionRecord[] {
+  return ledger.all<SessionRecordRow>(`${SELECT} ${clauses}`, ...parameters).map((row) => ({
     id: row.public_id,
     nativeId: row.native_agent || row.native_session,
     source: row.uri,
@@ -85,35 +85,38 @@ function select(ledger: Ledger, clauses: string, ...parameters: unknown[]): Sess
 
 /** Every session that is not deleted: the newest lineage first, each root before its descendants. */
 export function allSessions(ledger: Ledger): SessionRecord[] {
-  return select(ledger, 'ORDER BY roots.last_activity DESC, roots.id DESC, is_root DESC, s.started_at, s.id');
+  return selectSessions(
+    ledger,
+    'ORDER BY roots.last_activity DESC, roots.id DESC, is_root DESC, s.started_at, s.id',
+  );
 }
 
 export function describeSession(ledger: Ledger, id: number): SessionRecord {
-  const [session] = select(ledger, 'WHERE s.id = ?', id);
+  const [session] = selectSessions(ledger, 'WHERE s.id = ?', id);
   if (!session) throw new Refusal('That session was deleted.');
   return session;
 }
 
 /** The root and its descendants that are not deleted, archived ones included. */
 export function membersOf(ledger: Ledger, root: number): SessionRecord[] {
-  return select(ledger, 'WHERE s.root_id = ? ORDER BY is_root DESC, s.started_at, s.id', root);
+  return selectSessions(ledger, 'WHERE s.root_id = ? ORDER BY is_root DESC, s.started_at, s.id', root);
 }
 
-/** Moves whenever the root's files may have. */
+/** A number that goes up whenever the root's Files Changed may have changed, for use in cache keys. */
 export function rootRevision(ledger: Ledger, root: number): number {
   return ledger.number('SELECT revision FROM roots WHERE id = ?', root);
 }
 
-/** `name` is our id, the agent's own id, or a unique prefix of ours, in that order. */
+/** Returns the row id. `name` is tried as a public id, as the agent's own id, and as a unique prefix of a public id. */
 export function resolveSession(ledger: Ledger, name: string): number {
-  const ways = [
+  const conditions = [
     'public_id = @name',
     "(native_session = @name AND native_agent = '') OR (native_agent = @name AND native_agent <> '')",
     "public_id > @name AND public_id < @name || 'g' AND @name <> ''",
   ];
-  for (const way of ways) {
+  for (const condition of conditions) {
     const found = ledger.all<{ id: number; public_id: string; deleted_at: number | null }>(
-      `SELECT id, public_id, deleted_at FROM sessions WHERE ${way} ORDER BY deleted_at NOTNULL LIMIT 6`,
+      `SELECT id, public_id, deleted_at FROM sessions WHERE ${condition} ORDER BY deleted_at NOTNULL LIMIT 6`,
       { name },
     );
     const living = found.filter((row) => row.deleted_at === null);

@@ -1,10 +1,10 @@
 import type { Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 
-const stateOf = (side: Side): string | undefined =>
+const contentKeyOf = (side: Side): string | undefined =>
   side.kind === 'bytes' ? side.hash : side.kind === 'absent' ? '' : undefined;
 
-/** Changes of one path with the same time are put in the order that their contents prove, if they prove one. */
+/** Reorders, in place, one path's receipts that have the same time, if their sides chain up in one order. */
 export function withTiesInOrder(receipts: Receipt[]): Receipt[] {
   const isTied = (receipt: Receipt, index: number): boolean =>
     receipt.time === receipts[index - 1]?.time || receipt.time === receipts[index + 1]?.time;
@@ -18,17 +18,17 @@ export function withTiesInOrder(receipts: Receipt[]): Receipt[] {
 }
 
 function chainOf(receipts: Receipt[]): Receipt[] {
-  const afters = new Set(receipts.map(({ after }) => stateOf(after)));
-  const byBefore = new Map(receipts.map((receipt) => [stateOf(receipt.before), receipt]));
+  const afters = new Set(receipts.map(({ after }) => contentKeyOf(after)));
+  const byBefore = new Map(receipts.map((receipt) => [contentKeyOf(receipt.before), receipt]));
   if (afters.has(undefined) || byBefore.has(undefined)) return [];
   const chain: Receipt[] = [];
   for (
-    let next = receipts.find(({ before }) => !afters.has(stateOf(before)));
+    let next = receipts.find(({ before }) => !afters.has(contentKeyOf(before)));
     next;
-    next = byBefore.get(stateOf(next.after))
+    next = byBefore.get(contentKeyOf(next.after))
   ) {
     chain.push(next);
-    byBefore.delete(stateOf(next.before));
+    byBefore.delete(contentKeyOf(next.before));
   }
   return chain;
 }

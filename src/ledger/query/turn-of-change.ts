@@ -1,4 +1,4 @@
-/** Which of a session's turns a change answers, also when a descendant made it. */
+/** Finds the turn of a session that a change belongs to, also when a descendant made the change. */
 import type { Receipt } from '../../model/receipt';
 import { NO_TURN } from '../../model/session';
 import type { Ledger } from '../database/ledger';
@@ -6,11 +6,11 @@ import { sessionById, subtreeOf } from '../database/session-rows';
 import { originById } from './receipts';
 import { possibleSpawningCalls } from './spawning-calls';
 
-export type Placed = Pick<Receipt, 'turn' | 'origin'>;
+export type TurnAndOrigin = Pick<Receipt, 'turn' | 'origin'>;
 
-export function turnFinder(ledger: Ledger, session: number): (change: Placed) => number {
+export function turnFinder(ledger: Ledger, session: number): (change: TurnAndOrigin) => number {
   // A subagent often reports under the turn id of the prompt that it works for.
-  const sameTurn = new Map(
+  const ownTurnByTurn = new Map(
     ledger
       .all<{ theirs: number; ours: number }>(
         `SELECT theirs.id AS theirs, ours.id AS ours FROM sessions own
@@ -23,20 +23,21 @@ export function turnFinder(ledger: Ledger, session: number): (change: Placed) =>
       .map(({ theirs, ours }) => [theirs, ours]),
   );
 
-  // Parents come before their children.
+  // Otherwise a descendant works for the turn that spawned it. `subtreeOf` lists parents before their children.
   const spawnedIn = new Map<number, number>();
-  const byOrigin = new Map<string, number>();
+  const ownTurnByOrigin = new Map<string, number>();
   for (const member of subtreeOf(ledger, session).slice(1)) {
     const parent = sessionById(ledger, member).spawner_id;
-    // Calls that cannot be told apart may still all belong to one turn.
+    // There may be several candidates for the spawning call. That is enough if they all belong to one turn.
     const turns = possibleSpawningCalls(ledger, member).map((call) => {
       const [turn] = ledger.column<number | null>('SELECT turn_id FROM calls WHERE id = ?', call);
-      return sameTurn.get(turn ?? 0);
+      return ownTurnByTurn.get(turn ?? 0);
     });
     const named = new Set(turns).size === 1 ? turns[0] : undefined;
     const turn = named ?? spawnedIn.get(parent ?? 0) ?? NO_TURN;
     spawnedIn.set(member, turn);
-    byOrigin.set(originById(ledger, member).id, turn);
+    ownTurnByOrigin.set(originById(ledger, member).id, turn);
   }
-  return ({ turn, origin }) => sameTurn.get(turn ?? 0) ?? byOrigin.get(origin?.id ?? '') ?? NO_TURN;
+  return ({ turn, origin }) =>
+    ownTurnByTurn.get(turn ?? 0) ?? ownTurnByOrigin.get(origin?.id ?? '') ?? NO_TURN;
 }

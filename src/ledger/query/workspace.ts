@@ -1,4 +1,4 @@
-/** What belongs to a workspace's folders. */
+/** Finds the roots that belong to a workspace's folders, and the folders that a root worked in. */
 import { absolutePath, prefixOf } from '../../model/paths';
 import type { RootFilter } from '../../model/session';
 import type { Ledger } from '../database/ledger';
@@ -16,10 +16,10 @@ export const underFolders = (column: string): string =>
   `EXISTS (SELECT 1 FROM json_each(@folders) AS range WHERE ${column} = range.value ->> 'folder'
      OR substr(${column}, 1, length(range.value ->> 'prefix')) = range.value ->> 'prefix')`;
 
-/** Past this many, reading the newest roots until a page is full is the shorter way. */
+/** With this many candidates, it is faster to read the roots newest first until a page is full. */
 const FEW_CANDIDATES = 2000;
 
-/** The roots that may belong to the folders, if they are few. */
+/** The roots that may belong to the folders, or undefined if there are too many. */
 function candidateRoots(ledger: Ledger, folders: string): number[] | undefined {
   const inPlaces = (condition: string): string =>
     `SELECT root_id FROM json_each(@folders) AS range CROSS JOIN places ON ${condition}

@@ -9,7 +9,7 @@ import {
 import type { Ledger } from '../database/ledger';
 import { type SessionKey, sourceId } from '../database/session-rows';
 
-/** `hook` and `history` are our own code. Nobody else's capture extension is honoured. */
+/** Who made an event. `hook` and `history` are our own code, and only their capture extension is honoured. */
 export type Provenance = 'hook' | 'history' | 'producer';
 
 /** An event with what it says about its session, before anything of it is recorded. */
@@ -17,7 +17,7 @@ export interface Arrival {
   event: AhpEvent;
   source: number;
   time: number;
-  /** Its session and the parent it declares. */
+  /** The event's session, and the parent that it declares. Missing for an event without a session. */
   keys?: { own: SessionKey; parent?: SessionKey };
   declared: SessionExtension;
   capture: CaptureExtension;

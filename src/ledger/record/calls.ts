@@ -11,7 +11,7 @@ import { shortened } from './turns';
 
 const STILL_RUNNING = Number.MAX_SAFE_INTEGER;
 
-/** Any event that names a call may be the first of it to arrive. */
+/** Events arrive in any order, so whichever first names a call creates its row. */
 export function findOrCreateCall(ledger: Ledger, session: number, nativeId: string, time: number): number {
   return ledger.oncePerWrite(
     `call ${session} ${nativeId}`,
@@ -35,7 +35,7 @@ function firstText(input: JsonObject, names: string[]): string | null {
   return text ? shortened(text) : null;
 }
 
-/** Of a call's arguments, only a command and what it was aimed at or asked are kept. */
+/** Only two of a call's arguments are kept: its command, and a detail such as the path or a subagent's prompt. */
 export function recordCall(
   ledger: Ledger,
   event: EventOf<'tool.before' | 'tool.after'>,
@@ -68,10 +68,10 @@ export function recordCall(
      WHERE id = @id`,
     { ...values, closes: Number(closes) },
   );
-  if (at.capture.call) recordWatch(ledger, at.call, at.session, at.capture.call, at.time);
+  if (at.capture.call) recordCapturedCall(ledger, at.call, at.session, at.capture.call, at.time);
 }
 
-function recordWatch(
+function recordCapturedCall(
   ledger: Ledger,
   id: number,
   session: number,
@@ -94,6 +94,6 @@ function recordWatch(
     },
   );
   if (gap !== undefined || background) touchRoot(ledger, session);
-  // Until now the call counted as open for good, so everything since its start may be judged anew.
+  // The call may have counted as open without end so far, so every change since its start is attributed again.
   if (call?.watches || throughEditor) reattributeDuring(ledger, call?.started_at ?? time);
 }

@@ -1,4 +1,4 @@
-/** Tasks, workspace changes, and the folder that relative paths resolve against. */
+/** Records task and workspace events, and tracks the folder that relative paths resolve against. */
 import { absolutePath } from '../../model/paths';
 import type { AhpEvent, EventOf } from '../../protocol/events';
 import type { Ledger } from '../database/ledger';
@@ -7,8 +7,11 @@ import { addWorkingFolder } from './session-facts';
 
 type ContextEvent = EventOf<`${'task' | 'workspace'}.change.${'before' | 'after'}`>;
 
-/** The event's own folder, else the last one known for its session or that session's own agent. */
-export function folderFor(
+/**
+ * The event's own `cwd`, else the last one known for its session or for a subagent's main session. An event without a
+ * session gets the last one known for its source.
+ */
+export function cwdOfEvent(
   ledger: Ledger,
   event: AhpEvent,
   source: number,
@@ -27,7 +30,7 @@ export function folderFor(
   return cwd ?? null;
 }
 
-export function moveFolder(ledger: Ledger, at: Pick<Occurrence, 'source' | 'session'>, cwd: string): void {
+export function recordCwd(ledger: Ledger, at: Pick<Occurrence, 'source' | 'session'>, cwd: string): void {
   if (at.session === null) {
     ledger.run('UPDATE sources SET cwd = ? WHERE id = ?', cwd, at.source);
     return;
@@ -51,7 +54,7 @@ export function recordContextChange(ledger: Ledger, event: ContextEvent, at: Occ
   );
   if (event.type !== 'workspace.change.after') return;
   const { cwd, workspaceRoots = [] } = event.workspace.change;
-  if (cwd !== undefined) moveFolder(ledger, at, absolutePath(cwd, at.cwd));
+  if (cwd !== undefined) recordCwd(ledger, at, absolutePath(cwd, at.cwd));
   for (const folder of cwd === undefined ? workspaceRoots : [cwd, ...workspaceRoots]) {
     if (at.session !== null) addWorkingFolder(ledger, at.session, absolutePath(folder, at.cwd));
   }

@@ -1,7 +1,7 @@
 import type { EventHistory, KnownEvent } from '../../protocol/event-lineage';
 import type { Ledger } from '../database/ledger';
 
-/** The events of one source, as the lineage rules ask for them. Their verdicts therefore outlast the process. */
+/** One source's recorded events, for `checkLineage`. They come from the ledger, so its rules hold across processes. */
 export function historyOf(ledger: Ledger, source: number): EventHistory {
   return {
     get: (_, id) =>
@@ -33,7 +33,7 @@ export function historyOf(ledger: Ledger, source: number): EventHistory {
   };
 }
 
-/** After events are deleted, a shortcut may lead across a link that no longer exists. */
+/** Call this after deleting events: a shortcut to a far ancestor may cross a parent link that no longer exists. */
 export function forgetShortcuts(ledger: Ledger): void {
   ledger.run('UPDATE events SET shortcut = NULL WHERE shortcut IS NOT NULL');
 }

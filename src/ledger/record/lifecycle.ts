@@ -1,4 +1,4 @@
-/** What the user, or the agent itself, does to a recorded session. */
+/** Archives, pins, renames and deletes a session, at the request of the user or of the agent itself. */
 import type { CaptureExtension } from '../../protocol/extensions';
 import type { Ledger } from '../database/ledger';
 import { sessionById, touchRoot } from '../database/session-rows';
@@ -37,7 +37,7 @@ export function applyAgentLifecycle(
   eraseSession(ledger, session, time);
 }
 
-/** Deletes it, and has its remains scrubbed from the store at the next opportunity. */
+/** Deletes the session, and asks for its remains to be scrubbed from the store at the next opportunity. */
 export function eraseSession(ledger: Ledger, session: number, time: number): void {
   deleteSession(ledger, session, time, 'deleted');
   requestScrub(ledger);

@@ -18,7 +18,7 @@ import {
 export interface Spawn {
   parent: number;
   edge: Edge;
-  /** The agent's id for the call that spawned it, where something names it. */
+  /** The agent's id for the spawning call, if an event names it. */
   call: string | null;
 }
 
@@ -32,12 +32,12 @@ export function findOrCreateSession(ledger: Ledger, key: SessionKey, time: numbe
   if (!live) {
     ledger.run("UPDATE sessions SET spawner_id = ?, edge = 'task_spawn' WHERE id = ?", main, subagent.id);
   } else if (deletionTime(ledger, key) === undefined) {
-    place(ledger, subagent, { parent: main, edge: 'task_spawn', call: null }, 'assumed');
+    placeUnderParent(ledger, subagent, { parent: main, edge: 'task_spawn', call: null }, 'assumed');
   }
   return subagent.id;
 }
 
-/** The session's creation was seen, with no parent. Only the first creation record counts. */
+/** Records that the session was created without a parent. Only its first creation record counts. */
 export function recordCreation(ledger: Ledger, id: number): void {
   if (ledger.run("UPDATE sessions SET creation = 'seen' WHERE id = ? AND creation = 'unseen'", id) === 0)
     return;
@@ -45,22 +45,22 @@ export function recordCreation(ledger: Ledger, id: number): void {
   adoptChildren(ledger, id);
 }
 
-/** Whether word of a parent would still place it. A fork has no edge. */
+/** Whether an event that names a parent can still place the session under it. A fork never gets a parent. */
 export function awaitsParent({ creation, native_agent, fork }: SessionRow): boolean {
-  // A subagent still unseen is a past or a deleted one, and no lineage is reconstructed for those.
+  // A subagent is `unseen` only if it was imported or once deleted, and no lineage is rebuilt for those.
   return creation === 'assumed' || (creation === 'unseen' && native_agent === '' && !fork);
 }
 
-/** Places a session whose creation or direct parent was not known. Later word may only add the call. */
+/** Places a session under its parent. If it is already placed for good, this can only add the spawning call. */
 export function recordSpawn(ledger: Ledger, id: number, spawn: Spawn, time: number): void {
   if (!awaitsParent(sessionById(ledger, id))) {
     nameSpawningCall(ledger, id, spawn);
     return;
   }
   if (ancestryOf(ledger, spawn.parent).includes(id)) return;
-  // A late record is older than what we had, and the start decides on which side of an epoch the spawn lies.
+  // A late spawn record may move the start back. The start decides whether the spawn falls in the parent's epoch.
   ledger.run('UPDATE sessions SET started_at = min(started_at, ?) WHERE id = ?', time, id);
-  place(ledger, sessionById(ledger, id), spawn, 'seen');
+  placeUnderParent(ledger, sessionById(ledger, id), spawn, 'seen');
   adoptChildren(ledger, id);
 }
 
@@ -81,7 +81,7 @@ export function wouldCloseCycle(ledger: Ledger, child: SessionKey, parent: Sessi
   return known !== undefined && above !== undefined && ancestryOf(ledger, above.id).includes(known.id);
 }
 
-/** A legacy session's first tracked change opens its one partial epoch. */
+/** A legacy root's first tracked change makes it `partial` from `time` on. Any other session is left as it is. */
 export function openEpoch(ledger: Ledger, session: number, time: number): void {
   ledger.oncePerWrite(`epoch ${session}`, () =>
     ledger.run(
@@ -92,16 +92,19 @@ export function openEpoch(ledger: Ledger, session: number, time: number): void {
   );
 }
 
-/** An agent named on `session.start` is the session itself, also in events that came before that one. */
+/**
+ * The agent that `session.start` names is the session itself, not a subagent. If earlier events made a subagent row for
+ * it, that row is merged into the session.
+ */
 export function recordOwnAgent(ledger: Ledger, key: SessionKey, id: number): void {
   if (ledger.run('UPDATE sessions SET own_agent = ? WHERE id = ? AND own_agent IS NULL', key.agent, id) === 0)
     return;
-  const mistaken = findSession(ledger, key);
-  if (!mistaken || mistaken.id === id) return;
-  // Its edge may be unset, and a row inside a lineage must have one until it is gone.
-  ledger.run("UPDATE sessions SET edge = 'task_spawn' WHERE id = ?", mistaken.id);
-  moveSubtree(ledger, mistaken, sessionById(ledger, id).root_id);
-  const ids = { id, mistaken: mistaken.id };
+  const falseSubagent = findSession(ledger, key);
+  if (!falseSubagent || falseSubagent.id === id) return;
+  // A constraint requires an edge on every row that is not a root, and this row may have none.
+  ledger.run("UPDATE sessions SET edge = 'task_spawn' WHERE id = ?", falseSubagent.id);
+  moveSubtree(ledger, falseSubagent, sessionById(ledger, id).root_id);
+  const ids = { id, mistaken: falseSubagent.id };
   for (const table of ['events', 'context_changes', 'receipts', 'observations', 'places', 'turns', 'calls']) {
     ledger.run(`UPDATE OR IGNORE ${table} SET session_id = @id WHERE session_id = @mistaken`, ids);
   }
@@ -112,7 +115,7 @@ export function recordOwnAgent(ledger: Ledger, key: SessionKey, id: number): voi
     ids,
   );
   ledger.run('UPDATE receipts SET witness_id = @id WHERE witness_id = @mistaken', ids);
-  ledger.run('DELETE FROM sessions WHERE id = ?', mistaken.id);
+  ledger.run('DELETE FROM sessions WHERE id = ?', falseSubagent.id);
   const [firstChange = null] = ledger.column<number | null>(
     'SELECT min(since) FROM receipts WHERE session_id = ? AND attribution NOTNULL AND NOT imported AND witness_id IS NULL',
     id,
@@ -120,7 +123,13 @@ export function recordOwnAgent(ledger: Ledger, key: SessionKey, id: number): voi
   if (firstChange !== null) openEpoch(ledger, id, firstChange);
 }
 
-function place(ledger: Ledger, session: SessionRow, spawn: Spawn, creation: SessionRow['creation']): void {
+/** The session joins its parent's lineage, unless the parent was still legacy at its start: then it is a full root. */
+function placeUnderParent(
+  ledger: Ledger,
+  session: SessionRow,
+  spawn: Spawn,
+  creation: SessionRow['creation'],
+): void {
   ledger.run(
     'UPDATE sessions SET spawner_id = @parent, edge = @edge, spawn_call = @call, creation = @creation WHERE id = @id',
     { ...spawn, creation, id: session.id },
@@ -135,7 +144,7 @@ function place(ledger: Ledger, session: SessionRow, spawn: Spawn, creation: Sess
   else moveSubtree(ledger, session, root);
 }
 
-/** Sessions that got roots of their own only because their parent's creation had not arrived. */
+/** Moves into the session's lineage the children that became roots only because its creation had not arrived. */
 function adoptChildren(ledger: Ledger, id: number): void {
   const root = sessionById(ledger, id).root_id;
   const children = ledger.column<number>(

@@ -18,7 +18,9 @@ import type { Occurrence } from './occurrence';
 import { writeReceipt } from './receipts';
 
 interface SightingRow extends SideColumns {
-  /** Null for a receipt that stands on its own and is only a fact here. */
+  /**
+   * Null if the row is a receipt without an observation. It helps to attribute the others, but is not derived again.
+   */
   observation: number | null;
   event: number;
   claim: Sighting['claim'];
@@ -43,7 +45,7 @@ export function recordObservation(
   const after = storeCaptured(ledger, change.after);
   const since = Math.min(parseTime(change.since), at.time);
   if (at.imported) {
-    // The past overlaps nothing that we could have seen, so there is nothing to derive.
+    // Imported history overlaps nothing that we observed, so its receipt is written directly.
     const sides = { before, after };
     writeReceipt(ledger, {
       ...at,
@@ -69,7 +71,7 @@ export function recordObservation(
   reattribute(ledger, path, since, at.time);
 }
 
-/** After a change in what is known of calls or sessions from `since` on. */
+/** Derives the receipts of all observations from `since` on again, after we learn more about calls or sessions. */
 export function reattributeDuring(ledger: Ledger, since: number): void {
   const spans = ledger.all<{ path: string; since: number; time: number }>(
     `SELECT path, min(since) AS since, max(time) AS time FROM observations INDEXED BY observations_by_time
@@ -109,7 +111,7 @@ interface PathSpan {
   until: number;
 }
 
-/** Everything on the path that is tied to the span by overlaps. Widens `span` to cover it. */
+/** The path's sightings that overlap the span, directly or through one another. Widens `span` to cover them. */
 function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
   for (;;) {
     const rows = ledger.all<SightingRow>(
@@ -147,7 +149,10 @@ function blindCalls(ledger: Ledger, span: PathSpan): BlindCall[] {
     .filter((call) => (JSON.parse(call.folders) as string[]).some((folder) => isInside(span.path, folder)));
 }
 
-/** A worktree may lie inside another call's folder unseen, so the calls must agree on the path's nearest folder. */
+/**
+ * Two calls watched the path alike only if their nearest watched folder around it is the same. A call that watches an
+ * outer folder may not have looked into a worktree inside it.
+ */
 function watchingBeside(ledger: Ledger, span: PathSpan): Facts['watchingBeside'] {
   const calls = ledger
     .all<WatchingCall & { folders: string }>(
@@ -166,15 +171,15 @@ function watchingBeside(ledger: Ledger, span: PathSpan): Facts['watchingBeside']
 }
 
 function startedBy(ledger: Ledger): (call: number | null, session: number | null) => boolean {
-  const starters = new Map<number, number[]>();
+  const startingCallsBySession = new Map<number, number[]>();
   return (call, session) => {
     if (call === null || session === null) return false;
-    let calls = starters.get(session);
-    // Where several calls could have started it, none of them is known to be only waiting for it.
+    let calls = startingCallsBySession.get(session);
+    // A call counts as having started a session only if it is the only candidate.
     calls ??= ancestryOf(ledger, session)
       .map((each) => spawningCalls(ledger, each))
       .flatMap((candidates) => (candidates.length === 1 ? candidates : []));
-    starters.set(session, calls);
+    startingCallsBySession.set(session, calls);
     return calls.includes(call);
   };
 }

@@ -13,6 +13,6 @@ export interface Occurrence {
   /** Empty unless the event is from our own code. */
   capture: CaptureExtension;
   imported: boolean;
-  /** Another view of an event that is already recorded. */
+  /** An event with this id is already recorded. This is another view of it, which may hold more or less. */
   repeat: boolean;
 }

@@ -54,35 +54,39 @@ function placeUnderDeclaredParent(ledger: Ledger, arrival: Arrival, id: number, 
     if (parent) nameSpawningCall(ledger, id, { parent: parent.id, call });
     return true;
   }
-  // Later work of a deleted session does not put it back into the lineage that it was taken from.
+  // A deleted session that goes on working does not rejoin the lineage that it was deleted from.
   if (!creates && deletionTime(ledger, keys.own) !== undefined) return false;
   recordSpawn(ledger, id, { parent: findOrCreateSession(ledger, keys.parent, time, true), edge, call }, time);
   if (edge === 'session_spawn') reattributeDuring(ledger, sessionById(ledger, id).started_at);
   return true;
 }
 
-/** An event that names another session's `tool.before` as its parent, in either order of arrival. */
+/**
+ * Links a session to the call that spawned it, when one of its events has another session's `tool.before` as its
+ * parent. Either of the two events may arrive first.
+ */
 export function linkToSpawningCall(ledger: Ledger, event: AhpEvent, at: Occurrence): void {
   if (at.session !== null && (event.session?.agent || event.type === 'session.start')) {
     const parent = findEvent(ledger, at.source, event.parentEventId);
-    if (parent?.type === 'tool.before') link(ledger, at.session, at.time, parent.session_id, parent.call_id);
+    if (parent?.type === 'tool.before')
+      linkChildToCall(ledger, at.session, at.time, parent.session_id, parent.call_id);
   }
   if (event.type !== 'tool.before') return;
-  const waiting = ledger.all<{ id: number; session_id: number; type: string; time: number }>(
+  const earlierChildren = ledger.all<{ id: number; session_id: number; type: string; time: number }>(
     'SELECT id, session_id, type, time FROM events WHERE source_id = ? AND parent = ? AND session_id NOTNULL',
     at.source,
     event.id,
   );
-  for (const child of waiting) {
-    link(ledger, child.session_id, child.time, at.session, at.call);
+  for (const child of earlierChildren) {
+    linkChildToCall(ledger, child.session_id, child.time, at.session, at.call);
     if (child.type !== 'file.changed' || child.session_id !== at.session) continue;
     ledger.run('UPDATE events SET call_id = ? WHERE id = ? AND call_id IS NULL', at.call, child.id);
     ledger.run('UPDATE receipts SET call_id = ? WHERE event_id = ? AND call_id IS NULL', at.call, child.id);
   }
 }
 
-/** For a subagent this is an edge. For any other session it only says which call of its parent started it. */
-function link(
+/** A subagent gets an edge to `parent`. Any other session only learns which call of its parent started it. */
+function linkChildToCall(
   ledger: Ledger,
   child: number,
   time: number,

@@ -50,6 +50,6 @@ export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
   if (session === null || attribution === null) return;
   touchRoot(ledger, session);
   addPlace(ledger, session, styleOf(path).dirname(path));
-  // Another session's sighting is no change that this one is known to have made.
+  // A change that only another session saw is not known to be this session's, so it opens no epoch.
   if (!receipt.imported && !derived?.witness) openEpoch(ledger, session, receipt.since);
 }

@@ -12,7 +12,7 @@ import { noteUnusedUpload } from '../erase/unused-uploads';
 import type { Provenance } from './arrival';
 import { type EventOutcome, type RecordEvent, recording } from './record-event';
 
-/** Found in the text, because a message that is not valid may name uploads too. */
+/** Refs are searched for in the raw text, because an invalid message may name uploads too. */
 const UPLOAD_REFS = /upload-[0-9a-f-]{36}/g;
 
 export interface Incoming {
@@ -25,8 +25,8 @@ export type MessageResult =
   { kind: Exclude<EventOutcome['kind'], 'refused'> | 'ignored' } | { kind: 'invalid'; problems: Finding[] };
 
 /**
- * One transaction for the batch. `withResult` runs inside it, and again if the batch has to be redone one by one,
- * so it may only write to the ledger. It never sees a message of a deleted session.
+ * Records the batch in one transaction. `withResult` runs inside it, and again if the batch has to be redone one
+ * message at a time, so it may only write to the ledger. It is not called for a message of a deleted session.
  */
 export function recordBatch(
   context: StoreContext,
@@ -38,7 +38,7 @@ export function recordBatch(
     const isErased =
       result.kind === 'dropped' ||
       (result.kind === 'invalid' && isOfDeletedSession(context.ledger, incoming.message.text));
-    accountForUploads(context, incoming, isErased ? 'dropped' : result.kind);
+    removeOrNoteUploads(context, incoming, isErased ? 'dropped' : result.kind);
     if (!isErased) withResult?.(incoming, result);
     return result;
   };
@@ -59,7 +59,7 @@ export function recordBatch(
     return results;
   } catch (error) {
     if (isStoreFault(error)) throw error;
-    // An event that trips the ledger must not hold up the ones around it for good.
+    // Retry one at a time, so that an event that cannot be recorded does not block the others for good.
     if (batch.length > 1) return batch.flatMap((each) => recordBatch(context, [each], settings, withResult));
     const problems = [
       { pointer: '', rule: 'not-recorded', message: `it could not be recorded: ${messageOf(error)}` },
@@ -68,8 +68,8 @@ export function recordBatch(
   }
 }
 
-/** No upload may outlast the session whose event named it. */
-function accountForUploads(
+/** No upload may outlast the session whose event named it, so those that the ledger did not take are tracked too. */
+function removeOrNoteUploads(
   { store, ledger }: StoreContext,
   { message, provenance }: Incoming,
   kind: MessageResult['kind'],
@@ -82,7 +82,7 @@ function accountForUploads(
   }
 }
 
-/** A full disk, a lock or damage: nothing is wrong with the event, and it has to stay where it is. */
+/** A full disk, a lock or damage. The event is not at fault, so it must not be rejected, and can be tried again. */
 function isStoreFault(error: unknown): boolean {
   const code = codeOf(error);
   return code !== undefined && !/^(SQLITE_(CONSTRAINT|TOOBIG|MISMATCH|ERROR)|ERR_)/.test(code);

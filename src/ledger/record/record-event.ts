@@ -6,11 +6,11 @@ import { SESSION_EXTENSION } from '../../protocol/extensions';
 import type { Problem } from '../../protocol/problem';
 import type { ContentSources } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
-import { eraseCallNamedLate, eraseIfAwaited } from '../erase/spawning-arguments';
+import { eraseCallNamedLate, eraseCallIfMarked } from '../erase/spawning-arguments';
 import { predatesDeletion } from '../erase/tombstones';
 import { type Arrival, arrivalOf, type Provenance } from './arrival';
 import { findOrCreateCall, recordCall } from './calls';
-import { folderFor, moveFolder, recordContextChange } from './context-changes';
+import { cwdOfEvent, recordCwd, recordContextChange } from './context-changes';
 import { type EventRow, findEvent, historyOf } from './event-history';
 import { applyAgentLifecycle } from './lifecycle';
 import { wouldCloseCycle } from './lineage';
@@ -22,7 +22,7 @@ import { ActivityLog, recordLabels } from './session-facts';
 import { findOrCreateTurn, recordTurn } from './turns';
 
 export type EventOutcome =
-  /** `dropped`: it belongs to a session that was deleted after it. */
+  /** `dropped`: the event is dated before the deletion of its session. */
   { kind: 'recorded' | 'repeated' | 'dropped' } | { kind: 'refused'; problem: Omit<Problem, 'line'> };
 
 export type RecordEvent = (event: AhpEvent, provenance: Provenance) => EventOutcome;
@@ -73,18 +73,18 @@ function recordEvent(
     return { kind: 'refused', problem: SESSION_CYCLE };
 
   const row = repeat
-    ? firstView(ledger, arrival, verdict.known)
+    ? rowOfRepeatedEvent(ledger, arrival, verdict.known)
     : insertEvent(ledger, arrival, verdict.known);
   const { session_id: session, turn_id: turn, call_id: call } = row;
-  const cwd = folderFor(ledger, event, source, session);
+  const cwd = cwdOfEvent(ledger, event, source, session);
   const at: Occurrence = { source, event: row.id, session, turn, call, time, cwd, capture, imported, repeat };
   if (session !== null) recordLabels(ledger, session, event, declared, time);
   if (session !== null && !repeat) {
     activity.note(session, event, time);
-    if (event.session?.cwd && cwd !== null) moveFolder(ledger, at, cwd);
+    if (event.session?.cwd && cwd !== null) recordCwd(ledger, at, cwd);
     if (!imported) linkToSpawningCall(ledger, event, at);
     eraseCallNamedLate(ledger, arrival);
-    if (call !== null) eraseIfAwaited(ledger, arrival, call);
+    if (call !== null) eraseCallIfMarked(ledger, arrival, call);
   }
   recordPayload(ledger, event, at, sources);
   if (capture.lifecycle && session !== null && !repeat) {
@@ -94,8 +94,12 @@ function recordEvent(
   return { kind: repeat ? 'repeated' : 'recorded' };
 }
 
-/** A second view belongs where the first did, whatever it says of its session. */
-function firstView(ledger: Ledger, { event, source }: Arrival, revised: KnownEvent | undefined): EventRow {
+/** A repeated event keeps the session, turn and call of its first arrival, whatever it names this time. */
+function rowOfRepeatedEvent(
+  ledger: Ledger,
+  { event, source }: Arrival,
+  revised: KnownEvent | undefined,
+): EventRow {
   const row = findEvent(ledger, source, event.id);
   if (!row) throw new Error('A repeated event has no first view.');
   if (revised) ledger.run('UPDATE events SET subject = ? WHERE id = ?', revised.subject, row.id);

@@ -1,4 +1,4 @@
-/** Live messages that could not be recorded. Nobody was watching when they came, so the newest are kept. */
+/** Live messages that could not be recorded. Their errors had no one to be shown to, so the newest are kept. */
 import { hash } from 'node:crypto';
 import { formatTime } from '../../model/time';
 import { LONGEST_REJECTED, MOST_REJECTED } from '../../protocol/limits';

@@ -56,26 +56,27 @@ export function recordReportedChanges(
   const way = event.type === 'file.changed' ? 'file' : 'call';
   const reports =
     event.type === 'file.changed' ? event.changes : (event.fileChanges ?? []).flatMap(reportsOf);
-  const earlierViews = at.repeat && reports.length > 0 ? receiptsOfEvent(ledger, at.event) : undefined;
+  const earlierReceipts = at.repeat && reports.length > 0 ? receiptsOfEvent(ledger, at.event) : undefined;
   for (const report of reports as ReportedChange[]) {
     const path = absolutePath(report.path, at.cwd);
-    const viewed = earlierViews && takeView(earlierViews, report.path, path);
-    const held = viewed && sidesOf(viewed);
-    const side = (name: SideName, part: Part | undefined, missingWhen: Operation): StoredSide => {
-      // No view replaces contents, so a later one's are not even written.
+    const earlierReceipt = earlierReceipts && takeEarlierReceipt(earlierReceipts, report.path, path);
+    const held = earlierReceipt && sidesOf(earlierReceipt);
+    const storeSide = (name: SideName, part: Part | undefined, missingWhen: Operation): StoredSide => {
+      // A repeated event never replaces recorded contents, so its text need not be stored.
       if (held?.[name].state === 'bytes' && part?.text !== undefined) return held[name];
       return report.operation === missingWhen && !carriesBytes(part)
         ? withoutBytes('absent')
         : storePart(ledger, part, sources);
     };
-    // A removed file is gone, whatever snapshot came with the report.
+    // A removed file is absent afterwards, even if the report carries an `after`.
     const sides = {
-      before: side('before', report.before, 'create'),
-      after: side('after', report.operation === 'remove' ? undefined : report.after, 'remove'),
+      before: storeSide('before', report.before, 'create'),
+      after: storeSide('after', report.operation === 'remove' ? undefined : report.after, 'remove'),
     };
     const owned = report.agentCaused && at.session !== null;
     const movedFrom = report.movedFrom === undefined ? null : absolutePath(report.movedFrom, at.cwd);
-    const twin = !viewed && owned ? findTwin(ledger, at, way, path, report.operation, sides) : undefined;
+    const twin =
+      !earlierReceipt && owned ? findTwin(ledger, at, way, path, report.operation, sides) : undefined;
     if (twin) {
       ledger.run(
         `UPDATE receipts SET twin_event_id = ?, call_id = coalesce(call_id, ?), moved_from = coalesce(moved_from, ?)
@@ -87,9 +88,9 @@ export function recordReportedChanges(
       );
       if (at.session !== null) touchRoot(ledger, at.session);
     }
-    const known = viewed ?? twin;
+    const known = earlierReceipt ?? twin;
     if (known) {
-      fillIn(ledger, known, sides, viewed !== undefined);
+      fillInMissingSides(ledger, known, sides, earlierReceipt !== undefined);
       continue;
     }
     const { operation } = report;
@@ -111,7 +112,7 @@ export function recordReportedChanges(
 const carriesBytes = (part: Part | undefined): boolean =>
   part?.text !== undefined || part?.body !== undefined;
 
-/** By file name, since the folder that a relative path resolves against may have moved since the first view. */
+/** Grouped by file name, because a relative path may resolve against another folder when the event is repeated. */
 function receiptsOfEvent(ledger: Ledger, event: number): Map<string, ReceiptRow[]> {
   const rows = ledger.all<ReceiptRow>(
     'SELECT * FROM receipts WHERE event_id = @event OR twin_event_id = @event ORDER BY id',
@@ -120,14 +121,22 @@ function receiptsOfEvent(ledger: Ledger, event: number): Map<string, ReceiptRow[
   return Map.groupBy(rows, (row) => styleOf(row.path).basename(row.path));
 }
 
-function takeView(views: Map<string, ReceiptRow[]>, reported: string, path: string): ReceiptRow | undefined {
-  const rows = views.get(styleOf(path).basename(path)) ?? [];
+/** Removes and returns the receipt at `path`. A path reported as relative may also match by its file name alone. */
+function takeEarlierReceipt(
+  byFileName: Map<string, ReceiptRow[]>,
+  reported: string,
+  path: string,
+): ReceiptRow | undefined {
+  const rows = byFileName.get(styleOf(path).basename(path)) ?? [];
   const index = rows.findIndex((row) => row.path === path);
   const isRelative = absolutePath(reported, '/a') !== absolutePath(reported, '/b/c');
   return index >= 0 || isRelative ? rows.splice(Math.max(index, 0), 1)[0] : undefined;
 }
 
-/** The same change as its session already reported it the other way, in the same call or else the same turn. */
+/**
+ * A session may report one change both in `file.changed` and in `tool.after`. Finds the receipt of the other report, in
+ * the same call or else the same turn.
+ */
 function findTwin(
   ledger: Ledger,
   at: Occurrence,
@@ -139,7 +148,7 @@ function findTwin(
   const agree = (a: StoredSide, b: StoredSide): boolean =>
     a.content === null || b.content === null || a.content === b.content;
   const otherWay = way === 'file' ? 'call' : 'file';
-  // Most producers report one way only, and this costs a fraction of the search.
+  // Most producers use only one of the two events, and this check costs a fraction of the search below.
   const reportedOtherWay =
     'SELECT 1 FROM receipts WHERE session_id = +? AND path = +? AND report = +? LIMIT 1';
   if (!ledger.get(reportedOtherWay, at.session, path, otherWay)) return undefined;
@@ -158,10 +167,10 @@ function findTwin(
 }
 
 /**
- * A richer view supplies what was not reported. It replaces no contents, and brings back nothing that expired. That
- * a created file was absent is only assumed, so another view of the same event may show what it overwrote.
+ * Fills in the sides that an earlier report left out. It replaces no contents, and brings back none that expired. A
+ * created file's absent `before` is only assumed, so a repeat of the same event may replace that too.
  */
-function fillIn(ledger: Ledger, row: ReceiptRow, sides: StoredSides, isSameEvent: boolean): void {
+function fillInMissingSides(ledger: Ledger, row: ReceiptRow, sides: StoredSides, isSameEvent: boolean): void {
   let filled = 0;
   for (const name of ['before', 'after'] as const) {
     const { state, content } = sides[name];

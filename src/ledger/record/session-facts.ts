@@ -8,7 +8,7 @@ import { touchRoot } from '../database/session-rows';
 
 const TITLE_LENGTH = 80;
 
-/** One line of at most `TITLE_LENGTH` characters; empty if the text has none. */
+/** The text as one line of at most `TITLE_LENGTH` characters. Empty if the text is blank. */
 export function asTitle(text: string): string {
   const characters = Array.from(
     text
@@ -40,7 +40,7 @@ export function recordLabels(
   time: number,
 ): void {
   if (declared.title !== undefined) {
-    // At equal times the order of the texts decides, so that a replay cannot flip between two titles.
+    // Of two titles with the same time, the one that sorts last wins, so that a replay cannot flip between them.
     const changed = ledger.run(
       `UPDATE sessions SET title = @title, title_source = 'agent', titled_at = @time
        WHERE id = @session AND @title <> '' AND (title IS NULL OR title_source = 'prompt'
@@ -50,13 +50,13 @@ export function recordLabels(
     if (changed) touchRoot(ledger, session);
   }
   const forked = event.type === 'session.start' && event.trigger === 'fork';
-  const origin = declared.forkedFrom ?? (forked ? event.resumedFrom?.id : declared.forkedFrom);
-  if (origin !== undefined) {
-    // A fork has no edge, so a session that was spawned takes no such label.
+  const forkedFrom = declared.forkedFrom ?? (forked ? event.resumedFrom?.id : declared.forkedFrom);
+  if (forkedFrom !== undefined) {
+    // A fork has no edge, so a session that has one is never labelled as a fork.
     ledger.run(
       `UPDATE sessions SET fork = 1, forked_from = @origin
        WHERE id = @session AND edge IS NULL AND forked_from IS NULL AND (fork = 0 OR @origin NOTNULL)`,
-      { session, origin },
+      { session, origin: forkedFrom },
     );
   }
   if (event.type === 'session.start') {
@@ -76,7 +76,7 @@ function stateAfter(event: AhpEvent): SessionRecord['state'] | undefined {
       return 'ended';
     case 'turn.end':
       return 'idle';
-    // A subagent's link to its call may be reported after it has finished.
+    // An empty `turn.start` with a parent only links a subagent to its call, and may come after it has finished.
     case 'turn.start':
       return event.parentEventId !== undefined && event.items.length === 0 ? undefined : 'running';
     case 'tool.before':
@@ -93,7 +93,7 @@ interface Activity {
   folders: Set<string>;
 }
 
-/** Gathers what nearly every event changes, to write it once per session and transaction. */
+/** Collects each session's times, state and folders. Nearly every event changes them, so they are written in bulk. */
 export class ActivityLog {
   private readonly sessions = new Map<number, Activity>();
 
@@ -143,7 +143,7 @@ export function addPlace(ledger: Ledger, session: number, folder: string): void 
   );
 }
 
-/** A folder that the session itself named as its own. A revert writes nowhere else. */
+/** Records a folder that the session named as its own. A revert writes only inside such folders. */
 export function addWorkingFolder(ledger: Ledger, session: number, folder: string): void {
   ledger.run(
     `INSERT INTO places (session_id, folder, worked_in) VALUES (?, ?, 1)
