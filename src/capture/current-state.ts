@@ -1,11 +1,13 @@
+/**
+ * Reads a path as it is now, for code that needs its real contents. What cannot be read throws: it is never unknown.
+ */
 import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import type { FileState, Known } from '../model/file-state';
 import { codeOf, Refusal } from '../model/refusal';
-import type {} from '../model/side';
 import { modeOf } from './read-file';
 import { readTail } from './regular-file';
 
-/** Nothing is there either if a folder above it has become a file. */
+/** Undefined if nothing is at the path, also when a folder above it has become a file. */
 export function statsAt(path: string): BigIntStats | undefined {
   try {
     return lstatSync(path, { bigint: true, throwIfNoEntry: false });

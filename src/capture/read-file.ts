@@ -25,7 +25,7 @@ export function readFileState(path: string, maxBytes: number, withhold?: Unknown
   if (!stats.isFile()) return unknownState('unreadable', { fingerprint: shortHash(`${stats.ino}`) });
 
   const reason = withhold ?? (stats.size > maxBytes ? 'too-large' : undefined);
-  // One byte more than the limit shows a file that has grown past it since the stat.
+  // Reading one byte more than the limit reveals a file that has grown past it since the stat.
   const contents = reason ?? recordableContents(() => readTail(path, maxBytes + 1), maxBytes);
   return stateWith(contents, { mode: modeOf(stats), fingerprint: fingerprintOf(stats) });
 }
@@ -46,7 +46,9 @@ export function fingerprintOf(stats: BigIntStats): string {
   return shortHash(`${stats.ino} ${stats.size} ${stats.mtimeNs} ${modeOf(stats)}`);
 }
 
-/** The file's change time, which no program can set. Undefined for a missing file, or where the clock counts whole seconds. */
+/**
+ * The file's change time, which no program can set. Undefined if the file is missing or its clock has whole seconds.
+ */
 export function writeTimeOf(path: string): string | undefined {
   try {
     const { ctime, ctimeMs } = lstatSync(path);

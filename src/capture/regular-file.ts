@@ -8,7 +8,7 @@ export function readTail(path: string, maxBytes: number): Buffer {
   return readEnd(path, maxBytes, 'last');
 }
 
-/** The same for its first `maxBytes`. */
+/** Like `readTail`, for the first `maxBytes`. */
 export function readHead(path: string, maxBytes: number): Buffer {
   return readEnd(path, maxBytes, 'first');
 }

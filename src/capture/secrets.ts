@@ -1,7 +1,8 @@
+/** Recognises likely secrets, by a file's name or by a private key in its contents. */
 import { parse } from 'node:path';
 import { nameWithin } from '../model/paths';
 
-/** It is held against every tracked file of a repository, so it is one expression. */
+/** One regular expression, because it is tested against every tracked file. */
 const SECRET_NAME =
   /(^|[\\/])(\.env[^\\/]*|id_(rsa|dsa|ecdsa|ed25519)[^\\/]*(?<!\.pub)|ssh_host_[^\\/]*(?<=_)key)$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/i;
 
@@ -12,7 +13,7 @@ export function holdsPrivateKey(bytes: Buffer): boolean {
   return text.includes('PuTTY-User-Key-File-') || (text.includes('PRIVATE KEY') && KEY_HEADER.test(text));
 }
 
-/** An agent may put a whole file into a prompt, with nothing to show where it ends. */
+/** Cuts a prompt off at a private key. All the rest goes too: an agent may paste in a file without marking its end. */
 export function upToPrivateKey(prompt: string): string {
   const start = prompt.search(KEY_HEADER);
   return start < 0 ? prompt : `${prompt.slice(0, start)}[a private key and the rest are withheld]`;
@@ -21,8 +22,8 @@ export function upToPrivateKey(prompt: string): string {
 const hasSecretName = (path: string): boolean => SECRET_NAME.test(path);
 
 /**
- * Tells secret paths by their name. The user's patterns are read like a .gitignore in each of
- * `folders`, or at the file system's root for a path outside all of them. They can only add secrets.
+ * Returns a test for whether a path names a secret. The user's patterns are read like a .gitignore in each of
+ * `folders`, or at the file system's root for a path outside all of them. They can add secrets but not remove any.
  */
 export function secretPathTest(
   patterns: readonly string[],

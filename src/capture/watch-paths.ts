@@ -1,3 +1,4 @@
+/** Watches the files that an edit names: reads them when the call starts, and compares them when it ends. */
 import {
   type FileState,
   isExcluded,
@@ -32,15 +33,15 @@ export function watchPaths(
   const files = [...namesByRealPath(names)].map(([path, aliases]) => ({
     path,
     aliases,
-    before: toWatchedState(read(path, aliases, rules)),
+    before: toWatchedState(readUnlessWithheld(path, aliases, rules)),
   }));
   const real = Object.entries(moves).map(([to, from]) => [realPathOf(to), realPathOf(from)] as const);
   return { kind: 'paths', files, moves: real.length > 0 ? Object.fromEntries(real) : undefined };
 }
 
 /**
- * Compares the disk with a watch. `names` are the paths that the call named at its end: one that
- * was not watched has changed from something unknown.
+ * Compares the disk with a watch. `names` are the paths that the call named at its end. If such a path was not watched,
+ * its "before" is unknown.
  */
 export function findChanges(
   watch: PathWatch | undefined,
@@ -58,10 +59,10 @@ export function findChanges(
   const changes = [...new Set([...watched.keys(), ...named.keys()])].flatMap((path): FoundChange[] => {
     const before = beforeOf(path);
     const aliases = [...(watched.get(path)?.aliases ?? []), ...(named.get(path) ?? [])];
-    // A file that is a secret on one side is one on both: a key with its header cut off is still a key.
+    // If either side is a secret, both are withheld: a key with its header cut off is still a key.
     const after = isExcluded(before)
       ? readFileState(path, rules.maxFileBytes, 'excluded')
-      : read(path, aliases, rules);
+      : readUnlessWithheld(path, aliases, rules);
     if (isSameState(before, after)) return [];
     return [{ path, before: isExcluded(after) ? withoutContents(before) : before, after }];
   });
@@ -69,14 +70,14 @@ export function findChanges(
     const from = watch?.moves?.[change.path];
     const source = changes.find(({ path }) => path === from);
     if (source?.after.kind === 'absent' && change.before.kind === 'absent') change.movedFrom = from;
-    // A secret stays one under another name.
+    // A secret that is moved to another name is still a secret.
     if (from !== undefined && change.after.kind === 'bytes' && isExcluded(beforeOf(from)))
       change.after = unknownState('excluded', { mode: change.after.mode });
   }
   return changes;
 }
 
-function read(path: string, aliases: string[], rules: CaptureRules): FileState {
+function readUnlessWithheld(path: string, aliases: string[], rules: CaptureRules): FileState {
   const reasons = [path, ...aliases].map((name) => rules.withhold(name));
   return readFileState(path, rules.maxFileBytes, reasons.includes('excluded') ? 'excluded' : reasons[0]);
 }

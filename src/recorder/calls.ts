@@ -1,5 +1,6 @@
+/** Opens and closes tool calls: watches the disk from a call's start, and turns what changed into events at its end. */
 import type { Call, Settlement, Signal } from '../agents/kit/signal';
-import { byAccount } from '../capture/edit-account';
+import { correctByAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { watchPaths } from '../capture/watch-paths';
@@ -27,7 +28,7 @@ import type { Store } from '../store/paths';
 import { shortHash } from '../text/short-hash';
 import { filesChanged, foldersOf, toolAfter, toolBefore } from './events/call-events';
 import { expireCall, expireCalls } from './expire-calls';
-import { isSaved, NOT_SAVED, saveDeadline, startingAfter, wasWrittenLate } from './late-saves';
+import { isSaved, NOT_SAVED, restartedAfterSave, saveDeadline, wasWrittenLate } from './late-saves';
 import type { Outbox } from './outbox';
 import { beginWatch, endWatch } from './watching';
 
@@ -42,14 +43,14 @@ export interface ReportContext {
 }
 
 export function startCall(context: ReportContext, call: Call): void {
-  const record = describe(context, call);
+  const record = toOpenCall(context, call);
   if (call.kind === 'edit') {
     openCall(context.store, {
       ...record,
       watch: watchPaths(call.paths, context.rulesFor(record), call.moves),
     });
   } else if (call.kind !== 'spawn') {
-    // A killed agent's call would otherwise count as running beside this one.
+    // A call that a killed agent left open would otherwise count as overlapping this one.
     expireCalls(context.store, context.now());
     record.since = context.now().toISOString();
     if (!openCall(context.store, { ...record, beginning: true })) return;
@@ -64,7 +65,7 @@ type CallEnd = Extract<Signal, { type: 'call-end' }>;
 export function endCall(context: ReportContext, end: CallEnd): void {
   const { call, outcome, throughEditor } = end;
   if (call.kind === 'spawn') {
-    context.outbox.events.push(toolAfter(describe(context, call), outcome, context.now().toISOString()));
+    context.outbox.events.push(toolAfter(toOpenCall(context, call), outcome, context.now().toISOString()));
     return;
   }
   const key = callKey(context.reporter, call.id);
@@ -75,51 +76,55 @@ export function endCall(context: ReportContext, end: CallEnd): void {
   }
   const claim = claimCall(context.store, key, outcome, context.now());
   if (!claim) return;
-  const record = claim.record ?? describe(context, call);
-  close(context, claim, record, end);
+  const record = claim.record ?? toOpenCall(context, call);
+  closeCall(context, claim, record, end);
 }
 
-/** Closes the session's edits whose save has come, or is overdue. A save goes to the oldest that waits for it. */
+/**
+ * Closes the session's edits whose save has arrived or is overdue. A save belongs to the oldest edit that awaits it.
+ */
 export function closeSavedEdits(context: ReportContext): void {
   const open = openCallsUnder(context.store, sessionPrefix(context.reporter));
   for (const key of open.filter(({ saveDue }) => saveDue !== undefined).map(keyOf)) {
-    // Closing an earlier one may have moved it.
+    // The call is read again, because closing an earlier edit may have given it a new "before".
     const call = readOpenCall(context.store, key);
     if (call?.saveDue === undefined) continue;
     const isOverdue = context.now().getTime() > call.saveDue;
     if (!isOverdue && !isSaved(call, context.rulesFor(call))) continue;
-    settle(context, key, 'unclosed');
-    if (!isOverdue) moveEditsPast(context, call);
+    settleCall(context, key, 'unclosed');
+    if (!isOverdue) restartEditsAfterSave(context, call);
   }
 }
 
-function moveEditsPast(context: ReportContext, saved: OpenCall): void {
-  // A closed call keeps its record until its events are sent.
+function restartEditsAfterSave(context: ReportContext, saved: OpenCall): void {
+  // Calls closed in this hook run are skipped. Their records are still on disk until their events are sent.
   const closed = new Set([keyOf(saved), ...context.outbox.closedCalls]);
   for (const call of readOpenCalls(context.store, sessionPrefix(context.reporter))) {
-    const moved = !closed.has(keyOf(call)) && startingAfter(saved, call, context.rulesFor(call));
-    if (moved) updateCall(context.store, moved);
+    const restarted = !closed.has(keyOf(call)) && restartedAfterSave(saved, call, context.rulesFor(call));
+    if (restarted) updateCall(context.store, restarted);
   }
 }
 
-/** The report may come from another agent of the session than the one that made the call. */
+/** Closes a background command. The whole session is searched, because another of its agents may report the end. */
 export function endBackground(context: ReportContext, call: string): void {
   for (const key of listOpenCalls(context.store, sessionPrefix(context.reporter))) {
-    if (key.endsWith(shortHash(backgroundId(call)))) settle(context, key, 'unclosed');
+    if (key.endsWith(shortHash(backgroundId(call)))) settleCall(context, key, 'unclosed');
   }
 }
 
+/** Ends open calls for which the agent will report no end. */
 export function settleCalls(context: ReportContext, { which, as }: Settlement): void {
   for (const key of keysOf(context, which)) {
-    // A background command outlasts its turn, and was not refused with another call.
-    const endsAll = which === 'session' && (as === 'unclosed' || as === 'abandoned');
-    const isSpared = !endsAll && readOpenCall(context.store, key)?.background;
-    if (!isSpared) settle(context, key, as);
+    // A background command stays open unless the whole session ends: it outlasts its turn, and is not denied along with
+    // another call.
+    const endsWholeSession = which === 'session' && (as === 'unclosed' || as === 'abandoned');
+    const staysOpen = !endsWholeSession && readOpenCall(context.store, key)?.background;
+    if (!staysOpen) settleCall(context, key, as);
   }
   if (typeof which === 'string') sweepClosedCalls(context.store, context.now());
 }
 
-function settle(context: ReportContext, key: string, as: Settlement['as']): void {
+function settleCall(context: ReportContext, key: string, as: Settlement['as']): void {
   const { store, outbox } = context;
   const call = readOpenCall(store, key);
   if (!call) return;
@@ -134,26 +139,28 @@ function settle(context: ReportContext, key: string, as: Settlement['as']): void
     const isAwaited = context.now().getTime() <= call.saveDue && !isSaved(call, context.rulesFor(call));
     const end = { throughEditor: !isLate, gap: isAwaited ? NOT_SAVED : undefined };
     const isUnsure = isLate || call.mayBeSaved === true;
-    if (claim) close(context, { ...claim, recovered: claim.recovered || isUnsure }, call, end);
+    if (claim) closeCall(context, { ...claim, recovered: claim.recovered || isUnsure }, call, end);
   } else if (as === 'abandoned') {
     expireCall(store, key, call, context.now(), outbox);
   } else if (as === 'maybe-denied') {
     doubtCall(store, key);
   } else {
     const claim = claimCall(store, key, as, context.now());
-    if (claim) close(context, claim, call);
+    if (claim) closeCall(context, claim, call);
   }
 }
 
-/** `end` is what the agent said of the call at its end. */
-function close(
+/**
+ * Compares the disk and queues the call's closing events. `end` is what the agent reported at the call's end, if any.
+ */
+function closeCall(
   context: ReportContext,
   claim: Claim,
   call: OpenCall,
   end: Partial<CallEnd> & { gap?: string } = {},
 ): void {
-  const { call: reported, background: goesOn = false, throughEditor } = end;
-  // Its start was missed, or that hook died.
+  const { call: reported, background: continuesInBackground = false, throughEditor } = end;
+  // No `tool.before` has been sent if the call's start was missed, or if the hook died during the start.
   if (!claim.record || call.beginning) context.outbox.events.push(toolBefore(call));
   const isWatched = claim.ending !== 'denied' && !call.background;
   // Only a success proves that a path which was not watched has been written.
@@ -161,13 +168,16 @@ function close(
   const rules = context.rulesFor(call);
   const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
   const account = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.account : undefined;
-  const changes = account ? byAccount(found, account, rules) : found;
+  const changes = account ? correctByAccount(found, account, rules) : found;
   const time = context.now();
-  // A command that wrote a secret probably holds it, and one that we could not follow may have written one.
+  // The command's text is withheld if it wrote a secret, which the text probably holds, or if we could not see all that
+  // it wrote.
   const mayLeakSecret =
-    goesOn || gap !== undefined || changes.some(({ before, after }) => [before, after].some(isWithheld));
+    continuesInBackground ||
+    gap !== undefined ||
+    changes.some(({ before, after }) => [before, after].some(isWithheld));
   const command = reported?.kind === 'shell' && !mayLeakSecret ? reported.command : undefined;
-  if (goesOn)
+  if (continuesInBackground)
     openCall(context.store, {
       ...call,
       watch: undefined,
@@ -180,15 +190,15 @@ function close(
     toolAfter(call, claim.ending, time.toISOString(), {
       command,
       gap,
-      background: goesOn ? 'started' : undefined,
+      background: continuesInBackground ? 'started' : undefined,
       throughEditor,
     }),
   );
   context.outbox.closedCalls.push(claim.key);
 }
 
-const isWithheld = (side: FileState): boolean =>
-  side.kind === 'unknown' && (side.reason === 'excluded' || side.reason === 'withheld');
+const isWithheld = (state: FileState): boolean =>
+  state.kind === 'unknown' && (state.reason === 'excluded' || state.reason === 'withheld');
 
 function keysOf({ store, reporter }: ReportContext, which: Settlement['which']): string[] {
   if (typeof which !== 'string') return which.calls.map((call) => callKey(reporter, call));
@@ -204,7 +214,7 @@ function belongsToAnotherProcess({ agentProcess }: ReportContext, call: OpenCall
   );
 }
 
-function describe(context: ReportContext, call: Call): OpenCall {
+function toOpenCall(context: ReportContext, call: Call): OpenCall {
   const { id, tool, kind } = call;
   return {
     reporter: context.reporter,
@@ -218,7 +228,10 @@ function describe(context: ReportContext, call: Call): OpenCall {
   };
 }
 
-/** An edit's other arguments are contents, and a command is not written before we know what it changed. */
+/**
+ * The arguments that are safe to store at a call's start. Of an edit that is the path, as the rest is file contents. A
+ * command is stored only at the end, once we know that it wrote no secret.
+ */
 function inputOf(call: Call): OpenCall['input'] {
   if (call.kind === 'edit') return { path: call.paths[0] };
   return call.kind === 'spawn' ? { description: call.description, prompt: call.prompt } : {};

@@ -36,10 +36,10 @@ export function expireCall(store: Store, key: string, call: OpenCall, now: Date,
     : `This call was still open after ${CALL_LIFETIME_HOURS} hours`;
   const gap =
     claim.ending === 'denied' || call.background ? undefined : `${cause}, so what it changed is not known.`;
-  // What others saw change there meanwhile may have been this call's work.
+  // The edit's paths are reported, because what other sessions saw change there meanwhile may have been its work.
   const folders = call.watch?.kind === 'paths' ? call.watch.files.map(({ path }) => path) : undefined;
   if (call.beginning) outbox.events.push(toolBefore(call));
-  // Dated at the call's start: finding it now is no activity of a session that may be long deleted.
+  // The event is dated at the call's start. Dated now, it would be new activity of a session that may be long deleted.
   outbox.events.push(toolAfter(call, claim.ending, call.since, { gap, folders, until: now.toISOString() }));
   outbox.closedCalls.push(key);
 }

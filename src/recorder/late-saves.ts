@@ -5,14 +5,14 @@ import { isExcluded } from '../model/file-state';
 import type { OpenCall } from '../model/open-call';
 import { stateAtStart } from '../model/watch';
 
-/** After this, a change may as well be someone else's, made to a file that the edit left as it was. */
+/** How long an edit waits for its save. A later change may as well be someone else's, if the edit changed nothing. */
 const SAVE_DELAY_MS = 10_000;
 
 export const NOT_SAVED = 'The turn ended before the edit was saved, so what it changed is not known.';
 
 export const saveDeadline = (reported: Date): number => reported.getTime() + SAVE_DELAY_MS;
 
-/** Whether every file of the edit has changed. A new one is created empty and filled afterwards. */
+/** Whether every file of the edit has changed. A new file does not count while it is empty: it is filled afterwards. */
 export function isSaved({ watch }: OpenCall, rules: CaptureRules): boolean {
   if (watch?.kind !== 'paths') return true;
   const written = findChanges(watch, [], rules).filter(
@@ -21,13 +21,20 @@ export function isSaved({ watch }: OpenCall, rules: CaptureRules): boolean {
   return written.length === watch.files.length;
 }
 
-/** An edit that is still open starts from the save of an earlier one, which is not its own. */
-export function startingAfter(saved: OpenCall, open: OpenCall, rules: CaptureRules): OpenCall | undefined {
+/**
+ * Returns the open edit with a new "before" for the files that an earlier edit has just saved, so that it does not take
+ * that save for its own. Undefined if the two edits share no file.
+ */
+export function restartedAfterSave(
+  saved: OpenCall,
+  open: OpenCall,
+  rules: CaptureRules,
+): OpenCall | undefined {
   const { watch } = open;
   if (watch?.kind !== 'paths' || saved.watch?.kind !== 'paths') return undefined;
   const savedPaths = new Set(saved.watch.files.map(({ path }) => path));
   if (!watch.files.some(({ path }) => savedPaths.has(path))) return undefined;
-  // A key with its header cut off is still a key.
+  // A file that was a secret stays withheld: a key with its header cut off is still a key.
   const asSecret: CaptureRules = { maxFileBytes: rules.maxFileBytes, withhold: () => 'excluded' };
   const files = watch.files.flatMap((file) =>
     savedPaths.has(file.path)
@@ -37,7 +44,7 @@ export function startingAfter(saved: OpenCall, open: OpenCall, rules: CaptureRul
   return { ...open, watch: { ...watch, files }, mayBeSaved: true };
 }
 
-/** A file that is gone does not tell since when. */
+/** Whether a file of the edit was written after its save was due. A removed file has no time, so it counts as late. */
 export function wasWrittenLate({ watch, saveDue = Infinity }: OpenCall, now: Date): boolean {
   if (watch?.kind !== 'paths' || now.getTime() <= saveDue) return false;
   return watch.files.some(({ path, before }) => {

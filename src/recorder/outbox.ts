@@ -4,13 +4,13 @@ import { finishCall } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { toMessage } from './events/envelope';
 
-/** The events of one run, and the keys of the calls that they close. */
+/** The events of one hook run, and the keys of the calls that they close. */
 export interface Outbox {
   events: AhpEvent[];
   closedCalls: string[];
 }
 
-/** Records go only after the delivery, so that a crash in between loses no call. */
+/** The calls' records are removed only after their events are in the inbox, so a crash in between loses no call. */
 export function send(store: Store, { events, closedCalls }: Outbox): void {
   deliver(store, 'hook', events.map(toMessage));
   for (const key of closedCalls) finishCall(store, key);

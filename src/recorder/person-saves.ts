@@ -1,4 +1,4 @@
-/** A person's save in the editor, reported so that it is taken out of the calls that were open meanwhile. */
+/** Records a person's save in the editor, so that it is not attributed to an agent's call that was open meanwhile. */
 import { readFileState } from '../capture/read-file';
 import { realPathOf } from '../capture/real-path';
 import { holdsPrivateKey, secretPathTest } from '../capture/secrets';
@@ -26,7 +26,7 @@ import { recordReport } from './record-report';
 const EDITOR_SOURCE = 'urn:agent-lineage:editor';
 
 export interface Save {
-  /** As the editor names it. */
+  /** The file's path as the editor gives it, with symlinks unresolved. */
   name: string;
   since: Date;
   /** Missing if no call was watching the file when the save began. */
@@ -77,7 +77,10 @@ function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array):
   deliver(store, 'hook', [message]);
 }
 
-/** Before a save, so that an overdue edit does not take it for its own; and after, as it may be the awaited one. */
+/**
+ * Closes the agents' edits whose save has arrived or is overdue. It runs before a save, so that an overdue edit cannot
+ * take the save for its own, and again afterwards, because the save may be the one that an edit awaits.
+ */
 function checkAwaitedSaves(store: Store, now: Date): void {
   for (const key of listOpenCalls(store)) {
     const call = readOpenCall(store, key);
@@ -118,7 +121,7 @@ function readIfWatched(store: Store, name: string, wasWatched = false): FileStat
 
 function watches(call: OpenCall, path: string): boolean {
   if (call.watch?.kind === 'paths') return call.watch.files.some((file) => file.path === path);
-  // A call that is still reading its folders has not said yet which they are.
+  // A call that is still beginning may not have named its folders yet, and then it counts as watching every path.
   const folders = foldersOf(call) ?? call.background;
   return folders?.some((folder) => isInside(path, folder)) ?? call.beginning === true;
 }

@@ -7,7 +7,7 @@ import { agentPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { shortHash } from '../text/short-hash';
 
-/** An item is known by its text, so a reworded one is removed and another created. */
+/** An item is identified by its text, so rewording it removes one task and creates another. */
 export function todoChanges(store: Store, reporter: Reporter, todos: readonly Todo[]): Task[] {
   const note = `${agentPrefix(reporter)}todos`;
   const earlier = new Map(Object.entries((readNote(store, note) ?? {}) as Record<string, string>));

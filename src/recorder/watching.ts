@@ -1,12 +1,17 @@
+/** Begins and ends a call's watch. The code that watches whole folders is loaded only when a call needs it. */
+
 /* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
 import type { FolderRules } from '../capture/folders/area';
 import { findChanges, type FoundChange } from '../capture/watch-paths';
 import type { OpenCall } from '../model/open-call';
 import type { Watch } from '../model/watch';
 
-export function beginWatch({ reporter: { session }, folder: own }: OpenCall, rules: FolderRules): Watch {
+export function beginWatch(
+  { reporter: { session }, folder: callFolder }: OpenCall,
+  rules: FolderRules,
+): Watch {
   const { watchFolders } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
-  const folders = [own, session.cwd, ...(session.workspaceRoots ?? [])];
+  const folders = [callFolder, session.cwd, ...(session.workspaceRoots ?? [])];
   return watchFolders(
     folders.filter((folder) => folder !== undefined),
     rules,

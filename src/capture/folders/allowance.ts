@@ -1,6 +1,6 @@
 import { type FileState, unknownState } from '../../model/file-state';
 
-/** How many more bytes one call may record. Each is held in memory, and written to the inbox in base64. */
+/** How many more bytes one call may record. They are limited because all are held in memory, and go into the inbox. */
 export class Allowance {
   private left = 96 * 1024 * 1024;
 
@@ -10,7 +10,7 @@ export class Allowance {
     return true;
   }
 
-  /** The state as it is if its bytes still fit, and otherwise without them. */
+  /** Returns the state unchanged if its bytes still fit, and otherwise as unknown. */
   admit(state: FileState): FileState {
     return state.kind !== 'bytes' || this.take(state.bytes.length)
       ? state

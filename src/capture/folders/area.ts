@@ -1,3 +1,6 @@
+/**
+ * The rules, limits and types that the modules in this folder share. An area is one checkout or one folder without git.
+ */
 import type { FileState, UnknownReason } from '../../model/file-state';
 import type { Store } from '../../store/paths';
 
@@ -5,7 +8,7 @@ import type { Store } from '../../store/paths';
 export interface FolderRules {
   store: Store;
   env: NodeJS.ProcessEnv;
-  /** Never scanned, nor is any folder above it. */
+  /** The user's home folder. Neither it nor any folder above it is ever scanned. */
   home: string;
   maxFileBytes: number;
   isSecret(path: string): boolean;
@@ -28,7 +31,7 @@ export function checkTime(rules: FolderRules): void {
 export const outOfTime = ({ budgetMs }: FolderRules): Gap =>
   new Gap(`The time budget of ${budgetMs} ms ran out`);
 
-/** A change of one name in an area. */
+/** A change of one file. `name` is relative to the area's root. */
 export interface AreaChange {
   name: string;
   before: FileState;

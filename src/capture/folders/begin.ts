@@ -1,4 +1,4 @@
-/** The "before" of a call that may write anywhere. It copies only what git cannot give back. */
+/** Takes the "before" of a call that may write anywhere. Only the files that git cannot give back are copied. */
 import { mkdirSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside, nameWithin } from '../../model/paths';
@@ -8,44 +8,46 @@ import { type FolderRules, Gap } from './area';
 import { Git, GitUnusable, isRepository } from './git';
 import { markLogs } from './git-operations';
 import { keepFiles } from './kept-files';
-import { checkCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
+import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
-const isTooWide = (folder: string, { home }: FolderRules): boolean =>
+
+const isHomeOrAbove = (folder: string, { home }: FolderRules): boolean =>
   dirname(folder) === folder || isInside(home, folder);
 
-/** The checkout around a folder, or the folder itself. */
-function rootOf(folder: string, rules: FolderRules): string {
-  for (let above = folder; !isTooWide(above, rules); above = dirname(above))
+/** The root of the checkout that holds the folder, or the folder itself if it is in none. */
+function areaRootOf(folder: string, rules: FolderRules): string {
+  for (let above = folder; !isHomeOrAbove(above, rules); above = dirname(above))
     if (isRepository(above)) return above;
   return folder;
 }
 
-/** `folders` are real paths: the call's own first, then its project's. */
+/** `folders` are real paths. The folder that the call runs in comes first, and the project's folder last. */
 export function watchFolders(folders: string[], rules: FolderRules): FolderWatch {
-  const [own, ...others] = [...new Set(folders.map((folder) => rootOf(folder, rules)))];
+  const [callRoot, ...others] = [...new Set(folders.map((folder) => areaRootOf(folder, rules)))];
   const watch: FolderWatch = { kind: 'folders', roots: [], areas: [], skipsWorktrees: false, gaps: [] };
-  if (own === undefined) return { ...watch, gaps: ['The agent did not say in which folder the call ran'] };
-  watch.roots = [own, ...others.filter((root) => !isTooWide(root, rules))];
-  if (isTooWide(own, rules))
-    watch.gaps.push(`${own} is a home folder or above one, and those are never scanned`);
+  if (callRoot === undefined)
+    return { ...watch, gaps: ['The agent did not say in which folder the call ran'] };
+  watch.roots = [callRoot, ...others.filter((root) => !isHomeOrAbove(root, rules))];
+  if (isHomeOrAbove(callRoot, rules))
+    watch.gaps.push(`${callRoot} is a home folder or above one, and those are never scanned`);
 
-  const scanned = watch.roots.filter((root) => !isTooWide(root, rules));
+  const scanned = watch.roots.filter((root) => !isHomeOrAbove(root, rules));
   const pending = scanned.filter(
     (root) => isRepository(root) || !scanned.some((other) => other !== root && isInside(root, other)),
   );
   for (const root of pending) {
     try {
       const isWorktree = new Git(root, rules).isLinkedWorktree;
-      if (root === own) watch.skipsWorktrees = isWorktree;
+      if (root === callRoot) watch.skipsWorktrees = isWorktree;
       else if (watch.skipsWorktrees && isWorktree && !watch.roots.includes(root)) continue;
       const { area, listing } = watchArea(root, rules);
       watch.areas.push({ ...area, worktree: isWorktree });
-      // A project is no build output, even where a repository around it ignores it.
+      // The project folder is watched as an area of its own if the repository around it ignores it.
       const project = nameWithin(root, folders.at(-1) ?? root);
-      const hidden =
+      const ignoredProject =
         project !== undefined && isUnder(new Set(listing.ignored), `${project}/`) ? [project] : [];
-      for (const path of [...listing.nested, ...hidden].map((name) => join(root, name)))
+      for (const path of [...listing.nested, ...ignoredProject].map((name) => join(root, name)))
         if (!pending.includes(path)) pending.push(path);
     } catch (error) {
       watch.gaps.push(gapOf(error, root));
@@ -62,7 +64,7 @@ export function gapOf(error: unknown, root: string): string {
 
 function watchArea(root: string, rules: FolderRules): { area: Area; listing: Listing } {
   const folder = snapshotFolder(rules.store, root);
-  // One level at a time: a store that was removed stays removed.
+  // Not recursive, so that a store that was removed is not created again.
   for (const each of [rules.store.snapshots, folder]) {
     try {
       mkdirSync(each, { mode: 0o700 });
@@ -70,14 +72,14 @@ function watchArea(root: string, rules: FolderRules): { area: Area; listing: Lis
       if (codeOf(error) !== 'EEXIST') throw error;
     }
   }
-  // Marks it as in use, for the sweep.
+  // `removeUnusedSnapshots` takes the folder's modification time for the snapshot's last use.
   utimesSync(folder, new Date(), new Date());
-  const { listing, git } = list(root, folder, rules);
-  checkCount(listing.names);
+  const { listing, git } = listArea(root, folder, rules);
+  checkFileCount(listing.names);
   return { area: { root, git, manifest: keepFiles(root, folder, listing, rules) }, listing };
 }
 
-function list(root: string, folder: string, rules: FolderRules): { listing: Listing; git?: Area['git'] } {
+function listArea(root: string, folder: string, rules: FolderRules): { listing: Listing; git?: Area['git'] } {
   try {
     if (isRepository(root)) return listRepository(new Git(root, rules), folder);
   } catch (error) {

@@ -1,4 +1,4 @@
-/** The bytes that were on disk for files that git called clean. */
+/** Rebuilds from git's objects the bytes that were on disk for files that were clean when a call began. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type FileMode, type FileState, stateWith, type UnknownReason } from '../../model/file-state';
@@ -7,7 +7,7 @@ import { withCrlf } from '../../text/lines';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
 import { Allowance } from './allowance';
-import { asArguments, type Git, type TreeFile } from './git';
+import { asPathArguments, type Git, type TreeFile } from './git';
 
 const MODES: Record<string, FileMode> = { '100644': 'file', '100755': 'executable', '120000': 'symlink' };
 
@@ -35,7 +35,7 @@ export function readTreeFiles(
   );
 }
 
-/** A name that the commit does not have is left out. */
+/** What these files held on disk when the call began. A name that is not in that moment's commit is left out. */
 export function recoverCleanFiles(
   git: Git,
   mark: GitMark,
@@ -46,7 +46,7 @@ export function recoverCleanFiles(
   const files = git.tree(mark.head, names);
   const states = readTreeFiles(git, files, mark, allowance);
   if (states.size === 0) return states;
-  // Git's own index is asked where we have no copy: files stay converted after the setting for it has gone.
+  // Without a copy of the index we ask git's own, because files stay converted after the setting has been removed.
   const entries = indexEntries(git, mark.index && join(folder, mark.index), [...states.keys()]);
   for (const [name, state] of states) {
     const entry = entries.get(name);
@@ -62,13 +62,16 @@ function indexEntries(
   index: string | undefined,
   names: string[],
 ): Map<string, { id: string; size: number }> {
-  const args = ['ls-files', '-z', '--stage', '--debug', '--', ...asArguments(names)];
+  const args = ['ls-files', '-z', '--stage', '--debug', '--', ...asPathArguments(names)];
   const text = git.bytes(args, { index }).toString();
   const entries = text.matchAll(/\d+ (\w+) \d\t([^\0]+)\0[^\0]*? size: (\d+)\tflags: \w+\n/g);
   return new Map([...entries].map(([, id = '', name = '', size]) => [name, { id, size: Number(size) }]));
 }
 
-/** The index knows the size that the file had. Only one way of writing the blob out can have that size. */
+/**
+ * The blob as it was on disk: unchanged, as its LFS object, or with CRLF endings. `size` is the file's size on disk
+ * according to the index, and tells which of these it was.
+ */
 function asOnDisk(git: Git, blob: Buffer, size: number | undefined): Buffer | UnknownReason {
   if (blob.length === size) return blob;
   if (size === undefined) return 'not-captured';

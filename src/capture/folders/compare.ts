@@ -10,7 +10,7 @@ import { Git, GitUnusable, isRepository } from './git';
 import { firstCommitVisited, withGitOperations } from './git-operations';
 import { type GitSettings, readGitSettings } from './git-settings';
 import { type KeptFile, type Manifest, readKept, readManifest } from './kept-files';
-import { checkCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
+import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import type { SecretFile } from './secret-copies';
 import { snapshotFolder } from './snapshots';
 import { modesOf, surveyAfterCall } from './survey';
@@ -20,16 +20,21 @@ export interface FolderComparison {
   rules: FolderRules;
   since: number;
   allowance: Allowance;
-  /** A folder that became a repository during the call is met twice: as it was kept, and as a new one. */
+  /**
+   * The paths compared so far. A folder that became a repository during the call is visited twice: as part of its old
+   * area, and as a new repository.
+   */
   compared: Set<string>;
-  /** Gathers the secrets that were met, changed or not. */
+  /** Every secret file seen during the comparison, changed or not, so that copies of them can be recognised. */
   secrets: SecretFile[];
   gaps: string[];
 }
 
 export interface AreaChanges {
   changes: AreaChange[];
-  /** Repositories inside the area that were not there before, with what had been ignored in their place. */
+  /**
+   * The repositories that appeared inside the area during the call, each with the names in it that were ignored before.
+   */
   appeared: { name: string; ignored: string[] }[];
 }
 
@@ -41,7 +46,10 @@ export function compareArea(area: Area, comparison: FolderComparison): AreaChang
     : compareFolder(area.root, manifest, comparison);
 }
 
-/** A new worktree is a copy of what git holds, so only what differs from that is news. A clone is all new. */
+/**
+ * Compares a repository that appeared during the call. In a new worktree only what differs from its first commit is a
+ * change; in a clone, every file is.
+ */
 export function compareNewRepository(
   root: string,
   ignored: string[],
@@ -77,9 +85,9 @@ function compareFolder(root: string, manifest: Manifest, comparison: FolderCompa
 }
 
 function appearedAmong(nested: string[], manifest: Manifest): AreaChanges['appeared'] {
-  const fresh = nested.filter((name) => !manifest.nested.includes(name));
-  const ignored = new Set(fresh.length > 0 ? manifest.ignored : []);
-  return fresh
+  const newRepositories = nested.filter((name) => !manifest.nested.includes(name));
+  const ignored = new Set(newRepositories.length > 0 ? manifest.ignored : []);
+  return newRepositories
     .filter((name) => !isUnder(ignored, `${name}/`))
     .map((name) => ({
       name,
@@ -101,13 +109,13 @@ function compareRepository(
   const git = new Git(root, rules);
   const folder = snapshotFolder(rules.store, root);
   const { filters, submodules } = surveyAfterCall(git, folder);
-  // Against the old index, a file whose conversion hides a change still shows after the command has added it.
+  // Our copy of the old index is used, so that a change that git's conversion hides still shows after a `git add`.
   const listing = listWithGit(git, filters, mark.index && join(folder, mark.index));
   if (listing.head !== mark.head)
     listing.names = listing.names.concat(namesBetween(git, mark.head, listing.head));
-  const clean = (names: string[]): Map<string, FileState> =>
+  const recoverClean = (names: string[]): Map<string, FileState> =>
     recoverCleanFiles(git, mark, folder, names, allowance);
-  const changes = compareNames(root, manifest, listing, clean, comparison);
+  const changes = compareNames(root, manifest, listing, recoverClean, comparison);
   const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
   return {
     changes: withGitOperations(git, mark, changes, allowance),
@@ -129,7 +137,8 @@ function namesBetween(git: Git, from: string | null, to: string | null): string[
     from,
     to,
   ]);
-  // A file that git has and does not miss, yet is not on disk, lies outside a sparse checkout.
+  // A file that the new commit has but the disk does not is left out. If it had been deleted, `git status` would list
+  // it; otherwise it lies outside a sparse checkout.
   return records.filter(
     (name, at) => at % 2 === 1 && (records[at - 1] === 'D' || stat(join(git.root, name))),
   );
@@ -144,42 +153,44 @@ function compareNames(
 ): AreaChange[] {
   const { rules, since, secrets, compared } = comparison;
   const folder = snapshotFolder(rules.store, root);
-  const kept = new Map(manifest.files);
+  const keptFiles = new Map(manifest.files);
   const ignored = new Set(manifest.ignored);
   const stat = diskReader();
-  // The files of a repository that has lost its .git are not new, although this area never had them.
+  // When a nested repository loses its .git, its files show up in this area's listing, but they are not new.
   const wasNested = new Set(manifest.nested.map((name) => `${name}/`));
-  const fresh = [...new Set(listing.names)].filter((name) => !kept.has(name) && !isUnder(wasNested, name));
-  checkCount(fresh);
-  const isGarbled = (name: string): boolean => name.includes('\uFFFD') && !stat(join(root, name));
-  if (fresh.some(isGarbled)) comparison.gaps.push(`A file's name is not valid UTF-8 in ${root}`);
-  const names = [...kept.keys(), ...fresh.filter((name) => !isGarbled(name))];
+  const unkeptNames = [...new Set(listing.names)].filter(
+    (name) => !keptFiles.has(name) && !isUnder(wasNested, name),
+  );
+  checkFileCount(unkeptNames);
+  const hasInvalidUtf8 = (name: string): boolean => name.includes('\uFFFD') && !stat(join(root, name));
+  if (unkeptNames.some(hasInvalidUtf8)) comparison.gaps.push(`A file's name is not valid UTF-8 in ${root}`);
+  const names = [...keptFiles.keys(), ...unkeptNames.filter((name) => !hasInvalidUtf8(name))];
 
   const touched = names.flatMap((name) => {
     checkTime(rules);
     const path = join(root, name);
     if (compared.has(path)) return [];
     compared.add(path);
-    const [was, file] = [kept.get(name), stat(path)];
-    const secret = was?.contents === 'excluded' ? was : file && rules.isSecret(path) && file;
+    const [kept, file] = [keptFiles.get(name), stat(path)];
+    const secret = kept?.contents === 'excluded' ? kept : file && rules.isSecret(path) && file;
     if (secret) secrets.push({ ...secret, path });
-    if (was?.settled && file && isUntouched(was, file)) return [];
-    const wasIgnored = was === undefined && isUnder(ignored, name);
-    // Only the ignore rules changed.
-    return wasIgnored && (!file || file.changedAt < since) ? [] : { name, path, was, file, wasIgnored };
+    if (kept?.settled && file && isUntouched(kept, file)) return [];
+    const wasIgnored = kept === undefined && isUnder(ignored, name);
+    // A file that was ignored, and was not written during the call, is listed only because the ignore rules changed.
+    return wasIgnored && (!file || file.changedAt < since) ? [] : { name, path, kept, file, wasIgnored };
   });
 
-  const clean = recoverClean(touched.flatMap(({ name, was }) => (was === undefined ? name : [])));
-  return touched.flatMap(({ name, path, was, file, wasIgnored }) => {
-    const unseen = wasIgnored ? unknownState('not-captured') : ABSENT;
-    const before = was === undefined ? (clean.get(name) ?? unseen) : keptState(folder, was);
+  const cleanStates = recoverClean(touched.flatMap(({ name, kept }) => (kept === undefined ? name : [])));
+  return touched.flatMap(({ name, path, kept, file, wasIgnored }) => {
+    const fallbackBefore = wasIgnored ? unknownState('not-captured') : ABSENT;
+    const before = kept === undefined ? (cleanStates.get(name) ?? fallbackBefore) : keptState(folder, kept);
     const after = file ? stateWith(readDiskFile(path, file, rules), file) : ABSENT;
     if (isSameState(before, after)) return [];
-    // Where git holds a file that we may not read, only the disk's clock says whether this call wrote it.
-    if (was === undefined && before.kind === 'unknown' && file && file.changedAt < since - 2000) return [];
-    // The bytes of a clean file were counted when git gave them back.
+    // When a clean file's earlier contents are unknown, only its change time can tell whether this call wrote it.
+    if (kept === undefined && before.kind === 'unknown' && file && file.changedAt < since - 2000) return [];
+    // A clean file's "before" was already taken from the allowance when it was read from git.
     const { allowance } = comparison;
-    return { name, before: was ? allowance.admit(before) : before, after: allowance.admit(after) };
+    return { name, before: kept ? allowance.admit(before) : before, after: allowance.admit(after) };
   });
 }
 

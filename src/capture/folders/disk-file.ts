@@ -1,4 +1,4 @@
-/** One path in a watched folder. A symlink is its target text and is never followed. */
+/** Reads one file of a watched folder. A symlink's contents are its target's name, and it is never followed. */
 import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FileMode, UnknownReason } from '../../model/file-state';
@@ -11,16 +11,19 @@ export interface DiskFile {
   size: number;
   mode?: FileMode;
   fingerprint: string;
-  /** When anything about it last changed, in milliseconds. Unlike its modification time, this cannot be set. */
+  /** The file's change time (ctime) in milliseconds. Unlike the modification time, no program can set it. */
   changedAt: number;
 }
 
-/** Makes a function that gives nothing for a path that holds no file: absent, a folder, or behind a link. */
+/**
+ * Returns a function that stats a path. It gives undefined if the path is absent, is neither a file nor a symlink, or
+ * lies below a symlinked folder.
+ */
 export function diskReader(): (path: string) => DiskFile | undefined {
   const realFolders = new Map<string, boolean>();
-  const isReal = (folder: string): boolean => {
+  const isRealFolder = (folder: string): boolean => {
     let real = realFolders.get(folder);
-    real ??= dirname(folder) === folder || (isReal(dirname(folder)) && lstatSync(folder).isDirectory());
+    real ??= dirname(folder) === folder || (isRealFolder(dirname(folder)) && lstatSync(folder).isDirectory());
     realFolders.set(folder, real);
     return real;
   };
@@ -28,11 +31,12 @@ export function diskReader(): (path: string) => DiskFile | undefined {
     let stats: BigIntStats | undefined;
     try {
       stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
-      if (!stats || !(stats.isFile() || stats.isSymbolicLink()) || !isReal(dirname(path))) return undefined;
+      if (!stats || !(stats.isFile() || stats.isSymbolicLink()) || !isRealFolder(dirname(path)))
+        return undefined;
     } catch (error) {
-      // In a folder that is closed to us, a file is not known to be gone.
-      const isClosed = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
-      return isClosed ? { size: 0, fingerprint: 'closed', changedAt: Date.now() } : undefined;
+      // A file in a folder that we may not read could still be there, so it must not be reported as absent.
+      const isAccessDenied = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
+      return isAccessDenied ? { size: 0, fingerprint: 'closed', changedAt: Date.now() } : undefined;
     }
     const changedAt = Number(stats.ctimeNs / 1000n) / 1000;
     return { size: Number(stats.size), mode: modeOf(stats), fingerprint: fingerprintOf(stats), changedAt };
@@ -42,7 +46,10 @@ export function diskReader(): (path: string) => DiskFile | undefined {
 export const isUntouched = (a: DiskFile, b: DiskFile): boolean =>
   a.fingerprint === b.fingerprint && a.changedAt === b.changedAt;
 
-/** A second write within the same tick of the file system's clock would leave its times as they are. */
+/**
+ * Whether the file is old enough for its stat to reveal a later write. A second write within one tick of the file
+ * system's clock would leave its times unchanged.
+ */
 export function isSettled({ changedAt }: DiskFile, readAt: number): boolean {
   const tick = changedAt % 1000 === 0 ? 2000 : 20;
   return changedAt < readAt - tick;

@@ -1,4 +1,4 @@
-/** The "after" of a call that may write anywhere. */
+/** Takes the "after" of a call that may write anywhere, and returns what changed since `begin.ts` took the "before". */
 import { join } from 'node:path';
 import {
   bytesIn,
@@ -58,7 +58,7 @@ export function compareFolders(
   return { changes: found, gaps };
 }
 
-/** A file that is a secret on one side is one on both, and so is a secret that was copied or moved to another name. */
+/** Withholds both sides of a change if either side is a secret, or if the file is a copied or moved secret. */
 function withholdSecrets(change: FoundChange, { secrets }: FolderComparison): void {
   const bytes = bytesIn(change.after);
   const isCopy = bytes !== undefined && isCopyOfSecret(secrets, bytes, fingerprintIn(change.after));
@@ -67,7 +67,10 @@ function withholdSecrets(change: FoundChange, { secrets }: FolderComparison): vo
   if (change.after.kind !== 'absent') change.after = unknownState('excluded', change.after);
 }
 
-/** A new file that is the very file, or has the very bytes, of one that went. Ambiguous pairs stay apart. */
+/**
+ * Sets `movedFrom` on each new file that has the fingerprint or the bytes of a removed file. If several removed files
+ * match, none is chosen.
+ */
 function pairRenames(found: FoundChange[]): void {
   const removed = new Map<string, FoundChange[]>();
   const keysOf = (state: FileState): string[] => {

@@ -1,4 +1,4 @@
-/** Tells what a checkout, pull, rebase or stash did from what the command wrote itself, by git's own logs. */
+/** Uses git's reflogs to separate what a checkout, pull, rebase or stash changed from what the command wrote itself. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ABSENT, bytesIn, type FileState, unknownState } from '../../model/file-state';
@@ -13,10 +13,10 @@ import { filteredFiles } from './git-settings';
 
 interface LoggedOperation {
   name: string;
-  /** Commits, or null for nothing. */
+  /** The commits that the operation went from and to. Null stands for an empty tree. */
   from: string | null;
   to: string | null;
-  /** It may also put files back that the two commits agree on. */
+  /** True for a reset, which may also restore files that are the same in both commits. */
   restores: boolean;
 }
 
@@ -24,13 +24,13 @@ const headLog = (git: Git): string => join(git.folder, 'logs', 'HEAD');
 const stashLog = (git: Git): string => join(git.commonFolder, 'logs', 'refs', 'stash');
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-function entriesOf(log: string, bytes: number): LoggedOperation[] {
+function readReflogTail(log: string, bytes: number): LoggedOperation[] {
   const text = bytes > 0 ? readTail(log, bytes).toString() : '';
   const commit = (id: string | undefined): string | null => (id === undefined || /^0+$/.test(id) ? null : id);
   return [
     ...text.matchAll(/^([0-9a-f]{40,}) ([0-9a-f]{40,}) [^\t\n]*\t?(?:initial )?([\w-]*)( \(continue\))?/gm),
   ].map(([, from, to, name = '', continues]) => ({
-    // Going on after a conflict commits what the command itself resolved.
+    // A `--continue` commits the conflicts that the command itself resolved, so it counts as a commit.
     name: continues ? 'commit' : name,
     from: commit(from),
     to: commit(to),
@@ -39,16 +39,16 @@ function entriesOf(log: string, bytes: number): LoggedOperation[] {
 }
 
 const stashes = (git: Git): (string | null)[] =>
-  entriesOf(stashLog(git), sizeOf(stashLog(git))).map(({ to }) => to);
+  readReflogTail(stashLog(git), sizeOf(stashLog(git))).map(({ to }) => to);
 
 export function markLogs(git: Git): Pick<GitMark, 'reflogSize' | 'stash'> {
   return { reflogSize: sizeOf(headLog(git)), stash: stashes(git).at(-1) ?? null };
 }
 
 export const firstCommitVisited = (git: Git): string | null | undefined =>
-  entriesOf(headLog(git), sizeOf(headLog(git)))[0]?.to;
+  readReflogTail(headLog(git), sizeOf(headLog(git)))[0]?.to;
 
-const MOVES_FILES = new Set([
+const OPERATIONS_THAT_WRITE_FILES = new Set([
   'checkout',
   'pull',
   'merge',
@@ -60,64 +60,76 @@ const MOVES_FILES = new Set([
   'clone',
 ]);
 
-/** In order. Entries with no commit between them are one operation, as the many of a rebase are. */
+/**
+ * The operations since the call began, oldest first. Reflog entries with no commit between them, such as the many of a
+ * rebase, are joined into one operation.
+ */
 function operationsSince(git: Git, mark: GitMark): LoggedOperation[] {
   const operations: LoggedOperation[] = [];
-  let open: LoggedOperation | undefined;
-  for (const entry of entriesOf(headLog(git), sizeOf(headLog(git)) - mark.reflogSize)) {
-    if (!MOVES_FILES.has(entry.name)) open = undefined;
-    else if (!open) operations.push((open = entry));
+  let current: LoggedOperation | undefined;
+  for (const entry of readReflogTail(headLog(git), sizeOf(headLog(git)) - mark.reflogSize)) {
+    if (!OPERATIONS_THAT_WRITE_FILES.has(entry.name)) current = undefined;
+    else if (!current) operations.push((current = entry));
     else
-      Object.assign(open, {
+      Object.assign(current, {
         to: entry.to,
-        name: open.name === 'reset' ? entry.name : open.name,
-        restores: open.restores || entry.restores,
+        name: current.name === 'reset' ? entry.name : current.name,
+        restores: current.restores || entry.restores,
       });
   }
 
-  const now = stashes(git);
-  const top = now.at(-1) ?? null;
+  const currentStashes = stashes(git);
+  const top = currentStashes.at(-1) ?? null;
   if (top === mark.stash) return operations;
-  const wasPopped = mark.stash !== null && !now.includes(mark.stash);
+  const wasPopped = mark.stash !== null && !currentStashes.includes(mark.stash);
   const stash = (wasPopped ? mark.stash : top) ?? '';
   const [, base = null, , untracked] = git
     .bytes(['rev-list', '--parents', '-n1', stash])
     .toString()
     .trim()
     .split(' ');
-  const named = (from: string | null, to: string | null): LoggedOperation => ({
+  const stashOperation = (from: string | null, to: string | null): LoggedOperation => ({
     name: 'stash',
     from,
     to,
     restores: false,
   });
-  if (wasPopped) return [...operations, named(base, stash), ...(untracked ? [named(null, untracked)] : [])];
+  if (wasPopped)
+    return [
+      ...operations,
+      stashOperation(base, stash),
+      ...(untracked ? [stashOperation(null, untracked)] : []),
+    ];
   // Pushing a stash is logged as a reset.
   for (const operation of operations) if (operation.name === 'reset') operation.name = 'stash';
-  return [...operations, named(stash, base), ...(untracked ? [named(untracked, null)] : [])];
+  return [
+    ...operations,
+    stashOperation(stash, base),
+    ...(untracked ? [stashOperation(untracked, null)] : []),
+  ];
 }
 
-/** A blob with the line endings that its file has on disk. */
-function inStyleOf(state: FileState, model: FileState): FileState {
-  return state.kind === 'bytes' && !state.bytes.includes(0) && bytesIn(model)?.includes('\r\n')
+/** Gives a text blob CRLF line endings if the file on disk has them. */
+function withLineEndingsOf(state: FileState, onDisk: FileState): FileState {
+  return state.kind === 'bytes' && !state.bytes.includes(0) && bytesIn(onDisk)?.includes('\r\n')
     ? { ...state, bytes: withCrlf(state.bytes) }
     : state;
 }
 
-/** Whether a file on disk is a blob as git would write it. One that we may not read is taken to be. */
-function matches(disk: FileState, blob: FileState): boolean {
+/** Whether the file on disk holds the blob, with or without CRLF endings. Unknown contents count as a match. */
+function holdsBlob(disk: FileState, blob: FileState): boolean {
   if (disk.kind === 'absent' || blob.kind === 'absent') return disk.kind === blob.kind;
   const [found, stored] = [bytesIn(disk), bytesIn(blob)];
   return !found || !stored || found.equals(stored) || found.equals(withCrlf(stored));
 }
 
 /** What git's logs and trees say about one file in one operation. */
-interface Passage {
+interface FileInOperation {
   gitOperation: string;
-  /** Undefined where only a whole change may be the operation's. */
+  /** The file before the operation. Undefined for a reset or a stash, which is given a whole change or none of it. */
   start: FileState | undefined;
   result: FileState;
-  /** The command committed, or git did something else, before this operation. */
+  /** HEAD had already moved during the call, by a commit or another operation, when this operation began. */
   afterCommit: boolean;
   converts: boolean;
 }
@@ -132,24 +144,24 @@ export function withGitOperations(
   const operations = changes.length > 0 ? operationsSince(git, mark) : [];
   const explained = new Map<AreaChange, AreaChange[]>();
   for (const operation of operations.toReversed()) {
-    const open = changes.filter((change) => !explained.has(change));
-    const passages = passagesOf(git, mark, operation, open, allowance);
-    for (const change of open) {
-      const passage = passages.get(change.name);
-      const pieces = passage && split(change, passage);
+    const unexplained = changes.filter((change) => !explained.has(change));
+    const files = filesInOperation(git, mark, operation, unexplained, allowance);
+    for (const change of unexplained) {
+      const file = files.get(change.name);
+      const pieces = file && splitChange(change, file);
       if (pieces) explained.set(change, pieces);
     }
   }
   return changes.flatMap((change) => explained.get(change) ?? change);
 }
 
-function passagesOf(
+function filesInOperation(
   git: Git,
   mark: GitMark,
   operation: LoggedOperation,
   changes: AreaChange[],
   allowance: Allowance,
-): Map<string, Passage> {
+): Map<string, FileInOperation> {
   type Tree = Map<string, TreeFile>;
   const names = changes.map(({ name }) => name);
   const afterCommit = operation.from !== mark.head;
@@ -157,7 +169,8 @@ function passagesOf(
   const original = operation.restores && afterCommit ? git.tree(mark.head, names) : from;
   const differs = (name: string, a: Tree, b: Tree): boolean =>
     a.get(name)?.id !== b.get(name)?.id || a.get(name)?.mode !== b.get(name)?.mode;
-  // What the command committed before a reset is still its own, and so is what we cannot hold against the commit.
+  // A file counts as restored by a reset only if the reset's target has it as HEAD had it when the call began, and we
+  // have its bytes to compare. What the command committed before the reset stays the command's own.
   const isRestored = ({ name, after }: AreaChange): boolean =>
     operation.restores && to.has(name) && !differs(name, original, to) && bytesIn(after) !== undefined;
   const touched = changes
@@ -176,7 +189,7 @@ function passagesOf(
     return (name) => states.get(name) ?? (tree.has(name) ? unknownState('not-captured') : ABSENT);
   };
   const resultOf = read(to);
-  // A reset need not touch the files, so the states that it passed through may never have been on disk.
+  // A reset need not touch the files, so the commit that it started from may never have been on disk.
   const startOf = operation.restores || operation.name === 'stash' ? undefined : read(from);
   const common = { gitOperation: operation.name, afterCommit, converts: mark.index !== undefined };
   return new Map(
@@ -184,19 +197,24 @@ function passagesOf(
   );
 }
 
-function split(
+/**
+ * Splits a change into the command's work before the operation, the operation's, and the command's after it. Undefined
+ * if none of the change can be given to the operation.
+ */
+function splitChange(
   change: AreaChange,
-  { gitOperation, start, result, afterCommit, converts }: Passage,
+  { gitOperation, start, result, afterCommit, converts }: FileInOperation,
 ): AreaChange[] | undefined {
   const { name, before, after } = change;
-  const endsOnResult = matches(after, result);
+  const endsOnResult = holdsBlob(after, result);
   const whole = endsOnResult ? [{ ...change, gitOperation }] : undefined;
   if (start === undefined) return whole;
-  const beginsOnStart = matches(before, start);
-  // A file that was dirty is merged by git into something that no commit holds.
+  const beginsOnStart = holdsBlob(before, start);
+  // No split is needed if the operation explains the whole change. None is possible if the file was already dirty,
+  // because git merges it into something that no commit holds.
   if (beginsOnStart ? endsOnResult : !afterCommit) return whole;
   const onDisk = (blob: FileState): FileState =>
-    converts ? inStyleOf(blob, before.kind === 'absent' ? after : before) : blob;
+    converts ? withLineEndingsOf(blob, before.kind === 'absent' ? after : before) : blob;
   const first = beginsOnStart ? before : onDisk(start);
   const last = endsOnResult ? after : onDisk(result);
   return [

@@ -1,9 +1,9 @@
-/** The part of git's configuration that decides how a file on disk differs from its blob. */
+/** The settings of git that decide how a file on disk differs from its blob. */
 import { resolve } from 'node:path';
 import type { Git } from './git';
 
 export interface GitSettings {
-  /** The files that they came from, included ones too. */
+  /** The configuration files that the settings came from, included files too. */
   sources: string[];
   /** The names of the conversion filters that have a program. */
   filters: string[];
@@ -32,7 +32,10 @@ export function readGitSettings(git: Git): GitSettings {
   };
 }
 
-/** The files among `names` that more than line endings may be converted in, with the attribute's value. */
+/**
+ * The files among `names` that git converts in more than their line endings, each with the value of the attribute that
+ * says so.
+ */
 export function filteredFiles(git: Git, names: string[]): Map<string, string> {
   const files = new Map<string, string>();
   if (names.length === 0) return files;

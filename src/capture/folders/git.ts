@@ -8,17 +8,19 @@ import { checkTime, type FolderRules, outOfTime } from './area';
 /** Git is not installed, or does not accept the folder as a repository. */
 export class GitUnusable extends Error {}
 
-/** These would aim git at another repository than the one it is run in. */
-const INHERITED =
+/** Environment variables that are not passed on, because they would change which repository or paths git looks at. */
+const DROPPED_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
 
-// A file system monitor is a program that the repository names, and it writes inside .git.
+// The file system monitor is off because it is a program that the repository names, and it writes inside .git.
 const SETTINGS = ['core.fsmonitor=false', 'core.trustctime=true', 'core.checkStat=default'];
 
 interface Options {
   input?: string;
   index?: string;
-  /** The conversion filters to switch off. They are programs too, and Git LFS's writes inside .git. */
+  /**
+   * The conversion filters to switch off. They are programs that the repository names, and Git LFS writes inside .git.
+   */
   filters?: string[];
 }
 
@@ -53,7 +55,7 @@ export class Git {
 
   bytes(args: string[], { input, index, filters = [] }: Options = {}): Buffer {
     checkTime(this.rules);
-    const inherited = Object.entries(this.rules.env).filter(([name]) => !INHERITED.test(name));
+    const inherited = Object.entries(this.rules.env).filter(([name]) => !DROPPED_VARIABLES.test(name));
     const settings = [...SETTINGS, ...filters.flatMap(withoutFilter)].flatMap((each) => ['-c', each]);
     const { stdout, status, error } = spawnSync(
       'git',
@@ -64,7 +66,7 @@ export class Git {
         env: {
           ...Object.fromEntries(inherited),
           GIT_OPTIONAL_LOCKS: '0',
-          // A partial clone would fetch what it lacks. Older versions of git know only the second.
+          // These two keep a partial clone from fetching missing objects. Older versions of git know only the second.
           GIT_NO_LAZY_FETCH: '1',
           GIT_ALLOW_PROTOCOL: '',
           GIT_CEILING_DIRECTORIES: dirname(this.root),
@@ -107,7 +109,15 @@ export class Git {
     const files = new Map<string, TreeFile>();
     if (commit === null || names.length === 0) return files;
     const wanted = new Set(names);
-    for (const record of this.records(['ls-tree', '-r', '-z', '-l', commit, '--', ...asArguments(names)])) {
+    for (const record of this.records([
+      'ls-tree',
+      '-r',
+      '-z',
+      '-l',
+      commit,
+      '--',
+      ...asPathArguments(names),
+    ])) {
       const tab = record.indexOf('\t');
       const name = record.slice(tab + 1);
       if (!wanted.has(name)) continue;
@@ -124,8 +134,11 @@ export interface TreeFile {
   size: number;
 }
 
-/** Too many for a command line are replaced by their top folders, or by nothing, and the caller filters. */
-export function asArguments(names: string[]): string[] {
+/**
+ * Path arguments that cover the names. If the names do not fit on a command line, their top folders are given, or no
+ * arguments at all, so the caller must filter git's output.
+ */
+export function asPathArguments(names: string[]): string[] {
   const fits = (list: string[]): boolean => list.length <= 200 && list.join().length < 20_000;
   if (fits(names)) return names;
   const folders = [...new Set(names.map((name) => name.split('/', 1)[0] ?? name))];

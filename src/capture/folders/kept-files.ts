@@ -17,11 +17,11 @@ import type { Listing } from './listing';
 import { isCopyOfSecret, type SecretFile } from './secret-copies';
 
 const MOST_KEPT_BYTES = 128 * 1024 * 1024;
-/** The rest of the budget is for other areas and for writing. */
+/** Copying stops when this share of the time budget is left, which is needed for other areas and for writing. */
 const COPY_UNTIL_BUDGET_LEFT = 0.3;
 
 export interface KeptFile extends DiskFile {
-  /** Its stat can be trusted to tell a later change. */
+  /** The file was old enough when it was read for its stat to reveal a later change. */
   settled: boolean;
   contents: { pack: string; offset: number; length: number } | UnknownReason;
 }
@@ -48,11 +48,12 @@ export function keepFiles(
 ): string {
   const latest = latestManifest(folder);
   const earlier = new Map(latest === undefined ? [] : readManifest(folder, latest)?.files);
-  const packs = new Map<string, boolean>();
-  const stillHolds = (name: string, { contents }: KeptFile): boolean => {
+  const packExists = new Map<string, boolean>();
+  const canReuseCopy = (name: string, { contents }: KeptFile): boolean => {
     if (typeof contents === 'string') return false;
-    if (!packs.has(contents.pack)) packs.set(contents.pack, existsSync(join(folder, contents.pack)));
-    return packs.get(contents.pack) === true && !rules.isSecret(join(root, name));
+    if (!packExists.has(contents.pack))
+      packExists.set(contents.pack, existsSync(join(folder, contents.pack)));
+    return packExists.get(contents.pack) === true && !rules.isSecret(join(root, name));
   };
 
   const readAt = Date.now();
@@ -66,7 +67,7 @@ export function keepFiles(
     const known = earlier.get(name);
     if (!file) {
       files.set(name, null);
-    } else if (known?.settled && isUntouched(known, file) && stillHolds(name, known)) {
+    } else if (known?.settled && isUntouched(known, file) && canReuseCopy(name, known)) {
       files.set(name, known);
       keptBytes += known.size;
     } else {
@@ -75,13 +76,14 @@ export function keepFiles(
       toCopy.push([name, kept]);
     }
   }
-  // Secrets are never kept, so they are all among the files to copy. The earlier ones may have been moved.
+  // A secret never has a copy to reuse, so every current secret is in `toCopy`. Those of the last manifest count too,
+  // because they may have been moved to another name since.
   const secrets = [
     ...toCopy.filter(([name]) => rules.isSecret(join(root, name))),
     ...[...earlier].filter(([, file]) => file?.contents === 'excluded'),
   ].flatMap(([name, file]) => (file ? { ...file, path: join(root, name) } : []));
   toCopy.sort(([, a], [, b]) => a.size - b.size);
-  copy(root, folder, toCopy, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
+  copyIntoPack(root, folder, toCopy, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
 
   const text = JSON.stringify({ files: [...files], nested, ignored } satisfies Manifest);
   const manifest = `manifest-${shortHash(text)}`;
@@ -90,7 +92,7 @@ export function keepFiles(
   return manifest;
 }
 
-function copy(
+function copyIntoPack(
   root: string,
   folder: string,
   files: [string, KeptFile][],

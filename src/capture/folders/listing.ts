@@ -1,4 +1,6 @@
-/** The files of an area that we have to look at ourselves. Names are relative and use `/`. */
+/**
+ * Lists the files of an area that git cannot vouch for, and that we compare ourselves. Names are relative and use `/`.
+ */
 import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Ignore } from 'ignore';
@@ -23,9 +25,11 @@ export function isUnder(listed: ReadonlySet<string>, name: string): boolean {
 }
 
 /** How many fields stand before the name in each kind of status record. */
-const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
+const FIELDS_BEFORE_NAME: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
 
-/** Whatever differs from HEAD. An ignored secret is listed too: a command that wrote one must not be stored. */
+/**
+ * Lists what differs from HEAD. Ignored secrets are listed too, because a command that wrote one must not be stored.
+ */
 export function listWithGit(git: Git, filters: string[], index?: string): Listing & { head: string | null } {
   const listing = {
     names: [] as string[],
@@ -46,8 +50,8 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
   for (const record of git.records(['status', '--porcelain=v2', ...options], { index, filters })) {
     const kind = record.charAt(0);
     if (/^# branch\.oid \w/.test(record)) listing.head = record.slice('# branch.oid '.length);
-    if (!(kind in FIELDS)) continue;
-    const name = record.split(' ').slice(FIELDS[kind]).join(' ');
+    if (!(kind in FIELDS_BEFORE_NAME)) continue;
+    const name = record.split(' ').slice(FIELDS_BEFORE_NAME[kind]).join(' ');
     const isFolder = name.endsWith('/');
     if (store !== undefined && name.startsWith(store)) continue;
     if (kind === '!' && (isFolder || !git.rules.isSecret(join(git.root, name)))) listing.ignored.push(name);
@@ -57,7 +61,7 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
   return listing;
 }
 
-/** With no git to say what is output, these are taken to be. */
+/** Without git to say what is ignored, these folders are assumed to hold nothing that a person wrote. */
 const NEVER_WALKED = new Set(['.git', '.hg', '.svn', '.jj', 'node_modules', '__pycache__', '.venv']);
 
 interface IgnoreFile {
@@ -89,17 +93,19 @@ export function listByWalking(root: string, rules: FolderRules): Listing {
       else if (isRepository(path)) listing.nested.push(name);
       else pending.push({ prefix: `${name}/`, ignoreFiles });
     }
-    checkCount(listing.names);
+    checkFileCount(listing.names);
   }
   return listing;
 }
 
-export function checkCount(names: readonly string[]): void {
+export function checkFileCount(names: readonly string[]): void {
   if (names.length > MOST_FILES)
     throw new Gap(`More than ${MOST_FILES} files would have to be compared one by one`);
 }
 
-/** A folder that is gone or closed to us has no files that a command of this user could have changed. */
+/**
+ * Undefined for a folder that is gone or that we may not read. This user's commands cannot have changed files there.
+ */
 function entriesOf(folder: string): Dirent[] | undefined {
   try {
     return readdirSync(folder, { withFileTypes: true });
@@ -115,7 +121,7 @@ function readIgnoreFile(root: string, prefix: string): IgnoreFile {
   return { prefix, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) };
 }
 
-/** The nearest file with an opinion decides. */
+/** The nearest .gitignore that has a matching rule decides. */
 function isIgnored(ignoreFiles: IgnoreFile[], name: string): boolean {
   for (const { prefix, rules } of ignoreFiles) {
     const { ignored, unignored } = rules.test(name.slice(prefix.length));

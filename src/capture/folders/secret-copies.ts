@@ -6,7 +6,7 @@ export interface SecretFile {
   fingerprint: string;
 }
 
-/** Whether a file is one of the secrets under another name, or has the very bytes of one. */
+/** Whether a file is one of the secrets under another name, or has exactly the same bytes as one. */
 export function isCopyOfSecret(
   secrets: SecretFile[],
   bytes: Buffer,
@@ -16,11 +16,11 @@ export function isCopyOfSecret(
     (secret) =>
       secret.size > 0 &&
       secret.size === bytes.length &&
-      (secret.fingerprint === fingerprint || holds(secret.path, bytes)),
+      (secret.fingerprint === fingerprint || fileHasBytes(secret.path, bytes)),
   );
 }
 
-function holds(path: string, bytes: Buffer): boolean {
+function fileHasBytes(path: string, bytes: Buffer): boolean {
   try {
     return readTail(path, bytes.length + 1).equals(bytes);
   } catch {

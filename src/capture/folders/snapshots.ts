@@ -1,4 +1,4 @@
-/** A snapshot holds the copies of one area's files. Open watches need it, and the next watch uses it as a cache. */
+/** A snapshot holds the copies of one area's files. Open calls need it, and the next call uses it as a cache. */
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Area } from '../../model/watch';
@@ -12,8 +12,9 @@ import type { Survey } from './survey';
 export const snapshotFolder = (store: Store, root: string): string => join(store.snapshots, shortHash(root));
 
 /**
- * Removes the snapshots that no watch needs and that were not used for `idleMs`. `areasInUse` is asked after the
- * snapshots are listed, so that a new one is never missed. If it cannot tell, nothing is removed.
+ * Removes the snapshots that no open call needs and that were not used for `idleMs`. `areasInUse` is called after the
+ * snapshots are listed, so that a call that has just begun is never missed. If it returns undefined, nothing is
+ * removed.
  */
 export function removeUnusedSnapshots(
   store: Store,
@@ -26,22 +27,22 @@ export function removeUnusedSnapshots(
   if (!areas) return;
 
   for (const folder of folders) {
-    const held = areas.filter(({ root }) => snapshotFolder(store, root) === folder);
+    const areasUsingIt = areas.filter(({ root }) => snapshotFolder(store, root) === folder);
     const isCache = now - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < idleMs && idleMs > 0;
-    if (!isCache && held.length === 0) {
+    if (!isCache && areasUsingIt.length === 0) {
       rmSync(folder, { recursive: true, force: true });
       continue;
     }
     const names = namesIn(folder);
     const manifests = [
-      ...held.map(({ manifest }) => manifest),
+      ...areasUsingIt.map(({ manifest }) => manifest),
       ...(isCache ? [readJson(join(folder, 'latest')) as string] : []),
     ];
     const needed = new Set<string | undefined>([
       'latest',
       'survey',
       (readJson(join(folder, 'survey')) as Survey | undefined)?.index,
-      ...held.map(({ git }) => git?.index),
+      ...areasUsingIt.map(({ git }) => git?.index),
       ...manifests,
       ...manifests.filter((name) => names.includes(name)).flatMap((name) => packsOf(join(folder, name))),
     ]);

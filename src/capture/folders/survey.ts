@@ -1,4 +1,6 @@
-/** What `git status` does not tell about a repository. It is worked out again only when the index or a setting changes. */
+/**
+ * A survey is what `git status` does not tell about a repository. It is cached until the index or a setting changes.
+ */
 import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { FileMode } from '../../model/file-state';
@@ -9,25 +11,25 @@ import type { Git } from './git';
 import { filteredFiles, type GitSettings, readGitSettings } from './git-settings';
 
 export interface Survey {
-  /** The files it was made from, and their state then. */
+  /** The files that the survey was made from. `stamp` is their stat at that time. */
   sources: string[];
   stamp: string;
   submodules: string[];
-  /** Tracked files that git may call clean although it could not give their bytes back, and secrets. */
+  /** Tracked files that are copied even when clean: those whose bytes git may be unable to give back, and secrets. */
   alwaysKept: string[];
   filters: string[];
   modes: FileMode[];
-  /** Our copy of the index, where git converts files. */
+  /** The name of our copy of the index. It is made only if git converts files in this repository. */
   index?: string;
-  /** Where git converts line endings, a file that mixes them cannot be rebuilt from its blob. */
+  /** Present if git converts line endings. A file that mixes LF and CRLF then cannot be rebuilt from its blob. */
   mixed?: MixedEndings;
 }
 
 interface MixedEndings {
   names: string[];
-  /** Files unchanged since this time have been read. */
+  /** Files that last changed before this time have already been checked. */
   readUpTo: number;
-  /** A pass over the tracked files that did not fit in one hook run. */
+  /** An unfinished pass over the tracked files, which the next hook run continues. */
   pass?: { startedAt: number; next: number };
 }
 
@@ -56,7 +58,7 @@ export function surveyOf(git: Git, folder: string): Survey {
   return survey;
 }
 
-/** What a call may have changed of the survey, without taking all of it again. */
+/** The current submodules and filters, which the call may have changed. It is cheaper than a whole new survey. */
 export function surveyAfterCall(git: Git, folder: string): Pick<Survey, 'submodules' | 'filters'> {
   const survey = readSurvey(folder);
   if (survey?.stamp === stampOf(git, survey?.sources ?? [])) return survey;
@@ -87,13 +89,13 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
   const { home, env } = git.rules;
   const index = join(git.folder, 'index');
   const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'git');
-  const fixed = [
+  const fixedSources = [
     index,
     join(git.commonFolder, 'config'),
     join(home, '.gitconfig'),
     join(userFolder, 'config'),
   ];
-  const stampBefore = stampOf(git, fixed);
+  const stampBefore = stampOf(git, fixedSources);
 
   const settings = readGitSettings(git);
   const tracked = trackedFiles(git);
@@ -112,7 +114,8 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
   const hasFilters = /\s(filter=|ident\b|working-tree-encoding=)/.test(attributes);
   const convertsEndings = settings.isOn('core.autocrlf') || /\s(text\b|eol=|crlf\b)/.test(attributes);
 
-  // Git does not look at files flagged as unchanged. In a sparse checkout the flag means that there is no file.
+  // Git does not check files flagged assume-unchanged or skip-worktree, so we must. In a sparse checkout, though,
+  // skip-worktree means that there is no file.
   const watchedByGit = settings.isOn('core.sparsecheckout') ? 'HMS' : 'HM';
   const unwatched = tracked.filter(
     ({ tag, name }) => !watchedByGit.includes(tag) || git.rules.isSecret(`${git.root}/${name}`),
@@ -121,11 +124,11 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
   const filtered = [...filteredFiles(git, hasFilters ? tracked.map(({ name }) => name) : [])].filter(
     ([, filter]) => filter !== 'lfs',
   );
-  const sources = [...new Set([...fixed, ...settings.sources, ...attributeFiles])];
+  const sources = [...new Set([...fixedSources, ...settings.sources, ...attributeFiles])];
   return {
     sources,
-    // An index that changed under us leaves a survey that the next call makes again.
-    stamp: stampBefore === stampOf(git, fixed) ? stampOf(git, sources) : '',
+    // If the index or a setting changed during the survey, the empty stamp makes the next call take it again.
+    stamp: stampBefore === stampOf(git, fixedSources) ? stampOf(git, sources) : '',
     submodules: submodulesIn(tracked),
     alwaysKept: [...unwatched.map(({ name }) => name), ...filtered.map(([name]) => name)],
     filters: settings.filters,

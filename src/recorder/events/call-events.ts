@@ -32,11 +32,14 @@ export function toolBefore(call: OpenCall): AhpEvent {
     ...envelope(call.reporter, callEventId(call.reporter, call.id), call.since),
     ...callMembers(call),
     type: 'tool.before',
-    extensions: capture({ call: { kind: call.kind, folders: foldersOf(call) } }),
+    extensions: captureExtensions({ call: { kind: call.kind, folders: foldersOf(call) } }),
   };
 }
 
-/** Where a call that names no path is taken to write, also if its hook died before it had looked there. */
+/**
+ * The folders in which a call that names no path is assumed to write. If its hook died before it had watched any, these
+ * are the session's folders.
+ */
 export function foldersOf({ kind, watch, reporter: { session } }: OpenCall): string[] | undefined {
   if (kind === 'edit' || kind === 'spawn') return undefined;
   if (watch?.kind === 'folders') return watch.roots;
@@ -53,28 +56,31 @@ export function toolAfter(
   time: string,
   { command, ...closing }: Closing = {},
 ): AhpEvent {
-  // A spawn's arguments stand in one event only, which goes when the subagent is deleted.
+  // A spawn's arguments are only in its `tool.before`, which is erased when the subagent is deleted.
   const input = call.kind === 'edit' ? call.input : { command };
   return {
-    ...childOf(call, call.background ? 'stopped' : 'after', time),
+    ...childEnvelope(call, call.background ? 'stopped' : 'after', time),
     ...callMembers({ ...call, input }),
     ...RESULTS[ending],
     type: 'tool.after',
     items: [],
-    extensions: capture({
+    extensions: captureExtensions({
       call: { kind: call.kind, ...closing, ...(call.background && { background: 'stopped' }) },
     }),
   };
 }
 
-/** A path has several changes in one call when a git operation is among them. Their times keep them in order. */
+/**
+ * A path has several changes in one call when a git operation is among them. They are dated one millisecond apart, to
+ * keep them in order.
+ */
 export function filesChanged(call: OpenCall, claim: Claim, changes: FoundChange[], time: Date): AhpEvent[] {
-  const later = new Map<string, number>();
+  const laterChangesByPath = new Map<string, number>();
   return changes
     .toReversed()
     .map((found) => {
-      const changesAfter = later.get(found.path) ?? 0;
-      later.set(found.path, changesAfter + 1);
+      const changesAfter = laterChangesByPath.get(found.path) ?? 0;
+      laterChangesByPath.set(found.path, changesAfter + 1);
       return fileChanged(
         call,
         claim,
@@ -104,17 +110,18 @@ function fileChanged(
     ...circumstances,
     writtenAt: call.kind !== 'edit' && changesAfter === 0 ? writeTimeOf(path) : undefined,
   };
-  // The agent's late report of a call that we had given up is news, so it has an id of its own.
+  // An agent may report the end of a call that we have already closed. A different id keeps the ledger from taking
+  // those changes for duplicates.
   const name = `${isReported(claim.ending) ? 'changed' : 'found'}${changesAfter || ''}/${path}`;
   return {
-    ...childOf(call, name, time),
+    ...childEnvelope(call, name, time),
     type: 'file.changed',
     changes: [{ path, operation: operationOf(found), agentCaused: true }],
-    extensions: capture({ change }),
+    extensions: captureExtensions({ change }),
   };
 }
 
-function childOf(call: OpenCall, name: string, time: string) {
+function childEnvelope(call: OpenCall, name: string, time: string) {
   const parentEventId = callEventId(call.reporter, call.id);
   return { ...envelope(call.reporter, `${parentEventId}/${name}`, time), parentEventId };
 }
@@ -123,6 +130,6 @@ function callMembers({ id, tool, input }: OpenCall) {
   return { call: { id }, tool: { name: tool, input, origin: 'native' as const }, path: 'native' };
 }
 
-function capture(extension: CaptureExtension) {
+function captureExtensions(extension: CaptureExtension) {
   return { [CAPTURE_EXTENSION]: extension };
 }

@@ -1,3 +1,4 @@
+/** The events for a change of a session's tasks or working folder. */
 import type { Signal } from '../../agents/kit/signal';
 import type { Reporter } from '../../model/open-call';
 import type { AhpEvent } from '../../protocol/events';

@@ -1,12 +1,14 @@
 import type { Reporter } from '../../model/open-call';
 import type { AhpEvent, Envelope, Session } from '../../protocol/events';
 
-/** Ids are made of the agent's own identifiers, so that a repeated hook is a repeated event. */
-export function eventId(reporter: Reporter, ...parts: string[]): string {
-  return [reporter.session.id, ...parts].join('/');
+/** An id is built from the agent's own identifiers, so a hook that runs twice sends the same event, recorded once. */
+export function eventId(reporter: Reporter, ...segments: string[]): string {
+  return [reporter.session.id, ...segments].join('/');
 }
 
-/** It leaves out the calling agent, so a subagent can name its spawning call from the call's id alone. */
+/**
+ * The id leaves out which agent made the call, so that a subagent can name its spawning call from the call's id alone.
+ */
 export function callEventId(reporter: Reporter, call: string): string {
   return eventId(reporter, 'call', call);
 }

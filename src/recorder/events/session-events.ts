@@ -42,8 +42,8 @@ export function sessionEvent(
   const turn = turnOf(reporter);
   const { agent } = reporter.session;
   const hasFacts = Object.values(report.facts ?? {}).some((fact) => fact !== undefined);
-  const base = (...idParts: string[]) => ({
-    ...envelope(reporter, eventId(reporter, ...(agent ? ['agent', agent.id] : []), ...idParts), time),
+  const base = (...idSegments: string[]) => ({
+    ...envelope(reporter, eventId(reporter, ...(agent ? ['agent', agent.id] : []), ...idSegments), time),
     extensions: hasFacts ? { [SESSION_EXTENSION]: report.facts } : undefined,
   });
 
@@ -80,7 +80,7 @@ export function sessionEvent(
   }
 }
 
-/** AHP has no event for this, so the extensions ride on one that says nothing else. */
+/** AHP has no event for labelling a session, so our extensions go on a `config.change.after` that says nothing else. */
 export function labelEvent(
   { lifecycle, spawnCall }: Extract<Signal, { type: 'label' }>,
   { facts }: Report,
@@ -121,7 +121,7 @@ export function linkEvent(link: SubagentLink, reporter: Reporter, time: string):
   };
 }
 
-/** With no identifier in the payload, two like reports are two events, such as two resumes. */
+/** If the agent gave no turn id we make one up, so that two identical reports, such as two resumes, stay two events. */
 function turnOf(reporter: Reporter): Ref {
   return reporter.turn === undefined ? { id: uniqueName(), synthesized: true } : { id: reporter.turn };
 }

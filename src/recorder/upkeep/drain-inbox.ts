@@ -41,7 +41,7 @@ export async function drainInbox(context: StoreContext, settings: Settings): Pro
     try {
       noteDeliveries(context.store, batch.flatMap(deliveryOf));
     } catch (error) {
-      // The events are recorded, and going on is what makes room on a full disk.
+      // Only a warning: the events are recorded, and on a full disk draining the rest is what makes room.
       warnings.push(`The time of the last event could not be noted: ${describeTrouble(error)}`);
     }
     [entries, batch, size] = [[], [], 0];
@@ -65,7 +65,7 @@ export async function drainInbox(context: StoreContext, settings: Settings): Pro
   return warnings;
 }
 
-/** No entry is delivered empty, so one that gives nothing is reported like a message that is not valid. */
+/** Entries are never written empty, so an entry without messages is damaged, and is reported as an invalid message. */
 async function messagesIn({ channel, path }: Entry, bytes: Buffer): Promise<StreamMessage[]> {
   let messages: StreamMessage[] = [];
   if (channel === 'rejected') messages = readRejections(bytes);

@@ -13,13 +13,16 @@ export interface Synced {
   /** Differs whenever any process has changed the ledger. */
   revision: number;
   warnings: string[];
-  /** The first of the warnings that says a step failed. It lasts until its cause is gone. */
+  /** The first warning that reports a failed step. Each sync repeats it until its cause is gone. */
   failure: string | undefined;
 }
 
 export interface SyncOptions {
   retention?: boolean;
-  /** For a caller that goes on to check the ledger: what waits in the inbox must not be set aside with it. */
+  /**
+   * Checks the ledger before draining the inbox. A caller that is about to check it asks for this, so that waiting
+   * events are not moved into a damaged ledger and set aside with it.
+   */
   verify?: boolean;
 }
 
@@ -30,7 +33,7 @@ export async function sync(
 ): Promise<Synced> {
   const { store, ledger } = context;
   const warnings = ledger.follow();
-  const againIfReplaced = async <Result>(step: () => Result | Promise<Result>): Promise<Result> => {
+  const retryIfLedgerReplaced = async <Result>(step: () => Result | Promise<Result>): Promise<Result> => {
     try {
       return await step();
     } catch (error) {
@@ -39,18 +42,18 @@ export async function sync(
       return step();
     }
   };
-  let hasMetLock = false;
+  let wasLocked = false;
   let failure: string | undefined;
   const attempt = async <Result>(
     what: string,
     step: () => Result | Promise<Result>,
   ): Promise<Result | undefined> => {
-    // Each further step would wait as long again.
-    if (hasMetLock) return undefined;
+    // Once a step has timed out on a lock the rest are skipped, because each would wait just as long.
+    if (wasLocked) return undefined;
     try {
-      return await againIfReplaced(step);
+      return await retryIfLedgerReplaced(step);
     } catch (error) {
-      hasMetLock = isLocked(error);
+      wasLocked = isLocked(error);
       const warning = `${what}: ${describeTrouble(error)}`;
       warnings.push(warning);
       failure ??= warning;
@@ -70,5 +73,5 @@ export async function sync(
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
-  return { revision: await againIfReplaced(() => ledger.revision()), warnings, failure };
+  return { revision: await retryIfLedgerReplaced(() => ledger.revision()), warnings, failure };
 }
