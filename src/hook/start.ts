@@ -7,10 +7,10 @@ import { Script } from 'node:vm';
 import { writeAtomically } from '../store/atomic-file';
 
 declare const HOOK_SOURCE: string;
-/** V8 tells two sources apart only by their length. */
+/** A hash of the source. V8 itself checks only that a cache was made from a source of the same length. */
 declare const HOOK_DIGEST: string;
 
-/** A cache holds only the functions that have run, so the first runs add to it, and later ones now and then. */
+/** The cache holds only the functions that have run, so it is rewritten by the first runs and a share of later ones. */
 const EARLY_RUNS = 8;
 const LATER_SHARE = 0.02;
 
@@ -24,7 +24,7 @@ const runs = script.cachedDataRejected === false ? (cache?.runs ?? 0) : 0;
 if (runs < EARLY_RUNS || Math.random() < LATER_SHARE) process.once('exit', writeCache);
 (script.runInThisContext() as (load: NodeJS.Require, folder: string) => void)(require, __dirname);
 
-/** The file is the digest, one byte that counts the runs, and V8's data. */
+/** The cache file holds the digest, one byte that counts the runs, and V8's data. */
 function readCache(): { runs: number; code: Buffer } | undefined {
   try {
     const bytes = readFileSync(cacheFile);
@@ -37,14 +37,14 @@ function readCache(): { runs: number; code: Buffer } | undefined {
 
 function writeCache(): void {
   try {
-    const parts = [
+    const sections = [
       Buffer.from(HOOK_DIGEST),
       Buffer.of(Math.min(runs + 1, EARLY_RUNS)),
       script.createCachedData(),
     ];
-    // V8 would run a half-written cache.
-    writeAtomically(cacheFile, Buffer.concat(parts), { flush: true });
+    // Written atomically, because V8 would run a half-written cache.
+    writeAtomically(cacheFile, Buffer.concat(sections), { flush: true });
   } catch {
-    // The hook works without it.
+    // The hook works without the cache.
   }
 }

@@ -23,15 +23,15 @@ export async function readStdin(budgetMs: number): Promise<Buffer> {
     chunks.push(chunk);
   }
 
-  const hasEnded = makeNonBlocking() ? poll(keep, budgetMs) : await stream(keep, budgetMs);
+  const hasEnded = makeNonBlocking() ? readByPolling(keep, budgetMs) : await readAsStream(keep, budgetMs);
   if (!hasEnded) throw new Refusal(`The payload did not arrive within the time budget of ${budgetMs} ms.`);
   return Buffer.concat(chunks);
 }
 
 /**
- * A blocking read could never be given up, and `process.stdin` loads so much that it alone adds a
- * quarter to Node's start. This is the one step of it that we need. The binding is deprecated, so
- * the stream remains for a Node without it, and for Windows, whose pipes cannot be polled.
+ * Makes stdin non-blocking, so that a read can be given up on time. `process.stdin` does that too, but loading it adds
+ * a quarter to Node's start, so we call the binding behind it. Returns false on a Node without that deprecated binding,
+ * and on Windows, whose pipes cannot be polled.
  */
 function makeNonBlocking(): boolean {
   if (process.platform === 'win32') return false;
@@ -45,14 +45,14 @@ function makeNonBlocking(): boolean {
   }
 }
 
-function poll(keep: (chunk: Buffer) => void, budgetMs: number): boolean {
+function readByPolling(keep: (chunk: Buffer) => void, budgetMs: number): boolean {
   const deadline = Date.now() + budgetMs;
-  const space = Buffer.allocUnsafe(CHUNK_BYTES);
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   while (Date.now() <= deadline) {
     try {
-      const count = readSync(0, space);
+      const count = readSync(0, buffer);
       if (count === 0) return true;
-      keep(Buffer.from(space.subarray(0, count)));
+      keep(Buffer.from(buffer.subarray(0, count)));
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
@@ -61,7 +61,7 @@ function poll(keep: (chunk: Buffer) => void, budgetMs: number): boolean {
   return false;
 }
 
-function stream(keep: (chunk: Buffer) => void, budgetMs: number): Promise<boolean> {
+function readAsStream(keep: (chunk: Buffer) => void, budgetMs: number): Promise<boolean> {
   async function readToEnd(): Promise<boolean> {
     for await (const chunk of process.stdin) keep(chunk as Buffer);
     return true;

@@ -20,9 +20,9 @@ const ERRORS = {
   failed: { code: -32004, message: 'backend_internal_error' },
 } satisfies Record<string, RpcError>;
 
-/** `undefined` for a notification, whatever is wrong with it. */
+/** Undefined for a notification, which gets no answer even if it is invalid. */
 export function answerTo(verdict: Verdict, delivery: Delivery): Answer | undefined {
-  // What cannot be read as JSON-RPC may have been a request, and is answered without an id.
+  // A message that cannot be read as JSON-RPC may have been a request, so it is answered with a null id.
   const isUnreadable = verdict.kind === 'invalid' && ['parse', 'request'].includes(verdict.failure);
   const id = isUnreadable ? null : verdict.requestId;
   if (id === undefined) return undefined;

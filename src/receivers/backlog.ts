@@ -1,4 +1,4 @@
-/** Nothing drains the store while the editor stays closed, so what receivers may leave waiting is bounded. */
+/** Limits how much the receivers may leave waiting in the store, since nothing drains it while the editor is closed. */
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { readOwnRecord } from '../agents/setup/own-record';
@@ -8,7 +8,7 @@ import { namesIn } from '../store/folder';
 
 export const MAX_BACKLOG_BYTES = 2 ** 30;
 
-/** A small file takes this much of the disk all the same. */
+/** Even the smallest file takes this much of the disk. */
 const BLOCK_BYTES = 4096;
 const MEASURE_AFTER_MS = 60_000;
 const MEASURE_AFTER_BYTES = 16 * 2 ** 20;
@@ -16,18 +16,18 @@ const MEASURE_AFTER_BYTES = 16 * 2 ** 20;
 export class BacklogFull extends Refusal {}
 
 /**
- * Measuring a folder takes a call per file, and the agent waits. So the last measurement lies beside the folder, where
- * the processes that live for one event share it.
+ * The size limit of one folder. Measuring it takes a system call per file while the agent waits, so the last
+ * measurement is saved beside the folder, where even processes that live for one event can reuse it.
  */
 export class Backlog {
-  private readonly record: string;
-  private added = 0;
+  private readonly measurementFile: string;
+  private bytesSinceMeasured = 0;
 
   constructor(
     private readonly folder: string,
     private readonly now: () => number,
   ) {
-    this.record = `${folder}-measured.json`;
+    this.measurementFile = `${folder}-measured.json`;
   }
 
   /** Throws `BacklogFull` once the folder has reached its bound. */
@@ -38,20 +38,21 @@ export class Backlog {
           'Open the editor or run "agent-lineage sessions" to record what waits there.',
       );
     }
-    this.added += Math.max(bytes, BLOCK_BYTES);
+    this.bytesSinceMeasured += Math.max(bytes, BLOCK_BYTES);
   }
 
   private isFull(): boolean {
-    const { time, fullWith } = readOwnRecord(this.record);
+    const { time, fullWith } = readOwnRecord(this.measurementFile);
     const isRecent = typeof time === 'number' && Math.abs(this.now() - time) < MEASURE_AFTER_MS;
-    if (!isRecent || this.added >= MEASURE_AFTER_BYTES) return this.measure();
-    // A drain takes the oldest file first, so while that is there, none has begun.
+    if (!isRecent || this.bytesSinceMeasured >= MEASURE_AFTER_BYTES) return this.measure();
+    // `fullWith` is the oldest file of a full folder. A drain removes that file first, so the folder is full as long as
+    // the file exists.
     return typeof fullWith === 'string' && (existsSync(join(this.folder, fullWith)) || this.measure());
   }
 
   private measure(): boolean {
     const names = namesIn(this.folder).sort();
-    this.added = 0;
+    this.bytesSinceMeasured = 0;
     if (names.length === 0) return false;
     let bytes = 0;
     for (const name of names) {
@@ -60,7 +61,7 @@ export class Backlog {
     }
     const isFull = bytes >= MAX_BACKLOG_BYTES;
     writeAtomically(
-      this.record,
+      this.measurementFile,
       JSON.stringify({ time: this.now(), fullWith: isFull ? names[0] : undefined }),
     );
     return isFull;

@@ -13,14 +13,14 @@ export const refusal = (status: number, error: string, headers?: Reply['headers'
   headers,
 });
 
-/** One request and its reply. The body is read only on demand, so a refused one takes no memory. */
+/** One request and its reply. The body is read only on demand, so a refused request takes no memory. */
 export class Exchange {
   constructor(
     readonly request: IncomingMessage,
     private readonly response: ServerResponse,
   ) {}
 
-  /** A refusal unless the body is of this media type, and not compressed. */
+  /** Returns a refusal unless the body has this media type and is not compressed. */
   refuseOtherThan(mediaType: string): Reply | undefined {
     const { 'content-type': type = '', 'content-encoding': encoding = 'identity' } = this.request.headers;
     if (type.split(';', 1)[0]?.trim().toLowerCase() !== mediaType) {
@@ -31,7 +31,7 @@ export class Exchange {
       : refusal(415, 'The body must not be compressed.');
   }
 
-  /** `undefined` as soon as the body is known to pass the limit. */
+  /** Returns undefined as soon as the body is known to exceed the limit. */
   async readBody(limit: number): Promise<Buffer | undefined> {
     const { request } = this;
     if (Number(request.headers['content-length']) > limit) return undefined;
@@ -47,7 +47,7 @@ export class Exchange {
   }
 
   send({ status, body, headers }: Reply): void {
-    // The rest is discarded rather than cut off: a sender that is still writing would not see the status.
+    // The unread body is discarded rather than cut off, or a sender that is still writing would not see the status.
     this.request.resume();
     this.response.writeHead(status, body ? { ...headers, 'content-type': 'application/json' } : headers);
     this.response.end(body && JSON.stringify(body));

@@ -16,7 +16,7 @@ const STATUS: Record<Delivery, number> = { delivered: 204, full: 503, failed: 50
 export async function receiveMessage(exchange: Exchange, receiver: Receiver): Promise<Reply> {
   const refused = exchange.refuseOtherThan('application/json');
   if (refused) return refused;
-  // A message may come as a line of a file has it, with its ending.
+  // One extra byte, because a message copied from a file may still have its line ending.
   const body = await exchange.readBody(MAX_LINE_BYTES + 1);
   const message = body ? readOneMessage(body) : { line: 1, text: '', verdict: invalid('parse', [TOO_LARGE]) };
   const verdict = receiver.judge(message);
@@ -34,7 +34,7 @@ export async function receiveUpload(
   backlog: Backlog,
 ): Promise<Reply> {
   const { 'content-length': length, 'ahp-content-sha256': declared } = exchange.request.headers;
-  // The upload binding has no 415: every fault of framing is a 400.
+  // AHP's upload binding has no 415: every wrongly framed request is a 400.
   const refused = exchange.refuseOtherThan('application/octet-stream');
   if (refused) return { ...refused, status: 400 };
   if (length === undefined) return refusal(400, 'An upload needs a Content-Length, and cannot be chunked.');

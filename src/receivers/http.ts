@@ -15,7 +15,7 @@ export { tokenOf } from './token';
 const LOOPBACK = '127.0.0.1';
 const MESSAGES = '/ahp';
 const UPLOADS = '/upload';
-/** With any port, because a forwarded one may differ from ours. */
+/** Any port is accepted, because a forwarded port may differ from ours. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 export interface Listener {
@@ -34,7 +34,7 @@ export async function listen(store: Store, port: number, options: ReceiverOption
   async function replyTo(exchange: Exchange): Promise<Reply> {
     const { method, url = '' } = exchange.request;
     const [path] = url.split('?', 1);
-    const refused = refuseStranger(store, exchange.request);
+    const refused = refuseUnauthorized(store, exchange.request);
     if (refused) return refused;
     if (path !== MESSAGES && path !== UPLOADS) {
       return refusal(404, `Messages go to ${MESSAGES}, and uploads to ${UPLOADS}.`);
@@ -57,23 +57,26 @@ export async function listen(store: Store, port: number, options: ReceiverOption
     );
   }
 
-  // A sender that asks before it sends a large body gets its refusal first.
+  // Handling `Expect: 100-continue` ourselves lets us refuse a request before its large body is sent.
   const server = createServer(serve).on('checkContinue', serve);
   await once(server.listen(port, LOOPBACK), 'listening');
   server.on('error', (error) => options.onFault?.(error));
-  const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+  const baseUrl = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
 
   return {
-    url: origin + MESSAGES,
-    uploadUrl: origin + UPLOADS,
+    url: baseUrl + MESSAGES,
+    uploadUrl: baseUrl + UPLOADS,
     async close() {
       await new Promise((resolve) => server.close(resolve).closeAllConnections());
     },
   };
 }
 
-/** A web page can reach loopback too: directly, which shows in Origin, or under its own name, which shows in Host. */
-function refuseStranger(store: Store, { headers }: IncomingMessage): Reply | undefined {
+/**
+ * Refuses requests without the token, and those of web pages, which can reach loopback too. A page shows in the Origin
+ * header, or in Host if it has pointed its own name at loopback.
+ */
+function refuseUnauthorized(store: Store, { headers }: IncomingMessage): Reply | undefined {
   const { host = '', origin, authorization } = headers;
   if (!OWN_HOST.test(host)) return refusal(403, 'The Host must be 127.0.0.1 or localhost.');
   if (origin !== undefined && origin !== `http://${host}`) {

@@ -4,14 +4,14 @@ import { deliver, type Entry, removeEntry } from '../store/inbox';
 import type { Store } from '../store/paths';
 import { Backlog } from './backlog';
 
-const LONGEST_RUN = 16 * 1024;
+const MAX_PROGRESS_ENTRY_LENGTH = 16 * 1024;
 
 const lengthOf = (lines: readonly string[]): number => lines.reduce((sum, line) => sum + line.length, 0);
 
 export class InboxWriter {
   private readonly backlog: Backlog;
-  /** Our last entry, while it is short and holds nothing but progress. */
-  private run: { entry: Entry; lines: string[] } | undefined;
+  /** The entry that we wrote last, if it is short and holds only progress events. */
+  private lastProgress: { entry: Entry; lines: string[] } | undefined;
 
   constructor(
     private readonly store: Store,
@@ -21,15 +21,20 @@ export class InboxWriter {
   }
 
   /**
-   * Progress comes once per streamed token, and a file for each would fill the inbox. So its entry takes over the lines
-   * of the one before, which goes afterwards. A crash or a drain in between leaves duplicates, and those change nothing.
+   * Progress events come once per streamed token, and a file for each would fill the inbox. So a new progress entry
+   * repeats the lines of the previous one, which is then removed. A crash or a drain in between only leaves duplicates,
+   * which change nothing.
    */
-  write(fresh: readonly string[], isProgress: boolean): void {
-    const replaced = isProgress && this.run && existsSync(this.run.entry.path) ? this.run : undefined;
-    const lines = [...(replaced?.lines ?? []), ...fresh];
-    this.backlog.admit(lengthOf(fresh));
+  write(newLines: readonly string[], isProgress: boolean): void {
+    const replaced =
+      isProgress && this.lastProgress && existsSync(this.lastProgress.entry.path)
+        ? this.lastProgress
+        : undefined;
+    const lines = [...(replaced?.lines ?? []), ...newLines];
+    this.backlog.admit(lengthOf(newLines));
     const entry = deliver(this.store, 'received', lines);
-    this.run = entry && isProgress && lengthOf(lines) < LONGEST_RUN ? { entry, lines } : undefined;
+    this.lastProgress =
+      entry && isProgress && lengthOf(lines) < MAX_PROGRESS_ENTRY_LENGTH ? { entry, lines } : undefined;
     if (replaced) removeEntry(replaced.entry);
   }
 }

@@ -1,2 +1,2 @@
-/** Apart from the receiver, so that `--help` can name it without loading the validator. */
+/** In a file of its own, so that `--help` can name the port without loading the validator. */
 export const DEFAULT_PORT = 24770;

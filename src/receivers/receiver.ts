@@ -1,4 +1,4 @@
-/** What every transport does with messages: events go to the inbox, and what is no valid event leaves a note there. */
+/** What every transport does with messages: valid events go to the inbox, and rejected messages leave a note there. */
 import type { Verdict } from '../protocol/check-message';
 import type { EventType } from '../protocol/events';
 import { problemsOf } from '../protocol/locate';
@@ -23,7 +23,7 @@ export interface ReceiverOptions {
   onFault?: (error: unknown) => void;
 }
 
-/** A receiver may run for weeks, so past this its history starts afresh. */
+/** A receiver may run for weeks, so it forgets the messages it has seen once they take this much memory. */
 export const MAX_HISTORY_BYTES = 32 * 2 ** 20;
 
 const PROGRESS: EventType[] = ['turn.progress', 'tool.progress'];
@@ -42,8 +42,8 @@ export class Receiver {
   }
 
   /**
-   * What to tell the sender: the verdict of all the rules, given the messages that this receiver has seen. The ledger
-   * knows more, so `take` hands it even an event that breaks a lineage rule here.
+   * The verdict for the sender, given the messages that this receiver has seen. The ledger has seen more, so `take`
+   * passes on even an event that breaks a lineage rule here.
    */
   judge(message: StreamMessage): Verdict {
     if (this.history.bytes > MAX_HISTORY_BYTES) this.history = new MemoryHistory();
@@ -55,7 +55,7 @@ export class Receiver {
     return verdict;
   }
 
-  /** Takes messages that came together, as one entry of the inbox. */
+  /** Writes messages that arrived together to the inbox. Their valid events become one entry. */
   take(messages: readonly StreamMessage[]): Delivery {
     this.attempt(() => deliverRejections(this.store, messages));
     const valid = messages.flatMap(({ verdict }) => (verdict.kind === 'event' ? verdict : []));

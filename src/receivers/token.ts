@@ -11,7 +11,7 @@ export function tokenOf(store: Store): string {
     try {
       writeFileSync(file, randomBytes(32).toString('hex'), { flag: 'wx', mode: 0o600 });
     } catch (error) {
-      // Another process was first, and its token counts.
+      // Another process created the token first, so we use that one.
       if (codeOf(error) !== 'EEXIST') throw error;
     }
   }
