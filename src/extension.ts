@@ -17,7 +17,7 @@ import * as streams from './editor/streams';
 import { ViewFilter } from './editor/tree/filter';
 import type { LedgerView } from './editor/tree/ledger-view';
 
-/** For the suite that runs inside the editor. Other extensions get nothing. */
+/** What `activate` returns to the tests that run inside the editor. Other extensions get nothing. */
 export interface TestAccess {
   host: Host;
   ledger: LiveLedger;
@@ -28,7 +28,7 @@ export interface TestAccess {
   streams: streams.Streams;
 }
 
-/** Nothing here waits for the ledger, so every command exists even when it cannot be opened. */
+/** Nothing here waits for the ledger, so every command exists even when the ledger cannot be opened. */
 export function activate(context: vscode.ExtensionContext): TestAccess | undefined {
   const host = new Host(context);
   settings.register(host);

@@ -19,7 +19,7 @@ export class Host {
     this.context.subscriptions.push(...disposables);
   }
 
-  /** Registers `agentLineage.<name>`. Whatever it throws becomes one notification and a line in the log. */
+  /** Registers `agentLineage.<name>`. Whatever the command throws becomes one notification and a line in the log. */
   command(name: string, run: (...args: never[]) => unknown): void {
     this.own(
       vscode.commands.registerCommand(`agentLineage.${name}`, (...args: never[]) =>

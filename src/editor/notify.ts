@@ -1,15 +1,15 @@
+/** Every notification goes through this module, so that text from agents and paths cannot become a link. */
 import * as vscode from 'vscode';
 import { messageOf, Refusal } from '../model/refusal';
 import { inert } from './plain-text';
 
 const SHOW_LOG = 'Show Log';
 
-/** Every notification goes through this module, so that text from agents and paths cannot become a link. */
 export function inform(message: string): void {
   void vscode.window.showInformationMessage(inert(message));
 }
 
-/** News with one button, which nobody waits for. */
+/** Shows a notification with one button, and returns without waiting for the user. */
 export function offer(message: string, action: string, act: () => unknown): void {
   void vscode.window.showInformationMessage(inert(message), action).then((choice) => choice && act());
 }

@@ -1,17 +1,19 @@
+/** Fits text into rows, tabs and notifications, and keeps the editor from reading it as markup. */
+
 const ZERO_WIDTH_SPACE = '\u200b';
 const LINE_LIMIT = 200;
 
-/** For notifications and error pages, where `[label](target)` is a link and `$(name)` an icon. */
+/** Breaks up `[label](target)` and `$(name)`, which notifications and error pages would show as a link or an icon. */
 export function inert(text: string): string {
   return text.replace(/([\]$])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
 }
 
-/** For a view's message, which is cut off at the edge unless its paths can break across lines. */
+/** Lets paths break across lines. Without that, a view's message is cut off at the edge. */
 export function wrappable(text: string): string {
   return text.replace(/[\\/]/g, `$&${ZERO_WIDTH_SPACE}`);
 }
 
-/** For a row or a tab, which have one line. */
+/** Collapses white space and limits the length, for a row or a tab. */
 export function oneLine(text: string): string {
   return clipped(text.trimStart(), LINE_LIMIT).replace(/\s+/g, ' ').trimEnd();
 }
@@ -22,14 +24,14 @@ export function clipped(text: string, limit: number): string {
 
 type Optional = string | false | null | undefined;
 
-/** The parts that are present, in the form `Claude Code · 3 files`. */
-export function dotted(...parts: Optional[]): string {
-  return parts.filter(Boolean).join(' · ');
+/** Joins the texts that are present, as in `Claude Code · 3 files`. */
+export function dotted(...texts: Optional[]): string {
+  return texts.filter(Boolean).join(' · ');
 }
 
-/** The parts that are present, one to a line. */
-export function lines(...parts: Optional[]): string {
-  return parts.filter(Boolean).join('\n');
+/** Joins the texts that are present, one to a line. */
+export function lines(...texts: Optional[]): string {
+  return texts.filter(Boolean).join('\n');
 }
 
 export { counted } from '../text/quantities';

@@ -7,17 +7,17 @@ export interface Progress {
   message: string;
 }
 
-/** Follows a long job in a notification that can cancel it. Returns whether it ran to its end. */
-export function followSteps<Step>(
+/** Shows a long job's progress in a notification that can cancel it. Returns whether the job ran to its end. */
+export function runWithProgress<Update>(
   title: string,
-  start: () => AsyncIterable<Step> | Promise<AsyncIterable<Step>>,
-  onStep: (step: Step) => Progress,
+  start: () => AsyncIterable<Update> | Promise<AsyncIterable<Update>>,
+  onUpdate: (update: Update) => Progress,
 ): Thenable<boolean> {
   const options = { title: inert(title), location: vscode.ProgressLocation.Notification, cancellable: true };
   return vscode.window.withProgress(options, async (progress, cancellation) => {
     let shown = 0;
-    for await (const step of await start()) {
-      const { fraction, message } = onStep(step);
+    for await (const update of await start()) {
+      const { fraction, message } = onUpdate(update);
       progress.report({ increment: (fraction - shown) * 100, message: inert(message) });
       shown = fraction;
       if (cancellation.isCancellationRequested) return false;

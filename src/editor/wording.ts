@@ -29,13 +29,13 @@ export function lineCounts({ added, removed }: LineCounts): string {
   return [added && `+${added}`, removed && `−${removed}`].filter(Boolean).join(' ');
 }
 
-/** The same for a screen reader. */
+/** `lineCounts` in words, for a screen reader. */
 export function spokenLineCounts({ added, removed }: LineCounts): string {
-  const parts = [
+  const phrases = [
     added && `${counted(added, 'line')} added`,
     removed && `${counted(removed, 'line')} removed`,
   ];
-  return parts.filter(Boolean).join(', ');
+  return phrases.filter(Boolean).join(', ');
 }
 
 export function totalsNote(totals: Totals, wordCounts: (totals: Totals) => string): string {
@@ -43,7 +43,7 @@ export function totalsNote(totals: Totals, wordCounts: (totals: Totals) => strin
   return dotted(files.trimEnd(), totals.unknown > 0 && counted(totals.unknown, 'unknown change'));
 }
 
-/** What the line counts and the diff editor would not tell. */
+/** A note on what neither the line counts nor the diff show, such as a change of mode. */
 export function remarkOf({ before, after, remark }: Difference): string | null {
   if (before.kind === 'unknown' || after.kind === 'unknown') return 'contents unknown';
   if (remark === 'line-endings') return 'line endings only';
@@ -70,7 +70,7 @@ export function originTitle({ title, deletedAt }: Origin): string {
   return deletedAt === null ? title : `${title} (deleted)`;
 }
 
-export const living = (origins: readonly (Origin | null)[]): Origin[] =>
+export const livingOrigins = (origins: readonly (Origin | null)[]): Origin[] =>
   origins.filter((origin): origin is Origin => origin?.deletedAt === null);
 
 export function agentOf({ source, harness }: SessionRecord): string {
@@ -93,7 +93,9 @@ export function modeSentence({ mode, epochStart }: SessionRecord): string | null
     : 'Legacy: it began before it was recorded, so its changes and subagents may be missing.';
 }
 
-/** Kept once made: `toLocaleString` makes one on every call, which takes longer than all the rest of a row. */
+/**
+ * The formatter is made once. `toLocaleString` makes one on every call, which costs more than all the rest of a row.
+ */
 function timeFormat(options: Intl.DateTimeFormatOptions): (time: string) => string {
   let format: Intl.DateTimeFormat | undefined;
   return (time) =>

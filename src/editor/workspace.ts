@@ -6,7 +6,7 @@ import { pathWithin } from '../model/paths';
 interface Folder {
   name: string;
   path: string;
-  /** Its path as the editor has it. */
+  /** The path under which the folder was opened. `path` is either this or its real path. */
   opened: string;
 }
 
@@ -44,7 +44,7 @@ export class Workspace {
     return this.multiRoot ? join(place.folder.name, place.inner) : place.inner;
   }
 
-  /** The path under which the Explorer lists it. */
+  /** The path as the Explorer lists it: below the folder as it was opened, with symlinks unresolved. */
   asOpened(path: string): string {
     const place = this.locate(path);
     return place ? join(place.folder.opened, place.inner) : path;

@@ -7,7 +7,9 @@ import { type Html, html } from '../pages/html';
 import type { Pages } from '../pages/pages';
 import { fullTime } from '../wording';
 
-/** The agents are read again as events arrive. The store is checked once, as that reads all of it. */
+/**
+ * The agents are checked again whenever the ledger changes. The store is checked only once, as that reads all of it.
+ */
 export async function showCheckup(machine: Machine, ledger: LiveLedger, pages: Pages): Promise<void> {
   const options = { location: vscode.ProgressLocation.Window, title: 'Checking the store' };
   const { summary, problems } = await vscode.window.withProgress(options, async () => {

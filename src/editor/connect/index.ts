@@ -66,7 +66,7 @@ export function register(host: Host, ledger: LiveLedger, pages: Pages): void {
   host.command('doctor', () => showCheckup(machine, ledger, pages));
   host.command('installCommand', () => inform(installCommand(machine)));
 
-  // The command line and other windows connect too.
+  // The command line or another window may connect an agent, so the welcome text is checked again.
   host.own(
     ledger.onDidChange(() => isConnected || updateWelcome()),
     vscode.window.onDidChangeWindowState(updateWelcome),

@@ -8,7 +8,7 @@ import { fromEvidenceUri } from './uri';
 
 type Contents = { kind: 'bytes'; bytes: Uint8Array } | { kind: 'gone'; why: string };
 
-/** A snapshot whose bytes the ledger no longer has. */
+/** A recorded side that is open in the editor, and whose bytes the ledger no longer has. */
 export interface LostEvidence {
   uri: vscode.Uri;
   why: string;
@@ -19,7 +19,10 @@ export class EvidenceFileSystem implements vscode.FileSystemProvider {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
 
-  /** By URI. The editor rereads a file only when its time has moved, so the time follows the digest. */
+  /**
+   * What was last served for each URI. The editor rereads a file only if its mtime has moved, so a new digest gets a
+   * new mtime.
+   */
   private readonly served = new Map<string, { digest: string; mtime: number }>();
 
   constructor(private readonly ledger: LiveLedger) {}
@@ -35,14 +38,14 @@ export class EvidenceFileSystem implements vscode.FileSystemProvider {
     return contents.bytes;
   }
 
-  /** Has the editor reload those of the open snapshots that changed, and returns those that are gone. */
+  /** Makes the editor reload the open evidence that has changed, and returns the evidence that is gone. */
   async reread(open: readonly vscode.Uri[]): Promise<LostEvidence[]> {
     const lost: LostEvidence[] = [];
     for (const uri of open) {
       const contents = await this.contentsOf(uri);
       const shown = this.served.get(uri.toString())?.mtime;
       if (contents.kind === 'gone') {
-        // One that was never served already shows its reason.
+        // Evidence that was never served is not reported, because its tab already shows the reason.
         if (this.served.delete(uri.toString())) lost.push({ uri, why: contents.why });
       } else if (this.timeOf(uri, contents.bytes) !== shown) {
         this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);

@@ -9,7 +9,7 @@ import { clipped, counted, oneLine } from '../plain-text';
 import { type Comparison, uriOfSide } from './open';
 import { uriOf } from './uri';
 
-/** That editor loads every side at once. */
+/** The limits exist because the multi-file diff loads every side at once. */
 export const MOST_FILES = 200;
 const MOST_BYTES = 16 * 1024 * 1024;
 
@@ -17,14 +17,16 @@ const TITLE_PREFIX = 'All Changes: ';
 const TITLE_LIMIT = 60;
 const NAMES_IN_MESSAGE = 3;
 
-/** The stable API does not tell what such a tab holds, so this is remembered by its title. */
-const opened = new Map<string, Set<string>>();
+/**
+ * The URIs in each multi-file diff that we opened, by its title. The stable API does not tell what such a tab holds.
+ */
+const urisByTitle = new Map<string, Set<string>>();
 
 const sizeOf = (side: Side): number => (side.kind === 'bytes' ? side.size : 0);
 
-/** `totals` are those of all the files, of which `comparisons` may be only the first. */
+/** `totals` count all the files, while `comparisons` may hold only the first `MOST_FILES`. */
 export async function openAll(whose: string, comparisons: Comparison[], totals: Totals): Promise<void> {
-  const { shown = [], ...leftOut } = sortOut(comparisons);
+  const { shown = [], ...leftOut } = groupByReasonToOmit(comparisons);
   const title = TITLE_PREFIX + clipped(oneLine(whose), TITLE_LIMIT);
   const notes = [
     ...Object.entries(leftOut).map(([why, files]) => `Left out, ${why}: ${namesOf(files)}.`),
@@ -45,19 +47,25 @@ export async function openAll(whose: string, comparisons: Comparison[], totals: 
     return [uriOf('file', comparison.path), before, after];
   });
   const uris = resources.flat().flatMap((uri) => uri?.toString() ?? []);
-  opened.set(title, new Set([...(opened.get(title) ?? []), ...uris]));
+  urisByTitle.set(title, new Set([...(urisByTitle.get(title) ?? []), ...uris]));
   await vscode.commands.executeCommand('vscode.changes', title, resources);
 }
 
-/** Whether the tab is one of these and holds the snapshot. One that a reload restored may hold any. */
+/**
+ * Whether the tab is one of our multi-file diffs and may show this URI. Of a tab that was restored after a reload we
+ * know nothing, so it may show any.
+ */
 export function mayHold({ label, input }: vscode.Tab, uri: vscode.Uri): boolean {
   if (!label.startsWith(TITLE_PREFIX) || input instanceof vscode.TabInputTextDiff) return false;
-  const known = [...opened].filter(([title]) => label.startsWith(title));
+  const known = [...urisByTitle].filter(([title]) => label.startsWith(title));
   return known.length === 0 || known.some(([, uris]) => uris.has(uri.toString()));
 }
 
-/** By the reason for leaving them out. That editor would show an unknown side as empty, and drop a binary file. */
-function sortOut(comparisons: Comparison[]): Partial<Record<string, Comparison[]>> {
+/**
+ * Groups the comparisons under `shown`, or under the reason for leaving them out. The multi-file diff would show an
+ * unknown side as empty, and drop a binary file.
+ */
+function groupByReasonToOmit(comparisons: Comparison[]): Partial<Record<string, Comparison[]>> {
   let room = MOST_BYTES;
   return Object.groupBy(comparisons, ({ difference: { before, after, remark } }) => {
     if (before.kind === 'unknown' || after.kind === 'unknown') return 'contents unknown';

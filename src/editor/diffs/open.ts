@@ -12,13 +12,13 @@ export interface Comparison {
   path: string;
   previousPath: string | null;
   difference: Difference;
-  /** Whose work it is, for the tab. */
+  /** Whose work this is, for the tab's label. */
   author: string;
 }
 
 /**
- * The command that shows a comparison. It is the editor's own where possible, so that a row previews, pins
- * and opens to the side like a row of any built-in view.
+ * The command that shows a comparison. It is a built-in command where possible, so that a row previews, pins and opens
+ * to the side like a row of any built-in view.
  */
 export function openCommand(comparison: Comparison): vscode.Command {
   const { before, after, remark, status } = comparison.difference;
@@ -27,7 +27,7 @@ export function openCommand(comparison: Comparison): vscode.Command {
     return { title, command: 'agentLineage.explainUnknown', arguments: [comparison] };
   }
   const label = tabLabel(comparison, status !== 'modified' && status, remarkOf(comparison.difference));
-  // Previews take an empty file for a broken one, so a binary file that came or went is shown alone.
+  // A preview takes an empty file for a broken one, so a binary file that was added or deleted is shown without a diff.
   if (remark === 'binary' && before.kind !== after.kind) {
     const side = before.kind === 'bytes' ? 'before' : 'after';
     return { title, command: 'vscode.open', arguments: [uriOfSide(comparison, side), {}, label] };

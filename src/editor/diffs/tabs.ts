@@ -13,7 +13,7 @@ export function urisOf({ input }: vscode.Tab): vscode.Uri[] {
   return input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom ? [input.uri] : [];
 }
 
-/** The snapshot that an editor's menu passed to a command, or else the one in the active editor. */
+/** The evidence that an editor's menu passed to a command, or else the evidence in the active editor. */
 export function shownEvidence(target: unknown): { uri: vscode.Uri; path: string; key: EvidenceKey } {
   // In the multi-file diff, only the focused editor tells which file is meant.
   const active = activeUri() ?? vscode.window.activeTextEditor?.document.uri;

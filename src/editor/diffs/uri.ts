@@ -1,5 +1,5 @@
 /**
- * A snapshot is `agent-lineage://<side>.<receipt>.<session>[.turn<id>][.alone].<check>/<the file's path>`.
+ * A recorded side has the URI `agent-lineage://<side>.<receipt>.<session>[.turn<id>][.alone].<check>/<file's path>`.
  * The key is not in the query because image previews refuse to load a URI that has one (VS Code 1.114).
  */
 import * as vscode from 'vscode';
@@ -8,14 +8,14 @@ import type { EvidenceKey } from '../../model/receipt';
 
 export const EVIDENCE_SCHEME = 'agent-lineage';
 
-/** An authority loses its case, which a session's id, being lower-case hexadecimal, does not mind. */
+/** The editor lower-cases a URI's authority. That does no harm, because a session's id is lower-case hexadecimal. */
 const AUTHORITY = /^(before|after|own)\.(\d+)\.(\w+)(?:\.turn(\d+))?(\.alone)?\.(\w+)$/;
 const NO_SESSION = 'none';
 const WINDOWS_PATH = /^([a-z]:\\|\\\\)/i;
 
 /** The file's own path under one of our schemes, so that its icon, language and preview are the usual ones. */
 export function uriOf(scheme: string, path: string): vscode.Uri {
-  // `Uri.file` turns backslashes round only on Windows, but a recording may come from another machine.
+  // `Uri.file` converts backslashes only on Windows, but a recording may come from another machine.
   return vscode.Uri.file(WINDOWS_PATH.test(path) ? path.replaceAll('\\', '/') : path).with({ scheme });
 }
 
@@ -26,14 +26,14 @@ export function toEvidenceUri(
   const file = uriOf(EVIDENCE_SCHEME, path);
   const wholePath = file.authority === '' ? file.path : `//${file.authority}${file.path}`;
   const narrowing = [turn !== undefined && `turn${turn}`, alone && 'alone'].filter(Boolean);
-  const authority = [side, receipt, session ?? NO_SESSION, ...narrowing, checkOf(wholePath)].join('.');
+  const authority = [side, receipt, session ?? NO_SESSION, ...narrowing, pathChecksum(wholePath)].join('.');
   return file.with({ authority, path: wholePath });
 }
 
-/** Undefined for a URI that `toSnapshotUri` did not make. */
+/** Undefined for a URI that `toEvidenceUri` did not make. */
 export function fromEvidenceUri(uri: vscode.Uri): { path: string; key: EvidenceKey } | undefined {
   const [, side, receipt, session = NO_SESSION, turn, alone, check] = AUTHORITY.exec(uri.authority) ?? [];
-  if (uri.scheme !== EVIDENCE_SCHEME || check !== checkOf(uri.path)) return undefined;
+  if (uri.scheme !== EVIDENCE_SCHEME || check !== pathChecksum(uri.path)) return undefined;
   return {
     path: vscode.Uri.file(uri.path).fsPath,
     key: {
@@ -46,7 +46,10 @@ export function fromEvidenceUri(uri: vscode.Uri): { path: string; key: EvidenceK
   };
 }
 
-/** Other extensions look for files beside a snapshot under the same authority. They must not get its bytes. */
-function checkOf(path: string): string {
+/**
+ * Ties an authority to one path. Other extensions look for neighbouring files under the same authority, and must not be
+ * served this file's bytes for them.
+ */
+function pathChecksum(path: string): string {
   return hash('sha256', path.toLowerCase()).slice(0, 6);
 }

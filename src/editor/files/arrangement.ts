@@ -26,7 +26,7 @@ export class ArrangementChoice {
   constructor(private readonly host: Host) {
     host.own(this.changed);
     for (const [name, choice] of Object.entries(COMMANDS)) host.command(name, () => this.choose(choice));
-    this.tellMenus();
+    this.updateMenuContext();
   }
 
   get current(): Arrangement {
@@ -35,11 +35,11 @@ export class ArrangementChoice {
 
   private async choose(choice: Partial<Arrangement>): Promise<void> {
     await this.host.context.workspaceState.update('arrangement', { ...this.current, ...choice });
-    this.tellMenus();
+    this.updateMenuContext();
     this.changed.fire();
   }
 
-  private tellMenus(): void {
+  private updateMenuContext(): void {
     this.host.setContext('grouping', this.current.grouping);
     this.host.setContext('layout', this.current.layout);
   }

@@ -10,7 +10,7 @@ import type { ViewContext } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
   fullTime,
-  living,
+  livingOrigins,
   OPERATIONS,
   originTitle,
   remarkOf,
@@ -32,7 +32,7 @@ export class ChangeRow implements Row {
     readonly selection?: Selection,
   ) {
     this.key = `change:${change.id}`;
-    this.origins = living([change.origin]);
+    this.origins = livingOrigins([change.origin]);
   }
 
   get comparison(): Comparison {
@@ -94,7 +94,7 @@ export class UnknownChangeRow implements Row {
     readonly change: UnknownChange,
   ) {
     this.key = `unknown:${change.call}`;
-    this.origins = living([change.origin]);
+    this.origins = livingOrigins([change.origin]);
   }
 
   item(): RowItem {

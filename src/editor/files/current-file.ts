@@ -1,4 +1,4 @@
-/** The commands that lead from a row or a snapshot to the file as it is today. */
+/** The commands that lead from a row or from open evidence to the file as it is today. */
 import * as vscode from 'vscode';
 import { basename, isAbsolute } from 'node:path';
 import { UNKNOWN_REASONS } from '../../changes/wording';
@@ -22,18 +22,18 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
       inform(`The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[state.reason]}.`);
       return;
     }
-    const current = await existing((await Workspace.current()).asOpened(path));
+    const current = await existingFileUri((await Workspace.current()).asOpened(path));
     const label = `${basename(path)} (recorded ${key.side} ↔ current file)`;
     if (current)
       await vscode.commands.executeCommand('vscode.diff', toEvidenceUri(path, key), current, label);
   });
   host.command('openFile', async (target?: unknown) => {
-    const current = await existing((await Workspace.current()).asOpened(pathOf(target)));
+    const current = await existingFileUri((await Workspace.current()).asOpened(pathOf(target)));
     if (current) await vscode.commands.executeCommand('vscode.open', current);
   });
   host.command('revealInExplorer', async (target?: unknown) => {
     const path = pathOf(target);
-    const current = await existing((await Workspace.current()).asOpened(path));
+    const current = await existingFileUri((await Workspace.current()).asOpened(path));
     if (!current) return;
     if (!vscode.workspace.getWorkspaceFolder(current)) {
       inform(`${path} is outside this workspace.`);
@@ -47,7 +47,7 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
   );
 }
 
-/** The file as it was really left on the disk, so never the own lines alone. */
+/** The recorded side that the target stands for. An "own lines" side was never on disk, so the real "after" is used. */
 function recordedVersion(target: unknown): { path: string; key: EvidenceKey } {
   if (target instanceof FileRow) return { path: target.file.path, key: target.file.afterKey };
   if (target instanceof ChangeRow) return { path: target.change.path, key: target.change.afterKey };
@@ -58,8 +58,8 @@ function recordedVersion(target: unknown): { path: string; key: EvidenceKey } {
 const pathOf = (target: unknown): string =>
   (target instanceof FolderRow ? target : recordedVersion(target)).path;
 
-/** Says so if there is no such file. */
-async function existing(path: string): Promise<vscode.Uri | undefined> {
+/** The file's URI. If there is no such file, it tells the user and returns undefined. */
+async function existingFileUri(path: string): Promise<vscode.Uri | undefined> {
   if (!isAbsolute(path)) throw new Refusal(`${path} is not a path on this machine.`);
   const uri = vscode.Uri.file(path);
   try {

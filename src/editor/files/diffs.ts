@@ -1,4 +1,4 @@
-/** The diffs that a click on a row does not open. */
+/** The commands for diffs that a click on a row does not open: all changes at once, and a file with others' lines. */
 import * as vscode from 'vscode';
 import { Refusal } from '../../model/refusal';
 import { MOST_FILES, openAll } from '../diffs/multi-diff';

@@ -84,7 +84,7 @@ export class FolderRow implements Row {
       accessibilityInformation: { label: dotted(name, 'folder', spoken) },
       resourceUri: statusUri(path),
       iconPath: vscode.ThemeIcon.Folder,
-      // Open folders would load all the files of a huge root at once.
+      // In a long list folders start collapsed, because expanded folders would load all their files at once.
       collapsibleState: this.list.totals.files <= PAGE_SIZES.files ? Expanded : Collapsed,
       contextValue: 'folder group hasSelection',
     };

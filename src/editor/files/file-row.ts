@@ -10,7 +10,7 @@ import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
   lineCounts,
-  living,
+  livingOrigins,
   originTitle,
   remarkOf,
   spokenLineCounts,
@@ -31,7 +31,7 @@ export interface Owner {
   readonly session: string | null;
   readonly narrowing?: Narrowing;
   readonly title: string;
-  /** The files are those of one git operation, and have no changes to list. */
+  /** The files belong to one git operation, so their rows have no single changes to expand into. */
   readonly isGit?: boolean;
 }
 
@@ -39,7 +39,7 @@ export type SessionOwner = Owner & { session: string };
 
 export const fileKey = ({ path }: ChangedFile): string => `file:${path}`;
 
-/** Like the line counts, it leaves out what others wrote in between, where that can be done. */
+/** The diff that a file's row opens. Like the line counts, it leaves out others' lines in between where it can. */
 export function comparisonOf(file: ChangedFile, whose: string): Comparison {
   const { own, path, previousPath } = file;
   if (own.kind !== 'merged') return recordedComparison(file, whose);
@@ -63,11 +63,11 @@ export class FileRow implements Row {
     private readonly context: ViewContext,
     readonly owner: Owner,
     readonly file: ChangedFile,
-    /** The row above it names its folder. */
+    /** The parent row names the file's folder, so this row leaves it out. */
     private readonly inFolder = false,
   ) {
     this.key = fileKey(file);
-    this.origins = living(file.origins);
+    this.origins = livingOrigins(file.origins);
   }
 
   get selection(): Selection | undefined {

@@ -16,8 +16,8 @@ import { ArrangementChoice } from './arrangement';
 import { registerCurrentFile } from './current-file';
 import { registerDiffs } from './diffs';
 import { fileKey } from './file-row';
-import { IMPORTED_KEY } from './group-rows';
-import { sessionGroupKey } from './grouping-rows';
+import { IMPORTED_KEY } from './owner-rows';
+import { sessionGroupKey } from './turn-and-session-rows';
 import { badgeOf, registerMarks } from './marks';
 import { registerNextChange } from './next-change';
 import { narrowedRows, topRows } from './root-rows';
@@ -30,10 +30,10 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   const files = createLedgerView(host, ledger, filter, {
     name: 'files',
     note: () => arrangement.current.grouping !== 'file' && `by ${arrangement.current.grouping}`,
-    async topRows(viewScope, paging) {
-      const scope = { ...viewScope, ...arrangement.current };
-      const only = await narrowedSummary();
-      return only ? narrowedRows(scope, only) : topRows(scope, paging);
+    async topRows(viewContext, paging) {
+      const context = { ...viewContext, ...arrangement.current };
+      const narrowed = await narrowedSummary();
+      return narrowed ? narrowedRows(context, narrowed) : topRows(context, paging);
     },
   });
 
@@ -48,11 +48,11 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
     return undefined;
   }
 
-  /** Apart from the rows, which are not loaded while the view is hidden. */
+  /** The badge has a query of its own, because the rows are not loaded while the view is hidden. */
   async function countUnreviewed(): Promise<number> {
     if (ledger.state.kind !== 'ready') return 0;
-    const only = await narrowedSummary();
-    if (only) return only.unreviewed;
+    const narrowed = await narrowedSummary();
+    if (narrowed) return narrowed.unreviewed;
     const workspace = await Workspace.current();
     const { roots } = await ledger.api.roots({ ...filter.rootsOf(workspace), limit: PAGE_SIZES.roots });
     return roots.reduce((sum, { unreviewed }) => sum + unreviewed, 0);
@@ -66,7 +66,9 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
     files.update();
   }
 
-  /** The way from its root's row to a descendant's work, where the arrangement has one place for that. */
+  /**
+   * The keys that lead from the root's row to a descendant's work. Empty if the arrangement has no single row for it.
+   */
   async function keysBelowRoot({ id, root }: SessionRecord): Promise<string[]> {
     const { grouping, layout } = arrangement.current;
     if (id === root) return [];

@@ -19,7 +19,7 @@ export function registerMarks(host: Host, ledger: LiveLedger, { view, tree }: Le
         await ledger.api.markReviewed(scope, [row.file], state === vscode.TreeItemCheckboxState.Checked);
       }
     } catch (error) {
-      // The box shows the tick already.
+      // The checkbox has already changed on screen, so a refresh puts it back.
       tree.refresh();
       throw error;
     }

@@ -1,3 +1,4 @@
+/** The rows for what one owner changed: files, unknown changes, git operations and imported history. */
 import * as vscode from 'vscode';
 import type { GitOperation } from '../../model/changed-file';
 import type { Selection } from '../../model/scope';
@@ -8,7 +9,7 @@ import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
   fullTime,
   lineCounts,
-  living,
+  livingOrigins,
   originTitle,
   shortTime,
   spokenLineCounts,
@@ -25,7 +26,9 @@ export const IMPORTED_KEY = 'imported';
 
 export const NO_CHANGES = new NoteRow('No recorded changes');
 
-/** What a session and its descendants changed: their own files first, then what is kept apart from those. */
+/**
+ * What a session and its descendants changed: files first, then unknown changes, git operations and imported history.
+ */
 export async function changedRows(
   context: FilesContext,
   owner: SessionOwner,
@@ -60,7 +63,7 @@ class ImportedRow implements Row {
 
   constructor(
     private readonly list: FileList,
-    private readonly alone: boolean,
+    private readonly isOnlyRow: boolean,
   ) {
     const { session, narrowing, title } = list.owner;
     this.title = dotted('imported', title);
@@ -77,7 +80,7 @@ class ImportedRow implements Row {
         "Edits that the agent's own transcript proves. They were not seen live, and what shell commands changed is missing.",
       accessibilityInformation: { label: dotted(label, totalsNote(totals, spokenLineCounts)) },
       iconPath: new vscode.ThemeIcon('history'),
-      collapsibleState: this.alone ? Expanded : Collapsed,
+      collapsibleState: this.isOnlyRow ? Expanded : Collapsed,
       contextValue: 'group hasSelection',
     };
   }
@@ -97,7 +100,7 @@ class GitOperationRow implements Row {
     private readonly operation: GitOperation,
   ) {
     this.key = `git:${operation.call}`;
-    this.origins = living([operation.origin]);
+    this.origins = livingOrigins([operation.origin]);
   }
 
   item(): RowItem {

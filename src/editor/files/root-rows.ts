@@ -19,7 +19,7 @@ import {
 import type { FilesContext } from './arrangement';
 import { withMoreFiles } from './file-list';
 import { FileRow, type Owner } from './file-row';
-import { groupedRows } from './grouping-rows';
+import { groupedRows } from './turn-and-session-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -35,7 +35,7 @@ export async function topRows(context: FilesContext, paging: Paging): Promise<Ro
   return rows;
 }
 
-/** One session with its descendants, and the way back. */
+/** The rows of a view that is narrowed to one session: that session, and a row that shows all sessions again. */
 export function narrowedRows(context: FilesContext, summary: RootSummary): Row[] {
   return [
     new NarrowedRow(context, summary, true),
@@ -91,7 +91,7 @@ class RootRow implements Row {
   }
 }
 
-/** It has a key of its own, so that it opens expanded even if the same root was collapsed in the full list. */
+/** This row has a key of its own, so that it starts expanded even if the same root was collapsed in the full list. */
 class NarrowedRow extends RootRow {
   override get key(): string {
     return `only:${super.key}`;

@@ -1,8 +1,9 @@
+/** The letter and colour that show a file's status (added, modified and so on) on its row. */
 import * as vscode from 'vscode';
 import type { Status } from '../../model/changed-file';
 import { uriOf } from '../diffs/uri';
 
-/** Rows have a scheme of their own, so that git's and the linters' marks for today's file stay off them. */
+/** Rows have a URI scheme of their own, so that they do not get git's and the linters' decorations of today's file. */
 const STATUS_SCHEME = 'agent-lineage-status';
 
 export const STATUSES: Record<Status, { letter: string; word: string; colour: string }> = {
@@ -13,7 +14,7 @@ export const STATUSES: Record<Status, { letter: string; word: string; colour: st
   reverted: { letter: '=', word: 'Changed, and back as it was', colour: 'descriptionForeground' },
 };
 
-/** The status is part of the URI, so one file can have another status under another root. */
+/** The status is in the URI, so that the same file can have a different status under each root. */
 export function statusUri(path: string, status?: Status): vscode.Uri {
   return uriOf(STATUS_SCHEME, path).with({ query: status });
 }

@@ -11,7 +11,7 @@ import { PAGE_SIZES } from '../tree/view-context';
 import {
   fullTime,
   lineCounts,
-  living,
+  livingOrigins,
   originTitle,
   shortTime,
   spokenLineCounts,
@@ -19,14 +19,14 @@ import {
 } from '../wording';
 import type { FilesContext } from './arrangement';
 import type { SessionOwner } from './file-row';
-import { changedRows, NO_CHANGES } from './group-rows';
+import { changedRows, NO_CHANGES } from './owner-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 const PROMPT_IN_ROW = 40;
 const PROMPT_IN_TOOLTIP = 1000;
-/** More sessions than this start collapsed. */
-const OPEN_SESSIONS = 6;
+/** With more sessions than this, their rows start collapsed. */
+const MOST_EXPANDED_SESSIONS = 6;
 
 export const sessionGroupKey = (id: string): string => `by:${id}`;
 
@@ -39,10 +39,10 @@ export async function groupedRows(
   if (context.grouping === 'file') return changedRows(context, owner, paging);
   const groups = await (context.grouping === 'turn' ? groupsByTurn : groupsBySession)(context, owner);
   if (groups.length === 0) return [NO_CHANGES];
-  return pageOf(groups, paging, PAGE_SIZES.sessions, (group) => new GroupingRow(context, group));
+  return pageOf(groups, paging, PAGE_SIZES.sessions, (group) => new TurnOrSessionRow(context, group));
 }
 
-interface Group {
+interface RowGroup {
   key: string;
   owner: SessionOwner;
   totals: Totals;
@@ -54,12 +54,12 @@ interface Group {
 }
 
 /** Newest first, so that the last prompt's work is in sight. */
-async function groupsByTurn({ api, now }: FilesContext, { session }: SessionOwner): Promise<Group[]> {
-  return (await api.turnGroups(session)).toReversed().map((group, index) => {
-    const { turn, prompt, startedAt, totals } = group;
+async function groupsByTurn({ api, now }: FilesContext, { session }: SessionOwner): Promise<RowGroup[]> {
+  return (await api.turnGroups(session)).toReversed().map((turnGroup, index) => {
+    const { turn, prompt, startedAt, totals } = turnGroup;
     return {
       key: `turn:${turn}`,
-      owner: { session, narrowing: { turn }, title: turnTitle(group) },
+      owner: { session, narrowing: { turn }, title: turnTitle(turnGroup) },
       totals,
       origins: [],
       icon: turn === NO_TURN ? 'circle-large-outline' : 'comment',
@@ -67,7 +67,10 @@ async function groupsByTurn({ api, now }: FilesContext, { session }: SessionOwne
       explanation:
         turn === NO_TURN
           ? 'Nothing that was recorded ties these changes to a prompt.'
-          : lines(clipped(prompt ?? turnTitle(group), PROMPT_IN_TOOLTIP), startedAt && fullTime(startedAt)),
+          : lines(
+              clipped(prompt ?? turnTitle(turnGroup), PROMPT_IN_TOOLTIP),
+              startedAt && fullTime(startedAt),
+            ),
       expanded: index === 0,
     };
   });
@@ -78,27 +81,29 @@ function turnTitle({ turn, prompt }: TurnGroup): string {
   return clipped(oneLine(prompt ?? ''), PROMPT_IN_ROW) || 'Prompt not recorded';
 }
 
-async function groupsBySession({ api }: FilesContext, owner: SessionOwner): Promise<Group[]> {
-  const groups = await api.sessionGroups(owner.session);
-  return groups.map((group) => {
-    const { origin, session, totals } = group;
+async function groupsBySession({ api }: FilesContext, owner: SessionOwner): Promise<RowGroup[]> {
+  const sessionGroups = await api.sessionGroups(owner.session);
+  return sessionGroups.map((sessionGroup) => {
+    const { origin, session, totals } = sessionGroup;
     return {
       key: sessionGroupKey(origin.id),
-      owner: ownerOf(group, owner),
+      owner: ownerOf(sessionGroup, owner),
       totals,
-      origins: living([origin]),
+      origins: livingOrigins([origin]),
       icon: session ? sessionIcon(session) : 'trash',
       note: session && kindOf(session),
       explanation: lines(
         oneLine(originTitle(origin)),
         'What it changed itself, without the sessions it started.',
       ),
-      expanded: groups.length <= OPEN_SESSIONS,
+      expanded: sessionGroups.length <= MOST_EXPANDED_SESSIONS,
     };
   });
 }
 
-/** Nothing can be read through a deleted session, so its changes are reached from above. */
+/**
+ * A deleted session cannot be queried, so its changes are read through the session above it, narrowed to that origin.
+ */
 function ownerOf({ origin, session }: SessionGroup, above: SessionOwner): SessionOwner {
   const title = oneLine(originTitle(origin));
   return session
@@ -106,7 +111,7 @@ function ownerOf({ origin, session }: SessionGroup, above: SessionOwner): Sessio
     : { session: above.session, narrowing: { origin: origin.id }, title };
 }
 
-class GroupingRow implements Row {
+class TurnOrSessionRow implements Row {
   readonly key: string;
   readonly title: string;
   readonly origins: Origin[];
@@ -114,7 +119,7 @@ class GroupingRow implements Row {
 
   constructor(
     private readonly context: FilesContext,
-    private readonly group: Group,
+    private readonly group: RowGroup,
   ) {
     this.key = group.key;
     this.title = group.owner.title;

@@ -5,10 +5,10 @@ import { describeHistory } from '../../service/import-wording';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, warn } from '../notify';
-import { followSteps, type Progress } from '../progress';
+import { type Progress, runWithProgress } from '../progress';
 import { Workspace } from '../workspace';
 
-/** The command returns the sentence that it shows. */
+/** Registers the import of past sessions. The command returns the sentence that it shows. */
 export function register(host: Host, ledger: LiveLedger): void {
   host.command('importHistory', async () => {
     const folders = (await Workspace.current()).paths;
@@ -17,7 +17,7 @@ export function register(host: Host, ledger: LiveLedger): void {
     const query = { folders, home: host.home, env: { ...process.env } };
     let found: PastSessions | undefined;
 
-    async function* steps(): AsyncGenerator<Progress> {
+    async function* importAll(): AsyncGenerator<Progress> {
       found = await ledger.api.pastSessions(query);
       const { transcripts } = found;
       for (const [index, { path }] of transcripts.entries()) {
@@ -29,7 +29,11 @@ export function register(host: Host, ledger: LiveLedger): void {
       }
     }
 
-    const finished = await followSteps('Importing past Claude Code sessions', steps, (step) => step);
+    const finished = await runWithProgress(
+      'Importing past Claude Code sessions',
+      importAll,
+      (progress) => progress,
+    );
     await ledger.sync();
     const hasProblems = results.some(({ problemCount }) => problemCount > 0);
     const sentences = [

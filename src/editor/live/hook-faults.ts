@@ -5,18 +5,18 @@ import type { Host } from '../host';
 import { logFailure, warnAndOffer } from '../notify';
 import { dotted } from '../plain-text';
 
-const TOLD = 'hookFaultsTold';
+const LAST_WARNED_KEY = 'hookFaultsTold';
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** Returns a function that logs the hook's new faults, and warns of each agent's at most once a day. */
+/** Returns a function that logs the hook's new faults, and shows at most one warning a day for each agent. */
 export function followHookFaults({ store, log, context }: Host): () => void {
   let logged = new Set<string>();
 
   function warnOf({ time, agent = '', message }: HookFault): void {
-    const told = context.globalState.get<Record<string, number>>(TOLD, {});
+    const lastWarned = context.globalState.get<Record<string, number>>(LAST_WARNED_KEY, {});
     const happened = Date.parse(time);
-    if (Date.now() - happened > DAY_MS || happened - (told[agent] ?? 0) < DAY_MS) return;
-    void context.globalState.update(TOLD, { ...told, [agent]: Date.now() });
+    if (Date.now() - happened > DAY_MS || happened - (lastWarned[agent] ?? 0) < DAY_MS) return;
+    void context.globalState.update(LAST_WARNED_KEY, { ...lastWarned, [agent]: Date.now() });
     const text = `Changes by ${connectorOfHook(agent)?.title ?? 'an agent'} may be missing. ${message}`;
     warnAndOffer(text, 'Check Agents', () => vscode.commands.executeCommand('agentLineage.doctor'));
   }

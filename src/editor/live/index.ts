@@ -10,7 +10,7 @@ import { StoreWatcher } from './store-watcher';
 
 const QUIET_MS = 150;
 const MAX_WAIT_MS = 1000;
-/** For what no watcher reports: network drives, and calls that expire. */
+/** Polling catches what no file watcher reports: changes on network drives, and calls that expire. */
 const POLL_MS = 30_000;
 
 /** Starts the ledger's thread and keeps it in step with the store. */
@@ -18,12 +18,12 @@ export function register(host: Host): LiveLedger {
   const ledger = new LiveLedger(threadFor(host, 'ledger'), host.store.ledger, host.log);
   const logNewHookFaults = followHookFaults(host);
 
-  const soon = debounce(() => void catchUp(), QUIET_MS, MAX_WAIT_MS);
+  const catchUpSoon = debounce(() => void catchUp(), QUIET_MS, MAX_WAIT_MS);
   const watcher = new StoreWatcher(host.store, (name) => {
-    // A failed attempt touches the ledger's files too, so answering those would never end.
-    if (!(ledger.isStuck && name?.startsWith(basename(host.store.ledger)))) soon.request();
+    // A failed sync touches the ledger's files too, so syncing again on those changes would loop for ever.
+    if (!(ledger.isStuck && name?.startsWith(basename(host.store.ledger)))) catchUpSoon.request();
   });
-  const poll = setInterval(() => soon.request(), POLL_MS);
+  const poll = setInterval(() => catchUpSoon.request(), POLL_MS);
 
   async function catchUp(): Promise<void> {
     watcher.attach();
@@ -36,7 +36,7 @@ export function register(host: Host): LiveLedger {
     await catchUp();
     ledger.announce();
   });
-  host.own({ dispose: () => clearInterval(poll) }, soon, watcher, ledger);
+  host.own({ dispose: () => clearInterval(poll) }, catchUpSoon, watcher, ledger);
   void catchUp();
   return ledger;
 }

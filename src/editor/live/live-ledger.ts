@@ -10,19 +10,19 @@ export type LedgerState =
   | { kind: 'ready'; revision: number; failure: string | undefined }
   | { kind: 'failed'; reason: string };
 
-/** The service, and one event that tells views and open snapshots to read it again. */
+/** The service in its worker thread, and one event that tells views and open evidence to read from it again. */
 export class LiveLedger {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   readonly api: Remote<Omit<Api, 'sync' | 'close'>>;
 
   private current: LedgerState = { kind: 'opening' };
-  private latest: Promise<void> = Promise.resolve();
+  private latestSync: Promise<void> = Promise.resolve();
   private queued = false;
   private disposed = false;
   private stuck = false;
   /** The inode of the ledger that the thread has open. */
-  private openFile: bigint | undefined;
+  private openInode: bigint | undefined;
 
   constructor(
     private readonly thread: ServiceThread<Api>,
@@ -36,22 +36,22 @@ export class LiveLedger {
     return this.current;
   }
 
-  /** The last sync met trouble and recorded nothing. */
+  /** Whether the last sync failed, or gave warnings and recorded nothing. */
   get isStuck(): boolean {
     return this.stuck;
   }
 
-  /** Takes in all that arrived before this call. Callers who come during a sync share the next one. */
+  /** Records everything that arrived before this call. Calls that are made during a sync share the next sync. */
   sync(): Promise<void> {
-    if (this.queued) return this.latest;
+    if (this.queued) return this.latestSync;
     this.queued = true;
-    return (this.latest = this.latest.then(() => {
+    return (this.latestSync = this.latestSync.then(() => {
       this.queued = false;
       return this.syncOnce();
     }));
   }
 
-  /** Has everything read again, whether or not the ledger changed. */
+  /** Makes every listener read again, whether or not the ledger changed. */
   announce(): void {
     this.changed.fire();
   }
@@ -65,17 +65,18 @@ export class LiveLedger {
   private async syncOnce(): Promise<void> {
     const previous = this.current;
     // A thread that still holds a deleted ledger would drain the inbox into it.
-    if (this.openFile !== undefined && this.openFile !== (await inodeOf(this.file)))
+    if (this.openInode !== undefined && this.openInode !== (await inodeOf(this.file)))
       await this.thread.restart();
     // Revisions can be compared only within the life of one thread.
-    const seen = previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
+    const previousRevision =
+      previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
     try {
       const { revision, warnings, failure } = await this.thread.remote.sync();
-      if (seen === undefined) this.openFile = await inodeOf(this.file);
-      this.stuck = warnings.length > 0 && revision === seen;
+      if (previousRevision === undefined) this.openInode = await inodeOf(this.file);
+      this.stuck = warnings.length > 0 && revision === previousRevision;
       for (const warning of warnings) this.log.warn(warning);
       const isSameFailure = previous.kind === 'ready' && previous.failure === failure;
-      if (revision !== seen || !isSameFailure) this.enter({ kind: 'ready', revision, failure });
+      if (revision !== previousRevision || !isSameFailure) this.enter({ kind: 'ready', revision, failure });
     } catch (error) {
       this.stuck = true;
       const reason = messageOf(error);

@@ -2,12 +2,14 @@ import { describeSetAside, setAsideFolders } from '../../store/set-aside';
 import type { Host } from '../host';
 import { warn } from '../notify';
 
-const TOLD = 'setAsideTold';
+const LAST_WARNED_KEY = 'setAsideTold';
 
-/** Once for each damaged ledger, whichever process set it aside: the sessions vanish from this window too. */
+/**
+ * Warns once for each damaged ledger, even if another process set it aside: its sessions vanish from this window too.
+ */
 export async function warnOfSetAside({ store, context }: Host): Promise<void> {
   const newest = setAsideFolders(store).at(-1);
-  if (newest === undefined || newest <= context.globalState.get(TOLD, '')) return;
+  if (newest === undefined || newest <= context.globalState.get(LAST_WARNED_KEY, '')) return;
   warn(`The ledger was damaged and ${describeSetAside(newest)}`);
-  await context.globalState.update(TOLD, newest);
+  await context.globalState.update(LAST_WARNED_KEY, newest);
 }

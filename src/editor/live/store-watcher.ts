@@ -13,13 +13,13 @@ export class StoreWatcher {
     private readonly onChange: (name: string | null) => void,
   ) {}
 
-  /** Attaches to the folders that exist now. Read the store after this call, and nothing is missed. */
+  /** Watches the folders that exist now. To miss nothing, call this first and read the store afterwards. */
   attach(): void {
     const { root, inbox, ledger, hookLog } = this.store;
-    // Not the ledger's -shm file: reading touches it.
-    const telling = [root, inbox, ledger, `${ledger}-wal`, hookLog].map((path) => basename(path));
+    // The ledger's -shm file is left out, because even reading the ledger touches it.
+    const relevantNames = [root, inbox, ledger, `${ledger}-wal`, hookLog].map((path) => basename(path));
     const attached = [
-      this.watch(root, (name) => telling.includes(name)) ??
+      this.watch(root, (name) => relevantNames.includes(name)) ??
         this.watch(dirname(root), (name) => name === basename(root)),
       this.watch(inbox, (name) => !name.endsWith(TEMPORARY_SUFFIX)),
     ];
@@ -31,10 +31,10 @@ export class StoreWatcher {
     for (const watcher of this.watchers.splice(0)) watcher.close();
   }
 
-  private watch(folder: string, tells: (name: string) => boolean): FSWatcher | undefined {
+  private watch(folder: string, isRelevant: (name: string) => boolean): FSWatcher | undefined {
     try {
       return watch(folder, { persistent: false }, (_, name) => {
-        if (name === null || tells(name)) this.onChange(name);
+        if (name === null || isRelevant(name)) this.onChange(name);
       }).on('error', () => this.onChange(null));
     } catch {
       // The folder is missing or the system is out of watches. Polling covers both.

@@ -73,7 +73,7 @@ function callItem(call: CallRecord, workspace: Workspace): Html {
     shown.join(', '),
     paths.length > shown.length && `and ${paths.length - shown.length} more`,
   );
-  // An edit's only argument that is kept is the path, which the next line gives.
+  // The only argument kept of an edit is its path, which the "Changed" line already shows.
   const namesItsPath = call.command === null && call.detail !== null && paths.includes(call.detail);
   return html`<li>
     <div><b>${tool}</b> ${aside(outcomeOf(call), shortTime(startedAt, new Date()))}</div>

@@ -5,8 +5,8 @@ export class Html {
 
 type Content = Html | string | number | false | null | undefined | readonly Content[];
 
-export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(String.raw({ raw: parts }, ...values.map(markupOf)));
+export function html(literals: TemplateStringsArray, ...values: Content[]): Html {
+  return new Html(String.raw({ raw: literals }, ...values.map(markupOf)));
 }
 
 function markupOf(content: Content): string {

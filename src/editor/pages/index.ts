@@ -28,7 +28,7 @@ export function register(host: Host, ledger: LiveLedger): Pages {
   return pages;
 }
 
-/** The change that a row, a snapshot's address or else the active editor stands for. */
+/** The change that a row or an evidence URI stands for. With neither, it is the change in the active editor. */
 async function changeBehind(target: unknown): Promise<EvidenceKey | undefined> {
   if (target instanceof ChangeRow) return target.change.afterKey;
   if (target instanceof FileRow) return pickChange(target);

@@ -14,17 +14,17 @@ export interface Page {
   body: Html;
 }
 
-type Read = () => Promise<Page>;
+type ReadPage = () => Promise<Page>;
 
 /**
  * Read-only pages without scripts. Each is read again whenever the ledger changes and none is restored after a
  * reload, so no page outlives what it shows.
  */
 export class Pages {
-  /** By the name it was shown under. */
-  readonly open = new Map<string, { panel: vscode.WebviewPanel; read: Read }>();
+  /** The open pages, by the name given to `show`. */
+  readonly open = new Map<string, { panel: vscode.WebviewPanel; read: ReadPage }>();
   private readonly nonce = randomUUID();
-  /** Inline, because a linked sheet arrives after the page has been drawn without it. */
+  /** The styles are inline, because a linked style sheet would arrive after the page has been drawn without it. */
   private readonly styles: Html;
 
   constructor(host: Host, ledger: LiveLedger) {
@@ -38,7 +38,7 @@ export class Pages {
   }
 
   /** A page replaces the open one of the same name. */
-  async show(name: string, read: Read): Promise<void> {
+  async show(name: string, read: ReadPage): Promise<void> {
     const page = await read();
     const panel = this.open.get(name)?.panel ?? this.create(name);
     this.open.set(name, { panel, read });

@@ -22,28 +22,28 @@ export async function whyPage(
         ${causes.length > 0 ? 'The recorded chain, from the first cause down. Nothing is guessed from timing.' : 'No cause was recorded.'}
       </p>
       <ol class="chain">
-        ${causes.map(causeStep)} ${changeStep(change, workspace)}
+        ${causes.map(causeItem)} ${changeItem(change, workspace)}
       </ol>`,
   };
 }
 
-const step = (heading: Html, body?: Html | false, kind: 'known' | 'gap' = 'known'): Html =>
+const chainItem = (heading: Html, body?: Html | false, kind: 'known' | 'gap' = 'known'): Html =>
   html`<li class="${kind}">
     <div>${heading}</div>
     ${body}
   </li>`;
 
-function causeStep(cause: Cause): Html {
+function causeItem(cause: Cause): Html {
   switch (cause.kind) {
     case 'prompt':
-      return step(
+      return chainItem(
         html`<b>Prompt</b> to ${originLink(cause.origin)} ${aside(fullTime(cause.time))}`,
         quoted(cause.prompt),
       );
     case 'call': {
       const { call, origin, spawned } = cause;
       const started = spawned && html` started ${originLink(spawned)}`;
-      return step(
+      return chainItem(
         html`<b>${call.tool}</b> call in ${originLink(origin)}${started}
           ${aside(outcomeOf(call), fullTime(call.startedAt))}`,
         argumentsOf(call),
@@ -51,16 +51,16 @@ function causeStep(cause: Cause): Html {
     }
     case 'context': {
       const members = membersOf(cause.change);
-      return step(
+      return chainItem(
         html`<b>${subjectOf(cause.change)}</b> (${phaseOf(cause.change)})
           ${aside(fullTime(cause.change.time))}`,
         members.length > 0 && code(members.join('\n')),
       );
     }
     case 'event':
-      return step(html`<b>Event</b> ${cause.type} ${aside(fullTime(cause.time))}`);
+      return chainItem(html`<b>Event</b> ${cause.type} ${aside(fullTime(cause.time))}`);
     case 'not-received':
-      return step(
+      return chainItem(
         html`<b>Not received</b>`,
         html`<p>
           The next step names the event "${cause.eventId}" as its cause. That event has not arrived.
@@ -68,7 +68,7 @@ function causeStep(cause: Cause): Html {
         'gap',
       );
     case 'deleted':
-      return step(
+      return chainItem(
         html`<b>${originLink(cause.origin)}</b>`,
         html`<p>Its prompts and calls were erased with it.</p>`,
         'gap',
@@ -76,7 +76,7 @@ function causeStep(cause: Cause): Html {
   }
 }
 
-function changeStep(change: Receipt, workspace: Workspace): Html {
+function changeItem(change: Receipt, workspace: Workspace): Html {
   const notes = [
     change.attribution
       ? ATTRIBUTIONS[change.attribution]
@@ -86,7 +86,7 @@ function changeStep(change: Receipt, workspace: Workspace): Html {
     change.imported && "It was imported from the agent's history.",
   ];
   const by = change.origin && html` by ${originLink(change.origin)}`;
-  return step(
+  return chainItem(
     html`<b>${OPERATIONS[change.operation].word} ${workspace.shorten(change.path)}</b>${by}
       ${aside(fullTime(change.time))}`,
     html`<p>${notes.filter(Boolean).join(' ')}</p>`,

@@ -6,17 +6,19 @@ import { openComparison } from '../diffs/open';
 import { dotted, oneLine } from '../plain-text';
 import { fullTime, OPERATIONS, originTitle } from '../wording';
 
-/** The hook records where links lead, and a producer the path as it was given. */
+/**
+ * A file may be recorded under two paths: the hook resolves symlinks, and a producer's path is kept as it was given.
+ */
 export const spellingsOf = (path: string): string[] => [...new Set([path, realPathOf(path)])];
 
-/** `Find the cause · in Fix the login test · Claude Code`. */
+/** The session, its root and its agent, as in `Find the cause · in Fix the login test · Claude Code`. */
 export function sessionOf({ origin, root }: AuthoredChange): string {
   if (!origin || !root) return 'Unattributed';
   const within = root.id !== origin.id && `in ${oneLine(root.title)}`;
   return dotted(oneLine(originTitle(origin)), within, agentTitle(root.source));
 }
 
-/** `Bash · npm run fmt · observed`. */
+/** The call behind a change, as in `Bash · npm run fmt · observed`. */
 export function callOf({ tool, operation, command, attribution, gitOperation }: AuthoredChange): string {
   return dotted(
     oneLine(tool ?? OPERATIONS[operation].word),

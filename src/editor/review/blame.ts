@@ -11,13 +11,13 @@ import { fullTime } from '../wording';
 import { callOf, openChange, sessionOf, spellingsOf } from './authored';
 
 export function registerBlame(host: Host, ledger: LiveLedger): void {
-  /** Hovers come in bursts on one document, so the last answer is kept until it or the ledger changes. */
-  let last: { document: vscode.TextDocument; version: number; blame: Promise<Blame> } | undefined;
+  /** Hovers come in bursts on one document, so the last blame is kept until the document or the ledger changes. */
+  let lastBlame: { document: vscode.TextDocument; version: number; blame: Promise<Blame> } | undefined;
 
   async function authorOf(document: vscode.TextDocument, line: number): Promise<AuthoredChange | undefined> {
-    if (last?.document !== document || last.version !== document.version)
-      last = { document, version: document.version, blame: blameOf(document, ledger) };
-    const { changes, lines } = await last.blame;
+    if (lastBlame?.document !== document || lastBlame.version !== document.version)
+      lastBlame = { document, version: document.version, blame: blameOf(document, ledger) };
+    const { changes, lines } = await lastBlame.blame;
     return changes[lines[line] ?? -1];
   }
 
@@ -37,7 +37,7 @@ export function registerBlame(host: Host, ledger: LiveLedger): void {
   });
 
   host.own(
-    ledger.onDidChange(() => (last = undefined)),
+    ledger.onDidChange(() => (lastBlame = undefined)),
     vscode.languages.registerHoverProvider(
       { scheme: 'file' },
       {
@@ -52,7 +52,7 @@ export function registerBlame(host: Host, ledger: LiveLedger): void {
   );
 }
 
-/** Unsaved edits count: their lines are nobody's, and the lines below them keep their authors. */
+/** Blames the text in the editor. Unsaved lines are nobody's, and the lines below them keep their authors. */
 async function blameOf(document: vscode.TextDocument, { api }: LiveLedger): Promise<Blame> {
   const contents = await vscode.workspace.encode(document.getText(), { encoding: document.encoding });
   return api.blame(spellingsOf(document.uri.fsPath), contents);
@@ -87,12 +87,12 @@ async function showAuthor(place: string, change: AuthoredChange): Promise<void> 
 
 function hoverText(change: AuthoredChange): vscode.MarkdownString {
   const paragraphs = [
-    `**${literal(sessionOf(change))}**`,
-    change.prompt && `_${literal(`"${oneLine(change.prompt)}"`)}_`,
-    literal(dotted(callOf(change), fullTime(change.time))),
+    `**${escapeMarkdown(sessionOf(change))}**`,
+    change.prompt && `_${escapeMarkdown(`"${oneLine(change.prompt)}"`)}_`,
+    escapeMarkdown(dotted(callOf(change), fullTime(change.time))),
   ];
   return new vscode.MarkdownString(paragraphs.filter(Boolean).join('\n\n'));
 }
 
-/** `appendText` would leave a bare address to become a link. */
-const literal = (text: string): string => text.replace(/[!-/:-@[-`{-~]/g, '\\$&');
+/** Escapes all punctuation for Markdown. `appendText` is not enough, because a bare URL would still become a link. */
+const escapeMarkdown = (text: string): string => text.replace(/[!-/:-@[-`{-~]/g, '\\$&');

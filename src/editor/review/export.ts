@@ -16,7 +16,7 @@ export function registerExport(host: Host, ledger: LiveLedger): void {
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? host.home;
     const near = path === undefined ? realPathOf(folder) : dirname(path);
     const here = await ledger.api.patch(selection, near);
-    // A session that worked only in a worktree.
+    // If the session changed nothing in this checkout, the patch is made for the worktree that it did change.
     const worktree = here.bytes.length === 0 ? here.elsewhere[0] : undefined;
     const { bytes, base, warnings } = worktree ? await ledger.api.patch(selection, worktree) : here;
 
@@ -31,7 +31,7 @@ export function registerExport(host: Host, ledger: LiveLedger): void {
 
     const target = given instanceof vscode.Uri ? given : await askWhere(join(base, fileNameOf(title)));
     if (!target) return;
-    // The patch is the person's file, even if an agent's command is running.
+    // Writing the patch is reported as the person's save, so that an agent's running command does not get it.
     const save = target.scheme === 'file' && beginSave(host.store, target.fsPath, new Date());
     await vscode.workspace.fs.writeFile(target, bytes);
     if (save) reportSave(host.store, save, new Date());

@@ -12,8 +12,11 @@ export interface Plan {
   caveat?: string;
 }
 
-/** Lists what would happen to each file. A list scrolls and filters, which a dialog of many files does not. */
-export async function approve({ title, verb, files, caveat }: Plan): Promise<boolean> {
+/**
+ * Shows what would happen to each file, and returns whether the user agreed. It is a quick pick because that scrolls
+ * and filters, which a dialog does not.
+ */
+export async function askToApprove({ title, verb, files, caveat }: Plan): Promise<boolean> {
   const workspace = await Workspace.current();
   const shorten = (path: string): string => workspace.shorten(path);
   const section = (label: string, icon: string, members: PlannedFile[]): vscode.QuickPickItem[] =>
@@ -31,7 +34,7 @@ export async function approve({ title, verb, files, caveat }: Plan): Promise<boo
   const writes = files.filter(isWrite);
   const refused = files.filter(({ outcome }) => outcome.kind === 'refused');
   const [sure, doubtful] = [writes.filter(isExact), writes.filter((file) => !isExact(file))];
-  const answer: vscode.QuickPickItem = {
+  const confirmItem: vscode.QuickPickItem = {
     label: writes.length === 0 ? 'There is nothing to write' : `${verb} ${counted(writes.length, 'file')}`,
     description: refused.length === 0 ? undefined : `and leave ${refused.length} alone`,
     detail: caveat,
@@ -45,7 +48,7 @@ export async function approve({ title, verb, files, caveat }: Plan): Promise<boo
   picker.ignoreFocusOut = true;
   picker.matchOnDetail = true;
   picker.items = [
-    answer,
+    confirmItem,
     ...section('left alone', 'circle-slash', refused),
     ...section('will be written, so check', 'warning', doubtful),
     ...section('will be written', 'file', sure),
@@ -56,7 +59,7 @@ export async function approve({ title, verb, files, caveat }: Plan): Promise<boo
     ),
   ];
   return new Promise<boolean>((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0] === answer && resolve(true));
+    picker.onDidAccept(() => picker.selectedItems[0] === confirmItem && resolve(true));
     picker.onDidHide(() => resolve(false));
     picker.show();
   }).finally(() => picker.dispose());

@@ -11,7 +11,7 @@ import { inform, offer, warn } from '../notify';
 import { counted, dotted, inert, oneLine } from '../plain-text';
 import { fullTime } from '../wording';
 import { Workspace } from '../workspace';
-import { approve } from './plan-picker';
+import { askToApprove } from './plan-picker';
 import { describeChosen, reviewCommand } from './selection';
 
 export function registerRevert(host: Host, ledger: LiveLedger): void {
@@ -20,10 +20,10 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
   host.setContext('trusted', vscode.workspace.isTrusted);
   host.own(vscode.workspace.onDidGrantWorkspaceTrust(() => host.setContext('trusted', true)));
 
-  /** The views show the outcome by the time this returns, also where the work failed halfway. */
-  async function write<Result>(work: () => Promise<Result>): Promise<Result> {
+  /** The views show the outcome by the time this returns, even if the work failed halfway. */
+  async function writeAndSync<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
-      return await busy('Writing files', work);
+      return await withWindowProgress('Writing files', work);
     } finally {
       await ledger.sync();
     }
@@ -45,14 +45,16 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
     requireTrust();
     const { selection } = chosen;
     const { session, turn, alone, paths, receipt } = selection;
-    const plan = await busy('Planning the revert', () => api.planRevert(selection, unsavedFiles()));
+    const plan = await withWindowProgress('Planning the revert', () =>
+      api.planRevert(selection, unsavedFiles()),
+    );
     const isWhole = paths === undefined && receipt === undefined;
     const unobserved = isWhole ? (await api.filesWithin(session, 0, { turn, alone })).unknown.length : 0;
     const caveat = unobserved > 0 ? describeUnobserved(unobserved) : undefined;
     const title = `Revert ${describeChosen(chosen)}`;
-    if (!(await approve({ title, verb: 'Revert', files: plan, caveat }))) return;
+    if (!(await askToApprove({ title, verb: 'Revert', files: plan, caveat }))) return;
 
-    const { id, files } = await write(() => api.revert(selection, unsavedFiles(), plan));
+    const { id, files } = await writeAndSync(() => api.revert(selection, unsavedFiles(), plan));
     reportLateRefusals(plan, files);
     if (id === null) return;
     offer(`Reverted ${counted(files.filter(isWrite).length, 'file')}.`, 'Undo Revert', () =>
@@ -64,26 +66,26 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
     requireTrust();
     const revert = typeof given === 'number' ? given : await pickRevert(ledger);
     if (revert === undefined) return;
-    const plan = await busy('Planning the undo', () => api.planUndo(revert, unsavedFiles()));
-    if (!(await approve({ title: 'Put back what the revert replaced', verb: 'Restore', files: plan })))
+    const plan = await withWindowProgress('Planning the undo', () => api.planUndo(revert, unsavedFiles()));
+    if (!(await askToApprove({ title: 'Put back what the revert replaced', verb: 'Restore', files: plan })))
       return;
 
-    const files = await write(() => api.undoRevert(revert, unsavedFiles(), plan));
+    const files = await writeAndSync(() => api.undoRevert(revert, unsavedFiles(), plan));
     reportLateRefusals(plan, files);
     if (files.some(isWrite)) inform(`Restored ${counted(files.filter(isWrite).length, 'file')}.`);
   });
 }
 
-/** A command's `enablement` only greys out its menu item. */
+/** A command's `enablement` only greys out its menu item, so the command has to check for itself. */
 function requireTrust(): void {
   if (!vscode.workspace.isTrusted) throw new Refusal('Files can be reverted only in a trusted workspace.');
 }
 
-function busy<Result>(title: string, work: () => Promise<Result>): Thenable<Result> {
+function withWindowProgress<Result>(title: string, work: () => Promise<Result>): Thenable<Result> {
   return vscode.window.withProgress({ title, location: vscode.ProgressLocation.Window }, work);
 }
 
-/** By tab as well as by document: an image or hex editor has no document that we can see. */
+/** Looks at tabs as well as documents, because an image or hex editor has no document that we can see. */
 function unsavedFiles(): string[] {
   const { textDocuments, notebookDocuments } = vscode.workspace;
   const inTabs = allTabs().flatMap(({ isDirty, input }) =>

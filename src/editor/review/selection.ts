@@ -7,11 +7,13 @@ import { selectionCommands } from '../sessions/choose';
 
 export interface Chosen {
   selection: Selection;
-  /** The session's. */
+  /** The session's title. */
   title: string;
 }
 
-/** Registers a command on a selection that has to include what is still in the inbox. */
+/**
+ * Registers a command that acts on a selection. The inbox is drained first, so that the newest changes are included.
+ */
 export function reviewCommand(
   host: Host,
   ledger: LiveLedger,
@@ -25,7 +27,7 @@ export function reviewCommand(
   });
 }
 
-/** Completes "Revert …". */
+/** The words that follow "Revert", such as `one turn of "Fix the login test"`. */
 export function describeChosen({ selection: { receipt, paths, turn }, title }: Chosen): string {
   const [only] = paths?.length === 1 ? (paths[0] ?? []) : [];
   const what = receipt !== undefined ? 'one change' : turn !== undefined ? 'one turn' : 'the changes';

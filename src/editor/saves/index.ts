@@ -11,11 +11,14 @@ const MAX_WAIT_MS = 5000;
 /** Keeps the person's saves from being taken for the work of an agent's open call. */
 export function register(host: Host, ledger: LiveLedger): void {
   const saves = new Map<string, Save>();
-  // No event tells the ledger of the person's edits, so the "changed since" marks are read again.
+  // The ledger hears nothing of the person's edits, so we make the views read their "changed since" marks again.
   const refresh = debounce(() => ledger.announce(), QUIET_MS, MAX_WAIT_MS);
 
   /** A save must never fail, or interrupt, because of us. */
-  async function quietly(uri: vscode.Uri, work: (path: string) => void | Promise<void>): Promise<void> {
+  async function withErrorsLogged(
+    uri: vscode.Uri,
+    work: (path: string) => void | Promise<void>,
+  ): Promise<void> {
     try {
       if (uri.scheme === 'file') await work(uri.fsPath);
     } catch (error) {
@@ -24,12 +27,12 @@ export function register(host: Host, ledger: LiveLedger): void {
   }
 
   const begin = (uri: vscode.Uri): Promise<void> =>
-    quietly(uri, (path) => void saves.set(path, beginSave(host.store, path, new Date())));
+    withErrorsLogged(uri, (path) => void saves.set(path, beginSave(host.store, path, new Date())));
 
   const end = (uri: vscode.Uri, document?: vscode.TextDocument): Promise<void> =>
-    quietly(uri, async (path) => {
+    withErrorsLogged(uri, async (path) => {
       const now = new Date();
-      // "Save As" and "Save without Formatting" do not announce themselves.
+      // "Save As" and "Save without Formatting" fire no will-save event, so `begin` has not run for them.
       const save = saves.get(path) ?? { name: path, since: now };
       saves.delete(path);
       refresh.request();

@@ -1,3 +1,4 @@
+/** Registers commands that act on a session or a selection, and asks for the session if the command was given none. */
 import * as vscode from 'vscode';
 import type { Selection } from '../../model/scope';
 import type { SessionRecord } from '../../model/session';
@@ -47,7 +48,7 @@ export function selectionCommands(host: Host, ledger: LiveLedger): SelectionComm
     });
 }
 
-/** From a row, as an id, or else from a picker. */
+/** The session that the target names, by its id or as a row. Without a target, or among several, the user picks. */
 async function chooseSession(
   { api }: LiveLedger,
   target: Row | string | undefined,

@@ -1,3 +1,4 @@
+/** The commands that archive, pin, rename, delete and prune sessions. */
 import * as vscode from 'vscode';
 import type { SessionRecord } from '../../model/session';
 import { formatBytes } from '../../text/quantities';
@@ -14,7 +15,7 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   const onSession = sessionCommands(host, ledger);
 
   /** Both views show the outcome by the time this returns. */
-  async function change<Result>(work: Promise<Result>): Promise<Result> {
+  async function applyAndSync<Result>(work: Promise<Result>): Promise<Result> {
     const result = await vscode.window.withProgress(IN_VIEW, () => work);
     await ledger.sync();
     return result;
@@ -23,13 +24,13 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   onSession(
     'archive',
     { question: 'Which session should be archived?', fits: ({ archived }) => !archived },
-    ({ id }) => change(api.archive(id, true)),
+    ({ id }) => applyAndSync(api.archive(id, true)),
   );
   onSession(
     'unarchive',
     { question: 'Which session should be restored?', fits: ({ archived }) => archived },
     async ({ id }) => {
-      const { title, archived } = await change(api.archive(id, false));
+      const { title, archived } = await applyAndSync(api.archive(id, false));
       if (archived) inform(`"${oneLine(title)}" stays archived while a session above it is.`);
     },
   );
@@ -37,28 +38,28 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   const rootWith = (pinned: boolean) => (session: SessionRecord) =>
     session.parent === null && session.pinned === pinned;
   onSession('pin', { question: 'Which root should be kept for good?', fits: rootWith(false) }, ({ id }) =>
-    change(api.pin(id, true)),
+    applyAndSync(api.pin(id, true)),
   );
   onSession(
     'unpin',
     { question: 'Which root should retention apply to again?', fits: rootWith(true) },
-    ({ id }) => change(api.pin(id, false)),
+    ({ id }) => applyAndSync(api.pin(id, false)),
   );
 
   onSession('rename', { question: 'Which session should be renamed?' }, async ({ id, title }, given) => {
     const wanted = typeof given === 'string' ? given : await askForTitle(title);
-    if (wanted !== undefined) await change(api.rename(id, wanted));
+    if (wanted !== undefined) await applyAndSync(api.rename(id, wanted));
   });
 
   onSession('delete', { question: 'Which session should be deleted?' }, async ({ id }) => {
     await ledger.sync();
     const { session, consequences } = await api.deletionPlan(id);
     if (!(await confirm(`Delete "${oneLine(session.title)}"?`, consequences.join('\n\n'), 'Delete'))) return;
-    (await change(api.delete(id))).forEach(warn);
+    (await applyAndSync(api.delete(id))).forEach(warn);
   });
 
   host.command('prune', async () => {
-    const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = await change(api.prune());
+    const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = await applyAndSync(api.prune());
     inform(
       `Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more. ` +
         `The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`,

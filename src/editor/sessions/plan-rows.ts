@@ -1,3 +1,4 @@
+/** The rows under a session for its tasks and for its changes of working folder. */
 import * as vscode from 'vscode';
 import type { TaskSummary } from '../../changes/tasks';
 import type { Plans } from '../../service/sessions';
@@ -9,17 +10,17 @@ import { membersOf, phaseOf, subjectOf } from './plan-wording';
 
 const CHANGES_IN_TOOLTIP = 10;
 
-/** Only where the agent's own word for an applied change says so. No other status is given a meaning. */
+/** A task is done only if an applied change gave it one of these two statuses. We interpret no other status. */
 const isDone = ({ standing, status }: TaskSummary): boolean =>
   standing === 'applied' && (status === 'completed' || status === 'done');
 
 export function planRows(context: ViewContext, { tasks, workspace }: Plans): Row[] {
-  // A proposal that has its result is shown by that result.
-  const moves = workspace.filter(({ answered }) => !answered);
-  const applied = moves.filter(({ phase }) => phase === 'applied').length;
-  const movesNote = dotted(
+  // A proposal that has been answered is left out, because the answer has a row of its own.
+  const workspaceChanges = workspace.filter(({ answered }) => !answered);
+  const applied = workspaceChanges.filter(({ phase }) => phase === 'applied').length;
+  const workspaceNote = dotted(
     applied > 0 && `${applied} applied`,
-    moves.length > applied && `${moves.length - applied} proposed`,
+    workspaceChanges.length > applied && `${workspaceChanges.length - applied} proposed`,
   );
   return [
     ...listRow(
@@ -30,12 +31,12 @@ export function planRows(context: ViewContext, { tasks, workspace }: Plans): Row
     ...listRow(
       labelled(
         'Workspace changes',
-        movesNote,
+        workspaceNote,
         'root-folder',
         'Changes of the folders that the session works in.',
       ),
-      moves,
-      (move) => moveRow(context, move),
+      workspaceChanges,
+      (workspaceChange) => workspaceChangeRow(context, workspaceChange),
     ),
   ];
 }
@@ -86,20 +87,27 @@ function taskRow(task: TaskSummary): Row {
   return { key: `task:${task.id}`, item: () => item };
 }
 
-function moveRow({ workspace, now }: ViewContext, move: Plans['workspace'][number]): Row {
-  const { change, reason } = move.workspace;
+function workspaceChangeRow(
+  { workspace, now }: ViewContext,
+  workspaceChange: Plans['workspace'][number],
+): Row {
+  const { change, reason } = workspaceChange.workspace;
   const folders = [...(change.cwd === undefined ? [] : [change.cwd]), ...(change.workspaceRoots ?? [])];
   const target = [...new Set(folders)].map((folder) => workspace.shorten(folder) || '.').join(', ');
-  const isProposal = move.phase === 'proposed';
+  const isProposal = workspaceChange.phase === 'proposed';
   const item = labelled(
-    subjectOf(move),
-    dotted(isProposal && phaseOf(move), oneLine(target) || 'none', shortTime(move.time, now)),
+    subjectOf(workspaceChange),
+    dotted(
+      isProposal && phaseOf(workspaceChange),
+      oneLine(target) || 'none',
+      shortTime(workspaceChange.time, now),
+    ),
     isProposal ? 'question' : 'arrow-right',
     lines(
-      dotted(subjectOf(move), phaseOf(move), fullTime(move.time)),
-      ...membersOf(move),
+      dotted(subjectOf(workspaceChange), phaseOf(workspaceChange), fullTime(workspaceChange.time)),
+      ...membersOf(workspaceChange),
       reason && oneLine(reason),
     ),
   );
-  return { key: `move:${move.event}`, item: () => item };
+  return { key: `move:${workspaceChange.event}`, item: () => item };
 }

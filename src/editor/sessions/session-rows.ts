@@ -62,7 +62,7 @@ class SessionRow implements Row {
       `Started ${fullTime(session.startedAt)}`,
       `Last active ${fullTime(session.lastActivity)}`,
     );
-    const hasRows = this.lineage.has(session.id) || session.hasPlans || this.provenance().length > 0;
+    const hasRows = this.lineage.has(session.id) || session.hasPlans || this.provenanceRows().length > 0;
     return {
       ...labelled(title, description, sessionIcon(session), tooltip),
       collapsibleState: hasRows ? (this.expanded ? Expanded : Collapsed) : None,
@@ -74,14 +74,14 @@ class SessionRow implements Row {
     const { context, lineage, session } = this;
     const rowOf = (child: SessionNode): Row => new SessionRow(context, lineage, child, true);
     return [
-      ...this.provenance(),
+      ...this.provenanceRows(),
       ...pageOf(lineage.get(session.id) ?? [], paging, PAGE_SIZES.sessions, rowOf),
       ...(session.hasPlans ? planRows(context, await context.api.plans(session.id)) : []),
     ];
   }
 
-  /** Where the session came from, and what of it may be missing. */
-  private provenance(): Row[] {
+  /** The rows that say where the session came from, and which of its work may be missing. */
+  private provenanceRows(): Row[] {
     const { parent, epochStart, forkedFrom, forkOf, legacyParent, startedBy } = this.session;
     const rows: Row[] = [];
     const caveat = parent === null ? modeSentence(this.session) : null;

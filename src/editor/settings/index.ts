@@ -19,15 +19,15 @@ export function register(host: Host): void {
   );
 }
 
-/** Every profile shares the store, so a profile removes only a value that it has set itself. */
+/** All VS Code profiles share one store, so a profile removes a value from it only if that profile set it. */
 async function mirror({ context, store }: Host, name: keyof Settings): Promise<void> {
   const value = vscode.workspace.getConfiguration(SECTION).inspect(name)?.globalValue;
-  const setHere = `mirrored.${name}`;
-  if (value === undefined && !context.globalState.get<boolean>(setHere)) return;
+  const setByProfileKey = `mirrored.${name}`;
+  if (value === undefined && !context.globalState.get<boolean>(setByProfileKey)) return;
   try {
     updateSettings(store, { [name]: value });
   } catch (error) {
     throw new Refusal(`The setting ${SECTION}.${name} was not applied. ${messageOf(error)}`);
   }
-  await context.globalState.update(setHere, value === undefined ? undefined : true);
+  await context.globalState.update(setByProfileKey, value === undefined ? undefined : true);
 }

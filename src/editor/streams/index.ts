@@ -6,10 +6,10 @@ import type { LiveLedger } from '../live/live-ledger';
 import { inform, warn } from '../notify';
 import type { Pages } from '../pages/pages';
 import { counted } from '../plain-text';
-import { followSteps } from '../progress';
+import { runWithProgress } from '../progress';
 import { threadFor } from '../thread/roles';
 import { followDocuments } from './live-diagnostics';
-import { Found, MOST_PROBLEMS, StreamProblems } from './problems';
+import { FoundProblems, MOST_PROBLEMS, StreamProblems } from './problems';
 import { HttpReceiver } from './receiver';
 import { registerRejected } from './rejected';
 import { chooseStream, sourceOf } from './source';
@@ -19,7 +19,7 @@ export interface Streams {
   receiver: HttpReceiver;
 }
 
-/** Both commands return the sentence that they show. */
+/** Registers the features for AHP streams. The validate and import commands return the sentence that they show. */
 export function register(host: Host, ledger: LiveLedger, pages: Pages): Streams {
   const checker = threadFor(host, 'checker');
   const problems = new StreamProblems();
@@ -29,39 +29,39 @@ export function register(host: Host, ledger: LiveLedger, pages: Pages): Streams 
   host.command('validateStream', async (target?: unknown) => {
     const uri = await chooseStream(target, 'Validate');
     if (!uri) return undefined;
-    const found = new Found();
+    const found = new FoundProblems();
     let outcome = 'no messages';
-    const finished = await followSteps(
+    const finished = await runWithProgress(
       `Validating ${nameOf(uri)}`,
       async () => checker.remote.validate(await sourceOf(uri)),
-      (step) => {
-        found.add(step.problems);
-        outcome = `${counted(step.messages, 'message')}, ${found.count === 0 ? 'no problems' : counted(found.count, 'problem')}`;
-        return { fraction: step.fraction, message: outcome };
+      (update) => {
+        found.add(update.problems);
+        outcome = `${counted(update.messages, 'message')}, ${found.count === 0 ? 'no problems' : counted(found.count, 'problem')}`;
+        return { fraction: update.fraction, message: outcome };
       },
     );
     problems.show(uri, 'validation', found.problems);
-    return conclude(`${nameOf(uri)}: ${finished ? '' : 'cancelled after '}${outcome}.`, found);
+    return showOutcome(`${nameOf(uri)}: ${finished ? '' : 'cancelled after '}${outcome}.`, found);
   });
 
   host.command('importStream', async (target?: unknown) => {
     const uri = await chooseStream(target, 'Import');
     if (!uri) return undefined;
-    const found = new Found();
+    const found = new FoundProblems();
     let outcome = 'It holds no messages.';
-    const finished = await followSteps(
+    const finished = await runWithProgress(
       `Importing ${nameOf(uri)}`,
       async () => ledger.api.importStream(await sourceOf(uri)),
-      (step) => {
-        found.add(step.problems);
-        outcome = describeTally(step.tally);
-        return { fraction: step.fraction, message: outcome };
+      (update) => {
+        found.add(update.problems);
+        outcome = describeTally(update.tally);
+        return { fraction: update.fraction, message: outcome };
       },
     );
     problems.show(uri, 'import', found.problems);
     await ledger.sync();
     const rest = finished ? '' : ' The import was cancelled; importing again completes it.';
-    return conclude(`${nameOf(uri)}: ${outcome}${rest}`, found);
+    return showOutcome(`${nameOf(uri)}: ${outcome}${rest}`, found);
   });
 
   return { rejected: registerRejected(host, ledger, pages), receiver: new HttpReceiver(host) };
@@ -69,7 +69,7 @@ export function register(host: Host, ledger: LiveLedger, pages: Pages): Streams 
 
 const nameOf = ({ path }: vscode.Uri): string => posix.basename(path);
 
-function conclude(outcome: string, { count }: Found): string {
+function showOutcome(outcome: string, { count }: FoundProblems): string {
   if (count === 0) {
     inform(outcome);
     return outcome;

@@ -3,13 +3,15 @@ import { listen, type Listener } from '../../receivers/http';
 import { logHookFault } from '../../store/hook-log';
 import type { Store } from '../../store/paths';
 
-/** The HTTP receiver, as its thread holds it. */
+/** The HTTP receiver's side in the worker thread. `HttpReceiver` controls it from the extension host. */
 export class Listening {
   private current: { port: number; listener: Listener } | undefined;
 
   constructor(private readonly store: Store) {}
 
-  /** The address for messages, or null while another process has the port. */
+  /**
+   * Listens on the port if it does not yet. Returns the URL for messages, or null while another process has the port.
+   */
   async ensure(port: number): Promise<string | null> {
     if (this.current?.port === port) return this.current.listener.url;
     await this.close();

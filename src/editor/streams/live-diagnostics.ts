@@ -4,7 +4,7 @@ import { debounce } from '../live/debounce';
 import { logFailure } from '../notify';
 import type { Roles } from '../thread/roles';
 import type { Remote } from '../thread/service-thread';
-import { Found, MOST_PROBLEMS, type StreamProblems } from './problems';
+import { FoundProblems, MOST_PROBLEMS, type StreamProblems } from './problems';
 import { isEventStream, sourceOf } from './source';
 
 const QUIET_MS = 300;
@@ -17,7 +17,7 @@ export function followDocuments(
   problems: StreamProblems,
 ): void {
   const stale = new Set<vscode.TextDocument>();
-  const soon = debounce(
+  const checkSoon = debounce(
     () => {
       for (const document of stale) check(document).catch((error: unknown) => logFailure(host.log, error));
       stale.clear();
@@ -29,29 +29,29 @@ export function followDocuments(
   async function check(document: vscode.TextDocument): Promise<void> {
     const { uri, version } = document;
     const isCurrent = (): boolean => !document.isClosed && document.version === version;
-    const found = new Found();
+    const found = new FoundProblems();
     if (!isCurrent()) return;
-    for await (const step of await checker.validate(await sourceOf(uri))) {
-      found.add(step.problems);
+    for await (const update of await checker.validate(await sourceOf(uri))) {
+      found.add(update.problems);
       if (!isCurrent() || found.count >= MOST_PROBLEMS) break;
     }
     if (isCurrent()) problems.show(uri, 'validation', found.problems);
   }
 
   function request(document: vscode.TextDocument): void {
-    // Not the old versions that a diff opens.
+    // Other schemes are skipped, so that the old versions that a diff opens are not validated.
     if (!isEventStream(document.uri) || !['file', 'untitled'].includes(document.uri.scheme)) return;
     stale.add(document);
-    soon.request();
+    checkSoon.request();
   }
 
   host.own(
-    soon,
+    checkSoon,
     vscode.workspace.onDidOpenTextDocument(request),
     vscode.workspace.onDidSaveTextDocument(request),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length === 0) return;
-      // What a command found is about the text as it was.
+      // An edit makes the problems that a command found out of date.
       if (isEventStream(document.uri)) problems.show(document.uri, 'import', []);
       else problems.clear(document.uri);
       request(document);

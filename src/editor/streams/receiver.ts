@@ -13,11 +13,13 @@ export type ReceiverState =
   | { kind: 'waiting'; port: number }
   | { kind: 'failed'; reason: string };
 
-/** Runs the HTTP receiver while the setting is on. The port is the lock: every window tries, and one has it. */
+/**
+ * Runs the HTTP receiver while the setting is on. Every window tries to listen, and the one that gets the port serves.
+ */
 export class HttpReceiver {
   state: ReceiverState = { kind: 'off' };
   private readonly thread;
-  private latest = Promise.resolve();
+  private latestCheck = Promise.resolve();
   private retry: NodeJS.Timeout | undefined;
   private disposed = false;
 
@@ -26,10 +28,10 @@ export class HttpReceiver {
     host.own(
       this,
       vscode.workspace.onDidChangeConfiguration((event) => {
-        if (event.affectsConfiguration(SECTION)) this.follow();
+        if (event.affectsConfiguration(SECTION)) this.applySettings();
       }),
     );
-    this.follow();
+    this.applySettings();
   }
 
   async dispose(): Promise<void> {
@@ -38,22 +40,22 @@ export class HttpReceiver {
     await this.thread.stop();
   }
 
-  private follow(): void {
-    this.latest = this.latest.then(async () => {
+  private applySettings(): void {
+    this.latestCheck = this.latestCheck.then(async () => {
       clearTimeout(this.retry);
-      const state = await this.attempt().catch((error: unknown) => ({
+      const state = await this.startOrStop().catch((error: unknown) => ({
         kind: 'failed' as const,
         reason: messageOf(error),
       }));
       if (this.disposed) return;
       if (JSON.stringify(state) !== JSON.stringify(this.state)) this.announce(state);
       this.state = state;
-      // Also while listening: that starts the thread again if it has died.
-      if (state.kind !== 'off') this.retry = setTimeout(() => this.follow(), RETRY_MS);
+      // The check repeats while listening too, which restarts the thread if it has died.
+      if (state.kind !== 'off') this.retry = setTimeout(() => this.applySettings(), RETRY_MS);
     });
   }
 
-  private async attempt(): Promise<ReceiverState> {
+  private async startOrStop(): Promise<ReceiverState> {
     const settings = vscode.workspace.getConfiguration(SECTION);
     const port = settings.get<number>('port');
     if (settings.get('enabled') === true && port !== undefined) {

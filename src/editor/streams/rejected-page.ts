@@ -32,7 +32,7 @@ function sectionOf({ time, text, problems }: RejectedEvent): Html {
   const lines = text.split('\n');
   const items = problems.map(({ message, rule, pointer, line, column, length }) => {
     const token = text !== '' && excerpt(lines[line - 1] ?? '', column - 1, length);
-    // In a message that was cut, the token may be in the part that is gone.
+    // A long message is stored cut short, and its token may be in what was cut off, so it gets no excerpt.
     return html`<li>
       <div>${message} ${aside(rule, pointer)}</div>
       ${text.length < LONGEST_REJECTED && token}

@@ -6,7 +6,7 @@ import type { Pages } from '../pages/pages';
 import { counted } from '../plain-text';
 import { rejectedPage } from './rejected-page';
 
-/** Returns the count in the status bar, which is hidden and empty while it is zero. */
+/** Returns the status bar item that counts rejected events. It is hidden and empty while there are none. */
 export function registerRejected(host: Host, ledger: LiveLedger, pages: Pages): vscode.StatusBarItem {
   const status = vscode.window.createStatusBarItem('rejected', vscode.StatusBarAlignment.Left);
   status.name = 'Agent Lineage: Rejected Events';

@@ -3,7 +3,9 @@ import type { StreamSource } from '../../service/streams';
 
 export const isEventStream = ({ path }: vscode.Uri): boolean => path.toLowerCase().endsWith('.ahp.jsonl');
 
-/** The saved bytes where they are what the user sees, since the editor hides a wrong encoding. */
+/**
+ * The file on disk, unless there are unsaved edits. Its bytes are preferred because the editor hides a wrong encoding.
+ */
 export async function sourceOf(uri: vscode.Uri): Promise<StreamSource> {
   const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
   if (uri.scheme === 'file' && !open?.isDirty) return { kind: 'file', path: uri.fsPath };

@@ -1,6 +1,8 @@
+/** The messages between `ServiceThread` in the extension host and `serve` in a worker thread. */
+
 export interface Request {
   id: number;
-  /** The id of the call that opened a sequence. The method, `next` or `return`, is then the sequence's. */
+  /** Set to advance a sequence: the id of the request that opened it. `method` is then `next` or `return`. */
   sequence?: number;
   method: string;
   args: unknown[];
@@ -8,7 +10,7 @@ export interface Request {
 
 export type Reply =
   | { id: number; kind: 'result'; value: unknown }
-  /** The method is an async generator. It runs only as far as it is asked to. */
+  /** The method returned an async generator. It stays in the worker, and advances only on further requests. */
   | { id: number; kind: 'sequence' }
   | { id: number; kind: 'refusal'; message: string }
   | { id: number; kind: 'fault'; message: string; stack: string | undefined };

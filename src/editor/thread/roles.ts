@@ -6,7 +6,10 @@ import type { Host } from '../host';
 import type { Listening } from '../streams/listening';
 import { ServiceThread } from './service-thread';
 
-/** Each has a thread of its own, so that neither typing nor a waiting agent queues behind the ledger. */
+/**
+ * The services that run in workers. Each has its own thread, so that neither validation while the user types nor a
+ * waiting agent queues behind the ledger.
+ */
 export interface Roles {
   ledger: Api;
   checker: typeof checker;

@@ -21,11 +21,11 @@ export function serve(port: MessagePort, open: () => object): void {
 
   async function advance({ id, method }: Request, key: number): Promise<Reply> {
     const sequence = sequences.get(key);
-    // It is put back only if it neither ends nor throws.
+    // The sequence is put back below, unless it ends or throws.
     sequences.delete(key);
-    const step = await (method === 'next' ? sequence?.next() : sequence?.return(undefined));
-    if (sequence && !step?.done) sequences.set(key, sequence);
-    return { id, kind: 'result', value: step ?? { done: true } };
+    const result = await (method === 'next' ? sequence?.next() : sequence?.return(undefined));
+    if (sequence && !result?.done) sequences.set(key, sequence);
+    return { id, kind: 'result', value: result ?? { done: true } };
   }
 
   async function answer(request: Request): Promise<void> {
@@ -34,15 +34,15 @@ export function serve(port: MessagePort, open: () => object): void {
         await (request.sequence === undefined ? call(request) : advance(request, request.sequence)),
       );
     } catch (error) {
-      port.postMessage(failure(request.id, error));
+      port.postMessage(failureReply(request.id, error));
     }
   }
 
   port.on('message', (request: Request) => void answer(request));
 }
 
-// Cloning an error between threads would lose its class.
-function failure(id: number, error: unknown): Reply {
+// An error is sent as plain fields, because cloning it between threads would lose its class.
+function failureReply(id: number, error: unknown): Reply {
   if (error instanceof Refusal) return { id, kind: 'refusal', message: error.message };
   return {
     id,

@@ -7,13 +7,13 @@ export type Remote<Service> = {
   readonly [Name in keyof Service]: Service[Name] extends (...args: infer Args) => infer Result
     ? (
         ...args: Args
-      ) => Promise<Result extends AsyncGenerator<infer Step> ? AsyncIterable<Step> : Awaited<Result>>
+      ) => Promise<Result extends AsyncGenerator<infer Item> ? AsyncIterable<Item> : Awaited<Result>>
     : never;
 };
 
-interface Running {
+interface RunningWorker {
   worker: Worker;
-  /** Why it stopped, once it has. */
+  /** Why the worker stopped, once it has. */
   failure?: Error;
   waiting: Map<number, { resolve(value: unknown): void; reject(error: Error): void }>;
 }
@@ -28,7 +28,7 @@ export class ServiceThread<Service> {
         : undefined,
   });
 
-  private running: Running | undefined;
+  private running: RunningWorker | undefined;
   private lastId = 0;
   private stopped = false;
 
@@ -56,7 +56,7 @@ export class ServiceThread<Service> {
     return this.send((this.running ??= this.start()), { method, args });
   }
 
-  private send(running: Running, request: Omit<Request, 'id'>): Promise<unknown> {
+  private send(running: RunningWorker, request: Omit<Request, 'id'>): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (running.failure) throw running.failure;
       const id = ++this.lastId;
@@ -65,14 +65,14 @@ export class ServiceThread<Service> {
     });
   }
 
-  /** Leaving a loop over it ends the generator in the worker. */
-  private sequenceOf(running: Running, sequence: number): AsyncIterable<unknown> {
+  /** Iterates over a generator in the worker. Leaving the loop early ends that generator too. */
+  private sequenceOf(running: RunningWorker, sequence: number): AsyncIterable<unknown> {
     const ask = (method: string) => () =>
       this.send(running, { sequence, method, args: [] }) as Promise<IteratorResult<unknown>>;
     return { [Symbol.asyncIterator]: () => ({ next: ask('next'), return: ask('return') }) };
   }
 
-  private settle(running: Running, reply: Reply): void {
+  private settle(running: RunningWorker, reply: Reply): void {
     const call = running.waiting.get(reply.id);
     running.waiting.delete(reply.id);
     if (reply.kind === 'result') call?.resolve(reply.value);
@@ -81,17 +81,17 @@ export class ServiceThread<Service> {
     else call?.reject(Object.assign(new Error(reply.message), { stack: reply.stack }));
   }
 
-  private start(): Running {
-    const running: Running = { worker: this.startWorker(), waiting: new Map() };
+  private start(): RunningWorker {
+    const running: RunningWorker = { worker: this.startWorker(), waiting: new Map() };
     running.worker
       .on('message', (reply: Reply) => this.settle(running, reply))
-      .on('error', (error) => this.bury(running, messageOf(error)))
-      .on('exit', (code) => this.bury(running, `it exited with code ${code}`));
+      .on('error', (error) => this.failWaitingCalls(running, messageOf(error)))
+      .on('exit', (code) => this.failWaitingCalls(running, `it exited with code ${code}`));
     return running;
   }
 
   /** Calls in flight fail and are not repeated: one of them may be what killed the worker. */
-  private bury(dead: Running, cause: string): void {
+  private failWaitingCalls(dead: RunningWorker, cause: string): void {
     if (this.running === dead) this.running = undefined;
     dead.failure ??= new Error(`The worker thread stopped: ${cause}`);
     for (const call of dead.waiting.values()) call.reject(dead.failure);

@@ -13,8 +13,8 @@ export class ViewFilter {
 
   constructor(private readonly host: Host) {
     host.own(this.changed);
-    this.offer('archived', 'showArchived', 'hideArchived');
-    this.offer('allWorkspaces', 'showAllWorkspaces', 'showThisWorkspace');
+    this.registerToggle('archived', 'showArchived', 'hideArchived');
+    this.registerToggle('allWorkspaces', 'showAllWorkspaces', 'showThisWorkspace');
   }
 
   shows(toggle: Toggle): boolean {
@@ -35,12 +35,12 @@ export class ViewFilter {
     };
   }
 
-  /** For a view's title. Empty when nothing is added to the usual list. */
+  /** The filters that are on, for a view's title. Empty for the default list. */
   get description(): string {
     return dotted(this.shows('allWorkspaces') && 'all workspaces', this.shows('archived') && 'with archived');
   }
 
-  private offer(toggle: Toggle, on: string, off: string): void {
+  private registerToggle(toggle: Toggle, on: string, off: string): void {
     this.host.command(on, () => this.set(toggle, true));
     this.host.command(off, () => this.set(toggle, false));
     this.host.setContext(toggle, this.shows(toggle));

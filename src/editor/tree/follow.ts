@@ -1,7 +1,7 @@
 import type { Host } from '../host';
 import { logFailure } from '../notify';
 
-/** Returns a function that reads a value again and shows it, unless a later reading has begun meanwhile. */
+/** Returns a function that reads a value again and shows it, unless a newer read has begun meanwhile. */
 export function follow<Value>(
   host: Host,
   read: () => Promise<Value>,

@@ -10,7 +10,8 @@ import { RowSelection } from './row-selection';
 import { RowTree } from './row-tree';
 import type { ViewContext } from './view-context';
 
-// Welcome content is fixed in package.json, so a failure is a message with these rows under it.
+// Welcome content is fixed in package.json and cannot give a reason, so a failure is a message with these rows under
+// it.
 const AFTER_FAILURE = [
   new ActionRow('retry', 'refresh', { title: 'Try Again', command: 'agentLineage.refresh' }),
   new ActionRow('log', 'output', { title: 'Show Log', command: 'agentLineage.showLog' }),
@@ -29,7 +30,7 @@ export interface ViewContents {
   /** For the view's title, beside the filters. */
   note?(): string | false;
   topRows(context: ViewContext, paging: Paging): Promise<Row[]>;
-  /** The view above it says why the ledger cannot be read, so this one only says that. */
+  /** When the ledger cannot be read, this view leaves out the reason, because the view above it gives it. */
   briefOnFailure?: boolean;
 }
 
@@ -38,7 +39,10 @@ function messageFor(state: LedgerState, isBrief = false): string | undefined {
   return state.kind === 'ready' && state.failure && !isBrief ? wrappable(state.failure) : undefined;
 }
 
-/** Creates the view `agentLineage.<name>`. It follows the ledger, and says why when that cannot be read or written. */
+/**
+ * Creates the view `agentLineage.<name>`. It refreshes with the ledger, and says why if the ledger cannot be read or
+ * written.
+ */
 export function createLedgerView(
   host: Host,
   ledger: LiveLedger,

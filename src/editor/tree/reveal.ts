@@ -3,7 +3,7 @@ import type { SessionRecord } from '../../model/session';
 import type { ViewFilter } from './filter';
 import type { LedgerView } from './ledger-view';
 
-/** Selects the row that the keys lead to, or the nearest above it. It lifts the filters that hide the session. */
+/** Selects the row that the keys lead to, or else its nearest ancestor. Filters that hide the session are lifted. */
 export async function revealRow(
   { tree, selection }: LedgerView,
   filter: ViewFilter,

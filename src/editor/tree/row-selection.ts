@@ -27,26 +27,28 @@ export class RowSelection {
   }
 
   async select(row: Row, options?: { focus: boolean; expand: boolean }): Promise<void> {
-    await this.tree.holdStill(() => this.reveal(row, { select: true, ...options }));
+    await this.tree.withRefreshPostponed(() => this.reveal(row, { select: true, ...options }));
     this.lastSelected = row;
   }
 
   expand(row: Row): Promise<void> {
-    return this.tree.holdStill(() => this.reveal(row, { select: false, expand: true }));
+    return this.tree.withRefreshPostponed(() => this.reveal(row, { select: false, expand: true }));
   }
 
   dispose(): void {
     this.listener.dispose();
   }
 
-  /** Holding the tree still is not enough: the editor also redraws a hidden view as it brings it forward. */
+  /**
+   * Retries, because postponing our refreshes is not enough: the editor also redraws a hidden view when it shows it.
+   */
   private async reveal(row: Row, options: { select: boolean; expand?: boolean }): Promise<void> {
     for (let attempt = 1; attempt < REVEAL_ATTEMPTS; attempt++) {
       try {
         await this.view.reveal(row, options);
         if (!options.select || this.view.selection.some((each) => this.tree.isSame(each, row))) return;
       } catch {
-        // What a redraw does not explain fails the last attempt too, and is reported then.
+        // An error that no redraw caused will come again on the last attempt, which throws it.
       }
       await setTimeout(RETRY_MS);
     }

@@ -56,11 +56,11 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     return found;
   }
 
-  /** The parent's rows, with one more page if the row is the last before the end of this one. */
+  /** The parent's rows. If `row` is the last of its kind before "Show more", the next page is loaded too. */
   async childrenPast(parent: Row, row: Row): Promise<Row[]> {
     const rows = await this.getChildren(parent);
     const more = rows.findIndex(({ key }) => key.startsWith(MORE));
-    // Rows of another kind may stand between the end of a page and the row that lengthens it.
+    // Rows of another kind may stand between the page's last row and its "Show more" row.
     const lastOfPage = rows
       .slice(0, Math.max(more, 0))
       .findLast((each) => each.constructor === row.constructor);
@@ -80,7 +80,7 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
   }
 
   /** Puts off any refresh until the work is done. */
-  async holdStill(work: () => Promise<void>): Promise<void> {
+  async withRefreshPostponed(work: () => Promise<void>): Promise<void> {
     this.holds++;
     try {
       await work();
@@ -113,7 +113,7 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     try {
       return (await (parent ? parent.children?.(paging) : this.topRows(paging))) ?? [];
     } catch (error) {
-      // Thrown from here, it would be a notification on every refresh, and its text could hold a link.
+      // If thrown, the error would become a notification on every refresh, and its text could hold a link.
       this.onFailure(error);
       return [new NoteRow(messageOf(error), 'error')];
     }
@@ -122,7 +122,7 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
   private pagingOf(list: string): Paging {
     return {
       limit: (pageSize) => pageSize * this.pagesOf(list),
-      // A new key for each page, or the selection would follow the row to the new end of the list.
+      // The key changes with each page. Otherwise the selection would follow this row to the new end of the list.
       moreRow: (title) =>
         new ActionRow(`${MORE}${this.pagesOf(list)}`, 'ellipsis', {
           title,

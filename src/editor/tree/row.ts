@@ -10,11 +10,13 @@ export type RowItem = Omit<vscode.TreeItem, 'id'>;
 export interface Row {
   /** Tells the row from its siblings and stays the same across refreshes, which keeps selection and expansion. */
   readonly key: string;
-  /** The living sessions that it stands for, or that made it. A command on a session takes one of these. */
+  /**
+   * The sessions that the row stands for, or that made its changes, except deleted ones. Session commands act on these.
+   */
   readonly origins?: readonly Pick<Origin, 'id' | 'title'>[];
-  /** What Revert and Export take from it, if not a whole session. Its `contextValue` then has `hasSelection`. */
+  /** What Revert and Export act on, if it is less than a whole session. The `contextValue` then has `hasSelection`. */
   readonly selection?: Selection;
-  /** What a tab calls the selection of a row that holds several files. */
+  /** The name of the row's selection in a tab's label, for a row that holds several files. */
   readonly title?: string;
   item(): RowItem;
   children?(paging: Paging): Promise<Row[]>;
@@ -27,7 +29,7 @@ export interface Paging {
   moreRow(label: string): Row;
 }
 
-/** One page of a list that is all at hand. */
+/** The rows to show of a list that is wholly in memory, with a "Show more" row if some are left. */
 export function pageOf<Item>(
   items: readonly Item[],
   paging: Paging,
@@ -44,7 +46,7 @@ export function contextOf(...words: (string | false)[]): string {
   return words.filter(Boolean).join(' ');
 }
 
-/** An item that a screen reader reads as it is shown. */
+/** An item whose screen-reader text is simply its label and description. */
 export function labelled(label: string, description: string, icon: string, tooltip: string): RowItem {
   return {
     label,
@@ -55,7 +57,7 @@ export function labelled(label: string, description: string, icon: string, toolt
   };
 }
 
-/** A row that only says something. */
+/** A row of text, with no command and no children. */
 export class NoteRow implements Row {
   readonly key = 'note';
 

@@ -2,7 +2,7 @@ import type { RootFilter } from '../../model/session';
 import type { LiveLedger } from '../live/live-ledger';
 import type { Workspace } from '../workspace';
 
-/** What the rows of one refresh read from, and are worded against. */
+/** What the rows of one refresh share: the service that they read, and the workspace and time that labels depend on. */
 export interface ViewContext {
   readonly api: LiveLedger['api'];
   readonly workspace: Workspace;
@@ -12,5 +12,8 @@ export interface ViewContext {
 
 export const PAGE_SIZES = { roots: 25, sessions: 100, plans: 100, files: 200, changes: 50 } as const;
 
-/** A killed agent stops being "running" through silence, which changes nothing in the ledger. */
+/**
+ * How often "running" is checked again. A killed agent's session turns idle by time alone, with no change to the
+ * ledger.
+ */
 export const RECHECK_MS = 5 * 60_000;
