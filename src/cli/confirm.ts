@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { Refusal } from '../model/refusal';
 import { plain } from './output';
 
-/** Returns only on a yes. Without a terminal there is nobody to ask, and `--yes` has to say it. */
+/** Asks the user, and throws unless the answer is yes. Without a terminal it always throws, and points to `--yes`. */
 export async function confirm(question: string): Promise<void> {
   if (!process.stdin.isTTY) throw new Refusal('Nothing was changed. Add --yes to go ahead.');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

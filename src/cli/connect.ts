@@ -8,11 +8,11 @@ const agentArgument = (): Argument => new Argument('<agent>').choices(CONNECTORS
 function report(
   agent: string,
   { changed, file, notes }: ConnectionChange,
-  done: string,
-  needless: string,
+  ifChanged: string,
+  ifUnchanged: string,
 ): void {
   const title = CONNECTORS.find(({ name }) => name === agent)?.title ?? agent;
-  print(`${title} ${changed ? done : needless} (${file}).`);
+  print(`${title} ${changed ? ifChanged : ifUnchanged} (${file}).`);
   notes.forEach(print);
 }
 

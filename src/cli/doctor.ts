@@ -17,7 +17,7 @@ export function addDoctorCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async ({ json }: { json?: true }) => {
       const machine = thisMachine();
-      // First, as it drains the inbox and so learns of the last events.
+      // The store is checked first, because that drains the inbox, and the agents' check needs their latest events.
       const store = { path: machine.store.root, ...(await checkStore(machine.store)) };
       const agents = checkAgents(machine, Date.now());
       if (store.problems.length > 0) process.exitCode = 1;
@@ -42,11 +42,11 @@ function printRejected(events: RejectedEvent[]): void {
   }
 }
 
-type Checked = Record<Exclude<keyof StoreHealth, 'summary' | 'problems'>, number | null> &
+type StoreCheckup = Record<Exclude<keyof StoreHealth, 'summary' | 'problems'>, number | null> &
   Pick<StoreHealth, 'summary' | 'problems'> & { rejectedEvents: RejectedEvent[] };
 
-/** The agents are reported even when the ledger cannot be opened. */
-async function checkStore(store: Store): Promise<Checked> {
+/** Never throws, so that the agents are reported even when the ledger cannot be opened. */
+async function checkStore(store: Store): Promise<StoreCheckup> {
   const counts = {
     sessions: null,
     receipts: null,
@@ -56,7 +56,7 @@ async function checkStore(store: Store): Promise<Checked> {
     rejected: null,
     rejectedEvents: [],
   };
-  let checked: Checked = { ...counts, summary: 'nothing recorded yet', problems: [] };
+  let checked: StoreCheckup = { ...counts, summary: 'nothing recorded yet', problems: [] };
   try {
     if (existsSync(store.root))
       await withService((api) => void (checked = { ...api.health(), rejectedEvents: api.rejected() }), {

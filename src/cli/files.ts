@@ -44,7 +44,7 @@ export function addFileCommands(program: Command): void {
     });
 }
 
-/** Named one by one, because every field printed here is promised to later releases. */
+/** The fields are listed one by one, because later releases must keep every field that is printed here. */
 function asJson({ root, files, gitOperations, unknown }: FilesChanged): object {
   return {
     root,
@@ -91,7 +91,7 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): vo
     files.map((file) => [
       file.status,
       file.previousPath ? `${shownPath(file.previousPath)} → ${shownPath(file.path)}` : shownPath(file.path),
-      sizeOf(file),
+      describeLineCounts(file),
       [file.attribution, file.imported && 'imported'].filter(Boolean).join(', '),
       file.origins.map(originName).join(', '),
       describeOutside(file) ?? '',
@@ -104,7 +104,7 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): vo
   print(`${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`);
 }
 
-function sizeOf({ added, removed, remark }: ChangedFile): string {
+function describeLineCounts({ added, removed, remark }: ChangedFile): string {
   if (added === null || removed === null) return remark ?? 'contents unknown';
   return `+${added} -${removed}${remark ? ` (${remark})` : ''}`;
 }

@@ -5,7 +5,7 @@ import { describeHistory, describeTally } from '../service/import-wording';
 import { readSettings } from '../store/settings';
 import { chunksOf, describeProblem } from './inputs';
 import { thisMachine, withService } from './machine';
-import { outputTaken, print, warn } from './output';
+import { print, waitForDrain, warn } from './output';
 
 export function addImportCommand(program: Command): void {
   program
@@ -60,7 +60,7 @@ function importFiles(files: string[]): Promise<void> {
       try {
         for await (const problems of importStream(context, chunksOf(file), settings, tally)) {
           for (const problem of problems) warn(describeProblem(file, problem));
-          await outputTaken(process.stderr);
+          await waitForDrain(process.stderr);
         }
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;

@@ -5,7 +5,7 @@ import { absolutePath } from '../model/paths';
 import { messageOf, Refusal } from '../model/refusal';
 import type { Problem } from '../protocol/problem';
 
-/** An import commits at least once per chunk, and each commit writes the indexes' pages again. */
+/** Chunks are large because an import commits at least once per chunk, and each commit rewrites the indexes' pages. */
 const CHUNK_BYTES = 4 * 1024 * 1024;
 
 /** A file's bytes, or standard input's for `-`. */
@@ -20,7 +20,7 @@ export async function* chunksOf(file: string): AsyncGenerator<Uint8Array> {
 export const describeProblem = (file: string, { line, rule, message }: Problem): string =>
   `${file}:${line}: ${message} [${rule}]`;
 
-/** The spellings under which a path the user typed may be recorded: the hook records where links lead. */
+/** The spellings under which a path that the user typed may be recorded. The hook records it with symlinks resolved. */
 export function spellingsOf(path: string): string[] {
   const typed = absolutePath(path, process.cwd());
   return [...new Set([typed, absolutePath(realPathOf(resolve(path)), null), absolutePath(path, null)])];

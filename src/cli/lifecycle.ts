@@ -6,7 +6,7 @@ import { withService } from './machine';
 import { print, warn } from './output';
 import { SESSION_HELP } from './sessions';
 
-const SWITCHES: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
+const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
   archive: [
     'hide a session and its descendants from lineage queries',
     (api, id) => `Archived "${api.archive(id, true).title}".`,
@@ -31,9 +31,9 @@ export function addLifecycleCommands(program: Command): void {
   const onSession = (name: string, description: string): Command =>
     program.command(name).description(description).argument('<session>', SESSION_HELP);
 
-  for (const [name, [description, run]] of Object.entries(SWITCHES)) {
+  for (const [name, [description, run]] of Object.entries(TOGGLE_COMMANDS)) {
     onSession(name, description).action((session: string) =>
-      // Retention must not take a session in the very run that pins it.
+      // Retention is skipped for `pin`, or it could delete the session just before the command pins it.
       withService((api) => print(run(api, session)), { retention: name !== 'pin' }),
     );
   }

@@ -1,4 +1,4 @@
-/** The only part of the command line that reads the environment. */
+/** The only module of the command line that reads the environment. */
 import { homedir } from 'node:os';
 import type { Machine } from '../agents/connectors';
 import type { StoreContext } from '../ledger/database/store-context';

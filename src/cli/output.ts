@@ -1,6 +1,6 @@
 /** Results go to stdout, progress and errors to stderr. */
 
-/** Titles, paths and commands are other people's text, so nothing in them may steer the terminal. */
+/** Escapes control characters. Titles, paths and commands are other people's text, and must not steer the terminal. */
 export function plain(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, escaped);
 }
@@ -15,13 +15,13 @@ export function warn(line: string): void {
   process.stderr.write(`${plain(line)}\n`);
 }
 
-/** A slow reader must not make the problems of an endless stream pile up in memory. */
-export async function outputTaken(output: NodeJS.WriteStream): Promise<void> {
+/** Waits until the reader has caught up, so that output about an endless stream does not pile up in memory. */
+export async function waitForDrain(output: NodeJS.WriteStream): Promise<void> {
   if (output.writableNeedDrain) await new Promise((resolve) => output.once('drain', resolve));
 }
 
 export function printJson(value: unknown): void {
-  // JSON.stringify escapes only the C0 controls.
+  // JSON.stringify escapes only the C0 control characters, so the others are escaped here.
   process.stdout.write(`${plainLines(JSON.stringify(value, null, 2))}\n`);
 }
 
@@ -40,10 +40,10 @@ export function printTable(rows: readonly (readonly string[])[]): void {
     );
 }
 
-/** Text of several lines for a terminal: line ends and tabs stay. */
+/** Like `plain`, but keeps line endings and tabs. */
 export const plainLines = (text: string): string => text.replace(/[^\t\r\n]+|\r(?!\n)/g, plain);
 
-/** Exact in a pipe or a file, and plain text on a terminal. */
+/** Writes the exact bytes to a pipe or a file. On a terminal, control characters are escaped. */
 export function printContents(bytes: Uint8Array): void {
   process.stdout.write(process.stdout.isTTY ? plainLines(Buffer.from(bytes).toString()) : bytes);
 }

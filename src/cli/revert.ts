@@ -17,7 +17,7 @@ interface Options {
 }
 
 /** The command line cannot see an editor's unsaved changes. */
-const UNSAVED: string[] = [];
+const NO_UNSAVED_FILES: string[] = [];
 
 const withConfirmation = (command: Command): Command =>
   command.option('--yes', 'do not ask').option('--dry-run', 'only show what it would do');
@@ -28,11 +28,11 @@ export function addRevertCommands(program: Command): void {
     .action((session: string, paths: string[], options: Options & SelectionOptions) =>
       withService(async (api) => {
         const selection = selectionOf(api, session, paths, options);
-        const plan = api.planRevert(selection, UNSAVED);
+        const plan = api.planRevert(selection, NO_UNSAVED_FILES);
         const { unknown } = api.filesWithin(session, 0, { turn: selection.turn });
         if (unknown.length > 0) warn(describeUnobserved(unknown.length));
-        if (!(await isApproved(plan, 'Revert', options))) return;
-        const { id, files } = api.revert(selection, UNSAVED, plan);
+        if (!(await showPlanAndConfirm(plan, 'Revert', options))) return;
+        const { id, files } = api.revert(selection, NO_UNSAVED_FILES, plan);
         report(plan, files, 'Reverted');
         if (id !== null) print(`To undo it: agent-lineage undo-revert ${id}`);
       }),
@@ -55,10 +55,13 @@ export function addRevertCommands(program: Command): void {
         const revert = number ?? api.pastReverts([realPathOf('.')])[0]?.id;
         if (revert === undefined)
           throw new Refusal('There is no revert to undo under this folder. See --list.');
-        const plan = api.planUndo(revert, UNSAVED);
-        // With nothing to write there is still a revert to strike off the list.
-        if ((await isApproved(plan, 'Restore', options)) || (!options.dryRun && !plan.some(isWrite))) {
-          report(plan, api.undoRevert(revert, UNSAVED, plan), 'Restored');
+        const plan = api.planUndo(revert, NO_UNSAVED_FILES);
+        // An undo with nothing to write still runs, so that the revert is taken off the list.
+        if (
+          (await showPlanAndConfirm(plan, 'Restore', options)) ||
+          (!options.dryRun && !plan.some(isWrite))
+        ) {
+          report(plan, api.undoRevert(revert, NO_UNSAVED_FILES, plan), 'Restored');
         }
       }),
     );
@@ -69,7 +72,11 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-async function isApproved(plan: PlannedFile[], verb: string, { yes, dryRun }: Options): Promise<boolean> {
+async function showPlanAndConfirm(
+  plan: PlannedFile[],
+  verb: string,
+  { yes, dryRun }: Options,
+): Promise<boolean> {
   printTable(plan.map((file) => [shownPath(file.path), describeOutcome(file, shownPath)]));
   if (plan.some(({ outcome }) => outcome.kind === 'refused')) process.exitCode = 1;
   const writes = plan.filter(isWrite).length;

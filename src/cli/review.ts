@@ -28,7 +28,7 @@ export function addReviewCommands(program: Command): void {
     .option('--json', 'print JSON')
     .action((path: string, options: { json?: true }) =>
       withService((api) => {
-        const contents = readNamed(path);
+        const contents = readFileOrRefuse(path);
         const { changes, lines } = api.blame(spellingsOf(path), contents);
         const blamed = linesOf(contents).map((bytes, index) => ({
           line: index + 1,
@@ -43,7 +43,7 @@ export function addReviewCommands(program: Command): void {
     );
 }
 
-function readNamed(path: string): Buffer {
+function readFileOrRefuse(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {

@@ -1,3 +1,4 @@
+/** The arguments and options by which `diff` and `revert` select changes. */
 import type { Command } from 'commander';
 import { Refusal } from '../model/refusal';
 import type { Selection } from '../model/scope';

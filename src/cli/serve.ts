@@ -33,7 +33,7 @@ function reportingAs(input: string): ReceiverOptions {
   };
 }
 
-/** It exits 0 whatever it was sent: a sender discards the answer of a process that does not. */
+/** The process exits 0 whatever it was sent, because a sender discards the answer of a process that fails. */
 async function overStdio(store: Store): Promise<void> {
   const { serveStdio } = await import('../receivers/stdio');
   await serveStdio(store, process.stdin, process.stdout, reportingAs('stdin'));

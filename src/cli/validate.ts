@@ -3,7 +3,7 @@ import { Refusal } from '../model/refusal';
 import type { Problem } from '../protocol/problem';
 import { counted } from '../text/quantities';
 import { chunksOf, describeProblem } from './inputs';
-import { outputTaken, print, printJson, warn } from './output';
+import { print, printJson, waitForDrain, warn } from './output';
 
 export function addValidateCommand(program: Command): void {
   program
@@ -32,12 +32,12 @@ async function validateFiles(files: string[], options: { producer?: true; json?:
       for await (const batch of validateStream(chunksOf(file), options)) {
         messages += batch.messages;
         for (const problem of batch.problems) report(file, problem);
-        await outputTaken(process.stdout);
+        await waitForDrain(process.stdout);
       }
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       warn(error.message);
-      // It counts as a problem too, so that a file that was never read does not look clean.
+      // An unreadable file counts as a problem too, so that it does not look valid.
       report(file, { line: 1, pointer: '', rule: 'unreadable', message: 'the file cannot be read' });
     }
   }
