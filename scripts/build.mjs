@@ -1,4 +1,4 @@
-// Usage: node scripts/build.mjs [extension] [worker] [cli] [hook] [receiver]. With no name it builds them all.
+// Usage: node scripts/build.mjs [name…], with names from BUNDLES. With no name it builds them all.
 // `npm install` runs this through `prepare`, so it has to work on Node 20.
 
 import { build } from 'esbuild';
@@ -19,6 +19,16 @@ const BUNDLES = {
     start: 'src/hook/start.ts',
   },
   receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },
+  // The hook loads the next two from beside itself, when it needs them.
+  'read-yaml': {
+    entry: 'src/agents/copilot/read-yaml.ts',
+    // The build of `yaml` for Node is larger, and prints what it parses when LOG_TOKENS or LOG_STREAM is set.
+    options: { target: 'node20', minify: true, platform: 'neutral' },
+  },
+  'read-todos': {
+    entry: 'src/agents/copilot/read-todos.mjs',
+    options: { target: 'node20', minify: true, format: 'esm' },
+  },
 };
 
 /** Makes better-sqlite3 look for its binaries beside the bundle, not one folder above it. */
@@ -76,7 +86,7 @@ async function bundle(name) {
   const { code, sources } = await compile(entry, options);
   const shebang = executable ? '#!/usr/bin/env node\n' : '';
   publish(
-    `${name}.js`,
+    options.format === 'esm' ? `${name}.mjs` : `${name}.js`,
     shebang + (start ? await startedBy(start, code, options) : code),
     executable ? 0o755 : 0o644,
   );
@@ -86,6 +96,11 @@ async function bundle(name) {
 function publishSqliteBinaries() {
   const folder = join(root, 'node_modules', 'better-sqlite3', 'prebuilds');
   for (const name of readdirSync(folder)) publish(join('prebuilds', name), readFileSync(join(folder, name)));
+  // read-todos.mjs looks for this beside itself.
+  publish(
+    'sqlite3.wasm',
+    readFileSync(join(root, 'node_modules', '@sqlite.org', 'sqlite-wasm', 'dist', 'sqlite3.wasm')),
+  );
 }
 
 const chosen = process.argv.slice(2);

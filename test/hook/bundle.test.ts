@@ -116,4 +116,11 @@ describe('the built hook', () => {
   it('holds none of the modules that would slow every edit', () => {
     assert.doesNotMatch(readFileSync(built('hook.js'), 'utf8'), /require\("(node:)?(crypto|zlib|sqlite)"\)/);
   });
+
+  it('leaves YAML and SQLite to bundles of their own, as the extension does', () => {
+    const bundles = ['hook.js', 'extension.js', 'worker.js', 'read-yaml.js', 'read-todos.mjs'];
+    const holding = (text) => bundles.filter((name) => readFileSync(built(name), 'utf8').includes(text));
+    assert.deepEqual(holding('YAMLParseError'), ['read-yaml.js']);
+    assert.deepEqual(holding('sqlite3_js_posix_create_file'), ['read-todos.mjs']);
+  });
 });

@@ -43,10 +43,9 @@ export class SessionFolder {
   }
 
   name(): { text: string; isUsers: boolean } | undefined {
-    const yaml = this.read('workspace.yaml', WORKSPACE_BYTES).replaceAll('\r', '');
-    const [, first = '', rest = ''] = /^name:(.*)((?:\n(?: .*)?$)*)/m.exec(yaml) ?? [];
-    const text = textOf(scalar(first.trim(), rest));
-    return text === undefined ? undefined : { text, isUsers: /^user_named: true$/m.test(yaml) };
+    const { name, user_named } = yamlFields(this.read('workspace.yaml', WORKSPACE_BYTES));
+    const text = textOf(textOf(name)?.replace(/\s+/g, ' ').trim());
+    return text === undefined ? undefined : { text, isUsers: user_named === 'true' };
   }
 
   private read(name: string, maxBytes: number): string {
@@ -60,15 +59,14 @@ function rowOf(line: string): Row {
   return { type: textOf(type) ?? '', time, agent: textOf(agentId), data: fieldsOf(data) };
 }
 
-/** A YAML string on one line. `rest` holds the indented lines after its first. */
-function scalar(first: string, rest: string): unknown {
-  const isBlock = /^[|>]/.test(first);
-  const text = (isBlock ? rest : first + rest).replace(/\s+/g, ' ').trim();
-  if (isBlock) return text;
-  if (text.startsWith("'")) return text.slice(1, -1).replaceAll("''", "'");
+/** There are no fields if the text is broken, or if the parser's bundle is missing from beside the hook. */
+function yamlFields(text: string): Fields {
+  if (text === '') return {};
   try {
-    return text.startsWith('"') ? JSON.parse(text) : text === 'null' ? undefined : text;
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- A computed path keeps it out of this bundle.
+    const { readYaml } = require(join(__dirname, 'read-yaml')) as typeof import('./read-yaml');
+    return fieldsOf(readYaml(text));
   } catch {
-    return undefined;
+    return {};
   }
 }

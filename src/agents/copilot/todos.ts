@@ -1,37 +1,91 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { readTail } from '../../capture/regular-file';
-import { Refusal } from '../../model/refusal';
+import { dirname, join } from 'node:path';
+import { readHead } from '../../capture/regular-file';
+import { codeOf, Refusal } from '../../model/refusal';
+import { storeAt } from '../../store/paths';
+import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
 import type { Signal } from '../kit/signal';
 import type { SessionFolder } from './session-folder';
-import { readTable } from './sqlite-table';
 
-const DATABASE_MIB = 16;
-const COLUMNS = /\(\s*id [^,]*,\s*title [^,]*,\s*description [^,]*,\s*status /;
+/** The limit holds for the database and for its write-ahead log, each by itself. */
+const FILE_MIB = 16;
+const FILE_BYTES = FILE_MIB * 1024 * 1024;
+const UNREADABLE = `session.db is over ${FILE_MIB} MiB, damaged or of a kind that we do not know.`;
+
+/** What `read-todos.mjs` prints. */
+type Reading =
+  | { kind: 'todos'; todos: { title: string; status: string }[] }
+  | { kind: 'no-table' }
+  | { kind: 'other-columns' }
+  | { kind: 'unreadable' };
 
 /** The model keeps its to-do list with SQL of its own, so the list is read from the table that results. */
 export function todosOf(folder: SessionFolder): Signal[] {
   const path = join(folder.path, 'session.db');
-  // Another statement is writing. Its own hook follows.
+  // A journal means that another statement is writing. That statement's own hook follows.
   if (!existsSync(path) || existsSync(`${path}-journal`)) return [];
-  const table = read(path);
-  if (!table) return [];
-  if (!COLUMNS.test(table.definition))
-    throw new Refusal('The to-do list has other columns than we know, so it is not recorded.');
-  const todos = table.rows.map(([, title, , status]) => ({
-    title: title ?? '',
-    status: status ?? 'pending',
-  }));
-  return [{ type: 'todos', todos }];
+  const database = bytesOf(path);
+  const log = bytesOf(`${path}-wal`);
+  // So does a database that has changed meanwhile, and the log may no longer fit it.
+  if (!bytesOf(path).equals(database)) return [];
+
+  const reading = runReader(database, log);
+  switch (reading.kind) {
+    case 'todos':
+      return [{ type: 'todos', todos: reading.todos }];
+    case 'no-table':
+      return [];
+    case 'other-columns':
+      throw new Refusal('The to-do list has other columns than we know, so it is not recorded.');
+    case 'unreadable':
+      throw notRecorded(UNREADABLE);
+  }
 }
 
-function read(path: string): ReturnType<typeof readTable> {
+const notRecorded = (reason: string): Refusal => new Refusal(`The to-do list is not recorded: ${reason}`);
+
+/** A missing file is empty. SQLite gets only these bytes, so it cannot lock or change Copilot's files. */
+function bytesOf(path: string): Buffer {
   try {
-    // The tail of a larger file has no header.
-    return readTable(readTail(path, DATABASE_MIB * 1024 * 1024), 'todos');
+    const bytes = readHead(path, FILE_BYTES + 1);
+    if (bytes.length <= FILE_BYTES) return bytes;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return Buffer.alloc(0);
+  }
+  throw notRecorded(UNREADABLE);
+}
+
+/** SQLite runs in a process of its own, because it starts asynchronously and has to be stopped when time is up. */
+function runReader(database: Buffer, log: Buffer): Reading {
+  const timeout = Math.ceil(budgetMs());
+  const { stdout, status, error } = spawnSync(
+    process.execPath,
+    [join(__dirname, 'read-todos.mjs'), String(database.length)],
+    {
+      // The runtime may be an editor, which would otherwise open a window.
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+      input: Buffer.concat([database, log]),
+      stdio: ['pipe', 'pipe', 'ignore'],
+      timeout,
+      killSignal: 'SIGKILL',
+      maxBuffer: 4 * FILE_BYTES,
+      windowsHide: true,
+    },
+  );
+  if (codeOf(error) === 'ETIMEDOUT')
+    throw notRecorded(`reading it took over the time budget of ${timeout} ms.`);
+  if (codeOf(error) === 'ENOBUFS') throw notRecorded(UNREADABLE);
+  if (status !== 0) throw notRecorded('the program that reads it failed. Connect again to restore it.');
+  return JSON.parse(stdout.toString()) as Reading;
+}
+
+/** The hook's time budget. The hook runs from the store's `bin/`. */
+function budgetMs(): number {
+  try {
+    return readSettings(storeAt(dirname(__dirname))).hookBudgetMs;
   } catch {
-    throw new Refusal(
-      `The to-do list is not recorded: session.db is over ${DATABASE_MIB} MiB, damaged or of a kind that we do not know.`,
-    );
+    // The hook has already logged that its settings are broken.
+    return DEFAULT_SETTINGS.hookBudgetMs;
   }
 }

@@ -18,6 +18,12 @@ const PARTS = [
   ...PROGRAMS.flatMap((program) => [bundleName(program), program, windowsLauncherName(program)]),
 ];
 
+/**
+ * What the hook loads for Copilot's titles and to-do lists. These are not among the `PARTS`: the hook records all else
+ * without them, and the hook of another version may need other files or none.
+ */
+const LIBRARIES = ['read-yaml.js', 'sqlite3.wasm', 'read-todos.mjs'];
+
 interface Manifest {
   readonly version: string;
   readonly runtime: string;
@@ -55,10 +61,9 @@ function install({ store, bundles, home }: Machine, runtime: string): void {
   if (keepsNewer && installed.runtime === runtime && PARTS.every((part) => hasPart(store, part))) return;
 
   const manifest = { type: 'commonjs', version: keepsNewer ? installed.version : ownVersion, runtime };
+  const names = keepsNewer ? [] : [...LIBRARIES, ...PROGRAMS.map(bundleName)];
   try {
-    const copies = (keepsNewer ? [] : PROGRAMS)
-      .map(bundleName)
-      .map((name) => ({ name, code: readFileSync(join(bundles, name)) }));
+    const copies = names.map((name) => ({ name, code: readFileSync(join(bundles, name)) }));
     makePrivateFolder(store.bin);
     // An agent may call at any moment, so each part is written after the ones that it needs.
     updatePart(store, MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`, 0o600);

@@ -1,6 +1,6 @@
 // test/e2e/window/packaged.test.ts installs the VSIX into a clean editor and records with it. This is about what it holds.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagedVsix } from '../../support/editor-page';
 import { built, repository } from '../../support/repository';
@@ -23,7 +23,7 @@ describe('the VSIX', () => {
 
   it('holds only what runs or is shown', () => {
     const allowed =
-      /^(package\.json|(readme|changelog)\.md|LICENSE\.txt|dist\/(\w+\.js|prebuilds\/[\w-]+\.node|THIRD-PARTY-LICENSES\.txt)|schema\/[\w.-]+\.json|media\/[\w./-]+)$/;
+      /^(package\.json|(readme|changelog)\.md|LICENSE\.txt|dist\/([\w-]+\.m?js|sqlite3\.wasm|prebuilds\/[\w-]+\.node|THIRD-PARTY-LICENSES\.txt)|schema\/[\w.-]+\.json|media\/[\w./-]+)$/;
     assert.deepEqual(
       names().filter((name) => !allowed.test(name)),
       [],
@@ -40,6 +40,15 @@ describe('the VSIX', () => {
     );
   });
 
+  it('holds every program and library that the build writes', () => {
+    assert.deepEqual(
+      readdirSync(built('.')).filter(
+        (name) => /\.(m?js|wasm)$/.test(name) && !names().includes(`dist/${name}`),
+      ),
+      [],
+    );
+  });
+
   it('holds the licence of each package that it bundles', () => {
     assert.ok(names().includes('dist/THIRD-PARTY-LICENSES.txt'));
     const licences = readFileSync(built('THIRD-PARTY-LICENSES.txt'), 'utf8');
@@ -52,7 +61,9 @@ describe('the VSIX', () => {
     );
     assert.ok(bundled.has('better-sqlite3'));
     assert.deepEqual(
-      [...bundled].filter((name) => !new RegExp(`^${name} \\d`, 'm').test(licences)),
+      [...bundled, 'yaml', '@sqlite.org/sqlite-wasm'].filter(
+        (name) => !new RegExp(`^${name} \\d`, 'm').test(licences),
+      ),
       [],
     );
   });
