@@ -15,7 +15,8 @@ const BUNDLES = {
   cli: { entry: 'src/cli/main.ts', options: { target: 'node20' }, executable: true },
   hook: {
     entry: 'src/hook/main.ts',
-    options: { target: 'node20', minify: true },
+    // The hook never connects an agent, so it leaves out each agent's connect.ts and all that those import.
+    options: { target: 'node20', minify: true, external: ['*/connect'] },
     start: 'src/hook/start.ts',
   },
   receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },

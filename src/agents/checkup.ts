@@ -22,7 +22,7 @@ export interface AgentCheckup extends Pick<Connection, 'installed' | 'state'> {
   lastEvent: string | null;
   /** The hook's newest fault of the last week, such as a payload that it did not understand. */
   lastFault: Omit<HookFault, 'agent'> | null;
-  /** It is connected, or was until its settings broke, and something keeps it from being recorded. */
+  /** The agent is connected, or was until its settings broke, and something keeps it from being recorded. */
   needsAttention: boolean;
   advice: string[];
 }
@@ -72,7 +72,7 @@ function adviceFor(
       notes.length === 0 &&
       lastEvent === null &&
       `No event has arrived yet. Start a new ${title} session: one that was already running may not have loaded the hook.`,
-    // An agent that is not connected may still run another's hook.
+    // An agent that is not connected may still run another agent's hook.
     fault && `Its hook failed at ${fault.time}: ${fault.message}`,
   ].filter((line) => typeof line === 'string');
 }

@@ -1,18 +1,13 @@
 import { Refusal } from '../model/refusal';
-import { ahp } from './ahp/connect';
-import { claudeCode } from './claude-code/connect';
-import { codex } from './codex/connect';
-import { copilot } from './copilot/connect';
-import { cursor } from './cursor/connect';
-import { gemini } from './gemini/connect';
-import { opencode } from './opencode/connect';
+import { agentNamed, allAgents, allEntries, hasAdapter, type RegistryEntry } from './registry';
 import type { Approval, Connector, Machine, RegistrationState } from './setup/connector';
 import { hookProblem, installHook } from './setup/installed-hook';
+import { subscriptionsOf } from './subscriptions';
 
 export type { Connector, Machine } from './setup/connector';
 export { refreshHook } from './setup/installed-hook';
 
-export const CONNECTORS: readonly Connector[] = [claudeCode, codex, opencode, copilot, gemini, cursor, ahp];
+export const CONNECTORS: readonly Connector[] = allEntries().flatMap((entry) => connectorOf(entry) ?? []);
 
 export interface ConnectionChange {
   readonly changed: boolean;
@@ -30,14 +25,33 @@ export interface Connection {
   readonly notes: string[];
 }
 
+/** Nothing for an agent that is connected through another. */
+function connectorOf(entry: RegistryEntry): Connector | undefined {
+  const own = entry.connector?.();
+  if (!own) return undefined;
+  const { name, title } = entry;
+  const agent = hasAdapter(entry) ? entry : undefined;
+  const subscriptions = agent ? subscriptionsOf(agent) : [];
+  const alsoRecorded = allAgents().filter(({ connectedThrough }) => connectedThrough === name);
+  return {
+    ...own,
+    name,
+    title,
+    source: agent?.source,
+    alsoRecords: Object.fromEntries(alsoRecorded.map((other) => [other.source, other.title])),
+    readRegistration: (machine) => own.readRegistration(machine, { name, subscriptions }),
+  };
+}
+
 /** Each `source` that the connection records, with its program's title. */
 export function sourcesOf({ source, title, alsoRecords = {} }: Connector): [source: string, title: string][] {
   return source === undefined ? [] : [[source, title], ...Object.entries(alsoRecords)];
 }
 
-/** The connection behind the name under which the hook logged a fault. VS Code's own agent comes through Copilot's. */
+/** The connection that records `agent`, which is a name under which the hook logged a fault. */
 export function connectorOfHook(agent: string | undefined): Connector | undefined {
-  return CONNECTORS.find(({ name }) => name === (agent === 'vscode' ? copilot.name : agent));
+  const connection = agentNamed(agent ?? '')?.connectedThrough ?? agent;
+  return CONNECTORS.find(({ name }) => name === connection);
 }
 
 export function agentTitle(source: string): string | undefined {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { ADAPTERS } from '../agents/adapters';
-import { reportsElsewhere, senderOf } from '../agents/senders';
+import { reportsThroughOwnHook, senderOf } from '../agents/senders';
 import { messageOf, Refusal } from '../model/refusal';
 import { recordReport } from '../recorder/record-report';
 import { logHookFault } from '../store/hook-log';
@@ -9,7 +8,7 @@ import { DEFAULT_SETTINGS, readSettings, type Settings } from '../store/settings
 
 export interface Invocation {
   store: Store;
-  /** The agent's name, then the adapter's own arguments. */
+  /** The first is the name of the agent for which the hook was installed. */
   args: string[];
   env: NodeJS.ProcessEnv;
   now: () => Date;
@@ -19,7 +18,7 @@ export interface Invocation {
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
 export async function runHook({ store, args, env, now, readPayload }: Invocation): Promise<void> {
-  const [hook = '', ...adapterArgs] = args;
+  const [hook = ''] = args;
   let agent = hook;
   const logFault = (error: unknown) => logHookFault(store, now(), agent, error);
   try {
@@ -29,13 +28,11 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     // Read before any other refusal, so that the agent never writes into a closed pipe.
     const bytes = await readPayload(budgetMs);
     const payload = parse(bytes);
-    agent = senderOf(hook, payload, store);
-    if (reportsElsewhere(agent, hook, env)) return;
-
-    const loadAdapter = ADAPTERS.get(agent);
-    if (!loadAdapter) throw new Refusal('This version of the hook does not know the agent.');
-    if (!existsSync(store.root)) return;
-    for (const report of [loadAdapter().translate(payload, { env, args: adapterArgs, store }) ?? []].flat()) {
+    const sender = senderOf(hook, payload, store);
+    if (!sender) throw new Refusal('This version of the hook does not know the agent.');
+    agent = sender.name;
+    if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
+    for (const report of sender.translate(payload, { env, store })) {
       recordReport(report, { store, settings, env, now, deadline });
     }
   } catch (error) {

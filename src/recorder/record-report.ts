@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Report, Signal } from '../agents/kit/signal';
-import { type ShellMarker, shellMarkers } from '../agents/shell-markers';
+import { shellMarkersIn } from '../agents/shell-markers';
 import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
@@ -98,19 +98,12 @@ function apply(context: ReportContext, signal: Signal, report: Report, env: Node
           context.store,
           context.reporter,
           report.facts,
-          markersIn(env, context.store),
+          shellMarkersIn(env, context.store),
           context.now(),
         );
       context.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
     }
   }
-}
-
-function markersIn(env: NodeJS.ProcessEnv, store: Store): ShellMarker[] {
-  type Resolver = typeof import('../agents/copilot/shell-marker');
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a session's start needs it.
-  const { resolveCopilotMarker } = require('../agents/copilot/shell-marker') as Resolver;
-  return shellMarkers(env).map((marker) => resolveCopilotMarker(marker, store, env));
 }
 
 /** Folders are real paths, like the paths of the changes inside them. */

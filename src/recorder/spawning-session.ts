@@ -1,4 +1,4 @@
-import type { ShellMarker } from '../agents/shell-markers';
+import type { SourcedShellMarker } from '../agents/shell-markers';
 import type { OpenCall, Reporter } from '../model/open-call';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
 import { isAbandoned, readOpenCalls, sessionPrefix } from '../store/open-calls';
@@ -12,7 +12,7 @@ export function spawnExtensions(
   store: Store,
   child: Reporter,
   facts: SessionExtension | undefined,
-  markers: ShellMarker[],
+  markers: SourcedShellMarker[],
   now: Date,
 ): Record<string, unknown> | undefined {
   const [nearest] = markers
@@ -34,7 +34,11 @@ export function spawnExtensions(
   };
 }
 
-function commandsOf(store: Store, { source, session, agent, call }: ShellMarker, now: Date): OpenCall[] {
+function commandsOf(
+  store: Store,
+  { source, session, agent, call }: SourcedShellMarker,
+  now: Date,
+): OpenCall[] {
   if (!session) return [];
   return readOpenCalls(store, sessionPrefix({ source, session: { id: session } }))
     .filter((open) => open.kind !== 'edit' && !isAbandoned(open, now))

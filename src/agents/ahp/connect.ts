@@ -1,12 +1,13 @@
 import { join } from 'node:path';
-import type { Connector, Machine } from '../setup/connector';
+import type { AgentConnector } from '../kit/define-agent';
+import type { Machine } from '../setup/connector';
 import { posixCommand, windowsLauncherName } from '../setup/hook-command';
 import { readEditedRegistration } from '../setup/settings-registration';
 import { backendEdits } from './hooks-file';
 
 /**
- * An exact type that a producer lacks stops its deliveries to every backend, so only those that all of them have are
- * named. `turn.*` and `tool.*` would bring progress events, and with them a process per streamed token.
+ * A producer stops delivering to every backend if one names an exact type that it lacks, so we name only types that all
+ * producers have. `turn.*` and `tool.*` would bring progress events, and with them a process per streamed token.
  */
 const EVENTS = [
   'session.*',
@@ -28,15 +29,13 @@ const CONTENT = {
   files: 'metadata',
 };
 
-export const ahp: Connector = {
-  name: 'ahp',
-  title: 'Agent Hooks Protocol',
+export const connector: AgentConnector = {
   advice: 'Agents that speak it are recorded from their next start. Most need an AHP adapter for that.',
 
-  // Any program may read the file, so there is none to look for.
+  // Any program may read the file, so there is no particular one to look for.
   isInstalled: () => true,
 
-  readRegistration(machine) {
+  readRegistration(machine, { name }) {
     const file = join(machine.home, '.agents', 'hooks.json');
     const registration = readEditedRegistration(
       file,
@@ -44,7 +43,7 @@ export const ahp: Connector = {
       backendEdits({
         id: 'dev.agent-lineage.recorder',
         // Claude Code's adapter cannot keep a process, and HTTP would need something to be listening.
-        transport: { type: 'stdio', lifecycle: 'per_event', ...invocation(machine) },
+        transport: { type: 'stdio', lifecycle: 'per_event', ...invocation(machine, name) },
         subscriptions: [{ mode: 'observe', events: EVENTS, content: CONTENT }],
       }),
     );
@@ -56,8 +55,8 @@ export const ahp: Connector = {
 };
 
 /** Producers use no shell. On Windows the folder goes in `cwd`, where cmd cannot misread its name. */
-function invocation({ platform, store }: Machine): object {
+function invocation({ platform, store }: Machine, name: string): object {
   return platform === 'win32'
     ? { command: 'cmd.exe', args: ['/d', '/c', `.\\${windowsLauncherName('receiver')}`], cwd: store.bin }
-    : { command: '/bin/sh', args: ['-c', posixCommand(store, 'ahp', 'receiver')] };
+    : { command: '/bin/sh', args: ['-c', posixCommand(store, name, 'receiver')] };
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { namesIfPresent } from '../kit/agent-files';
-import type { Connector, Machine } from '../setup/connector';
+import type { AgentConnector } from '../kit/define-agent';
+import type { Machine } from '../setup/connector';
 import {
   enclosedCommand,
   HOOK_TIMEOUT_SECONDS,
@@ -10,26 +11,19 @@ import {
 } from '../setup/hook-command';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
-import { SOURCES } from '../sources';
-import { SUBSCRIPTIONS } from './subscriptions';
 
-const NAME = 'claude-code';
 const SETTINGS = 'settings.json';
 
-export const claudeCode: Connector = {
-  name: NAME,
-  title: 'Claude Code',
-  source: SOURCES.claudeCode,
-
+export const connector: AgentConnector = {
   isInstalled: (machine) => isOnPath('claude', machine) || hasRun(machine),
 
-  readRegistration(machine) {
+  readRegistration(machine, { name, subscriptions }) {
     const file = join(configFolder(machine), SETTINGS);
     return readSettingsRegistration(file, machine.store, {
       layout: 'grouped',
-      subscriptions: SUBSCRIPTIONS,
-      handler: { type: 'command', ...invocation(machine), timeout: HOOK_TIMEOUT_SECONDS },
-      isOurs: (command) => isEnclosedCommand(command, NAME),
+      subscriptions,
+      handler: { type: 'command', ...invocation(machine, name), timeout: HOOK_TIMEOUT_SECONDS },
+      isOurs: (command) => isEnclosedCommand(command, name),
       notesOn: (setting) =>
         setting('disableAllHooks') === true
           ? [`"disableAllHooks" is on in ${file}. Nothing is recorded until you turn it off.`]
@@ -43,10 +37,10 @@ function configFolder({ env, home }: Machine): string {
 }
 
 /** A shell string, never `args`: other agents load these settings too, and may drop `args`. */
-function invocation({ platform, store }: Machine): Record<string, string> {
+function invocation({ platform, store }: Machine, name: string): Record<string, string> {
   return platform === 'win32'
-    ? { shell: 'powershell', command: powershellCommand(store, NAME) }
-    : { command: enclosedCommand(store, NAME, platform) };
+    ? { shell: 'powershell', command: powershellCommand(store, name) }
+    : { command: enclosedCommand(store, name, platform) };
 }
 
 /** Finds copies that are not on the PATH. The settings file proves nothing, as connecting creates it. */

@@ -1,22 +1,22 @@
+/** What the task tools say they applied. They are read at their end, since a task has no id before it is created. */
 import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Signal } from '../kit/signal';
 
-export const TASK_TOOLS = ['TaskCreate', 'TaskUpdate'];
+export function taskCreated(payload: Fields): Signal[] {
+  const key = requiredText(payload, 'tool_use_id');
+  const input = fieldsOf(payload.tool_input);
+  const task = fieldsOf(fieldsOf(payload.tool_response).task);
+  const change = { subject: task.subject ?? input.subject };
+  const description = textOf(input.description);
+  return [
+    { type: 'task', key, task: { id: requiredText(task, 'id'), operation: 'create', change, description } },
+  ];
+}
 
-/** What a finished TaskCreate or TaskUpdate says it applied. A task has no id before it is created. */
-export function taskChanged(payload: Fields): Signal[] {
+export function taskUpdated(payload: Fields): Signal[] {
   const key = requiredText(payload, 'tool_use_id');
   const input = fieldsOf(payload.tool_input);
   const response = fieldsOf(payload.tool_response);
-  if (payload.tool_name === 'TaskCreate') {
-    const task = fieldsOf(response.task);
-    const change = { subject: task.subject ?? input.subject };
-    const description = textOf(input.description);
-    return [
-      { type: 'task', key, task: { id: requiredText(task, 'id'), operation: 'create', change, description } },
-    ];
-  }
-
   const id = requiredText(input, 'taskId');
   const { from, to } = fieldsOf(response.statusChange);
   const prior = from === undefined ? undefined : { status: from };

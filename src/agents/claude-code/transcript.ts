@@ -8,21 +8,21 @@ import type { Subagent, SubagentLink } from '../kit/signal';
 const TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024;
 const META_BYTES = 64 * 1024;
 
-/** The title and the fork origin, as far as the end of the transcript tells them. */
+/** The session's title and the session it was forked from, as far as the end of the transcript tells them. */
 export function readTranscriptFacts(transcript: string, session: string): SessionExtension {
   const tail = readIfPresent(transcript, TRANSCRIPT_TAIL_BYTES);
   const title =
     findLast(tail, '"customTitle"', (row) => textOf(row.customTitle)) ??
     findLast(tail, '"aiTitle"', (row) => textOf(row.aiTitle));
 
-  // A fork of a fork holds rows of every ancestor. The last copied row names the direct origin, so a
-  // tail gives the right origin or none. On one row, /branch's mark is newer than the request's.
-  const other = (id: unknown) => (id === session ? undefined : textOf(id));
-  const branched = findLast(tail, '"forkedFrom"', (row) => other(fieldsOf(row.forkedFrom).sessionId));
+  // A fork holds copied rows of all its ancestors, and the last of them names the session it was forked from. So the
+  // tail gives the right session or none. Where a row has both ids, `forkedFrom` (from /branch) is the newer.
+  const otherSession = (id: unknown) => (id === session ? undefined : textOf(id));
+  const branched = findLast(tail, '"forkedFrom"', (row) => otherSession(fieldsOf(row.forkedFrom).sessionId));
   const afterBranched = tail.subarray(branched?.rowEnd ?? 0);
-  const origin =
-    findLast(afterBranched, '"requestSessionId"', (row) => other(row.requestSessionId)) ?? branched;
-  return { title: title?.value, forkedFrom: origin?.value };
+  const forkedFrom =
+    findLast(afterBranched, '"requestSessionId"', (row) => otherSession(row.requestSessionId)) ?? branched;
+  return { title: title?.value, forkedFrom: forkedFrom?.value };
 }
 
 /** The link in a subagent's meta file, which does not exist yet when the subagent first starts. */

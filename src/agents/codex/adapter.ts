@@ -1,95 +1,56 @@
-import type { OpenCall } from '../../model/open-call';
 import type { SessionExtension } from '../../protocol/extensions';
 import { agentPrefix, openCallsUnder, sessionPrefix } from '../../store/open-calls';
-import type { Store } from '../../store/paths';
-import { ABANDON_CALLS, sessionEnded, triggerOf, TURN_COMPLETED } from '../kit/common-signals';
-import {
-  type Fields,
-  fieldsOf,
-  requiredPrompt,
-  requiredText,
-  skipUnknownEvent,
-  textOf,
-} from '../kit/payload';
-import type { AdapterContext, Report, Signal, Subagent } from '../kit/signal';
-import { SOURCES } from '../sources';
-import { recall, remember } from './notes';
+import { shortHash } from '../../text/short-hash';
+import type { AdapterInput } from '../kit/define-agent';
+import { defineNote } from '../kit/notes';
+import { type Fields, requiredText, skipUnknownEvent, textOf } from '../kit/payload';
+import type { Report, Signal, Subagent } from '../kit/signal';
+import type { EndReader, EventRow, Hook, Moment } from './hook';
 import { codexProcess } from './process';
 import { Rollout } from './rollout';
-import { callEnded, callStarted, itemIdOf } from './tools';
-import { doubtAskingCall, endUnreported, type Moment } from './unreported';
+import { itemIdOf } from './tools';
+import { endUnreported } from './unreported';
 
-const SOURCE = SOURCES.codex;
 const HARNESS = { name: 'codex', version: 'unknown' };
 
-/** A prompt can be sent into a running turn, so it proves no end. */
-const MOMENTS: ReadonlyMap<string, Moment> = new Map([
-  ['UserPromptSubmit', 'mid-turn'],
-  ['PreToolUse', 'next-call'],
-  ['PostToolUse', 'mid-turn'],
-  ['Stop', 'turn-over'],
-  ['SubagentStop', 'turn-over'],
-  ['Interrupt', 'interrupted'],
-  ['SessionEnd', 'mid-turn'],
-]);
+/** Paths that one event gives for a thread, and that later events need and lack. */
+const folderNote = defineNote((thread: string) => `codex-folder-${shortHash(thread)}`, textOf);
+const rolloutNote = defineNote((thread: string) => `codex-rollout-${shortHash(thread)}`, textOf);
 
-/** The root or the subagent that an event is about. */
-interface Thread {
-  /** The root's id, also in a subagent. */
-  session: string;
-  agent?: Subagent;
-  rollout?: Rollout;
-  openCalls: OpenCall[];
-}
-
-export function translate(input: unknown, { store }: AdapterContext): Report[] {
-  const payload = fieldsOf(input);
+export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
+  const { payload, store, source, events } = input;
   const event = requiredText(payload, 'hook_event_name');
   const id = requiredText(payload, 'session_id');
   const agent = subagentOf(event, payload);
-  // At a subagent's stop, `transcript_path` is its parent's.
-  const path = textOf(event === 'SubagentStop' ? payload.agent_transcript_path : payload.transcript_path);
-  const rollout = path === undefined ? undefined : new Rollout(path);
-  const openCalls = openCallsUnder(store, agentPrefix({ source: SOURCE, session: { id, agent } }));
-  const thread: Thread = { session: id, agent, rollout, openCalls };
-  const signals = [...unreportedEnds(event, payload, thread), ...signalsOf(event, payload, thread)];
-  if (signals.length === 0) return [];
-  if (event === 'PreToolUse' && agent && path) remember(store, 'rollout', agent.id, path);
+  const row = events.get(event);
+  if (!row) return skipUnknownEvent(event, payload);
 
-  // With a call, `cwd` is where that call runs, and a subagent's work answers the root's turn.
+  const path = textOf(payload[row.rolloutField ?? 'transcript_path']);
+  const rollout = path === undefined ? undefined : new Rollout(path);
+  const openCalls = openCallsUnder(store, agentPrefix({ source, session: { id, agent } }));
+  const hook: Hook = { ...input, session: id, agent, rollout, openCalls };
+  const signals = [...(row.moment ? unreportedEnds(hook, row.moment) : []), ...row.handle(hook)];
+  if (signals.length === 0) return [];
+  if (row.moment === 'next-call' && agent && path) rolloutNote.remember(store, agent.id, path);
+
+  // In a call's payload, `cwd` is where that call runs. A subagent's call is reported under the root's turn.
   const isCall = 'tool_name' in payload;
-  const project = isCall ? folderOf(store, thread) : textOf(payload.cwd);
+  const project = isCall ? folderOf(hook) : textOf(payload.cwd);
   const cwd = textOf(payload.workspace_cwd) ?? project ?? textOf(payload.cwd);
-  if (!isCall && project && !rollout?.header.cwd) remember(store, 'folder', agent?.id ?? id, project);
+  if (!isCall && project && !rollout?.header.cwd) folderNote.remember(store, agent?.id ?? id, project);
   const turn = textOf(payload.turn_id);
-  const version = event === 'SessionStart' ? textOf(rollout?.header.cli_version) : undefined;
+  const hasSignal = (type: Signal['type']): boolean => signals.some((signal) => signal.type === type);
+  const version = hasSignal('session-start') ? textOf(rollout?.header.cli_version) : undefined;
   const report: Report = {
-    source: SOURCE,
+    source,
     harness: version ? { ...HARNESS, version } : HARNESS,
     session: { id, agent, cwd, project },
     turn: isCall && agent && turn ? (rollout?.rootTurnOf(turn) ?? turn) : turn,
     pid: codexProcess(),
-    facts: isCall || agent ? undefined : factsOf(payload, thread),
+    facts: isCall || agent ? undefined : factsOf(hook),
     signals,
   };
-  return event === 'SessionEnd' ? [...subagentEnds(store, id), report] : [report];
-}
-
-/** Codex drops a running subagent without an event, so its rollout has not been asked about its last calls. */
-function subagentEnds(store: Store, id: string): Report[] {
-  return openCallsUnder(store, sessionPrefix({ source: SOURCE, session: { id } })).flatMap((call) => {
-    const { session, turn } = call.reporter;
-    const path = session.agent && recall(store, 'rollout', session.agent.id);
-    const signals = path ? endUnreported(call, 'mid-turn', new Rollout(path)) : [];
-    return signals.length > 0
-      ? [{ source: SOURCE, harness: HARNESS, session, turn, pid: codexProcess(), signals }]
-      : [];
-  });
-}
-
-/** The user's secret patterns are held against it, so it has to be known without a rollout too. */
-function folderOf(store: Store, { session, agent, rollout }: Thread): string | undefined {
-  return rollout?.folder ?? (agent && recall(store, 'folder', agent.id)) ?? recall(store, 'folder', session);
+  return hasSignal('session-end') ? [...unreportedEndsOfSubagents(hook), report] : [report];
 }
 
 function subagentOf(event: string, payload: Fields): Subagent | undefined {
@@ -97,65 +58,38 @@ function subagentOf(event: string, payload: Fields): Subagent | undefined {
   return id === undefined ? undefined : { id, type: textOf(payload.agent_type) };
 }
 
-function unreportedEnds(event: string, payload: Fields, { openCalls, rollout }: Thread): Signal[] {
-  const moment = MOMENTS.get(event);
+function unreportedEnds({ payload, openCalls, rollout }: Hook, moment: Moment): Signal[] {
   const current = payload.parent_tool_use_id ?? payload.tool_use_id;
-  if (!moment) return [];
   return openCalls
     .filter(({ id }) => itemIdOf(id) !== current)
     .flatMap((call) => endUnreported(call, moment, rollout));
 }
 
-function signalsOf(event: string, payload: Fields, thread: Thread): Signal[] {
-  const { agent, rollout } = thread;
-  switch (event) {
-    case 'PreToolUse':
-      return callStarted(payload);
-    case 'PostToolUse':
-      return callEnded(payload, agent, rollout);
-    case 'PermissionRequest':
-      return rollout?.hasItems ? [] : doubtAskingCall(thread.openCalls, requiredText(payload, 'tool_name'));
-    case 'SessionStart':
-      return sessionStarted(requiredText(payload, 'source'), textOf(payload.permission_mode));
-    case 'SessionEnd':
-      return sessionEnded(payload);
-    case 'UserPromptSubmit':
-      // A subagent's prompt is not the person's words.
-      return [{ type: 'turn-start', prompt: agent ? undefined : textOf(requiredPrompt(payload)) }];
-    case 'SubagentStart':
-      return [...linkToParent(thread), { type: 'turn-start' }];
-    case 'Stop':
-    case 'SubagentStop':
-      return [TURN_COMPLETED];
-    case 'Interrupt':
-      return [{ type: 'turn-end', outcome: 'cancelled' }];
-    default:
-      return skipUnknownEvent(event, payload);
-  }
+/** When a session ends, Codex drops its running subagents without an event. Their rollouts tell how their calls ended. */
+function unreportedEndsOfSubagents({ store, source, session: id }: Hook): Report[] {
+  return openCallsUnder(store, sessionPrefix({ source, session: { id } })).flatMap((call) => {
+    const { session, turn } = call.reporter;
+    const path = session.agent && rolloutNote.recall(store, session.agent.id);
+    const signals = path ? endUnreported(call, 'mid-turn', new Rollout(path)) : [];
+    return signals.length > 0
+      ? [{ source, harness: HARNESS, session, turn, pid: codexProcess(), signals }]
+      : [];
+  });
 }
 
-function sessionStarted(source: string, permissionMode: string | undefined): Signal[] {
-  const start: Signal = { type: 'session-start', trigger: triggerOf(source), permissionMode };
-  return source === 'resume' ? [ABANDON_CALLS, start] : [start];
+/** The user's secret patterns are relative to the thread's folder, so we need that also when there is no rollout. */
+function folderOf({ store, session, agent, rollout }: Hook): string | undefined {
+  return (
+    rollout?.folder ?? (agent && folderNote.recall(store, agent.id)) ?? folderNote.recall(store, session)
+  );
 }
 
-/** A child may begin before its parent has heard of it. The parent's own link adds the call. */
-function linkToParent({ session, agent, rollout }: Thread): Signal[] {
+function factsOf({ payload, session, rollout }: Hook): SessionExtension {
   const header = rollout?.header ?? {};
-  const parent = textOf(header.parent_thread_id);
-  if (!agent || header.id !== agent.id || parent === undefined) return [];
-  const title = textOf(header.agent_path)?.split('/').at(-1) ?? textOf(header.agent_nickname);
-  return [
-    { type: 'subagent-link', child: agent, parentAgent: parent === session ? undefined : parent, title },
-  ];
-}
-
-/** A subagent that was given its parent's history has a `forked_from_id` too. */
-function factsOf(payload: Fields, { session, rollout }: Thread): SessionExtension {
-  const header = rollout?.header ?? {};
-  const origin = textOf(header.parent_thread_id) ? undefined : textOf(header.forked_from_id);
+  // A subagent that was given its parent's history has a `forked_from_id` too, and is no fork.
+  const forkedFrom = textOf(header.parent_thread_id) ? undefined : textOf(header.forked_from_id);
   return {
     title: rollout?.nameOf(session),
-    forkedFrom: origin ?? (payload.source === 'fork' ? null : undefined),
+    forkedFrom: forkedFrom ?? (payload.source === 'fork' ? null : undefined),
   };
 }

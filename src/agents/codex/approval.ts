@@ -5,7 +5,7 @@ import type { Approval } from '../setup/connector';
 import type { HookEntries } from '../setup/hook-entries';
 import { readSettings } from '../setup/settings-file';
 
-/** The verdict on our hooks in `file`, which is valid JSON or blank. One that is not there yet is judged where it would go. */
+/** Whether our hooks in `file` (valid JSON or blank) are approved. A missing hook is looked up where it would go. */
 export function readApproval(
   file: string,
   entries: HookEntries,

@@ -1,61 +1,36 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { realPathOf } from '../../capture/real-path';
+import type { AgentConnector } from '../kit/define-agent';
 import { fieldsOf } from '../kit/payload';
-import type { Connector, Machine } from '../setup/connector';
+import type { Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, isHookCommand, posixCommand, powershellCommand } from '../setup/hook-command';
-import type { HookEntries, Subscription } from '../setup/hook-entries';
+import type { HookEntries } from '../setup/hook-entries';
 import { childrenOf, type JsonDocument, keyOf } from '../setup/json-document';
 import { isOnPath } from '../setup/programs';
 import { readSettingsRegistration } from '../setup/settings-registration';
-import { SOURCES } from '../sources';
 import { readApproval } from './approval';
 import { readConfig } from './config';
 
-const NAME = 'codex';
 const KNOWN_KEYS = ['description', 'hooks'];
 
-/** The most that Codex allows when a turn or a session is cut short. It warns of more. */
-const HURRIED = { timeout: 3 };
-
-/**
- * Fixed for good, as any change needs the user's approval again. There are no matchers: Codex's cannot
- * leave tools out, and a tool that we do not know may write.
- */
-const SUBSCRIPTIONS: Subscription[] = [
-  { event: 'SessionStart' },
-  { event: 'UserPromptSubmit' },
-  { event: 'PreToolUse' },
-  { event: 'PermissionRequest' },
-  { event: 'PostToolUse' },
-  { event: 'SubagentStart' },
-  { event: 'SubagentStop' },
-  { event: 'Stop' },
-  { event: 'Interrupt', handler: HURRIED },
-  { event: 'SessionEnd', handler: HURRIED },
-];
-
-export const codex: Connector = {
-  name: NAME,
-  title: 'Codex',
-  source: SOURCES.codex,
-
-  // Its editor extension and its app bring a copy that is not on the PATH.
+export const connector: AgentConnector = {
+  // Codex's editor extension and its app bring a copy that is not on the PATH.
   isInstalled: (machine) =>
     isOnPath('codex', machine) ||
     ['config.toml', 'sessions'].some((name) => existsSync(join(codexHome(machine), name))),
 
-  readRegistration(machine) {
+  readRegistration(machine, { name, subscriptions }) {
     const [file, configFile] = [
       join(codexHome(machine), 'hooks.json'),
       join(codexHome(machine), 'config.toml'),
     ];
-    const command = (machine.platform === 'win32' ? powershellCommand : posixCommand)(machine.store, NAME);
+    const command = (machine.platform === 'win32' ? powershellCommand : posixCommand)(machine.store, name);
     const entries: HookEntries = {
       layout: 'grouped',
-      subscriptions: SUBSCRIPTIONS,
+      subscriptions,
       handler: { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS },
-      isOurs: (found) => isHookCommand(found, NAME),
+      isOurs: (found) => isHookCommand(found, name),
     };
     const registration = readSettingsRegistration(file, machine.store, {
       ...entries,
@@ -75,7 +50,7 @@ export const codex: Connector = {
   },
 };
 
-/** Codex is stricter than JSON, and passes over the whole file. */
+/** Codex skips the whole hooks file for faults that our JSON parser accepts. */
 function whySkipped({ file, text, root }: JsonDocument): string[] {
   const skips = `Codex skips all hooks in ${file}, because`;
   return [
@@ -89,7 +64,7 @@ function whySkipped({ file, text, root }: JsonDocument): string[] {
   ];
 }
 
-/** Spelled as Codex spells it, since approvals are kept under the path. */
+/** Codex keeps approvals under the hooks file's path, so the folder is spelled exactly as Codex spells it. */
 function codexHome({ env, home }: Machine): string {
   return env.CODEX_HOME ? realPathOf(resolve(env.CODEX_HOME)) : join(home, '.codex');
 }

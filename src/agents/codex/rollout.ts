@@ -27,26 +27,26 @@ export class Rollout {
     return this.latest('"turn_context"', ({ cwd }) => textOf(cwd)) ?? textOf(this.header.cwd);
   }
 
-  /** Whether it tells how calls ended. Older releases wrote no such rows. */
+  /** Whether the rollout tells how calls ended. Older releases wrote no such rows. */
   get hasItems(): boolean {
     return this.tail.includes('"item_completed"');
   }
 
-  /** The turn of the root's that a subagent's turn works for. */
+  /** The root's turn that a subagent's turn works for. */
   rootTurnOf(turn: string): string | undefined {
     return this.latest('"root_turn_id"', (row) =>
       row.turn_id === turn ? textOf(row.root_turn_id) : undefined,
     );
   }
 
-  /** The item that a call left when it ended. */
+  /** The rollout's record of how a call ended, which Codex calls an item. */
   itemOf(call: string): Fields | undefined {
     return this.latest(JSON.stringify(call), ({ type, item }) =>
       type === 'item_completed' && fieldsOf(item).id === call ? fieldsOf(item) : undefined,
     );
   }
 
-  /** Whether all the rows since then are in view, up to a later tool result. A missing item then means something. */
+  /** Whether the tail has every row from `time` up to a later tool result. Only then does a missing item prove anything. */
   isCompleteSince(time: string): boolean {
     const isInView = this.tail.length < TAIL_BYTES || this.hasRow('"timestamp"', (written) => written < time);
     return isInView && this.hasItems && this.hasRow('_call_output"', (written) => written > time);

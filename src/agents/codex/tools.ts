@@ -1,28 +1,26 @@
+/** Codex's own kinds of tools, and the events about calls. */
 import { parseRow } from '../kit/json-rows';
-import { patchCall } from '../kit/patch-paths';
+import { describePatch } from '../kit/patch-paths';
 import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
-import type { Call, CallOutcome, Signal, Subagent } from '../kit/signal';
-import type { Rollout } from './rollout';
+import type { Call, CallOutcome, Signal } from '../kit/signal';
+import { toolRequestIn, type WatchedTool } from '../kit/tool-table';
+import type { Hook } from './hook';
 
 export const SHELL = 'Bash';
 
-/** Codex runs a tool's namespace and its name together. */
-const SPAWN = /^(collaboration|multi_agent_v1)?spawn_agent$/;
+/** A patch sent through the shell is known to the rollout by the shell call's id. Our id for it is that id plus this. */
+const SHELL_PATCH_SUFFIX = '/patch';
 
-/** They read, wait, plan or talk. Any other tool may write. */
-const UNWATCHED =
-  /^(collaboration|multi_agent_v1|clock)|^(update_plan|view_image|tool_search|web_search|write_stdin|wait|list_agent_models|list_mcp_resources|list_mcp_resource_templates|read_mcp_resource|request_user_input(_async)?|send_message_to_user_async)$/;
+export const isPatchThroughShell = (call: string): boolean => call.endsWith(SHELL_PATCH_SUFFIX);
 
-/** A patch sent through the shell has an id of its own, but the rollout knows it by the shell call's. */
-const NESTED = '/patch';
-
-export const isNested = (call: string): boolean => call.endsWith(NESTED);
-export const itemIdOf = (call: string): string => (isNested(call) ? call.slice(0, -NESTED.length) : call);
+/** The id under which the rollout holds a call's result. */
+export const itemIdOf = (call: string): string =>
+  isPatchThroughShell(call) ? call.slice(0, -SHELL_PATCH_SUFFIX.length) : call;
 
 export const outcomeOf = (item: Fields | undefined): CallOutcome =>
   item?.status === 'failed' ? 'error' : 'ok';
 
-/** A patch is file contents, also inside a command. */
+/** A command that holds a patch is left out, because a patch is file contents. */
 export function shellCall(id: string, command?: string, folder?: string): Call {
   return {
     id,
@@ -33,41 +31,52 @@ export function shellCall(id: string, command?: string, folder?: string): Call {
   };
 }
 
-export function callOf(payload: Fields): Call | undefined {
-  const tool = requiredText(payload, 'tool_name');
-  if (UNWATCHED.test(tool) && !SPAWN.test(tool)) return undefined;
+export const shellTool: WatchedTool = {
+  kind: 'shell',
+  describe: ({ payload, input, callId }) =>
+    shellCall(callId(), textOf(input.command), requiredText(payload, 'cwd')),
+};
 
-  const id = requiredText(payload, 'tool_use_id');
-  const input = fieldsOf(payload.tool_input);
-  if (tool === SHELL) return shellCall(id, textOf(input.command), requiredText(payload, 'cwd'));
-  if (tool === 'apply_patch') {
+export const patchTool: WatchedTool = {
+  kind: 'edit',
+  describe({ payload, input }) {
+    const details = describePatch(requiredText(input, 'command'), requiredText(payload, 'cwd'));
     const shell = textOf(payload.parent_tool_use_id);
-    const named = { id: shell === undefined ? id : shell + NESTED, tool };
-    return patchCall(named, requiredText(input, 'command'), requiredText(payload, 'cwd'));
-  }
-  if (!SPAWN.test(tool)) return { id, tool, kind: 'other' };
-  // Only v2 names its tasks, and its message is encrypted.
-  const description = textOf(input.task_name);
-  return { id, tool, kind: 'spawn', description, prompt: description ? undefined : textOf(input.message) };
+    return shell === undefined ? details : { ...details, id: shell + SHELL_PATCH_SUFFIX };
+  },
+};
+
+export const spawnAgentTool: WatchedTool = {
+  kind: 'spawn',
+  describe({ input }) {
+    // Only version 2 of the tool names its task, and that version encrypts its message.
+    const description = textOf(input.task_name);
+    return { kind: 'spawn', description, prompt: description ? undefined : textOf(input.message) };
+  },
+};
+
+export function planUpdated(input: Fields): Signal[] {
+  const todos = requiredList(input, 'plan').map((item) => ({
+    title: requiredText(item, 'step'),
+    status: requiredText(item, 'status'),
+  }));
+  return [{ type: 'todos', todos }];
 }
 
-export function callStarted(payload: Fields): Signal[] {
-  const call = callOf(payload);
+export function callStarted({ payload, tools }: Hook): Signal[] {
+  const call = tools.callOf(toolRequestIn(payload));
   if (!call) return [];
   const start: Signal = { type: 'call-start', call };
-  // Codex applies this patch in place of running the command, whose end it never reports.
-  return isNested(call.id)
+  // Codex applies such a patch in place of running the command, and never reports the command's end.
+  return isPatchThroughShell(call.id)
     ? [{ type: 'call-end', call: shellCall(itemIdOf(call.id)), outcome: 'ok' }, start]
     : [start];
 }
 
-export function callEnded(
-  payload: Fields,
-  caller: Subagent | undefined,
-  rollout: Rollout | undefined,
-): Signal[] {
-  if (payload.tool_name === 'update_plan') return [planOf(fieldsOf(payload.tool_input))];
-  const call = callOf(payload);
+export function callEnded({ payload, tools, agent, rollout }: Hook): Signal[] {
+  const readEnd = tools.endReaderOf(requiredText(payload, 'tool_name'));
+  if (readEnd) return readEnd(fieldsOf(payload.tool_input));
+  const call = tools.callOf(toolRequestIn(payload));
   if (!call) return [];
   if (call.kind === 'shell') {
     // The payload has no exit code. The command may have been left running by an earlier turn.
@@ -84,16 +93,5 @@ export function callEnded(
   const child = textOf(response.agent_id) ?? textOf(rollout?.itemOf(call.id)?.agent_thread_id);
   if (child === undefined) return [end];
   const title = call.description ?? textOf(response.nickname);
-  return [
-    { type: 'subagent-link', child: { id: child }, call: call.id, parentAgent: caller?.id, title },
-    end,
-  ];
-}
-
-function planOf(input: Fields): Signal {
-  const todos = requiredList(input, 'plan').map((item) => ({
-    title: requiredText(item, 'step'),
-    status: requiredText(item, 'status'),
-  }));
-  return { type: 'todos', todos };
+  return [{ type: 'subagent-link', child: { id: child }, call: call.id, parentAgent: agent?.id, title }, end];
 }

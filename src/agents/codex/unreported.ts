@@ -3,13 +3,11 @@
  * outlived its wait and was never asked about again. The rollout tells them apart at the thread's next event.
  */
 import type { OpenCall } from '../../model/open-call';
-import { type Fields, textOf } from '../kit/payload';
+import { type Fields, requiredText, textOf } from '../kit/payload';
 import type { Settlement, Signal } from '../kit/signal';
+import type { Hook, Moment } from './hook';
 import type { Rollout } from './rollout';
-import { isNested, itemIdOf, outcomeOf, shellCall } from './tools';
-
-/** What the present event proves of the thread's earlier calls. */
-export type Moment = 'mid-turn' | 'next-call' | 'turn-over' | 'interrupted';
+import { isPatchThroughShell, itemIdOf, outcomeOf, shellCall } from './tools';
 
 const settle = ({ id }: OpenCall, as: Settlement['as']): Signal => ({
   type: 'settle',
@@ -22,8 +20,8 @@ export function endUnreported(call: OpenCall, moment: Moment, rollout: Rollout |
   if (item) return [endByItem(call, item)];
   if (call.background || moment === 'mid-turn') return [];
 
-  // A patch runs alone, unless it came through the shell.
-  const ranAlone = call.kind === 'edit' && !isNested(call.id);
+  // No other call starts while a patch runs, unless the patch came through the shell.
+  const ranAlone = call.kind === 'edit' && !isPatchThroughShell(call.id);
   if (moment === 'next-call' && !ranAlone) return [];
   if (call.kind === 'shell' && rollout?.hasItems) {
     const outcome = moment === 'interrupted' ? 'cancelled' : 'ok';
@@ -51,8 +49,13 @@ function endByItem(call: OpenCall, item: Fields): Signal {
   };
 }
 
-/** Without a rollout we never learn the answer to a dialog, and its payload does not name the call. */
-export function doubtAskingCall(open: OpenCall[], tool: string): Signal[] {
-  const newest = open.findLast((call) => call.tool === tool);
+/**
+ * Only the rollout tells how the person answered a dialog. Without one, the call that asked may have been denied.
+ * The payload does not name that call, so the newest open call of its tool is taken.
+ */
+export function permissionRequested({ payload, openCalls, rollout }: Hook): Signal[] {
+  if (rollout?.hasItems) return [];
+  const tool = requiredText(payload, 'tool_name');
+  const newest = openCalls.findLast((call) => call.tool === tool);
   return newest ? [settle(newest, 'maybe-denied')] : [];
 }

@@ -1,8 +1,7 @@
 /** Commands that outlast their call. Only the last line of a tool's answer tells of them, by the id of their shell. */
-import { readNote, writeNote } from '../../store/notes';
-import type { Store } from '../../store/paths';
-import { textOf } from '../kit/payload';
-import type { Signal } from '../kit/signal';
+import { defineNote } from '../kit/notes';
+import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import type { Hook, Statement } from './hook';
 import { noteName } from './speaker';
 
 const RUNNING =
@@ -12,25 +11,33 @@ const NOTIFIED = /\(shellId: ([^()]+)\)[^()]*$/;
 
 const LONGEST_NOTICE = 1024;
 
+/** The id of the call whose command runs in a shell. */
+const shellNote = defineNote((key: [root: string, shell: string]) => noteName('shell', ...key), textOf);
+
+const answerIn = (payload: Fields): string => textOf(fieldsOf(payload.tool_result).text_result_for_llm) ?? '';
+
 function shellIn(text: string, notice: RegExp): string | undefined {
   const [, first, second] = notice.exec(text.trimEnd().slice(-LONGEST_NOTICE)) ?? [];
   return first ?? second;
 }
 
-/** Whether the call's command is still running. If so, its shell is noted. */
-export function goesOn(store: Store, root: string, call: string, answer: string): boolean {
-  const shell = shellIn(answer, RUNNING);
-  if (shell !== undefined) writeNote(store, noteName('shell', root, shell), call);
+/** Returns whether the command of the call that has just ended is still running. If so, its shell is noted. */
+export function noteIfStillRunning({ payload, store, speaker }: Hook, call: string): boolean {
+  const shell = shellIn(answerIn(payload), RUNNING);
+  if (shell !== undefined) shellNote.remember(store, [speaker.root, shell], call);
   return shell !== undefined;
 }
 
-export const backgroundEnded = (store: Store, root: string, answer: string): Signal[] =>
-  ended(store, root, shellIn(answer, ENDED));
+/** The answer of a tool that reads or stops a shell may say that the shell's command has ended. */
+export const shellAnswered = (hook: Hook): Statement[] =>
+  commandEnded(hook, shellIn(answerIn(hook.payload), ENDED));
 
-export const backgroundNotified = (store: Store, root: string, message: string): Signal[] =>
-  ended(store, root, shellIn(message, NOTIFIED));
+export function notified(hook: Hook): Statement[] {
+  if (!/^shell_.*completed$/.test(textOf(hook.payload.notification_type) ?? '')) return [];
+  return commandEnded(hook, shellIn(requiredText(hook.payload, 'message'), NOTIFIED));
+}
 
-function ended(store: Store, root: string, shell: string | undefined): Signal[] {
-  const call = shell === undefined ? undefined : textOf(readNote(store, noteName('shell', root, shell)));
-  return call === undefined ? [] : [{ type: 'background-end', call }];
+function commandEnded({ store, speaker }: Hook, shell: string | undefined): Statement[] {
+  const call = shell === undefined ? undefined : shellNote.recall(store, [speaker.root, shell]);
+  return call === undefined ? [] : [{ about: speaker, signals: [{ type: 'background-end', call }] }];
 }

@@ -1,42 +1,45 @@
-import { readNote, writeNote } from '../../store/notes';
+/** A session's title, and whether it is a fork. */
 import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';
+import { defineNote } from '../kit/notes';
 import { textOf } from '../kit/payload';
 import type { SessionFolder } from './session-folder';
 import { noteName } from './speaker';
 
 const OPENING_LENGTH = 20;
 
+/** A hash of the opening words of the session's first prompt. */
+const openingNote = defineNote((root: string) => noteName('opening', root), textOf);
+
 const openingOf = (text: string): string =>
   shortHash(text.replace(/\s+/g, ' ').trim().slice(0, OPENING_LENGTH));
 
 export function noteFirstPrompt(store: Store, root: string, prompt: string): void {
-  writeNote(store, noteName('opening', root), openingOf(prompt));
+  openingNote.remember(store, root, openingOf(prompt));
 }
 
-/** Until a session is named, its name is its first prompt. As a title, that would outlast the session's deletion. */
+/** Copilot calls a session by its first prompt until it has a name. That is no title: a title outlasts a deletion. */
 export function titleOf(store: Store, root: string, folder: SessionFolder): string | undefined {
   const name = folder.name();
-  const isPrompt =
-    name && !name.isUsers && readNote(store, noteName('opening', root)) === openingOf(name.text);
+  const isPrompt = name && !name.isUsers && openingNote.recall(store, root) === openingOf(name.text);
   return isPrompt ? undefined : name?.text;
 }
 
 export interface Fork {
-  /** Null if the record does not say. */
-  origin: string | null;
-  /** It has had no prompt of its own yet, so all its work will be seen. */
+  /** Null if the transcript does not say. */
+  forkedFrom: string | null;
+  /** The fork has had no prompt of its own yet, so all its work will be seen. */
   isFresh: boolean;
 }
 
-/** Hooks report a fork as a resume. Its proof is the transcript's record of a fork into this very id. */
+/** Hooks report a fork as a resume. Only a row of the transcript that tells of a fork into this id proves one. */
 export function forkOf(root: string, folder: SessionFolder): Fork | undefined {
   const rows = folder.rows('session.info', 'user.message');
   const messages = rows.map(({ data }) => (data.infoType === 'fork' && textOf(data.message)) || '');
   const at = messages.findLastIndex((text) => text.startsWith('Forked from ') && text.endsWith(`(${root}).`));
   if (at < 0) return undefined;
   // The titles beside the ids are JSON strings, and may hold anything.
-  const [, origin = null] =
+  const [, forkedFrom = null] =
     /^Forked from (?:"(?:[^"\\]|\\.)*" )?\(([\w-]+)\) as /.exec(messages[at] ?? '') ?? [];
-  return { origin, isFresh: !rows.slice(at).some(({ type }) => type === 'user.message') };
+  return { forkedFrom, isFresh: !rows.slice(at).some(({ type }) => type === 'user.message') };
 }

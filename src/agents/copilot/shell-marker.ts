@@ -1,24 +1,26 @@
 import { openCallsUnder } from '../../store/open-calls';
-import type { Store } from '../../store/paths';
+import type { AdapterContext, ShellMarker } from '../kit/define-agent';
 import { fieldsOf } from '../kit/payload';
-import type { ShellMarker } from '../shell-markers';
 import { SessionFolder } from './session-folder';
-import { SOURCE } from './speaker';
 
-/** A subagent's shell names it by an id that no hook has. The transcript of a session with an open call may know it. */
-export function resolveCopilotMarker(marker: ShellMarker, store: Store, env: NodeJS.ProcessEnv): ShellMarker {
-  if (marker.source !== SOURCE || !marker.session) return marker;
+/**
+ * In a root's shell the variable holds the session's id. In a subagent's shell it holds an id that no hook is told,
+ * which we look up in the transcripts of the sessions whose subagents have a call open.
+ */
+export function readShellMarker({ env, store, source }: AdapterContext): ShellMarker {
+  const named = env.COPILOT_AGENT_SESSION_ID;
+  if (!named) return { session: named };
   const roots = openCallsUnder(store)
     .map(({ reporter }) => reporter)
-    .filter(({ source, session }) => source === SOURCE && session.agent && session.id !== marker.session)
+    .filter(
+      (reporter) => reporter.source === source && reporter.session.agent && reporter.session.id !== named,
+    )
     .map(({ session }) => session.id);
   for (const root of new Set(roots)) {
     const agent = new SessionFolder(env, root)
       .rows('session.usage_record')
-      .find(
-        ({ data }) => fieldsOf(fieldsOf(data.usage).accounting).sourceSessionId === marker.session,
-      )?.agent;
-    if (agent !== undefined) return { source: SOURCE, session: root, agent };
+      .find(({ data }) => fieldsOf(fieldsOf(data.usage).accounting).sourceSessionId === named)?.agent;
+    if (agent !== undefined) return { session: root, agent };
   }
-  return marker;
+  return { session: named };
 }

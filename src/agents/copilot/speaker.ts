@@ -1,15 +1,13 @@
-/** Whose event it is, and in which turn. A subagent's events name its parent but not its root, and none names a turn. */
+/** Who sent an event, and in which turn. A subagent's events name its parent but not its root. No event names a turn. */
 import { basename, dirname } from 'node:path';
 import { uniqueName } from '../../store/atomic-file';
-import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';
+import { defineNote } from '../kit/notes';
 import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Subagent } from '../kit/signal';
-import { SOURCES } from '../sources';
 
-export const SOURCE = SOURCES.copilot;
-
+/** A root, or one of its subagents. */
 export interface Speaker {
   root: string;
   agent?: Subagent;
@@ -24,11 +22,11 @@ type Topic = 'turn' | 'subagent' | 'linked' | 'opening' | 'shell';
 export const noteName = (topic: Topic, ...ids: string[]): string =>
   `copilot-${topic}-${shortHash(ids.join(' '))}`;
 
-export const knownSubagent = (store: Store, id: string): Speaker | undefined =>
-  readNote(store, noteName('subagent', id)) as Speaker | undefined;
+export const subagentNote = defineNote<string, Speaker>((id) => noteName('subagent', id));
 
-const turnOf = (store: Store, root: string): string | undefined =>
-  textOf(fieldsOf(readNote(store, noteName('turn', root))).turn);
+const turnNote = defineNote((root: string) => noteName('turn', root), fieldsOf);
+
+const turnOf = (store: Store, root: string): string | undefined => textOf(turnNote.recall(store, root)?.turn);
 
 /** `isNew` marks the first event of a subagent. */
 export function speakerOf(payload: Fields, store: Store): Speaker & { isNew?: boolean } {
@@ -37,11 +35,11 @@ export function speakerOf(payload: Fields, store: Store): Speaker & { isNew?: bo
     const root = textOf(payload.sessionId) ?? requiredText(payload, 'session_id');
     return { root, turn: turnOf(store, root) };
   }
-  const known = knownSubagent(store, id);
+  const known = subagentNote.recall(store, id);
   if (known) return known;
 
   const parentId = requiredText(payload, 'parent_agent_id');
-  const parent = knownSubagent(store, parentId);
+  const parent = subagentNote.recall(store, parentId);
   const transcript = textOf(payload.transcriptPath) ?? textOf(payload.transcript_path);
   const root = parent?.root ?? (transcript === undefined ? parentId : basename(dirname(transcript)));
   const turn = parent ? parent.turn : turnOf(store, root);
@@ -52,19 +50,19 @@ export function speakerOf(payload: Fields, store: Store): Speaker & { isNew?: bo
     parentAgent: parentId === root ? undefined : parentId,
     spawnTurn: turn,
   };
-  writeNote(store, noteName('subagent', id), speaker);
+  subagentNote.remember(store, id, speaker);
   return { ...speaker, isNew: true };
 }
 
-/** A subagent works for the prompt that started it, until its parent sends it another message. */
+/** A root gets a new turn id. A subagent takes its parent's current turn, and keeps that until its next message. */
 export function beginTurn(store: Store, speaker: Speaker): string | undefined {
   const { root, agent, parentAgent } = speaker;
   if (!agent) {
     const turn = uniqueName();
-    writeNote(store, noteName('turn', root), { turn });
+    turnNote.remember(store, root, { turn });
     return turn;
   }
-  const turn = (parentAgent && knownSubagent(store, parentAgent)?.turn) || turnOf(store, root);
-  if (turn !== speaker.turn) writeNote(store, noteName('subagent', agent.id), { ...speaker, turn });
+  const turn = (parentAgent && subagentNote.recall(store, parentAgent)?.turn) || turnOf(store, root);
+  if (turn !== speaker.turn) subagentNote.remember(store, agent.id, { ...speaker, turn });
   return turn;
 }

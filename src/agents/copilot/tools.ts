@@ -1,109 +1,83 @@
+/** Copilot's own kinds of tools, and the events about calls. A call has no id, so its end is paired with its start. */
 import { resolve } from 'node:path';
-import type { Reporter } from '../../model/open-call';
 import { agentPrefix, openCallsUnder } from '../../store/open-calls';
-import type { Store } from '../../store/paths';
-import { shortHash } from '../../text/short-hash';
-import { type CallMarks, newCallId, pairedCall, signatureOf, targetOf } from '../kit/pairing';
-import { pathsOfPatch } from '../kit/patch-paths';
-import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
+import { type CallMarks, findEndedCall, newCallId, targetOf } from '../kit/pairing';
+import { describePatch } from '../kit/patch-paths';
+import { changedPayload, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Call, Signal } from '../kit/signal';
-import { backgroundEnded, goesOn } from './background';
-import { SOURCE, type Speaker } from './speaker';
+import { toolRequestIn, type WatchedTool } from '../kit/tool-table';
+import { noteIfStillRunning } from './background';
+import type { Hook, Statement } from './hook';
+import { todosOf } from './todos';
+import { callSignature, hookNameOf, spawnCallId } from './tool-names';
+import { deniedCalls } from './unclosed';
 
-/** They read, wait, plan or talk. Hooks get Claude Code's name for a tool that has one there. */
-// prettier-ignore
-export const UNWATCHED_TOOLS = [
-  'Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', 'AskUserQuestion', 'TodoWrite',
-  'view', 'glob', 'grep', 'rg', 'web_fetch', 'web_search', 'ask_user', 'update_todo', 'report_intent', 'skill',
-  'exit_plan_mode', 'task_complete', 'fetch_copilot_cli_documentation', 'session_store_sql',
-  'read_agent', 'list_agents', 'write_agent', 'list_bash', 'list_powershell',
-];
+/** Hooks get one name for several tools: those that edit a file, view one, or apply a patch. */
+export const fileOrPatchTool: WatchedTool = {
+  kind: 'edit',
+  describe({ payload, input }) {
+    if (input.command === 'view') return undefined;
+    const [cwd, path] = [requiredText(payload, 'cwd'), textOf(input.path)];
+    if (path !== undefined) return { kind: 'edit', paths: [resolve(cwd, path)] };
+    const patch = textOf(payload.tool_input) ?? textOf(input.input) ?? textOf(input.patch) ?? '';
+    const details = describePatch(patch, cwd);
+    // Hooks run before arguments are checked, so an edit that names no file is most likely the model's mistake.
+    return details.kind === 'edit' ? { ...details, tool: 'apply_patch' } : details;
+  },
+};
 
-const SHELL_FOLLOWERS = ['read_bash', 'stop_bash', 'read_powershell', 'stop_powershell'];
-
-/** They write nothing in the project, but their end tells of the to-do list or of a background command. */
-export const NOTED_AT_END = ['sql', ...SHELL_FOLLOWERS];
-
-/** The hooks' names for the tools that the transcript calls by their own. */
-const HOOK_NAMES: ReadonlyMap<string, string> = new Map([
-  ['bash', 'Bash'],
-  ['powershell', 'Bash'],
-  ['PowerShell', 'Bash'],
-  ['create', 'Write'],
-  ['edit', 'Edit'],
-  ['apply_patch', 'Edit'],
-  ['str_replace_editor', 'Edit'],
-  ['task', 'Agent'],
-  ['Task', 'Agent'],
-]);
-
-const hookName = (tool: string): string => HOOK_NAMES.get(tool) ?? tool;
-
-/** The same for a call in a hook's payload and in the transcript. */
-export const callSignature = (tool: string, input: unknown): string => signatureOf(hookName(tool), input);
-
-/** A spawn leaves no open call to pair with, so its id is one that its end and its subagent can work out again. */
-export const spawnCallId = (
-  signature: string,
-  caller: string | undefined,
-  turn: string | undefined,
-): string => `${signature}-${shortHash(JSON.stringify([caller, turn]))}`;
-
-export const originOf = ({ root, agent }: Speaker): Reporter => ({
-  source: SOURCE,
-  session: { id: root, agent },
-});
-
-export function callStarted(payload: Fields, speaker: Speaker): Signal[] {
-  const call = callOf(payload, speaker, newCallId);
-  return call ? [{ type: 'call-start', call }] : [];
+/** The model keeps its to-do list with SQL. Subagents share their root's list. */
+export function sqlRan({ speaker, folder }: Hook): Statement[] {
+  return [{ about: { root: speaker.root, turn: speaker.turn }, signals: todosOf(folder) }];
 }
 
-export function callEnded(payload: Fields, speaker: Speaker, store: Store, denied: () => string[]): Signal[] {
-  const result = fieldsOf(payload.tool_result);
-  const answer = textOf(result.text_result_for_llm) ?? '';
-  if (SHELL_FOLLOWERS.includes(requiredText(payload, 'tool_name')))
-    return backgroundEnded(store, speaker.root, answer);
+export function callStarted(hook: Hook): Statement[] {
+  const call = callWithId(hook, newCallId);
+  return call ? [{ about: hook.speaker, signals: [{ type: 'call-start', call }] }] : [];
+}
 
-  const pair = (marks: CallMarks) =>
-    pairedCall(openCallsUnder(store, agentPrefix(originOf(speaker))), marks, denied)?.id ?? newCallId(marks);
-  const call = callOf(payload, speaker, pair);
-  if (!call) return [];
-  const verdict = payload.hook_event_name === 'PostToolUse' ? requiredText(result, 'result_type') : 'failure';
+export const callReturned = (hook: Hook): Statement[] =>
+  callEnded(hook, () => requiredText(fieldsOf(hook.payload.tool_result), 'result_type'));
+
+export const callFailed = (hook: Hook): Statement[] => callEnded(hook, () => 'failure');
+
+function callEnded(hook: Hook, readVerdict: () => string): Statement[] {
+  const readEnd = hook.tools.endReaderOf(requiredText(hook.payload, 'tool_name'));
+  if (readEnd) return readEnd(hook);
+  const call = callWithId(hook, (marks) => idOfOpenCall(hook, marks) ?? newCallId(marks));
+  return call ? [{ about: hook.speaker, signals: [endOf(hook, call, readVerdict())] }] : [];
+}
+
+function idOfOpenCall(hook: Hook, marks: CallMarks): string | undefined {
+  const { store, source, speaker } = hook;
+  const open = openCallsUnder(
+    store,
+    agentPrefix({ source, session: { id: speaker.root, agent: speaker.agent } }),
+  );
+  return findEndedCall(open, marks, () => deniedCalls(hook).map(({ id }) => id))?.id;
+}
+
+function endOf(hook: Hook, call: Call, verdict: string): Signal {
   if (verdict === 'denied' || verdict === 'rejected')
-    return [{ type: 'settle', which: { calls: [call.id] }, as: 'denied' }];
-  if (verdict === 'success' && call.kind === 'other' && isEditTool(call.tool))
+    return { type: 'settle', which: { calls: [call.id] }, as: 'denied' };
+  if (verdict === 'success' && call.kind === 'other' && hook.tools.kindOf(hookNameOf(call.tool)) === 'edit')
     throw changedPayload('An edit succeeded and named no file');
 
-  const background = call.kind === 'shell' && goesOn(store, speaker.root, call.id, answer);
-  return [{ type: 'call-end', call, outcome: verdict === 'success' ? 'ok' : 'error', background }];
+  const background = call.kind === 'shell' && noteIfStillRunning(hook, call.id);
+  return { type: 'call-end', call, outcome: verdict === 'success' ? 'ok' : 'error', background };
 }
 
-const isEditTool = (tool: string): boolean => ['Edit', 'Write'].includes(hookName(tool));
-
-function callOf(payload: Fields, speaker: Speaker, idFor: (marks: CallMarks) => string): Call | undefined {
-  const tool = requiredText(payload, 'tool_name');
-  if (UNWATCHED_TOOLS.includes(tool) || NOTED_AT_END.includes(tool)) return undefined;
-
-  const input = fieldsOf(payload.tool_input);
-  const signature = callSignature(tool, payload.tool_input);
-  if (hookName(tool) === 'Agent') {
-    const id = spawnCallId(signature, speaker.agent?.id, speaker.turn);
-    return { id, tool, kind: 'spawn', description: textOf(input.description), prompt: textOf(input.prompt) };
+function callWithId(
+  { payload, tools, speaker }: Hook,
+  idFor: (marks: CallMarks) => string,
+): Call | undefined {
+  const request = toolRequestIn(payload);
+  const listedAs = hookNameOf(request.tool);
+  function callId(): string {
+    const signature = callSignature(request.tool, payload.tool_input);
+    return tools.kindOf(listedAs) === 'spawn'
+      ? spawnCallId(signature, speaker.agent?.id, speaker.turn)
+      : idFor({ signature, target: targetOf(listedAs, textOf(request.input.path)) });
   }
-  const id = idFor({ signature, target: targetOf(hookName(tool), textOf(input.path)) });
-  if (hookName(tool) === 'Bash') return { id, tool, kind: 'shell', command: textOf(input.command) };
-  if (!isEditTool(tool)) return { id, tool, kind: 'other' };
-  if (input.command === 'view') return undefined;
-
-  const [cwd, path] = [requiredText(payload, 'cwd'), textOf(input.path)];
-  if (path !== undefined) return { id, tool, kind: 'edit', paths: [resolve(cwd, path)] };
-  const patch = pathsOfPatch(
-    textOf(payload.tool_input) ?? textOf(input.input) ?? textOf(input.patch) ?? '',
-    cwd,
-  );
-  // Hooks run before arguments are checked, so an edit that names no file is most likely the model's mistake.
-  return patch.paths.length > 0
-    ? { id, tool: 'apply_patch', kind: 'edit', ...patch }
-    : { id, tool, kind: 'other' };
+  return tools.callOf({ ...request, listedAs, callId });
 }

@@ -1,24 +1,19 @@
 /** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
 import type { OpenCall } from '../../model/open-call';
 import { openCallsUnder, sessionPrefix } from '../../store/open-calls';
-import type { Store } from '../../store/paths';
 import { hasSignature } from '../kit/pairing';
 import { fieldsOf, listOf, textOf } from '../kit/payload';
-import type { Row, SessionFolder } from './session-folder';
+import type { Hook } from './hook';
+import type { Row } from './session-folder';
 import type { Speaker } from './speaker';
-import { callSignature, originOf } from './tools';
+import { callSignature } from './tool-names';
 
 /**
- * The session's open calls that were denied. `stopped` has just ended its turn in good order, where every call that
- * ran has been closed: its calls count as denied unless the transcript has them.
+ * The session's open calls that the transcript shows as denied. `stopped` is an agent whose turn has just ended
+ * normally, so that each of its calls that ran is closed. Its open calls count as denied also if the transcript lacks them.
  */
-export function deniedCalls(
-  store: Store,
-  root: string,
-  folder: SessionFolder,
-  stopped?: Speaker,
-): OpenCall[] {
-  const open = openCallsUnder(store, sessionPrefix(originOf({ root }))).filter(
+export function deniedCalls({ store, source, speaker, folder }: Hook, stopped?: Speaker): OpenCall[] {
+  const open = openCallsUnder(store, sessionPrefix({ source, session: { id: speaker.root } })).filter(
     ({ background }) => !background,
   );
   if (open.length === 0) return [];
@@ -32,12 +27,15 @@ export function deniedCalls(
     const request = requests.findLast(
       (each) => each.agent === agent && each.time <= Date.parse(since) && hasSignature(id, each.signature),
     );
-    const own = ends.filter(
+    const endsOfRequest = ends.filter(
       ({ time, data }) => request && data.toolCallId === request.id && time >= request.time,
     );
-    // One that was over before the call began is an earlier twin, and the transcript is behind.
-    const isWritten = request !== undefined && !own.some(({ time }) => time < Date.parse(since));
-    return isWritten ? own.some(isRefusal) : stopped !== undefined && stopped.agent?.id === agent;
+    // A request that ended before this call began is an earlier call with the same arguments: the transcript is behind.
+    const isInTranscript =
+      request !== undefined && !endsOfRequest.some(({ time }) => time < Date.parse(since));
+    return isInTranscript
+      ? endsOfRequest.some(isRefusal)
+      : stopped !== undefined && stopped.agent?.id === agent;
   };
   return open.filter(wasDenied);
 }

@@ -1,27 +1,19 @@
 import { homeOf } from '../kit/agent-files';
-import { sessionEnded, SETTLE_OWN_CALLS } from '../kit/common-signals';
+import type { AdapterInput } from '../kit/define-agent';
 import { isFirstDelivery } from '../kit/first-delivery';
-import {
-  type Fields,
-  fieldsOf,
-  requiredPrompt,
-  requiredText,
-  skipUnknownEvent,
-  textOf,
-} from '../kit/payload';
-import type { AdapterContext, Report, ReportedSession, Signal } from '../kit/signal';
-import { SOURCES } from '../sources';
-import { type Family, noteRoot, placeCaller, subagentStopped, turnStopped } from './subagents';
-import { callSignals, isFromEditor, nativePath } from './tools';
+import { type Fields, requiredText, skipUnknownEvent, textOf } from '../kit/payload';
+import type { Report, ReportedSession } from '../kit/signal';
+import type { EventRow } from './hook';
+import { isFromEditor, nativePath } from './tools';
 import { transcriptsFolder } from './transcripts';
 
-const SOURCE = SOURCES.cursor;
-
-export function translate(input: unknown, { env, store }: AdapterContext): Report[] {
-  const payload = fieldsOf(input);
+export function translate(input: AdapterInput<EventRow, never>): Report[] {
+  const { payload, env, store, source, events } = input;
   const event = requiredText(payload, 'hook_event_name');
   const session = sessionOf(payload, env);
-  const signals = signalsOf(event, payload, session);
+  const row = events.get(event);
+  if (!row) return skipUnknownEvent(event, payload);
+  const signals = row.handle({ ...input, cwd: session.cwd });
   if (!signals) return [];
   const { generation_id, subagent_id, agent_transcript_path, loop_count, duration_ms } = payload;
   const identity = [
@@ -33,10 +25,10 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
     loop_count,
     duration_ms,
   ];
-  if (!isFirstDelivery(store, [SOURCE, ...identity, signals])) return [];
+  if (!isFirstDelivery(store, [source, ...identity, signals])) return [];
 
   const report: Report = {
-    source: SOURCE,
+    source,
     harness: { name: 'cursor', version: textOf(payload.cursor_version) ?? 'unknown' },
     session,
     turn: textOf(generation_id),
@@ -45,24 +37,7 @@ export function translate(input: unknown, { env, store }: AdapterContext): Repor
   };
   const home = textOf(homeOf(env));
   const transcripts = transcriptsFolder(textOf(payload.transcript_path), home, session.project);
-  return withSubagents(event, payload, { store, report, transcripts });
-}
-
-function withSubagents(event: string, payload: Fields, family: Family): Report[] {
-  const { report } = family;
-  switch (event) {
-    case 'sessionStart':
-    case 'beforeSubmitPrompt':
-      noteRoot(family);
-      return [report];
-    case 'subagentStop':
-      return [report, ...subagentStopped(family, payload)];
-    case 'stop':
-    case 'sessionEnd':
-      return [report, ...turnStopped(family, event === 'sessionEnd' || payload.status === 'aborted')];
-    default:
-      return [...placeCaller(family), report];
-  }
+  return row.link({ payload, store, report, transcripts });
 }
 
 /** `cwd` may be empty, and so may the list of the workspace's folders. */
@@ -78,39 +53,4 @@ function sessionOf(payload: Fields, env: NodeJS.ProcessEnv): ReportedSession {
     project,
     otherProjects,
   };
-}
-
-/** Nothing for an event that is not our concern. */
-function signalsOf(event: string, payload: Fields, { cwd }: ReportedSession): Signal[] | undefined {
-  switch (event) {
-    case 'sessionStart':
-      return [{ type: 'session-start', trigger: 'startup' }];
-    case 'sessionEnd':
-      return sessionEnded(payload);
-    case 'beforeSubmitPrompt':
-      return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: requiredPrompt(payload) }];
-    case 'stop': {
-      const outcome =
-        payload.status === 'aborted' ? 'cancelled' : payload.status === 'error' ? 'failed' : 'completed';
-      return [SETTLE_OWN_CALLS, { type: 'turn-end', outcome }];
-    }
-    case 'subagentStop': {
-      // `subagent_id` is the id of the call, which may get no end of its own.
-      const id = textOf(payload.subagent_id);
-      const outcome =
-        payload.status === 'aborted' ? 'cancelled' : payload.status === 'error' ? 'error' : 'ok';
-      return id === undefined
-        ? []
-        : [{ type: 'call-end', call: { id, tool: 'Task', kind: 'spawn' }, outcome }];
-    }
-    case 'preToolUse':
-    case 'postToolUse':
-    case 'postToolUseFailure': {
-      const signals = callSignals(event, payload, cwd);
-      return signals.length > 0 ? signals : undefined;
-    }
-    default:
-      skipUnknownEvent(event, payload);
-      return undefined;
-  }
 }

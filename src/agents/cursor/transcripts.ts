@@ -14,7 +14,7 @@ export interface ChildTranscript {
   path: string;
 }
 
-/** A subagent's payloads name no transcript, so there the folder is told by the project's name. */
+/** A subagent's payloads name no transcript, so for those the folder is worked out from the project's path. */
 export function transcriptsFolder(
   transcript: string | undefined,
   home: string | undefined,
@@ -39,7 +39,7 @@ export function childrenOf(folder: string, parent: string): ChildTranscript[] {
     .map((name) => childAt(join(subagents, name), parent));
 }
 
-/** Nothing if several conversations hold it, as after a copy. Its parent's next stop then places it. */
+/** Nothing if several conversations hold the child's transcript, as after a copy. The parent's next stop then links it. */
 export function findChild(folder: string, child: string): ChildTranscript | undefined {
   const conversations = namesIfPresent(folder);
   if (conversations.length > MAX_CONVERSATIONS) return undefined;

@@ -2,16 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { Refusal } from '../../model/refusal';
+import type { AgentConnector, HookToInstall } from '../kit/define-agent';
 import { type Fields, fieldsOf } from '../kit/payload';
-import type { Connector, Machine } from '../setup/connector';
+import type { Machine } from '../setup/connector';
 import { HOOK_TIMEOUT_SECONDS, posixCommand, powershellCommand } from '../setup/hook-command';
-import { allBut } from '../setup/matcher';
 import { readOwnFilesRegistration } from '../setup/own-files';
 import { isOnPath } from '../setup/programs';
-import { PID_VARIABLE, SOURCE } from './session';
-import { TELLING_TOOLS, UNWATCHED_TOOLS } from './tool-names';
+import { PID_VARIABLE } from './session';
 
-const NAME = 'gemini';
 const EXTENSION = 'agent-lineage';
 
 const MANIFEST = {
@@ -23,15 +21,11 @@ const MANIFEST = {
 /** Gemini fills these in before the shell sees the command, inside quotes too. */
 const SUBSTITUTED = /\$(\{|GEMINI_|CLAUDE_PROJECT_DIR)/;
 
-/** An extension, because hooks in the user's settings do not run in untrusted folders. */
-export const gemini: Connector = {
-  name: NAME,
-  title: 'Gemini CLI',
-  source: SOURCE,
-
+/** We install an extension, because hooks in the user's settings do not run in untrusted folders. */
+export const connector: AgentConnector = {
   isInstalled: (machine) => isOnPath('gemini', machine) || existsSync(join(configFolder(machine), 'tmp')),
 
-  readRegistration(machine) {
+  readRegistration(machine, hook) {
     const folder = join(configFolder(machine), 'extensions', EXTENSION);
     const file = (name: string, value: unknown) => ({
       path: join(folder, name),
@@ -40,10 +34,10 @@ export const gemini: Connector = {
     return readOwnFilesRegistration(
       [
         file('gemini-extension.json', MANIFEST),
-        file(join('hooks', 'hooks.json'), { hooks: hooksFor(machine) }),
+        file(join('hooks', 'hooks.json'), { hooks: hooksFor(machine, hook) }),
       ],
       machine.store,
-      obstacles(configFolder(machine)),
+      whyNotRecorded(configFolder(machine)),
     );
   },
 };
@@ -52,38 +46,36 @@ function configFolder({ env, home }: Machine): string {
   return resolve(env.GEMINI_CLI_HOME || home, '.gemini');
 }
 
-function hooksFor(machine: Machine): Fields {
+function hooksFor(machine: Machine, { name, subscriptions }: HookToInstall): Fields {
   // Gemini counts in milliseconds.
   const hooks = [
-    { name: EXTENSION, type: 'command', command: commandFor(machine), timeout: HOOK_TIMEOUT_SECONDS * 1000 },
+    {
+      name: EXTENSION,
+      type: 'command',
+      command: commandFor(machine, name),
+      timeout: HOOK_TIMEOUT_SECONDS * 1000,
+    },
   ];
-  return {
-    SessionStart: [{ hooks }],
-    SessionEnd: [{ hooks }],
-    BeforeAgent: [{ hooks }],
-    AfterAgent: [{ hooks }],
-    BeforeTool: [{ matcher: allBut([...UNWATCHED_TOOLS, ...TELLING_TOOLS]), hooks }],
-    AfterTool: [{ matcher: allBut(UNWATCHED_TOOLS), hooks }],
-  };
+  return Object.fromEntries(subscriptions.map(({ event, matcher }) => [event, [{ matcher, hooks }]]));
 }
 
-function commandFor({ platform, store }: Machine): string {
+function commandFor({ platform, store }: Machine, name: string): string {
   if (SUBSTITUTED.test(store.bin)) {
     throw new Refusal(
       `Gemini CLI would take part of ${store.root} for a variable. Set AGENT_LINEAGE_HOME to a folder without "$".`,
     );
   }
   return platform === 'win32'
-    ? powershellCommand(store, NAME)
-    : `export ${PID_VARIABLE}=$PPID; ${posixCommand(store, NAME)}`;
+    ? powershellCommand(store, name)
+    : `export ${PID_VARIABLE}=$PPID; ${posixCommand(store, name)}`;
 }
 
-function obstacles(folder: string): string[] {
+function whyNotRecorded(folder: string): string[] {
   const file = join(folder, 'settings.json');
-  const { hooksConfig, security } = glanceAt(file);
+  const { hooksConfig, security } = readJsonOrNothing(file);
   const { enabled, disabled } = fieldsOf(hooksConfig);
   const { overrides } = fieldsOf(
-    glanceAt(join(folder, 'extensions', 'extension-enablement.json'))[EXTENSION],
+    readJsonOrNothing(join(folder, 'extensions', 'extension-enablement.json'))[EXTENSION],
   );
   const listed = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   return [
@@ -98,7 +90,7 @@ function obstacles(folder: string): string[] {
 }
 
 /** We never edit these files, so one that cannot be read is no reason to refuse. */
-function glanceAt(file: string): Fields {
+function readJsonOrNothing(file: string): Fields {
   try {
     return fieldsOf(parse(new TextDecoder().decode(readFileSync(file))));
   } catch {

@@ -3,6 +3,7 @@ import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import type { EditAccount } from '../../capture/edit-account';
 import { type Fields, fieldsOf, requiredText, textOf, withLf } from '../kit/payload';
+import type { WatchedTool } from '../kit/tool-table';
 import { textIn } from './transcript';
 
 /** Gemini searches 50 folders, not counting those that it ignores. */
@@ -10,8 +11,18 @@ const SEARCHED_FOLDERS = 300;
 const MAX_CANDIDATES = 8;
 const CREATED = /^Created new file: (.+?) with provided content\./;
 
-/** The files that the call may mean. Gemini drops a leading `@`, and `replace` looks for a file that is not there. */
-export function candidatePaths(input: Fields, cwd: string): string[] {
+export const fileEditTool: WatchedTool = {
+  kind: 'edit',
+  describe({ payload, input, response }) {
+    const account = response && accountOf(response);
+    const paths = account ? [account.path] : candidatePaths(input, requiredText(payload, 'cwd'));
+    // A path that is named at a call's end counts as written, so only the likeliest candidate is named there.
+    return { kind: 'edit', paths: response && !account ? paths.slice(0, 1) : paths, account };
+  },
+};
+
+/** The files that the call may mean. Gemini drops a leading `@`, and `replace` searches when its file is not there. */
+function candidatePaths(input: Fields, cwd: string): string[] {
   const name = requiredText(input, 'file_path');
   const literal = resolve(cwd, name);
   if (isAbsolute(name) || existsSync(literal)) return [literal];
@@ -45,7 +56,7 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /** What a successful edit says of itself. */
-export function accountOf(response: Fields): EditAccount | undefined {
+function accountOf(response: Fields): EditAccount | undefined {
   const created = CREATED.exec(textIn(response.llmContent))?.[1];
   if (created !== undefined) return { path: created, before: () => 'absent' };
 
@@ -64,8 +75,8 @@ export function accountOf(response: Fields): EditAccount | undefined {
 }
 
 /**
- * Gemini's text has lost invalid UTF-8, which leaves a mark, and CRLF, which leaves none. But a file that had one
- * CRLF gets it on every line, so lines that were written with LF alone show that there was none.
+ * Whether Gemini's copy of the original has the file's exact bytes. The copy has U+FFFD for invalid UTF-8, and LF for
+ * CRLF. Gemini writes CRLF on every line of a file that had any, so a file written with LF alone had no CRLF before.
  */
 function isVerbatim(original: string, updated: unknown, written: Buffer): boolean {
   return (

@@ -1,19 +1,18 @@
 import type { OpenCall } from '../../model/open-call';
-import { readNote, writeNote } from '../../store/notes';
 import { openCallsUnder, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
+import { defineNote, type Note } from '../kit/notes';
+import { textOf } from '../kit/payload';
 import type { Report, Signal } from '../kit/signal';
-import { SOURCES } from '../sources';
 import { subagentTranscript } from './transcript';
 
-export const SOURCE = SOURCES.gemini;
-
-/** Our hook's command sets it. */
+/** Gemini does not tell its hooks its process id, so the command that we install sets this variable. */
 export const PID_VARIABLE = 'AGENT_LINEAGE_GEMINI_PID';
 
 /** The session that a hook run is about. */
 export interface Session {
   store: Store;
+  source: string;
   id: string;
   cwd: string;
   transcript: string;
@@ -21,29 +20,28 @@ export interface Session {
   turn?: string;
 }
 
-const prefixOf = ({ id }: Session): string => sessionPrefix({ source: SOURCE, session: { id } });
+export const prefixOf = ({ source, id }: Session): string => sessionPrefix({ source, session: { id } });
 
-export const recall = (session: Session, name: string): unknown =>
-  readNote(session.store, prefixOf(session) + name);
+/** A note that holds one id for each session. */
+export const defineSessionNote = (topic: string): Note<Session, string> =>
+  defineNote((session: Session) => prefixOf(session) + topic, textOf);
 
-export function remember(session: Session, name: string, value: unknown): void {
-  writeNote(session.store, prefixOf(session) + name, value);
-}
+export const turnNote = defineSessionNote('turn');
 
-/** Those of the root and of its subagents, oldest first. */
+/** The open calls of the root and of its subagents, oldest first. */
 export const openCalls = (session: Session): OpenCall[] => openCallsUnder(session.store, prefixOf(session));
 
 export const transcriptOf = ({ transcript, id }: Session, agent: string | undefined): string =>
   agent === undefined ? transcript : subagentTranscript(transcript, id, agent);
 
-/** What the root says, or the subagent `agent`. */
+/** A report about the subagent `agent`, or about the root if there is none. */
 export function report(
-  { id, cwd, pid, turn }: Session,
+  { source, id, cwd, pid, turn }: Session,
   agent: string | undefined,
   signals: Signal[],
 ): Report {
   return {
-    source: SOURCE,
+    source,
     harness: { name: 'gemini-cli', version: 'unknown' },
     session: { id, cwd, project: cwd, agent: agent === undefined ? undefined : { id: agent } },
     turn,

@@ -1,4 +1,4 @@
-/** Gemini's transcripts: a header, then messages, of which a later line replaces an earlier one with the same id. */
+/** Gemini's transcripts: a header, then messages. A message replaces any earlier message with the same id. */
 import { basename, dirname, join, resolve } from 'node:path';
 import { modifiedAt, namesIfPresent, readIfPresent } from '../kit/agent-files';
 import { findLast, headRows } from '../kit/json-rows';
@@ -59,15 +59,19 @@ export function textIn(content: unknown): string {
 }
 
 /**
- * For a session that `--session-file` has just made: the id of the one it copies, or null if that cannot be read.
- * A fork in which the model has already spoken is being resumed, and we did not see its creation now.
+ * For a fork that `--session-file` has just made: the id of the session it was forked from, or null if that cannot be
+ * read. Nothing for any other session, including an older fork: one in which the model has replied is being resumed.
  */
-export function forkOrigin(named: string, session: string, cwd: string): string | null | undefined {
+export function readForkedFrom(
+  namedTranscript: string,
+  session: string,
+  cwd: string,
+): string | null | undefined {
   // At a session's start, the path that Gemini names may not be the one it uses.
-  const files = namesIfPresent(dirname(named)).filter((name) =>
+  const files = namesIfPresent(dirname(namedTranscript)).filter((name) =>
     name.endsWith(`-${session.slice(0, 8)}.jsonl`),
   );
-  for (const file of files.map((name) => join(dirname(named), name))) {
+  for (const file of files.map((name) => join(dirname(namedTranscript), name))) {
     const [header = {}, first = {}] = headOf(file);
     const notice = textIn(first.content);
     if (header.sessionId !== session || first.type !== 'info' || !notice.startsWith(IMPORT_NOTICE)) continue;

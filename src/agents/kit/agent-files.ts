@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { readTail } from '../../capture/regular-file';
 
-/** As `os.homedir` finds it. Git Bash sets a HOME of its own on Windows, which agents do not use. */
+/** The home folder, as `os.homedir` finds it. Git Bash sets a HOME of its own on Windows, which agents do not use. */
 export function homeOf(env: NodeJS.ProcessEnv, platform = process.platform): string {
   return (platform === 'win32' ? env.USERPROFILE : env.HOME) ?? '';
 }

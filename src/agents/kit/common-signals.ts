@@ -6,16 +6,16 @@ export const SETTLE_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'u
 
 export const SETTLE_ALL_CALLS: Signal = { type: 'settle', which: 'session', as: 'unclosed' };
 
-/** For what an earlier run of the session left open. */
+/** For the calls that an earlier run of the session left open. */
 export const ABANDON_CALLS: Signal = { type: 'settle', which: 'session', as: 'abandoned' };
 
 export const TURN_COMPLETED: Signal = { type: 'turn-end', outcome: 'completed' };
 
-export function sessionEnded({ reason }: Fields): Signal[] {
-  return [SETTLE_ALL_CALLS, { type: 'session-end', reason: textOf(reason) ?? 'other' }];
+export function sessionEnded({ payload }: { payload: Fields }): Signal[] {
+  return [SETTLE_ALL_CALLS, { type: 'session-end', reason: textOf(payload.reason) ?? 'other' }];
 }
 
-/** For the `source` of a SessionStart. One that we do not know is not taken for a creation. */
+/** Reads the `source` of a SessionStart. A value that we do not know counts as a resume, never as a new session. */
 export function triggerOf(source: string): 'startup' | 'resume' | 'compact' {
   if (source === 'startup' || source === 'clear' || source === 'fork') return 'startup';
   return source === 'compact' ? 'compact' : 'resume';

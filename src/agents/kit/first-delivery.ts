@@ -1,4 +1,4 @@
-/** An agent that loads other agents' hooks too sends each event to all of ours, in turn or at once. */
+/** An agent that also runs other agents' hooks sends each event to several of our hooks, in turn or at once. */
 import { claimOnce } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';

@@ -23,7 +23,7 @@ export function findLast<T>(
   return undefined;
 }
 
-/** A row that the tail cut, or that is still being written, says nothing. */
+/** A row that is cut off, or still being written, has no fields. */
 export function parseRow(row: Buffer | string): Fields {
   try {
     return fieldsOf(JSON.parse(row.toString()));

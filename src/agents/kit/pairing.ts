@@ -3,7 +3,7 @@ import type { OpenCall } from '../../model/open-call';
 import { uniqueName } from '../../store/atomic-file';
 import { shortHash } from '../../text/short-hash';
 
-/** Agents may put the same arguments in another order at the end. */
+/** An agent may send a call's arguments in another order at its end than at its start. */
 const sortedKeys = (_: string, value: unknown): unknown =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
     ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
@@ -12,10 +12,10 @@ const sortedKeys = (_: string, value: unknown): unknown =>
 export const signatureOf = (tool: string, input: unknown): string =>
   shortHash(JSON.stringify([tool, input], sortedKeys));
 
-/** What stays the same when the user, or another hook, rewrites a call's arguments before it runs. */
+/** The tool and its file, which stay the same when the user, or another hook, rewrites a call's arguments before it runs. */
 export const targetOf = (tool: string, path = ''): string => shortHash(`${tool} ${path}`);
 
-/** What a call is known by at both its ends. */
+/** The two hashes by which a call's end finds its start. */
 export interface CallMarks {
   signature: string;
   target: string;
@@ -30,21 +30,25 @@ export const hasSignature = (callId: string, signature: string): boolean =>
 export const agentOf = (call: OpenCall): string | undefined => call.reporter.session.agent?.id;
 
 /**
- * The call that has ended, among `open` ones, oldest first. Of one agent's twins the older was denied, or is the same
- * work. Between agents, only the first to begin has a sure owner, so it is closed first and claims no time in which it
- * may not have run. Without a twin its arguments were rewritten, and its target has to lead to a single agent.
- * `denied` gives the ids of the open calls that are known not to have run.
+ * Finds the call that has just ended among the `open` calls, which are given oldest first. Usually exactly one has the
+ * same tool and arguments. Otherwise:
+ *
+ * - When one agent has several such calls, the newest is taken. The older were denied or are being retried.
+ * - When several agents have one, the agent that began first is taken. Only that call's owner is certain, and closing
+ *   it first keeps it from claiming time in which it may not have run.
+ * - When there is none, the arguments were rewritten. The newest call with the same target is taken, provided that all
+ *   calls with that target are one agent's. `deniedIds` gives those to leave out, as they are known not to have run.
  */
-export function pairedCall(
+export function findEndedCall(
   open: OpenCall[],
   { signature, target }: CallMarks,
-  denied: () => string[] = () => [],
+  deniedIds: () => string[] = () => [],
 ): OpenCall | undefined {
   const running = open.filter(({ background }) => !background);
-  const twins = running.filter(({ id }) => hasSignature(id, signature));
-  const [first] = twins;
-  if (first) return twins.findLast((twin) => agentOf(twin) === agentOf(first));
-  const neverRan = denied();
-  const alike = running.filter(({ id }) => id.endsWith(`-${target}`) && !neverRan.includes(id));
-  return new Set(alike.map(agentOf)).size === 1 ? alike.at(-1) : undefined;
+  const sameArguments = running.filter(({ id }) => hasSignature(id, signature));
+  const [first] = sameArguments;
+  if (first) return sameArguments.findLast((call) => agentOf(call) === agentOf(first));
+  const neverRan = deniedIds();
+  const sameTarget = running.filter(({ id }) => id.endsWith(`-${target}`) && !neverRan.includes(id));
+  return new Set(sameTarget.map(agentOf)).size === 1 ? sameTarget.at(-1) : undefined;
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import type { Call } from './signal';
+import type { CallDetails } from './signal';
 
-/** Patch parsers accept a header with spaces before it. A context line that looks like one only adds a path to watch. */
+/** Patch parsers accept a header with spaces before it. A context line that looks like a header only adds a path to watch. */
 const HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/;
 
 export interface PatchPaths {
@@ -23,8 +23,8 @@ export function pathsOfPatch(patch: string, cwd: string): PatchPaths {
   return found;
 }
 
-/** A patch that we cannot read may still be one that the agent can, so its call is watched like an unknown tool's. */
-export function patchCall(named: Pick<Call, 'id' | 'tool'>, patch: string, cwd: string): Call {
+/** The agent may understand a patch in which we find no path, so such a call is watched like an unknown tool's. */
+export function describePatch(patch: string, cwd: string): CallDetails {
   const found = pathsOfPatch(patch, cwd);
-  return found.paths.length > 0 ? { ...named, kind: 'edit', ...found } : { ...named, kind: 'other' };
+  return found.paths.length > 0 ? { kind: 'edit', ...found } : { kind: 'other' };
 }

@@ -20,9 +20,9 @@ export function listOf(value: unknown): Fields[] {
   return Array.isArray(value) ? value.map(fieldsOf) : [];
 }
 
-/** The refusal goes to the hook's log, so `sign` names a field and never quotes the payload. */
-export function changedPayload(sign: string): Refusal {
-  return new Refusal(`${sign}. The agent may have changed what it sends to hooks.`);
+/** The refusal goes to the hook's log, so `symptom` names a field and never quotes the payload. */
+export function changedPayload(symptom: string): Refusal {
+  return new Refusal(`${symptom}. The agent may have changed what it sends to hooks.`);
 }
 
 export function requiredText(fields: Fields, name: string): string {
@@ -36,12 +36,12 @@ export function requiredList(fields: Fields, name: string): Fields[] {
   return listOf(fields[name]);
 }
 
-/** It is empty when the person sent only an attachment. */
+/** The prompt is empty when the person sent only an attachment. */
 export function requiredPrompt(payload: Fields): string {
   return payload.prompt === '' ? '' : requiredText(payload, 'prompt');
 }
 
-/** An event that we do not know says nothing. If it is about a call, though, changes would be lost in silence. */
+/** Ignores an event that we do not know, but refuses one about a call, so that changes are not lost in silence. */
 export function skipUnknownEvent(event: string, payload: Fields): [] {
   if ('tool_name' in payload && !/^permission/i.test(event))
     throw changedPayload('A call came with a "hook_event_name" that we do not know');

@@ -1,16 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Store } from '../../store/paths';
-import type { Connector, Machine } from '../setup/connector';
+import type { AgentConnector } from '../kit/define-agent';
+import type { Machine } from '../setup/connector';
 import { readOwnFilesRegistration } from '../setup/own-files';
 import { isOnPath } from '../setup/programs';
-import { SOURCES } from '../sources';
 import bundledPlugin from './plugin.js' with { type: 'text' };
 
-export const opencode: Connector = {
-  name: 'opencode',
-  title: 'OpenCode',
-  source: SOURCES.opencode,
+export const connector: AgentConnector = {
   advice:
     'Restart OpenCode to load the plugin. If it is your first, OpenCode fetches a package from npm as it starts, and may wait over a minute when it cannot.',
 

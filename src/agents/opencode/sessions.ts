@@ -1,8 +1,8 @@
 /** OpenCode gives every subagent a session of its own. The plugin sends each with its ancestors. */
 import type { SessionExtension } from '../../protocol/extensions';
-import { readNote, writeNote } from '../../store/notes';
 import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';
+import { defineNote } from '../kit/notes';
 import { type Fields, listOf, requiredText, textOf } from '../kit/payload';
 import type { Subagent } from '../kit/signal';
 
@@ -10,10 +10,12 @@ const PLACEHOLDER_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT/;
 const SUBAGENT_SUFFIX = / \(@[^()]+ subagent\)$/;
 const FORK_SUFFIX = / \(fork #\d+\)$/;
 
+/** Where a session stands among its ancestors. */
 export interface Place {
+  /** OpenCode's own record of the session. */
   own: Fields;
   root: string;
-  /** False if OpenCode did not say who the topmost known session is, so that it may have a parent. */
+  /** False if OpenCode gave only the id of the topmost ancestor, which may therefore have a parent of its own. */
   isRootKnown: boolean;
   agent?: Subagent;
   /** Missing for a root and for a root's direct child. */
@@ -43,14 +45,16 @@ export function factsOf({ own, root, agent, parentAgent }: Place): SessionExtens
   };
 }
 
-/** Only at its creation, when the title is OpenCode's own. Nothing names the session that was forked. */
+/** Ask only at a session's creation, while its title is OpenCode's own. Nothing names the session it was forked from. */
 export const isFork = ({ own }: Place): boolean => FORK_SUFFIX.test(textOf(own.title) ?? '');
 
-/** Every update says whether the session is archived. Only a change may overrule what the user did here. */
+const archivedNote = defineNote<string, boolean>((session) => `${shortHash(`opencode ${session}`)}-archived`);
+
+/** Every update says whether the session is archived. Only a change may overrule the user's choice in Agent Lineage. */
 export function archiveChange({ own }: Place, store: Store): 'archive' | 'unarchive' | undefined {
-  const note = `${shortHash(`opencode ${requiredText(own, 'id')}`)}-archived`;
+  const id = requiredText(own, 'id');
   const isArchived = Boolean(own.archived);
-  if (isArchived === (readNote(store, note) === true)) return undefined;
-  writeNote(store, note, isArchived);
+  if (isArchived === (archivedNote.recall(store, id) === true)) return undefined;
+  archivedNote.remember(store, id, isArchived);
   return isArchived ? 'archive' : 'unarchive';
 }

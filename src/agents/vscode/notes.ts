@@ -1,35 +1,25 @@
 /** What VS Code's payloads leave out. Hooks of parallel subagents overlap, so each fact has a note of its own. */
-import { readNote, writeNote } from '../../store/notes';
-import type { Store } from '../../store/paths';
 import { shortHash } from '../../text/short-hash';
+import { defineNote } from '../kit/notes';
 
-interface Facts {
-  /** By session: the current turn, or null before the first. */
-  turn: string | null;
-  /** By session, turn and text: that this is the task of a subagent. */
-  task: true;
-  /** By the id that a call and its subagent share. */
-  spawn: { session: string; call: string; child?: { session: string; id: string; type?: string } };
+const namedByKey =
+  (topic: string) =>
+  (key: unknown[]): string =>
+    `vscode-${topic}-${shortHash(JSON.stringify(key))}`;
+
+/** The session's current turn, or null before its first. */
+export const turnNote = defineNote<[session: unknown], string | null>(namedByKey('turn'));
+
+/** Marks a text as the task of a subagent. */
+export const taskNote = defineNote<[session: string, turn?: string, text?: string], true>(namedByKey('task'));
+
+export interface Spawn {
+  session: string;
+  call: string;
+  child?: { session: string; id: string; type?: string };
 }
 
-export type Spawn = Facts['spawn'];
-
-const nameOf = (kind: keyof Facts, key: unknown[]): string =>
-  `vscode-${kind}-${shortHash(JSON.stringify(key))}`;
-
-export function recall<Kind extends keyof Facts>(
-  store: Store,
-  kind: Kind,
-  key: unknown[],
-): Facts[Kind] | undefined {
-  return readNote(store, nameOf(kind, key)) as Facts[Kind] | undefined;
-}
-
-export function remember<Kind extends keyof Facts>(
-  store: Store,
-  kind: Kind,
-  key: unknown[],
-  fact: Facts[Kind],
-): void {
-  writeNote(store, nameOf(kind, key), fact);
-}
+/** By the id of a call or of its subagent. The call's id is the subagent's with a counter after it. */
+export const spawnNote = defineNote<string, Spawn>((id) =>
+  namedByKey('spawn')([id.replace(/__vscode-\d+$/, '')]),
+);

@@ -1,8 +1,8 @@
 /** A tool call and its result, as the events that the hook sends for a live one. */
-import { TASK_TOOLS, taskChanged } from '../../agents/claude-code/tasks';
-import { callStarted } from '../../agents/claude-code/tools';
+import { agent as claudeCode } from '../../agents/claude-code/agent';
 import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
 import type { Call } from '../../agents/kit/signal';
+import { toolRequestIn } from '../../agents/kit/tool-table';
 import type { Ending, OpenCall, Reporter } from '../../model/open-call';
 import type { AhpEvent } from '../../protocol/events';
 import { filesChanged, toolAfter, toolBefore } from '../../recorder/events/call-events';
@@ -52,15 +52,16 @@ export function callEvents(
     tool_input: input,
     tool_response: response,
   };
-  if (TASK_TOOLS.includes(String(block.name))) {
-    const changes = ending === 'ok' && result?.row.toolUseResult !== undefined ? taskChanged(payload) : [];
+  const readTasks = claudeCode.tools.endReaderOf(String(block.name));
+  if (readTasks) {
+    const changes = ending === 'ok' && result?.row.toolUseResult !== undefined ? readTasks(payload) : [];
     return changes.flatMap((each) =>
       each.type === 'task' ? taskEvent(each, reporter, ended.toISOString()) : [],
     );
   }
   if (block.name === 'Read') files.noteRead(String(input.file_path), fieldsOf(response.file));
 
-  const call = callStarted(payload).find((signal) => signal.type === 'call-start')?.call;
+  const call = claudeCode.tools.callOf(toolRequestIn(payload));
   if (!call) return [];
   if (call.kind !== 'edit' && ending !== 'denied') files.noteCommand(time);
   const changes =

@@ -1,7 +1,7 @@
 /** A session's transcripts as AHP events. Nothing is read but Claude Code's own files. */
+import { agent as claudeCode } from '../../agents/claude-code/agent';
 import type { Fields } from '../../agents/kit/payload';
 import type { Report } from '../../agents/kit/signal';
-import { SOURCES } from '../../agents/sources';
 import { secretPathTest } from '../../capture/secrets';
 import { messageOf } from '../../model/refusal';
 import type { AhpEvent } from '../../protocol/events';
@@ -13,7 +13,7 @@ import type { Transcript } from './locate';
 import { outlineOf } from './outline';
 import { isMessage, readRows, timeOf, type TranscriptFile } from './rows';
 
-export const SOURCE = SOURCES.claudeCode;
+export const SOURCE = claudeCode.source;
 
 export type HistoryItem = { file: string; line: number | null } & (
   | { kind: 'step'; events: EventGroup }

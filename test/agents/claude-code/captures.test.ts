@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { SUBSCRIPTIONS } from '../../../src/agents/claude-code/subscriptions';
+import { agent as claudeCode } from '../../../src/agents/claude-code/agent';
+import { subscriptionsOf } from '../../../src/agents/subscriptions';
 import { listOpenCalls } from '../../../src/store/open-calls';
 import { captureOf, factsOf, ofType, put, recording } from '../../recorder/recording';
 
 const isSubscribed = ({ hook_event_name, tool_name }) =>
-  SUBSCRIPTIONS.some(
+  subscriptionsOf(claudeCode).some(
     ({ event, matcher }) => event === hook_event_name && new RegExp(matcher ?? '').test(tool_name),
   );
 

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SUBSCRIPTIONS } from '../../../src/agents/claude-code/subscriptions';
+import { agent as claudeCode } from '../../../src/agents/claude-code/agent';
 import { agentTitle, connect, connectionOf, disconnect } from '../../../src/agents/connectors';
+import { subscriptionsOf } from '../../../src/agents/subscriptions';
 import { storeAt } from '../../../src/store/paths';
 import { AGENT, machineWith, posixOnly } from './machine';
 
@@ -15,7 +16,7 @@ describe('connecting Claude Code', () => {
     const { machine, json, file, project } = machineWith(PRETTY);
     assert.equal(connect(AGENT, machine).file, file);
     const { hooks } = json();
-    for (const { event, matcher } of SUBSCRIPTIONS) {
+    for (const { event, matcher } of subscriptionsOf(claudeCode)) {
       assert.equal(hooks[event].length, event === 'Stop' ? 2 : 1);
       const group = hooks[event].at(-1);
       assert.equal(group.matcher, matcher);

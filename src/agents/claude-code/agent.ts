@@ -1,0 +1,61 @@
+import { sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
+import { defineAgent } from '../kit/define-agent';
+import { isUnlikeClaudeCodePayload } from '../kit/payload-shape';
+import { editTool, shellTool, spawnTool } from '../kit/tool-table';
+import { type EndReader, type EventRow, translate } from './adapter';
+import { folderChanged, interrupted, promptSubmitted, sessionStarted } from './lifecycle';
+import { PARENT_SESSION_VARIABLE } from './shell-marker';
+import { taskCreated, taskUpdated } from './tasks';
+import { batchEnded, callFailed, callStarted, callSucceeded } from './tools';
+
+export const agent = defineAgent<EventRow, EndReader>({
+  name: 'claude-code',
+  title: 'Claude Code',
+  source: 'urn:anthropic:claude-code',
+
+  tools: {
+    // prettier-ignore
+    unwatched: [
+      'Read', 'Glob', 'Grep', 'LS', 'LSP', 'NotebookRead', 'WebFetch', 'WebSearch', 'ToolSearch', 'Skill',
+      'ListMcpResourcesTool', 'ReadMcpResourceTool', 'AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode',
+      'SendMessage', 'TodoWrite', 'TaskGet', 'TaskList', 'TaskOutput', 'TaskStop', 'BashOutput', 'KillShell',
+      'Sleep', 'ScheduleWakeup', 'CronCreate', 'CronDelete', 'CronList', 'StructuredOutput',
+    ],
+    readAtEnd: { TaskCreate: taskCreated, TaskUpdate: taskUpdated },
+    watched: {
+      Write: editTool({ path: 'file_path' }),
+      Edit: editTool({ path: 'file_path' }),
+      NotebookEdit: editTool({ path: 'notebook_path' }),
+      Bash: shellTool({ command: 'command' }),
+      PowerShell: shellTool({ command: 'command' }),
+      Agent: spawnTool({ description: 'description', prompt: 'prompt' }),
+      Task: spawnTool({ description: 'description', prompt: 'prompt' }),
+    },
+  },
+
+  // Never add WorktreeCreate or WorktreeRemove: a hook on those replaces Claude Code's own handling of worktrees.
+  events: {
+    SessionStart: { handle: sessionStarted },
+    SessionEnd: { handle: sessionEnded },
+    UserPromptSubmit: { handle: promptSubmitted },
+    PreToolUse: { about: 'call', matcher: 'watched', handle: callStarted },
+    PostToolUse: { about: 'call', matcher: 'watched-or-read-at-end', handle: callSucceeded },
+    PostToolUseFailure: { about: 'call', matcher: 'watched', handle: callFailed },
+    PostToolBatch: { about: 'batch', handle: batchEnded },
+    SubagentStart: { handle: () => [{ type: 'turn-start' }] },
+    SubagentStop: { handle: () => [SETTLE_OWN_CALLS, TURN_COMPLETED] },
+    Stop: { handle: () => [SETTLE_OWN_CALLS, TURN_COMPLETED] },
+    StopFailure: { handle: () => [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'failed' }] },
+    Interrupt: { handle: interrupted },
+    CwdChanged: { handle: folderChanged },
+  },
+  translate,
+
+  shellMarkers: ({ env }) => [
+    { session: env[PARENT_SESSION_VARIABLE] },
+    { session: env.CLAUDE_CODE_SESSION_ID },
+  ],
+  mayBeFromAnotherAgent: isUnlikeClaudeCodePayload,
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- The hook must not load it.
+  connector: () => (require('./connect') as typeof import('./connect')).connector,
+});

@@ -1,0 +1,41 @@
+/** The events about a session or a turn. */
+import { SETTLE_OWN_CALLS, triggerOf } from '../kit/common-signals';
+import { requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { Signal } from '../kit/signal';
+import type { Hook } from './adapter';
+import { markShells } from './shell-marker';
+
+export function sessionStarted({ payload, session, env }: Hook): Signal[] {
+  const trigger = triggerOf(requiredText(payload, 'source'));
+  markShells(session, env);
+  return [{ type: 'session-start', trigger, permissionMode: textOf(payload.permission_mode) }];
+}
+
+/** The notice that a background command has finished also arrives as a prompt. */
+export function promptSubmitted({ payload }: Hook): Signal[] {
+  const text = requiredPrompt(payload);
+  if (!text.trimStart().startsWith('<task-notification>'))
+    return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: text }];
+  return [SETTLE_OWN_CALLS, ...finishedInBackground(text), { type: 'turn-start' }];
+}
+
+function finishedInBackground(notification: string): Signal[] {
+  const calls = notification.matchAll(/<tool-use-id>([^<]+)<\/tool-use-id>/g);
+  return [...calls].map(([, call = '']) => ({ type: 'background-end', call }));
+}
+
+export function interrupted({ payload }: Hook): Signal[] {
+  const end: Signal = { type: 'turn-end', outcome: 'cancelled' };
+  if (payload.reason !== 'permission_denied') return [SETTLE_OWN_CALLS, end];
+  // The payload does not say whose dialog was refused: it may have been a subagent's.
+  return [
+    { type: 'settle', which: 'agent', as: 'denied' },
+    { type: 'settle', which: 'session', as: 'maybe-denied' },
+    end,
+  ];
+}
+
+export function folderChanged({ payload }: Hook): Signal[] {
+  const [from, to] = [textOf(payload.old_cwd), requiredText(payload, 'new_cwd')];
+  return from === to ? [] : [{ type: 'folder', from, to }];
+}

@@ -1,0 +1,72 @@
+/** The events about a session or a turn. */
+import { ABANDON_CALLS, sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
+import { requiredPrompt, requiredText, textOf } from '../kit/payload';
+import type { Signal } from '../kit/signal';
+import type { Hook, Statement } from './hook';
+import { forkOf, noteFirstPrompt, titleOf } from './labels';
+import { SessionFolder } from './session-folder';
+import { beginTurn, type Speaker } from './speaker';
+import { unreportedLinks } from './subagents';
+import { deniedCalls } from './unclosed';
+
+export function sessionStarted(hook: Hook): Statement[] {
+  const { payload, store, env, folder } = hook;
+  const { root } = hook.speaker;
+  // The speaker's turn is left out: it was noted in an earlier run of the session.
+  const about = { root };
+  if (['new', 'startup'].includes(requiredText(payload, 'source'))) {
+    noteFirstPrompt(store, root, textOf(payload.initial_prompt) ?? '');
+    return [{ about, signals: [{ type: 'session-start', trigger: 'startup' }] }];
+  }
+
+  const fork = forkOf(root, folder);
+  const start: Statement = {
+    about,
+    facts: { forkedFrom: fork?.forkedFrom },
+    signals: [ABANDON_CALLS, { type: 'session-start', trigger: fork?.isFresh ? 'startup' : 'resume' }],
+  };
+  if (!fork?.isFresh || fork.forkedFrom === null) return [...denials(hook), start];
+
+  // No hook ends the session it was forked from, so a call that was denied there would seem to run beside the fork's.
+  const speaker = { root: fork.forkedFrom };
+  return [...denials({ ...hook, speaker, folder: new SessionFolder(env, speaker.root) }), start];
+}
+
+export function sessionClosed(hook: Hook): Statement[] {
+  return [...unreportedLinks(hook), ...denials(hook), withTitle(hook, sessionEnded(hook))];
+}
+
+export function promptSubmitted(hook: Hook): Statement[] {
+  const { payload, store, speaker } = hook;
+  const text = requiredPrompt(payload);
+  // A subagent's task is recorded only with the call that started it, so that deleting that call erases the text.
+  const isFromPerson = !speaker.agent && !text.trimStart().startsWith('<system_notification>');
+  const inNewTurn = { ...hook, speaker: { ...speaker, turn: beginTurn(store, speaker) } };
+  const start: Signal = { type: 'turn-start', prompt: isFromPerson ? text : undefined };
+  return [
+    ...(speaker.agent ? unreportedLinks(hook) : []),
+    ...denials(hook),
+    withTitle(inNewTurn, [SETTLE_OWN_CALLS, start]),
+  ];
+}
+
+/** The transcript may be written late, so each end of a turn looks for links again. */
+export function turnEnded(hook: Hook): Statement[] {
+  return [
+    ...unreportedLinks(hook),
+    ...denials(hook, hook.speaker),
+    withTitle(hook, [SETTLE_OWN_CALLS, TURN_COMPLETED]),
+  ];
+}
+
+function withTitle({ store, speaker, folder }: Hook, signals: Signal[]): Statement {
+  const title = speaker.agent ? undefined : titleOf(store, speaker.root, folder);
+  return { about: speaker, signals, facts: { title } };
+}
+
+function denials(hook: Hook, stopped?: Speaker): Statement[] {
+  return deniedCalls(hook, stopped).map(({ id, reporter }) => ({
+    about: { root: hook.speaker.root, agent: reporter.session.agent },
+    signals: [{ type: 'settle', which: { calls: [id] }, as: 'denied' }],
+  }));
+}

@@ -1,0 +1,47 @@
+/** Cursor's editor and its command-line agent. */
+import { sessionEnded } from '../kit/common-signals';
+import { defineAgent } from '../kit/define-agent';
+import { editTool, shellTool, spawnTool } from '../kit/tool-table';
+import { translate } from './adapter';
+import type { EventRow } from './hook';
+import { promptSubmitted, turnEnded } from './lifecycle';
+import { linkAtCall, linkAtSessionEnd, linkAtSubagentStop, linkAtTurnEnd, noteRoot } from './subagents';
+import { callFailed, callStarted, callSucceeded, spawnEnded } from './tools';
+
+export const agent = defineAgent<EventRow>({
+  name: 'cursor',
+  title: 'Cursor',
+  source: 'urn:anysphere:cursor',
+
+  tools: {
+    // prettier-ignore
+    unwatched: [
+      'Read', 'Grep', 'Glob', 'List', 'LS', 'ReadLints', 'SemanticSearch', 'Fetch', 'WebFetch', 'WebSearch',
+      'ListMcpResources', 'AskQuestion', 'SwitchMode', 'TodoWrite', 'AwaitShell',
+    ],
+    watched: {
+      // Cursor reports every kind of edit as a `Write`.
+      Write: editTool({ path: ['path', 'file_path'] }),
+      Delete: editTool({ path: ['path', 'file_path'] }),
+      Shell: shellTool({ command: 'command', folder: ['cwd', 'working_directory'] }),
+      Task: spawnTool({ description: 'description', prompt: 'prompt' }),
+    },
+  },
+
+  events: {
+    sessionStart: { handle: () => [{ type: 'session-start', trigger: 'startup' }], link: noteRoot },
+    sessionEnd: { handle: sessionEnded, link: linkAtSessionEnd },
+    beforeSubmitPrompt: { handle: promptSubmitted, link: noteRoot },
+    subagentStop: { handle: spawnEnded, link: linkAtSubagentStop },
+    stop: { handle: turnEnded, link: linkAtTurnEnd },
+    preToolUse: { matcher: 'watched', handle: callStarted, link: linkAtCall },
+    postToolUse: { matcher: 'watched', handle: callSucceeded, link: linkAtCall },
+    postToolUseFailure: { matcher: 'watched', handle: callFailed, link: linkAtCall },
+  },
+  translate,
+
+  shellMarkers: ({ env }) => [{ session: env.CURSOR_CONVERSATION_ID }],
+  borrowedHooks: { of: ['claude-code', 'copilot'], recognizes: (payload) => 'cursor_version' in payload },
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- The hook must not load it.
+  connector: () => (require('./connect') as typeof import('./connect')).connector,
+});

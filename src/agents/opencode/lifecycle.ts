@@ -1,0 +1,37 @@
+/** The events about a session, a turn or the to-do list. */
+import { fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
+import type { Signal } from '../kit/signal';
+import type { Hook } from './adapter';
+import { archiveChange } from './sessions';
+
+export function sessionCreated({ place }: Hook): Signal[] {
+  return [place.agent ? { type: 'label' } : { type: 'session-start', trigger: 'startup' }];
+}
+
+export function sessionUpdated({ place, store }: Hook): Signal[] {
+  return [{ type: 'label', lifecycle: archiveChange(place, store) }];
+}
+
+/** An ancestor that cannot be found any more is being deleted too, and takes this session with it. */
+export function sessionDeleted({ place }: Hook): Signal[] {
+  return place.isRootKnown ? [{ type: 'label', lifecycle: 'delete' }] : [];
+}
+
+export function promptSubmitted({ payload: { texts }, place }: Hook): Signal[] {
+  const prompt = !place.agent && Array.isArray(texts) ? textOf(texts.join('\n')) : undefined;
+  return [{ type: 'turn-start', prompt }];
+}
+
+/** No call is settled here, because OpenCode reports an aborted command only after the turn's end. */
+export function turnEnded({ payload }: Hook): Signal[] {
+  const { error } = fieldsOf(payload.turn);
+  if (error === undefined) return [{ type: 'turn-end', outcome: 'completed' }];
+  return [{ type: 'turn-end', outcome: error === 'MessageAbortedError' ? 'cancelled' : 'failed' }];
+}
+
+export function todosUpdated({ payload }: Hook): Signal[] {
+  const todos = requiredList(payload, 'todos')
+    .filter(({ content }) => content !== '')
+    .map((todo) => ({ title: requiredText(todo, 'content'), status: requiredText(todo, 'status') }));
+  return [{ type: 'todos', todos }];
+}
