@@ -1,5 +1,6 @@
 // Keeps imports pointing down the table in docs/architecture.md, and keeps each place from what it must not know.
 
+import { posix } from 'node:path';
 import { importRule, nameInSource } from './imports.mjs';
 
 /** The places in src/, from the top down. A file may import from its own row and from the rows below. */
@@ -19,7 +20,10 @@ export const ROWS = [
 /** All that the hook's process may load. It runs on Node 20, at every step of an agent. */
 const IN_THE_HOOK = /^(hook|recorder(?!\/upkeep\/)|agents|capture)\//;
 
-/** Imports that the direction would allow. `types` lets `import type` through. */
+/** A file in one agent's folder. */
+const OF_AN_AGENT = /^agents\/(?!(kit|setup)\/)[^/]+\//;
+
+/** Imports that the direction would allow. `types` lets `import type` through, and `withinFolder` a neighbour. */
 const MUST_NOT_KNOW = [
   {
     from: /^(?!extension$|editor\/)/,
@@ -45,6 +49,12 @@ const MUST_NOT_KNOW = [
     to: /^(history|changes|recorder|ledger)\//,
     why: 'A receiver only fills the inbox.',
   },
+  {
+    from: /^(hook\/|recorder\/|agents\/(?!registry$))/,
+    to: OF_AN_AGENT,
+    withinFolder: true,
+    why: "Only agents/registry.ts knows the agents. Put what differs into the agent's definition.",
+  },
   { from: /^capture\//, to: /\/open-calls?$/, why: 'capture/ knows no call.' },
   {
     from: /^store\/(?!inbox-rejections$)/,
@@ -63,6 +73,7 @@ export const direction = importRule(({ file, target, isTypeOnly }) => {
   if (unplaced) return `${unplaced} is in none of the places of docs/architecture.md.`;
   if (rowOf(to) < rowOf(from))
     return `Imports point down the table in docs/architecture.md, and ${to} is above.`;
-  return MUST_NOT_KNOW.find((rule) => rule.from.test(from) && rule.to.test(to) && !(rule.types && isTypeOnly))
-    ?.why;
+  const isNeighbour = posix.dirname(from) === posix.dirname(to);
+  const isExempt = (rule) => (rule.types && isTypeOnly) || (rule.withinFolder && isNeighbour);
+  return MUST_NOT_KNOW.find((rule) => rule.from.test(from) && rule.to.test(to) && !isExempt(rule))?.why;
 });

@@ -34,7 +34,12 @@ describe('what a part must not know', () => {
       refused: ['node:fs', 'fs/promises', '../ledger', '../editor/x', '../store/x'],
       allowed: ['ajv'],
     },
-    'agents/one/x': { refused: ['../../ledger/x', '../../editor/x'], allowed: ['../../capture/x'] },
+    'agents/one/x': {
+      refused: ['../../ledger/x', '../../editor/x', '../other/x'],
+      allowed: ['../../capture/x', './y', '../kit/x', '../setup/x'],
+    },
+    'agents/kit/x': { refused: ['../one/x'], allowed: ['./y'] },
+    'agents/x': { refused: ['./one/x'], allowed: ['./registry', './kit/x'] },
     'capture/x': {
       refused: ['../agents/x', '../store/open-calls', '../model/open-call'],
       allowed: ['node:fs', '../store/paths'],
@@ -69,6 +74,15 @@ describe('what a part must not know', () => {
       for (const name of allowed) assert.deepEqual(await brokenRules(file, importing(name)), [], name);
     });
   }
+
+  it("keeps each agent's folder from the recorder and the hook, which know only the registry", async () => {
+    for (const file of ['recorder/x', 'hook/x']) {
+      assert.deepEqual(await brokenRules(file, importing('../agents/one/x')), ['layout/direction'], file);
+      for (const name of ['../agents/registry', '../agents/kit/x'])
+        assert.deepEqual(await brokenRules(file, importing(name)), [], name);
+    }
+    assert.deepEqual(await brokenRules('agents/registry', importing('./one/agent')), []);
+  });
 
   it("lets the hook use the protocol's types", async () => {
     assert.deepEqual(await brokenRules('hook/x', "import type { X } from '../protocol/events';"), []);
