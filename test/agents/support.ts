@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { runHook } from '../../src/hook/run';
 import { nextMoment, Workplace } from '../capture/workplace';
 
@@ -6,18 +8,41 @@ export const patchOf = (...lines) => ['*** Begin Patch', ...lines, '*** End Patc
 /** A workplace in which the test sends one agent's payloads to the hook. */
 export function playing(agent: string, files = {}) {
   const w = new Workplace(files);
+  /** The variables that the agent gives all its hooks. */
+  const agentEnv = {};
+  /** How often each payload reaches the hook, and a way to bring the latest one again. */
+  const delivery = { times: 1, repeatLatest: async () => {} };
+
   /** `payload` is sent as JSON, unless it is bytes already. */
   async function send(payload, { as = agent, args = [], env = {} } = {}) {
     const bytes = payload instanceof Uint8Array ? payload : Buffer.from(JSON.stringify(payload));
-    nextMoment();
-    await runHook({
-      store: w.store,
-      args: [as, ...args],
-      env: { ...w.hooks.childEnv, ...env },
-      now: () => new Date(),
-      readPayload: async () => bytes,
-    });
-    nextMoment();
+    async function deliver() {
+      nextMoment();
+      await runHook({
+        store: w.store,
+        args: [as, ...args],
+        env: { ...w.hooks.childEnv, ...agentEnv, ...env },
+        now: () => new Date(),
+        readPayload: async () => bytes,
+      });
+      nextMoment();
+    }
+    delivery.repeatLatest = deliver;
+    for (let run = 0; run < delivery.times; run++) await deliver();
   }
-  return Object.assign(w, { send });
+  return Object.assign(w, { send, agentEnv, delivery });
+}
+
+/** Runs `act` beside a real process of that name, which is gone when this returns. */
+export async function withProcess<Result>(name: string, act: (pid: number) => Promise<Result>) {
+  const script = 'console.log("ready"); process.stdin.resume()';
+  const child = spawn(process.execPath, [`--title=${name}`, '-e', script], { env: {} });
+  const exited = once(child, 'exit');
+  try {
+    await once(child.stdout, 'data');
+    return await act(child.pid);
+  } finally {
+    child.kill('SIGKILL');
+    await exited;
+  }
 }

@@ -44,6 +44,7 @@ export function codexAt(files = {}) {
 
     return {
       path,
+      common,
       row,
       hook,
       begin,

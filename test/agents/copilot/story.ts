@@ -9,7 +9,7 @@ import { playing } from '../support';
 const OWN_NAMES = { Bash: 'bash', Edit: 'edit', Write: 'create', Agent: 'task' };
 
 /** A speaker is a path of ids from the root down, such as `a/kid/grandchild`. */
-function copilotStory(files = {}) {
+export function playingCopilot(files = {}) {
   const w = playing('copilot', files);
   let calls = 0;
 
@@ -113,7 +113,7 @@ function copilotStory(files = {}) {
 }
 
 export async function started(files = {}) {
-  const w = copilotStory(files);
+  const w = playingCopilot(files);
   await w.start();
   return w;
 }

@@ -6,15 +6,13 @@ import { resolveSession } from '../../../src/ledger/query/sessions';
 import { spawningCalls } from '../../../src/ledger/query/spawning-calls';
 import { NONE, onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
-import { invoke, output, playingGemini, replace, shell, write } from './story';
+import { failure, invoke, output, playingGemini, replace, shell, write } from './story';
 
 async function started(files = {}) {
   const w = playingGemini(files);
   await w.start();
   return w;
 }
-
-const failure = (status, error) => ({ status, result: [{ functionResponse: { response: { error } } }] });
 
 const owners = async (w) => (await w.receipts('a')).map(({ name, origin }) => [name, origin.title]);
 

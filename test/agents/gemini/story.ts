@@ -19,6 +19,12 @@ export const output = (...lines) => ({
   llmContent: ['<untrusted_context>', ...lines, '</untrusted_context>'].join('\n'),
 });
 
+/** The transcript's ending of a call that did not succeed. */
+export const failure = (status, error) => ({
+  status,
+  result: [{ functionResponse: { response: { error } } }],
+});
+
 export function playingGemini(files = {}) {
   const w = playing('gemini', files);
   const chats = join(w.hooks.home, 'chats');

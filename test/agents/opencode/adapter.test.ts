@@ -2,42 +2,13 @@
 import assert from 'node:assert/strict';
 import { NONE, onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
-import { playing } from '../support';
+import { playingOpenCode, ROOT } from './play';
 
-const ROOT = { id: 'a', title: 'New session - 2026-01-02T03:04:05.678Z', version: '1.19.5' };
 const CHILD = { id: 'b', parentID: 'a', title: 'Look around (@general subagent)', agent: 'general' };
 const GRANDCHILD = { id: 'c', parentID: 'b', title: 'Dig (@explore subagent)', agent: 'explore' };
 
-function opencode(files = {}) {
-  const w = playing('opencode', files);
-  const turn = { id: 't1', root: 't1' };
-  const common = { format: 1, pid: process.pid, directory: w.project, worktree: '/', turn, sessions: [ROOT] };
-  const say = (hook, more = {}, env = {}) => w.send({ ...common, hook, ...more }, { env });
-  let count = 0;
-  /** Opens a call, and gives what it takes to close it. */
-  async function open(tool, args, more = {}) {
-    const call = { id: `call${++count}`, tool, args };
-    await say('tool.before', { call, ...more });
-    return (hook = 'tool.after', { facts, ...details } = {}) =>
-      say(hook, { call: { ...call, ...facts }, ...more, ...details });
-  }
-  async function write(name, text, more) {
-    const close = await open('write', { filePath: name, content: 'ARGUMENT' }, more);
-    put(w.file(name), text);
-    await close();
-  }
-  async function sessions(...members) {
-    await w.sync();
-    return w.api
-      .sessions()
-      .map((session) => members.map((member) => session[member]))
-      .sort();
-  }
-  return Object.assign(w, { say, open, write, sessions });
-}
-
 async function started(files) {
-  const w = opencode(files);
+  const w = playingOpenCode(files);
   await w.say('session.created');
   await w.say('chat.message', { texts: ['Fix it'] });
   return w;
@@ -153,7 +124,7 @@ onPosix('the OpenCode adapter', () => {
   });
 
   it('takes a session that it first meets at a prompt for legacy', async () => {
-    const w = opencode();
+    const w = playingOpenCode();
     await w.say('chat.message', { texts: ['Go on'], sessions: [{ id: 'a', title: 'From last week' }] });
     assert.deepEqual(await w.sessions('title', 'mode'), [['From last week', 'legacy']]);
   });

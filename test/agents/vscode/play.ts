@@ -27,7 +27,7 @@ export function playingVsCode(files = {}, through = ['copilot']) {
     const id = `toolu_${++calls}`;
     const call = { tool_name, tool_input, tool_use_id: `${id}__vscode-17${calls}`, ...fields };
     await say('PreToolUse', call);
-    return { id, end: () => say('PostToolUse', { ...call, tool_response: '' }) };
+    return { id, end: (tool_response = '') => say('PostToolUse', { ...call, tool_response }) };
   }
   const replace = (name, fields = {}) =>
     open('replace_string_in_file', { filePath: w.file(name), oldString: 'x', newString: 'ARGUMENT' }, fields);
