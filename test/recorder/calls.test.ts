@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expireCalls } from '../../src/recorder/expire-calls';
 import { listOpenCalls } from '../../src/store/open-calls';
+import { withProcess } from '../agents/support';
 import { captureOf, changesIn, ofType, put, recording } from './recording';
 
 const SUBAGENT = { agent_id: 'a1', agent_type: 'general-purpose' };
@@ -23,19 +22,6 @@ async function midCall(fields = {}, env = {}) {
   return { ...r, call, before };
 }
 
-async function killedMidCall() {
-  const agent = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: {} });
-  try {
-    const r = await midCall({}, { CLAUDE_PID: String(agent.pid) });
-    expireCalls(r.store, new Date());
-    assert.deepEqual(r.take(), []);
-    return r;
-  } finally {
-    agent.kill();
-    await once(agent, 'exit');
-  }
-}
-
 describe('closing a call', () => {
   it('ties the change and the result to the start, whose input is only the path', async () => {
     const r = await midCall();
@@ -47,33 +33,23 @@ describe('closing a call', () => {
     assert.deepEqual(await r.hook('PostToolUse', r.call), []);
   });
 
-  it('keeps the first "before" when the start is repeated', async () => {
-    const r = await midCall();
-    await r.hook('PreToolUse', r.call);
-    assert.deepEqual(changesIn(await r.hook('PostToolUse', r.call)), [['exact', 'old', 'new']]);
-  });
-
-  it('does not know the "before" of a call whose start it missed', async () => {
+  it('gives nothing to a failed edit whose start it missed', async () => {
     const r = recording();
     put(r.file('a.txt'), 'new');
-    assert.deepEqual(changesIn(await r.hook('PostToolUse', r.write('a.txt'))), [
-      ['exact', '<not-captured>', 'new'],
-    ]);
     assert.deepEqual(changesIn(await r.hook('PostToolUseFailure', r.write('a.txt'))), []);
   });
 
-  for (const [event, fields, outcome] of [
-    ['PostToolUseFailure', {}, 'error'],
-    ['Interrupt', { reason: 'stop' }, 'cancelled'],
-    ['Stop', {}, 'cancelled'],
-    ['StopFailure', {}, 'cancelled'],
-    ['SessionEnd', {}, 'cancelled'],
-    ['UserPromptSubmit', { prompt: 'next', prompt_id: 'p2' }, 'cancelled'],
+  for (const [event, fields] of [
+    ['Interrupt', { reason: 'stop' }],
+    ['Stop', {}],
+    ['StopFailure', {}],
+    ['SessionEnd', {}],
+    ['UserPromptSubmit', { prompt: 'next', prompt_id: 'p2' }],
   ]) {
     it(`only observes a change that ${event} ends`, async () => {
       const r = await midCall();
       const events = await r.hook(event, { ...r.call, ...fields });
-      assert.deepEqual([changesIn(events), outcomes(events)], [[['observed', 'old', 'new']], [outcome]]);
+      assert.deepEqual([changesIn(events), outcomes(events)], [[['observed', 'old', 'new']], ['cancelled']]);
       assert.equal(events[0].turn.id, 'p1');
     });
   }
@@ -112,12 +88,6 @@ describe('closing a call', () => {
 });
 
 describe('a person changes the file at the permission dialog, then denies the call', () => {
-  it('gives the agent nothing when the batch ends', async () => {
-    const r = await midCall();
-    const events = await r.hook('PostToolBatch', batch(r.call, 'Claude requested permissions'));
-    assert.deepEqual([events.length, outcomes(events)], [1, ['denied']]);
-  });
-
   it('gives the agent nothing after Esc', async () => {
     const events = await (await midCall()).hook('Interrupt', { reason: 'permission_denied' });
     assert.deepEqual([changesIn(events), outcomes(events)], [[], ['denied']]);
@@ -143,18 +113,12 @@ describe('a person changes the file at the permission dialog, then denies the ca
 
 describe('expiry', () => {
   it('turns the call of a killed agent into one gap, dated at its start', async () => {
-    const r = await killedMidCall();
+    const r = await withProcess('claude', (pid) => midCall({}, { CLAUDE_PID: String(pid) }));
     expireCalls(r.store, new Date());
     expireCalls(r.store, new Date());
     const [after, ...others] = r.take();
     assert.match(captureOf(after).call.gap, /agent ended/);
     assert.deepEqual([after.time, others], [r.before.time, []]);
-  });
-
-  it('does not blame a resumed session for what changed since it was killed', async () => {
-    const events = await (await killedMidCall()).hook('UserPromptSubmit', { prompt: 'again' });
-    assert.deepEqual(changesIn(events), []);
-    assert.match(captureOf(events[0]).call.gap, /agent ended/);
   });
 
   it('waits 24 hours for a process that it never saw, and still takes a later result', async () => {

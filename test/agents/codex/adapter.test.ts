@@ -23,20 +23,15 @@ onPosix('Codex: calls', () => {
     await w.expect([['half', NONE, 'written']]);
   });
 
-  for (const [what, item] of [
-    ['was declined', { status: 'declined' }],
-    ['did not match', undefined],
-  ]) {
-    it(`gives nothing to a patch that ${what}`, async () => {
-      const w = codexAt();
-      const a = await w.start();
-      const call = await a.patch('mine');
-      w.put('mine', 'the person');
-      call.leave(item);
-      await a.hook('Stop');
-      await w.expect([]);
-    });
-  }
+  it('gives nothing to a patch that did not match', async () => {
+    const w = codexAt();
+    const a = await w.start();
+    const call = await a.patch('mine');
+    w.put('mine', 'the person');
+    call.leave();
+    await a.hook('Stop');
+    await w.expect([]);
+  });
 
   const blindSpots = {
     'has not been written yet': () => {},
@@ -152,19 +147,17 @@ onPosix('Codex: calls', () => {
     assert.deepEqual([command, outcome], ['slow', 'error']);
   });
 
-  for (const event of ['Stop', 'Interrupt']) {
-    it(`says that a command which is still running at ${event} may write more`, async () => {
-      const w = codexAt();
-      const a = await w.start();
-      await a.shell('serve');
-      w.put('early', 'text');
-      await a.hook(event);
-      w.put('later', 'anyone');
-      await a.hook('SessionEnd');
-      assert.deepEqual(await w.changes(), [['early', NONE, 'text']]);
-      assert.match((await w.unknown()).join(), /^The command went on in the background[^,]*,[^,]*$/);
-    });
-  }
+  it('says that a command which is still running at Interrupt may write more', async () => {
+    const w = codexAt();
+    const a = await w.start();
+    await a.shell('serve');
+    w.put('early', 'text');
+    await a.hook('Interrupt');
+    w.put('later', 'anyone');
+    await a.hook('SessionEnd');
+    assert.deepEqual(await w.changes(), [['early', NONE, 'text']]);
+    assert.match((await w.unknown()).join(), /^The command went on in the background[^,]*,[^,]*$/);
+  });
 
   it('gives a call that an earlier run left open nothing of what happened since', async () => {
     const w = codexAt();

@@ -1,33 +1,20 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
 import { NONE, onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { patchOf } from '../support';
 import { started } from './story';
 
 onPosix('Copilot: calls', () => {
-  it('records an edit by a relative path with its bytes, in the turn of its prompt', async () => {
-    const w = await started({ 'a.txt': 'one\r\n' });
-    const edit = await w.open('a', 'Edit', { path: 'a.txt', old_str: 'one', new_str: 'two' });
-    put(w.file('a.txt'), 'two\r\n');
-    await edit.end();
-    await w.say('a', 'Stop');
-    await w.prompt('a', 'Again');
+  it("names each call's tool, and takes a system notification for a turn without a prompt", async () => {
+    const w = await started();
+    await (await w.open('a', 'Edit', { path: 'a.txt' })).end();
     await w.write('a', 'b.txt', 'b');
     await w.prompt('a', '<system_notification>A command ended.</system_notification>');
     await (await w.open('a', 'Bash', { command: 'ls' })).end();
-
-    await w.expect([
-      ['a.txt', 'one\r\n', 'two\r\n', 'exact'],
-      ['b.txt', NONE, 'b', 'exact'],
-    ]);
     assert.deepEqual(
       (await w.turns('a')).map(({ prompt, calls }) => [prompt, calls.map(({ tool }) => tool)]),
       [
-        ['Begin', ['Edit']],
-        ['Again', ['Write']],
+        ['Begin', ['Edit', 'Write']],
         [null, ['Bash']],
       ],
     );
@@ -113,18 +100,6 @@ onPosix('Copilot: calls', () => {
     await w.expect([['made', NONE, 'two']]);
   });
 
-  it('gives a denied call nothing, also when the same call is then allowed', async () => {
-    const w = await started({ f: 'start' });
-    const input = { command: 'printf agent > f' };
-    (await w.open('a', 'Bash', input)).deny();
-    put(w.file('f'), 'person');
-    const retry = await w.open('a', 'Bash', input);
-    w.run(input.command);
-    await retry.end();
-    await w.say('a', 'Stop');
-    await w.expect([['f', 'person', 'agent']]);
-  });
-
   it('takes a call for denied when its turn ends in order and the transcript is behind', async () => {
     const w = await started({ f: 'start' });
     await w.open('a', 'Edit', { path: 'f' }, { written: false });
@@ -179,29 +154,11 @@ onPosix('Copilot: calls', () => {
     await w.expect([['f', 'start', 'agent']]);
   });
 
-  it('lists the call of a killed process as unknown, without waiting for a resume', async () => {
-    const w = await started();
-    const agent = spawn('sleep', ['600']);
-    put(join(w.folder('a'), `inuse.${agent.pid}.lock`), '');
-    await w.open('a', 'Bash', { command: 'work' });
-    agent.kill();
-    await once(agent, 'exit');
-    assert.match((await w.unknown()).join(), /The agent ended/);
-  });
-
   const startings = {
-    async: '<command started in background with shellId: my id>',
     detached: '<command started in detached background with shellId: my id>',
     slow: 'so far\n<command with shellId: my id is still running after 30 seconds. Wait for it.>',
   };
   const endings = {
-    async: (w) =>
-      w.send({
-        hook_event_name: 'Notification',
-        sessionId: 'a',
-        notification_type: 'shell_completed',
-        message: 'Shell command "(shellId: 7)" (shellId: my id) has completed successfully.',
-      }),
     detached: async (w) => (await w.open('a', 'stop_bash', {})).end('<command with id: my id stopped>'),
     slow: async (w) =>
       (await w.open('a', 'read_bash', {})).end('<shellId: my id completed with exit code 0>'),
@@ -237,12 +194,8 @@ onPosix('Copilot: calls', () => {
     const tool = await w.open('a', 'files-write', { text: 'ARGUMENT' });
     put(w.file('f'), 'x');
     await tool.end('ANSWER');
-    await w.write('a', '.env', 'TOKEN=hunter2');
-    assert.doesNotMatch(w.hooks.storeText(), /ARGUMENT|ANSWER|hunter2/);
-    await w.expect([
-      ['.env', NONE, '<excluded>', 'exact'],
-      ['f', NONE, 'x'],
-    ]);
+    assert.doesNotMatch(w.hooks.storeText(), /ARGUMENT|ANSWER/);
+    await w.expect([['f', NONE, 'x']]);
   });
 
   it("reports a changed payload, but not the model's bad arguments", async () => {

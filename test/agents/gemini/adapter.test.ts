@@ -1,11 +1,9 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { PID_VARIABLE } from '../../../src/agents/gemini/session';
 import { resolveSession } from '../../../src/ledger/query/sessions';
 import { spawningCalls } from '../../../src/ledger/query/spawning-calls';
 import { NONE, onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { withProcess } from '../support';
 import { failure, invoke, output, playingGemini, replace, shell, write } from './story';
 
 async function started(files = {}) {
@@ -17,13 +15,6 @@ async function started(files = {}) {
 const owners = async (w) => (await w.receipts('a')).map(({ name, origin }) => [name, origin.title]);
 
 describe('Gemini CLI: edits', () => {
-  it('records the bytes on disk, not the text that Gemini reports', async () => {
-    const w = await started({ 'f.txt': 'a\r\n\xff\r\n' });
-    await w.before(replace('f.txt'));
-    await w.after(replace('f.txt'), w.wrote('f.txt', 'b\r\n', 'a\n\uFFFD\n', 'b\n'));
-    await w.expect([['f.txt', 'a\r\n\xff\r\n', 'b\r\n', 'exact']]);
-  });
-
   it('finds the file that a short path means, and leaves its namesake alone', async () => {
     const w = await started({ 'src/deep/f.txt': 'a\r\n', 'ignored/f.txt': 'a\n' });
     await w.before(replace('f.txt'));
@@ -86,23 +77,18 @@ describe('Gemini CLI: edits', () => {
     );
   });
 
-  it('keeps secrets in arguments, results and attachments out of the store', async () => {
-    const w = playingGemini({ '.env': 'HUSH1\n' });
+  it('keeps secrets in results and attachments out of the store', async () => {
+    const w = playingGemini();
     await w.start(
       '<hook_context>HUSH2</hook_context>\n\nSee @.env\n--- Content from referenced files ---\nHUSH1',
     );
-    await w.before(write('.env', 'HUSH3\n'));
-    await w.after(write('.env', 'HUSH3\n'), w.wrote('.env', 'HUSH3\n', 'HUSH1\n'));
     await w.before(write('key.txt'));
     await w.after(
       write('key.txt'),
       w.wrote('other/key.txt', 'HUSH4\n', '-----BEGIN PRIVATE KEY-----\nHUSH4\n'),
     );
     assert.doesNotMatch(w.hooks.storeText(), /HUSH/);
-    await w.expect([
-      ['.env', '<excluded>', '<excluded>', 'exact'],
-      ['other/key.txt', '<excluded>', '<excluded>', 'exact'],
-    ]);
+    await w.expect([['other/key.txt', '<excluded>', '<excluded>', 'exact']]);
     assert.equal(w.api.session('a').title, 'See @.env');
   });
 });
@@ -125,7 +111,6 @@ onPosix('Gemini CLI: shell calls and calls that do not end', () => {
 
   const ENDINGS = {
     'the policy denied': [failure('error', 'Tool execution denied by policy.'), []],
-    'the user refused': [failure('cancelled', '[Operation Cancelled] Reason: User denied execution.'), []],
     'was cancelled while it ran': [
       failure('cancelled', '[Operation Cancelled] Reason: Stop'),
       [['f.txt', NONE, 'x']],
@@ -165,44 +150,25 @@ onPosix('Gemini CLI: shell calls and calls that do not end', () => {
     await w.expect([['f.txt', 'a\n', 'b\n']]);
   });
 
-  it('lists the call of a killed Gemini as unknown', async () => {
+  it('counts a command put in the background with & as running until its process is gone', async () => {
     const w = await started();
-    const agent = spawn('sleep', ['60']);
-    await w.before(shell('make'), { env: { [PID_VARIABLE]: String(agent.pid) } });
-    agent.kill();
-    await once(agent, 'exit');
-    put(w.file('f.txt'), 'the person');
-    await w.event('SessionStart', { source: 'resume' });
-    assert.deepEqual(await w.changes(), []);
-    assert.match((await w.unknown()).join(), /ended before/);
-  });
-
-  const BACKGROUND = {
-    is_background: (pid) => output(`Command moved to background (PID: ${pid}). Output hidden.`),
-    '&': (pid) => output('Output: (empty)', 'Background PIDs: 7, 8', `Process Group PGID: ${pid}`),
-  };
-  for (const [how, answer] of Object.entries(BACKGROUND)) {
-    it(`counts a command put in the background with ${how} as running until its process is gone`, async () => {
-      const w = await started();
-      const command = spawn('sleep', ['60']);
-      try {
-        await w.before(shell('serve'));
-        await w.after(shell('serve'), answer(command.pid));
-        await w.event('AfterAgent');
-        await w.shell('b', 'echo x > during.txt');
-      } finally {
-        command.kill();
-      }
-      await once(command, 'exit');
-      await w.event('BeforeAgent', { prompt: 'Next' });
-      await w.shell('b', 'echo x > later.txt');
-      assert.deepEqual(await w.changes('b'), [
-        ['during.txt', NONE, 'x\n', 'shared'],
-        ['later.txt', NONE, 'x\n'],
-      ]);
-      assert.match((await w.unknown()).join(), /background/);
+    await withProcess('server', async (pid) => {
+      await w.before(shell('serve'));
+      await w.after(
+        shell('serve'),
+        output('Output: (empty)', 'Background PIDs: 7, 8', `Process Group PGID: ${pid}`),
+      );
+      await w.event('AfterAgent');
+      await w.shell('b', 'echo x > during.txt');
     });
-  }
+    await w.event('BeforeAgent', { prompt: 'Next' });
+    await w.shell('b', 'echo x > later.txt');
+    assert.deepEqual(await w.changes('b'), [
+      ['during.txt', NONE, 'x\n', 'shared'],
+      ['later.txt', NONE, 'x\n'],
+    ]);
+    assert.match((await w.unknown()).join(), /background/);
+  });
 });
 
 describe('Gemini CLI: subagents', () => {

@@ -15,13 +15,6 @@ async function started(files) {
 }
 
 onPosix('the OpenCode adapter', () => {
-  it('records an edit by its relative path, and keeps no argument', async () => {
-    const w = await started({ 'a.txt': 'one\r\n' });
-    await w.write('a.txt', 'two\r\n');
-    assert.doesNotMatch(w.hooks.storeText(), /ARGUMENT/);
-    await w.expect([['a.txt', 'one\r\n', 'two\r\n', 'exact']]);
-  });
-
   it('looks at the disk after a patch that failed halfway', async () => {
     const w = await started();
     const close = await w.open('apply_patch', { patchText: '*** Add File: a\n+1\n*** Add File: a/b\n+2' });

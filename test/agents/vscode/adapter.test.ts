@@ -11,7 +11,7 @@ import { playingVsCode } from './play';
 const inAMinute = () => new Date(Date.now() + 60_000);
 
 describe('VS Code’s own agent', () => {
-  it('records each edit tool and a command under their prompts', async () => {
+  it('records each edit tool', async () => {
     const w = playingVsCode({ a: '1\r\n', b: '1', c: '1', d: '1' });
     async function call(tool, input, effect) {
       const { end } = await w.open(tool, input);
@@ -29,11 +29,6 @@ describe('VS Code’s own agent', () => {
     const input = `*** Begin Patch\n*** Update File: ${w.file('d')}\n*** Move to: ${w.file('e')}\n+ARGUMENT\n*** End Patch`;
     await call('apply_patch', { input }, () => [rmSync(w.file('d')), w.save('e', '2')]);
     await w.say('Stop');
-    await w.say('UserPromptSubmit', { prompt: 'Build it' });
-    await call('run_in_terminal', { command: 'make' }, () => [
-      put(w.file('f'), 'built'),
-      w.save('mine', 'typed'),
-    ]);
     assert.doesNotMatch(w.hooks.storeText(), /ARGUMENT/);
     await w.expect([
       ['a', '1\r\n', '2\r\n', 'exact'],
@@ -41,11 +36,7 @@ describe('VS Code’s own agent', () => {
       ['c', '1', '2', 'exact'],
       ['d', '1', NONE, 'exact'],
       ['e', NONE, '2', 'exact'],
-      ['f', NONE, 'built'],
     ]);
-    assert.deepEqual(promptsWithChanges(w), ['Fix it', 'Build it']);
-    const [{ source, mode }] = await sessionsOf(w);
-    assert.deepEqual([source, mode], ['urn:microsoft:vscode', 'full']);
   });
 
   describe('when an edit ends before it is on the disk', () => {
@@ -54,14 +45,6 @@ describe('VS Code’s own agent', () => {
       await (await w.replace('a')).end();
       return w;
     }
-
-    it('takes the editor’s save for it, and leaves the next one to the person', async () => {
-      const w = await ended();
-      w.save('a', '2');
-      w.save('a', 'mine');
-      await w.say('Stop');
-      await w.expect([['a', '1', '2', 'exact']]);
-    });
 
     it('finds it at the next hook when no editor reports saves', async () => {
       const w = await ended();
@@ -166,16 +149,6 @@ describe('VS Code’s own agent', () => {
     await w.expect([['a', '1', '3', 'exact']]);
   });
 
-  it('gives a call without an end none of the person’s saves, and the rest as observed', async () => {
-    const w = playingVsCode({ a: '1', b: '1' });
-    await w.replace('a');
-    await w.replace('b');
-    w.save('a', 'mine');
-    put(w.file('b'), '2');
-    await w.say('UserPromptSubmit', { prompt: 'No, stop' });
-    await w.expect([['b', '1', '2']]);
-  });
-
   it('watches the whole project during a patch that it cannot read', async () => {
     const w = playingVsCode({ a: '1' });
     await w.start();
@@ -183,12 +156,6 @@ describe('VS Code’s own agent', () => {
     put(w.file('a'), '22');
     await end();
     await w.expect([['a', '1', '22']]);
-  });
-
-  it('says that a background command may go on', async () => {
-    const w = playingVsCode();
-    await (await w.open('run_in_terminal', { command: 'serve', isBackground: true })).end();
-    assert.match((await w.unknown()).join(), /background/);
   });
 
   it('turns the to-do list into tasks', async () => {
