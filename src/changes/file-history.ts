@@ -3,7 +3,7 @@ import { readContent } from '../ledger/contents/contents';
 import type { Ledger } from '../ledger/database/ledger';
 import { promptOfTurn } from '../ledger/query/activity';
 import { receiptsAt, rootOfReceipt } from '../ledger/query/receipts';
-import { describeSession } from '../ledger/query/sessions';
+import { readSessionRecord } from '../ledger/query/sessions';
 import { turnFinder } from '../ledger/query/turn-of-change';
 import type { Change } from '../model/changed-file';
 import { absolutePath } from '../model/paths';
@@ -87,7 +87,7 @@ function changeDescriber(ledger: Ledger, diffs: DiffCache): (receipt: Receipt) =
     if (root === null) return { ...changeOf(null, receipt, diffs), root, prompt: null };
     const turnOf = finders.get(root) ?? turnFinder(ledger, root);
     finders.set(root, turnOf);
-    const { id, title, source } = describeSession(ledger, root);
+    const { id, title, source } = readSessionRecord(ledger, root);
     const prompt = promptOfTurn(ledger, turnOf(receipt)) ?? promptOfTurn(ledger, receipt.turn);
     return { ...changeOf(id, receipt, diffs), root: { id, title, source }, prompt };
   };

@@ -17,13 +17,13 @@ const LISTED_PROBLEMS = 20;
 
 export interface HistoryProblem {
   file: string;
-  /** Null when it is about the whole file. */
+  /** Null for a problem of the whole file. */
   line: number | null;
   message: string;
 }
 
 export interface HistoryImport {
-  /** `known`: all of it was imported before, or recorded live. `empty`: it has no turn of its own. */
+  /** `known`: the session was imported before, or recorded live. `empty`: the session has no turn of its own. */
   outcome: 'imported' | 'known' | 'deleted' | 'empty';
   /** What was added. `sessions` counts the session and each subagent that got anything. */
   sessions: number;
@@ -36,7 +36,7 @@ export interface HistoryImport {
 export async function importTranscript(context: StoreContext, path: string): Promise<HistoryImport> {
   const { ledger, store } = context;
   const settings = readSettings(store);
-  // Measured before draining: a hook reports before its row is written, so what is live is then known as live.
+  // Measure first, then drain. A hook runs before its row is written, so each measured row's live events are then in.
   const transcript = measureTranscript(path);
   await drainInbox(context, settings);
   const source = ledger.write(() => sourceId(ledger, SOURCE));

@@ -7,7 +7,7 @@ export interface HistoryQuery {
   /** The workspace. A session belongs to it if it began in one of these folders or under it. */
   folders: readonly string[];
   home: string;
-  /** To cross to another thread it has to be a plain object, such as `{ ...process.env }`. */
+  /** A plain object, such as `{ ...process.env }`, because it may be sent to another thread. */
   env: Record<string, string | undefined>;
 }
 

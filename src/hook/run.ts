@@ -25,6 +25,7 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     const settings = settingsOrNothing(store, logFault);
     const budgetMs = (settings ?? DEFAULT_SETTINGS).hookBudgetMs;
     const deadline = now().getTime() + budgetMs;
+    const timeLeft = (): number => deadline - now().getTime();
     // Read before any other refusal, so that the agent never writes into a closed pipe.
     const bytes = await readPayload(budgetMs);
     const payload = parse(bytes);
@@ -32,7 +33,7 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     if (!sender) throw new Refusal('This version of the hook does not know the agent.');
     agent = sender.name;
     if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
-    for (const report of sender.translate(payload, { env, store })) {
+    for (const report of sender.translate(payload, { env, store, timeLeft })) {
       recordReport(report, { store, settings, env, now, deadline });
     }
   } catch (error) {
@@ -51,7 +52,7 @@ function settingsOrNothing(store: Store, logFault: (error: unknown) => void): Se
 
 function parse(bytes: Uint8Array): unknown {
   try {
-    // PowerShell may put a second byte order mark before the first, and trimming takes it off.
+    // PowerShell may send two byte order marks. The decoder removes one, and trimming removes the other.
     return JSON.parse(new TextDecoder().decode(bytes).trimStart());
   } catch {
     throw new Refusal(`The payload (${bytes.length} bytes) is not JSON.`);

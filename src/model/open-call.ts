@@ -42,6 +42,6 @@ export interface OpenCall {
 /** How a call ended. `ok`, `error` and `cancelled` are the agent's own report of a call that ran. */
 export type Ending = 'ok' | 'error' | 'cancelled' | 'denied' | 'unclosed' | 'expired';
 
-export function isReported(ending: Ending | undefined): boolean {
+export function isEndingFromAgent(ending: Ending | undefined): boolean {
   return ending === 'ok' || ending === 'error' || ending === 'cancelled';
 }

@@ -83,7 +83,7 @@ const clampInfinity = (_key: string, value: unknown): unknown =>
  * The event as one line for the inbox. It stays bare or wrapped in JSON-RPC as it came, so that the pointers of
  * problems found later match what was sent.
  */
-export function essentialsOf(event: AhpEvent, isBare: boolean): string {
+export function essentialJsonOf(event: AhpEvent, isBare: boolean): string {
   const kept: JsonObject = { ...event };
   for (const [member, reduce] of Object.entries({ ...ON_EVERY_TYPE, ...BY_TYPE[event.type] })) {
     if (member in kept) kept[member] = reduce(kept[member] as never);

@@ -9,9 +9,9 @@ import { judgeInStream } from '../protocol/validate-stream';
 import { logHookFault } from '../store/hook-log';
 import { deliverRejections } from '../store/inbox-rejections';
 import type { Store } from '../store/paths';
-import { describeTrouble, troubleOf } from '../store/trouble';
+import { describeTrouble, storeTroubleOf } from '../store/trouble';
 import { BacklogFull } from './backlog';
-import { essentialsOf } from './essentials';
+import { essentialJsonOf } from './essentials';
 import { InboxWriter } from './inbox-writer';
 
 /** `full`: the backlog has reached its bound. `failed`: the store cannot be written. */
@@ -60,7 +60,7 @@ export class Receiver {
     this.attempt(() => deliverRejections(this.store, messages));
     const valid = messages.flatMap(({ verdict }) => (verdict.kind === 'event' ? verdict : []));
     if (valid.length === 0) return 'delivered';
-    const lines = valid.map(({ event, pointer }) => essentialsOf(event, pointer === ''));
+    const lines = valid.map(({ event, pointer }) => essentialJsonOf(event, pointer === ''));
     const isProgress = valid.every(({ event }) => PROGRESS.includes(event.type));
     return this.attempt(() => this.inbox.write(lines, isProgress));
   }
@@ -72,7 +72,9 @@ export class Receiver {
       return 'delivered';
     } catch (error) {
       logHookFault(this.store, new Date(this.now()), 'ahp', error);
-      this.options.onFault?.(troubleOf(error) ? new Error(describeTrouble(error), { cause: error }) : error);
+      this.options.onFault?.(
+        storeTroubleOf(error) ? new Error(describeTrouble(error), { cause: error }) : error,
+      );
       return error instanceof BacklogFull ? 'full' : 'failed';
     }
   }

@@ -12,12 +12,12 @@ import {
   callKey,
   type Claim,
   claimCall,
-  doubtCall,
+  markCallMaybeDenied,
   isAbandoned,
   keyOf,
   listOpenCalls,
   openCall,
-  openCallsUnder,
+  openCallsOldestFirst,
   readOpenCall,
   readOpenCalls,
   sessionPrefix,
@@ -84,7 +84,7 @@ export function endCall(context: ReportContext, end: CallEnd): void {
  * Closes the session's edits whose save has arrived or is overdue. A save belongs to the oldest edit that awaits it.
  */
 export function closeSavedEdits(context: ReportContext): void {
-  const open = openCallsUnder(context.store, sessionPrefix(context.reporter));
+  const open = openCallsOldestFirst(context.store, sessionPrefix(context.reporter));
   for (const key of open.filter(({ saveDue }) => saveDue !== undefined).map(keyOf)) {
     // The call is read again, because closing an earlier edit may have given it a new "before".
     const call = readOpenCall(context.store, key);
@@ -143,7 +143,7 @@ function settleCall(context: ReportContext, key: string, as: Settlement['as']): 
   } else if (as === 'abandoned') {
     expireCall(store, key, call, context.now(), outbox);
   } else if (as === 'maybe-denied') {
-    doubtCall(store, key);
+    markCallMaybeDenied(store, key);
   } else {
     const claim = claimCall(store, key, as, context.now());
     if (claim) closeCall(context, claim, call);

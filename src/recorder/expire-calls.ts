@@ -4,7 +4,7 @@ import { logHookFault } from '../store/hook-log';
 import {
   CALL_LIFETIME_HOURS,
   claimCall,
-  finishCall,
+  removeCallRecord,
   isAbandoned,
   listOpenCalls,
   readOpenCall,
@@ -47,6 +47,6 @@ export function expireCall(store: Store, key: string, call: OpenCall, now: Date,
 function dropIfDamaged(store: Store, key: string, now: Date): void {
   const wasClosedMeanwhile = !listOpenCalls(store, key).includes(key);
   if (wasClosedMeanwhile) return;
-  finishCall(store, key);
+  removeCallRecord(store, key);
   logHookFault(store, now, undefined, new Refusal('The record of an open call was damaged and was dropped.'));
 }

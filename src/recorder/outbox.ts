@@ -1,6 +1,6 @@
 import type { AhpEvent } from '../protocol/events';
 import { deliver } from '../store/inbox';
-import { finishCall } from '../store/open-calls';
+import { removeCallRecord } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { toMessage } from './events/envelope';
 
@@ -13,5 +13,5 @@ export interface Outbox {
 /** The calls' records are removed only after their events are in the inbox, so a crash in between loses no call. */
 export function send(store: Store, { events, closedCalls }: Outbox): void {
   deliver(store, 'hook', events.map(toMessage));
-  for (const key of closedCalls) finishCall(store, key);
+  for (const key of closedCalls) removeCallRecord(store, key);
 }

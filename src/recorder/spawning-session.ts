@@ -34,6 +34,7 @@ export function spawnExtensions(
   };
 }
 
+/** The marker's session's open calls that may have started a process, narrowed to its subagent and call if it names them. */
 function commandsOf(
   store: Store,
   { source, session, agent, call }: SourcedShellMarker,

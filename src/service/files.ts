@@ -8,7 +8,7 @@ import type { DiffCache } from '../changes/lines/diff-cache';
 import { rootOf, trailIn } from '../changes/scope';
 import type { StoreContext } from '../ledger/database/store-context';
 import { unattributedReceipts } from '../ledger/query/receipts';
-import { describeSession, resolveSession } from '../ledger/query/sessions';
+import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
 import { rootIds } from '../ledger/query/workspace';
 import type { Change, ChangedFile, FilesChanged } from '../model/changed-file';
 import type { FileState } from '../model/file-state';
@@ -55,7 +55,7 @@ export interface FilesApi {
 
 export function filesApi({ ledger }: StoreContext, diffs: DiffCache): FilesApi {
   const reader = new FilesChangedReader(ledger, diffs);
-  const fullId = (session: string): string => describeSession(ledger, resolveSession(ledger, session)).id;
+  const fullId = (session: string): string => readSessionRecord(ledger, resolveSession(ledger, session)).id;
   const scopeOf = (session: string, narrowing?: Narrowing): Scope => ({
     session: fullId(session),
     ...narrowing,
@@ -72,7 +72,9 @@ export function filesApi({ ledger }: StoreContext, diffs: DiffCache): FilesApi {
     summary: (session) => ledger.read(() => reader.summary(resolveSession(ledger, session))),
 
     files: (session, limit) =>
-      ledger.read(() => reader.page({ session: describeSession(ledger, rootOf(ledger, session)).id }, limit)),
+      ledger.read(() =>
+        reader.page({ session: readSessionRecord(ledger, rootOf(ledger, session)).id }, limit),
+      ),
 
     filesWithin: (session, limit, narrowing) =>
       ledger.read(() => reader.page(scopeOf(session, narrowing), limit)),

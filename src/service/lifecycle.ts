@@ -2,7 +2,7 @@ import type { StoreContext } from '../ledger/database/store-context';
 import { deletionExtent } from '../ledger/erase/deletion';
 import type { Pruned } from '../ledger/erase/retention';
 import { requestScrub } from '../ledger/erase/scrub';
-import { describeSession, resolveSession } from '../ledger/query/sessions';
+import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
 import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/record/lifecycle';
 import { Refusal } from '../model/refusal';
 import type { SessionRecord } from '../model/session';
@@ -34,7 +34,7 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
     ledger.write(() => {
       const id = resolveSession(ledger, session);
       work(id);
-      return describeSession(ledger, id);
+      return readSessionRecord(ledger, id);
     });
 
   return {
@@ -50,7 +50,7 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
     deletionPlan: (name) =>
       ledger.read(() => {
         const id = resolveSession(ledger, name);
-        const session = describeSession(ledger, id);
+        const session = readSessionRecord(ledger, id);
         return { session, consequences: describeDeletion(session, deletionExtent(ledger, id)) };
       }),
 

@@ -10,7 +10,7 @@ import {
 } from '../ledger/query/activity';
 import { type Cause, causesOf } from '../ledger/query/causes';
 import { reachReceipt } from '../ledger/query/receipts';
-import { allSessions, describeSession, membersOf, resolveSession } from '../ledger/query/sessions';
+import { allSessions, readSessionRecord, membersOf, resolveSession } from '../ledger/query/sessions';
 import { rootIds } from '../ledger/query/workspace';
 import type { Receipt } from '../model/receipt';
 import type { RootFilter, SessionRecord, TurnRecord } from '../model/session';
@@ -50,7 +50,7 @@ export interface SessionsApi {
 export function sessionsApi({ ledger }: StoreContext): SessionsApi {
   const find = (session: string): number => resolveSession(ledger, session);
   const titleOf = (session: string | null): string | null =>
-    session && describeSession(ledger, find(session)).title;
+    session && readSessionRecord(ledger, find(session)).title;
   const visible = (root: number, includeArchived = false): SessionRecord[] =>
     membersOf(ledger, root).filter((member) => includeArchived || !member.archived);
 
@@ -70,7 +70,7 @@ export function sessionsApi({ ledger }: StoreContext): SessionsApi {
   return {
     sessions: () => allSessions(ledger),
 
-    session: (session) => ledger.read(() => describeSession(ledger, find(session))),
+    session: (session) => ledger.read(() => readSessionRecord(ledger, find(session))),
 
     lineage: (session, includeArchived) =>
       ledger.read(() => visible(sessionById(ledger, find(session)).root_id, includeArchived)),

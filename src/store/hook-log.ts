@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { codeOf, Refusal } from '../model/refusal';
 import { writeAtomically } from './atomic-file';
 import type { Store } from './paths';
-import { troubleOf } from './trouble';
+import { storeTroubleOf } from './trouble';
 
 export const MAX_LOG_BYTES = 128 * 1024;
 const MAX_MESSAGE_LENGTH = 500;
@@ -56,6 +56,6 @@ function describeWithoutPayload(error: unknown): string {
   const during = 'syscall' in error && typeof error.syscall === 'string' ? ` in ${error.syscall}` : '';
   const failure = `Recording failed with ${codeOf(error) ?? error.name}${during}.`;
   // EACCES may come from a project's file, so the advice about the store would mislead.
-  const trouble = codeOf(error) === 'EACCES' ? undefined : troubleOf(error);
+  const trouble = codeOf(error) === 'EACCES' ? undefined : storeTroubleOf(error);
   return trouble ? `${failure} ${trouble}` : failure;
 }

@@ -11,7 +11,13 @@
  */
 import { existsSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Ending, isReported, type OpenCall, type ProcessMark, type Reporter } from '../model/open-call';
+import {
+  type Ending,
+  isEndingFromAgent,
+  type OpenCall,
+  type ProcessMark,
+  type Reporter,
+} from '../model/open-call';
 import { codeOf } from '../model/refusal';
 import { shortHash } from '../text/short-hash';
 import { writeAtomically } from './atomic-file';
@@ -93,7 +99,7 @@ export function readOpenCalls(store: Store, prefix?: string): OpenCall[] {
 }
 
 /** As `readOpenCalls`, oldest first. */
-export function openCallsUnder(store: Store, prefix?: string): OpenCall[] {
+export function openCallsOldestFirst(store: Store, prefix?: string): OpenCall[] {
   return readOpenCalls(store, prefix).sort((a, b) => a.since.localeCompare(b.since));
 }
 
@@ -102,7 +108,7 @@ export function isAbandoned(call: OpenCall, now: Date): boolean {
 }
 
 /** Notes that the call may have been denied. It then closes as `denied`, unless the agent reports that it ran. */
-export function doubtCall(store: Store, key: string): void {
+export function markCallMaybeDenied(store: Store, key: string): void {
   writeFileSync(join(store.calls, `${key}.doubt`), '', { mode: 0o600 });
 }
 
@@ -111,7 +117,7 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
   const path = join(store.calls, `${key}.claim`);
   const writeClaim = (ending: Ending, flag: 'wx' | 'w') =>
     writeFileSync(path, JSON.stringify({ ending, holder: markProcess(process.pid) }), { flag, mode: 0o600 });
-  const isDoubted = !isReported(proposed) && existsSync(join(store.calls, `${key}.doubt`));
+  const isDoubted = !isEndingFromAgent(proposed) && existsSync(join(store.calls, `${key}.doubt`));
   const ending = isDoubted ? 'denied' : proposed;
 
   makeCallsFolder(store);
@@ -127,7 +133,7 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
   const hasCrashed = earlier.ending === undefined || isGone(earlier.holder) || isStale(path, now);
   const record = readOpenCall(store, key);
   // We had given the call up, and now the agent says that it ran after all.
-  if (isReported(ending) && earlier.ending !== undefined && !isReported(earlier.ending)) {
+  if (isEndingFromAgent(ending) && earlier.ending !== undefined && !isEndingFromAgent(earlier.ending)) {
     writeClaim(ending, 'w');
     return { key, ending, recovered: false, record };
   }
@@ -150,7 +156,7 @@ export function claimOnce(store: Store, name: string): boolean {
 }
 
 /** Removes the call's record. When closing a call, do this only after the closing events are in the inbox. */
-export function finishCall(store: Store, key: string): void {
+export function removeCallRecord(store: Store, key: string): void {
   unlessMissing(() => unlinkSync(join(store.calls, key + RECORD_SUFFIX)));
 }
 

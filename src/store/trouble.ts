@@ -15,12 +15,12 @@ const CAUSES: [code: RegExp, cause: string][] = [
 ];
 
 /** Why the store failed and what to do about it. Undefined unless the error is one of `CAUSES`. */
-export function troubleOf(error: unknown): string | undefined {
+export function storeTroubleOf(error: unknown): string | undefined {
   return CAUSES.find(([code]) => code.test(codeOf(error) ?? ''))?.[1];
 }
 
 /** The message of a failure in the store, and what to do where that is known. */
 export function describeTrouble(error: unknown): string {
-  const trouble = troubleOf(error);
+  const trouble = storeTroubleOf(error);
   return trouble === undefined ? messageOf(error) : `${messageOf(error)}. ${trouble}`;
 }

@@ -6,7 +6,7 @@ import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../../src/protocol/kept-arg
 import { MOST_REJECTED } from '../../src/protocol/limits';
 import { readOneMessage } from '../../src/protocol/read-stream';
 import { MAX_BACKLOG_BYTES } from '../../src/receivers/backlog';
-import { essentialsOf } from '../../src/receivers/essentials';
+import { essentialJsonOf } from '../../src/receivers/essentials';
 import { MAX_HISTORY_BYTES, Receiver } from '../../src/receivers/receiver';
 import { readHookFaults } from '../../src/store/hook-log';
 import { listEntries } from '../../src/store/inbox';
@@ -24,7 +24,7 @@ describe('what waits in the inbox', () => {
     for (const type of TYPES) {
       const sent = event(type, { native: 'hello', extensions: { 'com.example.raw': 'hello' } });
       for (const isBare of [true, false]) {
-        const line = essentialsOf(check(sent).event, isBare);
+        const line = essentialJsonOf(check(sent).event, isBare);
         assert.deepEqual(problemsIn(line), [], type);
         assert.equal(line.split('hello').length - 1, type === 'turn.start' ? 1 : 0, type);
         assert.doesNotMatch(line, /disk full/);
@@ -77,7 +77,7 @@ describe('what waits in the inbox', () => {
     const connection = { transport: 'http', url: 'https://example.test/?key=SECRET' };
     const mcp = { server: { id: 'm' }, toolName: 'find', provenance: 'runtime', connection };
     const sent = event('tool.before', { tool: { name: 'find', input: {}, origin: 'mcp', mcp } });
-    const line = essentialsOf(check(sent).event, true);
+    const line = essentialJsonOf(check(sent).event, true);
     assert.deepEqual([problemsIn(line), line.includes('SECRET')], [[], false]);
   });
 

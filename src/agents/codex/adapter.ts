@@ -1,5 +1,5 @@
 import type { SessionExtension } from '../../protocol/extensions';
-import { agentPrefix, openCallsUnder, sessionPrefix } from '../../store/open-calls';
+import { agentPrefix, openCallsOldestFirst, sessionPrefix } from '../../store/open-calls';
 import { shortHash } from '../../text/short-hash';
 import type { AdapterInput } from '../kit/define-agent';
 import { defineNote } from '../kit/notes';
@@ -27,7 +27,7 @@ export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
 
   const path = textOf(payload[row.rolloutField ?? 'transcript_path']);
   const rollout = path === undefined ? undefined : new Rollout(path);
-  const openCalls = openCallsUnder(store, agentPrefix({ source, session: { id, agent } }));
+  const openCalls = openCallsOldestFirst(store, agentPrefix({ source, session: { id, agent } }));
   const hook: Hook = { ...input, session: id, agent, rollout, openCalls };
   const signals = [...(row.moment ? unreportedEnds(hook, row.moment) : []), ...row.handle(hook)];
   if (signals.length === 0) return [];
@@ -67,7 +67,7 @@ function unreportedEnds({ payload, openCalls, rollout }: Hook, moment: Moment): 
 
 /** When a session ends, Codex drops its running subagents without an event. Their rollouts tell how their calls ended. */
 function unreportedEndsOfSubagents({ store, source, session: id }: Hook): Report[] {
-  return openCallsUnder(store, sessionPrefix({ source, session: { id } })).flatMap((call) => {
+  return openCallsOldestFirst(store, sessionPrefix({ source, session: { id } })).flatMap((call) => {
     const { session, turn } = call.reporter;
     const path = session.agent && rolloutNote.recall(store, session.agent.id);
     const signals = path ? endUnreported(call, 'mid-turn', new Rollout(path)) : [];

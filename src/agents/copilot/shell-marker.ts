@@ -1,4 +1,4 @@
-import { openCallsUnder } from '../../store/open-calls';
+import { openCallsOldestFirst } from '../../store/open-calls';
 import type { AdapterContext, ShellMarker } from '../kit/define-agent';
 import { fieldsOf } from '../kit/payload';
 import { SessionFolder } from './session-folder';
@@ -10,7 +10,7 @@ import { SessionFolder } from './session-folder';
 export function readShellMarker({ env, store, source }: AdapterContext): ShellMarker {
   const named = env.COPILOT_AGENT_SESSION_ID;
   if (!named) return { session: named };
-  const roots = openCallsUnder(store)
+  const roots = openCallsOldestFirst(store)
     .map(({ reporter }) => reporter)
     .filter(
       (reporter) => reporter.source === source && reporter.session.agent && reporter.session.id !== named,

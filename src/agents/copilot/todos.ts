@@ -1,10 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { readHead } from '../../capture/regular-file';
 import { codeOf, Refusal } from '../../model/refusal';
-import { storeAt } from '../../store/paths';
-import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
 import type { Signal } from '../kit/signal';
 import type { SessionFolder } from './session-folder';
 
@@ -21,16 +19,16 @@ type Reading =
   | { kind: 'unreadable' };
 
 /** The model keeps its to-do list with SQL of its own, so the list is read from the table that results. */
-export function todosOf(folder: SessionFolder): Signal[] {
+export function todosOf(folder: SessionFolder, timeLeft: () => number): Signal[] {
   const path = join(folder.path, 'session.db');
   // A journal means that another statement is writing. That statement's own hook follows.
   if (!existsSync(path) || existsSync(`${path}-journal`)) return [];
   const database = bytesOf(path);
   const log = bytesOf(`${path}-wal`);
-  // So does a database that has changed meanwhile, and the log may no longer fit it.
+  // A database that changed while we read it may not fit the log. Here too, the writing statement's hook follows.
   if (!bytesOf(path).equals(database)) return [];
 
-  const reading = runReader(database, log);
+  const reading = runReader(database, log, timeLeft());
   switch (reading.kind) {
     case 'todos':
       return [{ type: 'todos', todos: reading.todos }];
@@ -57,8 +55,7 @@ function bytesOf(path: string): Buffer {
 }
 
 /** SQLite runs in a process of its own, because it starts asynchronously and has to be stopped when time is up. */
-function runReader(database: Buffer, log: Buffer): Reading {
-  const timeout = Math.ceil(budgetMs());
+function runReader(database: Buffer, log: Buffer, limitMs: number): Reading {
   const { stdout, status, error } = spawnSync(
     process.execPath,
     [join(__dirname, 'read-todos.mjs'), String(database.length)],
@@ -67,25 +64,15 @@ function runReader(database: Buffer, log: Buffer): Reading {
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
       input: Buffer.concat([database, log]),
       stdio: ['pipe', 'pipe', 'ignore'],
-      timeout,
+      // To Node, a timeout of 0 means none.
+      timeout: Math.max(1, Math.ceil(limitMs)),
       killSignal: 'SIGKILL',
       maxBuffer: 4 * FILE_BYTES,
       windowsHide: true,
     },
   );
-  if (codeOf(error) === 'ETIMEDOUT')
-    throw notRecorded(`reading it took over the time budget of ${timeout} ms.`);
+  if (codeOf(error) === 'ETIMEDOUT') throw notRecorded("the hook's time budget ran out while reading it.");
   if (codeOf(error) === 'ENOBUFS') throw notRecorded(UNREADABLE);
   if (status !== 0) throw notRecorded('the program that reads it failed. Connect again to restore it.');
   return JSON.parse(stdout.toString()) as Reading;
-}
-
-/** The hook's time budget. The hook runs from the store's `bin/`. */
-function budgetMs(): number {
-  try {
-    return readSettings(storeAt(dirname(__dirname))).hookBudgetMs;
-  } catch {
-    // The hook has already logged that its settings are broken.
-    return DEFAULT_SETTINGS.hookBudgetMs;
-  }
 }

@@ -1,6 +1,6 @@
 /** Copilot's own kinds of tools, and the events about calls. A call has no id, so its end is paired with its start. */
 import { resolve } from 'node:path';
-import { agentPrefix, openCallsUnder } from '../../store/open-calls';
+import { agentPrefix, openCallsOldestFirst } from '../../store/open-calls';
 import { type CallMarks, findEndedCall, newCallId, targetOf } from '../kit/pairing';
 import { describePatch } from '../kit/patch-paths';
 import { changedPayload, fieldsOf, requiredText, textOf } from '../kit/payload';
@@ -27,8 +27,8 @@ export const fileOrPatchTool: WatchedTool = {
 };
 
 /** The model keeps its to-do list with SQL. Subagents share their root's list. */
-export function sqlRan({ speaker, folder }: Hook): Statement[] {
-  return [{ about: { root: speaker.root, turn: speaker.turn }, signals: todosOf(folder) }];
+export function sqlRan({ speaker, folder, timeLeft }: Hook): Statement[] {
+  return [{ about: { root: speaker.root, turn: speaker.turn }, signals: todosOf(folder, timeLeft) }];
 }
 
 export function callStarted(hook: Hook): Statement[] {
@@ -50,7 +50,7 @@ function callEnded(hook: Hook, readVerdict: () => string): Statement[] {
 
 function idOfOpenCall(hook: Hook, marks: CallMarks): string | undefined {
   const { store, source, speaker } = hook;
-  const open = openCallsUnder(
+  const open = openCallsOldestFirst(
     store,
     agentPrefix({ source, session: { id: speaker.root, agent: speaker.agent } }),
   );

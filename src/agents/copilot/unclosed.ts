@@ -1,6 +1,6 @@
 /** A denied call gets no closing hook, and neither does an interrupted one. The transcript tells them apart. */
 import type { OpenCall } from '../../model/open-call';
-import { openCallsUnder, sessionPrefix } from '../../store/open-calls';
+import { openCallsOldestFirst, sessionPrefix } from '../../store/open-calls';
 import { hasSignature } from '../kit/pairing';
 import { fieldsOf, listOf, textOf } from '../kit/payload';
 import type { Hook } from './hook';
@@ -13,7 +13,7 @@ import { callSignature } from './tool-names';
  * normally, so that each of its calls that ran is closed. Its open calls count as denied also if the transcript lacks them.
  */
 export function deniedCalls({ store, source, speaker, folder }: Hook, stopped?: Speaker): OpenCall[] {
-  const open = openCallsUnder(store, sessionPrefix({ source, session: { id: speaker.root } })).filter(
+  const open = openCallsOldestFirst(store, sessionPrefix({ source, session: { id: speaker.root } })).filter(
     ({ background }) => !background,
   );
   if (open.length === 0) return [];

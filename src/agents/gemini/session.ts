@@ -1,5 +1,5 @@
 import type { OpenCall } from '../../model/open-call';
-import { openCallsUnder, sessionPrefix } from '../../store/open-calls';
+import { openCallsOldestFirst, sessionPrefix } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import { defineNote, type Note } from '../kit/notes';
 import { textOf } from '../kit/payload';
@@ -29,7 +29,8 @@ export const defineSessionNote = (topic: string): Note<Session, string> =>
 export const turnNote = defineSessionNote('turn');
 
 /** The open calls of the root and of its subagents, oldest first. */
-export const openCalls = (session: Session): OpenCall[] => openCallsUnder(session.store, prefixOf(session));
+export const openCalls = (session: Session): OpenCall[] =>
+  openCallsOldestFirst(session.store, prefixOf(session));
 
 export const transcriptOf = ({ transcript, id }: Session, agent: string | undefined): string =>
   agent === undefined ? transcript : subagentTranscript(transcript, id, agent);

@@ -51,6 +51,8 @@ export interface AdapterContext {
 /** One payload, with what its adapter needs of the agent's definition. */
 export interface AdapterInput<Event, EndReader> extends AdapterContext {
   readonly payload: Fields;
+  /** The milliseconds that remain of the hook's time budget. */
+  readonly timeLeft: () => number;
   readonly tools: Tools<EndReader>;
   readonly events: ReadonlyMap<string, Event>;
 }
@@ -88,7 +90,10 @@ export interface HookToInstall {
 export interface Agent<EndReader = unknown> extends AgentTraits {
   readonly tools: Tools<EndReader>;
   readonly events: ReadonlyMap<string, EventSubscription>;
-  translate(payload: unknown, context: Omit<AdapterContext, 'source'>): Report[];
+  translate(
+    payload: unknown,
+    context: Pick<AdapterInput<never, never>, 'env' | 'store' | 'timeLeft'>,
+  ): Report[];
 }
 
 /** A connection whose events arrive as AHP at the receiver, from any source, and never pass through the hook. */

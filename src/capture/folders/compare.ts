@@ -5,7 +5,7 @@ import type { Area, GitMark } from '../../model/watch';
 import { Allowance } from './allowance';
 import { type AreaChange, checkTime, type FolderRules, Gap } from './area';
 import { recoverCleanFiles } from './clean-files';
-import { diskReader, isUntouched, readDiskFile } from './disk-file';
+import { diskFileFinder, isUntouched, readDiskFile } from './disk-file';
 import { Git, GitUnusable, isRepository } from './git';
 import { firstCommitVisited, withGitOperations } from './git-operations';
 import { type GitSettings, readGitSettings } from './git-settings';
@@ -126,7 +126,7 @@ function compareRepository(
 function namesBetween(git: Git, from: string | null, to: string | null): string[] {
   if (from === null || to === null)
     return git.records(['ls-tree', '-r', '-z', '--name-only', from ?? to ?? '']);
-  const stat = diskReader();
+  const stat = diskFileFinder();
   const records = git.records([
     'diff-tree',
     '-r',
@@ -155,7 +155,7 @@ function compareNames(
   const folder = snapshotFolder(rules.store, root);
   const keptFiles = new Map(manifest.files);
   const ignored = new Set(manifest.ignored);
-  const stat = diskReader();
+  const stat = diskFileFinder();
   // When a nested repository loses its .git, its files show up in this area's listing, but they are not new.
   const wasNested = new Set(manifest.nested.map((name) => `${name}/`));
   const unkeptNames = [...new Set(listing.names)].filter(

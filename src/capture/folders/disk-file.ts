@@ -19,7 +19,7 @@ export interface DiskFile {
  * Returns a function that stats a path. It gives undefined if the path is absent, is neither a file nor a symlink, or
  * lies below a symlinked folder.
  */
-export function diskReader(): (path: string) => DiskFile | undefined {
+export function diskFileFinder(): (path: string) => DiskFile | undefined {
   const realFolders = new Map<string, boolean>();
   const isRealFolder = (folder: string): boolean => {
     let real = realFolders.get(folder);

@@ -12,7 +12,7 @@ import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
 import { shortHash } from '../../text/short-hash';
 import { checkTime, type FolderRules } from './area';
-import { type DiskFile, diskReader, isSettled, isUntouched, readDiskFile } from './disk-file';
+import { type DiskFile, diskFileFinder, isSettled, isUntouched, readDiskFile } from './disk-file';
 import type { Listing } from './listing';
 import { isCopyOfSecret, type SecretFile } from './secret-copies';
 
@@ -57,7 +57,7 @@ export function keepFiles(
   };
 
   const readAt = Date.now();
-  const stat = diskReader();
+  const stat = diskFileFinder();
   const files = new Map<string, KeptFile | null>();
   const toCopy: [string, KeptFile][] = [];
   let keptBytes = 0;

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import type { FileMode } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
-import { diskReader, readDiskFile } from './disk-file';
+import { diskFileFinder, readDiskFile } from './disk-file';
 import type { Git } from './git';
 import { filteredFiles, type GitSettings, readGitSettings } from './git-settings';
 
@@ -154,7 +154,7 @@ function findMixedEndings(git: Git, mixed: MixedEndings): void {
   const pass = (mixed.pass ??= { startedAt: Date.now(), next: 0 });
   const names = git.records(['ls-files', '-z']);
   const found = new Set(mixed.names);
-  const stat = diskReader();
+  const stat = diskFileFinder();
   for (; pass.next < names.length && rules.timeLeft() > stopWhenLeft; pass.next++) {
     const name = names[pass.next] ?? '';
     const path = join(git.root, name);

@@ -1,5 +1,5 @@
 import { readCurrentState } from '../../capture/current-state';
-import { diskReader } from '../../capture/folders/disk-file';
+import { diskFileFinder } from '../../capture/folders/disk-file';
 import type { Ledger } from '../../ledger/database/ledger';
 import { latestReceiptAt } from '../../ledger/query/receipts';
 import type { Side } from '../../model/file-state';
@@ -17,7 +17,7 @@ export class ChangedSince {
   constructor(private readonly ledger: Ledger) {}
 
   test(): (last: Receipt) => boolean {
-    const statFile = diskReader();
+    const statFile = diskFileFinder();
     return ({ id, path, after, witnessed, imported }) => {
       if (imported) return false;
       if (!witnessed || after.kind === 'unknown') {

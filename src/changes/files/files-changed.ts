@@ -1,7 +1,7 @@
 /** The Files Changed list of a scope. It is computed once for each revision of the root, and then read page by page. */
 import { revertTimes } from '../../ledger/contents/revert-copies';
 import { Ledger } from '../../ledger/database/ledger';
-import { describeSession, resolveSession, rootRevision } from '../../ledger/query/sessions';
+import { readSessionRecord, resolveSession, rootRevision } from '../../ledger/query/sessions';
 import type { ChangedFile, FilesChanged, Totals } from '../../model/changed-file';
 import type { Receipt } from '../../model/receipt';
 import type { Scope, Selection } from '../../model/scope';
@@ -56,9 +56,10 @@ export class FilesChangedReader {
 
   summary(id: number): RootSummary {
     const { ledger } = this;
-    const session = describeSession(ledger, id);
+    const session = readSessionRecord(ledger, id);
     const scope = { session: session.id };
-    const forked = session.forkedFrom && describeSession(ledger, resolveSession(ledger, session.forkedFrom));
+    const forked =
+      session.forkedFrom && readSessionRecord(ledger, resolveSession(ledger, session.forkedFrom));
     const groups = this.cachedTotals.get(this.cacheKey(scope), () => this.listOf(scope).groups);
     return {
       session,
@@ -127,7 +128,7 @@ export class FilesChangedReader {
       return file;
     });
     const unknown = unknownChangesIn(ledger, scope);
-    const { root } = describeSession(ledger, resolveSession(ledger, scope.session));
+    const { root } = readSessionRecord(ledger, resolveSession(ledger, scope.session));
     const groups = groupTotalsOf(files, unknown.length);
     const totals = displayedTotals(groups);
     return {

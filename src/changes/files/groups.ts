@@ -1,7 +1,7 @@
 /** A session's changes, divided by turn or by who made them. */
 import { Ledger } from '../../ledger/database/ledger';
 import { turnsOf } from '../../ledger/query/activity';
-import { describeSession, resolveSession } from '../../ledger/query/sessions';
+import { readSessionRecord, resolveSession } from '../../ledger/query/sessions';
 import { type TurnAndOrigin, turnFinder } from '../../ledger/query/turn-of-change';
 import type { Totals, TurnGroup } from '../../model/changed-file';
 import type { Receipt } from '../../model/receipt';
@@ -58,7 +58,7 @@ export function groupBySession(ledger: Ledger, diffs: DiffCache, session: string
   return groupChanges(ledger, diffs, session, ({ origin }) => origin?.id).flatMap(({ origin, totals }) => {
     if (!origin) return [];
     const record =
-      origin.deletedAt === null ? describeSession(ledger, resolveSession(ledger, origin.id)) : null;
+      origin.deletedAt === null ? readSessionRecord(ledger, resolveSession(ledger, origin.id)) : null;
     return { origin, session: record, totals };
   });
 }

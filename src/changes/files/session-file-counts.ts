@@ -1,7 +1,7 @@
 import type { Ledger } from '../../ledger/database/ledger';
 import { pathsTouched } from '../../ledger/query/activity';
 import { receiptsOf } from '../../ledger/query/receipts';
-import { describeSession, rootRevision } from '../../ledger/query/sessions';
+import { readSessionRecord, rootRevision } from '../../ledger/query/sessions';
 import { RecentCache } from '../recent-cache';
 import { ownTrails } from '../trails';
 
@@ -12,7 +12,7 @@ export function fileCounter(ledger: Ledger): (root: number) => FileCounts {
   const cache = new RecentCache<FileCounts>(500);
   // The key has the public id, because row ids start again when a new ledger replaces a damaged one.
   const cacheKey = (root: number): string =>
-    `${describeSession(ledger, root).id} ${rootRevision(ledger, root)}`;
+    `${readSessionRecord(ledger, root).id} ${rootRevision(ledger, root)}`;
   return (root) => cache.get(cacheKey(root), () => countFilesBySession(ledger, root));
 }
 

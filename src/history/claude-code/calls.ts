@@ -11,7 +11,7 @@ import type { KnownFiles } from './known-files';
 import { type ContentRules, provenChange } from './proof';
 import { textsOf } from './rows';
 
-const UNFOLLOWED = "It comes from Claude Code's history, which does not say what such a call changed.";
+const CHANGES_UNKNOWN = "It comes from Claude Code's history, which does not say what such a call changed.";
 const UNFINISHED = "It comes from Claude Code's history, which does not say whether the edit was made.";
 
 export interface ToolUse {
@@ -37,7 +37,7 @@ export function callEvents(
 ): AhpEvent[] {
   const { reporter, block } = use;
   const answer = textsOf(result?.block.content).join('\n');
-  // Its input was refused before it could run, and the hook is not told of such a call either.
+  // Claude Code refused the call's input, so the call never ran. The hook does not hear of such a call either.
   if (answer.startsWith('<tool_use_error>') && result?.block.is_error === true) return [];
 
   const input = fieldsOf(block.input);
@@ -79,7 +79,7 @@ export function callEvents(
     since: new Date(use.time).toISOString(),
   };
   return [
-    // It watched no folder, so it must not count as a rival to the calls that did.
+    // A past call watched no folder. Without its extensions, it cannot make a live call's changes `shared`.
     { ...toolBefore(past), extensions: undefined },
     ...filesChanged(past, { key: call.id, ending, recovered: false }, changes, ended),
     toolAfter(past, ending, ended.toISOString(), { gap: gapOf(call, ending) }),
@@ -95,13 +95,13 @@ function endingOf(result: ToolResult | undefined, response: Fields): Ending {
 
 function gapOf({ kind }: Call, ending: Ending): string | undefined {
   if (kind === 'spawn' || ending === 'denied') return undefined;
-  if (kind !== 'edit') return UNFOLLOWED;
+  if (kind !== 'edit') return CHANGES_UNKNOWN;
   return ending === 'ok' || ending === 'error' ? undefined : UNFINISHED;
 }
 
 /**
- * A command that nobody followed may have written a secret, and would then hold it. A subagent's prompt
- * stays in its own session, to go when that is deleted.
+ * Keeps no command, because a past command may have written a secret and we cannot check that. Keeps no subagent's
+ * prompt either: the subagent's own session holds it, so that it is erased with that session.
  */
 function keptInput(call: Call, input: Fields): OpenCall['input'] {
   if (call.kind === 'edit') return { path: call.paths[0] };

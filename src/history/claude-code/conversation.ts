@@ -11,7 +11,7 @@ import { userTextOf } from './prompts';
 import type { ContentRules } from './proof';
 import { blocksOf, isMessage, timeOf } from './rows';
 
-/** Events that stand or fall together. They have the ids that the hook gives them, so the first tells if they are known. */
+/** Events that are recorded all or not at all. Their ids are the hook's, so a known first event means a known group. */
 export type EventGroup = AhpEvent[];
 
 interface Turn {
@@ -75,7 +75,7 @@ export class Conversation {
       const id = String(block.tool_use_id);
       const use = this.unanswered.get(id);
       this.unanswered.delete(id);
-      // A row has one structured result, which cannot be told to belong to one of several blocks.
+      // A row has only one structured result. With several blocks we cannot tell whose it is, so it is not used.
       const result = { block, row: results.length === 1 ? row : {}, time: this.time };
       if (use) yield callEvents(use, result, this.files, this.rules);
     }
@@ -84,7 +84,7 @@ export class Conversation {
     const said = userTextOf(row);
     if (said.kind === 'interruption') this.markEnd('cancelled');
     if (said.kind !== 'prompt' && said.kind !== 'command') return;
-    // Its snapshot may bear the very time of the prompt.
+    // The backups made at this prompt may have the prompt's own time, and must count as made after the break.
     this.files.noteBreak(this.time - 1);
     this.command =
       said.kind === 'command' ? { id: turnIdOf(row), text: said.text, time: this.time } : undefined;

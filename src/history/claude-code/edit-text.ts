@@ -9,7 +9,7 @@ export const BOM = '\uFEFF';
 
 export interface TextFile {
   bytes: Buffer;
-  /** As the tools see it. A byte order mark stays. */
+  /** The text as Claude Code's tools see it, with its byte order mark if it has one. */
   text: string;
   encoding: 'utf8' | 'utf16le';
   endings: 'lf' | 'crlf' | 'mixed';
@@ -24,11 +24,11 @@ export function textFileOf(bytes: Buffer): TextFile | undefined {
   return { bytes, text, encoding, endings };
 }
 
-/** The bytes of a text that has nothing to be normalised. */
+/** The file behind a text that only one sequence of bytes can give. Undefined for any other text. */
 export const unambiguousFile = (text: string): TextFile | undefined =>
   text.includes('\n') || text.startsWith(BOM) ? undefined : textFileOf(Buffer.from(text));
 
-/** `text` as an edit leaves it in `file`. Which ending a new line gets among mixed ones is not recorded. */
+/** The bytes of `text` in the file's encoding and line endings. Undefined for mixed endings, where we cannot know them. */
 export function savedLike({ encoding, endings }: TextFile, text: string): Buffer | undefined {
   if (endings === 'mixed' || text.includes('\r\n')) return undefined;
   return Buffer.from(endings === 'crlf' ? text.replaceAll('\n', '\r\n') : text, encoding);

@@ -16,8 +16,8 @@ import { isMessage, readRows, timeOf, type TranscriptFile } from './rows';
 export const SOURCE = claudeCode.source;
 
 export type HistoryItem = { file: string; line: number | null } & (
-  | { kind: 'step'; events: EventGroup }
-  /** The session's title and origin. It comes last, and must not by itself make a session. */
+  | { kind: 'events'; events: EventGroup }
+  /** The session's title and what it was forked from. This item comes last, and alone must not create a session. */
   | { kind: 'labels'; event: AhpEvent }
   | { kind: 'fault'; message: string }
 );
@@ -46,7 +46,7 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
   for (const subagent of transcript.subagents) {
     const { id, title, spawnCall } = subagent;
     const who = { ...main, session: { ...session, agent: { id } }, facts: { title } };
-    // /branch copies the origin's subagents too.
+    // /branch also copies the subagents of the session that it forks. Their rows are older than the fork's own.
     yield* findingsOf(
       subagent,
       follow(who, spawnCall),
@@ -54,7 +54,7 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
     );
   }
 
-  // Two views of one event: the first dates the session, and the second, being its latest word, settles the title.
+  // The same event is sent twice: at the first time to date the session, and at the last so that its title wins.
   for (const time of [own.first, own.last]) {
     const start = sessionEvent(
       { type: 'session-start', trigger: 'resume' },
@@ -77,9 +77,9 @@ async function* findingsOf(
   isOwn: (row: Fields, line: number) => boolean,
 ): AsyncGenerator<HistoryItem> {
   const file = source.path;
-  function* attempt(steps: Iterable<EventGroup>, line: number | null): Generator<HistoryItem> {
+  function* attempt(groups: Iterable<EventGroup>, line: number | null): Generator<HistoryItem> {
     try {
-      for (const events of steps) if (events.length > 0) yield { kind: 'step', events, file, line };
+      for (const events of groups) if (events.length > 0) yield { kind: 'events', events, file, line };
     } catch (error) {
       conversation.noteDamage();
       yield { kind: 'fault', message: messageOf(error), file, line };

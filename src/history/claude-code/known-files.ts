@@ -6,9 +6,9 @@ import type { UnknownReason } from '../../model/file-state';
 import { type TextFile, textFileOf } from './edit-text';
 import { timeOf } from './rows';
 
-/** Past this, the files edited longest ago are forgotten. */
+/** When the remembered files take more than this, those edited longest ago are forgotten. */
 const HELD_BYTES = 64 * 1024 * 1024;
-/** Nothing else in a transcript may choose a file for us to read. */
+/** A backup is read only if its name looks like this, so that a transcript cannot make us read any other file. */
 const BACKUP_NAME = /^\w+@v\d+$/;
 
 export type TranscriptFile =
@@ -23,7 +23,7 @@ export function stateOf(bytes: Buffer | undefined): TranscriptFile {
 
 type Mention = { time: number } & (
   | { kind: 'backup'; name: string | null }
-  /** Claude Code watches a file that it wrote, and notes it when something else changes it. */
+  /** `watched`: Claude Code still watches the file that it wrote, so the transcript would show another's change. */
   | { kind: 'written'; bytes: Buffer | undefined; watched: boolean }
 );
 
@@ -32,8 +32,9 @@ export class KnownFiles {
   readonly keys = new Set<string>();
   private readonly mentions = new Map<string, Mention>();
   private held = 0;
-  /** Files may have changed unnoticed up to these times: any file, or any that is not watched. */
+  /** Up to this time, any file may have changed without the transcript saying so. */
   private lastBreak = -Infinity;
+  /** Up to this time, a command may have changed any file that Claude Code was not watching. */
   private lastCommand = -Infinity;
 
   constructor(
@@ -54,7 +55,7 @@ export class KnownFiles {
       const folder = textOf(realParentDir);
       const path = folder === undefined ? resolve(project, tracked) : resolve(folder, basename(tracked));
       const time = Math.max(timeOf(backupTime) ?? -Infinity, timeOf(snapshot.timestamp) ?? -Infinity);
-      // A snapshot is written again later in its turn, and then says nothing new.
+      // Claude Code writes a list of backups again later in the turn, with the same times. The repeat is ignored.
       if (time > (this.mentions.get(path)?.time ?? -Infinity)) this.set(path, { kind: 'backup', name, time });
     }
   }
@@ -93,12 +94,12 @@ export class KnownFiles {
     this.lastCommand = Math.max(this.lastCommand, time);
   }
 
-  /** A pause for a prompt, a compaction or a damaged line: the watch may not have lasted across it. */
+  /** Notes a prompt, a compaction or a damaged line. Claude Code may have missed a change at such a point. */
   noteBreak(time: number): void {
     this.lastBreak = Math.max(this.lastBreak, time);
   }
 
-  /** The last state of the file before `time`. Unless it is `current`, it needs other proof. */
+  /** The last state of the file before `time`. Without `current`, the file may have changed since. */
   recall(path: string, time: number): { state: TranscriptFile; current: boolean } {
     const mention = this.mentions.get(path);
     if (!mention || mention.time > time) return { state: NOT_REPORTED, current: false };

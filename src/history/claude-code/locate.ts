@@ -8,7 +8,7 @@ import { codeOf, messageOf, Refusal } from '../../model/refusal';
 import { readRows, type TranscriptFile } from './rows';
 
 const EXTENSION = '.jsonl';
-/** Claude Code cuts a longer folder name here, and adds a hash. */
+/** Claude Code cuts a project's folder name to this length, and then adds a hash. */
 const NAME_LENGTH = 200;
 
 export interface SubagentTranscript extends TranscriptFile {
@@ -38,7 +38,7 @@ export async function findTranscripts(
   const found: (TranscriptFile & { modified: number })[] = [];
   for (const project of entriesOf(projects)) {
     for (const file of transcriptsIn(join(projects, project))) {
-      // The folder's name fits many paths, so it decides only for a file too damaged to say.
+      // Many paths give the same folder name, so the name is used only if the transcript is too damaged to give its path.
       const cwd = await firstFolder(file);
       if (cwd === undefined ? names.includes(projectName(project)) : isInWorkspace(cwd)) found.push(file);
     }
@@ -51,7 +51,7 @@ export function measureTranscript(path: string): Transcript {
   const session = basename(path, EXTENSION);
   return {
     path,
-    // Claude Code removes old transcripts at any start.
+    // The file may be gone: Claude Code removes old transcripts whenever it starts.
     size: stats?.isFile() ? stats.size : 0,
     session,
     backups: resolve(path, '../../../file-history', session),

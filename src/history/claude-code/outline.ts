@@ -6,9 +6,9 @@ import { isMessage, readRows, timeOf } from './rows';
 
 export interface Outline {
   facts: SessionExtension;
-  /** A fork's file starts with copies of its origin's rows, up to this line. */
+  /** A fork's file starts with copies of the rows of the session that it was forked from, up to this line. */
   copiedLines: number;
-  /** When its own first and last messages were written, and where the first. Missing if it has none. */
+  /** Describes the messages that are not copies: the first and last times, and the first one's folder and version. */
   own?: { first: number; last: number; cwd?: string; version?: string };
 }
 
@@ -26,10 +26,10 @@ export async function outlineOf(transcript: Transcript): Promise<Outline> {
     if (own && time !== undefined) own.last = Math.max(own.last, time);
     if (!isMessage(row)) continue;
 
-    const origin = originOf(row, transcript.session);
-    if (origin !== undefined || (forkedFrom !== undefined && !hasReplied && isCopiedPrompt(row))) {
-      // A fork of a fork holds rows of every ancestor. The last copied row names the direct origin.
-      [forkedFrom, copiedLines, hasReplied, own] = [origin ?? forkedFrom, line, false, undefined];
+    const ancestor = copiedFrom(row, transcript.session);
+    if (ancestor !== undefined || (forkedFrom !== undefined && !hasReplied && isCopiedPrompt(row))) {
+      // A fork of a fork holds rows of every ancestor. The last copied row names the nearest one.
+      [forkedFrom, copiedLines, hasReplied, own] = [ancestor ?? forkedFrom, line, false, undefined];
     } else if (time !== undefined) {
       own ??= { first: time, last: time, cwd: textOf(row.cwd), version: textOf(row.version) };
       hasReplied ||= row.type === 'assistant' && fieldsOf(row.message).model !== '<synthetic>';
@@ -38,12 +38,12 @@ export async function outlineOf(transcript: Transcript): Promise<Outline> {
   return { facts: { title: named ?? generated, forkedFrom }, copiedLines, own };
 }
 
-function originOf(row: Fields, session: string): string | undefined {
+function copiedFrom(row: Fields, session: string): string | undefined {
   return [fieldsOf(row.forkedFrom).sessionId, row.requestSessionId, row.sessionId]
     .map(textOf)
     .find((id) => id !== undefined && id !== session);
 }
 
-/** The origin's last prompt may have had no answer to carry a mark. Copying rewrites only one of its two ids. */
+/** A copied prompt with no answer does not name its session. But a fork rewrites only one of the prompt's two ids. */
 const isCopiedPrompt = (row: Fields): boolean =>
   row.turnPromptId !== undefined && row.turnPromptId !== row.promptId;

@@ -24,7 +24,7 @@ export interface ContentRules {
 
 const EXCLUDED = { kind: 'unknown', reason: 'excluded' } as const;
 
-/** Nothing, if the call is known to have left the file as it was. */
+/** The edit's one change, or no change if the edit is known to have left the file as it was. */
 export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRules): FoundChange[] {
   const { path, time } = edit;
   if (rules.isSecret(path) || files.keys.has(path))
@@ -35,7 +35,7 @@ export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRu
   files.noteWrite(path, after, time);
   if (before.kind === 'text' && after.kind === 'text' && before.file.bytes.equals(after.file.bytes))
     return [];
-  // A key with its header cut off is still a key, on the other side of this edit and in later ones.
+  // An edit may cut off a private key's header, so a file that has held a key is excluded from then on.
   const isKey = [before, after].some(holdsKey) || holdsPrivateKey(Buffer.from(originalOf(edit) ?? ''));
   if (isKey) files.keys.add(path);
   const side = (state: TranscriptFile): FileState => {
@@ -57,7 +57,7 @@ const holdsKey = (state: TranscriptFile): boolean =>
 
 const stringOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-/** Claude Code leaves it out for a file over about 10 KB. */
+/** The file's text before the edit. Claude Code leaves that out for a file over about 10 KB. */
 const originalOf = ({ result }: PastEdit): string | undefined =>
   stringOf(result.originalFile ?? result.original_file);
 
@@ -69,10 +69,10 @@ function stateBefore(edit: PastEdit, files: KnownFiles): TranscriptFile {
   const { state, current } = files.recall(edit.path, edit.time);
   const original = originalOf(edit);
   const isStale = edit.result.staleRecovered === true || edit.answer.includes('had been modified on disk');
-  // An Edit of no text fills an empty file or makes a new one, and reports both alike.
+  // An Edit with an empty `old_string` fills an empty file or creates a new one, and its result does not say which.
   if (edit.input.old_string === '' && !original) return current && !isStale ? state : NOT_REPORTED;
   if (original === undefined) return current && !isStale && state.kind !== 'absent' ? state : NOT_REPORTED;
-  // A stale file with the same text may have had only its line endings changed.
+  // If the file changed on disk but has the same text, its line endings may have changed.
   if (state.kind === 'text' && state.file.text === original && !isStale) return state;
   const file = unambiguousFile(original);
   if (file) return { kind: 'text', file };

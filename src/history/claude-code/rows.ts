@@ -10,7 +10,7 @@ export interface TranscriptFile {
   size: number;
 }
 
-/** A fault never quotes its line, which may hold a secret. Its `line` is null when it is about the whole file. */
+/** A fault never quotes its line, which may hold a secret. `line` is null for a fault of the whole file. */
 export type Entry =
   { kind: 'row'; line: number; row: Fields } | { kind: 'fault'; line: number | null; message: string };
 

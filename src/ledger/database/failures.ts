@@ -1,7 +1,7 @@
 /** Failures of the whole ledger. None is a `Refusal`, because callers take that for one file's problem and go on. */
 import { codeOf, messageOf } from '../../model/refusal';
 import type { Store } from '../../store/paths';
-import { troubleOf } from '../../store/trouble';
+import { storeTroubleOf } from '../../store/trouble';
 
 /** The ledger cannot be used, as with a full disk or a lock. The message is worded for the user. */
 export class LedgerUnavailable extends Error {
@@ -27,7 +27,7 @@ export const isLocked = (error: unknown): boolean =>
  * Wraps a full disk, a lock and the like in a `LedgerUnavailable` with advice. Any other error is returned as it is.
  */
 export function withStoreAdvice(store: Store, error: unknown): unknown {
-  const trouble = troubleOf(error);
+  const trouble = storeTroubleOf(error);
   if (trouble === undefined) return error;
   return new LedgerUnavailable(`${store.ledger} cannot be used (${messageOf(error)}). ${trouble}`, {
     cause: error,

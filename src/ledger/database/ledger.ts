@@ -103,7 +103,7 @@ export class Ledger {
   }
 
   /** Moves on to the new ledger if another process has replaced this one. Returns what the user should be told. */
-  follow(): string[] {
+  reopenIfReplaced(): string[] {
     if (!this.file.isCurrent()) this.reopen();
     return this.file.notices.splice(0);
   }

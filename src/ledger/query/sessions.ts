@@ -91,7 +91,7 @@ export function allSessions(ledger: Ledger): SessionRecord[] {
   );
 }
 
-export function describeSession(ledger: Ledger, id: number): SessionRecord {
+export function readSessionRecord(ledger: Ledger, id: number): SessionRecord {
   const [session] = selectSessions(ledger, 'WHERE s.id = ?', id);
   if (!session) throw new Refusal('That session was deleted.');
   return session;

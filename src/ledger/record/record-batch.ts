@@ -10,7 +10,7 @@ import type { StoreContext } from '../database/store-context';
 import { isOfDeletedSession } from '../erase/rejected-messages';
 import { noteUnusedUpload } from '../erase/unused-uploads';
 import type { Provenance } from './arrival';
-import { type EventOutcome, type RecordEvent, recording } from './record-event';
+import { type EventOutcome, type RecordEvent, recordInTransaction } from './record-event';
 
 /** Refs are searched for in the raw text, because an invalid message may name uploads too. */
 const UPLOAD_REFS = /upload-[0-9a-f-]{36}/g;
@@ -52,7 +52,7 @@ export function recordBatch(
     },
   };
   try {
-    const results = recording(ledger, sources, (record) =>
+    const results = recordInTransaction(ledger, sources, (record) =>
       batch.map((each) => finish(each, recordOne(each, record))),
     );
     for (const ref of refs) if (holdsUpload(ledger, ref)) removeUpload(store, ref);

@@ -28,7 +28,7 @@ export type EventOutcome =
 export type RecordEvent = (event: AhpEvent, provenance: Provenance) => EventOutcome;
 
 /** Runs `work` in one transaction. The events must have passed the schemas. */
-export function recording<Result>(
+export function recordInTransaction<Result>(
   ledger: Ledger,
   sources: ContentSources,
   work: (record: RecordEvent) => Result,

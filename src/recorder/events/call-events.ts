@@ -1,7 +1,7 @@
 import { writeTimeOf } from '../../capture/read-file';
 import type { FoundChange } from '../../capture/watch-paths';
 import { toCapturedSide } from '../../model/file-state';
-import { type Ending, isReported, type OpenCall } from '../../model/open-call';
+import { type Ending, isEndingFromAgent, type OpenCall } from '../../model/open-call';
 import { operationOf } from '../../model/receipt';
 import type { AhpEvent, EventOf } from '../../protocol/events';
 import {
@@ -112,7 +112,7 @@ function fileChanged(
   };
   // An agent may report the end of a call that we have already closed. A different id keeps the ledger from taking
   // those changes for duplicates.
-  const name = `${isReported(claim.ending) ? 'changed' : 'found'}${changesAfter || ''}/${path}`;
+  const name = `${isEndingFromAgent(claim.ending) ? 'changed' : 'found'}${changesAfter || ''}/${path}`;
   return {
     ...childEnvelope(call, name, time),
     type: 'file.changed',

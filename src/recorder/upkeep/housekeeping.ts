@@ -7,7 +7,7 @@ import { removeOwnerlessUploads } from '../../ledger/erase/unused-uploads';
 import { Refusal } from '../../model/refusal';
 import { removeAbandonedFiles, removeOlderThan } from '../../store/leftovers';
 import { notesFolder } from '../../store/notes';
-import { finishCall, listOpenCalls, readOpenCall } from '../../store/open-calls';
+import { removeCallRecord, listOpenCalls, readOpenCall } from '../../store/open-calls';
 import type { Settings } from '../../store/settings';
 import { removeUpload } from '../../store/uploads';
 import { sweepSnapshots } from '../sweep-snapshots';
@@ -39,7 +39,7 @@ function eraseBesideLedger({ store, ledger }: StoreContext): void {
     if (!call) continue;
     const { source, session } = call.reporter;
     const identity = { source, session: session.id, agent: session.agent?.id ?? '' };
-    if (wasDeleted(ledger, identity, Date.parse(call.since))) finishCall(store, key);
+    if (wasDeleted(ledger, identity, Date.parse(call.since))) removeCallRecord(store, key);
   }
   removeOwnerlessUploads(ledger, (ref) => removeUpload(store, ref));
   sweepSnapshots(store, Date.now(), 0);

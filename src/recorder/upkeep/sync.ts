@@ -32,7 +32,7 @@ export async function sync(
   { retention = true, verify = false }: SyncOptions = {},
 ): Promise<Synced> {
   const { store, ledger } = context;
-  const warnings = ledger.follow();
+  const warnings = ledger.reopenIfReplaced();
   const retryIfLedgerReplaced = async <Result>(step: () => Result | Promise<Result>): Promise<Result> => {
     try {
       return await step();

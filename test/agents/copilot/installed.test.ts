@@ -75,7 +75,7 @@ onPosix('Copilot: the installed hook', () => {
     const { w, play } = await installed();
     updateSettings(w.store, { hookBudgetMs: 300 });
     put(join(w.store.bin, 'read-todos.mjs'), 'for (;;);');
-    const fault = 'The to-do list is not recorded: reading it took over the time budget of 300 ms.';
+    const fault = "The to-do list is not recorded: the hook's time budget ran out while reading it.";
     assert.deepEqual(await play(), { title: 'A long name', todos: [], faults: [fault] });
   });
 });

@@ -68,7 +68,7 @@ describe("reading Copilot's session.db", () => {
     put(path, '');
     const db = new Database(path).exec(`PRAGMA synchronous = OFF; ${statements}`);
     writers.push(db);
-    const todos = () => todosOf(folder)[0]?.todos;
+    const todos = () => todosOf(folder, () => 20_000)[0]?.todos;
     return { folder, path, db, todos, titles: () => todos().map(({ title }) => title) };
   }
 
@@ -135,7 +135,10 @@ describe("reading Copilot's session.db", () => {
   });
 
   it('says nothing without a database or without the table', () => {
-    assert.deepEqual(todosOf(new SessionFolder(sandbox().env, 'a')), []);
+    assert.deepEqual(
+      todosOf(new SessionFolder(sandbox().env, 'a'), () => 20_000),
+      [],
+    );
     assert.equal(session('').todos(), undefined);
     assert.equal(session('CREATE TABLE notes (text)').todos(), undefined);
   });
