@@ -13,7 +13,7 @@ export interface Invocation {
   env: NodeJS.ProcessEnv;
   now: () => Date;
   /** Rejects if the whole payload has not come within the budget. */
-  readPayload: (budgetMs: number) => Promise<Uint8Array>;
+  readPayload: (budgetMs: number) => Promise<Buffer>;
 }
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
@@ -50,10 +50,10 @@ function settingsOrNothing(store: Store, logFault: (error: unknown) => void): Se
   }
 }
 
-function parse(bytes: Uint8Array): unknown {
+function parse(bytes: Buffer): unknown {
   try {
-    // PowerShell may send two byte order marks. The decoder removes one, and trimming removes the other.
-    return JSON.parse(new TextDecoder().decode(bytes).trimStart());
+    // Trimming removes byte order marks, of which PowerShell may send two.
+    return JSON.parse(bytes.toString().trimStart());
   } catch {
     throw new Refusal(`The payload (${bytes.length} bytes) is not JSON.`);
   }

@@ -12,10 +12,9 @@ import {
   callKey,
   type Claim,
   claimCall,
-  markCallMaybeDenied,
-  isAbandoned,
   keyOf,
   listOpenCalls,
+  markCallMaybeDenied,
   openCall,
   openCallsOldestFirst,
   readOpenCall,
@@ -27,7 +26,7 @@ import {
 import type { Store } from '../store/paths';
 import { shortHash } from '../text/short-hash';
 import { filesChanged, foldersOf, toolAfter, toolBefore } from './events/call-events';
-import { expireCall, expireCalls } from './expire-calls';
+import { expireCall, expireCalls, isAbandoned } from './expire-calls';
 import { isSaved, NOT_SAVED, restartedAfterSave, saveDeadline, wasWrittenLate } from './late-saves';
 import type { Outbox } from './outbox';
 import { beginWatch, endWatch } from './watching';

@@ -2,18 +2,24 @@ import type { OpenCall } from '../model/open-call';
 import { Refusal } from '../model/refusal';
 import { logHookFault } from '../store/hook-log';
 import {
-  CALL_LIFETIME_HOURS,
   claimCall,
-  removeCallRecord,
-  isAbandoned,
   listOpenCalls,
   readOpenCall,
+  removeCallRecord,
   sweepClosedCalls,
 } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { isGone } from '../store/process-mark';
 import { toolAfter, toolBefore } from './events/call-events';
 import { type Outbox, send } from './outbox';
+
+const CALL_LIFETIME_HOURS = 24;
+const CALL_LIFETIME_MS = CALL_LIFETIME_HOURS * 60 * 60 * 1000;
+
+/** Whether no end can be expected any more: the agent's process is gone, or the call has been open for too long. */
+export function isAbandoned(call: OpenCall, now: Date): boolean {
+  return isGone(call.agentProcess) || now.getTime() - Date.parse(call.since) > CALL_LIFETIME_MS;
+}
 
 /** Delivers an unknown change for each call that a killed agent left open. It reads no project file. */
 export function expireCalls(store: Store, now: Date): void {

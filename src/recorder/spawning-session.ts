@@ -1,8 +1,9 @@
 import type { SourcedShellMarker } from '../agents/shell-markers';
 import type { OpenCall, Reporter } from '../model/open-call';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
-import { isAbandoned, readOpenCalls, sessionPrefix } from '../store/open-calls';
+import { readOpenCalls, sessionPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
+import { isAbandoned } from './expire-calls';
 
 /**
  * The extensions that declare a new session the child of the one whose shell started it, if there is one.

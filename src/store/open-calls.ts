@@ -26,8 +26,6 @@ import { readJson } from './json-file';
 import type { Store } from './paths';
 import { isGone, markProcess } from './process-mark';
 
-export const CALL_LIFETIME_HOURS = 24;
-const CALL_LIFETIME_MS = CALL_LIFETIME_HOURS * 60 * 60 * 1000;
 const CLAIM_LIFETIME_MS = 10 * 60 * 1000;
 const RECORD_SUFFIX = '.call';
 
@@ -101,10 +99,6 @@ export function readOpenCalls(store: Store, prefix?: string): OpenCall[] {
 /** As `readOpenCalls`, oldest first. */
 export function openCallsOldestFirst(store: Store, prefix?: string): OpenCall[] {
   return readOpenCalls(store, prefix).sort((a, b) => a.since.localeCompare(b.since));
-}
-
-export function isAbandoned(call: OpenCall, now: Date): boolean {
-  return isGone(call.agentProcess) || now.getTime() - Date.parse(call.since) > CALL_LIFETIME_MS;
 }
 
 /** Notes that the call may have been denied. It then closes as `denied`, unless the agent reports that it ran. */

@@ -52,7 +52,7 @@ function readSaved(store: Store): object {
   if (!existsSync(store.settings)) return {};
   let saved: unknown;
   try {
-    saved = JSON.parse(new TextDecoder().decode(readFileSync(store.settings)).trim() || '{}');
+    saved = JSON.parse(readFileSync(store.settings, 'utf8').trim() || '{}');
   } catch (error) {
     throw new Refusal(`${store.settings} cannot be read as JSON in UTF-8: ${messageOf(error)}`);
   }
