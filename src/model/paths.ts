@@ -41,6 +41,9 @@ function fromFileUrl(path: string): string {
 
 const withUpperDrive = (path: string): string => path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 
+/** Whether the folder is the top of a disk, such as `/` or `C:\`. */
+export const isDiskTop = (folder: string): boolean => styleOf(folder).dirname(folder) === folder;
+
 /** What every path under the folder starts with. */
 export function prefixOf(folder: string): string {
   const { sep } = styleOf(folder);

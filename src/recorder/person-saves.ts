@@ -11,7 +11,7 @@ import {
   withoutContents,
 } from '../model/file-state';
 import type { OpenCall } from '../model/open-call';
-import { isInside } from '../model/paths';
+import { isDiskTop, isInside } from '../model/paths';
 import { operationOf } from '../model/receipt';
 import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
@@ -123,5 +123,6 @@ function watches(call: OpenCall, path: string): boolean {
   if (call.watch?.kind === 'paths') return call.watch.files.some((file) => file.path === path);
   // A call that is still beginning may not have named its folders yet, and then it counts as watching every path.
   const folders = foldersOf(call) ?? call.background;
-  return folders?.some((folder) => isInside(path, folder)) ?? call.beginning === true;
+  // The top of a disk is never scanned, and must not make us store every file that the person saves.
+  return folders?.some((folder) => !isDiskTop(folder) && isInside(path, folder)) ?? call.beginning === true;
 }

@@ -11,7 +11,8 @@ const pathsUnder = (top: string) =>
   );
 
 describe('the pages that map the code', () => {
-  const paths = ['src', 'test', 'scripts'].flatMap(pathsUnder);
+  const topFiles = readdirSync(repository).map((name) => `/${name}`);
+  const paths = [...topFiles, ...['src', 'test', 'scripts'].flatMap(pathsUnder)];
 
   for (const page of ['architecture.md', 'adding-an-agent.md', 'development.md']) {
     it(`${page} names only files that exist`, () => {

@@ -1,7 +1,7 @@
 /** Takes the "before" of a call that may write anywhere. Only the files that git cannot give back are copied. */
 import { mkdirSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside, nameWithin } from '../../model/paths';
+import { isDiskTop, isInside, nameWithin } from '../../model/paths';
 import { codeOf } from '../../model/refusal';
 import type { Area, FolderWatch } from '../../model/watch';
 import { type FolderRules, Gap } from './area';
@@ -13,7 +13,7 @@ import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
 
 const isHomeOrAbove = (folder: string, { home }: FolderRules): boolean =>
-  dirname(folder) === folder || isInside(home, folder);
+  isDiskTop(folder) || isInside(home, folder);
 
 /** The root of the checkout that holds the folder, or the folder itself if it is in none. */
 function areaRootOf(folder: string, rules: FolderRules): string {

@@ -1,7 +1,7 @@
 /** Where a revert may write. */
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { realPathOf } from '../../capture/real-path';
-import { isInside } from '../../model/paths';
+import { isDiskTop, isInside } from '../../model/paths';
 import { Refusal } from '../../model/refusal';
 
 export interface Bounds {
@@ -21,7 +21,7 @@ export function guardOf({ folders, store, unsaved }: Bounds): (path: string) => 
   const allowed = folders
     .filter((folder) => isAbsolute(folder))
     .map(realPathOf)
-    .filter((folder) => dirname(folder) !== folder);
+    .filter((folder) => !isDiskTop(folder));
   const inEditors = new Set(unsaved.map(realPathOf));
   const realStore = realPathOf(store);
   return (path) => {
