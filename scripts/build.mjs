@@ -27,8 +27,16 @@ const BUNDLES = {
     options: { target: 'node20', minify: true, platform: 'neutral' },
   },
   'read-todos': {
-    entry: 'src/agents/copilot/read-todos.mjs',
-    options: { target: 'node20', minify: true, format: 'esm' },
+    entry: 'src/agents/copilot/read-todos.ts',
+    options: {
+      target: 'node20',
+      minify: true,
+      // The hook prints nothing, and SQLite would print its errors.
+      drop: ['console'],
+      // SQLite finds its .wasm file through `import.meta.url`, which CommonJS does not have.
+      define: { 'import.meta.url': 'bundleUrl' },
+      banner: { js: "const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    },
   },
 };
 
@@ -87,7 +95,7 @@ async function bundle(name) {
   const { code, sources } = await compile(entry, options);
   const shebang = executable ? '#!/usr/bin/env node\n' : '';
   publish(
-    options.format === 'esm' ? `${name}.mjs` : `${name}.js`,
+    `${name}.js`,
     shebang + (start ? await startedBy(start, code, options) : code),
     executable ? 0o755 : 0o644,
   );
@@ -97,7 +105,7 @@ async function bundle(name) {
 function publishSqliteBinaries() {
   const folder = join(root, 'node_modules', 'better-sqlite3', 'prebuilds');
   for (const name of readdirSync(folder)) publish(join('prebuilds', name), readFileSync(join(folder, name)));
-  // read-todos.mjs looks for this beside itself.
+  // read-todos.js looks for this beside itself.
   publish(
     'sqlite3.wasm',
     readFileSync(join(root, 'node_modules', '@sqlite.org', 'sqlite-wasm', 'dist', 'sqlite3.wasm')),

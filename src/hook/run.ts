@@ -33,7 +33,7 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     if (!sender) throw new Refusal('This version of the hook does not know the agent.');
     agent = sender.name;
     if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
-    for (const report of sender.translate(payload, { env, store, timeLeft })) {
+    for (const report of await sender.translate(payload, { env, store, timeLeft })) {
       recordReport(report, { store, settings, env, now, deadline });
     }
   } catch (error) {

@@ -118,9 +118,9 @@ describe('the built hook', () => {
   });
 
   it('leaves YAML and SQLite to bundles of their own, as the extension does', () => {
-    const bundles = ['hook.js', 'extension.js', 'worker.js', 'read-yaml.js', 'read-todos.mjs'];
+    const bundles = ['hook.js', 'extension.js', 'worker.js', 'read-yaml.js', 'read-todos.js'];
     const holding = (text) => bundles.filter((name) => readFileSync(built(name), 'utf8').includes(text));
     assert.deepEqual(holding('YAMLParseError'), ['read-yaml.js']);
-    assert.deepEqual(holding('sqlite3_js_posix_create_file'), ['read-todos.mjs']);
+    assert.deepEqual(holding('sqlite3_js_posix_create_file'), ['read-todos.js']);
   });
 });

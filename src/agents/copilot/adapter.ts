@@ -5,7 +5,7 @@ import type { EndReader, EventRow, Statement } from './hook';
 import { SessionFolder } from './session-folder';
 import { speakerOf } from './speaker';
 
-export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
+export async function translate(input: AdapterInput<EventRow, EndReader>): Promise<Report[]> {
   const { payload, env, store, source, events } = input;
   if (payload.hookName === 'permissionRequest') return [];
   // A subagent's start is the one event whose payload does not name it.
@@ -16,7 +16,7 @@ export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
   const { isNew, ...speaker } = speakerOf(payload, store);
   const folder = new SessionFolder(env, speaker.root);
   const statements: Statement[] =
-    events.get(event)?.handle({ ...input, speaker, folder }) ?? skipUnknownEvent(event, payload);
+    (await events.get(event)?.handle({ ...input, speaker, folder })) ?? skipUnknownEvent(event, payload);
   if (isNew && speaker.agent) {
     const link: Signal = { type: 'subagent-link', child: speaker.agent, parentAgent: speaker.parentAgent };
     statements.unshift({ about: speaker, signals: [link] });

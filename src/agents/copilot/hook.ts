@@ -4,11 +4,14 @@ import type { Signal } from '../kit/signal';
 import type { SessionFolder } from './session-folder';
 import type { Speaker } from './speaker';
 
+/** Only reading the to-do list has to wait, for SQLite to start. */
+export type Handler = (hook: Hook) => Statement[] | Promise<Statement[]>;
+
 export interface EventRow extends EventSubscription {
-  handle: (hook: Hook) => Statement[];
+  handle: Handler;
 }
 
-export type EndReader = (hook: Hook) => Statement[];
+export type EndReader = Handler;
 
 /** What an event's handler is given. */
 export interface Hook extends AdapterInput<EventRow, EndReader> {

@@ -7,7 +7,7 @@ import { changedPayload, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Call, Signal } from '../kit/signal';
 import { toolRequestIn, type WatchedTool } from '../kit/tool-table';
 import { noteIfStillRunning } from './background';
-import type { Hook, Statement } from './hook';
+import type { Handler, Hook, Statement } from './hook';
 import { todosOf } from './todos';
 import { callSignature, hookNameOf, spawnCallId } from './tool-names';
 import { deniedCalls } from './unclosed';
@@ -27,8 +27,8 @@ export const fileOrPatchTool: WatchedTool = {
 };
 
 /** The model keeps its to-do list with SQL. Subagents share their root's list. */
-export function sqlRan({ speaker, folder, timeLeft }: Hook): Statement[] {
-  return [{ about: { root: speaker.root, turn: speaker.turn }, signals: todosOf(folder, timeLeft) }];
+export async function sqlRan({ speaker, folder, timeLeft }: Hook): Promise<Statement[]> {
+  return [{ about: { root: speaker.root, turn: speaker.turn }, signals: await todosOf(folder, timeLeft) }];
 }
 
 export function callStarted(hook: Hook): Statement[] {
@@ -36,12 +36,12 @@ export function callStarted(hook: Hook): Statement[] {
   return call ? [{ about: hook.speaker, signals: [{ type: 'call-start', call }] }] : [];
 }
 
-export const callReturned = (hook: Hook): Statement[] =>
+export const callReturned: Handler = (hook) =>
   callEnded(hook, () => requiredText(fieldsOf(hook.payload.tool_result), 'result_type'));
 
-export const callFailed = (hook: Hook): Statement[] => callEnded(hook, () => 'failure');
+export const callFailed: Handler = (hook) => callEnded(hook, () => 'failure');
 
-function callEnded(hook: Hook, readVerdict: () => string): Statement[] {
+function callEnded(hook: Hook, readVerdict: () => string): ReturnType<Handler> {
   const readEnd = hook.tools.endReaderOf(requiredText(hook.payload, 'tool_name'));
   if (readEnd) return readEnd(hook);
   const call = callWithId(hook, (marks) => idOfOpenCall(hook, marks) ?? newCallId(marks));

@@ -12,7 +12,7 @@ export interface AgentDefinition<Event extends EventSubscription, EndReader> ext
   /** By the agent's name for each event. `connect` subscribes to all of them, in this order. */
   readonly events: Readonly<Record<string, Event>>;
   /** Turns one payload into a report for each session that it concerns, through its event's row. */
-  readonly translate: (input: AdapterInput<Event, EndReader>) => Report[];
+  readonly translate: (input: AdapterInput<Event, EndReader>) => Report[] | Promise<Report[]>;
 }
 
 interface AgentTraits {
@@ -93,7 +93,7 @@ export interface Agent<EndReader = unknown> extends AgentTraits {
   translate(
     payload: unknown,
     context: Pick<AdapterInput<never, never>, 'env' | 'store' | 'timeLeft'>,
-  ): Report[];
+  ): Report[] | Promise<Report[]>;
 }
 
 /** A connection whose events arrive as AHP at the receiver, from any source, and never pass through the hook. */

@@ -5,7 +5,6 @@ import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookProblem, installHook, refreshHook } from '../../../src/agents/setup/installed-hook';
-import { updateSettings } from '../../../src/store/settings';
 import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { built } from '../../support/repository';
@@ -56,7 +55,7 @@ onPosix('Copilot: the installed hook', () => {
 
   it('loses only those without its libraries, which a refresh brings', async () => {
     const { w, machine, play } = await installed();
-    for (const name of ['read-yaml.js', 'read-todos.mjs', 'sqlite3.wasm']) rmSync(join(w.store.bin, name));
+    for (const name of ['read-yaml.js', 'read-todos.js', 'sqlite3.wasm']) rmSync(join(w.store.bin, name));
     // The hook of release 0.1.0 has none, and is not broken.
     assert.equal(hookProblem(machine), undefined);
     const fault =
@@ -71,11 +70,14 @@ onPosix('Copilot: the installed hook', () => {
     assert.deepEqual(await play(), { title: 'A long name', todos: ['Ship'], faults: [] });
   });
 
-  it('stops reading the to-dos when its time is up', async () => {
-    const { w, play } = await installed();
-    updateSettings(w.store, { hookBudgetMs: 300 });
-    put(join(w.store.bin, 'read-todos.mjs'), 'for (;;);');
-    const fault = "The to-do list is not recorded: the hook's time budget ran out while reading it.";
-    assert.deepEqual(await play(), { title: 'A long name', todos: [], faults: [fault] });
+  it('prints nothing when SQLite cannot start, or cannot read the database', async () => {
+    const { w, machine, play } = await installed();
+    rmSync(join(w.store.bin, 'sqlite3.wasm'));
+    assert.match((await play()).faults.join(), /the program that reads it failed/);
+
+    refreshHook(machine);
+    writer.close();
+    put(join(w.folder('a'), 'session.db'), 'Not a database'.repeat(100));
+    assert.match((await play()).faults.join(), /damaged or of a kind that we do not know/);
   });
 });

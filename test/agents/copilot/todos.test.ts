@@ -68,8 +68,8 @@ describe("reading Copilot's session.db", () => {
     put(path, '');
     const db = new Database(path).exec(`PRAGMA synchronous = OFF; ${statements}`);
     writers.push(db);
-    const todos = () => todosOf(folder, () => 20_000)[0]?.todos;
-    return { folder, path, db, todos, titles: () => todos().map(({ title }) => title) };
+    const todos = async (timeLeft = 20_000) => (await todosOf(folder, () => timeLeft))[0]?.todos;
+    return { folder, path, db, todos, titles: async () => (await todos()).map(({ title }) => title) };
   }
 
   it('gives the rows in the order of their making, whatever the page size and the kind of journal', async () => {
@@ -78,44 +78,51 @@ describe("reading Copilot's session.db", () => {
       .map(([part, times]) => part.repeat(times));
     const rows = fc.array(fc.tuple(fc.option(text), fc.option(text)), { maxLength: 150, size: 'max' });
     await fc.assert(
-      fc.property(fc.constantFrom(512, 4096, 65536), fc.constantFrom('', WAL), rows, (size, mode, values) => {
-        const { db, todos } = session(`PRAGMA page_size = ${size}; ${mode} CREATE TABLE other (a); ${TABLE}`);
-        db.exec('CREATE INDEX by_title ON todos (title, status); BEGIN');
-        const insert = db.prepare('INSERT INTO todos (id, title, status) VALUES (?, ?, ?)');
-        values.forEach((value, index) => insert.run(`id${-index}`, ...value));
-        db.exec('COMMIT; DELETE FROM todos WHERE rowid % 5 = 0');
-        const kept = values.filter((_, index) => (index + 1) % 5 !== 0);
-        assert.deepEqual(
-          todos(),
-          kept.map(([title, status]) => ({ title: title ?? '', status: status ?? 'pending' })),
-        );
-      }),
+      fc.asyncProperty(
+        fc.constantFrom(512, 4096, 65536),
+        fc.constantFrom('', WAL),
+        rows,
+        async (size, mode, values) => {
+          const { db, todos } = session(
+            `PRAGMA page_size = ${size}; ${mode} CREATE TABLE other (a); ${TABLE}`,
+          );
+          db.exec('CREATE INDEX by_title ON todos (title, status); BEGIN');
+          const insert = db.prepare('INSERT INTO todos (id, title, status) VALUES (?, ?, ?)');
+          values.forEach((value, index) => insert.run(`id${-index}`, ...value));
+          db.exec('COMMIT; DELETE FROM todos WHERE rowid % 5 = 0');
+          const kept = values.filter((_, index) => (index + 1) % 5 !== 0);
+          assert.deepEqual(
+            await todos(),
+            kept.map(([title, status]) => ({ title: title ?? '', status: status ?? 'pending' })),
+          );
+        },
+      ),
       search({ seed: 6, numRuns: 12 }),
     );
   });
 
-  it('takes a value that is not text for a missing one', () => {
+  it('takes a value that is not text for a missing one', async () => {
     const { todos } =
       session(`CREATE TABLE todos (id TEXT, title BLOB, description TEXT, status INTEGER, more);
       INSERT INTO todos (title, status) VALUES (x'41', 4611686018427387904)`);
-    assert.deepEqual(todos(), [{ title: '', status: 'pending' }]);
+    assert.deepEqual(await todos(), [{ title: '', status: 'pending' }]);
   });
 
-  it('reads what is committed to the write-ahead log, and not what is still being written', () => {
+  it('reads what is committed to the write-ahead log, and not what is still being written', async () => {
     const { db, path, titles } = session(`${WAL} ${TABLE} ${add("'First'")}`);
     assert.equal(readFileSync(path).includes('First'), false);
-    assert.deepEqual(titles(), ['First']);
+    assert.deepEqual(await titles(), ['First']);
 
     // After a checkpoint the log starts again, over its old entries.
     db.exec(`PRAGMA wal_checkpoint(RESTART); UPDATE todos SET title = 'Second'`);
     db.exec(`PRAGMA cache_size = 1; BEGIN; ${add("printf('%.*c', 1000000, 'x')")}`);
     assert.ok(statSync(`${path}-wal`).size > 500_000);
-    assert.deepEqual(titles(), ['Second']);
+    assert.deepEqual(await titles(), ['Second']);
     db.close();
-    assert.deepEqual(titles(), ['Second']);
+    assert.deepEqual(await titles(), ['Second']);
   });
 
-  it("leaves Copilot's folder as it is, with the writer open or gone", () => {
+  it("leaves Copilot's folder as it is, with the writer open or gone", async () => {
     const { db, folder, titles } = session(`${WAL} ${TABLE} ${add("'First'")}`);
     const state = () =>
       ['.', ...readdirSync(folder.path)].map((name) => {
@@ -125,64 +132,78 @@ describe("reading Copilot's session.db", () => {
     for (const step of [() => {}, () => db.close()]) {
       step();
       const before = state();
-      assert.deepEqual(titles(), ['First']);
+      assert.deepEqual(await titles(), ['First']);
       assert.deepEqual(state(), before);
     }
   });
 
-  it('says nothing while another statement is writing', () => {
-    assert.equal(session(`${TABLE} BEGIN; ${add("'First'")}`).todos(), undefined);
+  it('says nothing while another statement is writing', async () => {
+    assert.equal(await session(`${TABLE} BEGIN; ${add("'First'")}`).todos(), undefined);
   });
 
-  it('says nothing without a database or without the table', () => {
-    assert.deepEqual(
-      todosOf(new SessionFolder(sandbox().env, 'a'), () => 20_000),
-      [],
-    );
-    assert.equal(session('').todos(), undefined);
-    assert.equal(session('CREATE TABLE notes (text)').todos(), undefined);
+  it('says nothing without a database or without the table', async () => {
+    assert.deepEqual(await todosOf(new SessionFolder(sandbox().env, 'a'), () => 20_000), []);
+    assert.equal(await session('').todos(), undefined);
+    assert.equal(await session('CREATE TABLE notes (text)').todos(), undefined);
   });
 
-  it("runs none of the model's own SQL", () => {
+  it("runs none of the model's own SQL", async () => {
     const view = (name) =>
       `CREATE VIEW ${name} (rowid, id, title, description, status) AS SELECT 1, 1, (${ENDLESS}), '', '';`;
-    assert.equal(session(view('todos')).todos(), undefined);
+    assert.equal(await session(view('todos')).todos(), undefined);
     const virtual =
       'CREATE VIRTUAL TABLE todos USING fts5 (id, title, description, status, content = endless)';
-    assert.throws(session(view('endless') + virtual).todos, UNREADABLE);
+    await assert.rejects(session(view('endless') + virtual).todos, UNREADABLE);
     const generated = 'CREATE TABLE todos (id TEXT, title TEXT AS (hex(id)), description TEXT, status TEXT)';
-    assert.throws(session(generated).todos, /other columns/);
+    await assert.rejects(session(generated).todos, /other columns/);
   });
 
-  it('refuses a database or a log of over 16 MiB', () => {
+  it('refuses a database or a log of over 16 MiB', async () => {
     const filler = (mib) => `CREATE TABLE other AS SELECT zeroblob(${mib} * 1024 * 1024);`;
-    assert.throws(session(TABLE + filler(16)).todos, UNREADABLE);
-    assert.throws(session(WAL + TABLE + filler(16)).todos, UNREADABLE);
+    await assert.rejects(session(TABLE + filler(16)).todos, UNREADABLE);
+    await assert.rejects(session(WAL + TABLE + filler(16)).todos, UNREADABLE);
     const both = `${TABLE} ${filler(9)} ${WAL} DROP TABLE other; ${filler(9)} ${add("'First'")}`;
-    assert.deepEqual(session(both).titles(), ['First']);
+    assert.deepEqual(await session(both).titles(), ['First']);
   });
 
-  it('refuses a file that is cut short, or whose pages form a loop', () => {
+  it('refuses a file that is cut short, or whose pages form a loop', async () => {
     const small = `PRAGMA page_size = 512; ${TABLE}`;
     const many = small + add("'some text'").repeat(100);
     const cut = session(many);
     truncateSync(cut.path, 2048);
-    assert.throws(cut.todos, UNREADABLE);
+    await assert.rejects(cut.todos, UNREADABLE);
 
     const overflowing = session(small + add("printf('%.*c', 3000, 'x')"));
     truncateSync(overflowing.path, statSync(overflowing.path).size - 100);
-    assert.throws(overflowing.todos, UNREADABLE);
+    await assert.rejects(overflowing.todos, UNREADABLE);
 
     const looped = session(many);
     const bytes = readFileSync(looped.path);
     // The table's root is page 2. Its last child becomes itself.
     bytes.writeUInt32BE(2, 512 + 8);
     writeFileSync(looped.path, bytes);
-    assert.throws(looped.todos, UNREADABLE);
+    await assert.rejects(looped.todos, UNREADABLE);
   });
 
-  it('refuses a database in UTF-16, and a table whose rows have no order', () => {
-    assert.throws(session(`PRAGMA encoding = 'UTF-16'; ${TABLE}`).todos, UNREADABLE);
-    assert.throws(session(TABLE.replace(';', ' WITHOUT ROWID')).todos, UNREADABLE);
+  it('reads a short list with no time left, and stops reading a very long one', async () => {
+    const rows = (count) =>
+      `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ${count})
+      INSERT INTO todos (title) SELECT i FROM n`;
+    assert.equal((await session(TABLE + rows(1000)).todos(0)).length, 1000);
+    const long = session(TABLE + rows(20_000));
+    await assert.rejects(long.todos(0), /the hook's time budget ran out while reading it/);
+    assert.equal((await long.todos()).length, 20_000);
+  });
+
+  it('gives the list as it is once SQLite has started', async () => {
+    const { db, titles } = session(TABLE + add("'Old'"));
+    const reading = titles();
+    db.exec("UPDATE todos SET title = 'New'");
+    assert.deepEqual(await reading, ['New']);
+  });
+
+  it('refuses a database in UTF-16, and a table whose rows have no order', async () => {
+    await assert.rejects(session(`PRAGMA encoding = 'UTF-16'; ${TABLE}`).todos, UNREADABLE);
+    await assert.rejects(session(TABLE.replace(';', ' WITHOUT ROWID')).todos, UNREADABLE);
   });
 });
