@@ -34,7 +34,7 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     agent = sender.name;
     if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
     for (const report of await sender.translate(payload, { env, store, timeLeft })) {
-      recordReport(report, { store, settings, env, now, deadline });
+      recordReport(report, { store, settings, env, now, timeLeft });
     }
   } catch (error) {
     logFault(error);

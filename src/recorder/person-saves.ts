@@ -92,7 +92,7 @@ function checkAwaitedSaves(store: Store, now: Date): void {
         harness: { name: 'editor', version: 'unknown' },
         signals: [{ type: 'check-saves' }],
       },
-      { store, settings, env: {}, now: () => now, deadline: Infinity },
+      { store, settings, env: {}, now: () => now, timeLeft: () => Infinity },
     );
   }
 }

@@ -23,8 +23,8 @@ export interface Recorder {
   settings?: Settings;
   env: NodeJS.ProcessEnv;
   now: () => Date;
-  /** In milliseconds since the epoch. No file is read after it. */
-  deadline: number;
+  /** The milliseconds that remain of the time budget. No file is read once it has run out. */
+  timeLeft: () => number;
 }
 
 /** Turns a report into events, and delivers them as one inbox entry. */
@@ -119,7 +119,7 @@ function reporterOf({
 
 function captureRules(recorder: Recorder, call: OpenCall, report: Report): FolderRules {
   const { session } = call.reporter;
-  const { store, env, settings, now, deadline } = recorder;
+  const { store, env, settings, timeLeft } = recorder;
   const folders = [
     session.cwd,
     ...(session.workspaceRoots ?? []),
@@ -141,13 +141,13 @@ function captureRules(recorder: Recorder, call: OpenCall, report: Report): Folde
     isSecret,
     secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
     budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,
-    timeLeft: () => deadline - now().getTime(),
+    timeLeft,
     maxFileBytes: settings?.maxFileBytes ?? 0,
     withhold(path) {
       if (isSecret(path)) return 'excluded';
       // Without the user's patterns, any file may be a secret.
       if (!settings) return 'withheld';
-      return now().getTime() > deadline ? 'not-captured' : undefined;
+      return timeLeft() < 0 ? 'not-captured' : undefined;
     },
   };
 }
