@@ -1,4 +1,5 @@
 /** Codex's own kinds of tools, and the events about calls. */
+import { todoList } from '../kit/common-signals';
 import { parseRow } from '../kit/json-rows';
 import { describePatch } from '../kit/patch-paths';
 import { type Fields, fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
@@ -56,11 +57,7 @@ export const spawnAgentTool: WatchedTool = {
 };
 
 export function planUpdated(input: Fields): Signal[] {
-  const todos = requiredList(input, 'plan').map((item) => ({
-    title: requiredText(item, 'step'),
-    status: requiredText(item, 'status'),
-  }));
-  return [{ type: 'todos', todos }];
+  return [todoList(requiredList(input, 'plan'), 'step')];
 }
 
 export function callStarted({ payload, tools }: Hook): Signal[] {

@@ -1,4 +1,4 @@
-import { type Fields, textOf } from './payload';
+import { type Fields, requiredText, textOf } from './payload';
 import type { Signal } from './signal';
 
 /** Background subagents go on after the root's turn, so a turn settles only its own agent's calls. */
@@ -13,6 +13,15 @@ export const TURN_COMPLETED: Signal = { type: 'turn-end', outcome: 'completed' }
 
 export function sessionEnded({ payload }: { payload: Fields }): Signal[] {
   return [SETTLE_ALL_CALLS, { type: 'session-end', reason: textOf(payload.reason) ?? 'other' }];
+}
+
+/** A whole to-do list, from items that have a `status`. Agents differ in the field that holds an item's title. */
+export function todoList(items: readonly Fields[], titleField: string): Signal {
+  const todos = items.map((item) => ({
+    title: requiredText(item, titleField),
+    status: requiredText(item, 'status'),
+  }));
+  return { type: 'todos', todos };
 }
 
 /** Reads the `source` of a SessionStart. A value that we do not know counts as a resume, never as a new session. */

@@ -1,5 +1,6 @@
 /** The events about a session, a turn or the to-do list. */
-import { fieldsOf, requiredList, requiredText, textOf } from '../kit/payload';
+import { todoList } from '../kit/common-signals';
+import { fieldsOf, requiredList, textOf } from '../kit/payload';
 import type { Signal } from '../kit/signal';
 import type { Hook } from './adapter';
 import { archiveChange } from './sessions';
@@ -30,8 +31,6 @@ export function turnEnded({ payload }: Hook): Signal[] {
 }
 
 export function todosUpdated({ payload }: Hook): Signal[] {
-  const todos = requiredList(payload, 'todos')
-    .filter(({ content }) => content !== '')
-    .map((todo) => ({ title: requiredText(todo, 'content'), status: requiredText(todo, 'status') }));
-  return [{ type: 'todos', todos }];
+  const items = requiredList(payload, 'todos').filter(({ content }) => content !== '');
+  return [todoList(items, 'content')];
 }

@@ -1,6 +1,7 @@
 /** VS Code's own kinds of tools, and the events about calls. */
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { todoList } from '../kit/common-signals';
 import { describePatch } from '../kit/patch-paths';
 import { type Fields, requiredList, requiredText, textOf } from '../kit/payload';
 import type { Call, Report, Signal } from '../kit/signal';
@@ -25,11 +26,7 @@ export const patchTool: WatchedTool = {
 
 export function todoListChanged(input: Fields): Signal[] {
   if (input.operation === 'read') return [];
-  const todos = requiredList(input, 'todoList').map((item) => ({
-    title: requiredText(item, 'title'),
-    status: requiredText(item, 'status'),
-  }));
-  return [{ type: 'todos', todos }];
+  return [todoList(requiredList(input, 'todoList'), 'title')];
 }
 
 export function callStarted(hook: Hook): Report[] {
