@@ -61,6 +61,19 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/editor/ask.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['showQuickPick', 'showInputBox'].map((property) => ({
+          property,
+          message: "Use src/editor/ask.ts, or a view's redraw can close the input as it opens.",
+        })),
+      ],
+    },
+  },
   Object.entries(BARRED_PACKAGES).map(([place, patterns]) => ({
     files: [place],
     rules: { 'no-restricted-imports': ['error', { patterns }] },

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import * as ask from './editor/ask';
 import * as connect from './editor/connect';
 import * as diffs from './editor/diffs';
 import * as files from './editor/files';
@@ -26,6 +27,7 @@ export interface TestAccess {
   running: vscode.StatusBarItem;
   pages: Pages;
   streams: streams.Streams;
+  ask: typeof ask;
 }
 
 /** Nothing here waits for the ledger, so every command exists even when the ledger cannot be opened. */
@@ -48,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
     running: running.register(host, ledger),
     pages: openPages,
     streams: streams.register(host, ledger, openPages),
+    ask,
   };
   return context.extensionMode === vscode.ExtensionMode.Test ? access : undefined;
 }

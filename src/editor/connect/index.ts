@@ -9,6 +9,7 @@ import {
   refreshHook,
 } from '../../agents/connectors';
 import { installCommand, refreshCommand } from '../../agents/setup/command-launcher';
+import { pickSeveral } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, logFailure } from '../notify';
@@ -94,7 +95,6 @@ async function pickAgents(machine: Machine, command: 'connect' | 'disconnect'): 
     }));
   if (choices.length === 0) inform('No agent is connected.');
   const placeHolder = `Which agents should ${command === 'connect' ? 'be' : 'no longer be'} recorded?`;
-  const picked =
-    choices.length > 0 && (await vscode.window.showQuickPick(choices, { placeHolder, canPickMany: true }));
+  const picked = choices.length > 0 && (await pickSeveral(choices, { placeHolder }));
   return (picked || []).map(({ name }) => name);
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { EvidenceKey } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
+import { pickOne } from '../ask';
 import { fromEvidenceUri } from '../diffs/uri';
 import { ChangeRow } from '../files/change-rows';
 import { FileRow } from '../files/file-row';
@@ -49,5 +50,5 @@ async function pickChange(row: FileRow): Promise<EvidenceKey | undefined> {
       dotted(lineCounts(change), change.origin && oneLine(originTitle(change.origin)), fullTime(change.time)),
     ),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which change of this file?' }))?.key;
+  return (await pickOne(items, { placeHolder: 'Which change of this file?' }))?.key;
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import type { AuthoredChange, Blame } from '../../changes/file-history';
 import { Refusal } from '../../model/refusal';
+import { pickOne } from '../ask';
 import { toEvidenceUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
@@ -82,7 +83,7 @@ async function showAuthor(place: string, change: AuthoredChange): Promise<void> 
       act: run('revealInSessions', change.origin?.deletedAt === null ? change.origin.id : change.root?.id),
     },
   ];
-  await (await vscode.window.showQuickPick(items, { title: inert(place) }))?.act();
+  await (await pickOne(items, { title: inert(place) }))?.act();
 }
 
 function hoverText(change: AuthoredChange): vscode.MarkdownString {

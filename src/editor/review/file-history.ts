@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
+import { pickOne } from '../ask';
 import { fromEvidenceUri } from '../diffs/uri';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
@@ -28,7 +29,7 @@ export function registerFileHistory(host: Host, ledger: LiveLedger): void {
       iconPath: new vscode.ThemeIcon(OPERATIONS[change.operation].icon),
     }));
     const older = changes.length > limit ? [{ change: undefined, label: 'Show older changes' }] : [];
-    const picked = await vscode.window.showQuickPick([...items, ...older], {
+    const picked = await pickOne([...items, ...older], {
       title: inert(`Recorded changes of ${basename(path)}`),
       placeHolder: 'Newest first. Choose one to open its diff.',
       matchOnDescription: true,

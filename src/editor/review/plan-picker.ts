@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describeOutcome, isWrite } from '../../changes/revert/wording';
 import type { PlannedFile } from '../../model/revert';
+import { openBetweenRedraws } from '../ask';
 import { counted, inert, oneLine } from '../plain-text';
 import { Workspace } from '../workspace';
 
@@ -58,10 +59,13 @@ export async function askToApprove({ title, verb, files, caveat }: Plan): Promis
       files.filter(({ outcome }) => outcome.kind === 'nothing'),
     ),
   ];
-  return new Promise<boolean>((resolve) => {
+  const approved = new Promise<boolean>((resolve) => {
     picker.onDidAccept(() => picker.selectedItems[0] === confirmItem && resolve(true));
     picker.onDidHide(() => resolve(false));
+  });
+  return openBetweenRedraws(() => {
     picker.show();
+    return approved;
   }).finally(() => picker.dispose());
 }
 

@@ -4,6 +4,7 @@ import { isWrite } from '../../changes/revert/wording';
 import { describeUnobserved } from '../../changes/wording';
 import { Refusal } from '../../model/refusal';
 import type { PlannedFile } from '../../model/revert';
+import { pickOne } from '../ask';
 import { allTabs } from '../diffs/tabs';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
@@ -106,5 +107,5 @@ async function pickRevert({ api }: LiveLedger): Promise<number | undefined> {
     label: inert(oneLine(title)),
     description: dotted(counted(files, 'file'), fullTime(time)),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: 'Which revert should be undone?' }))?.id;
+  return (await pickOne(items, { placeHolder: 'Which revert should be undone?' }))?.id;
 }

@@ -1,7 +1,7 @@
 /** Registers commands that act on a session or a selection, and asks for the session if the command was given none. */
-import * as vscode from 'vscode';
 import type { Selection } from '../../model/scope';
 import type { SessionRecord } from '../../model/session';
+import { pickOne } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
@@ -78,6 +78,5 @@ async function pick(sessions: SessionRecord[], { question }: Choice): Promise<Se
       ),
     ),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: question, matchOnDescription: true }))
-    ?.session;
+  return (await pickOne(items, { placeHolder: question, matchOnDescription: true }))?.session;
 }

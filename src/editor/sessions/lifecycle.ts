@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { SessionRecord } from '../../model/session';
 import { formatBytes } from '../../text/quantities';
+import { askForText } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { confirm, inform, warn } from '../notify';
@@ -67,8 +68,8 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   });
 }
 
-function askForTitle(value: string): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
+function askForTitle(value: string): Promise<string | undefined> {
+  return askForText({
     title: 'Rename Session',
     value,
     validateInput: (title) => (title.trim() === '' ? 'A title cannot be empty.' : undefined),

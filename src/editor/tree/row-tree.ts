@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/refusal';
+import { afterInputHasOpened } from '../ask';
 import { ActionRow, NoteRow, type Paging, type Row } from './row';
 
 const TOP = '';
@@ -33,6 +34,7 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
   async getChildren(parent?: Row): Promise<Row[]> {
     const rows = await this.load(parent);
     if (parent) for (const row of rows) this.parents.set(row, parent);
+    await afterInputHasOpened();
     return rows;
   }
 

@@ -1,0 +1,48 @@
+/**
+ * Every picker and input box opens through this module, so that a view's redraw cannot close it.
+ *
+ * A focused view takes the focus back when its redraw ends, and learns only a moment later that an input has opened.
+ * An input that loses the focus closes. Our views are redrawn all the time while an agent works.
+ */
+import * as vscode from 'vscode';
+
+let latestOpening: Promise<unknown> = Promise.resolve();
+
+/** Resolves once no input is opening. A view waits for it before it hands over rows, which may end a redraw. */
+export async function afterInputHasOpened(): Promise<void> {
+  await latestOpening;
+}
+
+/** Calls `open` at a moment when no redraw can end, and returns the user's answer. */
+export async function openBetweenRedraws<Answer>(open: () => Thenable<Answer>): Promise<Answer> {
+  const opening = (async () => {
+    await editorHasCaughtUp();
+    const answer = open();
+    await editorHasCaughtUp();
+    // In an object, so that the opening does not wait for the answer.
+    return { answer };
+  })();
+  latestOpening = Promise.allSettled([opening]);
+  return (await opening).answer;
+}
+
+export function pickOne<Item extends vscode.QuickPickItem>(
+  items: readonly Item[],
+  options: vscode.QuickPickOptions,
+): Promise<Item | undefined> {
+  return openBetweenRedraws(() => vscode.window.showQuickPick(items, options));
+}
+
+export function pickSeveral<Item extends vscode.QuickPickItem>(
+  items: readonly Item[],
+  options: vscode.QuickPickOptions,
+): Promise<Item[] | undefined> {
+  return openBetweenRedraws(() => vscode.window.showQuickPick(items, { ...options, canPickMany: true }));
+}
+
+export function askForText(options: vscode.InputBoxOptions): Promise<string | undefined> {
+  return openBetweenRedraws(() => vscode.window.showInputBox(options));
+}
+
+/** The editor handles our messages in order, so it answers an empty command after all that we sent before. */
+const editorHasCaughtUp = (): Thenable<unknown> => vscode.commands.executeCommand('noop');

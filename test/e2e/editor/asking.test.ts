@@ -1,0 +1,87 @@
+import assert from 'node:assert/strict';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { eventually } from './support/eventually';
+import { access, record, run, sessions } from './support/window';
+
+const ITEMS = [{ label: 'first' }, { label: 'second' }];
+const OPEN = Symbol('still open');
+
+const INPUTS = [
+  ['a picker', (ask) => ask.pickOne(ITEMS, {}), ITEMS[0]],
+  ['a picker of several', (ask) => ask.pickSeveral(ITEMS, {}), []],
+  ['an input box', (ask) => ask.askForText({ value: 'typed' }), 'typed'],
+];
+
+/** Each ends a redraw and opens an input, in its own order, and returns the pending answer in an object. */
+const TIMINGS = {
+  async 'just before it is asked for'(endRedraw, open) {
+    endRedraw();
+    await setImmediate();
+    return { asking: open() };
+  },
+  async 'as it is asked for'(endRedraw, open) {
+    const asking = open();
+    endRedraw();
+    return { asking };
+  },
+  async 'one message later'(endRedraw, open) {
+    const asking = open();
+    await run('noop');
+    endRedraw();
+    return { asking };
+  },
+};
+
+/** The answer, or `OPEN` if there is none after the editor has had time to close the input. */
+const stateOf = (asking) => Promise.race([asking, setTimeout(300, OPEN)]);
+
+/** Gives the Sessions view the focus and begins a redraw of it. Returns the function that lets its one row go. */
+async function beginRedraw() {
+  const { tree } = (await access()).sessions;
+  const { row } = await sessions.rowAt('Asking');
+  await run('agentLineage.revealInSessions', row);
+  // An earlier redraw that is still going on would ask for other rows.
+  await setTimeout(300);
+
+  const [asked, released] = [Promise.withResolvers(), Promise.withResolvers()];
+  tree.load = async () => {
+    delete tree.load;
+    asked.resolve();
+    await released.promise;
+    return [row];
+  };
+  tree.refresh();
+  await asked.promise;
+  return released.resolve;
+}
+
+describe('a redraw of the focused view', () => {
+  before(async () => (await record('Asking')).end());
+
+  afterEach(async () => {
+    await run('workbench.action.closeQuickOpen');
+    (await access()).sessions.update();
+  });
+
+  for (const [input, open, answer] of INPUTS) {
+    for (const [when, arrange] of Object.entries(TIMINGS)) {
+      it(`leaves ${input} open if it ends ${when}`, async () => {
+        const { ask } = await access();
+        const { asking } = await arrange(await beginRedraw(), () => open(ask));
+        assert.equal(await stateOf(asking), OPEN);
+        await eventually(async () => {
+          await run('workbench.action.acceptSelectedQuickOpenItem');
+          assert.notEqual(await stateOf(asking), OPEN);
+        });
+        assert.deepEqual(await asking, answer);
+      });
+    }
+  }
+
+  it('goes on while an input waits for its answer', async () => {
+    const asking = (await access()).ask.pickOne(ITEMS, {});
+    (await record('Meanwhile')).end();
+    await sessions.rowAt('Meanwhile');
+    assert.equal(await stateOf(asking), OPEN);
+  });
+});
