@@ -200,4 +200,25 @@ describe('the sidebar', () => {
       }
     });
   });
+
+  it('renames a session that is found and named by typing alone', async () => {
+    const box = sandbox();
+    for (const title of ['Wanted', 'Newer']) Recording.start(box.store, box.project, title).end();
+    await withEditor(box, {}, async (editor) => {
+      const { page } = editor;
+      const input = page.locator('.quick-input-widget');
+      await editor.row(SESSIONS, 'Newer').click();
+      await editor.runCommand('Agent Lineage: Rename Session…');
+      await input.getByText('Newer').waitFor();
+      await page.keyboard.type('Wanted');
+      await input.getByText('Newer').waitFor({ state: 'hidden' });
+      await editor.screenshot('session-picker-light');
+      await page.keyboard.press('Enter');
+      await input.getByText('Rename Session', { exact: true }).waitFor();
+      await page.keyboard.type('Typed');
+      await page.keyboard.press('Enter');
+      await hasRow(editor, SESSIONS, 'Typed');
+      assert.equal(await editor.row(SESSIONS, 'Wanted').count(), 0);
+    });
+  });
 });
