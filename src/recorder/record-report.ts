@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
 import type { Report, Signal } from '../agents/kit/signal';
-import { shellMarkersIn } from '../agents/shell-markers';
 import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
@@ -93,14 +92,7 @@ function apply(context: ReportContext, signal: Signal, report: Report, env: Node
         !report.isEditorChat &&
         report.facts?.forkedFrom === undefined;
       const spawn =
-        mayBeSpawned &&
-        spawnExtensions(
-          context.store,
-          context.reporter,
-          report.facts,
-          shellMarkersIn(env, context.store),
-          context.now(),
-        );
+        mayBeSpawned && spawnExtensions(context.store, context.reporter, report.facts, env, context.now());
       context.outbox.events.push(spawn ? { ...event, extensions: spawn } : event);
     }
   }

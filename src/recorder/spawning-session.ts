@@ -1,7 +1,7 @@
-import type { SourcedShellMarker } from '../agents/shell-markers';
+import { shellMarkersIn, type SourcedShellMarker } from '../agents/shell-markers';
 import type { OpenCall, Reporter } from '../model/open-call';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../protocol/extensions';
-import { readOpenCalls, sessionPrefix } from '../store/open-calls';
+import { listOpenCalls, readOpenCalls, sessionPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { isAbandoned } from './expire-calls';
 
@@ -13,10 +13,13 @@ export function spawnExtensions(
   store: Store,
   child: Reporter,
   facts: SessionExtension | undefined,
-  markers: SourcedShellMarker[],
+  env: NodeJS.ProcessEnv,
   now: Date,
 ): Record<string, unknown> | undefined {
-  const [nearest] = markers
+  // Only an open call can have started a session. Reading the markers loads every agent, and that code would stay in
+  // the hook's compile cache, where it slows each later run.
+  if (listOpenCalls(store).length === 0) return undefined;
+  const [nearest] = shellMarkersIn(env, store)
     .flatMap((marker) => commandsOf(store, marker, now).map((call) => ({ marker, call })))
     .filter(
       ({ call: { reporter } }) =>
