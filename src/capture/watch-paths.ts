@@ -23,6 +23,8 @@ export interface FoundChange {
   after: FileState;
   movedFrom?: string;
   gitOperation?: string;
+  arrived?: boolean;
+  permissions?: number;
 }
 
 export function watchPaths(

@@ -24,6 +24,10 @@ export interface Receipt {
   tool: string | null;
   command: string | null;
   gitOperation: string | null;
+  /** The file is older than the call: it was moved or unpacked in, so the session did not write its lines. */
+  arrived: boolean;
+  /** The permission bits that the file had before the change, if they are known. */
+  permissions: number | null;
   /** Our own hook read the sides from this machine's disk. */
   witnessed: boolean;
   /** The change comes from an agent's history and was not seen live. */

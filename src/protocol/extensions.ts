@@ -47,6 +47,10 @@ export interface CapturedChange {
   movedFrom?: string;
   /** The git operation that made this change, such as `checkout`. */
   gitOperation?: string;
+  /** The file is older than the call: it was moved or unpacked in, so the call did not write its lines. */
+  arrived?: boolean;
+  /** The permission bits that the file had before the change. */
+  permissions?: number;
 }
 
 /** What only our own hook knows. It is ignored in an import and from a receiver. */

@@ -53,7 +53,7 @@ export function startCall(context: ReportContext, call: Call): void {
     expireCalls(context.store, context.now());
     record.since = context.now().toISOString();
     if (!openCall(context.store, { ...record, beginning: true })) return;
-    record.watch = beginWatch(record, context.rulesFor(record));
+    record.watch = beginWatch(record, call, context.rulesFor(record));
     updateCall(context.store, record);
   }
   context.outbox.events.push(toolBefore(record));

@@ -1,6 +1,7 @@
 /** Begins and ends a call's watch. The code that watches whole folders is loaded only when a call needs it. */
 
 /* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
+import type { Call } from '../agents/kit/signal';
 import type { FolderRules } from '../capture/folders/area';
 import { findChanges, type FoundChange } from '../capture/watch-paths';
 import type { OpenCall } from '../model/open-call';
@@ -8,10 +9,15 @@ import type { Watch } from '../model/watch';
 
 export function beginWatch(
   { reporter: { session }, folder: callFolder }: OpenCall,
+  call: Call,
   rules: FolderRules,
 ): Watch {
   const { watchFolders } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
-  const folders = [callFolder, session.cwd, ...(session.workspaceRoots ?? [])];
+  const folders = [
+    call.kind === 'shell' ? callFolder : undefined,
+    session.cwd,
+    ...(session.workspaceRoots ?? []),
+  ];
   return watchFolders(
     folders.filter((folder) => folder !== undefined),
     rules,

@@ -277,4 +277,13 @@ CREATE TABLE rejected (
   problems TEXT NOT NULL
 ) STRICT;
 `,
+  `
+-- The file is older than the call that brought it, so the session did not write its lines.
+ALTER TABLE observations ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE receipts ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;
+
+-- The permission bits that the file had before the change.
+ALTER TABLE observations ADD COLUMN permissions INTEGER;
+ALTER TABLE receipts ADD COLUMN permissions INTEGER;
+`,
 ];

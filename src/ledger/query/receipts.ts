@@ -43,6 +43,8 @@ interface ReceiptRow extends OriginRow {
   tool: string | null;
   command: string | null;
   git_operation: string | null;
+  arrived: number;
+  permissions: number | null;
   imported: number;
   report: string | null;
   reviewed: number;
@@ -65,7 +67,7 @@ function sideOf(state: StoredSide['state'], hash: string, size: number, mode: Fi
 function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<ReceiptRow>(
     `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
-       r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
+       arrived, permissions, r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
        before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
        after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
      FROM receipts r
@@ -91,6 +93,8 @@ function selectReceipts(ledger: Ledger, where: string, parameters: object): Rece
     tool: row.tool,
     command: row.command,
     gitOperation: row.git_operation,
+    arrived: row.arrived === 1,
+    permissions: row.permissions,
     witnessed: row.report === null && row.imported === 0,
     imported: row.imported === 1,
     reviewed: row.reviewed === 1,

@@ -29,6 +29,8 @@ interface SightingRow extends SideColumns {
   call: number | null;
   moved_from: string | null;
   git_operation: string | null;
+  arrived: number;
+  permissions: number | null;
   through_editor: number | null;
   writtenAt: number | null;
   since: number;
@@ -62,10 +64,11 @@ export function recordObservation(
   ledger.run(
     `INSERT INTO observations (
        event_id, session_id, turn_id, call_id, claim, path, moved_from, git_operation, since, time, written_at,
-       before_state, before_content, before_mode, before_print, after_state, after_content, after_mode, after_print)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       arrived, permissions, before_state, before_content, before_mode, before_print, after_state, after_content, after_mode, after_print)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     at.event, at.session, at.turn, at.call, change.claim, path, change.movedFrom ?? null, change.gitOperation ?? null, since, at.time,
     change.writtenAt === undefined ? null : parseTime(change.writtenAt),
+    Number(change.arrived ?? false), change.permissions ?? null,
     before.state, before.content, before.mode, before.print, after.state, after.content, after.mode, after.print,
   );
   reattribute(ledger, path, since, at.time);
@@ -117,12 +120,12 @@ function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
     const rows = ledger.all<SightingRow>(
       `SELECT seen.*, through_editor FROM (
          SELECT id AS observation, event_id AS event, claim, session_id AS session, turn_id AS turn, call_id AS call,
-           moved_from, git_operation, since, time, before_state, before_content, before_mode, before_print,
+           moved_from, git_operation, arrived, permissions, since, time, before_state, before_content, before_mode, before_print,
            after_state, after_content, after_mode, after_print, written_at AS writtenAt
          FROM observations WHERE path = @path AND time >= @since AND since <= @until
          UNION ALL
          SELECT NULL, event_id, iif(attribution = 'exact', 'exact', 'observed'), session_id, turn_id, call_id,
-           moved_from, git_operation, since, time, before_state, before_content, before_mode, NULL,
+           moved_from, git_operation, arrived, permissions, since, time, before_state, before_content, before_mode, NULL,
            after_state, after_content, after_mode, NULL, NULL
          FROM receipts WHERE path = @path AND time >= @since AND since <= @until
            AND observation_id IS NULL AND attribution NOTNULL AND NOT imported) AS seen
@@ -207,6 +210,8 @@ function replaceReceipts(
         path,
         operation,
         movedFrom: operation === 'create' ? row.moved_from : null,
+        arrived: row.arrived === 1,
+        permissions: row.permissions,
         derived: {
           observation,
           piece,

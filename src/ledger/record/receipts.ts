@@ -19,6 +19,8 @@ export interface NewReceipt extends StoredSides {
   since: number;
   time: number;
   imported?: boolean;
+  arrived?: boolean;
+  permissions?: number | null;
   report?: 'file' | 'call';
   derived?: { observation: number; piece: number; witness: number | null; gitOperation: string | null };
 }
@@ -26,14 +28,14 @@ export interface NewReceipt extends StoredSides {
 const INSERT = `INSERT INTO receipts (
        session_id, attribution, turn_id, call_id, event_id, report,
        observation_id, piece, witness_id, git_operation,
-       path, operation, moved_from, imported, since, time,
+       path, operation, moved_from, imported, arrived, permissions, since, time,
        before_state, before_content, before_mode, after_state, after_content, after_mode)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
 const UPSERT = `${INSERT}
      ON CONFLICT (observation_id, piece, session_id) WHERE observation_id IS NOT NULL DO UPDATE SET
-       (attribution, operation, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
-       (excluded.attribution, excluded.operation, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
+       (attribution, operation, arrived, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
+       (excluded.attribution, excluded.operation, excluded.arrived, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
         excluded.before_mode, excluded.after_state, excluded.after_content, excluded.after_mode)`;
 
 /** A derived receipt keeps its id when it is derived again, so that open diffs stay valid. */
@@ -44,7 +46,8 @@ export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
     derived ? UPSERT : INSERT,
     session, attribution, receipt.turn, receipt.call, receipt.event, receipt.report ?? null,
     derived?.observation ?? null, derived?.piece ?? null, derived?.witness ?? null, derived?.gitOperation ?? null,
-    path, receipt.operation, receipt.movedFrom, Number(receipt.imported ?? false), receipt.since, receipt.time,
+    path, receipt.operation, receipt.movedFrom, Number(receipt.imported ?? false),
+    Number(receipt.arrived ?? false), receipt.permissions ?? null, receipt.since, receipt.time,
     before.state, before.content, before.mode, after.state, after.content, after.mode,
   );
   if (session === null || attribution === null) return;
