@@ -63,3 +63,7 @@ export function modeOf(stats: BigIntStats): FileMode | undefined {
   if (process.platform === 'win32') return undefined;
   return stats.mode & 0o100n ? 'executable' : 'file';
 }
+
+/** A symlink has no permissions of its own, and Windows has no such bits. */
+export const permissionsOf = (stats: BigIntStats): number | undefined =>
+  stats.isFile() && process.platform !== 'win32' ? Number(stats.mode & 0o7777n) : undefined;

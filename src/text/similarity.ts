@@ -1,11 +1,14 @@
 /** Tells a renamed and edited file from a new one as git does: by the share of their bytes that lies in common lines. */
+import { BOM } from './lines';
 
 /** Git's default: half of the larger file. */
 const LEAST_SIMILARITY = 0.5;
 /** Git also cuts long lines into pieces of 64 bytes, which lets it compare binary files. */
-const PIECES = /[^\n]{1,64}/g;
+const PIECES = /[^\n]{0,63}\n|[^\n]{64}/g;
 /** A piece that this many files hold says nothing about which of them was renamed. */
 const MOST_HOLDERS = 50;
+/** Each new file is compared in full with only this many old files: those that share the most with it. */
+const MOST_CANDIDATES = 4;
 
 interface Profile {
   /** How many bytes the file has of each piece. */
@@ -14,18 +17,31 @@ interface Profile {
 }
 
 function profileOf(bytes: Buffer): Profile {
-  const profile: Profile = { pieces: new Map(), size: 0 };
-  for (const [piece] of bytes.toString('latin1').replaceAll('\r\n', '\n').matchAll(PIECES)) {
-    profile.pieces.set(piece, (profile.pieces.get(piece) ?? 0) + piece.length);
-    profile.size += piece.length;
-  }
-  return profile;
+  const start = bytes.toString('latin1', 0, BOM.length) === BOM ? BOM.length : 0;
+  const text = bytes.toString('latin1', start).replaceAll('\r\n', '\n');
+  const pieces = new Map<string, number>();
+  const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;
+  for (const piece of ended.match(PIECES) ?? []) pieces.set(piece, (pieces.get(piece) ?? 0) + piece.length);
+  return { pieces, size: ended.length };
 }
 
 function similarityOf(a: Profile, b: Profile): number {
   let common = 0;
   for (const [piece, bytes] of a.pieces) common += Math.min(bytes, b.pieces.get(piece) ?? 0);
-  return common / Math.max(a.size, b.size, 1);
+  return common / Math.max(a.size, b.size);
+}
+
+function likeliestAmong<File extends Profile>(holders: Map<string, File[]>, { pieces }: Profile): File[] {
+  const shared = new Map<File, number>();
+  for (const [piece, bytes] of pieces) {
+    const files = holders.get(piece) ?? [];
+    if (files.length <= MOST_HOLDERS)
+      for (const file of files) shared.set(file, (shared.get(file) ?? 0) + bytes);
+  }
+  return [...shared]
+    .sort(([a, inA], [b, inB]) => inB - inA || a.size - b.size)
+    .slice(0, MOST_CANDIDATES)
+    .map(([file]) => file);
 }
 
 /** Gives each new file the old file that it is most like, if any is alike enough. No old file is given twice. */
@@ -35,20 +51,19 @@ export function pairBySimilarity<Old, New>(
 ): Map<New, Old> {
   const pairs = new Map<New, Old>();
   if (oldFiles.size === 0 || newFiles.size === 0) return pairs;
-  const holders = new Map<string, { old: Old; profile: Profile }[]>();
+  const holders = new Map<string, (Profile & { old: Old })[]>();
   for (const [old, bytes] of oldFiles) {
-    const file = { old, profile: profileOf(bytes) };
-    for (const piece of file.profile.pieces.keys()) {
-      if (holders.get(piece)?.push(file) === undefined) holders.set(piece, [file]);
+    const file = { old, ...profileOf(bytes) };
+    for (const piece of file.pieces.keys()) {
+      const files = holders.get(piece);
+      if (files) files.push(file);
+      else holders.set(piece, [file]);
     }
   }
   const candidates = [...newFiles].flatMap(([added, bytes]) => {
     const profile = profileOf(bytes);
-    const related = [...profile.pieces.keys()]
-      .map((piece) => holders.get(piece) ?? [])
-      .filter((files) => files.length <= MOST_HOLDERS);
-    return [...new Set(related.flat())]
-      .map((file) => ({ added, old: file.old, similarity: similarityOf(profile, file.profile) }))
+    return likeliestAmong(holders, profile)
+      .map((file) => ({ added, old: file.old, similarity: similarityOf(profile, file) }))
       .filter(({ similarity }) => similarity >= LEAST_SIMILARITY);
   });
   const taken = new Set<Old>();

@@ -5,7 +5,7 @@ import type { Area, GitMark } from '../../model/watch';
 import { Allowance } from './allowance';
 import { type AreaChange, checkTime, type FolderRules, Gap } from './area';
 import { recoverCleanFiles } from './clean-files';
-import { diskFileFinder, isUntouched, readDiskFile } from './disk-file';
+import { type DiskFile, diskFileFinder, isUntouched, readDiskFile } from './disk-file';
 import { Git, GitUnusable, isRepository } from './git';
 import { firstCommitVisited, withGitOperations } from './git-operations';
 import { type GitSettings, readGitSettings } from './git-settings';
@@ -25,6 +25,8 @@ export interface FolderComparison {
    * area, and as a new repository.
    */
   compared: Set<string>;
+  /** The stats of each path that the call touched. A file that was clean in git has none from before the call. */
+  stats: Map<string, { before?: DiskFile; after?: DiskFile }>;
   /** Every secret file seen during the comparison, changed or not, so that copies of them can be recognised. */
   secrets: SecretFile[];
   gaps: string[];
@@ -182,6 +184,7 @@ function compareNames(
 
   const cleanStates = recoverClean(touched.flatMap(({ name, kept }) => (kept === undefined ? name : [])));
   return touched.flatMap(({ name, path, kept, file, wasIgnored }) => {
+    comparison.stats.set(path, { before: kept ?? undefined, after: file });
     const fallbackBefore = wasIgnored ? unknownState('not-captured') : ABSENT;
     const before = kept === undefined ? (cleanStates.get(name) ?? fallbackBefore) : keptState(folder, kept);
     const after = file ? stateWith(readDiskFile(path, file, rules), file) : ABSENT;

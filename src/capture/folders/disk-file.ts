@@ -3,7 +3,7 @@ import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FileMode, UnknownReason } from '../../model/file-state';
 import { codeOf } from '../../model/refusal';
-import { fingerprintOf, modeOf, recordableContents } from '../read-file';
+import { fingerprintOf, modeOf, permissionsOf, recordableContents } from '../read-file';
 import { readTail } from '../regular-file';
 import type { FolderRules } from './area';
 
@@ -13,6 +13,13 @@ export interface DiskFile {
   fingerprint: string;
   /** The file's change time (ctime) in milliseconds. Unlike the modification time, no program can set it. */
   changedAt: number;
+  modifiedAt?: number;
+  /** Missing if the file system keeps none, and on Windows, where a new file inherits that of one just deleted. */
+  bornAt?: number;
+  /** Stays the same through renames and edits in place. The birth time is part of it, because inodes are reused. */
+  identity?: string;
+  device?: number;
+  permissions?: number;
 }
 
 /**
@@ -38,10 +45,27 @@ export function diskFileFinder(): (path: string) => DiskFile | undefined {
       const isAccessDenied = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
       return isAccessDenied ? { size: 0, fingerprint: 'closed', changedAt: Date.now() } : undefined;
     }
-    const changedAt = Number(stats.ctimeNs / 1000n) / 1000;
-    return { size: Number(stats.size), mode: modeOf(stats), fingerprint: fingerprintOf(stats), changedAt };
+    return diskFileOf(stats);
   };
 }
+
+const inMilliseconds = (nanoseconds: bigint): number => Number(nanoseconds / 1000n) / 1000;
+
+const diskFileOf = (stats: BigIntStats): DiskFile => ({
+  size: Number(stats.size),
+  mode: modeOf(stats),
+  fingerprint: fingerprintOf(stats),
+  changedAt: inMilliseconds(stats.ctimeNs),
+  modifiedAt: inMilliseconds(stats.mtimeNs),
+  bornAt:
+    stats.birthtimeNs > 0n && process.platform !== 'win32' ? inMilliseconds(stats.birthtimeNs) : undefined,
+  identity: `${stats.ino} ${stats.birthtimeNs}`,
+  device: Number(stats.dev),
+  permissions: permissionsOf(stats),
+});
+
+/** How far the file system's clock may lag, in milliseconds. One that counts whole seconds may count them in twos. */
+export const tickAt = (time: number): number => (time % 1000 === 0 ? 2000 : 20);
 
 export const isUntouched = (a: DiskFile, b: DiskFile): boolean =>
   a.fingerprint === b.fingerprint && a.changedAt === b.changedAt;
@@ -50,10 +74,8 @@ export const isUntouched = (a: DiskFile, b: DiskFile): boolean =>
  * Whether the file is old enough for its stat to reveal a later write. A second write within one tick of the file
  * system's clock would leave its times unchanged.
  */
-export function isSettled({ changedAt }: DiskFile, readAt: number): boolean {
-  const tick = changedAt % 1000 === 0 ? 2000 : 20;
-  return changedAt < readAt - tick;
-}
+export const isSettled = ({ changedAt }: DiskFile, readAt: number): boolean =>
+  changedAt < readAt - tickAt(changedAt);
 
 export function readDiskFile(path: string, file: DiskFile, rules: FolderRules): Buffer | UnknownReason {
   const reason = rules.withhold(path) ?? (file.size > rules.maxFileBytes ? 'too-large' : undefined);

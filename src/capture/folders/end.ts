@@ -1,18 +1,12 @@
 /** Takes the "after" of a call that may write anywhere, and returns what changed since `begin.ts` took the "before". */
 import { join } from 'node:path';
-import {
-  bytesIn,
-  type FileState,
-  fingerprintIn,
-  isExcluded,
-  isSameState,
-  unknownState,
-} from '../../model/file-state';
+import { bytesIn, fingerprintIn, isExcluded, unknownState } from '../../model/file-state';
 import type { FolderWatch } from '../../model/watch';
-import { shortHash } from '../../text/short-hash';
+import { pairRenames } from '../renames';
 import type { FoundChange } from '../watch-paths';
 import { Allowance } from './allowance';
 import type { FolderRules } from './area';
+import { markArrivals } from './arrivals';
 import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git, isRepository } from './git';
@@ -31,6 +25,7 @@ export function compareFolders(
     allowance: new Allowance(),
     secrets: [],
     compared: new Set(),
+    stats: new Map(),
   };
   const found: FoundChange[] = [];
   const watched = new Set(watch.areas.map(({ root }) => root));
@@ -55,6 +50,8 @@ export function compareFolders(
 
   for (const change of found) withholdSecrets(change, comparison);
   pairRenames(found);
+  markArrivals(found, comparison);
+  for (const change of found) notePermissions(change, comparison);
   return { changes: found, gaps };
 }
 
@@ -67,35 +64,8 @@ function withholdSecrets(change: FoundChange, { secrets }: FolderComparison): vo
   if (change.after.kind !== 'absent') change.after = unknownState('excluded', change.after);
 }
 
-/**
- * Sets `movedFrom` on each new file that has the fingerprint or the bytes of a removed file. If several removed files
- * match, none is chosen.
- */
-function pairRenames(found: FoundChange[]): void {
-  const removed = new Map<string, FoundChange[]>();
-  const keysOf = (state: FileState): string[] => {
-    const bytes = bytesIn(state);
-    const byBytes = bytes?.length
-      ? shortHash(`${bytes.length} ${bytes.toString('latin1', 0, 4096)}`)
-      : undefined;
-    return [fingerprintIn(state), byBytes].filter((key) => key !== undefined);
-  };
-  for (const change of found.filter(({ after }) => after.kind === 'absent')) {
-    for (const key of keysOf(change.before))
-      removed.set(key, [...(removed.get(key) ?? []).slice(0, 8), change]);
-  }
-  const taken = new Set<FoundChange>();
-  for (const change of found.filter(({ before }) => before.kind === 'absent')) {
-    const isSource = (other: FoundChange): boolean =>
-      !taken.has(other) &&
-      other.gitOperation === change.gitOperation &&
-      isSameState(other.before, change.after);
-    const [source] =
-      keysOf(change.after)
-        .map((key) => removed.get(key)?.filter(isSource) ?? [])
-        .find((sources) => sources.length === 1) ?? [];
-    if (!source) continue;
-    taken.add(source);
-    change.movedFrom = source.path;
-  }
+/** Git does not keep permissions, so they are known only for a file that we looked at before the call. */
+function notePermissions(change: FoundChange, { stats }: FolderComparison): void {
+  const permissions = stats.get(change.path)?.before?.permissions;
+  if (change.before.kind !== 'absent' && permissions !== undefined) change.permissions = permissions;
 }
