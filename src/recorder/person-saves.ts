@@ -16,7 +16,7 @@ import { operationOf } from '../model/receipt';
 import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
 import { deliver } from '../store/inbox';
-import { listOpenCalls, readOpenCall, readOpenCalls } from '../store/open-calls';
+import { currentOpenCalls } from '../store/open-calls-cache';
 import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
 import { foldersOf } from './events/call-events';
@@ -82,9 +82,8 @@ function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array):
  * take the save for its own, and again afterwards, because the save may be the one that an edit awaits.
  */
 function checkAwaitedSaves(store: Store, now: Date): void {
-  for (const key of listOpenCalls(store)) {
-    const call = readOpenCall(store, key);
-    if (call?.saveDue === undefined) continue;
+  for (const call of currentOpenCalls(store)) {
+    if (call.saveDue === undefined) continue;
     const settings = readSettings(store);
     recordReport(
       {
@@ -103,7 +102,7 @@ function withBytes(onDisk: FileState, bytes: Buffer): FileState {
 }
 
 function readIfWatched(store: Store, name: string, wasWatched = false): FileState | undefined {
-  const calls = readOpenCalls(store);
+  const calls = currentOpenCalls(store);
   if (calls.length === 0 && !wasWatched) return undefined;
   const path = realPathOf(name);
   const watching = calls.filter((call) => watches(call, path));
