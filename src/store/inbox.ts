@@ -17,8 +17,13 @@ export interface Entry {
   readonly channel: Channel;
 }
 
-// An entry of a later format does not match, and so waits for the version that can read it.
-const ENTRY_NAME = /^\d+-[\w-]+\.(hook|received|rejected)\.v1\.jsonl$/;
+/**
+ * The format that each channel is written in. Earlier ones are read too, and a later one waits for the version that
+ * can read it. Raise it when entries gain something that a released version would reject.
+ */
+const FORMATS: Record<Channel, number> = { hook: 2, received: 1, rejected: 1 };
+
+const ENTRY_NAME = /^\d+-[\w-]+\.(hook|received|rejected)\.v(\d+)\.jsonl$/;
 
 let lastStamp = 0;
 
@@ -32,7 +37,7 @@ function nextStamp(): string {
 export function deliver(store: Store, channel: Channel, lines: readonly string[]): Entry | undefined {
   if (lines.length === 0) return undefined;
   makePrivateFolder(store.inbox);
-  const path = join(store.inbox, `${nextStamp()}-${uniqueName()}.${channel}.v1.jsonl`);
+  const path = join(store.inbox, `${nextStamp()}-${uniqueName()}.${channel}.v${FORMATS[channel]}.jsonl`);
   // A receiver acknowledges what it delivers. The hook promises nothing, and the agent waits for it.
   writeAtomically(path, `${lines.join('\n')}\n`, { flush: channel === 'received' });
   if (channel === 'received') flushFolder(store.inbox);
@@ -44,8 +49,11 @@ export function listEntries(store: Store): Entry[] {
   return namesIn(store.inbox)
     .sort()
     .flatMap((name) => {
-      const channel = ENTRY_NAME.exec(name)?.[1] as Channel | undefined;
-      return channel ? [{ path: join(store.inbox, name), channel }] : [];
+      const match = ENTRY_NAME.exec(name);
+      const channel = match?.[1] as Channel | undefined;
+      return channel && Number(match?.[2]) <= FORMATS[channel]
+        ? [{ path: join(store.inbox, name), channel }]
+        : [];
     });
 }
 
