@@ -1,4 +1,5 @@
 /** Rules 4 to 11: what an event may be, given the events before it. */
+import { createHash } from 'node:crypto';
 import type { AhpEvent } from './events';
 import { hasAllOf, isSameJson } from './json-value';
 import type { Finding } from './problem';
@@ -10,7 +11,17 @@ export interface KnownEvent {
   parent: string | null;
   /** What rules 7 and 10 compare: `<operation>:<id>` of a task, or the kind of a workspace change. */
   subject: string | null;
+  /** The `markOf` the session's id and of the agent's id. Each is null until a view of the event names it. */
+  session: number | null;
+  agent: number | null;
 }
+
+/** The type of a stored event whose own type was lost to damage. It matches any. */
+export const LOST_TYPE = '';
+
+/** A short hash of an id. It tells two ids apart without keeping them, so nothing is left of a deleted session's. */
+export const markOf = (id: string | null | undefined): number | null =>
+  id ? createHash('sha256').update(id).digest().readUIntBE(0, 6) : null;
 
 export interface EventHistory {
   get(source: string, id: string): KnownEvent | undefined;
@@ -26,13 +37,18 @@ export interface EventHistory {
 
 export type LineageVerdict =
   | { kind: 'new'; known: KnownEvent }
-  /** `known` is there when this view names another operation or kind. It then replaces the stored one. */
+  /** `known` is there when this view changes what is known of the event. It then replaces the stored one. */
   | { kind: 'repeat'; known?: KnownEvent }
   | { kind: 'refused'; problem: Finding };
 
 export interface LineageOptions {
   /** The history is a producer's complete one, so every parent must be known. */
   producer?: boolean;
+  /**
+   * The event's id stands for one call, whichever of the session's agents reports it. Our own ids do: a subagent's
+   * transcript may hold a copy of another's calls.
+   */
+  idSpansAgents?: boolean;
 }
 
 const PARENT = '/parentEventId';
@@ -45,11 +61,20 @@ const PROPOSAL_OF: Partial<Record<string, string>> = {
 export function checkLineage(
   event: AhpEvent,
   history: EventHistory,
-  { producer }: LineageOptions = {},
+  { producer, idSpansAgents }: LineageOptions = {},
 ): LineageVerdict {
   const { source, id, type } = event;
-  const known: KnownEvent = { id, type, parent: event.parentEventId ?? null, subject: subjectOf(event) };
   const stored = history.get(source, id);
+  const known: KnownEvent = {
+    id,
+    type,
+    parent: event.parentEventId ?? null,
+    subject: subjectOf(event),
+    // A view that leaves out the session or the agent does not contradict one that names them.
+    session: markOf(event.session?.id) ?? stored?.session ?? null,
+    agent: markOf(event.session?.agent?.id) ?? stored?.agent ?? null,
+  };
+  if (idSpansAgents) known.agent = stored?.agent ?? known.agent;
   // A repeat has the stored parent, and if it has the stored subject too, its links have been checked.
   const needsChecking = stored?.subject !== known.subject;
   const problem =
@@ -62,7 +87,8 @@ export function checkLineage(
       : undefined);
   if (problem) return { kind: 'refused', problem };
   if (!stored) return { kind: 'new', known };
-  return needsChecking ? { kind: 'repeat', known } : { kind: 'repeat' };
+  const isRevised = needsChecking || stored.session !== known.session || stored.agent !== known.agent;
+  return isRevised ? { kind: 'repeat', known } : { kind: 'repeat' };
 }
 
 function subjectOf(event: AhpEvent): string | null {
@@ -111,7 +137,12 @@ function findNoOp(event: AhpEvent): Finding | undefined {
 function findChangedIdentity(known: KnownEvent, stored: KnownEvent): Finding | undefined {
   const reused = (pointer: string, difference: string): Finding =>
     at(pointer, 'reused-identity', `the id ${quote(known.id)} already belongs to an event ${difference}`);
-  if (known.type !== stored.type) return reused('/type', `of type ${stored.type}`);
+  if (known.type !== stored.type && stored.type !== LOST_TYPE)
+    return reused('/type', `of type ${stored.type}`);
+  if (stored.session !== null && known.session !== stored.session)
+    return reused('/session/id', 'of another session');
+  if (stored.agent !== null && known.agent !== stored.agent)
+    return reused('/session/agent/id', 'of another subagent');
   if (known.parent !== stored.parent) {
     const difference =
       stored.parent === null ? 'without a parent' : `with the parent ${quote(stored.parent)}`;

@@ -26,7 +26,7 @@ export class MemoryHistory implements EventHistory {
     const { events, children }: SourceHistory = history;
     const stored = events.get(known.id);
     if (stored) {
-      stored.subject = known.subject;
+      Object.assign(stored, known);
       return;
     }
     const texts = [source, known.id, known.parent, known.subject];

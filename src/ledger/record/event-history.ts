@@ -1,21 +1,27 @@
-import type { EventHistory, KnownEvent } from '../../protocol/event-lineage';
+import { type EventHistory, type KnownEvent, markOf } from '../../protocol/event-lineage';
 import type { Ledger } from '../database/ledger';
+
+type KnownEventRow = Omit<KnownEvent, 'session' | 'agent'> & {
+  native_session: string | null;
+  native_agent: string | null;
+};
+
+const KNOWN_EVENTS = `SELECT native_id AS id, type, parent, subject, native_session, native_agent
+  FROM events LEFT JOIN sessions ON sessions.id = session_id WHERE events.source_id = ?`;
+
+function knownEventOf({ native_session, native_agent, ...row }: KnownEventRow): KnownEvent {
+  return { ...row, session: markOf(native_session), agent: markOf(native_agent) };
+}
 
 /** One source's recorded events, for `checkLineage`. They come from the ledger, so its rules hold across processes. */
 export function historyOf(ledger: Ledger, source: number): EventHistory {
   return {
-    get: (_, id) =>
-      ledger.get<KnownEvent>(
-        'SELECT native_id AS id, type, parent, subject FROM events WHERE source_id = ? AND native_id = ?',
-        source,
-        id,
-      ),
+    get: (_, id) => {
+      const row = ledger.get<KnownEventRow>(`${KNOWN_EVENTS} AND native_id = ?`, source, id);
+      return row && knownEventOf(row);
+    },
     childrenOf: (_, id) =>
-      ledger.all<KnownEvent>(
-        'SELECT native_id AS id, type, parent, subject FROM events WHERE source_id = ? AND parent = ?',
-        source,
-        id,
-      ),
+      ledger.all<KnownEventRow>(`${KNOWN_EVENTS} AND parent = ?`, source, id).map(knownEventOf),
     shortcut: (_, id) =>
       ledger.column<string>(
         'SELECT shortcut FROM events WHERE source_id = ? AND native_id = ? AND shortcut NOTNULL',

@@ -66,7 +66,9 @@ function recordEvent(
     eraseCallNamedLate(ledger, arrival);
     return { kind: 'dropped' };
   }
-  const verdict = checkLineage(event, historyOf(ledger, source), {});
+  const verdict = checkLineage(event, historyOf(ledger, source), {
+    idSpansAgents: provenance !== 'producer',
+  });
   if (verdict.kind === 'refused') return verdict;
   const repeat = verdict.kind === 'repeat';
   if (!repeat && keys?.parent && wouldCloseCycle(ledger, keys.own, keys.parent))

@@ -60,7 +60,8 @@ describe('session lineage contract', () => {
       const edit = s.edit('a', 'x', '1\n', '2\n');
       await s.import(s.start('a'), edit, s.fork('b', 'a'));
       // A fork's transcript is a copy, so its producer may report the origin's events again under the new id.
-      await s.import({ ...edit, session: { id: 'b', cwd: '/work' } });
+      const [problem] = await s.tryImport({ ...edit, session: { id: 'b', cwd: '/work' } });
+      assert.equal(problem.rule, 'reused-identity');
       assert.deepEqual(s.lineage(), ['a root, full', 'b root, full, fork of a']);
       assert.deepEqual(s.files('b'), []);
       const [{ afterKey }] = s.api.changes('a', s.api.files('a').files[0]);
