@@ -33,6 +33,8 @@ export interface OpenCall {
   beginning?: boolean;
   /** Set when the call has closed but its command goes on in the background: the folders it may write in. */
   background?: string[];
+  /** The agent's own name for the background command, by which it later says that the command is over. */
+  backgroundName?: string;
   /** Set when an edit has succeeded in the editor but is not saved yet: the deadline, in milliseconds since 1970. */
   saveDue?: number;
   /** An earlier edit of the same file was saved while this one was open, and that save may have held both. */

@@ -1,33 +1,16 @@
 /** Opens and closes tool calls: watches the disk from a call's start, and turns what changed into events at its end. */
-import type { Call, Settlement, Signal } from '../agents/kit/signal';
+import type { Call, Signal } from '../agents/kit/signal';
 import { correctByAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { watchPaths } from '../capture/watch-paths';
 import type { FileState } from '../model/file-state';
 import type { OpenCall, ProcessMark, Reporter } from '../model/open-call';
-import {
-  agentPrefix,
-  backgroundId,
-  callKey,
-  type Claim,
-  claimCall,
-  keyOf,
-  listOpenCalls,
-  markCallMaybeDenied,
-  openCall,
-  openCallsOldestFirst,
-  readOpenCall,
-  readOpenCalls,
-  sessionPrefix,
-  sweepClosedCalls,
-  updateCall,
-} from '../store/open-calls';
+import { callKey, type Claim, claimCall, openCall, readOpenCall, updateCall } from '../store/open-calls';
 import type { Store } from '../store/paths';
-import { shortHash } from '../text/short-hash';
 import { filesChanged, foldersOf, toolAfter, toolBefore } from './events/call-events';
-import { expireCall, expireCalls, isAbandoned } from './expire-calls';
-import { isSaved, NOT_SAVED, restartedAfterSave, saveDeadline, wasWrittenLate } from './late-saves';
+import { expireCalls } from './expire-calls';
+import { isSaved, saveDeadline } from './late-saves';
 import type { Outbox } from './outbox';
 import { beginWatch, endWatch } from './watching';
 
@@ -80,79 +63,9 @@ export function endCall(context: ReportContext, end: CallEnd): void {
 }
 
 /**
- * Closes the session's edits whose save has arrived or is overdue. A save belongs to the oldest edit that awaits it.
- */
-export function closeSavedEdits(context: ReportContext): void {
-  const open = openCallsOldestFirst(context.store, sessionPrefix(context.reporter));
-  for (const key of open.filter(({ saveDue }) => saveDue !== undefined).map(keyOf)) {
-    // The call is read again, because closing an earlier edit may have given it a new "before".
-    const call = readOpenCall(context.store, key);
-    if (call?.saveDue === undefined) continue;
-    const isOverdue = context.now().getTime() > call.saveDue;
-    if (!isOverdue && !isSaved(call, context.rulesFor(call))) continue;
-    settleCall(context, key, 'unclosed');
-    if (!isOverdue) restartEditsAfterSave(context, call);
-  }
-}
-
-function restartEditsAfterSave(context: ReportContext, saved: OpenCall): void {
-  // Calls closed in this hook run are skipped. Their records are still on disk until their events are sent.
-  const closed = new Set([keyOf(saved), ...context.outbox.closedCalls]);
-  for (const call of readOpenCalls(context.store, sessionPrefix(context.reporter))) {
-    const restarted = !closed.has(keyOf(call)) && restartedAfterSave(saved, call, context.rulesFor(call));
-    if (restarted) updateCall(context.store, restarted);
-  }
-}
-
-/** Closes a background command. The whole session is searched, because another of its agents may report the end. */
-export function endBackground(context: ReportContext, call: string): void {
-  for (const key of listOpenCalls(context.store, sessionPrefix(context.reporter))) {
-    if (key.endsWith(shortHash(backgroundId(call)))) settleCall(context, key, 'unclosed');
-  }
-}
-
-/** Ends open calls for which the agent will report no end. */
-export function settleCalls(context: ReportContext, { which, as }: Settlement): void {
-  for (const key of keysOf(context, which)) {
-    // A background command stays open unless the whole session ends: it outlasts its turn, and is not denied along with
-    // another call.
-    const endsWholeSession = which === 'session' && (as === 'unclosed' || as === 'abandoned');
-    const staysOpen = !endsWholeSession && readOpenCall(context.store, key)?.background;
-    if (!staysOpen) settleCall(context, key, as);
-  }
-  if (typeof which === 'string') sweepClosedCalls(context.store, context.now());
-}
-
-function settleCall(context: ReportContext, key: string, as: Settlement['as']): void {
-  const { store, outbox } = context;
-  const call = readOpenCall(store, key);
-  if (!call) return;
-  if (isAbandoned(call, context.now())) {
-    // Left by an earlier run of this session. Anyone may have changed the file since.
-    expireCall(store, key, call, context.now(), outbox);
-  } else if (belongsToAnotherProcess(context, call)) {
-    return;
-  } else if (call.saveDue !== undefined) {
-    const claim = claimCall(store, key, 'ok', context.now());
-    const isLate = wasWrittenLate(call, context.now());
-    const isAwaited = context.now().getTime() <= call.saveDue && !isSaved(call, context.rulesFor(call));
-    const end = { throughEditor: !isLate, gap: isAwaited ? NOT_SAVED : undefined };
-    const isUnsure = isLate || call.mayBeSaved === true;
-    if (claim) closeCall(context, { ...claim, recovered: claim.recovered || isUnsure }, call, end);
-  } else if (as === 'abandoned') {
-    expireCall(store, key, call, context.now(), outbox);
-  } else if (as === 'maybe-denied') {
-    markCallMaybeDenied(store, key);
-  } else {
-    const claim = claimCall(store, key, as, context.now());
-    if (claim) closeCall(context, claim, call);
-  }
-}
-
-/**
  * Compares the disk and queues the call's closing events. `end` is what the agent reported at the call's end, if any.
  */
-function closeCall(
+export function closeCall(
   context: ReportContext,
   claim: Claim,
   call: OpenCall,
@@ -182,6 +95,7 @@ function closeCall(
       watch: undefined,
       beginning: false,
       background: foldersOf(call) ?? [],
+      backgroundName: end.backgroundName,
     });
 
   context.outbox.events = context.outbox.events.concat(filesChanged(call, claim, changes, time));
@@ -198,20 +112,6 @@ function closeCall(
 
 const isWithheld = (state: FileState): boolean =>
   state.kind === 'unknown' && (state.reason === 'excluded' || state.reason === 'withheld');
-
-function keysOf({ store, reporter }: ReportContext, which: Settlement['which']): string[] {
-  if (typeof which !== 'string') return which.calls.map((call) => callKey(reporter, call));
-  return listOpenCalls(store, which === 'agent' ? agentPrefix(reporter) : sessionPrefix(reporter));
-}
-
-/** One session can be resumed in two terminals at once. */
-function belongsToAnotherProcess({ agentProcess }: ReportContext, call: OpenCall): boolean {
-  return (
-    agentProcess !== undefined &&
-    call.agentProcess !== undefined &&
-    agentProcess.pid !== call.agentProcess.pid
-  );
-}
 
 function toOpenCall(context: ReportContext, call: Call): OpenCall {
   const { id, tool, kind } = call;

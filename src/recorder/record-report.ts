@@ -8,10 +8,17 @@ import { uniqueName } from '../store/atomic-file';
 import type { Store } from '../store/paths';
 import { markProcess } from '../store/process-mark';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
-import { closeSavedEdits, endBackground, endCall, type ReportContext, settleCalls, startCall } from './calls';
+import { endCall, type ReportContext, startCall } from './calls';
 import { folderEvent, taskEvent } from './events/context-events';
 import { labelEvent, linkEvent, sessionEvent } from './events/session-events';
 import { send } from './outbox';
+import {
+  closeSavedEdits,
+  endBackground,
+  endNamedBackground,
+  endUnlistedBackground,
+  settleCalls,
+} from './settle-calls';
 import { spawnExtensions } from './spawning-session';
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from './sweep-snapshots';
 import { todoChanges } from './todo-list';
@@ -62,7 +69,11 @@ function apply(context: ReportContext, signal: Signal, report: Report, env: Node
       closeSavedEdits(context);
       return;
     case 'background-end':
-      endBackground(context, signal.call);
+      if ('call' in signal) endBackground(context, signal.call);
+      else endNamedBackground(context, signal.name);
+      return;
+    case 'background-list':
+      endUnlistedBackground(context, signal);
       return;
     case 'task':
       context.outbox.events.push(taskEvent(signal, context.reporter, context.now().toISOString()));

@@ -1,9 +1,9 @@
-import { sessionEnded, SETTLE_OWN_CALLS, TURN_COMPLETED } from '../kit/common-signals';
+import { sessionEnded, SETTLE_OWN_CALLS } from '../kit/common-signals';
 import { defineAgent } from '../kit/define-agent';
 import { isUnlikeClaudeCodePayload } from '../kit/payload-shape';
 import { editTool, shellTool, spawnTool } from '../kit/tool-table';
 import { type EndReader, type EventRow, translate } from './adapter';
-import { folderChanged, interrupted, promptSubmitted, sessionStarted } from './lifecycle';
+import { folderChanged, interrupted, promptSubmitted, sessionStarted, turnEnded } from './lifecycle';
 import { PARENT_SESSION_VARIABLE } from './shell-marker';
 import { taskCreated, taskUpdated } from './tasks';
 import { batchEnded, callFailed, callStarted, callSucceeded } from './tools';
@@ -43,8 +43,8 @@ export const agent = defineAgent<EventRow, EndReader>({
     PostToolUseFailure: { about: 'call', matcher: 'watched', handle: callFailed },
     PostToolBatch: { about: 'batch', handle: batchEnded },
     SubagentStart: { handle: () => [{ type: 'turn-start' }] },
-    SubagentStop: { handle: () => [SETTLE_OWN_CALLS, TURN_COMPLETED] },
-    Stop: { handle: () => [SETTLE_OWN_CALLS, TURN_COMPLETED] },
+    SubagentStop: { handle: turnEnded },
+    Stop: { handle: turnEnded },
     StopFailure: { handle: () => [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'failed' }] },
     Interrupt: { handle: interrupted },
     CwdChanged: { handle: folderChanged },

@@ -1,8 +1,9 @@
 /** The events about a session or a turn. */
-import { SETTLE_OWN_CALLS, triggerOf } from '../kit/common-signals';
+import { SETTLE_OWN_CALLS, triggerOf, TURN_COMPLETED } from '../kit/common-signals';
 import { requiredPrompt, requiredText, textOf } from '../kit/payload';
 import type { Signal } from '../kit/signal';
 import type { Hook } from './adapter';
+import { endsInNotification, stillRunning } from './background';
 import { markShells } from './shell-marker';
 
 export function sessionStarted({ payload, session, env }: Hook): Signal[] {
@@ -16,13 +17,10 @@ export function promptSubmitted({ payload }: Hook): Signal[] {
   const text = requiredPrompt(payload);
   if (!text.trimStart().startsWith('<task-notification>'))
     return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: text }];
-  return [SETTLE_OWN_CALLS, ...finishedInBackground(text), { type: 'turn-start' }];
+  return [SETTLE_OWN_CALLS, ...endsInNotification(text), { type: 'turn-start' }];
 }
 
-function finishedInBackground(notification: string): Signal[] {
-  const calls = notification.matchAll(/<tool-use-id>([^<]+)<\/tool-use-id>/g);
-  return [...calls].map(([, call = '']) => ({ type: 'background-end', call }));
-}
+export const turnEnded = (hook: Hook): Signal[] => [SETTLE_OWN_CALLS, ...stillRunning(hook), TURN_COMPLETED];
 
 export function interrupted({ payload }: Hook): Signal[] {
   const end: Signal = { type: 'turn-end', outcome: 'cancelled' };

@@ -3,6 +3,7 @@ import { fieldsOf, listOf, requiredText, textOf } from '../kit/payload';
 import type { CallOutcome, Signal } from '../kit/signal';
 import { toolRequestIn } from '../kit/tool-table';
 import type { Hook } from './adapter';
+import { endInAnswer } from './background';
 
 const SUCCESS_TEXT =
   /^(File created successfully|The file .* has been updated|(Updated|Inserted|Deleted) cell)/;
@@ -24,7 +25,13 @@ function callEnded({ payload, tools, agent }: Hook, outcome: CallOutcome): Signa
   const call = tools.callOf(toolRequestIn(payload));
   if (!call) return [];
   const response = fieldsOf(payload.tool_response);
-  const end: Signal = { type: 'call-end', call, outcome, background: 'backgroundTaskId' in response };
+  const end: Signal = {
+    type: 'call-end',
+    call,
+    outcome,
+    background: 'backgroundTaskId' in response,
+    backgroundName: textOf(response.backgroundTaskId),
+  };
   const child = textOf(response.agentId);
   if (call.kind !== 'spawn' || child === undefined) return [end];
   const link: Signal = {
@@ -42,11 +49,13 @@ function callEnded({ payload, tools, agent }: Hook, outcome: CallOutcome): Signa
  * of success, our PostToolUse hook was lost, and the change is real.
  */
 export function batchEnded({ payload, tools }: Hook): Signal[] {
-  return listOf(payload.tool_calls)
+  const calls = listOf(payload.tool_calls);
+  const settlements = calls
     .filter((call) => tools.isWatched(textOf(call.tool_name) ?? ''))
-    .map((call) => ({
+    .map((call): Signal => ({
       type: 'settle',
       which: { calls: [requiredText(call, 'tool_use_id')] },
       as: SUCCESS_TEXT.test(textOf(call.tool_response) ?? '') ? 'unclosed' : 'denied',
     }));
+  return [...settlements, ...calls.flatMap(endInAnswer)];
 }

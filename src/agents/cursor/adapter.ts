@@ -1,4 +1,5 @@
 import { homeOf } from '../kit/agent-files';
+import { ABANDON_OWN_CALLS } from '../kit/common-signals';
 import type { AdapterInput } from '../kit/define-agent';
 import { isFirstDelivery } from '../kit/first-delivery';
 import { type Fields, requiredText, skipUnknownEvent, textOf } from '../kit/payload';
@@ -33,7 +34,8 @@ export function translate(input: AdapterInput<EventRow, never>): Report[] {
     session,
     turn: textOf(generation_id),
     isEditorChat: isFromEditor(payload),
-    signals: [{ type: 'check-saves' }, ...signals],
+    // An edit that is being given up must not first take a late write for its save.
+    signals: signals.includes(ABANDON_OWN_CALLS) ? signals : [{ type: 'check-saves' }, ...signals],
   };
   const home = textOf(homeOf(env));
   const transcripts = transcriptsFolder(textOf(payload.transcript_path), home, session.project);

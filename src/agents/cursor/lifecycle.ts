@@ -1,11 +1,11 @@
 /** The events about a turn. */
-import { SETTLE_OWN_CALLS } from '../kit/common-signals';
+import { ABANDON_OWN_CALLS, SETTLE_OWN_CALLS } from '../kit/common-signals';
 import { requiredPrompt } from '../kit/payload';
 import type { Signal } from '../kit/signal';
 import type { Hook } from './hook';
 
 export function promptSubmitted({ payload }: Hook): Signal[] {
-  return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: requiredPrompt(payload) }];
+  return [ABANDON_OWN_CALLS, { type: 'turn-start', prompt: requiredPrompt(payload) }];
 }
 
 export function turnEnded({ payload: { status } }: Hook): Signal[] {

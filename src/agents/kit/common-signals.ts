@@ -9,6 +9,12 @@ export const SETTLE_ALL_CALLS: Signal = { type: 'settle', which: 'session', as: 
 /** For the calls that an earlier run of the session left open. */
 export const ABANDON_CALLS: Signal = { type: 'settle', which: 'session', as: 'abandoned' };
 
+/**
+ * For the next prompt of an agent whose process we cannot see. A call that is still open then may have been left by a
+ * killed run, any time ago.
+ */
+export const ABANDON_OWN_CALLS: Signal = { type: 'settle', which: 'agent', as: 'abandoned' };
+
 export const TURN_COMPLETED: Signal = { type: 'turn-end', outcome: 'completed' };
 
 export function sessionEnded({ payload }: { payload: Fields }): Signal[] {

@@ -56,9 +56,19 @@ export type Signal =
    * With `background`, the command goes on until a `background-end` or the session's end. With `throughEditor`, the
    * tool writes by saving in the editor, so the call stays open until a `check-saves` finds the edit on the disk.
    */
-  | { type: 'call-end'; call: Call; outcome: CallOutcome; background?: boolean; throughEditor?: boolean }
+  | {
+      type: 'call-end';
+      call: Call;
+      outcome: CallOutcome;
+      background?: boolean;
+      backgroundName?: string;
+      throughEditor?: boolean;
+    }
   | { type: 'check-saves' }
-  | { type: 'background-end'; call: string }
+  /** Names the command by its call's id, or by the `backgroundName` of its `call-end`. */
+  | ({ type: 'background-end' } & ({ call: string } | { name: string }))
+  /** The names of all that still runs in the background. Any other command of that agent or session is over. */
+  | { type: 'background-list'; which: 'agent' | 'session'; running: string[] }
   /** A change that was applied to the task list. `key` is the same whenever that change is reported again. */
   | { type: 'task'; key: string; task: Task }
   /** The whole list, from an agent whose items have no ids. */

@@ -6,7 +6,14 @@ import { type EndReader, type EventRow, reportWith, translate } from './adapter'
 import { promptSubmitted, sessionStarted } from './lifecycle';
 import { isFromVsCode } from './sender';
 import { subagentStarted, subagentStopped } from './subagents';
-import { callEnded, callStarted, multiReplaceTool, patchTool, todoListChanged } from './tools';
+import {
+  callEnded,
+  callStarted,
+  multiReplaceTool,
+  patchTool,
+  terminalKilled,
+  todoListChanged,
+} from './tools';
 
 export const agent = defineAgent<EventRow, EndReader>({
   name: 'vscode',
@@ -22,10 +29,10 @@ export const agent = defineAgent<EventRow, EndReader>({
       'get_changed_files', 'get_search_view_results', 'get_vscode_api', 'get_doc_info', 'get_project_setup_info',
       'test_failure', 'copilot_getNotebookSummary', 'read_notebook_cell_output', 'fetch_webpage', 'github_repo',
       'open_simple_browser', 'get_terminal_output', 'get_task_output', 'terminal_selection', 'terminal_last_command',
-      'await_terminal', 'kill_terminal', 'vscode_get_confirmation', 'vscode_get_terminal_confirmation',
+      'await_terminal', 'vscode_get_confirmation', 'vscode_get_terminal_confirmation',
       'vscode_askQuestions', 'tool_search', 'search_subagent', 'task_complete', 'memory', 'create_directory',
     ],
-    readAtEnd: { manage_todo_list: todoListChanged },
+    readAtEnd: { manage_todo_list: todoListChanged, kill_terminal: terminalKilled },
     watched: {
       create_file: editTool({ path: 'filePath' }),
       replace_string_in_file: editTool({ path: 'filePath' }),

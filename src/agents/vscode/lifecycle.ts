@@ -1,5 +1,5 @@
 /** The events about a session or a turn. */
-import { SETTLE_OWN_CALLS } from '../kit/common-signals';
+import { ABANDON_OWN_CALLS } from '../kit/common-signals';
 import { requiredPrompt, requiredText } from '../kit/payload';
 import type { Report } from '../kit/signal';
 import { type Hook, reportWith } from './adapter';
@@ -18,5 +18,7 @@ export function promptSubmitted(hook: Hook): Report[] {
   if (isSubagentTask(hook, prompt)) return [];
   const turn = requiredText(payload, 'timestamp');
   turnNote.remember(store, [report.session.id], turn);
-  return [{ ...reportWith(hook, SETTLE_OWN_CALLS, { type: 'turn-start', prompt }), turn }];
+  return [
+    { ...report, turn, signals: [ABANDON_OWN_CALLS, ...report.signals, { type: 'turn-start', prompt }] },
+  ];
 }

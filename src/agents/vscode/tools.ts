@@ -9,6 +9,9 @@ import { type ToolRequest, toolRequestIn, type WatchedTool } from '../kit/tool-t
 import { type Hook, reportWith } from './adapter';
 import { linkWithTitle, noteSpawn } from './subagents';
 
+/** How the answer to a background command names its terminal. */
+const TERMINAL_ID = /running in terminal (?:with )?ID[= ]([\w-]+)/;
+
 export const multiReplaceTool: WatchedTool = {
   kind: 'edit',
   describe: ({ payload, input }) => ({
@@ -29,6 +32,11 @@ export function todoListChanged(input: Fields): Signal[] {
   return [todoList(requiredList(input, 'todoList'), 'title')];
 }
 
+export function terminalKilled(input: Fields): Signal[] {
+  const name = textOf(input.id);
+  return name === undefined ? [] : [{ type: 'background-end', name }];
+}
+
 export function callStarted(hook: Hook): Report[] {
   const call = hook.tools.callOf(requestIn(hook.payload));
   if (call?.kind === 'spawn') noteSpawn(hook, call);
@@ -40,14 +48,16 @@ export function callEnded(hook: Hook): Report[] {
   const call = hook.tools.callOf(request);
   if (!call) return [reportWith(hook, ...(hook.tools.endReaderOf(request.tool)?.(request.input) ?? []))];
   const links = call.kind === 'spawn' ? linkWithTitle(hook, call) : [];
-  return [...links, reportWith(hook, endOf(call, request.input))];
+  return [...links, reportWith(hook, endOf(call, request))];
 }
 
 /** There is no event for a failure, so a call that reports its end has run. */
-function endOf(call: Call, input: Fields): Signal {
+function endOf(call: Call, { input, payload }: ToolRequest): Signal {
   const end = { type: 'call-end', call, outcome: 'ok' } as const;
-  if (call.kind === 'shell')
-    return { ...end, background: input.isBackground === true || input.mode === 'async' };
+  if (call.kind === 'shell') {
+    const backgroundName = TERMINAL_ID.exec(textOf(payload.tool_response) ?? '')?.[1];
+    return { ...end, background: input.isBackground === true || input.mode === 'async', backgroundName };
+  }
   return call.kind === 'edit' || call.tool === 'vscode_renameSymbol' ? { ...end, throughEditor: true } : end;
 }
 

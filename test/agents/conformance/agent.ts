@@ -58,11 +58,6 @@ export interface Differences {
   /** Its hooks cannot tell its process, so nothing shows that it was killed. */
   hidesProcess?: boolean;
   /**
-   * No hook runs at a resume either. The next prompt then closes a killed run's call as if it had been interrupted, so
-   * what anyone changed meanwhile is `observed`. This is a weak spot, not a goal.
-   */
-  hidesRestart?: boolean;
-  /**
    * A repeated hook usually sends its events again, under the same ids. `dropped`: the adapter takes each payload once.
    * `listed-again`: turns and calls have no ids, so a repeat looks like another one.
    */

@@ -142,7 +142,12 @@ function scenarios(name: string, agent: Agent) {
           s.w.save('f', 'mine, saved\n');
           await call.deny();
           await goOn(s);
-          await s.expect({ calls: [['Go', outcome, null]], changes: unexplained });
+          // Without a turn's end, a call that reported nothing cannot be told from that of a killed agent.
+          const isGivenUp = differences.reportsOnlySuccess && when === 'the next prompt comes';
+          await s.expect({
+            calls: [['Go', outcome, null]],
+            ...(isGivenUp ? { unknown: [AGENT_ENDED] } : { changes: unexplained }),
+          });
         });
       }
 
@@ -264,16 +269,12 @@ function scenarios(name: string, agent: Agent) {
         await s.expect(unknownFor(differences.hidesProcess ? STILL_OPEN : AGENT_ENDED));
       });
 
-      it(`does not own what changed until it is resumed, if anything shows that it was killed: ${kind}`, async () => {
+      it(`does not own what changed until it is resumed: ${kind}`, async () => {
         const s = await killedDuring(begin);
         await s.launch('resume', process.pid);
         await s.prompt('Again');
         await s.stop();
-        await s.expect(
-          differences.hidesRestart
-            ? { calls: [['Go', 'cancelled', null]], changes: [['f', 'old\n', 'by anyone', 'observed']] }
-            : unknownFor(AGENT_ENDED),
-        );
+        await s.expect(unknownFor(AGENT_ENDED));
       });
     }
   });

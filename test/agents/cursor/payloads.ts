@@ -6,7 +6,6 @@ export const agent: Agent = {
   differences: {
     savesThroughEditor: true,
     hidesProcess: true,
-    hidesRestart: true,
     repeats: 'dropped',
     background: 'unreported',
   },

@@ -10,7 +10,6 @@ export const agent: Agent = {
     reportsOnlySuccess: true,
     hidesExitCode: true,
     hidesProcess: true,
-    hidesRestart: true,
     repeats: 'dropped',
     background: 'end-unreported',
   },
