@@ -46,9 +46,9 @@ function makeNonBlocking(): boolean {
 }
 
 function readByPolling(keep: (chunk: Buffer) => void, budgetMs: number): boolean {
-  const deadline = Date.now() + budgetMs;
+  const deadline = process.uptime() + budgetMs / 1000;
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  while (Date.now() <= deadline) {
+  while (process.uptime() <= deadline) {
     try {
       const count = readSync(0, buffer);
       if (count === 0) return true;

@@ -15,6 +15,7 @@ import { isDiskTop, isInside } from '../model/paths';
 import { operationOf } from '../model/receipt';
 import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
+import { eventTime } from '../store/clock';
 import { deliver } from '../store/inbox';
 import { currentOpenCalls } from '../store/open-calls-cache';
 import type { Store } from '../store/paths';
@@ -28,13 +29,15 @@ const EDITOR_SOURCE = 'urn:agent-lineage:editor';
 export interface Save {
   /** The file's path as the editor gives it, with symlinks unresolved. */
   name: string;
+  /** By the store's clock. */
   since: Date;
   /** Missing if no call was watching the file when the save began. */
   before?: FileState;
 }
 
 /** Call it just before the file is written. A file that no call is watching is not read. */
-export function beginSave(store: Store, name: string, since: Date): Save {
+export function beginSave(store: Store, name: string, wallTime: Date): Save {
+  const since = byStoreClock(store, wallTime);
   checkAwaitedSaves(store, since);
   return { name, since, before: readIfWatched(store, name) };
 }
@@ -43,45 +46,64 @@ export function beginSave(store: Store, name: string, since: Date): Save {
  * Call it once the file is written. `written` is what the editor wrote, where that is known: an agent may
  * have written over it already.
  */
-export function reportSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
-  deliverSave(store, save, now, written);
+export function reportSave(store: Store, save: Save, wallTime: Date, written?: Uint8Array): void {
+  reportSaveAt(store, save, byStoreClock(store, wallTime), written);
+}
+
+/** As `reportSave`, for a save whose end was dated earlier with `byStoreClock`. */
+export function reportSaveAt(store: Store, save: Save, now: Date, written?: Uint8Array): void {
+  const onDisk = readIfWatched(store, save.name, save.before !== undefined);
+  if (onDisk) {
+    const before = save.before ?? unknownState('not-captured');
+    const after = written ? withBytes(onDisk, Buffer.from(written)) : onDisk;
+    deliverPersonChanges(store, [{ path: realPathOf(save.name), before, after }], save.since, now);
+  }
   checkAwaitedSaves(store, now);
 }
 
-function deliverSave(store: Store, save: Save, now: Date, written?: Uint8Array): void {
-  const onDisk = readIfWatched(store, save.name, save.before !== undefined);
-  if (!onDisk) return;
-  let before = save.before ?? unknownState('not-captured');
-  let after = written ? withBytes(onDisk, Buffer.from(written)) : onDisk;
-  if (isSameState(before, after)) return;
+export const byStoreClock = (store: Store, wallTime: Date): Date =>
+  new Date(eventTime(store, () => wallTime.getTime()));
+
+export interface PersonChange {
+  path: string;
+  before: FileState;
+  after: FileState;
+}
+
+/** Delivers the changes as one inbox entry. */
+export function deliverPersonChanges(store: Store, changes: PersonChange[], since: Date, now: Date): void {
+  const messages = changes
+    .filter(({ before, after }) => !isSameState(before, after))
+    .map((change) => messageOf(change, since, now));
+  deliver(store, 'hook', messages);
+}
+
+function messageOf({ path, before, after }: PersonChange, since: Date, now: Date): string {
   if (isExcluded(before) || isExcluded(after))
     [before, after] = [withoutContents(before), withoutContents(after)];
-
   const capture: CaptureExtension = {
     change: {
       claim: 'person',
-      since: save.since.toISOString(),
+      since: since.toISOString(),
       before: toCapturedSide(before),
       after: toCapturedSide(after),
     },
   };
-  const operation = operationOf({ before, after });
-  const message = toMessage({
+  return toMessage({
     id: `save/${now.getTime()}-${uniqueName()}`,
     source: EDITOR_SOURCE,
     type: 'file.changed',
     time: now.toISOString(),
-    changes: [{ path: realPathOf(save.name), operation, agentCaused: false }],
+    changes: [{ path, operation: operationOf({ before, after }), agentCaused: false }],
     extensions: { [CAPTURE_EXTENSION]: capture },
   });
-  deliver(store, 'hook', [message]);
 }
 
 /**
  * Closes the agents' edits whose save has arrived or is overdue. It runs before a save, so that an overdue edit cannot
  * take the save for its own, and again afterwards, because the save may be the one that an edit awaits.
  */
-function checkAwaitedSaves(store: Store, now: Date): void {
+export function checkAwaitedSaves(store: Store, now: Date): void {
   for (const call of currentOpenCalls(store)) {
     if (call.saveDue === undefined) continue;
     const settings = readSettings(store);
@@ -109,16 +131,24 @@ function readIfWatched(store: Store, name: string, wasWatched = false): FileStat
   if (watching.length === 0 && !wasWatched) return undefined;
 
   const { secretPatterns, maxFileBytes } = readSettings(store);
-  const folders = watching.flatMap(({ reporter: { session } }) => [
-    session.cwd ?? [],
-    session.workspaceRoots ?? [],
-  ]);
-  const callFolders = watching.flatMap(({ folder }) => folder ?? []);
-  const isSecret = [name, path].some(secretPathTest(secretPatterns, folders.flat(), callFolders));
+  const isSecret = [name, path].some(secretTestOf(watching, secretPatterns));
   return readFileState(path, maxFileBytes, isSecret ? 'excluded' : undefined);
 }
 
-function watches(call: OpenCall, path: string): boolean {
+/** A file is a secret if it is one for any of the calls. */
+export function secretTestOf(
+  calls: readonly OpenCall[],
+  patterns: readonly string[],
+): (path: string) => boolean {
+  const folders = calls.flatMap(({ reporter: { session } }) => [
+    session.cwd ?? [],
+    session.workspaceRoots ?? [],
+  ]);
+  const callFolders = calls.flatMap(({ folder }) => folder ?? []);
+  return secretPathTest(patterns, folders.flat(), callFolders);
+}
+
+export function watches(call: OpenCall, path: string): boolean {
   if (call.watch?.kind === 'paths') return call.watch.files.some((file) => file.path === path);
   // A call that is still beginning may not have named its folders yet, and then it counts as watching every path.
   const folders = foldersOf(call) ?? call.background;

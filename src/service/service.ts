@@ -1,6 +1,7 @@
 import { openLedger } from '../ledger/database/ledger';
 import type { StoreContext } from '../ledger/database/store-context';
 import { sync } from '../recorder/upkeep/sync';
+import { readerClock } from '../store/clock';
 import type { Store } from '../store/paths';
 import type { Api } from './api';
 import { changesApi } from './changes';
@@ -10,8 +11,9 @@ import { lifecycleApi } from './lifecycle';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
 
+/** `now` is the wall clock. */
 export function openContext(store: Store, now: () => number = Date.now): StoreContext {
-  return { store, ledger: openLedger(store, now) };
+  return { store, ledger: openLedger(store, readerClock(store, now)) };
 }
 
 export function apiOf(context: StoreContext): Api {

@@ -8,6 +8,8 @@ export interface Store {
   /** Exists once the ledger was created. With it, an empty ledger file is damage, not an interrupted creation. */
   readonly ledgerMade: string;
   readonly ledgerLock: string;
+  /** The last reading of the store's clock. */
+  readonly clock: string;
   readonly inbox: string;
   /** One record per tool call that has begun and not yet closed. */
   readonly calls: string;
@@ -29,6 +31,7 @@ export function storeAt(root: string): Store {
     ledger: join(root, 'ledger.db'),
     ledgerMade: join(root, 'ledger.made'),
     ledgerLock: join(root, 'ledger.lock'),
+    clock: join(root, 'clock'),
     inbox: join(root, 'inbox'),
     calls: join(root, 'calls'),
     snapshots: join(root, 'snapshots'),

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { beginSave, reportSave, type Save } from '../../recorder/person-saves';
+import { beginSave, byStoreClock, reportSaveAt, type Save } from '../../recorder/person-saves';
 import type { Host } from '../host';
 import { debounce } from '../live/debounce';
 import type { LiveLedger } from '../live/live-ledger';
@@ -31,7 +31,7 @@ export function register(host: Host, ledger: LiveLedger): void {
 
   const end = (uri: vscode.Uri, document?: vscode.TextDocument): Promise<void> =>
     withErrorsLogged(uri, async (path) => {
-      const now = new Date();
+      const now = byStoreClock(host.store, new Date());
       // "Save As" and "Save without Formatting" fire no will-save event, so `begin` has not run for them.
       const save = saves.get(path) ?? { name: path, since: now };
       saves.delete(path);
@@ -40,7 +40,7 @@ export function register(host: Host, ledger: LiveLedger): void {
         save.before && document?.isDirty === false
           ? await vscode.workspace.encode(document.getText(), { encoding: document.encoding })
           : undefined;
-      reportSave(host.store, save, now, written);
+      reportSaveAt(host.store, save, now, written);
     });
 
   host.own(

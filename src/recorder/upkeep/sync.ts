@@ -1,11 +1,13 @@
 import { isLocked, LedgerReplaced } from '../../ledger/database/failures';
 import { expectSoundPages } from '../../ledger/database/integrity';
 import type { StoreContext } from '../../ledger/database/store-context';
+import { clockLead, lastReading } from '../../store/clock';
 import { listEntries } from '../../store/inbox';
 import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
 import { describeTrouble } from '../../store/trouble';
 import { expireCalls } from '../expire-calls';
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../sweep-snapshots';
+import { correctDatesAhead } from './correct-dates';
 import { drainInbox } from './drain-inbox';
 import { finishErasing, pruneIfDue } from './housekeeping';
 
@@ -61,15 +63,19 @@ export async function sync(
     }
   };
   const settings = await attempt('The settings cannot be used', () => readSettings(store));
-  await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(ledger.now())));
+  const now = ledger.now();
+  // After a jump of the clock this is still the time before it, so that a running call is not taken for a year old.
+  const believedNow = lastReading(store)?.time ?? now;
+  await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(believedNow)));
   await attempt('Unused snapshots could not be removed', () =>
-    sweepSnapshots(store, ledger.now(), SNAPSHOT_IDLE_MS),
+    sweepSnapshots(store, now - clockLead(store), SNAPSHOT_IDLE_MS),
   );
   if (verify && listEntries(store).length > 0)
     await attempt('The ledger could not be checked', () => ledger.read(() => expectSoundPages(ledger)));
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
     warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
   });
+  await attempt('The dates from a wrong clock could not be corrected', () => correctDatesAhead(context));
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
