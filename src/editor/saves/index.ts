@@ -4,11 +4,12 @@ import type { Host } from '../host';
 import { debounce } from '../live/debounce';
 import type { LiveLedger } from '../live/live-ledger';
 import { logFailure } from '../notify';
+import { followFileOperations } from './file-operations';
 
 const QUIET_MS = 500;
 const MAX_WAIT_MS = 5000;
 
-/** Keeps the person's saves from being taken for the work of an agent's open call. */
+/** Keeps the person's saves and file operations from being taken for the work of an agent's open call. */
 export function register(host: Host, ledger: LiveLedger): void {
   const saves = new Map<string, Save>();
   // The ledger hears nothing of the person's edits, so we make the views read their "changed since" marks again.
@@ -43,6 +44,7 @@ export function register(host: Host, ledger: LiveLedger): void {
       reportSaveAt(host.store, save, now, written);
     });
 
+  followFileOperations(host, () => refresh.request());
   host.own(
     refresh,
     vscode.workspace.onWillSaveTextDocument(({ document }) => begin(document.uri)),
