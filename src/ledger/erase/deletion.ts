@@ -2,6 +2,7 @@ import { releaseContents } from '../contents/contents';
 import type { Ledger } from '../database/ledger';
 import { sessionById, type SessionKey, subtreeOf, touchRoot } from '../database/session-rows';
 import { forgetShortcuts } from '../record/event-history';
+import { type SavedUndo, savedUndos } from './lost-undos';
 import { forgetRejected } from './rejected-messages';
 import { eraseSpawningCalls } from './spawning-arguments';
 import { markDeleted } from './tombstones';
@@ -19,6 +20,8 @@ export interface DeletionExtent {
   calls: number;
   changes: number;
   files: number;
+  /** Those of the whole lineage, because any of its reverts may have saved this session's lines. */
+  undos: SavedUndo[];
 }
 
 export function deletionExtent(ledger: Ledger, session: number): DeletionExtent {
@@ -31,6 +34,7 @@ export function deletionExtent(ledger: Ledger, session: number): DeletionExtent 
     calls: count('*', 'calls WHERE session_id'),
     changes: count('*', 'receipts WHERE session_id'),
     files: count('DISTINCT path', 'receipts WHERE session_id'),
+    undos: savedUndos(ledger, sessionById(ledger, session).root_id),
   };
 }
 

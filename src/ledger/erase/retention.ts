@@ -1,4 +1,5 @@
 /** Removes roots and contents by age and size. Each root has its own transaction, so recording never waits for long. */
+import { DAY_MS, HOUR_MS } from '../../model/time';
 import type { Settings } from '../../store/settings';
 import { releaseContents } from '../contents/contents';
 import type { Ledger } from '../database/ledger';
@@ -6,10 +7,10 @@ import { subtreeOf } from '../database/session-rows';
 import { forgetShortcuts } from '../record/event-history';
 import { deleteSession, dropEvidence } from './deletion';
 
-export const DAY_MS = 24 * 60 * 60 * 1000;
+export { DAY_MS };
 /** Longer than a call can stay open, so that no fact that bears on an observation can still arrive. */
 const OBSERVATION_LIFETIME_MS = 2 * DAY_MS;
-const PRUNE_INTERVAL_MS = 60 * 60 * 1000;
+const PRUNE_INTERVAL_MS = HOUR_MS;
 
 export interface Pruned {
   rootsDeleted: number;
@@ -22,6 +23,10 @@ const contentsOf = (row: ContentColumns): (number | null)[] => [row.before_conte
 
 const HOLDS_CONTENTS = `EXISTS (SELECT 1 FROM sessions JOIN receipts ON session_id = sessions.id
   WHERE root_id = roots.id AND coalesce(before_content, after_content) NOTNULL)`;
+
+/** A root takes its reverts with it, so a revert that can still be undone counts as activity. */
+const WAS_REVERTED_LATELY =
+  'EXISTS (SELECT 1 FROM reverts WHERE root_id = roots.id AND time > @revertsCutoff)';
 
 /** Whether this process should prune. True for one process each hour, and not in a new store's first hour. */
 export function claimPruneTurn(ledger: Ledger): boolean {
@@ -48,7 +53,7 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
     pruneRoot: (root: number, activity: number) => boolean,
   ): void => {
     const due = `FROM roots WHERE NOT pinned AND last_activity < @before AND ${where}`;
-    const values = { before, spareAfter };
+    const values = { before, spareAfter, revertsCutoff: Math.max(rootsCutoff, contentsCutoff) };
     for (const id of ledger.column<number>(`SELECT id ${due} ORDER BY last_activity, id`, values)) {
       // Checked again under the write lock, because the root may have been pinned or resumed meanwhile.
       const shouldContinue = ledger.write(() => {
@@ -66,7 +71,7 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
     return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
   };
 
-  forOldestRoots('recorded_at <= @spareAfter', rootsCutoff, (root) => {
+  forOldestRoots(`recorded_at <= @spareAfter AND NOT ${WAS_REVERTED_LATELY}`, rootsCutoff, (root) => {
     deleteSession(ledger, root, now, 'expired');
     pruned.rootsDeleted += 1;
     return true;
@@ -90,7 +95,10 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
       forgetShortcuts(ledger);
     }
     ledger.run('DELETE FROM rejected WHERE time < ?', contentsCutoff);
-    ledger.run('DELETE FROM reverts WHERE time < ?', contentsCutoff);
+    ledger.run(
+      'DELETE FROM reverts WHERE time < ? AND root_id IN (SELECT id FROM roots WHERE NOT pinned)',
+      contentsCutoff,
+    );
     ledger.run('DELETE FROM unused_uploads WHERE time < ?', contentsCutoff);
     const observed = ledger.all<ContentColumns>(
       'DELETE FROM observations WHERE time < ? RETURNING before_content, after_content',

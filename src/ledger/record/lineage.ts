@@ -177,5 +177,8 @@ function moveSubtree(ledger: Ledger, session: SessionRow, root: number): void {
     root,
     session.root_id,
   );
-  if (session.root_id === session.id) ledger.run('DELETE FROM roots WHERE id = ?', session.id);
+  if (session.root_id !== session.id) return;
+  // The reverts would be deleted with the old root, and could then not be undone.
+  ledger.run('UPDATE reverts SET root_id = ? WHERE root_id = ?', root, session.id);
+  ledger.run('DELETE FROM roots WHERE id = ?', session.id);
 }

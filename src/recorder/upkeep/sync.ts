@@ -1,6 +1,8 @@
 import { isLocked, LedgerReplaced } from '../../ledger/database/failures';
 import { expectSoundPages } from '../../ledger/database/integrity';
+import type { Ledger } from '../../ledger/database/ledger';
 import type { StoreContext } from '../../ledger/database/store-context';
+import { describeUndo, type SavedUndo, savedUndos } from '../../ledger/erase/lost-undos';
 import { clockLead, lastReading } from '../../store/clock';
 import { listEntries } from '../../store/inbox';
 import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
@@ -17,6 +19,8 @@ export interface Synced {
   warnings: string[];
   /** The first warning that reports a failed step. Each sync repeats it until its cause is gone. */
   failure: string | undefined;
+  /** The warnings that report a loss. They are given only once, so the user has to see them. */
+  losses: string[];
 }
 
 export interface SyncOptions {
@@ -72,12 +76,27 @@ export async function sync(
   );
   if (verify && listEntries(store).length > 0)
     await attempt('The ledger could not be checked', () => ledger.read(() => expectSoundPages(ledger)));
+  let losses: string[] = [];
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
+    const undos = listEntries(store).length > 0 ? savedUndos(ledger) : [];
     warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
+    losses = describeLosses(ledger, undos);
+    warnings.push(...losses);
   });
   await attempt('The dates from a wrong clock could not be corrected', () => correctDatesAhead(context));
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
-  return { revision: await retryIfLedgerReplaced(() => ledger.revision()), warnings, failure };
+  return { revision: await retryIfLedgerReplaced(() => ledger.revision()), warnings, failure, losses };
+}
+
+/** An agent can delete its own session, and then nobody has been asked about the undos that go with it. */
+function describeLosses(ledger: Ledger, earlier: SavedUndo[]): string[] {
+  if (earlier.length === 0) return [];
+  const left = new Set(savedUndos(ledger).map(({ revert }) => revert));
+  return earlier
+    .filter(({ revert }) => !left.has(revert))
+    .map(
+      (undo) => `A session was deleted in its agent, so this can no longer be undone. ${describeUndo(undo)}`,
+    );
 }
