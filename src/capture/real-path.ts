@@ -1,5 +1,6 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { diskSpeller } from './letter-case';
 
 const MAX_LINKS = 40;
 
@@ -9,7 +10,9 @@ export function realPathOf(path: string): string {
 
   function follow(current: string): string {
     try {
-      return realpathSync.native(current);
+      const real = realpathSync.native(current);
+      // macOS and Windows give each name in the case that it has on the disk. Linux leaves it as it was asked for.
+      return process.platform === 'linux' ? diskSpeller()(real) : real;
     } catch {
       if (dirname(current) === current) return current;
       const folder = follow(dirname(current));

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { bytesIn, type FileState, fingerprintIn, isLink, isSameState } from '../model/file-state';
 import { shortHash } from '../text/short-hash';
 import { pairBySimilarity } from '../text/similarity';
+import { withoutCase } from './letter-case';
 import type { FoundChange } from './watch-paths';
 
 /** How much of the old and of the new files is compared for similarity, so that the hook keeps its time budget. */
@@ -17,8 +18,19 @@ export function pairRenames(changes: readonly FoundChange[]): void {
   );
   for (const operation of new Set(removed.map(({ gitOperation }) => gitOperation))) {
     const isInOperation = ({ gitOperation }: FoundChange): boolean => gitOperation === operation;
-    for (const [change, source] of sourcesOf(added.filter(isInOperation), removed.filter(isInOperation)))
-      if (source && source.path !== change.path) change.movedFrom = source.path;
+    const [takers, givers] = [added.filter(isInOperation), removed.filter(isInOperation)];
+    const sources = sourcesOf(takers, givers);
+    const taken = new Set(sources.values());
+    // A name that only changed its case is the same file, whatever became of the contents.
+    const byName = new Map(
+      givers.flatMap((giver) => (taken.has(giver) ? [] : [[withoutCase(giver.path), giver]])),
+    );
+    for (const change of takers) {
+      const source = sources.get(change) ?? byName.get(withoutCase(change.path));
+      if (!source || source.path === change.path) continue;
+      change.movedFrom = source.path;
+      byName.delete(withoutCase(source.path));
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { ABSENT, type FileState, isSameState, stateWith, unknownState } from '../../model/file-state';
 import type { Area, GitMark } from '../../model/watch';
+import { diskSpeller } from '../letter-case';
 import { Allowance } from './allowance';
 import { type AreaChange, checkTime, type FolderRules, Gap } from './area';
 import { recoverCleanFiles } from './clean-files';
@@ -43,6 +44,7 @@ export interface AreaChanges {
 export function compareArea(area: Area, comparison: FolderComparison): AreaChanges {
   const manifest = readManifest(snapshotFolder(comparison.rules.store, area.root), area.manifest);
   if (!manifest) throw new Gap('The snapshot taken before the call is gone');
+  if (diskSpeller()(area.root) !== area.root) throw new Gap('The folder was renamed');
   return area.git
     ? compareRepository(area.root, area.git, manifest, comparison)
     : compareFolder(area.root, manifest, comparison);

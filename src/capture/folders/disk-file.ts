@@ -3,6 +3,7 @@ import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FileMode, UnknownReason } from '../../model/file-state';
 import { codeOf } from '../../model/refusal';
+import { diskSpeller } from '../letter-case';
 import { fingerprintOf, modeOf, permissionsOf, recordableContents } from '../read-file';
 import { readTail } from '../regular-file';
 import type { FolderRules } from './area';
@@ -23,10 +24,11 @@ export interface DiskFile {
 }
 
 /**
- * Returns a function that stats a path. It gives undefined if the path is absent, is neither a file nor a symlink, or
- * lies below a symlinked folder.
+ * Returns a function that stats a path. It gives undefined if the path is absent, is neither a file nor a symlink,
+ * lies below a symlinked folder, or is found only because the disk ignores case.
  */
 export function diskFileFinder(): (path: string) => DiskFile | undefined {
+  const spell = diskSpeller();
   const realFolders = new Map<string, boolean>();
   const isRealFolder = (folder: string): boolean => {
     let real = realFolders.get(folder);
@@ -45,7 +47,7 @@ export function diskFileFinder(): (path: string) => DiskFile | undefined {
       const isAccessDenied = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
       return isAccessDenied ? { size: 0, fingerprint: 'closed', changedAt: Date.now() } : undefined;
     }
-    return diskFileOf(stats);
+    return spell(path) === path ? diskFileOf(stats) : undefined;
   };
 }
 

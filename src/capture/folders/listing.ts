@@ -1,10 +1,11 @@
 /**
  * Lists the files of an area that git cannot vouch for, and that we compare ourselves. Names are relative and use `/`.
  */
-import { type Dirent, readdirSync, readFileSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Ignore } from 'ignore';
 import { nameWithin } from '../../model/paths';
+import { diskSpeller, withoutCase } from '../letter-case';
 import { checkTime, type FolderRules, Gap, MOST_FILES } from './area';
 import { type Git, isRepository } from './git';
 
@@ -58,7 +59,29 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
     else if (isFolder) listing.nested.push(name.slice(0, -1));
     else listing.names.push(name);
   }
+  const ignoresCase = existsSync(join(git.root, '.GIT'));
+  if (ignoresCase) listing.names = listing.names.concat(respelledFiles(git, index));
   return listing;
+}
+
+/**
+ * The tracked files that the disk has in another case than the index, each under both names. `git status` finds such a
+ * file under its old name, and takes it for unchanged.
+ */
+function respelledFiles(git: Git, index: string | undefined): string[] {
+  const args = ['-c', 'core.ignorecase=false', 'ls-files', '-z', '-t', '--cached', '--others', '--directory'];
+  const records = git.records(args, { index });
+  const untracked = new Set(
+    records.flatMap((record) => (record.startsWith('?') ? withoutCase(record.slice(2)) : [])),
+  );
+  if (untracked.size === 0) return [];
+  const spell = diskSpeller();
+  return records.flatMap((record) => {
+    const name = record.slice(2);
+    if (record.startsWith('?') || !isUnder(untracked, withoutCase(name))) return [];
+    const onDisk = nameWithin(git.root, spell(join(git.root, name))) ?? name;
+    return onDisk === name ? [] : [name, onDisk];
+  });
 }
 
 /** Without git to say what is ignored, these folders are assumed to hold nothing that a person wrote. */
