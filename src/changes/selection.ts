@@ -6,16 +6,23 @@ import type { Selection } from '../model/scope';
 import { receiptsIn } from './scope';
 import { type FileTrail, ownTrails } from './trails';
 
-const namesOf = ({ path, previousPath }: FileTrail): string[] => [path, previousPath ?? path];
-
-export const isNamed = (trail: FileTrail, spellings: readonly string[]): boolean =>
-  namesOf(trail).some((name) => spellings.includes(name));
+const recordedNamesOf = ({ path, previousPath }: FileTrail): string[] => [path, previousPath ?? path];
 
 export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[] {
-  let trails = ownTrails(receiptsIn(ledger, selection));
-  if (selection.receipt !== undefined) trails = trailsOfOneChange(trails, selection.receipt);
+  const trails = ownTrails(receiptsIn(ledger, selection));
+  const offered = selection.receipt === undefined ? trails : trailsOfOneChange(trails, selection.receipt);
+  return narrowedToPaths(offered, selection, recordedNamesOf);
+}
+
+/** The trails that the selection's paths name, either all live or all imported. */
+export function narrowedToPaths<Trail extends FileTrail>(
+  offered: Trail[],
+  selection: Selection,
+  namesOf: (trail: Trail) => string[],
+): Trail[] {
+  let trails = offered;
   if (selection.paths) {
-    const under = indexByPathAndFolder(trails);
+    const under = indexByPathAndFolder(trails, namesOf);
     const matches = selection.paths.flatMap((spellings) => {
       const found = spellings.flatMap((each) => under.get(each) ?? []);
       if (found.length === 0)
@@ -28,9 +35,12 @@ export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[
   return trails.filter((trail) => trail.first.imported === imported);
 }
 
-/** Indexes each trail by its current and earlier path, and by every folder above those. */
-function indexByPathAndFolder(trails: FileTrail[]): Map<string, FileTrail[]> {
-  const under = new Map<string, FileTrail[]>();
+/** Indexes each trail by its names, and by every folder above those. */
+function indexByPathAndFolder<Trail>(
+  trails: Trail[],
+  namesOf: (trail: Trail) => string[],
+): Map<string, Trail[]> {
+  const under = new Map<string, Trail[]>();
   for (const trail of trails) {
     const names = new Set(namesOf(trail));
     for (const name of names) {
@@ -44,7 +54,7 @@ function indexByPathAndFolder(trails: FileTrail[]): Map<string, FileTrail[]> {
 }
 
 /** The trail of one receipt alone. If the receipt is half of a rename, the other half is included. */
-function trailsOfOneChange(trails: FileTrail[], id: number): FileTrail[] {
+export function trailsOfOneChange(trails: FileTrail[], id: number): FileTrail[] {
   const receipts = trails.flatMap((trail) => trail.receipts);
   const chosen = receipts.find((receipt) => receipt.id === id);
   if (!chosen) throw new Refusal('That change is not, or no longer, part of this session.');

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { realPathOf } from '../capture/real-path';
-import { describeOutcome, isWrite } from '../changes/revert/wording';
+import { describeOutcome, isSharedWrite, isWrite } from '../changes/revert/wording';
 import { describeUnobserved } from '../changes/wording';
 import { Refusal } from '../model/refusal';
 import type { PlannedFile } from '../model/revert';
 import { counted } from '../text/quantities';
-import { confirm } from './confirm';
+import { canAsk, confirm } from './confirm';
 import { shownPath } from './files';
 import { withService } from './machine';
 import { print, printTable, warn } from './output';
@@ -19,6 +19,8 @@ interface Options {
 /** The command line cannot see an editor's unsaved changes. */
 const NO_UNSAVED_FILES: string[] = [];
 
+const SKIP_SHARED = 'skip shared';
+
 const withConfirmation = (command: Command): Command =>
   command.option('--yes', 'do not ask').option('--dry-run', 'only show what it would do');
 
@@ -27,11 +29,17 @@ export function addRevertCommands(program: Command): void {
     .description("take a session's own changes out of the files, and keep other people's")
     .action((session: string, paths: string[], options: Options & SelectionOptions) =>
       withService(async (api) => {
-        const selection = selectionOf(api, session, paths, options);
+        // Only a person who is asked can vouch for several `shared` changes at once.
+        const selection = {
+          ...selectionOf(api, session, paths, options),
+          withShared: !options.yes && canAsk(),
+        };
         const plan = api.planRevert(selection, NO_UNSAVED_FILES);
         const { unknown } = api.filesWithin(session, 0, { turn: selection.turn });
         if (unknown.length > 0) warn(describeUnobserved(unknown.length));
-        if (!(await showPlanAndConfirm(plan, 'Revert', options))) return;
+        const answer = await showPlanAndConfirm(plan, 'Revert', options);
+        if (answer === undefined) return;
+        if (answer === SKIP_SHARED) selection.withShared = false;
         const { id, files } = api.revert(selection, NO_UNSAVED_FILES, plan);
         report(plan, files, 'Reverted');
         if (id !== null) print(`To undo it: agent-lineage undo-revert ${id}`);
@@ -58,7 +66,7 @@ export function addRevertCommands(program: Command): void {
         const plan = api.planUndo(revert, NO_UNSAVED_FILES);
         // An undo with nothing to write still runs, so that the revert is taken off the list.
         if (
-          (await showPlanAndConfirm(plan, 'Restore', options)) ||
+          (await showPlanAndConfirm(plan, 'Restore', options)) !== undefined ||
           (!options.dryRun && !plan.some(isWrite))
         ) {
           report(plan, api.undoRevert(revert, NO_UNSAVED_FILES, plan), 'Restored');
@@ -72,18 +80,22 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** The answer to go ahead with. Undefined if nothing is to be written. */
 async function showPlanAndConfirm(
   plan: PlannedFile[],
   verb: string,
   { yes, dryRun }: Options,
-): Promise<boolean> {
+): Promise<string | undefined> {
   printTable(plan.map((file) => [shownPath(file.path), describeOutcome(file, shownPath)]));
   if (plan.some(({ outcome }) => outcome.kind === 'refused')) process.exitCode = 1;
   const writes = plan.filter(isWrite).length;
   if (writes === 0) print('There is nothing to write.');
-  if (dryRun || writes === 0) return false;
-  if (!yes) await confirm(`${verb} ${counted(writes, 'file')}?`);
-  return true;
+  if (dryRun || writes === 0) return undefined;
+  if (yes) return 'yes';
+  const shared = plan.filter(isSharedWrite).length;
+  const doubt = shared === 0 ? '' : `, including ${shared} that another session may have changed`;
+  const otherAnswers = shared > 0 && shared < writes ? [SKIP_SHARED] : [];
+  return confirm(`${verb} ${counted(writes, 'file')}${doubt}?`, otherAnswers);
 }
 
 function report(plan: PlannedFile[], results: PlannedFile[], verb: string): void {

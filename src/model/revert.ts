@@ -1,6 +1,12 @@
 /** The plan and the result of a revert or an undo. */
 import type { FileState, Known } from './file-state';
 import type { Attribution } from './receipt';
+import type { Selection } from './scope';
+
+export interface RevertSelection extends Selection {
+  /** The person has been asked about the `shared` changes, so they are reverted with the rest. */
+  withShared?: boolean;
+}
 
 /** One path as a revert finds it and as it leaves it. */
 export interface Replacement {
@@ -9,6 +15,8 @@ export interface Replacement {
   /** The permission bits of what is replaced, if it is a file. */
   permissions: number | null;
   written: Known<FileState>;
+  /** The permission bits to write with, if they are not those of what is replaced. */
+  newPermissions?: number | null;
 }
 
 export type RevertOutcome =
@@ -18,11 +26,14 @@ export type RevertOutcome =
   | { kind: 'refused'; reason: string };
 
 export interface PlannedFile {
+  /** Where the file is now, which a later rename may have changed. */
   path: string;
   previousPath: string | null;
   /** The least certain attribution among the changes to be reverted, so that the plan can warn of a doubt. */
   attribution: Attribution | null;
   outcome: RevertOutcome;
+  /** What the person should know besides the outcome, such as that a staged copy remains. */
+  notes: string[];
 }
 
 /** A revert that can be undone. */

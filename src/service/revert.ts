@@ -3,13 +3,12 @@ import { planRevert } from '../changes/revert/plan-revert';
 import { planUndo } from '../changes/revert/plan-undo';
 import { pastReverts } from '../ledger/contents/revert-copies';
 import type { StoreContext } from '../ledger/database/store-context';
-import type { PastRevert, PlannedFile, Reverted } from '../model/revert';
-import type { Selection } from '../model/scope';
+import type { PastRevert, PlannedFile, Reverted, RevertSelection } from '../model/revert';
 
 /** `unsaved` are the files with unsaved changes in an editor. `approved` is a plan, as it was shown. */
 export interface RevertApi {
-  planRevert(selection: Selection, unsaved: readonly string[]): PlannedFile[];
-  revert(selection: Selection, unsaved: readonly string[], approved: readonly PlannedFile[]): Reverted;
+  planRevert(selection: RevertSelection, unsaved: readonly string[]): PlannedFile[];
+  revert(selection: RevertSelection, unsaved: readonly string[], approved: readonly PlannedFile[]): Reverted;
   /** The reverts that wrote under one of the folders, or all if `folders` is left out. Newest first. */
   pastReverts(folders?: readonly string[]): PastRevert[];
   planUndo(revert: number, unsaved: readonly string[]): PlannedFile[];

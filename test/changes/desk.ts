@@ -25,6 +25,10 @@ export function treeOf(folder) {
   return tree;
 }
 
+/** `treeOf` without the permissions. */
+export const contentsOf = (folder) =>
+  Object.fromEntries(Object.entries(treeOf(folder)).map(([name, file]) => [name, file.replace(/^\d+ /, '')]));
+
 export class Desk extends Workplace {
   async prompt(who, id, words) {
     await this.hook(who, 'UserPromptSubmit', { prompt_id: id, prompt: words });

@@ -5,7 +5,7 @@
 import {
   beginRevert,
   dropReplacement,
-  rootOfRevert,
+  revertById,
   saveReplacement,
 } from '../../ledger/contents/revert-copies';
 import { Ledger } from '../../ledger/database/ledger';
@@ -13,16 +13,16 @@ import { touchRoot } from '../../ledger/database/session-rows';
 import type { StoreContext } from '../../ledger/database/store-context';
 import { isIdenticalState, isLink } from '../../model/file-state';
 import { messageOf, Refusal } from '../../model/refusal';
-import type { PlannedFile, Replacement, Reverted } from '../../model/revert';
-import type { Selection } from '../../model/scope';
+import type { PlannedFile, Replacement, Reverted, RevertSelection } from '../../model/revert';
 import { beginSave, reportSave } from '../../recorder/person-saves';
 import { readSettings } from '../../store/settings';
 import { rootOf } from '../scope';
-import { type FinishFile, isTroubleWithFile } from './outcomes';
-import { stateOnDisk } from './plan-file';
+import type { FilePlan } from './file-plan';
+import type { FinishFile } from './outcomes';
 import { planRevert } from './plan-revert';
-import { planUndo } from './plan-undo';
-import { removeDraft, writeState } from './write';
+import { type FinishUndo, planUndo } from './plan-undo';
+import { isTroubleWithFile, stateOnDisk } from './surroundings';
+import { removeDraft, respell, writeState } from './write';
 
 const CHANGED_SINCE_PLAN = 'it has changed since the plan was shown';
 const REVERT_STOPPED = 'The revert stopped after some files were written. Undo it to put them back.';
@@ -31,7 +31,7 @@ const UNDO_STOPPED = 'The undo stopped after some files were put back. Run it ag
 /** What a file held is saved in the ledger before the file is written, so that the revert can be undone after a crash. */
 export function carryOutRevert(
   context: StoreContext,
-  selection: Selection,
+  selection: RevertSelection,
   unsaved: readonly string[],
   approved: readonly PlannedFile[],
 ): Reverted {
@@ -39,7 +39,8 @@ export function carryOutRevert(
   const root = rootOf(ledger, selection.session);
   const expectApproved = approvalCheck(approved);
   let id: number | null = null;
-  const write: FinishFile = ({ outcome, replacements }, path) => {
+  const write: FinishFile = (plan, path) => {
+    const { outcome, replacements } = plan;
     if (outcome.kind === 'nothing') return outcome;
     expectApproved(path, outcome);
     const revert = changeLedger(ledger, root, () => {
@@ -47,17 +48,18 @@ export function carryOutRevert(
       for (const replacement of replacements) saveReplacement(ledger, begun, replacement);
       return begun;
     });
-    for (const [index, replacement] of replacements.entries()) {
-      try {
-        writeAsPerson(context, replacement);
-      } catch (error) {
-        if (!isTroubleWithFile(error)) throw error;
-        changeLedger(ledger, root, () => {
-          for (const unwritten of replacements.slice(index)) dropReplacement(ledger, revert, unwritten.path);
-        });
-        throw error;
-      }
-      id = revert;
+    const unwritten = new Set(replacements);
+    try {
+      writePlan(context, plan, (written) => {
+        for (const replacement of written) unwritten.delete(replacement);
+        id = revert;
+      });
+    } catch (error) {
+      if (!isTroubleWithFile(error)) throw error;
+      changeLedger(ledger, root, () => {
+        for (const replacement of unwritten) dropReplacement(ledger, revert, replacement.path);
+      });
+      throw error;
     }
     return outcome;
   };
@@ -76,17 +78,17 @@ export function carryOutUndo(
   approved: readonly PlannedFile[],
 ): PlannedFile[] {
   const { ledger } = context;
-  const root = rootOfRevert(ledger, revert);
+  const root = revertById(ledger, revert)?.root;
   const expectApproved = approvalCheck(approved);
   let lastWritten: string | null = null;
-  const write: FinishFile = ({ outcome, replacements }, path) => {
+  const write: FinishUndo = (saved) => (plan, path) => {
+    const { outcome } = plan;
     if (outcome.kind !== 'nothing') expectApproved(path, outcome);
     removeDraft(path);
-    for (const replacement of replacements) {
-      writeAsPerson(context, replacement);
-      lastWritten = path;
-    }
-    changeLedger(ledger, root, () => dropReplacement(ledger, revert, path));
+    writePlan(context, plan, () => (lastWritten = path));
+    changeLedger(ledger, root, () => {
+      for (const each of saved) dropReplacement(ledger, revert, each);
+    });
     return outcome;
   };
   try {
@@ -116,13 +118,37 @@ function approvalCheck(approved: readonly PlannedFile[]): (path: string, outcome
   };
 }
 
+/** Calls `onWritten` after each write, with the replacements that the write has begun to carry out. */
+function writePlan(
+  context: StoreContext,
+  { replacements, respelling }: FilePlan,
+  onWritten: (written: readonly Replacement[]) => void,
+): void {
+  const halves = respelling ? replacements.slice(-2) : [];
+  for (const replacement of replacements.filter((each) => !halves.includes(each))) {
+    writeAsPerson(context, replacement);
+    onWritten([replacement]);
+  }
+  if (!respelling) return;
+  const { inPlace, to } = respelling;
+  if (!isIdenticalState(inPlace.replaced, inPlace.written)) {
+    writeAsPerson(context, inPlace);
+    onWritten(halves);
+  }
+  respell(inPlace.path, to);
+  onWritten(halves);
+}
+
 /** Writes a file and reports that as the person's save, so that it is not attributed to an agent's open call. */
-function writeAsPerson({ store }: StoreContext, { path, replaced, written, permissions }: Replacement): void {
+function writeAsPerson(
+  { store }: StoreContext,
+  { path, replaced, written, permissions, newPermissions }: Replacement,
+): void {
   // Checked once more, because the file may have changed while we waited for the ledger to save its copy.
   if (!isIdenticalState(stateOnDisk(path, readSettings(store).maxFileBytes), replaced))
     throw new Refusal(CHANGED_SINCE_PLAN);
   const save = isLink(replaced) || isLink(written) ? undefined : beginSave(store, path, new Date());
-  writeState(path, written, permissions);
+  writeState(path, written, newPermissions ?? permissions);
   try {
     if (save) reportSave(store, save, new Date());
   } catch (error) {

@@ -1,38 +1,42 @@
 /** What reverting one file's receipts would write. Nothing here writes. */
-import { hash } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { readCurrentState } from '../../capture/current-state';
-import { holdsPrivateKey } from '../../capture/secrets';
-import {
-  bytesOrEmpty,
-  type FileState,
-  isIdenticalState,
-  isLink,
-  type Known,
-  type Side,
-} from '../../model/file-state';
-import { isInside } from '../../model/paths';
+import { basename } from 'node:path';
+import { ABSENT, type FileState, isIdenticalState, type Known, type Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import type { Replacement, RevertOutcome } from '../../model/revert';
-import { type ReadContent, sideOf, stateOfSide } from '../../model/side';
-import { stretchesOf } from '../lines/stretches';
-import type { FileTrail } from '../trails';
+import type { Replacement } from '../../model/revert';
+import { isKnownToDiffer, stateOfSide } from '../../model/side';
+import { transitionsOf } from '../lines/stretches';
 import { UNKNOWN_REASONS } from '../wording';
-import { isFolder, obstacleAt } from './obstacles';
-import { takeBack } from './take-back';
+import type { CurrentFile } from './current-files';
+import type { DatedStep, EarlierReverts } from './earlier-reverts';
+import {
+  type FilePlan,
+  type Found,
+  planInPlace,
+  planRename,
+  planRespelling,
+  precededBy,
+  readGuarded,
+} from './file-plan';
+import { isFolder } from './obstacles';
+import { arrivalIn, nameForArrival, respellingIn, writeTimeAgainst } from './older-files';
+import type { OtherWriters } from './other-writers';
+import type { Surroundings } from './surroundings';
 
-export interface Surroundings {
-  guard(path: string): string;
-  read: ReadContent;
-  maxFileBytes: number;
-  /** The files that this revert removes before it comes to the one being planned. */
-  gone: Set<string>;
+export interface Planning {
+  surroundings: Surroundings;
+  reverts: EarlierReverts;
+  otherWriters: OtherWriters;
 }
 
-export interface FilePlan {
-  outcome: Exclude<RevertOutcome, { kind: 'refused' }>;
-  /** In the order in which to write them. */
-  replacements: Replacement[];
+/** A plan, with what the user should know besides its outcome. */
+export type NotedPlan = FilePlan & { notes: string[] };
+
+const ARRIVED = 'it was brought in from elsewhere, and this may be the only copy. Name it alone to delete it';
+const RESPELLED = 'only the case of its name may have been changed, so it is not deleted';
+
+function stateOf(side: Side, { read }: Surroundings): Known<FileState> {
+  return stateOfSide(expectKnown(side), read);
 }
 
 function expectKnown(side: Side): Known<Side> {
@@ -41,103 +45,138 @@ function expectKnown(side: Side): Known<Side> {
   return side;
 }
 
-/** What the path holds. A folder counts as absent here, and `obstacleAt` decides whether it is in the way. */
-export const stateOnDisk = (path: string, maxFileBytes: number): Known<FileState> =>
-  isFolder(path) ? { kind: 'absent' } : readCurrentState(path, maxFileBytes);
-
-function readGuarded(name: string, surroundings: Surroundings): Omit<Replacement, 'written'> {
-  const path = surroundings.guard(name);
-  const replaced = stateOnDisk(path, surroundings.maxFileBytes);
-  if (holdsPrivateKey(bytesOrEmpty(replaced)))
-    throw new Refusal('it now holds a private key, of which no copy is kept');
-  const permissions = replaced.kind === 'bytes' && !isLink(replaced) ? statSync(path).mode & 0o7777 : null;
-  return { path, replaced, permissions };
+/** One step for each stretch of receipts that nobody else's change interrupts. */
+export function stepsOf(receipts: readonly Receipt[], surroundings: Surroundings): DatedStep[] {
+  const stretches: { before: Side; after: Side; time: string }[] = [];
+  for (const { before, after, receipt } of transitionsOf(receipts)) {
+    const last = stretches.at(-1);
+    if (last && !isKnownToDiffer(last.after, before)) Object.assign(last, { after, time: receipt.time });
+    else stretches.push({ before, after, time: receipt.time });
+  }
+  return stretches.map(({ before, after, time }) => ({
+    before: stateOf(before, surroundings),
+    after: stateOf(after, surroundings),
+    time: Date.parse(time),
+  }));
 }
 
-/** Throws a refusal with the reason if the file has to be left alone. */
-export function planFile(
-  { path, previousPath, receipts, last }: FileTrail,
+/** Throws a refusal with the reason if the file has to be left alone. `isAlone`: the user named only this file. */
+export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning): NotedPlan {
+  const { surroundings, reverts, otherWriters } = planning;
+  // Every side must be known, because somebody else's edit could hide behind an unknown one.
+  for (const { before, after } of file.receipts) [before, after].forEach(expectKnown);
+  const { found, earlierName } = findFile(file, surroundings);
+  const { receipts, whyItStays } = receiptsToTakeBack(file, found, isAlone, surroundings);
+  const { state: written, missing } = reverts.takeBackRest(
+    found.path,
+    found.replaced,
+    stepsOf(receipts, surroundings),
+  );
+  otherWriters.expectNotMovedOut(file, missing);
+  if (!isIdenticalState(found.replaced, written)) {
+    otherWriters.expectNotWrittenAgain(file, { before: written, after: found.replaced });
+    if (written.kind === 'absent') expectSureEnoughToDelete(file, isAlone, surroundings);
+  }
+
+  const write = { ...found, newPermissions: permissionsFor(receipts, found), written };
+  const plan = planWrite(file, write, earlierName, surroundings);
+  if (whyItStays !== undefined && plan.outcome.kind === 'nothing') throw new Refusal(whyItStays);
+  const notes = whyItStays === undefined ? [] : [`the file stays: ${whyItStays}`];
+  if (!file.recordedNames.includes(file.path))
+    notes.push(`it was ${basename(file.last.path)}, and keeps its new name`);
+  return keepingArrival(file, found, { ...plan, notes }, surroundings);
+}
+
+/** `earlierName` is the name to give back to the file, unless it already has that. */
+function findFile(
+  { path, previousPath, first, last }: CurrentFile,
+  surroundings: Surroundings,
+): { found: Found; earlierName?: Found } {
+  const found = readGuarded(path, surroundings);
+  if (previousPath === null) {
+    if (last.after.kind === 'bytes' && first.before.kind === 'bytes' && isFolder(found.path))
+      throw new Refusal('it is no longer a file');
+    return { found };
+  }
+  const earlierName = readGuarded(previousPath, surroundings);
+  const isMovedBack = found.replaced.kind === 'absent' && earlierName.replaced.kind === 'bytes';
+  return isMovedBack ? { found: earlierName } : { found, earlierName };
+}
+
+/** All of the file's receipts, unless the file is older than the session's first change. Then only its later edits. */
+function receiptsToTakeBack(
+  file: CurrentFile,
+  found: Found,
+  isAlone: boolean,
+  surroundings: Surroundings,
+): { receipts: Receipt[]; whyItStays?: string } {
+  const { receipts, first, last } = file;
+  if (found.replaced.kind === 'absent' || last.after.kind === 'absent') return { receipts };
+  const respelling = respellingIn(file, surroundings);
+  if (respelling) return { receipts: receipts.filter((each) => each !== respelling), whyItStays: RESPELLED };
+  const arrival = arrivalIn(file);
+  if (!arrival || isAlone || first.before.kind !== 'absent') return { receipts };
+  return { receipts: receipts.slice(receipts.indexOf(arrival) + 1), whyItStays: ARRIVED };
+}
+
+function expectSureEnoughToDelete(file: CurrentFile, isAlone: boolean, surroundings: Surroundings): void {
+  const { path, foundBy, last } = file;
+  if (foundBy === 'spelling')
+    throw new Refusal(`it was recorded as ${last.path}, and no file is deleted through another spelling`);
+  // A rename keeps a file's write time. A file with another may be somebody's own copy.
+  if (foundBy === 'likeness' && !isAlone && writeTimeAgainst(path, last, surroundings) !== 'during')
+    throw new Refusal(`it looks like ${basename(last.path)} under a new name. Name it alone to delete it`);
+}
+
+/** A file keeps the permissions that it has, unless the session removed it or put another file in its place. */
+function permissionsFor(receipts: readonly Receipt[], found: Found): number | null {
+  const renamed = new Set(receipts.map(({ movedFrom }) => movedFrom));
+  const loss = receipts.find(
+    ({ path, before, after, arrived }) =>
+      before.kind === 'bytes' && (arrived || (after.kind === 'absent' && !renamed.has(path))),
+  );
+  const lastKnown = receipts.findLast(({ permissions }) => permissions !== null);
+  return loss?.permissions ?? found.permissions ?? lastKnown?.permissions ?? null;
+}
+
+function planWrite(
+  { path, previousPath, last }: CurrentFile,
+  write: Replacement,
+  earlierName: Found | undefined,
   surroundings: Surroundings,
 ): FilePlan {
-  const stateOf = (side: Side): Known<FileState> => stateOfSide(expectKnown(side), surroundings.read);
-  // Every side must be known, because somebody else's edit could hide behind an unknown one.
-  for (const { before, after } of receipts) [before, after].forEach(expectKnown);
-  const atCurrentName = readGuarded(path, surroundings);
-  const atEarlierName = previousPath === null ? undefined : readGuarded(previousPath, surroundings);
-  if (
-    last.after.kind === 'bytes' &&
-    !atEarlierName &&
-    receipts[0]?.before.kind === 'bytes' &&
-    isFolder(atCurrentName.path)
-  )
-    throw new Refusal('it is no longer a file');
-  const isMovedBack = atCurrentName.replaced.kind === 'absent' && atEarlierName?.replaced.kind === 'bytes';
-  const found = isMovedBack ? atEarlierName : atCurrentName;
-  const written = stretchesOf(receipts).reduceRight(
-    (now, { before, after }) => takeBack(now, stateOf(before), stateOf(after)),
-    found.replaced,
-  );
-
-  if (atEarlierName && !isMovedBack) {
-    if (atEarlierName.replaced.kind !== 'absent')
-      throw new Refusal('conflict: its earlier name is in use again');
-    const copy = { ...atEarlierName, permissions: atCurrentName.permissions, written };
-    const removal: Replacement = { ...atCurrentName, written: { kind: 'absent' } };
-    // The copy comes first, so that the file is never gone, unless one name is a folder of the other.
-    const isInTheWay =
-      isInside(atCurrentName.path, atEarlierName.path) || isInside(atEarlierName.path, atCurrentName.path);
-    return stampedPlan('rename-back', isInTheWay ? [removal, copy] : [copy, removal], surroundings);
-  }
-  if (isIdenticalState(found.replaced, written)) return { outcome: { kind: 'nothing' }, replacements: [] };
-  return stampedPlan(
-    kindOf(found.replaced, written, stateOf(last.after)),
-    [{ ...found, written }],
-    surroundings,
-  );
+  if (!earlierName || previousPath === null || write.written.kind === 'absent')
+    return planInPlace(write, stateOf(last.after, surroundings), surroundings);
+  return surroundings.spellings.isRespelling(path, previousPath)
+    ? planRespelling(write, path, previousPath)
+    : planRename(write, earlierName, surroundings);
 }
 
-/** Plans the undo of one file: it takes the revert's write back, just as a revert takes back a session's change. */
-export function planFileUndo(saved: Replacement, surroundings: Surroundings): FilePlan {
-  const atCurrentName = readGuarded(saved.path, surroundings);
-  const written = takeBack(atCurrentName.replaced, saved.replaced, saved.written);
-  if (isIdenticalState(atCurrentName.replaced, written))
-    return { outcome: { kind: 'nothing' }, replacements: [] };
-  const kind = kindOf(atCurrentName.replaced, written, saved.written);
-  return stampedPlan(
-    kind,
-    [
-      {
-        ...atCurrentName,
-        permissions: kind === 'merge' ? atCurrentName.permissions : saved.permissions,
-        written,
-      },
-    ],
-    surroundings,
-  );
-}
-
-function kindOf(
-  found: Known<FileState>,
-  written: Known<FileState>,
-  expected: Known<FileState>,
-): 'delete' | 'recreate' | 'restore' | 'merge' {
-  if (written.kind === 'absent') return 'delete';
-  if (found.kind === 'absent') return 'recreate';
-  return isIdenticalState(found, expected) ? 'restore' : 'merge';
-}
-
-/** Refuses if something is in the way of a file that has to be created. Otherwise it stamps the plan. */
-function stampedPlan(
-  kind: Extract<RevertOutcome, { stamp: string }>['kind'],
-  replacements: Replacement[],
-  { gone }: Surroundings,
-): FilePlan {
-  const isGone = (file: string): boolean =>
-    gone.has(file) || replacements.some(({ path, written }) => path === file && written.kind === 'absent');
-  for (const { path, replaced, written } of replacements) {
-    const obstacle = replaced.kind === 'absent' && written.kind === 'bytes' && obstacleAt(path, isGone);
-    if (obstacle) throw new Refusal(`conflict: ${obstacle}`);
-  }
-  const facts = replacements.map(({ path, replaced, written }) => [path, sideOf(replaced), sideOf(written)]);
-  return { outcome: { kind, stamp: hash('sha256', JSON.stringify(facts)) }, replacements };
+/** Where a file arrived over another, that one is restored, and the one that arrived is kept beside it. */
+function keepingArrival(
+  file: CurrentFile,
+  found: Found,
+  plan: NotedPlan,
+  surroundings: Surroundings,
+): NotedPlan {
+  const arrival = arrivalIn(file);
+  if (!arrival || found.replaced.kind === 'absent' || plan.outcome.kind === 'nothing') return plan;
+  if (plan.outcome.kind === 'delete')
+    return {
+      ...plan,
+      notes: [...plan.notes, 'it was brought in from elsewhere, and only the undo keeps a copy'],
+    };
+  if (file.first.before.kind === 'absent') return plan;
+  const path = nameForArrival(found.path);
+  const copy = {
+    path,
+    replaced: ABSENT,
+    permissions: null,
+    newPermissions: found.permissions,
+    written: stateOf(arrival.after, surroundings),
+  };
+  return {
+    ...precededBy(copy, plan),
+    notes: [...plan.notes, `what was brought in is kept as ${basename(path)}`],
+  };
 }

@@ -1,53 +1,102 @@
 /** The rules of a revert that span files: their order, `shared` changes, and contents that have no other copy. */
 import type { StoreContext } from '../../ledger/database/store-context';
 import { Refusal } from '../../model/refusal';
-import type { PlannedFile } from '../../model/revert';
+import type { PlannedFile, RevertSelection } from '../../model/revert';
 import type { Selection } from '../../model/scope';
 import { receiptsIn, rootOf } from '../scope';
-import { isNamed, selectedTrails } from '../selection';
+import { narrowedToPaths, trailsOfOneChange } from '../selection';
 import { type FileTrail, ownTrails, weakestAttribution } from '../trails';
+import { type CurrentFile, currentFiles } from './current-files';
+import { EarlierReverts } from './earlier-reverts';
 import { lostSources } from './lost-sources';
+import { sourcesThatWouldDouble } from './moved-lines';
 import { isObstructed } from './obstacles';
-import { type FinishFile, finishFile, outcomeOrRefusal, surroundingsOf, withoutWriting } from './outcomes';
-import { planFile, type FilePlan } from './plan-file';
+import { OtherWriters } from './other-writers';
+import { type FinishFile, finishFile, outcomeOrRefusal, withoutWriting } from './outcomes';
+import { type NotedPlan, planFile } from './plan-file';
+import { filesWithStagedCopy } from './staged-copies';
+import { Surroundings, unlessRefused } from './surroundings';
+
+const STAGED = 'a staged copy of the change remains in git';
 
 /** Plans each selected file, and hands the plan to `finish` before it plans the next. */
 export function planRevert(
   context: StoreContext,
-  selection: Selection,
+  selection: RevertSelection,
   unsaved: readonly string[],
   finish: FinishFile = withoutWriting,
 ): PlannedFile[] {
   const { ledger } = context;
-  const surroundings = surroundingsOf(context, rootOf(ledger, selection.session), unsaved);
-  const trails = ledger.read(() => selectedTrails(ledger, selection));
-  const selected = new Set(trails.map(({ path }) => path));
-  const obstructed = new Set(trails.filter(({ path, previousPath }) => isObstructed(previousPath ?? path)));
-  const plan = (trail: FileTrail): FilePlan => {
-    if (weakestAttribution(trail.receipts) === 'shared' && !isSelectedAlone(trail, selection)) {
+  const trails = ledger.read(() => ownTrails(receiptsIn(ledger, selection)));
+  const since = trails.reduce((time, { first }) => Math.min(time, Date.parse(first.time)), ledger.now());
+  const surroundings = new Surroundings(context, rootOf(ledger, selection.session), since, unsaved);
+  const reverts = new EarlierReverts(surroundings);
+  const all = currentFiles(trails, surroundings, reverts);
+  const offered =
+    selection.receipt === undefined
+      ? all
+      : currentFiles(trailsOfOneChange(trails, selection.receipt), surroundings, reverts);
+  const files = narrowedToPaths(offered, selection, namesOf);
+
+  const planning = { surroundings, reverts, otherWriters: new OtherWriters(surroundings, all) };
+  const planByItself = (file: CurrentFile): NotedPlan => {
+    const isAlone = isSelectedAlone(file, selection);
+    if (weakestAttribution(file.receipts) === 'shared' && !isAlone && !selection.withShared)
       throw new Refusal('another session may have made this change. Revert the file on its own to confirm');
-    }
-    return planFile(trail, surroundings);
+    return planFile(file, isAlone, planning);
   };
-  // Which files hold the only copy of another file is decided before anything is written.
-  const all = ledger.read(() => ownTrails(receiptsIn(ledger, selection)));
-  const lost = lostSources(all, trails, (source) => {
-    const { kind } = outcomeOrRefusal(() => plan(source).outcome);
-    return kind === 'refused' || (kind !== 'nothing' && !selected.has(source.path));
-  });
-  const planAndFinish = (trail: FileTrail): PlannedFile => {
-    const { path, previousPath, receipts } = trail;
+  // Which files depend on others is decided before anything is written.
+  const conflicts = conflictsAcrossFiles(all, files, surroundings, (file) =>
+    unlessRefused(() => planByItself(file)),
+  );
+  const staged = filesWithStagedCopy(files, surroundings);
+
+  const planAndFinish = (file: CurrentFile): PlannedFile => {
+    const { path, previousPath, receipts } = file;
+    let notes: string[] = [];
     const outcome = outcomeOrRefusal(() => {
-      const planned = plan(trail);
-      const source = planned.replacements.length > 0 && lost.get(path);
-      if (source)
-        throw new Refusal(`conflict: it holds what ${source} held, and that would not be brought back`);
-      return finishFile(finish, planned, path, surroundings);
+      const planned = planByItself(file);
+      const conflict = planned.replacements.length > 0 && conflicts.get(path);
+      if (conflict) throw new Refusal(`conflict: ${conflict}`);
+      const finished = finishFile(finish, planned, path, surroundings);
+      notes = staged.has(file) ? [...planned.notes, STAGED] : planned.notes;
+      return finished;
     });
-    return { path, previousPath, attribution: weakestAttribution(receipts), outcome };
+    return { path, previousPath, attribution: weakestAttribution(receipts), outcome, notes };
   };
-  return [...trails.filter((trail) => !obstructed.has(trail)), ...obstructed].map(planAndFinish);
+  const obstructed = new Set(files.filter(({ path, previousPath }) => isObstructed(previousPath ?? path)));
+  return [...files.filter((file) => !obstructed.has(file)), ...obstructed].map(planAndFinish);
 }
 
-const isSelectedAlone = (trail: FileTrail, { paths, receipt }: Selection): boolean =>
-  receipt !== undefined || (paths?.length === 1 && isNamed(trail, paths[0] ?? []));
+/**
+ * When the session moved contents between files, reverting only one end would lose them or double them. Maps the path
+ * of each file that has to be left alone for that to the reason. `plan` gives nothing for a file that is refused.
+ */
+function conflictsAcrossFiles(
+  all: readonly CurrentFile[],
+  files: readonly CurrentFile[],
+  surroundings: Surroundings,
+  plan: (file: CurrentFile) => NotedPlan | undefined,
+): Map<string, string> {
+  const selected = new Set(files.map(({ path }) => path));
+  const current = new Map<FileTrail, CurrentFile>([...all, ...files].map((file) => [file, file]));
+  const doubling = sourcesThatWouldDouble(files, surroundings, plan);
+  const lost = lostSources(all, files, (source) => {
+    const file = current.get(source);
+    const kind = file && !doubling.has(source.path) ? plan(file)?.outcome.kind : undefined;
+    return kind === undefined || (kind !== 'nothing' && !selected.has(source.path));
+  });
+  return new Map([
+    ...[...doubling].map(
+      ([path, taker]) => [path, `its lines were moved to ${taker}, and would stay there too`] as const,
+    ),
+    ...[...lost].map(
+      ([path, source]) => [path, `it holds what ${source} held, and that would not be brought back`] as const,
+    ),
+  ]);
+}
+
+const namesOf = ({ path, recordedNames }: CurrentFile): string[] => [path, ...recordedNames];
+
+const isSelectedAlone = (file: CurrentFile, { paths, receipt }: Selection): boolean =>
+  receipt !== undefined || (paths?.length === 1 && namesOf(file).some((name) => paths[0]?.includes(name)));

@@ -3,6 +3,29 @@ import { changedMode, type FileState, isIdenticalState, isLink, type Known } fro
 import { Refusal } from '../../model/refusal';
 import { BOM, isBinary } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
+import { expectLinesAccountedFor, missingBlocks, type Step } from './line-counts';
+
+export interface TakenBack {
+  state: Known<FileState>;
+  /** The blocks that the steps added and that were no longer in the file, as their lines. */
+  missing: string[][];
+}
+
+/** Takes back a file's steps, which are given oldest first. */
+export function takeBackAll(now: Known<FileState>, steps: readonly Step[]): TakenBack {
+  const taken: TakenBack = { state: now, missing: [] };
+  for (const step of steps.toReversed()) {
+    if (!isIdenticalState(taken.state, step.after)) taken.missing.push(...missingBlocks(step, taken.state));
+    // The session deleted its own file after others had added to it. Their lines come back without its own.
+    const isEmptied =
+      now.kind === 'absent' && step.before.kind === 'absent' && !isIdenticalState(taken.state, step.after);
+    const before = isEmptied && taken.state.kind === 'bytes' ? EMPTY_FILE : step.before;
+    taken.state = takeBack(taken.state, before, step.after);
+  }
+  return taken;
+}
+
+const EMPTY_FILE = { kind: 'bytes', bytes: Buffer.alloc(0) } as const;
 
 export function takeBack(
   now: Known<FileState>,
@@ -31,7 +54,11 @@ export function takeBack(
   ];
   const restyled = (side: Buffer): Buffer => convertMark(convertEndings(side));
   const bytes = mergeLines(restyled(after.bytes), now.bytes, restyled(before.bytes));
-  if (bytes) return { kind: 'bytes', bytes, mode: changedMode(after.mode, before.mode) ?? now.mode };
+  if (bytes) {
+    if (!isUntouched)
+      expectLinesAccountedFor({ before: before.bytes, after: after.bytes, now: now.bytes, merged: bytes });
+    return { kind: 'bytes', bytes, mode: changedMode(after.mode, before.mode) ?? now.mode };
+  }
   throw new Refusal(
     [now, before, after].some((state) => isBinary(state.bytes))
       ? 'conflict: it has changed since, and a binary or UTF-16 file cannot be merged'

@@ -16,12 +16,14 @@ const DOUBTS = {
 
 export const isWrite = ({ outcome }: PlannedFile): boolean => 'stamp' in outcome;
 
+export const isSharedWrite = (file: PlannedFile): boolean => isWrite(file) && file.attribution === 'shared';
+
 export function describeOutcome(
-  { outcome, previousPath, attribution }: PlannedFile,
+  { outcome, previousPath, attribution, notes }: PlannedFile,
   shorten: (path: string) => string,
 ): string {
   if (outcome.kind === 'refused') return `refused: ${outcome.reason}`;
-  if (outcome.kind === 'nothing') return 'already as it was';
+  if (outcome.kind === 'nothing') return ['already as it was', ...notes].join('; ');
   const target = outcome.kind === 'rename-back' ? ` ${shorten(previousPath ?? '')}` : '';
-  return ACTIONS[outcome.kind] + target + DOUBTS[attribution ?? 'exact'];
+  return [ACTIONS[outcome.kind] + target + DOUBTS[attribution ?? 'exact'], ...notes].join('; ');
 }

@@ -55,7 +55,15 @@ export function writeState(path: string, state: Known<FileState>, permissions: n
   }
 }
 
-/** Sets or clears the execute bits. The other permissions are not recorded, so they stay as they are. */
+/** Changes the case of each name in which the two paths differ. A folder may have been renamed for another file. */
+export function respell(from: string, to: string): void {
+  if (from === to) return;
+  respell(dirname(from), dirname(to));
+  if (basename(from) !== basename(to) && !readdirSync(dirname(to)).includes(basename(to)))
+    renameSync(join(dirname(to), basename(from)), to);
+}
+
+/** Sets or clears the execute bits. The other permissions stay as they are. */
 function withMode(permissions: number, mode: FileMode | undefined): number {
   const isExecutable = (permissions & 0o100) !== 0;
   if (mode === undefined || isExecutable === (mode === 'executable')) return permissions;

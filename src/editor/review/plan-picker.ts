@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeOutcome, isWrite } from '../../changes/revert/wording';
+import { describeOutcome, isSharedWrite, isWrite } from '../../changes/revert/wording';
 import type { PlannedFile } from '../../model/revert';
 import { openBetweenRedraws } from '../ask';
 import { counted, inert, oneLine } from '../plain-text';
@@ -13,11 +13,15 @@ export interface Plan {
   caveat?: string;
 }
 
+export interface Approval {
+  withShared: boolean;
+}
+
 /**
- * Shows what would happen to each file, and returns whether the user agreed. It is a quick pick because that scrolls
- * and filters, which a dialog does not.
+ * Shows what would happen to each file, and returns what the user agreed to, if anything. It is a quick pick because
+ * that scrolls and filters, which a dialog does not.
  */
-export async function askToApprove({ title, verb, files, caveat }: Plan): Promise<boolean> {
+export async function askToApprove({ title, verb, files, caveat }: Plan): Promise<Approval | undefined> {
   const workspace = await Workspace.current();
   const shorten = (path: string): string => workspace.shorten(path);
   const section = (label: string, icon: string, members: PlannedFile[]): vscode.QuickPickItem[] =>
@@ -34,34 +38,54 @@ export async function askToApprove({ title, verb, files, caveat }: Plan): Promis
 
   const writes = files.filter(isWrite);
   const refused = files.filter(({ outcome }) => outcome.kind === 'refused');
-  const [sure, doubtful] = [writes.filter(isExact), writes.filter((file) => !isExact(file))];
-  const confirmItem: vscode.QuickPickItem = {
-    label: writes.length === 0 ? 'There is nothing to write' : `${verb} ${counted(writes.length, 'file')}`,
-    description: refused.length === 0 ? undefined : `and leave ${refused.length} alone`,
-    detail: caveat,
-    iconPath: new vscode.ThemeIcon(writes.length === 0 ? 'close' : 'discard'),
-    alwaysShow: true,
+  const shared = writes.filter(isSharedWrite);
+  const unshared = writes.filter((file) => !isSharedWrite(file));
+  const confirmItem = (count: number, withShared: boolean): vscode.QuickPickItem & Approval => {
+    const leftAlone = refused.length + writes.length - count;
+    const doubt = withShared ? `, including ${shared.length} that another session may have changed` : '';
+    return {
+      label: count === 0 ? 'There is nothing to write' : `${verb} ${counted(count, 'file')}${doubt}`,
+      description: leftAlone === 0 ? undefined : `and leave ${leftAlone} alone`,
+      detail: caveat,
+      iconPath: new vscode.ThemeIcon(count === 0 ? 'close' : 'discard'),
+      alwaysShow: true,
+      withShared,
+    };
   };
+  // The row without the shared changes comes first, because Enter takes the first row.
+  const confirmItems = [
+    ...(unshared.length > 0 || shared.length === 0 ? [confirmItem(unshared.length, false)] : []),
+    ...(shared.length > 0 ? [confirmItem(writes.length, true)] : []),
+  ];
 
   const picker = vscode.window.createQuickPick();
   picker.title = inert(title);
-  picker.placeholder = 'Nothing is written until you choose the first row. Escape cancels.';
+  const rows = confirmItems.length > 1 ? 'one of the first two rows' : 'the first row';
+  picker.placeholder = `Nothing is written until you choose ${rows}. Escape cancels.`;
   picker.ignoreFocusOut = true;
   picker.matchOnDetail = true;
   picker.items = [
-    confirmItem,
+    ...confirmItems,
     ...section('left alone', 'circle-slash', refused),
-    ...section('will be written, so check', 'warning', doubtful),
-    ...section('will be written', 'file', sure),
+    ...section('shared with another session', 'warning', shared),
+    ...section(
+      'will be written, so check',
+      'warning',
+      unshared.filter((file) => !isExact(file)),
+    ),
+    ...section('will be written', 'file', unshared.filter(isExact)),
     ...section(
       'nothing to do',
       'check',
       files.filter(({ outcome }) => outcome.kind === 'nothing'),
     ),
   ];
-  const approved = new Promise<boolean>((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0] === confirmItem && resolve(true));
-    picker.onDidHide(() => resolve(false));
+  const approved = new Promise<Approval | undefined>((resolve) => {
+    picker.onDidAccept(() => {
+      const chosen = confirmItems.find((item) => item === picker.selectedItems[0]);
+      if (chosen) resolve({ withShared: chosen.withShared });
+    });
+    picker.onDidHide(() => resolve(undefined));
   });
   return openBetweenRedraws(() => {
     picker.show();

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { basename } from 'node:path';
-import { isWrite } from '../../changes/revert/wording';
+import { isSharedWrite, isWrite } from '../../changes/revert/wording';
 import { describeUnobserved } from '../../changes/wording';
 import { Refusal } from '../../model/refusal';
 import type { PlannedFile } from '../../model/revert';
@@ -45,18 +45,23 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
   reviewCommand(host, ledger, { name: 'revert', question }, async (chosen) => {
     requireTrust();
     const { selection } = chosen;
-    const { session, turn, alone, paths, receipt } = selection;
+    const { session, turn, alone, origin, paths, receipt } = selection;
     const plan = await withWindowProgress('Planning the revert', () =>
-      api.planRevert(selection, unsavedFiles()),
+      api.planRevert({ ...selection, withShared: true }, unsavedFiles()),
     );
     const isWhole = paths === undefined && receipt === undefined;
-    const unobserved = isWhole ? (await api.filesWithin(session, 0, { turn, alone })).unknown.length : 0;
+    const unobserved = isWhole
+      ? (await api.filesWithin(session, 0, { turn, alone, origin })).unknown.length
+      : 0;
     const caveat = unobserved > 0 ? describeUnobserved(unobserved) : undefined;
     const title = `Revert ${describeChosen(chosen)}`;
-    if (!(await askToApprove({ title, verb: 'Revert', files: plan, caveat }))) return;
+    const approval = await askToApprove({ title, verb: 'Revert', files: plan, caveat });
+    if (!approval) return;
 
-    const { id, files } = await writeAndSync(() => api.revert(selection, unsavedFiles(), plan));
-    reportLateRefusals(plan, files);
+    const { id, files } = await writeAndSync(() =>
+      api.revert({ ...selection, ...approval }, unsavedFiles(), plan),
+    );
+    reportLateRefusals(approval.withShared ? plan : plan.filter((file) => !isSharedWrite(file)), files);
     if (id === null) return;
     offer(`Reverted ${counted(files.filter(isWrite).length, 'file')}.`, 'Undo Revert', () =>
       vscode.commands.executeCommand('agentLineage.undoRevert', id),

@@ -48,8 +48,24 @@ export function pastReverts(ledger: Ledger, folders: readonly string[] | undefin
     .map((row) => ({ ...row, time: formatTime(row.time) }));
 }
 
-export function rootOfRevert(ledger: Ledger, revert: number): number | undefined {
-  return ledger.column<number>('SELECT root_id FROM reverts WHERE id = ?', revert)[0];
+export function revertById(ledger: Ledger, revert: number): { root: number; time: number } | undefined {
+  return ledger.get('SELECT root_id AS root, time FROM reverts WHERE id = ?', revert);
+}
+
+export interface PastWrite {
+  revert: number;
+  time: number;
+  path: string;
+  removes: 0 | 1;
+}
+
+/** What the reverts of all lineages have written since that time, unless it was undone. Oldest first. */
+export function pastWrites(ledger: Ledger, since: number): PastWrite[] {
+  return ledger.all<PastWrite>(
+    `SELECT revert_id AS revert, time, path, written IS NULL AS removes
+     FROM reverts CROSS JOIN replacements ON revert_id = reverts.id WHERE time >= ? ORDER BY replacements.id`,
+    since,
+  );
 }
 
 /** The paths that the revert wrote, in reverse order of writing. */
@@ -81,12 +97,17 @@ export function readReplacement(ledger: Ledger, revert: number, path: string): R
   );
 }
 
-/** When each path was last written by a revert in this lineage that has not been undone. */
+/** When each file was last written by a revert in this lineage that has not been undone, also by its earlier names. */
 export function revertTimes(ledger: Ledger, root: number): Map<string, string> {
   const rows = ledger.all<{ path: string; time: number }>(
-    `SELECT path, max(time) AS time FROM reverts JOIN replacements ON revert_id = reverts.id
-     WHERE root_id = ? GROUP BY path`,
-    root,
+    `WITH RECURSIVE names (path, time, named_until) AS (
+       SELECT path, time, time FROM reverts JOIN replacements ON revert_id = reverts.id WHERE root_id = @root
+       UNION SELECT moved_from, names.time, seen.time FROM names JOIN observations seen ON seen.path = names.path
+       WHERE moved_from NOT NULL AND seen.time <= named_until AND NOT EXISTS (
+         SELECT 1 FROM receipts JOIN sessions ON sessions.id = session_id
+         WHERE receipts.path = seen.moved_from AND receipts.time > seen.time AND root_id = @root))
+     SELECT path, max(time) AS time FROM names GROUP BY path`,
+    { root },
   );
   return new Map(rows.map(({ path, time }) => [path, formatTime(time)]));
 }

@@ -65,3 +65,23 @@ export function workingFolders(ledger: Ledger, root: number): string[] {
     root,
   );
 }
+
+/** The checkouts, and the folders without git, that our own hook watched for the lineage's calls. */
+export function watchedFolders(ledger: Ledger, root: number): string[] {
+  return ledger.column<string>(
+    `SELECT DISTINCT folder.value FROM sessions JOIN calls ON session_id = sessions.id, json_each(folders) AS folder
+     WHERE root_id = ? AND NOT calls.imported`,
+    root,
+  );
+}
+
+/** Whether our own hook saw the lineage change this path on this machine's disk. */
+export function isWitnessedIn(ledger: Ledger, root: number, path: string): boolean {
+  const found = ledger.column<number>(
+    `SELECT 1 FROM receipts INDEXED BY receipts_by_path CROSS JOIN sessions ON sessions.id = session_id
+     WHERE path = ? AND root_id = ? AND report IS NULL AND NOT imported LIMIT 1`,
+    path,
+    root,
+  );
+  return found.length > 0;
+}

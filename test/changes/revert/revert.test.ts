@@ -57,7 +57,7 @@ onPosix('a revert', () => {
     assert.deepEqual(treeOf(d.project), {
       ...before,
       'dir/old': `${before['dir/old']}me\n`,
-      gone: '755 \xff\0',
+      gone: '750 \xff\0',
     });
     d.undo();
     assert.deepEqual(treeOf(d.project), after);

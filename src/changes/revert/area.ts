@@ -1,0 +1,123 @@
+/** What a revert asks of one checkout, or of one folder without git, besides the files that it was recorded to change. */
+import { join } from 'node:path';
+import { type FolderRules, Gap } from '../../capture/folders/area';
+import { type DiskFile, diskFileFinder } from '../../capture/folders/disk-file';
+import { Git, GitUnusable, isRepository } from '../../capture/folders/git';
+import { listByWalking } from '../../capture/folders/listing';
+import type { FileState, Known } from '../../model/file-state';
+import { nameWithin } from '../../model/paths';
+import { folded } from './spellings';
+
+export class Area {
+  private files: Map<string, DiskFile> | undefined;
+  private earlierCommit: string | null | undefined;
+  private committedSpellings: Map<string, string[]> | undefined;
+
+  /** `since` is when the first of the changes to be reverted was made. */
+  constructor(
+    private readonly root: string,
+    private readonly since: number,
+    private readonly rules: FolderRules,
+  ) {}
+
+  /** Every file that is not ignored, by its path. */
+  allFiles(): Map<string, DiskFile> {
+    if (!this.files) {
+      const statFile = diskFileFinder();
+      const names =
+        this.askGit((git) => git.records(['ls-files', '-z', '--cached', '--others', '--exclude-standard'])) ??
+        this.walk();
+      this.files = new Map();
+      for (const path of names.map((name) => join(this.root, name))) {
+        const file = statFile(path);
+        if (file) this.files.set(path, file);
+      }
+    }
+    return this.files;
+  }
+
+  /** What the files held in the last commit that is older than the changes. One that was not in it is left out. */
+  committedEarlier(paths: readonly string[]): Map<string, Buffer> {
+    const found = this.askGit((git) => {
+      const tree = git.tree(this.commitBeforeChanges(git), this.namesOf(paths));
+      const blobs = git.blobs([...tree.values()].map(({ id }) => id));
+      return [...tree].map(
+        ([name, { id }]) => [join(this.root, name), blobs.get(id) ?? Buffer.alloc(0)] as const,
+      );
+    });
+    return new Map(found);
+  }
+
+  /** A spelling of the path, other than this one, that `HEAD` has or that was committed before the changes. */
+  otherCommittedSpelling(path: string): string | undefined {
+    if (!this.committedSpellings) {
+      const namesAt = (commit: (git: Git) => string | null): string[] =>
+        this.askGit((git) => {
+          const id = commit(git);
+          return id === null ? [] : git.records(['ls-tree', '-r', '-z', '--name-only', id]);
+        }) ?? [];
+      const names = [...namesAt(() => 'HEAD'), ...namesAt((git) => this.commitBeforeChanges(git))];
+      this.committedSpellings = Map.groupBy(
+        names.map((name) => join(this.root, name)),
+        folded,
+      );
+    }
+    return this.committedSpellings.get(folded(path))?.find((spelling) => spelling !== path);
+  }
+
+  /** For each of the paths that differs between `HEAD` and the index, what the index holds. */
+  staged(paths: ReadonlySet<string>): Map<string, Known<FileState>> {
+    const found = this.askGit((git) => {
+      const records = git.records(['diff', '--cached', '--raw', '-z', '--no-abbrev', '--no-renames']);
+      const entries = records.flatMap((record, index) => {
+        const [, mode = '', , id = ''] = record.split(' ');
+        const path = join(this.root, records[index + 1] ?? '');
+        return index % 2 === 0 && paths.has(path) ? [{ path, mode, id }] : [];
+      });
+      const blobs = git.blobs(entries.map(({ id }) => id));
+      return entries.map(({ path, mode, id }) => [path, stagedState(blobs.get(id), mode)] as const);
+    });
+    return new Map(found);
+  }
+
+  /** Git dates commits in whole seconds, so one from the same second may already hold the changes. */
+  private commitBeforeChanges(git: Git): string | null {
+    const before = `--before=@${Math.floor(this.since / 1000) - 1} +0000`;
+    if (this.earlierCommit === undefined)
+      this.earlierCommit = git.bytes(['rev-list', '-1', before, 'HEAD']).toString().trim() || null;
+    return this.earlierCommit;
+  }
+
+  private namesOf(paths: readonly string[]): string[] {
+    return paths.flatMap((path) => nameWithin(this.root, path) ?? []);
+  }
+
+  /** Undefined outside git, and where git has no answer, as before the first commit. */
+  private askGit<Answer>(question: (git: Git) => Answer): Answer | undefined {
+    try {
+      return isRepository(this.root) ? question(new Git(this.root, this.rules)) : undefined;
+    } catch (error) {
+      if (error instanceof GitUnusable || error instanceof Gap) return undefined;
+      throw error;
+    }
+  }
+
+  /** A folder with too many files to watch is not searched either. */
+  private walk(): string[] {
+    try {
+      return listByWalking(this.root, this.rules).names;
+    } catch (error) {
+      if (error instanceof Gap) return [];
+      throw error;
+    }
+  }
+}
+
+function stagedState(bytes: Buffer | undefined, mode: string): Known<FileState> {
+  if (!bytes) return { kind: 'absent' };
+  return {
+    kind: 'bytes',
+    bytes,
+    mode: mode === '120000' ? 'symlink' : mode === '100755' ? 'executable' : 'file',
+  };
+}

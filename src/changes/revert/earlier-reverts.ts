@@ -1,0 +1,54 @@
+/** Keeps a change from being taken back twice. Among equal lines, a merge alone cannot tell that it is already out. */
+import { type PastWrite, pastWrites, readReplacement } from '../../ledger/contents/revert-copies';
+import { type FileState, isIdenticalState, type Known } from '../../model/file-state';
+import { linesIn, newLines, type Step } from './line-counts';
+import { type Surroundings, unlessRefused } from './surroundings';
+import { takeBack, takeBackAll, type TakenBack } from './take-back';
+
+export interface DatedStep extends Step {
+  time: number;
+}
+
+/** The reverts that have not been undone, of any session: a `shared` change is listed under several. */
+export class EarlierReverts {
+  private readonly writesByPath: Map<string, PastWrite[]>;
+
+  constructor(private readonly surroundings: Surroundings) {
+    this.writesByPath = Map.groupBy(pastWrites(surroundings.ledger, surroundings.since), ({ path }) => path);
+  }
+
+  haveRemoved(path: string, since: number): boolean {
+    const last = this.writesByPath.get(path)?.at(-1);
+    return last !== undefined && last.time >= since && last.removes === 1;
+  }
+
+  /** Takes back what is left of the steps. What a revert took back is left alone, unless it has clearly returned. */
+  takeBackRest(path: string, now: Known<FileState>, steps: readonly DatedStep[]): TakenBack {
+    const rest = this.stepsLeft(path, now, steps);
+    const ofRest = rest === steps ? undefined : unlessRefused(() => takeBackAll(now, rest));
+    if (!ofRest) return takeBackAll(now, steps);
+    const left = linesIn(ofRest.state);
+    const ofAll = unlessRefused(() => takeBackAll(now, steps));
+    const hasReturned = ofAll
+      ? !haveSameLines(linesIn(ofAll.state), left)
+      : steps.some((step) => newLines(step).some((line) => left.has(line)));
+    return hasReturned ? takeBackAll(now, steps) : ofRest;
+  }
+
+  /** Replaces the steps that each revert found by one step: from the file without them, to what the revert wrote. */
+  private stepsLeft(path: string, now: Known<FileState>, steps: readonly DatedStep[]): readonly DatedStep[] {
+    let left = steps;
+    for (const { revert, time } of this.writesByPath.get(path) ?? []) {
+      const earlier = left.filter((step) => step.time <= time);
+      const saved = earlier.length > 0 && readReplacement(this.surroundings.ledger, revert, path);
+      if (!saved || isIdenticalState(now, saved.replaced)) continue;
+      const { replaced, written } = saved;
+      const before = unlessRefused(() => takeBack(written, takeBackAll(replaced, earlier).state, replaced));
+      if (before) left = [{ before, after: written, time }, ...left.filter((step) => step.time > time)];
+    }
+    return left;
+  }
+}
+
+const haveSameLines = (a: Map<string, number>, b: Map<string, number>): boolean =>
+  a.size === b.size && [...a.keys()].every((line) => b.has(line));

@@ -1,0 +1,97 @@
+/** All that planning one revert or undo reads from: the ledger, the disk and git. */
+import { homedir } from 'node:os';
+import { readCurrentState } from '../../capture/current-state';
+import type { FolderRules } from '../../capture/folders/area';
+import { readContent } from '../../ledger/contents/contents';
+import type { Ledger } from '../../ledger/database/ledger';
+import type { StoreContext } from '../../ledger/database/store-context';
+import { isWitnessedIn, watchedFolders, workingFolders } from '../../ledger/query/workspace';
+import { bytesIn, type FileState, type Known } from '../../model/file-state';
+import { codeOf, Refusal } from '../../model/refusal';
+import type { ReadContent } from '../../model/side';
+import { clockLead } from '../../store/clock';
+import { readSettings } from '../../store/settings';
+import { Area } from './area';
+import { Guard } from './guard';
+import { isFolder } from './obstacles';
+import { Spellings } from './spellings';
+
+const GIT_TIMEOUT_MS = 60_000;
+
+/** The system's codes are such as `ENOENT`. Node's own, such as `ERR_INVALID_ARG_TYPE`, mean a fault of ours. */
+export const isTroubleWithFile = (error: unknown): boolean =>
+  error instanceof Refusal || /^(E[A-Z\d]+|UNKNOWN|ERR_FS_\w+)$/.test(codeOf(error) ?? '');
+
+/** The result of `work`, or undefined if it meets trouble with a file. */
+export function unlessRefused<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (isTroubleWithFile(error)) return undefined;
+    throw error;
+  }
+}
+
+/** What the path holds. A folder counts as absent here, and `obstacleAt` decides whether it is in the way. */
+export const stateOnDisk = (path: string, maxFileBytes: number): Known<FileState> =>
+  isFolder(path) ? { kind: 'absent' } : readCurrentState(path, maxFileBytes);
+
+export class Surroundings {
+  readonly ledger: Ledger;
+  readonly guard: Guard;
+  readonly spellings: Spellings;
+  readonly maxFileBytes: number;
+  /** How far recorded times are ahead of the wall clock, by which files and commits are dated. */
+  readonly clockLead: number;
+  readonly read: ReadContent = (hash) => readContent(this.ledger, hash);
+  /** The files that this revert removes before it comes to the one being planned. */
+  readonly gone = new Set<string>();
+  private readonly areas = new Map<string, Area>();
+  private readonly rules: FolderRules;
+
+  /** `since` is when the first of the changes to be taken back was made. */
+  constructor(
+    { ledger, store }: StoreContext,
+    root: number,
+    readonly since: number,
+    unsaved: readonly string[],
+  ) {
+    const [named, watched, home] = [workingFolders(ledger, root), watchedFolders(ledger, root), homedir()];
+    const isWitnessed = (path: string): boolean => isWitnessedIn(ledger, root, path);
+    this.ledger = ledger;
+    this.clockLead = clockLead(store);
+    this.guard = new Guard({ named, watched, isWitnessed, home, store: store.root, unsaved });
+    this.spellings = new Spellings(named.slice(0, 1));
+    this.maxFileBytes = readSettings(store).maxFileBytes;
+    // Nothing that is read by these rules is stored, so no file has to count as a secret.
+    this.rules = {
+      store,
+      home,
+      env: process.env,
+      maxFileBytes: this.maxFileBytes,
+      isSecret: () => false,
+      secretsVersion: '',
+      withhold: () => undefined,
+      budgetMs: GIT_TIMEOUT_MS,
+      timeLeft: () => GIT_TIMEOUT_MS,
+    };
+  }
+
+  /** The path's real location. Undefined if it is out of bounds. */
+  realPath(path: string): string | undefined {
+    return unlessRefused(() => this.guard.forReading(path));
+  }
+
+  /** The bytes of the file at the path. Undefined if there is none, or it is out of bounds or cannot be read. */
+  bytesAt(path: string): Buffer | undefined {
+    return unlessRefused(() => bytesIn(stateOnDisk(this.guard.forReading(path), this.maxFileBytes)));
+  }
+
+  areaOf(path: string): Area | undefined {
+    const real = this.realPath(path);
+    const root = real === undefined ? undefined : this.guard.areaOf(real);
+    if (root !== undefined && !this.areas.has(root))
+      this.areas.set(root, new Area(root, this.since - this.clockLead, this.rules));
+    return root === undefined ? undefined : this.areas.get(root);
+  }
+}

@@ -1,0 +1,154 @@
+/** Finds where a file is now: under its name, under a name that a recorded rename gave it, or where git would find it. */
+import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { type DiskFile, tickAt } from '../../capture/folders/disk-file';
+import { type Move, movesSince } from '../../ledger/query/moves';
+import { receiptsAt } from '../../ledger/query/receipts';
+import { bytesIn, bytesOrEmpty } from '../../model/file-state';
+import { pairBySimilarity } from '../../text/similarity';
+import type { Area } from './area';
+import { countLines, newLines, type Step } from './line-counts';
+import type { Surroundings } from './surroundings';
+
+/** A file as one change left it. */
+export interface Sought {
+  path: string;
+  time: number;
+  /** Undefined if its contents are unknown. A function, so that the contents of all files are not held at once. */
+  change: () => Step | undefined;
+  /** A revert has removed the file since, so a file like it elsewhere is a copy. */
+  isKnownGone: boolean;
+}
+
+export interface Place {
+  path: string;
+  /** `name`: by its own or a recorded name. `spelling`: by another spelling of that. `likeness`: by its contents alone. */
+  foundBy: 'name' | 'spelling' | 'likeness';
+}
+
+const isSimilar = (a: Buffer, b: Buffer): boolean =>
+  a.equals(b) || pairBySimilarity(new Map([[0, a]]), new Map([[0, b]])).size > 0;
+
+/** Whether the bytes are a version of the file that had this change. */
+function isVersionOf(change: Step, bytes: Buffer): boolean {
+  const sides = [change.after, change.before].flatMap((side) => bytesIn(side) ?? []);
+  if (sides.some((side) => isSimilar(side, bytes))) return true;
+  const [added, present] = [newLines(change), countLines(bytes)];
+  return added.length > 0 && added.filter((line) => present.has(line)).length * 2 >= added.length;
+}
+
+/** Renaming a file sets its change time. Renaming its folder does not, but then the old folder is gone. */
+export function mayHaveMovedTest(
+  sought: readonly Pick<Sought, 'path' | 'time'>[],
+  { clockLead }: Surroundings,
+): (path: string, file: DiskFile) => boolean {
+  const since = sought.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - clockLead;
+  const inMovedFolders = new Set(
+    sought.filter(({ path }) => !existsSync(dirname(path))).map(({ path }) => basename(path)),
+  );
+  return (path, { changedAt }) =>
+    changedAt >= since - tickAt(changedAt) || inMovedFolders.has(basename(path));
+}
+
+export class Whereabouts {
+  private readonly movesByName: Map<string, Move[]>;
+
+  constructor(private readonly surroundings: Surroundings) {
+    this.movesByName = Map.groupBy(movesSince(surroundings.ledger, surroundings.since), ({ from }) => from);
+  }
+
+  /** The first recorded rename of the path after that time. */
+  nextMove(path: string, time: number): Move | undefined {
+    return this.movesByName.get(path)?.find((move) => move.time > time);
+  }
+
+  /** A file that is not found has the place where it was last known to be. */
+  locate<File extends Sought>(files: readonly File[]): Map<File, Place> {
+    const places = new Map<File, Place>();
+    const lost: File[] = [];
+    for (const file of files) {
+      const names = this.namesOf(file);
+      const change = file.change();
+      // A rename may have been taken back unseen, and another file may have taken any of the names.
+      const recognised = change && names.findLast((name) => this.holds(name, change));
+      const wasLeftInPlace = change?.after.kind === 'bytes';
+      const lastName = wasLeftInPlace ? names.at(-1) : undefined;
+      places.set(file, this.placeNamed(recognised ?? lastName ?? file.path, names));
+      if (recognised === undefined && wasLeftInPlace && !file.isKnownGone) lost.push(file);
+    }
+    for (const [area, inArea] of Map.groupBy(lost, ({ path }) => this.surroundings.areaOf(path))) {
+      for (const [path, file] of area ? this.findByLikeness(area, inArea) : [])
+        if (path !== places.get(file)?.path) places.set(file, { path, foundBy: 'likeness' });
+    }
+    return places;
+  }
+
+  /** The file's own name, and then each that recorded renames gave it. */
+  private namesOf({ path, time }: Sought): string[] {
+    const names = [path];
+    for (let move = this.nextMove(path, time); move; move = this.nextMove(move.to, move.time))
+      names.push(move.to);
+    return names;
+  }
+
+  private holds(name: string, change: Step): boolean {
+    const bytes = this.surroundings.bytesAt(name);
+    return bytes !== undefined && isVersionOf(change, bytes);
+  }
+
+  private placeNamed(name: string, names: readonly string[]): Place {
+    const { spellings } = this.surroundings;
+    const path = this.surroundings.realPath(name) === undefined ? name : spellings.onDisk(name);
+    return { path, foundBy: names.includes(path) ? 'name' : 'spelling' };
+  }
+
+  /** Pairs the lost files with the files that have appeared since, as git pairs renames. */
+  private findByLikeness<File extends Sought>(area: Area, lost: readonly File[]): Map<string, File> {
+    const mayHaveMoved = mayHaveMovedTest(lost, this.surroundings);
+    const touched = [...area.allFiles()]
+      .filter(([path, file]) => mayHaveMoved(path, file))
+      .map(([path]) => path);
+    const older = area.committedEarlier(touched);
+    const appeared = new Map<string, Buffer>();
+    for (const path of touched.filter((each) => !older.has(each))) {
+      const bytes = this.surroundings.bytesAt(path);
+      if (bytes) appeared.set(path, bytes);
+    }
+    const left = new Map(
+      lost.map((file) => [file, bytesOrEmpty(file.change()?.after ?? { kind: 'absent' })]),
+    );
+    const pairs = [...pairBySimilarity(left, appeared)];
+    return new Map(pairs.filter(([path, file]) => this.isRenameOf(file, path, area)));
+  }
+
+  /** A file that was there beside the sought one, or that lacks its change, is only like it. */
+  private isRenameOf(sought: Sought, path: string, area: Area): boolean {
+    const [file, change] = [area.allFiles().get(path), sought.change()];
+    if (!file || !change || !mayHaveMovedTest([sought], this.surroundings)(path, file)) return false;
+    const [bytes, added] = [this.surroundings.bytesAt(path) ?? Buffer.alloc(0), newLines(change)];
+    const hasChange = (version: Buffer): boolean => {
+      const present = countLines(version);
+      return added.length > 0
+        ? added.some((line) => present.has(line))
+        : isSimilar(version, bytesOrEmpty(change.after));
+    };
+    // With no new line to know it by, it has to be unchanged, or its old name has to be free.
+    const isRecognisable =
+      added.length > 0 || bytes.equals(bytesOrEmpty(change.after)) || !this.surroundings.bytesAt(sought.path);
+    return isRecognisable && hasChange(bytes) && !this.hasAnotherOrigin(path, sought, hasChange);
+  }
+
+  /** Whether the record shows that the file at the path came by its contents in another way than by a rename. */
+  private hasAnotherOrigin(path: string, sought: Sought, hasChange: (version: Buffer) => boolean): boolean {
+    const { ledger, read } = this.surroundings;
+    const receipts = receiptsAt(ledger, path);
+    const then = receipts.findLast(({ time }) => Date.parse(time) <= sought.time);
+    if (then && then.after.kind !== 'absent') return true;
+    const next = receipts.find(({ time }) => Date.parse(time) > sought.time);
+    if (!next || next.gitOperation !== null || next.movedFrom !== null) return false;
+    if (next.before.kind === 'bytes' && hasChange(read(next.before.hash))) return false;
+    // A call that moves a file and fills its old name again is not recorded as a rename.
+    const calls = this.namesOf(sought).flatMap((name) => receiptsAt(ledger, name).map(({ call }) => call));
+    return next.before.kind !== 'absent' || next.call === null || !calls.includes(next.call);
+  }
+}
