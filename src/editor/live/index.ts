@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { settingsKeeper } from '../../store/settings-keeper';
 import type { Host } from '../host';
 import { logFailure } from '../notify';
 import { threadFor } from '../thread/roles';
@@ -15,7 +16,12 @@ const POLL_MS = 30_000;
 
 /** Starts the ledger's thread and keeps it in step with the store. */
 export function register(host: Host): LiveLedger {
-  const ledger = new LiveLedger(threadFor(host, 'ledger'), host.store.ledger, host.log);
+  const ledger = new LiveLedger(
+    threadFor(host, 'ledger'),
+    host.store.ledger,
+    host.log,
+    settingsKeeper(host.store),
+  );
   const logNewHookFaults = followHookFaults(host);
 
   const catchUpSoon = debounce(() => void catchUp(), QUIET_MS, MAX_WAIT_MS);

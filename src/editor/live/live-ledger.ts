@@ -28,6 +28,8 @@ export class LiveLedger {
     private readonly thread: ServiceThread<Api>,
     private readonly file: string,
     private readonly log: vscode.LogOutputChannel,
+    /** Runs before each sync, which makes a new store if the old one is gone. */
+    private readonly keepSettings: () => void,
   ) {
     this.api = thread.remote;
   }
@@ -71,6 +73,7 @@ export class LiveLedger {
     const previousRevision =
       previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
     try {
+      this.keepSettings();
       const { revision, warnings, failure } = await this.thread.remote.sync();
       if (previousRevision === undefined) this.openInode = await inodeOf(this.file);
       this.stuck = warnings.length > 0 && revision === previousRevision;

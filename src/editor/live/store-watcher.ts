@@ -15,9 +15,11 @@ export class StoreWatcher {
 
   /** Watches the folders that exist now. To miss nothing, call this first and read the store afterwards. */
   attach(): void {
-    const { root, inbox, ledger, hookLog } = this.store;
+    const { root, inbox, ledger, hookLog, settings } = this.store;
     // The ledger's -shm file is left out, because even reading the ledger touches it.
-    const relevantNames = [root, inbox, ledger, `${ledger}-wal`, hookLog].map((path) => basename(path));
+    const relevantNames = [root, inbox, ledger, `${ledger}-wal`, hookLog, settings].map((path) =>
+      basename(path),
+    );
     const attached = [
       this.watch(root, (name) => relevantNames.includes(name)) ??
         this.watch(dirname(root), (name) => name === basename(root)),
