@@ -1,25 +1,62 @@
-/** Recognises likely secrets, by a file's name or by a private key in its contents. */
-import { parse } from 'node:path';
-import { nameWithin } from '../model/paths';
+/** Recognises likely secrets, by a file's name or by a private key in its contents. Every way in asks here. */
+import { nameWithin, styleOf } from '../model/paths';
+import { KEY_START } from '../text/credentials';
+import { shortHash } from '../text/short-hash';
 
-/** One regular expression, because it is tested against every tracked file. */
-const SECRET_NAME =
-  /(^|[\\/])(\.env[^\\/]*|id_(rsa|dsa|ecdsa|ed25519)[^\\/]*(?<!\.pub)|ssh_host_[^\\/]*(?<=_)key)$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/i;
+const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
-const KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File-/;
+// Sets, because each run of the hook would spend milliseconds on compiling one expression of all these.
+const NAMES = setOf(`
+  .flaskenv .dev.vars .secrets credentials .credentials oauth_creds.json secring.gpg
+  .netrc _netrc .git-credentials .htpasswd .pgpass pgpass.conf .my.cnf .mylogin.cnf .authinfo .smbcredentials
+  .npmrc .pypirc .yarnrc.yml .terraformrc terraform.rc credentials.tfrc.json .vault-token .vault_pass .vault_pass.txt
+  .s3cfg .boto .dockercfg .dockerconfigjson .databrickscfg .sentryclirc rclone.conf
+  kubeconfig kubeconfig.yml kubeconfig.yaml`);
+
+const EXTENSIONS = setOf(`
+  .env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .keytab .kdbx .ovpn .tfvars .tfstate .kubeconfig .publishsettings`);
+
+/** Names that are ordinary, except in these folders. */
+const FOLDERS_BY_NAME = new Map([
+  ['config', ['.kube', '.bundle']],
+  ['config.json', ['.docker']],
+  ['auth.json', ['.codex', '.composer', 'composer', 'containers', 'opencode']],
+  ['hosts.yml', ['gh', 'github cli']],
+  ['gradle.properties', ['.gradle']],
+  ['settings.xml', ['.m2']],
+  ['settings-security.xml', ['.m2']],
+  ['accesstokens.json', ['.azure']],
+  ['msal_token_cache.json', ['.azure']],
+]);
+
+const NAME_SHAPES = [
+  /^(\.env|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|ssh_host_.*_key$|(client_secret|service[-_]?account).*\.json$)/,
+  /(^(secrets?|credentials)\.(json|ya?ml|toml|ini|properties)|[-_.](credentials|service[-_]account|tfvars)\.json|\.tfstate(\.\d+)?\.backup)$/,
+];
+
+/** Changes whenever the built-in rules do, so that what was cached under other rules is not used. */
+export const builtInRulesVersion = (): string =>
+  shortHash([...NAMES, ...EXTENSIONS, ...FOLDERS_BY_NAME, ...NAME_SHAPES, KEY_START].join());
 
 export function holdsPrivateKey(bytes: Buffer): boolean {
-  const text = bytes.toString('latin1');
-  return text.includes('PuTTY-User-Key-File-') || (text.includes('PRIVATE KEY') && KEY_HEADER.test(text));
+  // Windows PowerShell writes UTF-16.
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+  return KEY_START.test(bytes.toString('latin1')) || (isUtf16 && KEY_START.test(bytes.toString('utf16le')));
 }
 
-/** Cuts a prompt off at a private key. All the rest goes too: an agent may paste in a file without marking its end. */
-export function upToPrivateKey(prompt: string): string {
-  const start = prompt.search(KEY_HEADER);
-  return start < 0 ? prompt : `${prompt.slice(0, start)}[a private key and the rest are withheld]`;
+function hasSecretName(path: string): boolean {
+  const slash = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'));
+  const name = path.slice(slash + 1).toLowerCase();
+  const folder = (): string => stepsOf(path.toLowerCase()).at(-2) ?? '';
+  return (
+    NAMES.has(name) ||
+    EXTENSIONS.has(name.slice(name.lastIndexOf('.'))) ||
+    FOLDERS_BY_NAME.get(name)?.includes(folder()) === true ||
+    NAME_SHAPES.some((shape) => shape.test(name))
+  );
 }
 
-const hasSecretName = (path: string): boolean => SECRET_NAME.test(path);
+export type PathTest = (path: string) => boolean;
 
 /**
  * Returns a test for whether a path names a secret. The user's patterns are read like a .gitignore in each of
@@ -29,19 +66,47 @@ export function secretPathTest(
   patterns: readonly string[],
   folders: readonly string[],
   callFolders: readonly string[] = [],
-): (path: string) => boolean {
-  if (patterns.length === 0) return hasSecretName;
+): PathTest {
+  return testWith(patterns, (path) => {
+    const inSession = namesWithin(folders, path);
+    return [
+      ...(inSession.length > 0 ? inSession : [stepsOf(path).join('/')]),
+      ...namesWithin(callFolders, path),
+    ];
+  });
+}
 
+/** No real path comes near these. Matching patterns against one that does would take more than linear time. */
+const LONGEST_PATH = 4096;
+const MOST_STEPS = 100;
+
+/**
+ * As `secretPathTest`, for a path that an event reports. If no folder of its session is known, any folder above the file
+ * may be the project's, so the patterns are read in each.
+ */
+export function reportedPathTest(patterns: readonly string[], folders: readonly string[]): PathTest {
+  if (patterns.length === 0) return hasSecretName;
+  const isSecret =
+    folders.length > 0
+      ? secretPathTest(patterns, folders)
+      : testWith(patterns, (path) => stepsOf(path).map((_, first, steps) => steps.slice(first).join('/')));
+  return (path) => path.length > LONGEST_PATH || stepsOf(path).length > MOST_STEPS || isSecret(path);
+}
+
+function testWith(patterns: readonly string[], namesOf: (path: string) => string[]): PathTest {
+  if (patterns.length === 0) return hasSecretName;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Most hook runs never need it.
   const ignore = require('ignore') as typeof import('ignore');
-  const matcher = ignore().add(patterns);
-  return (path) => {
-    if (hasSecretName(path)) return true;
-    const inSession = namesWithin(folders, path);
-    const names = inSession.length > 0 ? inSession : namesWithin([parse(path).root], path);
-    return [...names, ...namesWithin(callFolders, path)].some((name) => matcher.ignores(name));
-  };
+  const matcher = ignore({ allowRelativePaths: true }).add(patterns);
+  return (path) => hasSecretName(path) || namesOf(path).some((name) => name !== '' && matcher.ignores(name));
 }
+
+/** The names in a path, below its root. Both kinds of slash divide it, since a relative path does not show its system. */
+const stepsOf = (path: string): string[] =>
+  path
+    .slice(styleOf(path).parse(path).root.length)
+    .split(/[\\/]/)
+    .filter((step) => step !== '');
 
 function namesWithin(folders: readonly string[], path: string): string[] {
   return folders.flatMap((folder) => nameWithin(folder, path) ?? []);

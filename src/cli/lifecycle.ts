@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Api } from '../service/api';
-import { counted, formatBytes } from '../text/quantities';
+import { describePruning } from '../service/prune-wording';
 import { confirm } from './confirm';
 import { withService } from './machine';
 import { print, warn } from './output';
@@ -60,14 +60,14 @@ export function addLifecycleCommands(program: Command): void {
 
   program
     .command('prune')
-    .description('apply retention now, and give disk space back')
+    .description('apply retention now, erase stored secrets, and give disk space back')
     .action(() =>
       // The hourly retention would otherwise get there first, and leave nothing to report.
       withService(
         (api) => {
-          const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = api.prune();
-          print(`Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more.`);
-          print(`The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`);
+          const result = api.prune();
+          for (const sentence of describePruning(result)) print(sentence);
+          result.warnings.forEach(warn);
         },
         { retention: false },
       ),

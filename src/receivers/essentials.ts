@@ -1,4 +1,5 @@
 /** Strips a received event down to what the ledger reads, before it goes into the inbox. The result is still valid. */
+import { maskedEvent } from '../capture/masked-event';
 import type { AhpEvent, EventType, JsonObject, Message, Part, ReportedError, Tool } from '../protocol/events';
 import { SESSION_EXTENSION } from '../protocol/extensions';
 import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../protocol/kept-arguments';
@@ -80,7 +81,7 @@ const clampInfinity = (_key: string, value: unknown): unknown =>
   value === Infinity || value === -Infinity ? Math.sign(value) * Number.MAX_VALUE : value;
 
 /**
- * The event as one line for the inbox. It stays bare or wrapped in JSON-RPC as it came, so that the pointers of
+ * The event as one line for the inbox, with its credentials masked. It stays bare or wrapped in JSON-RPC as it came, so that the pointers of
  * problems found later match what was sent.
  */
 export function essentialJsonOf(event: AhpEvent, isBare: boolean): string {
@@ -88,10 +89,11 @@ export function essentialJsonOf(event: AhpEvent, isBare: boolean): string {
   for (const [member, reduce] of Object.entries({ ...ON_EVERY_TYPE, ...BY_TYPE[event.type] })) {
     if (member in kept) kept[member] = reduce(kept[member] as never);
   }
+  const masked = maskedEvent(kept as unknown as AhpEvent);
   return JSON.stringify(
     isBare
-      ? kept
-      : { jsonrpc: '2.0', method: 'hooks/observe', params: { protocolVersion: 'draft', event: kept } },
+      ? masked
+      : { jsonrpc: '2.0', method: 'hooks/observe', params: { protocolVersion: 'draft', event: masked } },
     clampInfinity,
   );
 }

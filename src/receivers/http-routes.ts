@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
+import { holdsPrivateKey } from '../capture/secrets';
 import { invalid } from '../protocol/check-message';
 import { MAX_UPLOAD_BYTES } from '../protocol/limits';
 import { TOO_LARGE } from '../protocol/parse-strictly';
 import { readOneMessage } from '../protocol/read-stream';
 import { MAX_LINE_BYTES } from '../protocol/split-lines';
 import type { Store } from '../store/paths';
-import { saveUpload } from '../store/uploads';
+import { keyUploadRef, saveUpload } from '../store/uploads';
 import { answerTo } from './answers';
 import type { Backlog } from './backlog';
 import { type Exchange, refusal, type Reply } from './http-exchange';
@@ -48,7 +49,7 @@ export async function receiveUpload(
   let ref = '';
   const delivery = receiver.attempt(() => {
     backlog.admit(bytes.length);
-    ref = saveUpload(store, bytes);
+    ref = holdsPrivateKey(bytes) ? keyUploadRef() : saveUpload(store, bytes);
   });
   return delivery === 'delivered'
     ? { status: 201, body: { ref, size: bytes.length, sha256 } }

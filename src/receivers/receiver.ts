@@ -13,6 +13,7 @@ import { describeTrouble, storeTroubleOf } from '../store/trouble';
 import { BacklogFull } from './backlog';
 import { essentialJsonOf } from './essentials';
 import { InboxWriter } from './inbox-writer';
+import { SecretFilter } from './secret-filter';
 
 /** `full`: the backlog has reached its bound. `failed`: the store cannot be written. */
 export type Delivery = 'delivered' | 'full' | 'failed';
@@ -31,6 +32,7 @@ const PROGRESS: EventType[] = ['turn.progress', 'tool.progress'];
 export class Receiver {
   private readonly now: () => number;
   private readonly inbox: InboxWriter;
+  private readonly secrets: SecretFilter;
   private history = new MemoryHistory();
 
   constructor(
@@ -39,6 +41,7 @@ export class Receiver {
   ) {
     this.now = options.now ?? Date.now;
     this.inbox = new InboxWriter(store, this.now);
+    this.secrets = new SecretFilter(store, (error) => this.reportFault(error));
   }
 
   /**
@@ -57,25 +60,34 @@ export class Receiver {
 
   /** Writes messages that arrived together to the inbox. Their valid events become one entry. */
   take(messages: readonly StreamMessage[]): Delivery {
-    this.attempt(() => deliverRejections(this.store, messages));
+    this.attempt(() => deliverRejections(this.store, this.secrets.rejections(messages)));
     const valid = messages.flatMap(({ verdict }) => (verdict.kind === 'event' ? verdict : []));
     if (valid.length === 0) return 'delivered';
-    const lines = valid.map(({ event, pointer }) => essentialJsonOf(event, pointer === ''));
     const isProgress = valid.every(({ event }) => PROGRESS.includes(event.type));
-    return this.attempt(() => this.inbox.write(lines, isProgress));
+    return this.attempt(() => {
+      const lines = valid.map(({ event, pointer }) =>
+        essentialJsonOf(this.secrets.event(event), pointer === ''),
+      );
+      this.inbox.write(lines, isProgress);
+    });
   }
 
-  /** Runs a write to the store. A failure also goes to the hook's log, as nobody may be watching. */
+  /** Runs a write to the store, and reports its failure. */
   attempt(write: () => void): Delivery {
     try {
       write();
       return 'delivered';
     } catch (error) {
-      logHookFault(this.store, new Date(this.now()), 'ahp', error);
-      this.options.onFault?.(
-        storeTroubleOf(error) ? new Error(describeTrouble(error), { cause: error }) : error,
-      );
+      this.reportFault(error);
       return error instanceof BacklogFull ? 'full' : 'failed';
     }
+  }
+
+  /** A fault also goes to the hook's log, as nobody may be watching. */
+  private reportFault(error: unknown): void {
+    logHookFault(this.store, new Date(this.now()), 'ahp', error);
+    this.options.onFault?.(
+      storeTroubleOf(error) ? new Error(describeTrouble(error), { cause: error }) : error,
+    );
   }
 }

@@ -3,6 +3,7 @@ import { type MessageResult, recordBatch } from '../ledger/record/record-batch';
 import { problemsOf } from '../protocol/locate';
 import type { Problem } from '../protocol/problem';
 import { type Chunks, readMessages } from '../protocol/read-stream';
+import { eraseIfRequested } from '../recorder/upkeep/housekeeping';
 import type { Settings } from '../store/settings';
 
 /** How many messages had each result. */
@@ -29,4 +30,6 @@ export async function* importStream(
       return result?.kind === 'invalid' ? problemsOf(message, result.problems) : [];
     });
   }
+  // A command is recorded before its changes show that it wrote a secret. If this has to wait, the next sync does it.
+  eraseIfRequested(context);
 }

@@ -1,17 +1,27 @@
 import type { StoreContext } from '../ledger/database/store-context';
 import { deletionExtent } from '../ledger/erase/deletion';
 import type { Pruned } from '../ledger/erase/retention';
-import { requestScrub } from '../ledger/erase/scrub';
 import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
 import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/record/lifecycle';
 import { Refusal } from '../model/refusal';
 import type { SessionRecord } from '../model/session';
+import { type ErasedSecrets, eraseSecrets } from '../recorder/upkeep/erase-secrets';
 import { finishErasing, prune } from '../recorder/upkeep/housekeeping';
 import { sync } from '../recorder/upkeep/sync';
 import { storeSize } from '../store/leftovers';
+import { listOpenCalls } from '../store/open-calls';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
+import { counted } from '../text/quantities';
 import { describeDeletion } from './deletion-wording';
+
+export interface PruneResult extends Pruned {
+  bytesBefore: number;
+  bytesAfter: number;
+  secrets: ErasedSecrets;
+  /** The places in the store that could not be searched for secrets. */
+  warnings: string[];
+}
 
 /** A method that returns a session returns it as it is after the change. */
 export interface LifecycleApi {
@@ -24,8 +34,8 @@ export interface LifecycleApi {
   deletionPlan(session: string): { session: SessionRecord; consequences: string[] };
   /** Returns warnings, such as that the erasing has to be finished later. */
   delete(session: string): Promise<string[]>;
-  /** Applies retention now, and gives all the free space back. */
-  prune(): Pruned & { bytesBefore: number; bytesAfter: number };
+  /** Applies retention now, erases stored secrets, and gives all the free space back. */
+  prune(): PruneResult;
 }
 
 export function lifecycleApi(context: StoreContext): LifecycleApi {
@@ -68,10 +78,20 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
 
     prune() {
       const bytesBefore = storeSize(store);
-      const pruned = prune(context, readSettings(store), Infinity);
-      requestScrub(ledger);
+      const settings = readSettings(store);
+      const pruned = prune(context, settings, Infinity);
+      const secrets = eraseSecrets(context, settings);
       finishErasing(context);
-      return { ...pruned, bytesBefore, bytesAfter: storeSize(store) };
+      const openCalls = listOpenCalls(store).length;
+      const warnings = setAsideFolders(store).map(
+        (folder) =>
+          `The damaged ledger in ${folder} was not searched for secrets. Remove that folder to erase it.`,
+      );
+      if (openCalls > 0)
+        warnings.push(
+          `Copies of files are kept for ${counted(openCalls, 'tool call')} still running, and were not searched for secrets. Prune again later.`,
+        );
+      return { ...pruned, bytesBefore, bytesAfter: storeSize(store), secrets, warnings };
     },
   };
 }

@@ -3,22 +3,19 @@
  * short, or decoded from broken bytes, validating it again may give another verdict.
  */
 import { invalid } from '../protocol/check-message';
-import { LONGEST_REJECTED, MOST_REJECTED } from '../protocol/limits';
+import { MOST_REJECTED } from '../protocol/limits';
 import type { Finding } from '../protocol/problem';
 import type { StreamMessage } from '../protocol/read-stream';
 import { deliver, listEntries, removeEntry } from './inbox';
 import type { Store } from './paths';
 
-interface Rejection {
+export interface Rejection {
   text: string;
   problems: Finding[];
 }
 
 /** The ledger keeps only the newest `MOST_REJECTED` messages, so the inbox keeps at most that many entries of them. */
-export function deliverRejections(store: Store, messages: readonly StreamMessage[]): void {
-  const rejections = messages.flatMap(({ text, verdict }): Rejection[] =>
-    verdict.kind === 'invalid' ? [{ text: text.slice(0, LONGEST_REJECTED), problems: verdict.problems }] : [],
-  );
+export function deliverRejections(store: Store, rejections: readonly Rejection[]): void {
   if (rejections.length === 0) return;
   deliver(store, 'rejected', [JSON.stringify(rejections.slice(-MOST_REJECTED))]);
   listEntries(store)

@@ -18,6 +18,16 @@ export function saveUpload(store: Store, bytes: Uint8Array): string {
   return ref;
 }
 
+/** An upload that holds a private key is not saved. Its ref says so, for the event that will name it. */
+const KEY_REF_PREFIX = 'private-key-';
+
+export const keyUploadRef = (): string => KEY_REF_PREFIX + randomUUID();
+
+export const isKeyUpload = (ref: string): boolean => ref.startsWith(KEY_REF_PREFIX);
+
+/** Refs are searched for in the raw text, because an invalid message may name uploads too. */
+export const uploadRefsIn = (message: string): string[] => message.match(/upload-[0-9a-f-]{36}/g) ?? [];
+
 export function readUpload(store: Store, ref: string): Buffer | undefined {
   try {
     return REF.test(ref) ? readFileSync(join(store.uploads, ref)) : undefined;

@@ -11,10 +11,11 @@ import type { UnknownReason } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
 import { shortHash } from '../../text/short-hash';
+import { builtInRulesVersion } from '../secrets';
 import { checkTime, type FolderRules } from './area';
 import { type DiskFile, diskFileFinder, isSettled, isUntouched, readDiskFile } from './disk-file';
 import type { Listing } from './listing';
-import { isCopyOfSecret, type SecretFile } from './secret-copies';
+import { isCopyOfSecret, isMovedSecret, type SecretFile } from './secret-copies';
 
 const MOST_KEPT_BYTES = 128 * 1024 * 1024;
 /** Copying stops when this share of the time budget is left, which is needed for other areas and for writing. */
@@ -31,6 +32,8 @@ export interface Manifest {
   files: [name: string, file: KeptFile | null][];
   nested: string[];
   ignored: string[];
+  /** The rules for secrets under which the files were copied. Missing in a released version's manifest. */
+  secretsVersion?: string;
 }
 
 export const readManifest = (folder: string, name: string): Manifest | undefined =>
@@ -47,27 +50,37 @@ export function keepFiles(
   rules: FolderRules,
 ): string {
   const latest = latestManifest(folder);
-  const earlier = new Map(latest === undefined ? [] : readManifest(folder, latest)?.files);
-  const packExists = new Map<string, boolean>();
-  const canReuseCopy = (name: string, { contents }: KeptFile): boolean => {
-    if (typeof contents === 'string') return false;
-    if (!packExists.has(contents.pack))
-      packExists.set(contents.pack, existsSync(join(folder, contents.pack)));
-    return packExists.get(contents.pack) === true && !rules.isSecret(join(root, name));
-  };
-
+  const last = latest === undefined ? undefined : readManifest(folder, latest);
+  const earlier = new Map(last?.files);
+  const secretsVersion = `${builtInRulesVersion()} ${rules.secretsVersion}`;
   const readAt = Date.now();
   const stat = diskFileFinder();
+  const onDisk = names.map((name) => {
+    checkTime(rules);
+    const path = join(root, name);
+    return { name, path, file: stat(path) };
+  });
+  const named = onDisk.flatMap(({ name, path, file }) =>
+    file && rules.isSecret(path) ? { ...file, name, path } : [],
+  );
+  // No copy is reused if the packs may hold a secret, so that the next sweep removes them.
+  const arePacksClean = last?.secretsVersion === secretsVersion && !hasCopyOfAny(earlier, named);
+  const packExists = new Map<string, boolean>();
+  const canReuseCopy = ({ contents }: KeptFile): boolean => {
+    if (typeof contents === 'string' || !arePacksClean) return false;
+    if (!packExists.has(contents.pack))
+      packExists.set(contents.pack, existsSync(join(folder, contents.pack)));
+    return packExists.get(contents.pack) === true;
+  };
+
   const files = new Map<string, KeptFile | null>();
   const toCopy: [string, KeptFile][] = [];
   let keptBytes = 0;
-  for (const name of names) {
-    checkTime(rules);
-    const file = stat(join(root, name));
+  for (const { name, file } of onDisk) {
     const known = earlier.get(name);
     if (!file) {
       files.set(name, null);
-    } else if (known?.settled && isUntouched(known, file) && canReuseCopy(name, known)) {
+    } else if (known?.settled && isUntouched(known, file) && canReuseCopy(known)) {
       files.set(name, known);
       keptBytes += known.size;
     } else {
@@ -76,20 +89,34 @@ export function keepFiles(
       toCopy.push([name, kept]);
     }
   }
-  // A secret never has a copy to reuse, so every current secret is in `toCopy`. Those of the last manifest count too,
-  // because they may have been moved to another name since.
+  // The secrets of the last manifest count too, because they may have been moved to another name since.
   const secrets = [
-    ...toCopy.filter(([name]) => rules.isSecret(join(root, name))),
-    ...[...earlier].filter(([, file]) => file?.contents === 'excluded'),
-  ].flatMap(([name, file]) => (file ? { ...file, path: join(root, name) } : []));
+    ...named,
+    ...[...earlier].flatMap(([name, file]) =>
+      file?.contents === 'excluded' ? { ...file, path: join(root, name) } : [],
+    ),
+  ];
   toCopy.sort(([, a], [, b]) => a.size - b.size);
   copyIntoPack(root, folder, toCopy, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
 
-  const text = JSON.stringify({ files: [...files], nested, ignored } satisfies Manifest);
+  const text = JSON.stringify({ files: [...files], nested, ignored, secretsVersion } satisfies Manifest);
   const manifest = `manifest-${shortHash(text)}`;
   if (!existsSync(join(folder, manifest))) writeAtomically(join(folder, manifest), text);
   if (manifest !== latest) writeAtomically(join(folder, 'latest'), JSON.stringify(manifest));
   return manifest;
+}
+
+/** Whether one of the secrets was copied earlier: under its name, or under one that it has been moved from. */
+function hasCopyOfAny(
+  earlier: Map<string, KeptFile | null>,
+  secrets: (DiskFile & { name: string })[],
+): boolean {
+  const names = new Set(secrets.map(({ name }) => name));
+  const fingerprints = new Set(secrets.map(({ fingerprint }) => fingerprint));
+  return [...earlier].some(
+    ([name, file]) =>
+      typeof file?.contents === 'object' && (names.has(name) || fingerprints.has(file.fingerprint)),
+  );
 }
 
 function copyIntoPack(
@@ -111,7 +138,11 @@ function copyIntoPack(
         mustSkip && file.size <= rules.maxFileBytes
           ? (rules.withhold(path) ?? 'not-captured')
           : readDiskFile(path, file, rules);
-      if (typeof contents === 'string' || isCopyOfSecret(secrets, contents, file.fingerprint)) {
+      if (
+        typeof contents === 'string' ||
+        isCopyOfSecret(secrets, contents, file.fingerprint) ||
+        isMovedSecret(secrets, path, file.identity)
+      ) {
         file.contents = typeof contents === 'string' ? contents : 'excluded';
         continue;
       }

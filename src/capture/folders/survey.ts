@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import type { FileMode } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
+import { builtInRulesVersion } from '../secrets';
 import { diskFileFinder, readDiskFile } from './disk-file';
 import type { Git } from './git';
 import { filteredFiles, type GitSettings, readGitSettings } from './git-settings';
@@ -40,7 +41,7 @@ function stampOf(git: Git, sources: string[]): string {
     const stats = statSync(path, { throwIfNoEntry: false });
     return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
   });
-  return [git.rules.secretsVersion, ...states].join();
+  return [builtInRulesVersion(), git.rules.secretsVersion, ...states].join();
 }
 
 const readSurvey = (folder: string): Survey | undefined =>

@@ -67,7 +67,11 @@ export function callEvents(
   const changes =
     call.kind === 'edit' && ending === 'ok'
       ? call.paths.flatMap((path) =>
-          provenChange({ tool: call.tool, path, input, result: response, answer, time }, files, rules),
+          provenChange(
+            { tool: call.tool, path, cwd: payload.cwd, input, result: response, answer, time },
+            files,
+            rules,
+          ),
         )
       : [];
   const past: OpenCall = {

@@ -32,8 +32,10 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
     session,
     facts,
   };
+  const isSecret = (path: string, cwd: string | undefined): boolean =>
+    secretPathTest(secretPatterns, [own?.cwd ?? [], cwd ?? []].flat())(path);
   const follow = (who: Omit<Report, 'signals'>, spawnCall?: string): Conversation => {
-    const rules = { maxFileBytes, isSecret: secretPathTest(secretPatterns, own?.cwd ? [own.cwd] : []) };
+    const rules = { maxFileBytes, isSecret };
     return new Conversation(who, new KnownFiles(transcript.backups, maxFileBytes), rules, spawnCall);
   };
 

@@ -9,6 +9,7 @@ import { type KnownFiles, NOT_REPORTED, stateOf, type TranscriptFile } from './k
 export interface PastEdit {
   tool: string;
   path: string;
+  cwd?: string;
   input: Fields;
   /** The tool's structured result. A subagent of `claude -p` has none. */
   result: Fields;
@@ -19,7 +20,8 @@ export interface PastEdit {
 
 export interface ContentRules {
   maxFileBytes: number;
-  isSecret(path: string): boolean;
+  /** `cwd` is the agent's working folder at the time. */
+  isSecret(path: string, cwd: string | undefined): boolean;
 }
 
 const EXCLUDED = { kind: 'unknown', reason: 'excluded' } as const;
@@ -27,7 +29,7 @@ const EXCLUDED = { kind: 'unknown', reason: 'excluded' } as const;
 /** The edit's one change, or no change if the edit is known to have left the file as it was. */
 export function provenChange(edit: PastEdit, files: KnownFiles, rules: ContentRules): FoundChange[] {
   const { path, time } = edit;
-  if (rules.isSecret(path) || files.keys.has(path))
+  if (rules.isSecret(path, edit.cwd) || files.keys.has(path))
     return [{ path, before: isCreation(edit) ? { kind: 'absent' } : EXCLUDED, after: EXCLUDED }];
 
   const before = stateBefore(edit, files);

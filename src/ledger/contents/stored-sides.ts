@@ -13,8 +13,11 @@ export interface StoredSides {
 /** What the ledger needs from outside to store a side. */
 export interface ContentSources {
   maxFileBytes: number;
+  secretPatterns: readonly string[];
   /** The bytes of an upload that is still waiting for its first event. */
-  readUpload(ref: string): Uint8Array | undefined;
+  readUpload(ref: string): Buffer | undefined;
+  /** Erases an upload that turned out to be a secret's contents. */
+  discardUpload(ref: string): void;
 }
 
 export const withoutBytes = (state: Exclude<StoredSide['state'], 'bytes'>): StoredSide => ({

@@ -1,4 +1,5 @@
 /** Records task and workspace events, and tracks the folder that relative paths resolve against. */
+import { maskedTask, maskedWorkspace } from '../../capture/masked-event';
 import { absolutePath } from '../../model/paths';
 import type { AhpEvent, EventOf } from '../../protocol/events';
 import type { Ledger } from '../database/ledger';
@@ -41,11 +42,13 @@ export function recordCwd(ledger: Ledger, at: Pick<Occurrence, 'source' | 'sessi
   written.cwd = cwd;
 }
 
-/** Each payload is kept as it came: proposals and results are never merged. */
+/** Each payload is kept as it came, but for its credentials: proposals and results are never merged. */
 export function recordContextChange(ledger: Ledger, event: ContextEvent, at: Occurrence): void {
   if (at.repeat) return;
   const payload =
-    event.type === 'task.change.before' || event.type === 'task.change.after' ? event.task : event.workspace;
+    event.type === 'task.change.before' || event.type === 'task.change.after'
+      ? maskedTask(event.task)
+      : maskedWorkspace(event.workspace);
   ledger.run(
     'INSERT INTO context_changes (event_id, session_id, payload) VALUES (?, ?, ?)',
     at.event,

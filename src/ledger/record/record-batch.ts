@@ -1,19 +1,17 @@
 /** Records checked messages, from the inbox or from a file. */
+import { withoutSecrets } from '../../capture/rejected-text';
 import { codeOf, messageOf } from '../../model/refusal';
 import { checkCapture } from '../../protocol/check-message';
 import type { Finding } from '../../protocol/problem';
 import type { StreamMessage } from '../../protocol/read-stream';
 import type { Settings } from '../../store/settings';
-import { readUpload, removeUpload } from '../../store/uploads';
+import { readUpload, removeUpload, uploadRefsIn } from '../../store/uploads';
 import { holdsUpload } from '../contents/stored-sides';
 import type { StoreContext } from '../database/store-context';
 import { isOfDeletedSession } from '../erase/rejected-messages';
 import { noteUnusedUpload } from '../erase/unused-uploads';
 import type { Provenance } from './arrival';
 import { type EventOutcome, type RecordEvent, recordInTransaction } from './record-event';
-
-/** Refs are searched for in the raw text, because an invalid message may name uploads too. */
-const UPLOAD_REFS = /upload-[0-9a-f-]{36}/g;
 
 export interface Incoming {
   message: StreamMessage;
@@ -38,14 +36,17 @@ export function recordBatch(
     const isErased =
       result.kind === 'dropped' ||
       (result.kind === 'invalid' && isOfDeletedSession(context.ledger, incoming.message.text));
-    removeOrNoteUploads(context, incoming, isErased ? 'dropped' : result.kind);
+    removeOrNoteUploads(context, incoming, isErased ? 'dropped' : result.kind, settings);
     if (!isErased) withResult?.(incoming, result);
     return result;
   };
   const { store, ledger } = context;
   const refs = new Set<string>();
+  const secretRefs = new Set<string>();
   const sources = {
     maxFileBytes: settings.maxFileBytes,
+    secretPatterns: settings.secretPatterns,
+    discardUpload: (ref: string) => void secretRefs.add(ref),
     readUpload: (ref: string) => {
       refs.add(ref);
       return readUpload(store, ref);
@@ -56,6 +57,7 @@ export function recordBatch(
       batch.map((each) => finish(each, recordOne(each, record))),
     );
     for (const ref of refs) if (holdsUpload(ledger, ref)) removeUpload(store, ref);
+    for (const ref of secretRefs) removeUpload(store, ref);
     return results;
   } catch (error) {
     if (isStoreFault(error)) throw error;
@@ -73,11 +75,17 @@ function removeOrNoteUploads(
   { store, ledger }: StoreContext,
   { message, provenance }: Incoming,
   kind: MessageResult['kind'],
+  { secretPatterns }: Settings,
 ): void {
   if (provenance !== 'producer') return;
   const event = kind !== 'invalid' && message.verdict.kind === 'event' ? message.verdict.event : undefined;
-  for (const ref of message.text.match(UPLOAD_REFS) ?? []) {
-    if (kind === 'dropped') removeUpload(store, ref);
+  const refs = uploadRefsIn(message.text);
+  const mayBeSecret =
+    kind === 'invalid' &&
+    refs.length > 0 &&
+    withoutSecrets({ text: message.text, problems: [] }, secretPatterns).namesSecret;
+  for (const ref of refs) {
+    if (kind === 'dropped' || mayBeSecret) removeUpload(store, ref);
     else if (!holdsUpload(ledger, ref)) noteUnusedUpload(ledger, ref, event);
   }
 }

@@ -1,31 +1,60 @@
 /** Live messages that could not be recorded. Their errors had no one to be shown to, so the newest are kept. */
 import { hash } from 'node:crypto';
+import { withoutSecrets } from '../../capture/rejected-text';
 import { formatTime } from '../../model/time';
-import { LONGEST_REJECTED, MOST_REJECTED } from '../../protocol/limits';
+import { MOST_REJECTED } from '../../protocol/limits';
 import type { Problem } from '../../protocol/problem';
+import type { Rejection } from '../../store/inbox-rejections';
 import type { Ledger } from '../database/ledger';
 
 export { MOST_REJECTED };
 
 export interface Rejected {
   time: string;
-  /** Cut after 64 KiB. */
+  /** Cut after 64 KiB, and without its secrets. */
   text: string;
   problems: Omit<Problem, 'line'>[];
 }
 
-export function keepRejected(ledger: Ledger, text: string, problems: Rejected['problems']): void {
+const digestOf = ({ text, problems }: Rejection): Buffer =>
+  hash('sha256', text + JSON.stringify(problems), 'buffer');
+
+export function keepRejected(ledger: Ledger, rejection: Rejection, secretPatterns: readonly string[]): void {
+  const kept = withoutSecrets(rejection, secretPatterns);
   ledger.run(
     'INSERT OR IGNORE INTO rejected (digest, time, text, problems) VALUES (?, ?, ?, ?)',
-    hash('sha256', text + JSON.stringify(problems), 'buffer'),
+    digestOf(kept),
     ledger.now(),
-    text.slice(0, LONGEST_REJECTED),
-    JSON.stringify(problems),
+    kept.text,
+    JSON.stringify(kept.problems),
   );
   ledger.run(
     'DELETE FROM rejected WHERE id <= (SELECT id FROM rejected ORDER BY id DESC LIMIT 1 OFFSET ?)',
     MOST_REJECTED,
   );
+}
+
+/** Takes the secrets out of the messages that are already kept. Returns how many held any. */
+export function maskRejected(ledger: Ledger, secretPatterns: readonly string[]): number {
+  const rows = ledger.all<{ id: number; text: string; problems: string }>(
+    'SELECT id, text, problems FROM rejected',
+  );
+  let masked = 0;
+  for (const { id, text, problems } of rows) {
+    const kept = withoutSecrets(
+      { text, problems: JSON.parse(problems) as Rejected['problems'] },
+      secretPatterns,
+    );
+    if (kept.text === text) continue;
+    masked += ledger.run(
+      'UPDATE OR REPLACE rejected SET digest = ?, text = ?, problems = ? WHERE id = ?',
+      digestOf(kept),
+      kept.text,
+      JSON.stringify(kept.problems),
+      id,
+    );
+  }
+  return masked;
 }
 
 export function countRejected(ledger: Ledger): number {

@@ -1,4 +1,6 @@
 /** Changes that a producer reports, in `file.changed` or in `tool.after.fileChanges`. */
+import { type ReportedFile, reportedFilesOf, secretsAmong, uploadsOf } from '../../capture/reported-secrets';
+import { reportedPathTest } from '../../capture/secrets';
 import type { StoredSide } from '../../model/file-state';
 import { absolutePath, styleOf } from '../../model/paths';
 import type { Operation, SideName } from '../../model/receipt';
@@ -14,9 +16,12 @@ import {
 } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
+import { requestScrub } from '../erase/scrub';
+import { eraseCommand, excludeSides } from '../erase/secret-files';
 import { reattribute } from './observations';
 import type { Occurrence } from './occurrence';
 import { writeReceipt } from './receipts';
+import { workingFolders } from './session-facts';
 
 interface ReportedChange {
   path: string;
@@ -54,19 +59,25 @@ export function recordReportedChanges(
   sources: ContentSources,
 ): void {
   const way = event.type === 'file.changed' ? 'file' : 'call';
-  const reports =
-    event.type === 'file.changed' ? event.changes : (event.fileChanges ?? []).flatMap(reportsOf);
+  const files = reportedFilesOf(event);
+  const secrets = findSecrets(ledger, files, at, sources);
+  const reports = files.flatMap((file) =>
+    (way === 'file' ? [file as ReportedChange] : reportsOf(file as FileChange)).map((report) => ({
+      report,
+      isSecret: secrets.has(file),
+    })),
+  );
   const earlierReceipts = at.repeat && reports.length > 0 ? receiptsOfEvent(ledger, at.event) : undefined;
-  for (const report of reports as ReportedChange[]) {
+  for (const { report, isSecret } of reports) {
     const path = absolutePath(report.path, at.cwd);
     const earlierReceipt = earlierReceipts && takeEarlierReceipt(earlierReceipts, report.path, path);
     const held = earlierReceipt && sidesOf(earlierReceipt);
+    const isExcluded = isSecret || (held !== undefined && hasExcludedSide(held));
     const storeSide = (name: SideName, part: Part | undefined, missingWhen: Operation): StoredSide => {
       // A repeated event never replaces recorded contents, so its text need not be stored.
-      if (held?.[name].state === 'bytes' && part?.text !== undefined) return held[name];
-      return report.operation === missingWhen && !carriesBytes(part)
-        ? withoutBytes('absent')
-        : storePart(ledger, part, sources);
+      if (!isExcluded && held?.[name].state === 'bytes' && part?.text !== undefined) return held[name];
+      if (report.operation === missingWhen && !carriesBytes(part)) return withoutBytes('absent');
+      return isExcluded ? withoutBytes('excluded') : storePart(ledger, part, sources);
     };
     // A removed file is absent afterwards, even if the report carries an `after`.
     const sides = {
@@ -90,7 +101,8 @@ export function recordReportedChanges(
     }
     const known = earlierReceipt ?? twin;
     if (known) {
-      fillInMissingSides(ledger, known, sides, earlierReceipt !== undefined);
+      if (isExcluded || hasExcludedSide(sidesOf(known))) excludeLate(ledger, known, sides);
+      else fillInMissingSides(ledger, known, sides, earlierReceipt !== undefined);
       continue;
     }
     const { operation } = report;
@@ -107,6 +119,33 @@ export function recordReportedChanges(
     });
     if (owned) reattribute(ledger, path, at.time, at.time);
   }
+}
+
+/** Finds the secrets among an event's files, and gives up their uploads and the command that wrote them. */
+function findSecrets(
+  ledger: Ledger,
+  files: ReportedFile[],
+  { session, call, cwd }: Occurrence,
+  sources: ContentSources,
+): Set<ReportedFile> {
+  const { secretPatterns } = sources;
+  const folders = files.length > 0 && secretPatterns.length > 0 ? workingFolders(ledger, session) : [];
+  const isSecret = reportedPathTest(secretPatterns, cwd === null ? folders : [cwd, ...folders]);
+  const secrets = secretsAmong(files, { isSecret, cwd, readUpload: (ref) => sources.readUpload(ref) });
+  for (const ref of [...secrets].flatMap(uploadsOf)) sources.discardUpload(ref);
+  if (secrets.size > 0 && call !== null && eraseCommand(ledger, call)) requestScrub(ledger);
+  return secrets;
+}
+
+const hasExcludedSide = ({ before, after }: StoredSides): boolean =>
+  before.state === 'excluded' || after.state === 'excluded';
+
+/** Of two reports of one change, only one may show that the file is a secret. What the other stored is erased. */
+function excludeLate(ledger: Ledger, row: ReceiptRow, { before, after }: StoredSides): void {
+  const contents = [row.before_content, row.after_content, before.content, after.content];
+  excludeSides(ledger, 'receipts', row.id);
+  releaseContents(ledger, contents);
+  if (contents.some((content) => content !== null)) requestScrub(ledger);
 }
 
 const carriesBytes = (part: Part | undefined): boolean =>

@@ -3,13 +3,17 @@ import { absolutePath } from '../../model/paths';
 import type { SessionRecord } from '../../model/session';
 import type { AhpEvent } from '../../protocol/events';
 import type { SessionExtension } from '../../protocol/extensions';
+import { maskCredentials } from '../../text/credentials';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
 
 const TITLE_LENGTH = 80;
 
+/** Credentials are masked first, because one that is cut short is no longer recognised. */
+export const asTitle = (text: string): string => asShortLine(maskCredentials(text));
+
 /** The text as one line of at most `TITLE_LENGTH` characters. Empty if the text is blank. */
-export function asTitle(text: string): string {
+export function asShortLine(text: string): string {
   const characters = Array.from(
     text
       .trimStart()
@@ -93,7 +97,7 @@ interface Activity {
   folders: Set<string>;
 }
 
-/** Collects each session's times, state and folders. Nearly every event changes them, so they are written in bulk. */
+/** Collects each session's times and state. Nearly every event changes them, so they are written in bulk. */
 export class ActivityLog {
   private readonly sessions = new Map<number, Activity>();
 
@@ -107,12 +111,15 @@ export class ActivityLog {
     const name = stateAfter(event);
     if (name && time >= (activity.state?.at ?? -Infinity)) activity.state = { name, at: time };
     for (const folder of [event.session?.cwd, ...(event.session?.workspaceRoots ?? [])]) {
-      if (folder) activity.folders.add(folder);
+      if (!folder || activity.folders.has(folder)) continue;
+      activity.folders.add(folder);
+      // Written at once, because the user's secret patterns are read in these folders.
+      addWorkingFolder(this.ledger, session, absolutePath(folder, null));
     }
   }
 
   flush(): void {
-    for (const [id, { first, last, state, folders }] of this.sessions) {
+    for (const [id, { first, last, state }] of this.sessions) {
       // A wrong clock must not keep a root at the top of the list, or out of retention, for years.
       const values = { id, first, last: Math.min(last, this.ledger.now()) };
       const exists = this.ledger.run(
@@ -131,7 +138,6 @@ export class ActivityLog {
           { ...state, id },
         );
       }
-      for (const folder of folders) addWorkingFolder(this.ledger, id, absolutePath(folder, null));
     }
     this.sessions.clear();
   }
@@ -140,6 +146,17 @@ export class ActivityLog {
 export function addPlace(ledger: Ledger, session: number, folder: string): void {
   ledger.oncePerWrite(`place ${session} ${folder}`, () =>
     ledger.run('INSERT OR IGNORE INTO places (session_id, folder) VALUES (?, ?)', session, folder),
+  );
+}
+
+/** The folders that a session named as its own, and for a subagent also those of its main session. */
+export function workingFolders(ledger: Ledger, session: number | null): string[] {
+  return ledger.column<string>(
+    `SELECT DISTINCT folder FROM places WHERE worked_in AND session_id IN (
+       SELECT @session UNION ALL SELECT main.id FROM sessions own JOIN sessions main
+         ON (main.native_session, main.native_agent, main.source_id) = (own.native_session, '', own.source_id)
+       WHERE own.id = @session)`,
+    { session },
   );
 }
 

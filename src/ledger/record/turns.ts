@@ -1,13 +1,16 @@
 import type { EventOf, Message } from '../../protocol/events';
+import { maskCredentials } from '../../text/credentials';
 import type { Ledger } from '../database/ledger';
 import type { Occurrence } from './occurrence';
 import { titleFromPrompt } from './session-facts';
 
 const LONGEST_TEXT = 32 * 1024;
 
-/** Prompts and commands are kept to be read by a person, so a pasted log is cut. */
-export const shortened = (text: string): string =>
-  text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+/** A prompt or a command as it is kept: with its credentials masked, and a pasted log cut, since a person is to read it. */
+export function shortened(text: string): string {
+  const masked = maskCredentials(text);
+  return masked.length > LONGEST_TEXT ? `${masked.slice(0, LONGEST_TEXT)}…` : masked;
+}
 
 function promptOf(items: Message[]): string {
   return items

@@ -1,3 +1,4 @@
+import { maskedEvent } from '../../capture/masked-event';
 import type { Reporter } from '../../model/open-call';
 import type { AhpEvent, Envelope, Session } from '../../protocol/events';
 
@@ -18,10 +19,11 @@ export function envelope(reporter: Reporter, id: string, time: string): Envelope
   return { id, source: reporter.source, time, session: reporter.session, turn };
 }
 
+/** The event as a line of the inbox, with the credentials in its text masked. */
 export function toMessage(event: AhpEvent): string {
   return JSON.stringify({
     jsonrpc: '2.0',
     method: 'hooks/observe',
-    params: { protocolVersion: 'draft', event },
+    params: { protocolVersion: 'draft', event: maskedEvent(event) },
   });
 }

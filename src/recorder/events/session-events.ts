@@ -1,5 +1,4 @@
 import type { Report, Signal, SubagentLink } from '../../agents/kit/signal';
-import { upToPrivateKey } from '../../capture/secrets';
 import type { Reporter } from '../../model/open-call';
 import type { AhpEvent, Message, Ref } from '../../protocol/events';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION, type SessionExtension } from '../../protocol/extensions';
@@ -135,5 +134,5 @@ function userMessage(turn: Ref, text: string): Message {
     mediaType: 'text/plain',
     selection: 'body',
   } as const;
-  return { ...ref, role: 'user', parts: [{ ...part, text: upToPrivateKey(text) }] };
+  return { ...ref, role: 'user', parts: [{ ...part, text }] };
 }

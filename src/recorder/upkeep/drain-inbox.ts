@@ -29,7 +29,12 @@ export async function drainInbox(context: StoreContext, settings: Settings): Pro
   const commit = (): void => {
     if (entries.length === 0) return;
     const results = recordBatch(context, batch, settings, ({ message }, result) => {
-      if (result.kind === 'invalid') keepRejected(context.ledger, message.text, result.problems);
+      if (result.kind === 'invalid')
+        keepRejected(
+          context.ledger,
+          { text: message.text, problems: result.problems },
+          settings.secretPatterns,
+        );
     });
     // The problems quote the event, so they are kept only in the ledger, where deleting its session erases them.
     const rejected = results.filter((result) => result.kind === 'invalid').length;

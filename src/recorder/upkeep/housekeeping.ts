@@ -26,11 +26,17 @@ export function pruneIfDue(context: StoreContext, settings: Settings): void {
   releaseFreePages(context.ledger);
 }
 
-/** Erases what deleted sessions left in any file of the store. It does nothing unless a deletion asked for it. */
+/**
+ * Erases what deleted sessions and secrets left in any file of the store. It does nothing unless a scrub was requested,
+ * and returns false if it has to wait for a reader.
+ */
+export function eraseIfRequested(context: StoreContext): boolean {
+  return scrubIfRequested(context.ledger, context.store, () => eraseBesideLedger(context));
+}
+
 export function finishErasing(context: StoreContext): void {
-  if (!scrubIfRequested(context.ledger, context.store, () => eraseBesideLedger(context))) {
+  if (!eraseIfRequested(context))
     throw new Refusal('Another process is reading the ledger. It will be tried again.');
-  }
 }
 
 function eraseBesideLedger({ store, ledger }: StoreContext): void {
