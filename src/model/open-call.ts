@@ -2,6 +2,7 @@
  * A tool call that has begun and not ended. `store/open-calls.ts` keeps these on disk, where released versions have
  * left them too: a field may be added, but not renamed or given another meaning.
  */
+import type { EditAccount } from './edit-account';
 import type { Watch } from './watch';
 
 /** The agent, session and turn that a call or an event comes from. */
@@ -37,6 +38,8 @@ export interface OpenCall {
   backgroundName?: string;
   /** Set when an edit has succeeded in the editor but is not saved yet: the deadline, in milliseconds since 1970. */
   saveDue?: number;
+  /** What such an edit said it did, by which its save is told from other changes. */
+  account?: EditAccount;
   /** An earlier edit of the same file was saved while this one was open, and that save may have held both. */
   mayBeSaved?: boolean;
 }

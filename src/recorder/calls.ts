@@ -1,6 +1,6 @@
 /** Opens and closes tool calls: watches the disk from a call's start, and turns what changed into events at its end. */
 import type { Call, Signal } from '../agents/kit/signal';
-import { correctByAccount } from '../capture/edit-account';
+import { storableAccount } from '../capture/edit-account';
 import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { watchPaths } from '../capture/watch-paths';
@@ -8,7 +8,8 @@ import type { FileState } from '../model/file-state';
 import type { OpenCall, ProcessMark, Reporter } from '../model/open-call';
 import { callKey, type Claim, claimCall, openCall, readOpenCall, updateCall } from '../store/open-calls';
 import type { Store } from '../store/paths';
-import { filesChanged, foldersOf, toolAfter, toolBefore } from './events/call-events';
+import { accountedChanges, accountedEvents } from './accounted-changes';
+import { foldersOf, toolAfter, toolBefore } from './events/call-events';
 import { expireCalls } from './expire-calls';
 import { isSaved, saveDeadline } from './late-saves';
 import type { Outbox } from './outbox';
@@ -52,8 +53,10 @@ export function endCall(context: ReportContext, end: CallEnd): void {
   }
   const key = callKey(context.reporter, call.id);
   const open = throughEditor && outcome === 'ok' ? readOpenCall(context.store, key) : undefined;
-  if (open && !isSaved(open, context.rulesFor(open))) {
-    updateCall(context.store, { ...open, saveDue: saveDeadline(context.now()) });
+  const account = call.kind === 'edit' ? call.account : undefined;
+  if (open?.watch?.kind === 'paths' && !isSaved({ ...open, account }, context.rulesFor(open))) {
+    const kept = account && storableAccount(account, open.watch);
+    updateCall(context.store, { ...open, account: kept, saveDue: saveDeadline(context.now()) });
     return;
   }
   const claim = claimCall(context.store, key, outcome, context.now());
@@ -79,8 +82,8 @@ export function closeCall(
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
   const rules = context.rulesFor(call);
   const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
-  const account = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.account : undefined;
-  const changes = account ? correctByAccount(found, account, rules) : found;
+  const accounted = accountedChanges(context.store, call, claim, reported, found, rules);
+  const changes = accounted.map(({ change }) => change);
   const time = context.now();
   // The command's text is withheld if it wrote a secret, which the text probably holds, or if we could not see all that
   // it wrote.
@@ -98,7 +101,7 @@ export function closeCall(
       backgroundName: end.backgroundName,
     });
 
-  context.outbox.events = context.outbox.events.concat(filesChanged(call, claim, changes, time));
+  context.outbox.events = context.outbox.events.concat(accountedEvents(call, claim, accounted, time));
   context.outbox.events.push(
     toolAfter(call, claim.ending, time.toISOString(), {
       command,

@@ -1,5 +1,6 @@
 /** An agent that edits through the editor's buffers may report success before the file is saved. */
 import { statSync } from 'node:fs';
+import { withoutEditsToCome } from '../capture/edit-account';
 import { type CaptureRules, findChanges, watchPaths } from '../capture/watch-paths';
 import { isExcluded } from '../model/file-state';
 import type { OpenCall } from '../model/open-call';
@@ -13,9 +14,9 @@ export const NOT_SAVED = 'The turn ended before the edit was saved, so what it c
 export const saveDeadline = (reported: Date): number => reported.getTime() + SAVE_DELAY_MS;
 
 /** Whether every file of the edit has changed. A new file does not count while it is empty: it is filled afterwards. */
-export function isSaved({ watch }: OpenCall, rules: CaptureRules): boolean {
+export function isSaved({ watch, account }: OpenCall, rules: CaptureRules): boolean {
   if (watch?.kind !== 'paths') return true;
-  const written = findChanges(watch, [], rules).filter(
+  const written = withoutEditsToCome(findChanges(watch, [], rules), account).filter(
     ({ before, after }) => !(before.kind === 'absent' && after.kind === 'bytes' && after.bytes.length === 0),
   );
   return written.length === watch.files.length;

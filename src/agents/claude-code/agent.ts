@@ -3,6 +3,7 @@ import { defineAgent } from '../kit/define-agent';
 import { isUnlikeClaudeCodePayload } from '../kit/payload-shape';
 import { editTool, shellTool, spawnTool } from '../kit/tool-table';
 import { type EndReader, type EventRow, translate } from './adapter';
+import { accountOfEdit, accountOfNotebookEdit, accountOfWrite } from './edits';
 import { folderChanged, interrupted, promptSubmitted, sessionStarted, turnEnded } from './lifecycle';
 import { PARENT_SESSION_VARIABLE } from './shell-marker';
 import { taskCreated, taskUpdated } from './tasks';
@@ -23,9 +24,10 @@ export const agent = defineAgent<EventRow, EndReader>({
     ],
     readAtEnd: { TaskCreate: taskCreated, TaskUpdate: taskUpdated },
     watched: {
-      Write: editTool({ path: 'file_path' }),
-      Edit: editTool({ path: 'file_path' }),
-      NotebookEdit: editTool({ path: 'notebook_path' }),
+      Write: editTool({ path: 'file_path', account: accountOfWrite }),
+      Edit: editTool({ path: 'file_path', account: accountOfEdit }),
+      MultiEdit: editTool({ path: 'file_path', account: accountOfEdit }),
+      NotebookEdit: editTool({ path: 'notebook_path', account: accountOfNotebookEdit }),
       Bash: shellTool({ command: 'command' }),
       PowerShell: shellTool({ command: 'command' }),
       Agent: spawnTool({ description: 'description', prompt: 'prompt' }),

@@ -1,9 +1,11 @@
 /** Copilot's own kinds of tools, and the events about calls. A call has no id, so its end is paired with its start. */
 import { resolve } from 'node:path';
+import type { Telling } from '../../model/edit-account';
 import { agentPrefix, openCallsOldestFirst } from '../../store/open-calls';
+import { replacementsIn, replacing } from '../kit/accounts';
 import { type CallMarks, findEndedCall, newCallId, targetOf } from '../kit/pairing';
 import { describePatch } from '../kit/patch-paths';
-import { changedPayload, fieldsOf, requiredText, textOf } from '../kit/payload';
+import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Call, Signal } from '../kit/signal';
 import { toolRequestIn, type WatchedTool } from '../kit/tool-table';
 import { noteIfStillRunning } from './background';
@@ -18,13 +20,22 @@ export const fileOrPatchTool: WatchedTool = {
   describe({ payload, input }) {
     if (input.command === 'view') return undefined;
     const [cwd, path] = [requiredText(payload, 'cwd'), textOf(input.path)];
-    if (path !== undefined) return { kind: 'edit', paths: [resolve(cwd, path)] };
+    if (path !== undefined) {
+      const file = { path: resolve(cwd, path), ...accountOf(input) };
+      return { kind: 'edit', paths: [file.path], account: [file] };
+    }
     const patch = textOf(payload.tool_input) ?? textOf(input.input) ?? textOf(input.patch) ?? '';
     const details = describePatch(patch, cwd);
     // Hooks run before arguments are checked, so an edit that names no file is most likely the model's mistake.
     return details.kind === 'edit' ? { ...details, tool: 'apply_patch' } : details;
   },
 };
+
+/** Copilot refuses to create a file that is there. */
+const accountOf = (input: Fields): Telling =>
+  'file_text' in input
+    ? { kind: 'created' }
+    : replacing(replacementsIn([input], { old: 'old_str', new: 'new_str' }));
 
 /** The model keeps its to-do list with SQL. Subagents share their root's list. */
 export async function sqlRan({ speaker, folder, timeLeft }: Hook): Promise<Statement[]> {

@@ -1,8 +1,8 @@
 /** `replace` and `write_file`. */
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
-import type { EditAccount } from '../../capture/edit-account';
-import { type Fields, fieldsOf, requiredText, textOf, withLf } from '../kit/payload';
+import type { FileAccount } from '../../model/edit-account';
+import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { WatchedTool } from '../kit/tool-table';
 import { textIn } from './transcript';
 
@@ -17,7 +17,11 @@ export const fileEditTool: WatchedTool = {
     const account = response && accountOf(response);
     const paths = account ? [account.path] : candidatePaths(input, requiredText(payload, 'cwd'));
     // A path that is named at a call's end counts as written, so only the likeliest candidate is named there.
-    return { kind: 'edit', paths: response && !account ? paths.slice(0, 1) : paths, account };
+    return {
+      kind: 'edit',
+      paths: response && !account ? paths.slice(0, 1) : paths,
+      account: account && [account],
+    };
   },
 };
 
@@ -56,34 +60,20 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /** What a successful edit says of itself. */
-function accountOf(response: Fields): EditAccount | undefined {
+function accountOf(response: Fields): FileAccount | undefined {
   const created = CREATED.exec(textIn(response.llmContent))?.[1];
-  if (created !== undefined) return { path: created, before: () => 'absent' };
+  if (created !== undefined) return { path: created, kind: 'created' };
 
   const { filePath, isNewFile, originalContent, newContent } = fieldsOf(response.returnDisplay);
   const path = textOf(filePath);
   if (path === undefined) return undefined;
+  if (isNewFile === true) return { path, kind: 'created' };
+  if (typeof originalContent !== 'string') return { path, kind: 'existed' };
   return {
     path,
-    before(watched, after) {
-      if (isNewFile === true) return 'absent';
-      if (typeof originalContent !== 'string') return watched ?? 'unknown';
-      if (watched && withLf(watched.toString()) === withLf(originalContent)) return watched;
-      return isVerbatim(originalContent, newContent, after) ? Buffer.from(originalContent) : 'unknown';
-    },
+    kind: 'original',
+    original: originalContent,
+    result: textOf(newContent),
+    endings: 'unified',
   };
-}
-
-/**
- * Whether Gemini's copy of the original has the file's exact bytes. The copy has U+FFFD for invalid UTF-8, and LF for
- * CRLF. Gemini writes CRLF on every line of a file that had any, so a file written with LF alone had no CRLF before.
- */
-function isVerbatim(original: string, updated: unknown, written: Buffer): boolean {
-  return (
-    typeof updated === 'string' &&
-    written.equals(Buffer.from(updated)) &&
-    updated.includes('\n') &&
-    !updated.includes('\r\n') &&
-    !original.includes('\uFFFD')
-  );
 }

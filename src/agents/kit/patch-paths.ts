@@ -1,4 +1,6 @@
 import { resolve } from 'node:path';
+import type { EditAccount } from '../../model/edit-account';
+import { accountOfPatch, type PatchSection } from './accounts';
 import type { CallDetails } from './signal';
 
 /** Patch parsers accept a header with spaces before it. A context line that looks like a header only adds a path to watch. */
@@ -8,19 +10,32 @@ export interface PatchPaths {
   paths: string[];
   /** Where each moved file came from, by its new path. */
   moves: Record<string, string>;
+  account: EditAccount;
 }
 
-/** The files that a patch in the `*** Begin Patch` format names. */
+/** The files that a patch in the `*** Begin Patch` format names, and what it does to them. */
 export function pathsOfPatch(patch: string, cwd: string): PatchPaths {
-  const found: PatchPaths = { paths: [], moves: {} };
+  const paths: string[] = [];
+  const moves: Record<string, string> = {};
+  const sections: PatchSection[] = [];
   for (const line of patch.split(/\r?\n/)) {
-    const [, header, name = ''] = HEADER.exec(line) ?? [];
-    if (name.trim() === '') continue;
-    const [path, previous] = [resolve(cwd, name.trim()), found.paths.at(-1)];
-    if (header === 'Move to' && previous !== undefined && previous !== path) found.moves[path] = previous;
-    found.paths.push(path);
+    const [, header = '', name = ''] = HEADER.exec(line) ?? [];
+    const section = sections.at(-1);
+    if (name.trim() === '') {
+      if (line.trim() !== '*** End Patch') section?.lines.push(line);
+      continue;
+    }
+    const path = resolve(cwd, name.trim());
+    paths.push(path);
+    if (header !== 'Move to' || !section) {
+      // An indented header may be a line of context, which proves nothing of the file that it names.
+      sections.push({ header: line.startsWith('*') ? header : '', path, lines: [] });
+    } else if (section.path !== path) {
+      moves[path] = section.path;
+      section.moveTo = path;
+    }
   }
-  return found;
+  return { paths, moves, account: accountOfPatch(sections) };
 }
 
 /** The agent may understand a patch in which we find no path, so such a call is watched like an unknown tool's. */

@@ -1,4 +1,4 @@
-import type { EditAccount } from '../../capture/edit-account';
+import type { EditAccount } from '../../model/edit-account';
 import type { Task } from '../../protocol/events';
 import type { CaptureExtension, SessionExtension } from '../../protocol/extensions';
 

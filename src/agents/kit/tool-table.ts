@@ -1,5 +1,6 @@
 /** An agent's table of tools, and the one classifier that turns a tool's name and arguments into a `Call`. */
 import { resolve } from 'node:path';
+import type { Telling } from '../../model/edit-account';
 import { type Fields, fieldsOf, requiredText, textOf } from './payload';
 import type { Call, CallDetails } from './signal';
 
@@ -94,17 +95,30 @@ const textIn = (input: Fields, names: FieldNames = []): string | undefined =>
     .map((name) => textOf(input[name]))
     .find((text) => text !== undefined);
 
-/** A tool that edits one file. A payload that names none is refused, unless the path `isOptional`. */
-export function editTool(fields: { path: FieldNames; isOptional?: boolean }): WatchedTool {
+/**
+ * A tool that edits one file. A payload that names none is refused, unless the path `isOptional`. `account` reads what
+ * the tool says it did.
+ */
+export function editTool(fields: {
+  path: FieldNames;
+  isOptional?: boolean;
+  account?: (request: ToolRequest) => Telling;
+}): WatchedTool {
   return {
     kind: 'edit',
-    describe({ input, pathResolver }) {
+    describe(request) {
+      const { input, pathResolver } = request;
       const pathOf = pathResolver();
       const lastField = [fields.path].flat().at(-1) ?? '';
       const name =
         textIn(input, fields.path) ?? (fields.isOptional ? undefined : requiredText(input, lastField));
       const path = name && pathOf(name);
-      return { kind: 'edit', paths: path === undefined ? [] : [path] };
+      if (path === undefined) return { kind: 'edit', paths: [] };
+      return {
+        kind: 'edit',
+        paths: [path],
+        account: fields.account && [{ path, ...fields.account(request) }],
+      };
     },
   };
 }

@@ -13,7 +13,7 @@ import {
   todosUpdated,
   turnEnded,
 } from './lifecycle';
-import { callBrokeOff, callReturned, callStarted, patchTool, subagentCalled } from './tools';
+import { accountOfEdit, callBrokeOff, callReturned, callStarted, patchTool, subagentCalled } from './tools';
 
 export const agent = defineAgent<EventRow>({
   name: 'opencode',
@@ -25,7 +25,7 @@ export const agent = defineAgent<EventRow>({
     unwatched: [],
     // OpenCode checks the arguments only after our hook has run, so an edit may name no path.
     watched: {
-      edit: editTool({ path: 'filePath', isOptional: true }),
+      edit: editTool({ path: 'filePath', isOptional: true, account: accountOfEdit }),
       write: editTool({ path: 'filePath', isOptional: true }),
       apply_patch: patchTool,
       bash: shellTool({ command: 'command', folder: 'workdir' }),

@@ -1,8 +1,10 @@
 /** OpenCode's patch tool, and the events about calls. */
+import type { Telling } from '../../model/edit-account';
+import { replacementsIn, replacing } from '../kit/accounts';
 import { pathsOfPatch } from '../kit/patch-paths';
 import { changedPayload, type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Call, CallOutcome, Signal } from '../kit/signal';
-import { relativeTo, type WatchedTool } from '../kit/tool-table';
+import { relativeTo, type ToolRequest, type WatchedTool } from '../kit/tool-table';
 import type { Hook } from './adapter';
 import { placeOf } from './sessions';
 
@@ -17,6 +19,9 @@ export const patchTool: WatchedTool = {
   }),
 };
 
+export const accountOfEdit = ({ input }: ToolRequest): Telling =>
+  replacing(replacementsIn([input], { old: 'oldString', new: 'newString', all: 'replaceAll' }));
+
 export function callStarted(hook: Hook): Signal[] {
   const call = watchedCall(hook);
   return call ? [{ type: 'call-start', call }] : [];
@@ -28,6 +33,8 @@ export function callReturned(hook: Hook): Signal[] {
   if (call.kind === 'edit' && call.paths.length === 0) {
     throw changedPayload(`A call of "${call.tool}" succeeded without naming a file`);
   }
+  // An edit that asked for no approval did not wait. What its file has beyond its account is OpenCode's own formatting.
+  if (call.kind === 'edit' && fieldsOf(hook.payload.call).permission === undefined) call.account = undefined;
   return [
     { type: 'call-end', call, outcome: call.kind === 'shell' ? outcomeOfExit(hook.payload.exit) : 'ok' },
   ];

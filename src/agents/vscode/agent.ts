@@ -11,6 +11,7 @@ import {
   callStarted,
   multiReplaceTool,
   patchTool,
+  replaceTool,
   terminalKilled,
   todoListChanged,
 } from './tools';
@@ -35,7 +36,7 @@ export const agent = defineAgent<EventRow, EndReader>({
     readAtEnd: { manage_todo_list: todoListChanged, kill_terminal: terminalKilled },
     watched: {
       create_file: editTool({ path: 'filePath' }),
-      replace_string_in_file: editTool({ path: 'filePath' }),
+      replace_string_in_file: replaceTool,
       insert_edit_into_file: editTool({ path: 'filePath' }),
       edit_notebook_file: editTool({ path: 'filePath' }),
       multi_replace_string_in_file: multiReplaceTool,

@@ -1,25 +1,35 @@
 /** VS Code's own kinds of tools, and the events about calls. */
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Telling } from '../../model/edit-account';
+import { replacementsIn, replacing } from '../kit/accounts';
 import { todoList } from '../kit/common-signals';
 import { describePatch } from '../kit/patch-paths';
 import { type Fields, requiredList, requiredText, textOf } from '../kit/payload';
 import type { Call, Report, Signal } from '../kit/signal';
-import { type ToolRequest, toolRequestIn, type WatchedTool } from '../kit/tool-table';
+import { editTool, type ToolRequest, toolRequestIn, type WatchedTool } from '../kit/tool-table';
 import { type Hook, reportWith } from './adapter';
 import { linkWithTitle, noteSpawn } from './subagents';
 
 /** How the answer to a background command names its terminal. */
 const TERMINAL_ID = /running in terminal (?:with )?ID[= ]([\w-]+)/;
 
+const accountOf = (edits: Fields[]): Telling =>
+  replacing(replacementsIn(edits, { old: 'oldString', new: 'newString' }));
+
+export const replaceTool = editTool({ path: 'filePath', account: ({ input }) => accountOf([input]) });
+
 export const multiReplaceTool: WatchedTool = {
   kind: 'edit',
-  describe: ({ payload, input }) => ({
-    kind: 'edit',
-    paths: requiredList(input, 'replacements').flatMap(
-      (each) => pathOfDocument(requiredText(each, 'filePath'), payload) ?? [],
-    ),
-  }),
+  describe({ payload, input }) {
+    const editsByPath = new Map<string, Fields[]>();
+    for (const edit of requiredList(input, 'replacements')) {
+      const path = pathOfDocument(requiredText(edit, 'filePath'), payload);
+      if (path !== undefined) editsByPath.set(path, [...(editsByPath.get(path) ?? []), edit]);
+    }
+    const account = [...editsByPath].map(([path, edits]) => ({ path, ...accountOf(edits) }));
+    return { kind: 'edit', paths: [...editsByPath.keys()], account };
+  },
 };
 
 export const patchTool: WatchedTool = {

@@ -62,7 +62,8 @@ onPosix('Copilot: calls', () => {
     w.run('printf "one two" > f; printf xx > g');
     for (const index of [2, 1, 3, 0]) await batch[index].end();
     await w.expect([
-      ['f', '1 2', 'one two', 'exact'],
+      ['f', '1 2', '1 two'],
+      ['f', '1 two', 'one two', 'exact'],
       ['g', NONE, 'xx'],
     ]);
   });

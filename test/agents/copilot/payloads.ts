@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { put } from '../../recorder/recording';
 import type { Agent } from '../conformance/agent';
+import { patchOf } from '../support';
 import { playingCopilot } from './story';
 
 export const agent: Agent = {
@@ -17,8 +18,8 @@ export const agent: Agent = {
       },
       prompt: (text) => w.prompt('a', text),
       stop: () => w.say('a', 'Stop', { transcript_path: join(w.folder('a'), 'events.jsonl') }),
-      async edit(path, new_str) {
-        const { end, fail, deny } = await w.open('a', 'Edit', { path, old_str: 'old', new_str });
+      async edit(path, text) {
+        const { end, fail, deny } = await w.open('a', 'Edit', patchOf(`*** Add File: ${path}`, `+${text}`));
         return { succeed: end, fail, deny };
       },
       async command(command) {

@@ -59,7 +59,7 @@ describe('Gemini CLI: edits', () => {
     w.save('saved.txt', 'a\r\nmine\r\n');
     await w.after(replace('saved.txt'), w.wrote('saved.txt', 'b\r\nmine\r\n', 'a\nmine\n', 'b\nmine\n'));
     await w.expect([
-      ['crlf.txt', '<not-captured>', 'b\r\nmine\r\n', 'exact'],
+      ['crlf.txt', 'a\r\nmine\r\n', 'b\r\nmine\r\n', 'exact'],
       ['lf.txt', 'a\nmine\n', 'b\nmine\n', 'exact'],
       ['saved.txt', 'a\r\nmine\r\n', 'b\r\nmine\r\n', 'exact'],
     ]);

@@ -26,7 +26,7 @@ describe('VS Code’s own agent', () => {
     await call('multi_replace_string_in_file', { replacements }, () =>
       ['b', 'c'].map((name) => w.save(name, '2')),
     );
-    const input = `*** Begin Patch\n*** Update File: ${w.file('d')}\n*** Move to: ${w.file('e')}\n+ARGUMENT\n*** End Patch`;
+    const input = `*** Begin Patch\n*** Update File: ${w.file('d')}\n*** Move to: ${w.file('e')}\n-1\n+2\n*** End Patch`;
     await call('apply_patch', { input }, () => [rmSync(w.file('d')), w.save('e', '2')]);
     await w.say('Stop');
     assert.doesNotMatch(w.hooks.storeText(), /ARGUMENT/);

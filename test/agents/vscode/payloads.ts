@@ -22,12 +22,8 @@ export const agent: Agent = {
       },
       prompt: (prompt) => w.say('UserPromptSubmit', { prompt }),
       stop: () => w.say('Stop'),
-      async edit(name, newString) {
-        const { end } = await w.open('replace_string_in_file', {
-          filePath: w.file(name),
-          oldString: 'old',
-          newString,
-        });
+      async edit(name, code) {
+        const { end } = await w.open('insert_edit_into_file', { filePath: w.file(name), code });
         return { succeed: end, fail: sendNothing, deny: sendNothing };
       },
       async command(command) {

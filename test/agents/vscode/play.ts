@@ -29,7 +29,8 @@ export function playingVsCode(files = {}, through = ['copilot']) {
     await say('PreToolUse', call);
     return { id, end: (tool_response = '') => say('PostToolUse', { ...call, tool_response }) };
   }
+  /** An edit by the tool whose arguments do not tell its result, so that a test may write anything. */
   const replace = (name, fields = {}) =>
-    open('replace_string_in_file', { filePath: w.file(name), oldString: 'x', newString: 'ARGUMENT' }, fields);
+    open('insert_edit_into_file', { filePath: w.file(name), code: 'ARGUMENT' }, fields);
   return Object.assign(w, { payload, say, start, open, replace });
 }

@@ -1,0 +1,72 @@
+/** Narrows what changed during an edit to what its tool wrote, and says how sure we are of each file. */
+import type { Call } from '../agents/kit/signal';
+import { type AccountedChange, correctByAccount, withoutEditsToCome } from '../capture/edit-account';
+import { writeTimeOf } from '../capture/read-file';
+import type { CaptureRules, FoundChange } from '../capture/watch-paths';
+import type { OpenCall } from '../model/open-call';
+import type { AhpEvent } from '../protocol/events';
+import { type Claim, keyOf, readOpenCalls, sessionPrefix } from '../store/open-calls';
+import type { Store } from '../store/paths';
+import { filesChanged } from './events/call-events';
+
+/** `reported` is the call as the agent described it at its end. Only the account of a success counts. */
+export function accountedChanges(
+  store: Store,
+  call: OpenCall,
+  claim: Claim,
+  reported: Call | undefined,
+  found: FoundChange[],
+  rules: CaptureRules,
+): AccountedChange[] {
+  const account = reported?.kind === 'edit' ? reported.account : call.account;
+  if (!account || claim.ending !== 'ok')
+    return found.map((change) => ({ change, isExact: true, hasWaited: false }));
+
+  // Edits of one batch may all have written before the first reports its end, so the rest need not be someone else's.
+  let crowded: Set<string> | undefined;
+  const isCrowded = (path: string): boolean => (crowded ??= pathsOfOtherEdits(store, call)).has(path);
+  const written = call.saveDue === undefined ? found : withoutEditsToCome(found, account);
+  return correctByAccount(
+    written,
+    account,
+    call.watch?.kind === 'paths' ? call.watch : undefined,
+    rules,
+    isCrowded,
+  );
+}
+
+function pathsOfOtherEdits(store: Store, call: OpenCall): Set<string> {
+  const others = readOpenCalls(store, sessionPrefix(call.reporter)).filter(
+    (other) => keyOf(other) !== keyOf(call),
+  );
+  return new Set(
+    others.flatMap(({ watch }) => (watch?.kind === 'paths' ? watch.files.map(({ path }) => path) : [])),
+  );
+}
+
+export function accountedEvents(
+  call: OpenCall,
+  claim: Claim,
+  accounted: AccountedChange[],
+  time: Date,
+): AhpEvent[] {
+  if (accounted.every(({ isExact, hasWaited }) => isExact && !hasWaited))
+    return filesChanged(
+      call,
+      claim,
+      accounted.map(({ change }) => change),
+      time,
+    );
+  return accounted.flatMap(({ change, isExact, hasWaited }) => {
+    // A corrected "before" is the file as the tool found it, so what others did until then lies outside the change.
+    const written = hasWaited ? writeTimeOf(change.path) : undefined;
+    const since =
+      written !== undefined && written > call.since && written < time.toISOString() ? written : call.since;
+    return filesChanged(
+      { ...call, since },
+      { ...claim, recovered: claim.recovered || !isExact },
+      [change],
+      time,
+    );
+  });
+}
