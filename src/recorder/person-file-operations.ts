@@ -6,6 +6,9 @@ import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { MOST_FILES } from '../capture/folders/area';
 import { diskFileFinder } from '../capture/folders/disk-file';
+import { readManifest } from '../capture/folders/kept-files';
+import { isCopyOfSecret, type SecretFile } from '../capture/folders/secret-copies';
+import { snapshotFolder } from '../capture/folders/snapshots';
 import { readFileState } from '../capture/read-file';
 import { realPathOf } from '../capture/real-path';
 import {
@@ -68,6 +71,7 @@ export function reportFileOperation(store: Store, operation: FileOperation, wall
   const paths = moves.flatMap(({ from, to }) => (from && respelled.has(from) ? [to] : [to, from]));
   const after = readWatchedFiles(store, paths, calls);
   withholdMovedSecrets(operation, after);
+  withholdCopiedSecrets(secretsSeenBy(store, calls), after);
   const changes = [...new Set([...before.keys(), ...after.keys()])].map((path) => ({
     path,
     before: before.get(path) ?? ABSENT,
@@ -99,6 +103,23 @@ function withholdMovedSecrets({ moves, before }: FileOperation, after: Map<strin
     before.set(path, withoutContents(old));
     after.set(newPath, withoutContents(current));
   }
+}
+
+/** The editor does not say what a copy was made from, so each new file is compared with the known secrets. */
+function withholdCopiedSecrets(secrets: SecretFile[], after: Map<string, FileState>): void {
+  for (const [path, state] of after) {
+    if (state.kind === 'bytes' && isCopyOfSecret(secrets, state.bytes, state.fingerprint))
+      after.set(path, withoutContents(state));
+  }
+}
+
+function secretsSeenBy(store: Store, calls: readonly OpenCall[]): SecretFile[] {
+  const areas = calls.flatMap(({ watch }) => (watch?.kind === 'folders' ? watch.areas : []));
+  return areas.flatMap(({ root, manifest }) =>
+    (readManifest(snapshotFolder(store, root), manifest)?.files ?? []).flatMap(([name, file]) =>
+      file?.contents === 'excluded' ? { ...file, path: join(root, name) } : [],
+    ),
+  );
 }
 
 function readWatchedFiles(

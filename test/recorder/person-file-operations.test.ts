@@ -70,14 +70,16 @@ onPosix("a person's file operation during a command", () => {
     await w.expect([]);
   });
 
-  it('stores nothing of a secret under its new name', async () => {
-    const w = repository({}, 'echo HUNTER2 > .env');
-    const { end } = await w.begin('a', 'Bash', { command: 'make' });
-    operate(w, 'mv .env notes', { from: '.env', to: 'notes' });
-    await end();
-    assert.ok(!w.hooks.storeText().includes('HUNTER2'));
-    await w.expect([]);
-  });
+  for (const [program, from] of [['mv', '.env'], ['cp']]) {
+    it(`stores nothing of a secret under its new name: ${program}`, async () => {
+      const w = repository({}, 'echo HUNTER2 > .env');
+      const { end } = await w.begin('a', 'Bash', { command: 'make' });
+      operate(w, `${program} .env notes`, { from, to: 'notes' });
+      await end();
+      assert.ok(!w.hooks.storeText().includes('HUNTER2'));
+      await w.expect([]);
+    });
+  }
 
   it('stores nothing of files that no call watches', async () => {
     const w = repository({}, 'mkdir ../private; echo DIARY > ../private/d');
