@@ -56,6 +56,7 @@ function asJson({ root, files, gitOperations, unknown }: FilesChanged): object {
       removed: file.removed,
       remark: file.remark,
       attribution: file.attribution,
+      sharedWith: file.sharedWith,
       imported: file.imported,
       changes: file.changes,
       origins: file.origins,
@@ -92,7 +93,7 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): vo
       file.status,
       file.previousPath ? `${shownPath(file.previousPath)} → ${shownPath(file.path)}` : shownPath(file.path),
       describeLineCounts(file),
-      [file.attribution, file.imported && 'imported'].filter(Boolean).join(', '),
+      [describeAttribution(file), file.imported && 'imported'].filter(Boolean).join(', '),
       file.origins.map(originName).join(', '),
       describeOutside(file) ?? '',
     ]),
@@ -103,6 +104,9 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): vo
     print(`Unknown change by ${tool} in ${originName(origin)}: ${reason}`);
   print(`${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`);
 }
+
+const describeAttribution = ({ attribution, sharedWith }: ChangedFile): string | null =>
+  sharedWith.length > 0 ? `shared with ${sharedWith.map(originName).join(' and ')}` : attribution;
 
 function describeLineCounts({ added, removed, remark }: ChangedFile): string {
   if (added === null || removed === null) return remark ?? 'contents unknown';

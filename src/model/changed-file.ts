@@ -52,6 +52,8 @@ export interface ChangedFile extends Difference {
   /** The least certain attribution among the file's receipts. Null for unattributed changes. */
   attribution: Attribution | null;
   origins: Origin[];
+  /** The other sessions that may have made its `shared` changes. */
+  sharedWith: Origin[];
   /** How many receipts the file has. */
   changes: number;
   /** The highest id of those receipts. Marking the file as reviewed covers no receipt with a higher id. */

@@ -17,6 +17,8 @@ export interface Receipt {
   /** Both are null for an unattributed change. */
   origin: Origin | null;
   attribution: Attribution | null;
+  /** The others who may have made a change that was recorded as `shared`. Empty if the ledger does not know them. */
+  rivals: Rival[];
   before: Side;
   after: Side;
   turn: number | null;
@@ -33,6 +35,20 @@ export interface Receipt {
   /** The change comes from an agent's history and was not seen live. */
   imported: boolean;
   reviewed: boolean;
+}
+
+export interface Rival {
+  /** Null for a person, and for a deleted session of another root. */
+  origin: Origin | null;
+  turn: number | null;
+}
+
+/** The sessions that may have made these changes, besides those that they are listed under. */
+export function sharedWith(receipts: readonly Receipt[]): Origin[] {
+  const origins = receipts
+    .filter(({ attribution }) => attribution === 'shared')
+    .flatMap(({ rivals }) => rivals.flatMap(({ origin }) => origin ?? []));
+  return [...new Map(origins.map((origin) => [origin.id, origin])).values()];
 }
 
 /** A call that may have changed files that we could not observe. */

@@ -1,4 +1,5 @@
 /** What the files that a call may change held when it began. A watch is stored inside its open call's record. */
+import type { CommandWords } from './command-words';
 import { type CapturedSide, type FileMode, type FileState, toCapturedSide } from './file-state';
 
 /** What a call may change, as it was when the call began. Each way of watching is one `kind`. */
@@ -35,10 +36,12 @@ export interface FolderWatch {
   /** The folders that the call is assumed to work in, including those that could not be scanned. */
   roots: string[];
   areas: Area[];
-  /** The call runs in a linked worktree, so nested worktrees are taken to be other sessions' and are not watched. */
+  /** The call runs in a linked worktree, so a worktree that appears inside it is taken to be another session's. */
   skipsWorktrees: boolean;
   /** Why some or all of the folders could not be observed. */
   gaps: string[];
+  /** Missing if the call has no command, or its words say nothing about what it writes in `roots`. */
+  words?: CommandWords;
 }
 
 /** One checkout, or one folder without git, as it was when a call began. Nested repositories are areas too. */

@@ -1,4 +1,5 @@
 /** The two AHP extensions of Agent Lineage. This module is safe to load in the hook. */
+import type { CommandWords } from '../model/command-words';
 import type { CapturedSide } from '../model/file-state';
 import type { Edge } from '../model/session';
 
@@ -21,6 +22,10 @@ export interface CapturedCall {
   kind: 'edit' | 'shell' | 'other' | 'spawn';
   /** The folders watched for a `shell` or `other` call. */
   folders?: string[];
+  /** Those of `folders` that are linked worktrees. */
+  worktrees?: string[];
+  /** On `tool.before`, if the command's words say anything about what it writes. */
+  words?: CommandWords;
   /** Why the call could not be observed, in whole or in part. It is listed as an unknown change. */
   gap?: string;
   /** On `tool.after`: the command goes on after its call closed, or has now stopped. */

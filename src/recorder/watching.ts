@@ -2,9 +2,11 @@
 
 /* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
 import type { Call } from '../agents/kit/signal';
+import type { CommandReading } from '../capture/commands/read-command';
 import type { FolderRules } from '../capture/folders/area';
 import { findChanges, type FoundChange } from '../capture/watch-paths';
 import type { OpenCall } from '../model/open-call';
+import { isInside } from '../model/paths';
 import type { Watch } from '../model/watch';
 
 export function beginWatch(
@@ -17,11 +19,23 @@ export function beginWatch(
     call.kind === 'shell' ? callFolder : undefined,
     session.cwd,
     ...(session.workspaceRoots ?? []),
-  ];
-  return watchFolders(
-    folders.filter((folder) => folder !== undefined),
-    rules,
+  ].filter((folder) => folder !== undefined);
+  const reading = readingOf(call, callFolder ?? session.cwd, rules);
+  const watch = watchFolders(folders, reading?.places ?? [], rules);
+  // On Windows, most agents run PowerShell under the same tool name as bash, and the same words mean other things.
+  if (!reading || process.platform === 'win32') return watch;
+  const writes = reading.writes.filter(({ path }) =>
+    watch.roots.some((root) => isInside(path, root) || isInside(root, path)),
   );
+  const { onlyReads } = reading;
+  return onlyReads || writes.length > 0 ? { ...watch, words: { onlyReads, writes } } : watch;
+}
+
+function readingOf(call: Call, folder: string | undefined, rules: FolderRules): CommandReading | undefined {
+  if (call.kind !== 'shell' || call.command === undefined || /powershell/i.test(call.tool)) return undefined;
+  const { readCommand } =
+    require('../capture/commands/read-command') as typeof import('../capture/commands/read-command');
+  return readCommand(call.command, folder, rules.home);
 }
 
 /** `named` are the paths that an edit named at its end. `gap` says what could not be observed. */

@@ -154,7 +154,7 @@ onPosix('how a shell call ends', () => {
 
   it('owns and shares nothing once it is denied', async () => {
     const { w, call } = await midCall();
-    await w.shell('b', 'printf b > g');
+    await w.shell('b', 'echo "printf b > g" | sh');
     assert.deepEqual(await w.changes('b'), [['g', NONE, 'b', 'shared']]);
     await w.hook('a', 'PostToolBatch', { tool_calls: [{ ...call, tool_response: 'Not granted' }] });
     await w.expect([]);
@@ -166,10 +166,10 @@ onPosix('how a shell call ends', () => {
     await end('PostToolUse', { tool_response: { backgroundTaskId: 't1' } });
     await w.hook('a', 'Stop');
     w.run('printf late > unseen');
-    await w.shell('b', 'printf b > during');
+    await w.shell('b', 'echo "printf b > during" | sh');
     const prompt = `<task-notification><tool-use-id>${call.tool_use_id}</tool-use-id></task-notification>`;
     await w.hook('a', 'UserPromptSubmit', { prompt, prompt_id: 'p2' });
-    await w.shell('b', 'printf b > later');
+    await w.shell('b', 'echo "printf b > later" | sh');
 
     const shared = ['during', NONE, 'b', 'shared'];
     assert.deepEqual(await w.changes(), [shared, ['f', '1', '2']]);

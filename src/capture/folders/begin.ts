@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { isDiskTop, isInside, nameWithin } from '../../model/paths';
 import { codeOf } from '../../model/refusal';
 import type { Area, FolderWatch } from '../../model/watch';
+import { realPathOf } from '../real-path';
 import { type FolderRules, Gap } from './area';
 import { Git, GitUnusable, isRepository } from './git';
 import { markLogs } from './git-operations';
@@ -11,6 +12,9 @@ import { keepFiles } from './kept-files';
 import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
+
+/** Each costs a few looks at the disk. */
+const MOST_PLACES = 500;
 
 const isHomeOrAbove = (folder: string, { home }: FolderRules): boolean =>
   isDiskTop(folder) || isInside(home, folder);
@@ -22,13 +26,36 @@ function areaRootOf(folder: string, rules: FolderRules): string {
   return folder;
 }
 
-/** `folders` are real paths. The folder that the call runs in comes first, and the project's folder last. */
-export function watchFolders(folders: string[], rules: FolderRules): FolderWatch {
+/** Whether the two are different checkouts of one repository. */
+function areWorktreesOfOne(a: string, b: string, rules: FolderRules): boolean {
+  const repositoryOf = (root: string): string => realPathOf(new Git(root, rules).commonFolder);
+  try {
+    return a !== b && isRepository(a) && isRepository(b) && repositoryOf(a) === repositoryOf(b);
+  } catch {
+    // The folder is then watched, and its fault is reported as a gap.
+    return false;
+  }
+}
+
+/** The checkouts that hold these paths. A word alone never has a home folder, or a folder without git, scanned. */
+function checkoutsAround(places: string[], rules: FolderRules): string[] {
+  const roots = new Set(places.slice(0, MOST_PLACES).map((place) => areaRootOf(realPathOf(place), rules)));
+  return [...roots].filter((root) => !isHomeOrAbove(root, rules) && isRepository(root));
+}
+
+/**
+ * `folders` are real paths. The folder that the call runs in comes first, and the project's folder last. `places` are
+ * the paths that its command names. Another worktree is watched only if it holds one of those.
+ */
+export function watchFolders(folders: string[], places: string[], rules: FolderRules): FolderWatch {
   const [callRoot, ...others] = [...new Set(folders.map((folder) => areaRootOf(folder, rules)))];
   const watch: FolderWatch = { kind: 'folders', roots: [], areas: [], skipsWorktrees: false, gaps: [] };
   if (callRoot === undefined)
     return { ...watch, gaps: ['The agent did not say in which folder the call ran'] };
-  watch.roots = [callRoot, ...others.filter((root) => !isHomeOrAbove(root, rules))];
+  const projects = others.filter(
+    (root) => !isHomeOrAbove(root, rules) && !areWorktreesOfOne(root, callRoot, rules),
+  );
+  watch.roots = [...new Set([callRoot, ...projects, ...checkoutsAround(places, rules)])];
   if (isHomeOrAbove(callRoot, rules))
     watch.gaps.push(`${callRoot} is a home folder or above one, and those are never scanned`);
 
@@ -40,7 +67,7 @@ export function watchFolders(folders: string[], rules: FolderRules): FolderWatch
     try {
       const isWorktree = new Git(root, rules).isLinkedWorktree;
       if (root === callRoot) watch.skipsWorktrees = isWorktree;
-      else if (watch.skipsWorktrees && isWorktree && !watch.roots.includes(root)) continue;
+      else if (isWorktree && !watch.roots.includes(root)) continue;
       const { area, listing } = watchArea(root, rules);
       watch.areas.push({ ...area, worktree: isWorktree });
       // The project folder is watched as an area of its own if the repository around it ignores it.

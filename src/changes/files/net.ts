@@ -7,7 +7,7 @@ import {
   statusOf,
   type Totals,
 } from '../../model/changed-file';
-import type { EvidenceKey, Receipt } from '../../model/receipt';
+import { type EvidenceKey, type Receipt, sharedWith } from '../../model/receipt';
 import type { Origin } from '../../model/session';
 import type { DiffCache } from '../lines/diff-cache';
 import { stretchesOf } from '../lines/stretches';
@@ -56,6 +56,7 @@ export function netFile(
     outside: { between: own.kind !== 'whole' && stretchesOf(receipts).length > 1, since: false },
     attribution: weakestAttribution(receipts),
     origins: [...origins.values()],
+    sharedWith: sharedWith(receipts),
     changes: receipts.length,
     newestReceipt: receipts.reduce((highest, { id }) => Math.max(highest, id), 0),
     reviewed: receipts.every(({ reviewed }) => reviewed),

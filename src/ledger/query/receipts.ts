@@ -1,5 +1,5 @@
 import type { FileMode, Side, StoredSide } from '../../model/file-state';
-import type { Attribution, Operation, Receipt, UnknownChange } from '../../model/receipt';
+import type { Attribution, Operation, Receipt, Rival, UnknownChange } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import type { Edge, Origin } from '../../model/session';
 import { formatOptionalTime, formatTime } from '../../model/time';
@@ -63,6 +63,16 @@ function sideOf(state: StoredSide['state'], hash: string, size: number, mode: Fi
   return state === 'absent' ? { kind: 'absent' } : { kind: 'unknown', reason: state };
 }
 
+function rivalsOf(ledger: Ledger, receipt: number): Rival[] {
+  return ledger
+    .all<OriginRow & { session_id: number | null; turn_id: number | null }>(
+      `SELECT session_id, turn_id, ${ORIGIN} FROM rivals LEFT JOIN sessions s ON s.id = session_id
+       WHERE receipt_id = ? ORDER BY title, origin`,
+      receipt,
+    )
+    .map((row) => ({ origin: row.session_id === null ? null : originOf(row), turn: row.turn_id }));
+}
+
 /** Oldest first. */
 function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<ReceiptRow>(
@@ -86,6 +96,7 @@ function selectReceipts(ledger: Ledger, where: string, parameters: object): Rece
     time: formatTime(row.time),
     origin: row.attribution === null ? null : originOf(row),
     attribution: row.attribution,
+    rivals: row.attribution === 'shared' ? rivalsOf(ledger, row.id) : [],
     before: sideOf(row.before_state, row.before_hash, row.before_size, row.before_mode),
     after: sideOf(row.after_state, row.after_hash, row.after_size, row.after_mode),
     turn: row.turn_id,

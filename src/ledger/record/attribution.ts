@@ -2,84 +2,60 @@
  * Who made a change, decided from what was seen of one path and when. A pure function of those facts,
  * so the order in which they reached the ledger cannot matter.
  */
-import type { Attribution } from '../../model/receipt';
-import { isIdentifiable, sameSide, type StoredSides } from '../contents/stored-sides';
+import { isIdentifiable, sameSide } from '../contents/stored-sides';
+import { type Findings, type Share, shareOf } from './candidates';
+import { type Facts, overlap, type Piece, type Sighting } from './sightings';
+import { isSameChange, type Step, stepsOf } from './steps';
 
-interface Span {
-  since: number;
-  time: number;
-}
-
-/** The path was `before` at `since` and `after` at `time`. */
-export interface Sighting extends Span, StoredSides {
-  claim: 'exact' | 'observed' | 'person';
-  session: number | null;
-  call: number | null;
-  /** Its agent writes by saving in the editor. */
-  throughEditor: boolean;
-  /** When `after` was written, if the file system could tell. */
-  writtenAt: number | null;
-}
-
-/** A call that could write to the path during this span and has not told us whether it did. */
-export interface BlindCall extends Span {
-  session: number;
-  call: number;
-  turn: number | null;
-}
-
-/** A call that watched the path from its start to its end. */
-export type WatchingCall = Omit<BlindCall, 'turn'>;
-
-export interface Facts {
-  /** In order of `time`, with ties in an order that does not depend on arrival. */
-  sightings: readonly Sighting[];
-  blindCalls: readonly BlindCall[];
-  /** The calls that watched the path as this one did. */
-  watchingBeside(call: number | null): readonly WatchingCall[];
-  /** Whether the call started the session or one of its ancestors. */
-  started(call: number | null, session: number | null): boolean;
-}
-
-type Piece = Span & StoredSides;
-
-export interface Share extends Piece {
-  attribution: Attribution;
-  /** The change is listed under these calls too, since they will not report it themselves. */
-  alsoUnder: BlindCall[];
-}
-
-const overlap = (a: Span, b: Span): boolean => a.since < b.time && b.since < a.time;
-
-/** A file system's clock lags by up to one tick. */
-const TICK_MS = 20;
-
-const isDuring = (fileTime: number, span: Span): boolean =>
-  span.since - TICK_MS <= fileTime && fileTime <= span.time + 1;
-
-/** The part of each sighting that is its own session's work, in order. */
+/** The changes that each sighting shows, in order, with the calls that each is listed under. */
 export function attribute(facts: Facts): Map<Sighting, Share[]> {
-  const pieces = new Map<Sighting, Piece[]>();
+  const { sightings } = facts;
   const neighbours = (seen: Sighting): Sighting[] =>
-    facts.sightings.filter((other) => other !== seen && overlap(seen, other));
+    sightings.filter((other) => other !== seen && overlap(seen, other));
+  const shellSightings = sightings.filter(({ claim }) => claim === 'observed');
+  const bystanders = new Set(shellSightings.filter((seen) => isBystander(seen, facts)));
+
   // Edits first: what is left of them is what gets taken out of the shell calls.
-  for (const seen of facts.sightings) {
-    if (seen.claim === 'exact') pieces.set(seen, editPieces(seen, neighbours(seen), facts));
+  const edits = new Map<Sighting, Piece[]>();
+  for (const seen of sightings) {
+    if (seen.claim === 'exact') edits.set(seen, editPieces(seen, neighbours(seen), facts));
   }
-  for (const seen of facts.sightings) {
-    if (seen.claim === 'observed') pieces.set(seen, shellPieces(seen, neighbours(seen), pieces, facts));
+  const pieces = new Map<Sighting, Piece[]>();
+  for (const seen of shellSightings) {
+    const writers = neighbours(seen).filter((other) => !bystanders.has(other));
+    pieces.set(seen, shellPieces(seen, writers, edits, facts));
   }
+  const steps = new Map<Sighting, Step[]>();
+  for (const [seen, own] of pieces) {
+    const theirs = neighbours(seen)
+      .filter((other) => other.call !== seen.call)
+      .flatMap((other) => pieces.get(other) ?? []);
+    steps.set(
+      seen,
+      own.flatMap((piece) => stepsOf(piece, theirs)),
+    );
+  }
+
+  const findings: Findings = { ...facts, steps, bystanders };
   return new Map(
-    [...pieces].map(([seen, own]) => {
+    sightings.map((seen) => {
       const others = neighbours(seen);
-      const share = (piece: Piece): Share =>
-        seen.claim === 'exact'
-          ? exactShare(seen, piece, others)
-          : observedShare(seen, piece, others, pieces, facts);
-      return [seen, own.map(share)];
+      const ofEdit = edits.get(seen)?.map((piece) => exactShare(seen, piece, others));
+      return [
+        seen,
+        ofEdit ?? steps.get(seen)?.flatMap((step) => shareOf(seen, step, others, findings)) ?? [],
+      ];
     }),
   );
 }
+
+/** Words only choose among overlapping calls. A command that ran alone keeps what changed, whatever it says. */
+const isBystander = (seen: Sighting, facts: Facts): boolean =>
+  facts.onlyReads(seen.call) &&
+  [...facts.watchingBeside(seen.call), ...facts.blindCalls, ...facts.sightings].some(
+    (other) =>
+      other.call !== seen.call && overlap(seen, other) && !('claim' in other && other.claim !== 'observed'),
+  );
 
 const canBeTakenOut = (step: Sighting, seen: Sighting): boolean =>
   isIdentifiable(step.before) &&
@@ -129,10 +105,7 @@ function shellPieces(
 
 /** Edits of two sessions that the disk shows as one and the same step. */
 const collide = (a: Sighting, b: Sighting): boolean =>
-  b.claim === 'exact' &&
-  a.session !== b.session &&
-  sameSide(a.before, b.before) &&
-  sameSide(a.after, b.after);
+  b.claim === 'exact' && a.session !== b.session && isSameChange(a, b);
 
 /** A shell call's sighting already covers the steps that lie within it. */
 function outermost(steps: Sighting[]): Sighting[] {
@@ -160,46 +133,8 @@ function takeOut(seen: Sighting, steps: Sighting[]): Piece[] {
 }
 
 function exactShare(seen: Sighting, piece: Piece, others: Sighting[]): Share {
-  const attribution = others.some((other) => collide(seen, other)) ? 'shared' : 'exact';
-  return { ...piece, attribution, alsoUnder: [] };
-}
-
-function observedShare(
-  seen: Sighting,
-  piece: Piece,
-  others: Sighting[],
-  pieces: Map<Sighting, Piece[]>,
-  facts: Facts,
-): Share {
-  const isRival = (other: Pick<Sighting, 'session' | 'call'>): boolean =>
-    other.session !== seen.session && !facts.started(other.call, seen.session);
-  const contested = others.filter(isRival).some((other) => {
-    if (other.claim === 'observed') return pieces.get(other)?.some((theirs) => mayBeOneWrite(piece, theirs));
-    // Somebody changed the file in this stretch, and without contents their step cannot be taken out.
-    return overlap(piece, other) && !(isIdentifiable(other.before) && isIdentifiable(other.after));
-  });
-  // A call that saw no change may have made one and put the file back. We would have seen one half of that
-  // if it was open when this stretch began or ended, and when the file was last written.
-  const liesWithin = (call: Span): boolean => piece.since < call.since && call.time < piece.time;
-  const writtenAt = piece.time === seen.time ? seen.writtenAt : null;
-  // A time outside our own stretch comes from another clock, such as a file server's.
-  const couldHaveWritten = (call: Span): boolean =>
-    writtenAt === null || !isDuring(writtenAt, seen) || isDuring(writtenAt, call);
-  const wasUndone = facts
-    .watchingBeside(seen.call)
-    .filter((call) => overlap(piece, call) && !liesWithin(call) && couldHaveWritten(call) && isRival(call))
-    .some(({ call }) => !others.some((other) => other.call === call));
-  const blind = facts.blindCalls.filter((call) => overlap(piece, call) && isRival(call));
-  return {
-    ...piece,
-    attribution: contested || wasUndone || blind.length > 0 ? 'shared' : 'observed',
-    alsoUnder: blind.filter(({ session }) => !others.some((other) => other.session === session)),
-  };
-}
-
-/** Two overlapping calls made separate changes if one began and ended first, on the bytes the other began with. */
-function mayBeOneWrite(a: Piece, b: Piece): boolean {
-  const precedes = (first: Piece, second: Piece): boolean =>
-    first.since < second.since && first.time < second.time && sameSide(first.after, second.before);
-  return overlap(a, b) && !precedes(a, b) && !precedes(b, a);
+  const rivals = others.filter((other) => collide(seen, other));
+  return rivals.length > 0
+    ? { ...piece, attribution: 'shared', owners: [seen], candidates: [seen, ...rivals] }
+    : { ...piece, attribution: 'exact', owners: [seen], candidates: [] };
 }

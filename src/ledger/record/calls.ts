@@ -71,6 +71,9 @@ export function recordCall(
   if (at.capture.call) recordCapturedCall(ledger, at.call, at.session, at.capture.call, at.time);
 }
 
+const foldersAsJson = (folders: string[]): string =>
+  JSON.stringify(folders.map((folder) => absolutePath(folder, null)));
+
 function recordCapturedCall(
   ledger: Ledger,
   id: number,
@@ -78,16 +81,19 @@ function recordCapturedCall(
   captured: CapturedCall,
   time: number,
 ): void {
-  const { folders, gap, background, until, throughEditor } = captured;
+  const { folders, worktrees, words, gap, background, until, throughEditor } = captured;
   const end = until === undefined ? (background ? time : null) : parseTime(until);
   const call = ledger.get<{ started_at: number; watches: number }>(
     `UPDATE calls SET folders = coalesce(folders, @folders), gap = coalesce(gap, @gap),
+       worktrees = coalesce(worktrees, @worktrees), words = coalesce(words, @words),
        through_editor = max(through_editor, @throughEditor),
        background_until = coalesce(min(background_until, @until), background_until, @until)
      WHERE id = @id RETURNING started_at, folders NOTNULL AS watches`,
     {
       id,
-      folders: folders ? JSON.stringify(folders.map((folder) => absolutePath(folder, null))) : null,
+      folders: folders ? foldersAsJson(folders) : null,
+      worktrees: worktrees ? foldersAsJson(worktrees) : null,
+      words: words ? JSON.stringify(words) : null,
       gap: gap ?? null,
       throughEditor: Number(throughEditor ?? false),
       until: background === 'started' ? STILL_RUNNING : end,

@@ -1,21 +1,15 @@
 /** Keeps what the hook and the editor saw, and derives receipts from it whenever a fact that bears on them arrives. */
-import { isInside } from '../../model/paths';
 import { parseTime } from '../../model/time';
 import type { CapturedChange } from '../../protocol/extensions';
 import { operationOfStored, type SideColumns, sidesOf, storeCaptured } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
-import { ancestryOf, touchRoot } from '../database/session-rows';
-import { spawningCalls } from '../query/spawning-calls';
-import {
-  attribute,
-  type BlindCall,
-  type Facts,
-  type Share,
-  type Sighting,
-  type WatchingCall,
-} from './attribution';
+import { touchRoot } from '../database/session-rows';
+import { attribute } from './attribution';
+import type { Share } from './candidates';
 import type { Occurrence } from './occurrence';
+import { factsOfCalls, type PathSpan } from './overlapping-calls';
 import { writeReceipt } from './receipts';
+import type { Sighting } from './sightings';
 
 interface SightingRow extends SideColumns {
   /**
@@ -96,22 +90,11 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
     ...sidesOf(row),
     throughEditor: row.through_editor === 1,
   }));
-  const shares = attribute({
-    sightings,
-    blindCalls: blindCalls(ledger, span),
-    watchingBeside: watchingBeside(ledger, span),
-    started: startedBy(ledger),
-  });
+  const shares = attribute({ sightings, ...factsOfCalls(ledger, span) });
   sightings.forEach((sighting, index) => {
     const row = rows[index];
     if (row?.observation) replaceReceipts(ledger, path, row, row.observation, shares.get(sighting) ?? []);
   });
-}
-
-interface PathSpan {
-  path: string;
-  since: number;
-  until: number;
 }
 
 /** The path's sightings that overlap the span, directly or through one another. Widens `span` to cover them. */
@@ -142,51 +125,6 @@ function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
   }
 }
 
-function blindCalls(ledger: Ledger, span: PathSpan): BlindCall[] {
-  return ledger
-    .all<BlindCall & { folders: string }>(
-      `SELECT id AS call, session_id AS session, turn_id AS turn, blind_from AS since, watched_until AS time, folders
-       FROM calls WHERE watched_until >= @since AND blind_from <= @until ORDER BY blind_from, native_id`,
-      span,
-    )
-    .filter((call) => (JSON.parse(call.folders) as string[]).some((folder) => isInside(span.path, folder)));
-}
-
-/**
- * Two calls watched the path alike only if their nearest watched folder around it is the same. A call that watches an
- * outer folder may not have looked into a worktree inside it.
- */
-function watchingBeside(ledger: Ledger, span: PathSpan): Facts['watchingBeside'] {
-  const calls = ledger
-    .all<WatchingCall & { folders: string }>(
-      `SELECT id AS call, session_id AS session, started_at AS since, ended_at AS time, folders
-       FROM calls WHERE watched_until >= @since AND started_at <= @until AND ended_at NOTNULL`,
-      span,
-    )
-    .map((call) => {
-      const around = (JSON.parse(call.folders) as string[]).filter((folder) => isInside(span.path, folder));
-      return { ...call, nearest: around.sort((a, b) => b.length - a.length)[0] };
-    });
-  return (id) => {
-    const nearest = calls.find(({ call }) => call === id)?.nearest;
-    return nearest === undefined ? [] : calls.filter((call) => call.nearest === nearest);
-  };
-}
-
-function startedBy(ledger: Ledger): (call: number | null, session: number | null) => boolean {
-  const startingCallsBySession = new Map<number, number[]>();
-  return (call, session) => {
-    if (call === null || session === null) return false;
-    let calls = startingCallsBySession.get(session);
-    // A call counts as having started a session only if it is the only candidate.
-    calls ??= ancestryOf(ledger, session)
-      .map((each) => spawningCalls(ledger, each))
-      .flatMap((candidates) => (candidates.length === 1 ? candidates : []));
-    startingCallsBySession.set(session, calls);
-    return calls.includes(call);
-  };
-}
-
 function replaceReceipts(
   ledger: Ledger,
   path: string,
@@ -197,7 +135,7 @@ function replaceReceipts(
   const kept = new Set<string>();
   shares.forEach((share, piece) => {
     const operation = operationOfStored(share);
-    for (const owner of [row, ...share.alsoUnder]) {
+    for (const owner of share.owners) {
       const key = `${piece} ${owner.session}`;
       if (kept.has(key)) continue;
       kept.add(key);
@@ -215,7 +153,8 @@ function replaceReceipts(
         derived: {
           observation,
           piece,
-          witness: owner === row ? null : row.session,
+          witness: owner.call === row.call && owner.session === row.session ? null : row.session,
+          rivals: share.candidates.filter(({ session }) => session !== owner.session),
           gitOperation: row.git_operation,
         },
       });

@@ -6,6 +6,7 @@ import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
 import { openEpoch } from './lineage';
 import { addPlace } from './session-facts';
+import type { Actor } from './sightings';
 
 export interface NewReceipt extends StoredSides {
   session: number | null;
@@ -22,7 +23,14 @@ export interface NewReceipt extends StoredSides {
   arrived?: boolean;
   permissions?: number | null;
   report?: 'file' | 'call';
-  derived?: { observation: number; piece: number; witness: number | null; gitOperation: string | null };
+  derived?: {
+    observation: number;
+    piece: number;
+    witness: number | null;
+    gitOperation: string | null;
+    /** The others who may have made a `shared` change. */
+    rivals: readonly Actor[];
+  };
 }
 
 const INSERT = `INSERT INTO receipts (
@@ -34,8 +42,10 @@ const INSERT = `INSERT INTO receipts (
 
 const UPSERT = `${INSERT}
      ON CONFLICT (observation_id, piece, session_id) WHERE observation_id IS NOT NULL DO UPDATE SET
-       (attribution, operation, arrived, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
-       (excluded.attribution, excluded.operation, excluded.arrived, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
+       (turn_id, call_id, witness_id, moved_from,
+        attribution, operation, arrived, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
+       (excluded.turn_id, excluded.call_id, excluded.witness_id, excluded.moved_from,
+        excluded.attribution, excluded.operation, excluded.arrived, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
         excluded.before_mode, excluded.after_state, excluded.after_content, excluded.after_mode)`;
 
 /** A derived receipt keeps its id when it is derived again, so that open diffs stay valid. */
@@ -51,8 +61,24 @@ export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
     before.state, before.content, before.mode, after.state, after.content, after.mode,
   );
   if (session === null || attribution === null) return;
+  if (derived) writeRivals(ledger, session, derived);
   touchRoot(ledger, session);
   addPlace(ledger, session, styleOf(path).dirname(path));
   // A change that only another session saw is not known to be this session's, so it opens no epoch.
   if (!receipt.imported && !derived?.witness) openEpoch(ledger, session, receipt.since);
+}
+
+function writeRivals(ledger: Ledger, session: number, derived: NonNullable<NewReceipt['derived']>): void {
+  const receipt = `(SELECT id FROM receipts
+    WHERE observation_id = @observation AND piece = @piece AND session_id = @session)`;
+  const key = { observation: derived.observation, piece: derived.piece, session };
+  ledger.run(`DELETE FROM rivals WHERE receipt_id = ${receipt}`, key);
+  const distinct = new Map(derived.rivals.map((rival) => [`${rival.session} ${rival.turn}`, rival]));
+  for (const { session: rival, turn } of distinct.values()) {
+    ledger.run(`INSERT INTO rivals (receipt_id, session_id, turn_id) VALUES (${receipt}, @rival, @turn)`, {
+      ...key,
+      rival,
+      turn,
+    });
+  }
 }

@@ -32,8 +32,16 @@ export function toolBefore(call: OpenCall): AhpEvent {
     ...envelope(call.reporter, callEventId(call.reporter, call.id), call.since),
     ...callMembers(call),
     type: 'tool.before',
-    extensions: captureExtensions({ call: { kind: call.kind, folders: foldersOf(call) } }),
+    extensions: captureExtensions({
+      call: { kind: call.kind, folders: foldersOf(call), ...factsOfWatch(call) },
+    }),
   };
+}
+
+function factsOfWatch({ watch }: OpenCall): Pick<CapturedCall, 'worktrees' | 'words'> {
+  if (watch?.kind !== 'folders') return {};
+  const worktrees = watch.areas.filter(({ worktree }) => worktree).map(({ root }) => root);
+  return { worktrees: worktrees.length > 0 ? worktrees : undefined, words: watch.words };
 }
 
 /**

@@ -159,10 +159,10 @@ onPosix('Gemini CLI: shell calls and calls that do not end', () => {
         output('Output: (empty)', 'Background PIDs: 7, 8', `Process Group PGID: ${pid}`),
       );
       await w.event('AfterAgent');
-      await w.shell('b', 'echo x > during.txt');
+      await w.shell('b', 'echo "echo x > during.txt" | sh');
     });
     await w.event('BeforeAgent', { prompt: 'Next' });
-    await w.shell('b', 'echo x > later.txt');
+    await w.shell('b', 'echo "echo x > later.txt" | sh');
     assert.deepEqual(await w.changes('b'), [
       ['during.txt', NONE, 'x\n', 'shared'],
       ['later.txt', NONE, 'x\n'],

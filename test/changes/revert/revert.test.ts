@@ -121,8 +121,8 @@ onPosix('a revert', () => {
 
   it('takes a shared change only on its own', async () => {
     const d = new Desk({ f: '1' });
-    const other = await d.begin('b', 'Bash', { command: 'sleep' });
-    await d.shell('a', 'printf 2 > f');
+    const other = await d.begin('b', 'Bash', { command: 'make' });
+    await d.shell('a', 'echo "printf 2 > f" | sh');
     await other.end();
     assert.match((await d.revert()).f, /another session may have made this change/);
     assert.match((await d.revert({ paths: [[d.project]] })).f, /another session/);
