@@ -14,6 +14,7 @@ import type { StoreContext } from '../../ledger/database/store-context';
 import { isIdenticalState, isLink } from '../../model/file-state';
 import { messageOf, Refusal } from '../../model/refusal';
 import type { PlannedFile, Replacement, Reverted, RevertSelection } from '../../model/revert';
+import { beginFileOperation, reportFileOperation } from '../../recorder/person-file-operations';
 import { beginSave, reportSave } from '../../recorder/person-saves';
 import { readSettings } from '../../store/settings';
 import { rootOf } from '../scope';
@@ -22,7 +23,7 @@ import type { FinishFile } from './outcomes';
 import { planRevert } from './plan-revert';
 import { type FinishUndo, planUndo } from './plan-undo';
 import { isTroubleWithFile, stateOnDisk } from './surroundings';
-import { removeDraft, respell, writeState } from './write';
+import { removeDraft, respell, respellingsOf, writeState } from './write';
 
 const CHANGED_SINCE_PLAN = 'it has changed since the plan was shown';
 const REVERT_STOPPED = 'The revert stopped after some files were written. Undo it to put them back.';
@@ -135,7 +136,12 @@ function writePlan(
     writeAsPerson(context, inPlace);
     onWritten(halves);
   }
-  respell(inPlace.path, to);
+  for (const rename of respellingsOf(inPlace.path, to)) {
+    const operation = beginFileOperation(context.store, [rename], new Date());
+    respell(rename);
+    onWritten(halves);
+    if (operation) reportWritten(to, () => reportFileOperation(context.store, operation, new Date()));
+  }
   onWritten(halves);
 }
 
@@ -149,8 +155,12 @@ function writeAsPerson(
     throw new Refusal(CHANGED_SINCE_PLAN);
   const save = isLink(replaced) || isLink(written) ? undefined : beginSave(store, path, new Date());
   writeState(path, written, newPermissions ?? permissions);
+  if (save) reportWritten(path, () => reportSave(store, save, new Date()));
+}
+
+function reportWritten(path: string, report: () => void): void {
   try {
-    if (save) reportSave(store, save, new Date());
+    report();
   } catch (error) {
     // A plain Error, so that the file, which has been written, is not listed as refused.
     throw new Error(`${path} was written, but that could not be recorded: ${messageOf(error)}`, {

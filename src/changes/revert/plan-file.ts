@@ -22,6 +22,7 @@ import { isFolder } from './obstacles';
 import { arrivalIn, nameForArrival, respellingIn, writeTimeAgainst } from './older-files';
 import type { OtherWriters } from './other-writers';
 import type { Surroundings } from './surroundings';
+import { describeNewName } from './wording';
 
 export interface Planning {
   surroundings: Surroundings;
@@ -82,8 +83,7 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
   const plan = planWrite(file, write, earlierName, surroundings);
   if (whyItStays !== undefined && plan.outcome.kind === 'nothing') throw new Refusal(whyItStays);
   const notes = whyItStays === undefined ? [] : [`the file stays: ${whyItStays}`];
-  if (!file.recordedNames.includes(file.path))
-    notes.push(`it was ${basename(file.last.path)}, and keeps its new name`);
+  if (!file.recordedNames.includes(file.path)) notes.push(describeNewName(file.last.path, file.path));
   return keepingArrival(file, found, { ...plan, notes }, surroundings);
 }
 

@@ -1,21 +1,28 @@
 /** Plans the undo of a revert: it takes the revert's writes back, just as a revert takes back a session's changes. */
-import { basename } from 'node:path';
 import { readReplacement, replacedPaths, revertById } from '../../ledger/contents/revert-copies';
 import type { StoreContext } from '../../ledger/database/store-context';
-import { isIdenticalState } from '../../model/file-state';
+import { bytesOrEmpty, isIdenticalState } from '../../model/file-state';
 import { Refusal } from '../../model/refusal';
 import type { PlannedFile, Replacement } from '../../model/revert';
-import { type FilePlan, planInPlace, planRespelling, readGuarded } from './file-plan';
+import { type FilePlan, planInPlace, planRename, planRespelling, readGuarded } from './file-plan';
 import { type FinishFile, finishFile, outcomeOrRefusal, withoutWriting } from './outcomes';
 import { Surroundings } from './surroundings';
 import { takeBack } from './take-back';
-import { type Place, type Sought, Whereabouts } from './whereabouts';
+import { isSimilar, type Place, type Sought, Whereabouts } from './whereabouts';
+import { describeNewName } from './wording';
 
-/** As `FinishFile`. `saved` are the paths of the saved copies that the file's undo uses up. */
+/** Gives the `FinishFile` for a file whose undo uses up the saved copies of these paths. */
 export type FinishUndo = (saved: readonly string[]) => FinishFile;
 
-/** A path that the revert wrote. If it changed only the case of a name, `respelledFrom` is the name that it found. */
-type Written = Sought & { respelledFrom?: string; saved: () => Replacement | undefined };
+/** A path that the revert wrote, and where that file is now. */
+interface Write {
+  path: string;
+  place: Place;
+  /** A function, so that the contents of all files are not held at once. Undefined if another undo has used it up. */
+  saved: () => Replacement | undefined;
+  /** The name that the revert took from the file, where both halves of that rename are undone as one. */
+  renamedFrom?: string;
+}
 
 /** Plans each file that the revert wrote, the last first, and hands the plan to `finish` before it plans the next. */
 export function planUndo(
@@ -27,69 +34,97 @@ export function planUndo(
   const past = revertById(context.ledger, revert);
   if (!past) throw new Refusal(`There is no revert ${revert} to undo.`);
   const surroundings = new Surroundings(context, past.root, past.time, unsaved);
-  const places = new Whereabouts(surroundings).locate(writtenBy(revert, surroundings));
   // A rename's two halves are consecutive. If the removed file cannot come back, its copy must not be deleted.
   let unrestoredPath: string | undefined;
-  return [...places].flatMap(([file, found]) => {
-    const saved = file.saved();
+  return withRenamesJoined(writesOf(revert, surroundings), surroundings).flatMap((write) => {
+    const saved = write.saved();
     if (!saved) return [];
-    // A file that the revert removed goes back to its own name, and only a file that is sure to be ours is deleted.
-    const isFollowed =
-      saved.written.kind === 'bytes' && (saved.replaced.kind === 'bytes' || found.foundBy !== 'likeness');
-    const place: Place = isFollowed ? found : { path: file.path, foundBy: 'name' };
+    const place = placeToWrite(write, saved);
     const { path } = place;
+    const keepsNewName = place.foundBy !== 'spelling' && path !== write.path;
+    const previousPath = keepsNewName ? null : (write.renamedFrom ?? null);
     const outcome = outcomeOrRefusal(() => {
-      const planned = planFileUndo(file, saved, place, surroundings);
+      const planned = planFileUndo(saved, place, previousPath, surroundings);
       if (planned.outcome.kind === 'delete' && unrestoredPath !== undefined)
         throw new Refusal(
           `conflict: ${unrestoredPath} cannot be brought back, and this may be the only copy`,
         );
-      return finishFile(finish([file.path, file.respelledFrom ?? file.path]), planned, path, surroundings);
+      return finishFile(finish([write.path, write.renamedFrom ?? write.path]), planned, path, surroundings);
     });
     unrestoredPath = outcome.kind === 'refused' && saved.written.kind === 'absent' ? path : undefined;
-    const notes = place.foundBy === 'spelling' || path === file.path ? [] : [`it was ${basename(file.path)}`];
-    return { path, previousPath: file.respelledFrom ?? null, attribution: null, outcome, notes };
+    const notes = keepsNewName ? [describeNewName(write.path, path)] : [];
+    return { path, previousPath, attribution: null, outcome, notes };
   });
 }
 
-function writtenBy(revert: number, { ledger, since, spellings }: Surroundings): Written[] {
-  const paths = replacedPaths(ledger, revert);
-  const isPair = (to?: string, from?: string): boolean =>
-    to !== undefined && from !== undefined && spellings.isRespelling(from, to);
-  return paths.flatMap((path, index) => {
-    if (isPair(paths[index - 1], path)) return [];
-    const respelledFrom = isPair(path, paths[index + 1]) ? paths[index + 1] : undefined;
-    const saved = (): Replacement | undefined => {
-      const [own, other] = [path, respelledFrom].map((each) =>
-        each === undefined ? each : readReplacement(ledger, revert, each),
-      );
-      return own && other ? { ...own, replaced: other.replaced } : own;
-    };
+function writesOf(revert: number, surroundings: Surroundings): Write[] {
+  const { ledger, since } = surroundings;
+  const sought = replacedPaths(ledger, revert).map((path) => {
+    const saved = (): Replacement | undefined => readReplacement(ledger, revert, path);
     const change: Sought['change'] = () => {
       const { replaced, written } = saved() ?? {};
       return replaced && written && { before: replaced, after: written };
     };
-    return { path, time: since, isKnownGone: false, respelledFrom, saved, change };
+    return { path, time: since, isKnownGone: false, saved, change };
   });
+  return [...new Whereabouts(surroundings).locate(sought)].map(([{ path, saved }, place]) => ({
+    path,
+    saved,
+    place,
+  }));
+}
+
+/** A file that the revert removed goes back to its own name. One that is only like the file it made is not deleted. */
+function placeToWrite({ path, place }: Write, { replaced, written }: Replacement): Place {
+  const isFollowed = written.kind === 'bytes' && (replaced.kind === 'bytes' || place.foundBy !== 'likeness');
+  return isFollowed ? place : { path, foundBy: 'name' };
+}
+
+/**
+ * A rename is saved as a creation and a removal, one after the other. Each half can be undone by itself, unless the
+ * file has been edited or renamed since, or the two names differ only in case.
+ */
+function withRenamesJoined(writes: readonly Write[], surroundings: Surroundings): Write[] {
+  const join = (creation: Write, removal: Write): Write | undefined => {
+    const [made, removed] = [creation.saved(), removal.saved()];
+    if (made?.replaced.kind !== 'absent' || removed?.written.kind !== 'absent') return undefined;
+    const [now, written] = [surroundings.bytesAt(creation.place.path), bytesOrEmpty(made.written)];
+    const isTouched = now !== undefined && (creation.place.path !== creation.path || !now.equals(written));
+    const isOneFile =
+      surroundings.spellings.isRespelling(removal.path, creation.path) ||
+      (isTouched && isSimilar(bytesOrEmpty(removed.replaced), written));
+    const saved = (): Replacement | undefined => {
+      const [own, other] = [creation.saved(), removal.saved()];
+      return own && other && { ...other, path: own.path, written: own.written };
+    };
+    return isOneFile ? { ...creation, saved, renamedFrom: removal.path } : undefined;
+  };
+  const joined: Write[] = [];
+  for (const write of writes) {
+    const last = joined.at(-1);
+    const rename = last && last.renamedFrom === undefined && (join(last, write) ?? join(write, last));
+    if (rename) joined.pop();
+    joined.push(rename || write);
+  }
+  return joined;
 }
 
 function planFileUndo(
-  { respelledFrom }: Written,
   saved: Replacement,
   place: Place,
+  previousPath: string | null,
   surroundings: Surroundings,
 ): FilePlan {
   const found = readGuarded(place.path, surroundings);
   const written = takeBack(found.replaced, saved.replaced, saved.written);
-  if (
-    respelledFrom !== undefined &&
-    place.path !== respelledFrom &&
-    surroundings.spellings.isRespelling(place.path, respelledFrom)
-  )
-    return planRespelling({ ...found, written }, place.path, respelledFrom);
+  const isEditedSince = found.replaced.kind === 'bytes' && !isIdenticalState(found.replaced, saved.written);
+  const write = { ...found, written, newPermissions: isEditedSince ? null : saved.permissions };
+  if (previousPath !== null && previousPath !== place.path) {
+    return surroundings.spellings.isRespelling(place.path, previousPath)
+      ? planRespelling(write, place.path, previousPath)
+      : planRename(write, readGuarded(previousPath, surroundings), surroundings);
+  }
   if (written.kind === 'absent' && found.replaced.kind === 'bytes' && place.foundBy === 'spelling')
     throw new Refusal(`it was written as ${saved.path}, and no file is deleted through another spelling`);
-  const isEditedSince = found.replaced.kind === 'bytes' && !isIdenticalState(found.replaced, saved.written);
-  const newPermissions = isEditedSince ? null : saved.permissions;
-  return planInPlace({ ...found, written, newPermissions }, saved.written, surroundings);
+  return planInPlace(write, saved.written, surroundings);
 }

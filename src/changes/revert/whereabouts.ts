@@ -26,7 +26,7 @@ export interface Place {
   foundBy: 'name' | 'spelling' | 'likeness';
 }
 
-const isSimilar = (a: Buffer, b: Buffer): boolean =>
+export const isSimilar = (a: Buffer, b: Buffer): boolean =>
   a.equals(b) || pairBySimilarity(new Map([[0, a]]), new Map([[0, b]])).size > 0;
 
 /** Whether the bytes are a version of the file that had this change. */
@@ -52,9 +52,12 @@ export function mayHaveMovedTest(
 
 export class Whereabouts {
   private readonly movesByName: Map<string, Move[]>;
+  private readonly movesByNewName: Map<string, Move[]>;
 
   constructor(private readonly surroundings: Surroundings) {
-    this.movesByName = Map.groupBy(movesSince(surroundings.ledger, surroundings.since), ({ from }) => from);
+    const moves = movesSince(surroundings.ledger, surroundings.since);
+    this.movesByName = Map.groupBy(moves, ({ from }) => from);
+    this.movesByNewName = Map.groupBy(moves, ({ to }) => to);
   }
 
   /** The first recorded rename of the path after that time. */
@@ -89,6 +92,12 @@ export class Whereabouts {
     for (let move = this.nextMove(path, time); move; move = this.nextMove(move.to, move.time))
       names.push(move.to);
     return names;
+  }
+
+  /** The name that the file at the path had at that time, as far as recorded renames tell. */
+  private nameAt(time: number, path: string, until = Infinity): string {
+    const move = this.movesByNewName.get(path)?.findLast((each) => each.time > time && each.time < until);
+    return move ? this.nameAt(time, move.from, move.time) : path;
   }
 
   private holds(name: string, change: Step): boolean {
@@ -135,12 +144,17 @@ export class Whereabouts {
     // With no new line to know it by, it has to be unchanged, or its old name has to be free.
     const isRecognisable =
       added.length > 0 || bytes.equals(bytesOrEmpty(change.after)) || !this.surroundings.bytesAt(sought.path);
-    return isRecognisable && hasChange(bytes) && !this.hasAnotherOrigin(path, sought, hasChange);
+    return (
+      isRecognisable &&
+      hasChange(bytes) &&
+      !this.hasAnotherOrigin(this.nameAt(sought.time, path), sought, hasChange)
+    );
   }
 
   /** Whether the record shows that the file at the path came by its contents in another way than by a rename. */
   private hasAnotherOrigin(path: string, sought: Sought, hasChange: (version: Buffer) => boolean): boolean {
     const { ledger, read } = this.surroundings;
+    if (path === sought.path) return false;
     const receipts = receiptsAt(ledger, path);
     const then = receipts.findLast(({ time }) => Date.parse(time) <= sought.time);
     if (then && then.after.kind !== 'absent') return true;

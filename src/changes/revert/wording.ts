@@ -1,3 +1,4 @@
+import { styleOf } from '../../model/paths';
 import type { PlannedFile } from '../../model/revert';
 
 const ACTIONS = {
@@ -17,6 +18,14 @@ const DOUBTS = {
 export const isWrite = ({ outcome }: PlannedFile): boolean => 'stamp' in outcome;
 
 export const isSharedWrite = (file: PlannedFile): boolean => isWrite(file) && file.attribution === 'shared';
+
+/** The note for a file that somebody has renamed since. It leaves out the folders that both paths begin with. */
+export function describeNewName(recorded: string, now: string): string {
+  const { sep } = styleOf(recorded);
+  const [old, current] = [recorded.split(sep), now.split(sep)];
+  const firstDifference = old.findIndex((name, index) => name !== current[index]);
+  return `renamed from ${old.slice(firstDifference).join(sep)} since`;
+}
 
 export function describeOutcome(
   { outcome, previousPath, attribution, notes }: PlannedFile,

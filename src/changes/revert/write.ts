@@ -55,12 +55,16 @@ export function writeState(path: string, state: Known<FileState>, permissions: n
   }
 }
 
-/** Changes the case of each name in which the two paths differ. A folder may have been renamed for another file. */
-export function respell(from: string, to: string): void {
-  if (from === to) return;
-  respell(dirname(from), dirname(to));
-  if (basename(from) !== basename(to) && !readdirSync(dirname(to)).includes(basename(to)))
-    renameSync(join(dirname(to), basename(from)), to);
+/** The renames that change a path's case, outermost first. A folder may already have been renamed for another file. */
+export function respellingsOf(from: string, to: string): { from: string; to: string }[] {
+  if (from === to) return [];
+  const isDue = basename(from) !== basename(to) && !readdirSync(dirname(to)).includes(basename(to));
+  const own = isDue ? [{ from: join(dirname(to), basename(from)), to }] : [];
+  return [...respellingsOf(dirname(from), dirname(to)), ...own];
+}
+
+export function respell({ from, to }: { from: string; to: string }): void {
+  renameSync(from, to);
 }
 
 /** Sets or clears the execute bits. The other permissions stay as they are. */

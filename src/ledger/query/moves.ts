@@ -1,4 +1,5 @@
 /** The renames that were recorded, whoever made them: a session, git during a call, or the person in the editor. */
+import { styleOf } from '../../model/paths';
 import type { Ledger } from '../database/ledger';
 
 export interface Move {
@@ -7,11 +8,43 @@ export interface Move {
   time: number;
 }
 
-/** Oldest first. A person's rename has an observation and no receipt, and a producer's the other way round. */
+/** Oldest first. A producer's rename has a receipt and no observation. */
 export function movesSince(ledger: Ledger, time: number): Move[] {
   const movesIn = (table: string): string =>
     `SELECT moved_from AS "from", path AS "to", time FROM ${table} WHERE moved_from NOT NULL AND time >= @time`;
-  return ledger.all<Move>(`${movesIn('observations')} UNION ${movesIn('receipts')} ORDER BY time`, { time });
+  const moves = ledger.all<Move>(`${movesIn('observations')} UNION ${movesIn('receipts')}`, { time });
+  return [...moves, ...movesByPerson(ledger, time)].sort((a, b) => a.time - b.time);
+}
+
+interface Half {
+  path: string;
+  time: number;
+  content: number;
+  isRemoval: 0 | 1;
+}
+
+/** The editor reports a rename as a removal and a creation, with the same time and contents. */
+function movesByPerson(ledger: Ledger, since: number): Move[] {
+  const halves = ledger.all<Half>(
+    `SELECT path, time, coalesce(before_content, after_content) AS content, after_state = 'absent' AS isRemoval
+     FROM observations WHERE time >= ? AND claim = 'person'
+       AND 'absent' IN (before_state, after_state) AND 'bytes' IN (before_state, after_state)`,
+    since,
+  );
+  const grouped = (members: Half[], keyOf: (half: Half) => string): Half[][] => [
+    ...Map.groupBy(members, keyOf).values(),
+  ];
+  return (
+    grouped(halves, ({ time, content }) => `${time} ${content}`)
+      // Equal files in a renamed folder are told apart by their names.
+      .flatMap((equal) =>
+        equal.length > 2 ? grouped(equal, ({ path }) => styleOf(path).basename(path)) : [equal],
+      )
+      .flatMap((pair) => {
+        const [from, to] = [1, 0].map((isRemoval) => pair.find((half) => half.isRemoval === isRemoval));
+        return from && to && pair.length === 2 ? { from: from.path, to: to.path, time: to.time } : [];
+      })
+  );
 }
 
 /** When the span of time began in which a receipt's change was made. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { beginFileOperation, reportFileOperation } from '../../../src/recorder/person-file-operations';
 import { COMMIT, INIT, onPosix } from '../../capture/workplace';
 import { contentsOf, Desk, text } from '../desk';
 
@@ -137,6 +138,34 @@ onPosix('a revert after a later rename', () => {
     const d = await edited({ twin: OLD });
     d.run('rm f; echo me >> twin');
     assert.deepEqual(await d.revert(), { f: 'conflict: it has been deleted since' });
+  });
+
+  it('follows the person in the editor, also where the file was then rewritten beyond recognition', async () => {
+    const d = new Desk({ 'src/f': OLD, 'src/twin': OLD });
+    await d.edit('a', 'src/twin', text('one two three four'));
+    await d.edit('a', 'src/f', text('one two three four'));
+    const { end } = await d.begin('b', 'Bash', { command: 'make' });
+    const operation = beginFileOperation(d.store, [{ from: d.file('src'), to: d.file('lib') }], new Date());
+    d.run('mv src lib');
+    reportFileOperation(d.store, operation, new Date());
+    await end();
+    d.save('lib/f', text('1 2 3 four'));
+    await d.revert();
+    assert.deepEqual(contentsOf(d.project), { 'lib/f': text('1 2 3 four five'), 'lib/twin': OLD });
+  });
+
+  it('is undone as a rename, where the file has been edited or renamed since', async () => {
+    for (const [command, expected] of [
+      ['echo me >> f', { y: `${NEW}me\n` }],
+      ['mv f z', { z: NEW }],
+    ]) {
+      const d = await edited();
+      await d.shell('a', 'mv f y');
+      await d.revert();
+      d.run(command);
+      d.undo();
+      assert.deepEqual([contentsOf(d.project), d.api.pastReverts()], [expected, []]);
+    }
   });
 
   it('is undone where the file has been renamed since the revert', async () => {

@@ -108,6 +108,15 @@ onPosix('a revert on a disk that ignores case', () => {
     });
   }
 
+  it("is not taken for the work of another session's open call", async function () {
+    const d = caseless(this);
+    await d.shell('a', 'git mv Src tmp; git mv tmp src');
+    const { end } = await d.begin('b', 'Bash', { command: 'make' });
+    await d.revert();
+    await end();
+    assert.deepEqual([contentsOf(d.project), await d.changes('b')], [FILES, []]);
+  });
+
   it('deletes a file that the session created, but not through another spelling', async function () {
     const d = caseless(this);
     await d.edit('a', 'one', 'one\n');
