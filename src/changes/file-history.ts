@@ -2,7 +2,7 @@
 import { readContent } from '../ledger/contents/contents';
 import type { Ledger } from '../ledger/database/ledger';
 import { promptOfTurn } from '../ledger/query/activity';
-import { receiptsAt, rootOfReceipt } from '../ledger/query/receipts';
+import { rootOfReceipt } from '../ledger/query/receipts';
 import { readSessionRecord } from '../ledger/query/sessions';
 import { turnFinder } from '../ledger/query/turn-of-change';
 import type { Change } from '../model/changed-file';
@@ -13,6 +13,7 @@ import { isBinary } from '../text/lines';
 import { changeOf } from './files/net';
 import { blameLines } from './lines/blame';
 import type { DiffCache } from './lines/diff-cache';
+import { LineHistory } from './lines/line-history';
 
 export interface AuthoredChange extends Change {
   /** Null for an unattributed change. */
@@ -34,7 +35,10 @@ export function fileHistory(
   spellings: readonly string[],
   limit?: number,
 ): AuthoredChange[] {
-  return receiptsOfFile(ledger, spellings).reverse().slice(0, limit).map(changeDescriber(ledger, diffs));
+  const history = new LineHistory(ledger);
+  return receiptsThroughRenames(history, recordedPath(history, spellings))
+    .slice(0, limit)
+    .map(changeDescriber(ledger, diffs));
 }
 
 export function blameFile(
@@ -47,7 +51,8 @@ export function blameFile(
     throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
   const read = (hash: string): Buffer => readContent(ledger, hash);
   const indexes = new Map<Receipt, number>();
-  const lines = blameLines(contents, receiptsOfFile(ledger, spellings), read).map((receipt) => {
+  const history = new LineHistory(ledger);
+  const lines = blameLines(contents, recordedPath(history, spellings), history, read).map((receipt) => {
     if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);
     return (receipt && indexes.get(receipt)) ?? null;
   });
@@ -55,29 +60,22 @@ export function blameFile(
 }
 
 /** `spellings` name one file. The first spelling under which anything is recorded counts. */
-function receiptsOfFile(ledger: Ledger, spellings: readonly string[]): Receipt[] {
-  return (
-    spellings
-      .map((path) => receiptsThroughRenames(ledger, absolutePath(path, null)))
-      .find((receipts) => receipts.length > 0) ?? []
-  );
+function recordedPath(history: LineHistory, spellings: readonly string[]): string {
+  const paths = spellings.map((path) => absolutePath(path, null));
+  return paths.find((path) => history.receiptsAt(path).length > 0) ?? '';
 }
 
-/** Oldest first. Before the last rename to this path, the receipts are those of the earlier name. */
-function receiptsThroughRenames(ledger: Ledger, path: string): Receipt[] {
-  let history: Receipt[] = [];
-  let receipts = receiptsAt(ledger, path);
-  for (;;) {
-    const index = receipts.findLastIndex((receipt) => receipt.movedFrom !== null);
-    const rename = receipts[index];
-    history = [...receipts.slice(Math.max(index, 0)), ...history];
-    if (!rename?.movedFrom) return history;
-    const seen = new Set(history.map(({ id }) => id));
-    receipts = receiptsAt(ledger, rename.movedFrom).filter(
-      ({ id, time }) => time <= rename.time && !seen.has(id),
-    );
-    receipts.length = receipts.findLastIndex(({ operation }) => operation === 'remove') + 1;
+/** Newest first. Before the last rename to this path, the receipts are those of the earlier name. */
+function receiptsThroughRenames(history: LineHistory, path: string): Receipt[] {
+  const found = new Set<Receipt>();
+  let pending = [...history.receiptsAt(path)];
+  for (let receipt = pending.pop(); receipt && !found.has(receipt); receipt = pending.pop()) {
+    found.add(receipt);
+    if (receipt.movedFrom === null) continue;
+    const source = history.sourceOf(receipt);
+    pending = source ? history.receiptsAt(source.path).slice(0, source.count + 1) : [];
   }
+  return [...found];
 }
 
 function changeDescriber(ledger: Ledger, diffs: DiffCache): (receipt: Receipt) => AuthoredChange {

@@ -13,28 +13,83 @@ const WEAKEST_FIRST: Attribution[] = ['shared', 'observed', 'exact'];
 export const weakestAttribution = (receipts: readonly Receipt[]): Attribution | null =>
   WEAKEST_FIRST.find((each) => receipts.some(({ attribution }) => attribution === each)) ?? null;
 
-function trailsByPath(receipts: readonly Receipt[]): Map<string, Trail> {
-  const trails = new Map<string, Trail>();
-  for (const receipt of receipts) {
-    const trail = trails.get(receipt.path) ?? { first: receipt, last: receipt, receipts: [] };
-    trail.last = receipt;
-    trail.receipts.push(receipt);
-    trails.set(receipt.path, trail);
-  }
-  return trails;
-}
-
 /** A file under its last name, with the receipts of the paths it was moved from. */
 export interface FileTrail extends Trail {
   path: string;
   previousPath: string | null;
 }
 
-export function fileTrails(receipts: readonly Receipt[]): FileTrail[] {
-  const trails = trailsByPath(receipts);
-  const files = new Map<string, FileTrail>(
-    [...trails].map(([path, trail]) => [path, { ...trail, path, previousPath: null }]),
+/** The other half of a rename, among the receipts of the earlier name. A producer may report both without a call. */
+export const removalBehind = (rename: Receipt, receipts: readonly Receipt[]): Receipt | undefined =>
+  receipts.findLast(
+    ({ after, call, time, gitOperation }) =>
+      after.kind === 'absent' &&
+      gitOperation === rename.gitOperation &&
+      (call !== null && rename.call !== null ? call === rename.call : time === rename.time),
   );
+
+/** The receipts of one file under one name: from when it came there, or was first seen, until it left. */
+interface Stay {
+  path: string;
+  receipts: Receipt[];
+  /** Where the file went by a rename. */
+  next?: Stay;
+}
+
+function staysAt(path: string, receipts: readonly Receipt[]): Stay[] {
+  const stays: Stay[] = [];
+  for (const [index, receipt] of receipts.entries()) {
+    const earlier = receipts[index - 1];
+    // Two calls that overlap both see the same creation or removal.
+    const isSeenAgain =
+      earlier?.attribution === 'shared' &&
+      receipt.attribution === 'shared' &&
+      earlier.operation === receipt.operation;
+    const isNewFile = (earlier?.after.kind === 'absent' || receipt.before.kind === 'absent') && !isSeenAgain;
+    if (!earlier || isNewFile) stays.push({ path, receipts: [] });
+    stays.at(-1)?.receipts.push(receipt);
+  }
+  return stays;
+}
+
+/**
+ * Each path's receipts. Those of a name that a file only passed through are given to the name where it ended, so that
+ * what others did to it on the way still shows as a gap. A file that existed before and ends deleted keeps its first name.
+ */
+function receiptsByFinalName(receipts: readonly Receipt[]): Map<string, Receipt[]> {
+  const byPath = Map.groupBy(receipts, ({ path }) => path);
+  if (receipts.every(({ movedFrom }) => movedFrom === null)) return byPath;
+  const stays = [...byPath].flatMap(([path, own]) => staysAt(path, own));
+  const stayOf = new Map(stays.flatMap((stay) => stay.receipts.map((receipt) => [receipt, stay])));
+  const continuations = new Set<Stay>();
+  for (const stay of stays) {
+    const [rename] = stay.receipts;
+    const removal = rename?.movedFrom && removalBehind(rename, byPath.get(rename.movedFrom) ?? []);
+    const source = removal ? stayOf.get(removal) : undefined;
+    if (!source || source.next) continue;
+    source.next = stay;
+    continuations.add(stay);
+  }
+  for (const first of stays.filter((stay) => stay.next && !continuations.has(stay))) {
+    const chain: Stay[] = [];
+    for (let stay: Stay | undefined = first; stay; stay = stay.next) chain.push(stay);
+    const last = chain.at(-1) ?? first;
+    const existed = first.receipts[0]?.before.kind !== 'absent';
+    const home = existed && last.receipts.at(-1)?.after.kind === 'absent' ? first : last;
+    // The first name of a file that still exists stays apart, because another file may have taken that name.
+    const gathered = chain.slice(existed && home === last ? 1 : 0);
+    home.receipts = gathered.flatMap((stay) => stay.receipts.splice(0));
+  }
+  const remaining = Map.groupBy(stays, ({ path }) => path);
+  return new Map([...remaining].map(([path, own]) => [path, own.flatMap((stay) => stay.receipts)]));
+}
+
+export function fileTrails(all: readonly Receipt[]): FileTrail[] {
+  const files = new Map<string, FileTrail>();
+  for (const [path, receipts] of receiptsByFinalName(all)) {
+    const [first, last] = [receipts[0], receipts.at(-1)];
+    if (first && last) files.set(path, { first, last, receipts, path, previousPath: null });
+  }
   for (const file of files.values()) {
     if (file.last.after.kind === 'absent') continue;
     for (let from = file.first.movedFrom; from !== null && file.first.before.kind === 'absent';) {

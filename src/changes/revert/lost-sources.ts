@@ -1,39 +1,81 @@
 /**
- * Keeps a revert from destroying the only copy of a file that was moved over another. Such a move is not recorded as a
- * rename: all that shows is one file's `before` as another's `after`, in the same call.
+ * Keeps a revert from destroying the only copy of what a call moved from one file to another: a block of lines, or all
+ * of a file that was moved over another. Neither is recorded as a rename. All that shows is that one file gained what
+ * another lost, in the same call.
  */
 import type { Side } from '../../model/file-state';
-import type { Receipt } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
+import { bytesOfSide, type ReadContent } from '../../model/side';
+import { type ChangedLines, changedLines, RemovedLines, textLines } from '../lines/moved-blocks';
+import { type Transition, transitionsOf } from '../lines/stretches';
 import type { FileTrail } from '../trails';
 
-const callAndContentKey = ({ call }: Receipt, side: Side): string | undefined =>
-  call !== null && side.kind === 'bytes' && side.size > 0 ? `${call} ${side.hash}` : undefined;
+type FileTransition = Transition & { trail: FileTrail };
+
+const contentKey = (side: Side): string | undefined =>
+  side.kind === 'bytes' && side.size > 0 ? side.hash : undefined;
+
+/** Nothing is known of the lines of a change whose contents are unknown or damaged. Its file is refused anyway. */
+function linesChangedBy(
+  { before, after }: Transition,
+  read?: ReadContent,
+): Record<'removed' | 'added', ChangedLines> {
+  try {
+    if (read && before.kind !== 'unknown' && after.kind !== 'unknown')
+      return changedLines(textLines(bytesOfSide(before, read)), textLines(bytesOfSide(after, read)));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+  return { removed: [], added: [] };
+}
+
+/** Maps the path of each file that one call gave something of another file to those other files. */
+function moversIn(transitions: FileTransition[], read?: ReadContent): Map<string, Set<FileTrail>> {
+  const givers = new Map<string, Set<FileTrail>>();
+  if (new Set(transitions.map(({ trail }) => trail)).size < 2) return givers;
+  const byContents = new Map(transitions.map(({ before, trail }) => [contentKey(before), trail]));
+  byContents.delete(undefined);
+  const gone = new RemovedLines<FileTrail>();
+  const gains = transitions.map((transition) => {
+    const { removed, added } = linesChangedBy(transition, read);
+    gone.add(transition.trail, removed);
+    return { ...transition, added };
+  });
+  for (const { trail, before, after, added } of gains) {
+    const whole = contentKey(before) === contentKey(after) ? undefined : byContents.get(contentKey(after));
+    for (const giver of whole ? [whole] : gone.blocksIn(added).map(({ source }) => source))
+      if (giver !== trail)
+        givers.set(trail.path, (givers.get(trail.path) ?? new Set<FileTrail>()).add(giver));
+  }
+  return givers;
+}
 
 /**
- * Finds the files that received, directly or through other files, the contents of a source that the revert will not
- * bring back (`staysGone`). Maps the path of each to the path of that source.
+ * Finds the files that received, directly or through other files, contents of a source that the revert will not bring
+ * back (`staysGone`). Maps the path of each to the path of that source. Without `read`, only whole files are seen.
  */
 export function lostSources(
   all: readonly FileTrail[],
   selected: readonly FileTrail[],
   staysGone: (source: FileTrail) => boolean,
+  read?: ReadContent,
 ): Map<string, string> {
-  const givers = new Map<string | undefined, FileTrail>();
-  for (const trail of all) {
-    for (const receipt of trail.receipts) givers.set(callAndContentKey(receipt, receipt.before), trail);
-  }
-  givers.delete(undefined);
+  const transitionsByCall = Map.groupBy(
+    all.flatMap((trail) => transitionsOf(trail.receipts).map((transition) => ({ ...transition, trail }))),
+    ({ receipt }) => receipt.call,
+  );
+  transitionsByCall.delete(null);
+  const moves = new Map<number | null, ReturnType<typeof moversIn>>();
 
   const takers = new Map<FileTrail, Set<string>>();
   const reached = new Map(selected.map((trail) => [trail.path, trail]));
   for (const { path, receipts } of reached.values()) {
-    for (const receipt of receipts) {
-      const keepsItsBytes =
-        callAndContentKey(receipt, receipt.before) === callAndContentKey(receipt, receipt.after);
-      const giver = keepsItsBytes ? undefined : givers.get(callAndContentKey(receipt, receipt.after));
-      if (!giver || giver.path === path) continue;
-      takers.set(giver, (takers.get(giver) ?? new Set<string>()).add(path));
-      if (!reached.has(giver.path)) reached.set(giver.path, giver);
+    for (const { call } of receipts) {
+      if (!moves.has(call)) moves.set(call, moversIn(transitionsByCall.get(call) ?? [], read));
+      for (const giver of moves.get(call)?.get(path) ?? []) {
+        takers.set(giver, (takers.get(giver) ?? new Set<string>()).add(path));
+        if (!reached.has(giver.path)) reached.set(giver.path, giver);
+      }
     }
   }
 
