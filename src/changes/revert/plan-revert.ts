@@ -81,11 +81,12 @@ function conflictsAcrossFiles(
   const selected = new Set(files.map(({ path }) => path));
   const current = new Map<FileTrail, CurrentFile>([...all, ...files].map((file) => [file, file]));
   const doubling = sourcesThatWouldDouble(files, surroundings, plan);
-  const lost = lostSources(all, files, (source) => {
+  const staysGone = (source: FileTrail): boolean => {
     const file = current.get(source);
     const kind = file && !doubling.has(source.path) ? plan(file)?.outcome.kind : undefined;
     return kind === undefined || (kind !== 'nothing' && !selected.has(source.path));
-  });
+  };
+  const lost = lostSources(all, files, staysGone, surroundings.read);
   return new Map([
     ...[...doubling].map(
       ([path, taker]) => [path, `its lines were moved to ${taker}, and would stay there too`] as const,

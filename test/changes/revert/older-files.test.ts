@@ -70,6 +70,8 @@ onPosix('a revert of a deleted file', () => {
 
 onPosix('a revert on a disk that ignores case', () => {
   const FILES = { 'Src/Button': text('1 2 3 4'), 'Src/other': 'other\n' };
+  // Linux remembers a name on a FUSE disk for a second, also under the spelling that the hook asked for.
+  const RENAME_FOLDER = 'git mv Src tmp; sleep 1.1; git mv tmp src';
   function caseless(test) {
     const d = new Desk();
     ignoreCaseIn(d.project, test);
@@ -81,7 +83,7 @@ onPosix('a revert on a disk that ignores case', () => {
   const stories = {
     'a file': ['git mv Src/Button Src/button'],
     'a file that is then edited': ['git mv Src/Button Src/button', 'echo agent >> Src/button'],
-    'a folder': ['git mv Src tmp; git mv tmp src'],
+    'a folder': [RENAME_FOLDER],
     'a file by deleting it and making another': ['rm Src/Button', 'echo new > Src/button'],
   };
   for (const [name, commands] of Object.entries(stories)) {
@@ -110,7 +112,7 @@ onPosix('a revert on a disk that ignores case', () => {
 
   it("is not taken for the work of another session's open call", async function () {
     const d = caseless(this);
-    await d.shell('a', 'git mv Src tmp; git mv tmp src');
+    await d.shell('a', RENAME_FOLDER);
     const { end } = await d.begin('b', 'Bash', { command: 'make' });
     await d.revert();
     await end();
