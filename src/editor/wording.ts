@@ -13,6 +13,15 @@ export const ATTRIBUTIONS: Record<Attribution, string> = {
   shared: 'Shared: calls of several sessions were open, and any of them may have done it.',
 };
 
+const MOST_RIVALS_NAMED = 8;
+
+/** A tooltip's line that names the other sessions of a `shared` change. */
+export function sharedWithSentence(others: readonly Origin[]): string | false {
+  const titles = others.slice(0, MOST_RIVALS_NAMED).map((origin) => oneLine(originTitle(origin)));
+  const more = others.length > titles.length ? ` and ${others.length - titles.length} more` : '';
+  return others.length > 0 && `Shared with ${titles.join(', ')}${more}`;
+}
+
 export const OPERATIONS: Record<Operation, { word: string; icon: string }> = {
   create: { word: 'Created', icon: 'diff-added' },
   update: { word: 'Updated', icon: 'diff-modified' },

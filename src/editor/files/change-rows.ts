@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Change } from '../../model/changed-file';
-import type { UnknownChange } from '../../model/receipt';
+import { sharedWith, type UnknownChange } from '../../model/receipt';
 import type { Selection } from '../../model/scope';
 import type { Origin } from '../../model/session';
 import { type Comparison, openCommand } from '../diffs/open';
@@ -14,6 +14,7 @@ import {
   OPERATIONS,
   originTitle,
   remarkOf,
+  sharedWithSentence,
   shortTime,
   spokenLineCounts,
   unknownSentences,
@@ -60,6 +61,7 @@ export class ChangeRow implements Row {
         ...unknownSentences(change),
         dotted(change.tool, origin, fullTime(change.time)),
         change.attribution && ATTRIBUTIONS[change.attribution],
+        sharedWithSentence(sharedWith([change])),
         change.command && clipped(change.command, COMMAND_IN_TOOLTIP),
       ),
       accessibilityInformation: {

@@ -13,6 +13,7 @@ import {
   livingOrigins,
   originTitle,
   remarkOf,
+  sharedWithSentence,
   spokenLineCounts,
   unknownSentences,
 } from '../wording';
@@ -110,6 +111,7 @@ export class FileRow implements Row {
         file.imported && "Imported from the agent's history.",
         ...file.origins.slice(0, ORIGINS_IN_TOOLTIP).map((origin) => `By ${oneLine(originTitle(origin))}`),
         file.origins.length > ORIGINS_IN_TOOLTIP && `and ${file.origins.length - ORIGINS_IN_TOOLTIP} more`,
+        sharedWithSentence(file.sharedWith),
       ),
       accessibilityInformation: { label: dotted(name, folder, status, spokenLineCounts(file), notes) },
       checkboxState: this.selection && {

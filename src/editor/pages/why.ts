@@ -1,5 +1,5 @@
 import type { Cause } from '../../ledger/query/causes';
-import type { EvidenceKey, Receipt } from '../../model/receipt';
+import { type EvidenceKey, type Receipt, sharedWith } from '../../model/receipt';
 import type { LiveLedger } from '../live/live-ledger';
 import { membersOf, phaseOf, subjectOf } from '../sessions/plan-wording';
 import { ATTRIBUTIONS, fullTime, OPERATIONS } from '../wording';
@@ -86,9 +86,11 @@ function changeItem(change: Receipt, workspace: Workspace): Html {
     change.imported && "It was imported from the agent's history.",
   ];
   const by = change.origin && html` by ${originLink(change.origin)}`;
+  const others = sharedWith([change]).map((origin, index) => html`${index > 0 && ', '}${originLink(origin)}`);
   return chainItem(
     html`<b>${OPERATIONS[change.operation].word} ${workspace.shorten(change.path)}</b>${by}
       ${aside(fullTime(change.time))}`,
-    html`<p>${notes.filter(Boolean).join(' ')}</p>`,
+    html`<p>${notes.filter(Boolean).join(' ')}</p>
+      ${others.length > 0 && html`<p>Shared with ${others}</p>`}`,
   );
 }
