@@ -35,6 +35,8 @@ export interface FolderWatch {
   kind: 'folders';
   /** The folders that the call is assumed to work in, including those that could not be scanned. */
   roots: string[];
+  /** Those of `roots` that are watched only because the command names them. */
+  named?: string[];
   areas: Area[];
   /** The call runs in a linked worktree, so a worktree that appears inside it is taken to be another session's. */
   skipsWorktrees: boolean;

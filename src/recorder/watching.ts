@@ -50,7 +50,8 @@ export function endWatch(
   if (!watch)
     return { changes: [], gap: 'The start of this call was not recorded, so what it changed is not known.' };
   const { compareFolders } = require('../capture/folders/end') as typeof import('../capture/folders/end');
-  const { changes, gaps } = compareFolders(watch, Date.parse(since), rules);
+  const { rulesForWatch } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
+  const { changes, gaps } = compareFolders(watch, Date.parse(since), rulesForWatch(watch, rules));
   const others = gaps.length > 1 ? ` ${gaps.length - 1} more could not be observed.` : '';
   return { changes, gap: gaps[0] && `${gaps[0]}, so changes there may be missing.${others}` };
 }

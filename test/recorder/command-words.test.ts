@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { updateSettings } from '../../src/store/settings';
 import { COMMIT, INIT, NONE, onPosix, repository } from '../capture/workplace';
 
 const open = (w, who, command, fields = {}) => w.begin(who, 'Bash', { command }, fields);
@@ -18,7 +19,10 @@ async function opaque(w, who, work) {
 }
 
 const sharedWith = async (w, session) =>
-  (await w.files(session)).files.map((file) => [file.attribution, ...file.sharedWith.map(({ title }) => title)]);
+  (await w.files(session)).files.map((file) => [
+    file.attribution,
+    ...file.sharedWith.map(({ title }) => title),
+  ]);
 
 onPosix('among overlapping calls', () => {
   it('a command that only reads is no candidate, while it is open and afterwards', async () => {
@@ -35,7 +39,11 @@ onPosix('among overlapping calls', () => {
   it('nor is it in the background, or when it ends first', async () => {
     const w = repository({ f: '0' });
     await inBackground(w, 'b', 'tail -f log');
-    const [writer, ...readers] = [await open(w, 'a', 'make'), await open(w, 'c', 'ls'), await open(w, 'a', 'ls')];
+    const [writer, ...readers] = [
+      await open(w, 'a', 'make'),
+      await open(w, 'c', 'ls'),
+      await open(w, 'a', 'ls'),
+    ];
     w.run('printf 1 > f');
     for (const { end } of [...readers, writer]) await end();
     await w.expect([['f', '0', '1']]);
@@ -192,6 +200,13 @@ onPosix('a checkout that a command names', () => {
       assert.deepEqual([path, sides, more], [w.run(`cd ${place}; printf %s "$PWD/f"`), ['0', '1'], []]);
     });
   }
+
+  it("is subject to the user's secret patterns", async () => {
+    const w = repository({ 'config/live.yml': '0' }, 'git worktree add -q ../side');
+    updateSettings(w.store, { secretPatterns: ['/config/*.yml'] });
+    await w.shell('a', 'cd ../side; printf 1 > config/live.yml');
+    await w.expect([['../side/config/live.yml', '<excluded>', '<excluded>']]);
+  });
 
   it('may be another repository, but no folder without git, and no home folder', async () => {
     const w = repository({}, `mkdir ../plain ../other; (cd ../other; ${INIT}); cd; git init -q`);

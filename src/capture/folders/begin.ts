@@ -55,7 +55,12 @@ export function watchFolders(folders: string[], places: string[], rules: FolderR
   const projects = others.filter(
     (root) => !isHomeOrAbove(root, rules) && !areWorktreesOfOne(root, callRoot, rules),
   );
-  watch.roots = [...new Set([callRoot, ...projects, ...checkoutsAround(places, rules)])];
+  const named = checkoutsAround(places, rules).filter(
+    (root) => root !== callRoot && !projects.includes(root),
+  );
+  watch.roots = [callRoot, ...projects, ...named];
+  if (named.length > 0) watch.named = named;
+  const areaRules = rulesForWatch(watch, rules);
   if (isHomeOrAbove(callRoot, rules))
     watch.gaps.push(`${callRoot} is a home folder or above one, and those are never scanned`);
 
@@ -68,7 +73,7 @@ export function watchFolders(folders: string[], places: string[], rules: FolderR
       const isWorktree = new Git(root, rules).isLinkedWorktree;
       if (root === callRoot) watch.skipsWorktrees = isWorktree;
       else if (isWorktree && !watch.roots.includes(root)) continue;
-      const { area, listing } = watchArea(root, rules);
+      const { area, listing } = watchArea(root, areaRules);
       watch.areas.push({ ...area, worktree: isWorktree });
       // The project folder is watched as an area of its own if the repository around it ignores it.
       const project = nameWithin(root, folders.at(-1) ?? root);
@@ -81,6 +86,15 @@ export function watchFolders(folders: string[], places: string[], rules: FolderR
     }
   }
   return watch;
+}
+
+/** The user's secret patterns hold in a checkout that the command named as they do in the call's own. */
+export function rulesForWatch({ roots: [callRoot], named }: FolderWatch, rules: FolderRules): FolderRules {
+  if (callRoot === undefined || named === undefined) return rules;
+  const isSecret = (path: string): boolean =>
+    rules.isSecret(path) ||
+    named.some((root) => isInside(path, root) && rules.isSecret(callRoot + path.slice(root.length)));
+  return { ...rules, isSecret, withhold: (path) => (isSecret(path) ? 'excluded' : rules.withhold(path)) };
 }
 
 export function gapOf(error: unknown, root: string): string {
