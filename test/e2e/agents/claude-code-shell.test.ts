@@ -62,8 +62,14 @@ describe('shell calls of the real Claude Code', () => {
   for (const [name, writeB, ofA, ofB] of [
     ['an edit tool keeps its file', () => write(path('b'), 'b'), ['added a observed'], ['added b exact']],
     [
-      'a second shell call shares its file',
+      'a second shell call keeps the file that it names',
       () => bash('echo b > b'),
+      ['added a observed'],
+      ['added b observed'],
+    ],
+    [
+      'a second shell call shares a file that it does not name',
+      () => bash('echo "echo b > b" | sh'),
       ['added a observed', 'added b shared'],
       ['added b shared'],
     ],
