@@ -42,8 +42,8 @@ function printRejected(events: RejectedEvent[]): void {
   }
 }
 
-type StoreCheckup = Record<Exclude<keyof StoreHealth, 'summary' | 'problems'>, number | null> &
-  Pick<StoreHealth, 'summary' | 'problems'> & { rejectedEvents: RejectedEvent[] };
+type StoreCheckup = Record<Exclude<keyof StoreHealth, 'summary' | 'problems' | 'setAside'>, number | null> &
+  Pick<StoreHealth, 'summary' | 'problems' | 'setAside'> & { rejectedEvents: RejectedEvent[] };
 
 /** Never throws, so that the agents are reported even when the ledger cannot be opened. */
 async function checkStore(store: Store): Promise<StoreCheckup> {
@@ -55,6 +55,7 @@ async function checkStore(store: Store): Promise<StoreCheckup> {
     waiting: null,
     rejected: null,
     rejectedEvents: [],
+    setAside: [],
   };
   let checked: StoreCheckup = { ...counts, summary: 'nothing recorded yet', problems: [] };
   try {

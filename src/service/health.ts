@@ -8,6 +8,7 @@ import { writeAtomically } from '../store/atomic-file';
 import { listEntries } from '../store/inbox';
 import { storeSize } from '../store/leftovers';
 import { makePrivateFolder, type Store } from '../store/paths';
+import { describeSalvage, readRebuildReport, type RebuildReport } from '../store/rebuild-report';
 import { setAsideFolders } from '../store/set-aside';
 import { describeTrouble } from '../store/trouble';
 import { counted, formatBytes } from '../text/quantities';
@@ -20,6 +21,8 @@ export interface StoreHealth extends LedgerHealth {
   /** Inbox entries that are not recorded yet. */
   waiting: number;
   rejected: number;
+  /** The damaged ledgers that are kept, oldest first. `report` is null for one that was not rebuilt. */
+  setAside: { folder: string; report: RebuildReport | null }[];
   /** These facts in one line, for the user. */
   summary: string;
 }
@@ -30,28 +33,27 @@ export interface HealthApi {
 }
 
 export function healthApi(context: StoreContext): HealthApi {
-  const check = (): StoreHealth => context.ledger.read(() => healthOf(context));
+  const check = (notices: string[]): StoreHealth => context.ledger.read(() => healthOf(context, notices));
   return {
     health() {
       try {
-        return check();
+        return check([]);
       } catch (error) {
         if (!(error instanceof LedgerReplaced)) throw error;
-        const health = check();
-        return { ...health, problems: [error.message, ...health.problems] };
+        return check([error.message]);
       }
     },
   };
 }
 
-function healthOf({ store, ledger }: StoreContext): StoreHealth {
+/** `notices` tell of a rebuild that has just happened. */
+function healthOf({ store, ledger }: StoreContext, notices: string[]): StoreHealth {
   const found = checkLedger(ledger);
   const [bytes, waiting, rejected] = [storeSize(store), listEntries(store).length, countRejected(ledger)];
-  const setAside = setAsideFolders(store).map(
-    (folder) =>
-      `${folder} holds a damaged ledger that was set aside. Deleting a session does not reach it. ` +
-      'Remove the folder when you no longer want it.',
-  );
+  const setAside = setAsideFolders(store).map((folder) => ({
+    folder,
+    report: readRebuildReport(folder) ?? null,
+  }));
   const unwritable = writeProblems(store);
   const summary = [
     formatBytes(bytes),
@@ -63,8 +65,31 @@ function healthOf({ store, ledger }: StoreContext): StoreHealth {
     unwritable.length > 0 && 'NOT WRITABLE',
     found.problems.length === 0 ? 'database and contents intact' : 'DAMAGED',
   ];
-  const problems = [...found.problems, ...unwritable, ...setAside];
-  return { ...found, problems, bytes, waiting, rejected, summary: summary.filter(Boolean).join(', ') };
+  const problems = [
+    ...notices,
+    ...found.problems,
+    ...unwritable,
+    ...setAside.map((kept) => describeKept(kept, notices)),
+  ];
+  return {
+    ...found,
+    problems,
+    bytes,
+    waiting,
+    rejected,
+    setAside,
+    summary: summary.filter(Boolean).join(', '),
+  };
+}
+
+function describeKept({ folder, report }: StoreHealth['setAside'][number], notices: string[]): string {
+  return [
+    `${folder} holds a damaged ledger that was set aside.`,
+    report && !notices.some((notice) => notice.includes(folder)) && describeSalvage(report),
+    'Deleting a session does not reach that folder. Remove it when you no longer want it.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** Tries a write to the inbox, because a hook that cannot write to the store cannot log that fault either. */

@@ -71,6 +71,21 @@ describe('doctor, on the store', () => {
     });
   }
 
+  it('says what a rebuild could not carry over, each time and in JSON too', () => {
+    const box = recorded();
+    breakPageOf(box.store.ledger, 'contents');
+    runCli(box, ['doctor']);
+    assert.match(
+      runCli(box, ['doctor']).stdout,
+      /1 session and 1 change carried over\. Could not be read: 2 file versions\./,
+    );
+    const [{ folder, report }] = JSON.parse(runCli(box, ['doctor', '--json']).stdout).store.setAside;
+    assert.deepEqual(
+      [folder, report.losses, report.unknownSides],
+      [setAsideFolders(box.store)[0], [{ table: 'contents', rows: 2, mayBeMore: false, standIns: 0 }], 2],
+    );
+  });
+
   it('shows why live events were rejected, where the warning says to look', () => {
     const box = recorded();
     const text = JSON.stringify(new Events().prompt('b', 'Hello', { time: 'yesterday' }));

@@ -7,6 +7,9 @@ import { Damage } from './failures';
 
 const BUSY_TIMEOUT_MS = 30_000;
 
+/** Any other number in the header is damage, and not the work of a later version. */
+export const isPlausibleFormat = (format: number): boolean => format >= 1 && format <= 255;
+
 /** Creates the file if need be, for its owner alone. SQLite gives its WAL the same permissions. */
 export function connectTo(path: string): Sqlite.Database {
   // Only a missing file is opened here, because closing a file drops every lock that this process holds on it.
@@ -54,7 +57,14 @@ export const formatOf = (connection: Sqlite.Database): number =>
   connection.pragma('user_version', { simple: true }) as number;
 
 function checkedFormat(connection: Sqlite.Database, store: Store, migrations: readonly string[]): number {
-  const format = formatOf(connection);
+  // One statement, because another process may be creating the tables.
+  const { format, tables } = connection
+    .prepare(
+      'SELECT user_version AS format, (SELECT count(*) FROM sqlite_schema) AS tables FROM pragma_user_version',
+    )
+    .get() as { format: number; tables: number };
+  const isNew = format === 0 && tables === 0;
+  if (!isNew && !isPlausibleFormat(format)) throw new Damage('its format number is garbled');
   if (format > migrations.length) {
     throw new Refusal(
       `${store.ledger} has format ${format}, and this version of Agent Lineage reads up to ${migrations.length}. ` +

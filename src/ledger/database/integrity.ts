@@ -11,7 +11,7 @@ export interface LedgerHealth {
   problems: string[];
 }
 
-/** Throws `Damage` if a page is broken. Call it within `ledger.read`, which then sets the database aside. */
+/** Throws `Damage` if a page is broken. Call it within `ledger.read`, which then rebuilds the ledger. */
 export function expectSoundPages(ledger: Ledger): void {
   const [verdict = 'ok'] = ledger.column<string>('PRAGMA integrity_check(1)');
   if (verdict !== 'ok') throw new Damage(verdict.split('\n').at(-1));

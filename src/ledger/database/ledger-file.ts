@@ -1,11 +1,25 @@
-/** Keeps a connection open on the current ledger file, and sets a damaged file aside. */
+/** Keeps a connection open on the current ledger file, and replaces a damaged file with a rebuilt one. */
 import type Sqlite from 'better-sqlite3';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { messageOf, Refusal } from '../../model/refusal';
 import { makePrivateFolder, type Store } from '../../store/paths';
-import { describeSetAside, isHalfSetAside, setAside } from '../../store/set-aside';
+import {
+  describeSetAside,
+  isHalfSetAside,
+  moveLedgerAside,
+  placeRebuiltLedger,
+  replaceMovedLedger,
+  setAsideFolders,
+  unfinishedFolder,
+} from '../../store/set-aside';
+import { describeTrouble } from '../../store/trouble';
+import { rebuild } from '../rebuild/rebuild';
 import { connectTo, formatOf, prepareForUse } from './connection';
 import { withStoreAdvice, isDamage, LedgerUnavailable } from './failures';
+
+const FOUND_EARLIER = 'found earlier';
+
+const wasDamaged = (damage: string): string => `The ledger was damaged (${damage})`;
 
 export class LedgerFile {
   /** Messages about damage that the user has not been shown yet. */
@@ -36,10 +50,10 @@ export class LedgerFile {
     }
   }
 
-  /** When several processes meet the same damage, the first sets the file aside and the others only reopen. */
+  /** When several processes meet the same damage, the first replaces the file and the others only reopen. */
   reopen(damage?: unknown): void {
     this.whileLocked(() => {
-      if (damage !== undefined && this.isCurrent()) this.moveAside(messageOf(damage));
+      if (damage !== undefined && this.isCurrent()) this.replaceOpenFile(messageOf(damage));
       this.connection.close();
       this.open();
     });
@@ -58,18 +72,18 @@ export class LedgerFile {
 
   private open(): void {
     this.inode = undefined;
-    if (isHalfSetAside(this.store)) this.setAsideWithNotice('found earlier');
+    this.finishReplacing();
     try {
       this.connect();
     } catch (error) {
       if (!isDamage(error)) throw error;
-      this.moveAside(messageOf(error));
+      this.replaceOpenFile(messageOf(error));
       this.connect();
     }
     this.inode = this.inodeOnDisk();
   }
 
-  /** On failure the connection is closed, unless the file is damaged: `moveAside` decides when to close that one. */
+  /** On failure the connection is closed, unless the file is damaged: `replaceOpenFile` decides when to close that one. */
   private connect(): void {
     if (!existsSync(this.store.ledger)) rmSync(this.store.ledgerMade, { force: true });
     this.connection = connectTo(this.store.ledger);
@@ -81,28 +95,59 @@ export class LedgerFile {
     }
   }
 
-  private moveAside(damage: string): void {
+  private replaceOpenFile(damage: string): void {
     this.inode = undefined;
     // Closing before the move would write the WAL into the damaged database. But Windows cannot move an open file.
     if (process.platform === 'win32') this.connection.close();
     try {
-      this.setAsideWithNotice(damage);
+      this.moveAside(damage);
     } finally {
       this.connection.close();
     }
+    this.rebuildMoved(damage);
   }
 
-  private setAsideWithNotice(damage: string): void {
-    const opening = `The ledger was damaged (${damage})`;
+  /** Goes on with a replacement that was killed or failed. */
+  private finishReplacing(): void {
+    if (isHalfSetAside(this.store)) {
+      this.moveAside(FOUND_EARLIER);
+      this.rebuildMoved(FOUND_EARLIER);
+    } else if (placeRebuiltLedger(this.store)) {
+      for (const folder of setAsideFolders(this.store).slice(-1)) this.noteReplaced(FOUND_EARLIER, folder);
+    }
+  }
+
+  private moveAside(damage: string): void {
     try {
-      this.notices.push(`${opening} and ${describeSetAside(setAside(this.store, this.now()))}`);
+      moveLedgerAside(this.store);
     } catch (error) {
       throw new LedgerUnavailable(
-        `${opening} and cannot be set aside: ${messageOf(error)}. Close the other windows that use it. ` +
+        `${wasDamaged(damage)} and cannot be set aside: ${messageOf(error)}. Close the other windows that use it. ` +
           'New events wait in the inbox.',
         { cause: error },
       );
     }
+  }
+
+  private rebuildMoved(damage: string): void {
+    const [now, { store, migrations }] = [this.now(), this];
+    try {
+      const folder = replaceMovedLedger(store, now, (damaged, target) => ({
+        damage,
+        ...rebuild({ damaged, target, migrations, now }),
+      }));
+      this.noteReplaced(damage, folder);
+    } catch (error) {
+      throw new LedgerUnavailable(
+        `${wasDamaged(damage)} and cannot be rebuilt yet: ${describeTrouble(error).replace(/\.$/, '')}. ` +
+          `New events wait in the inbox. To go on without the earlier sessions, move ${unfinishedFolder(store)} elsewhere.`,
+        { cause: error },
+      );
+    }
+  }
+
+  private noteReplaced(damage: string, folder: string): void {
+    this.notices.push(`${wasDamaged(damage)} and ${describeSetAside(folder)}`);
   }
 
   private whileLocked(work: () => void): void {

@@ -14,6 +14,8 @@ export class Ledger {
   /** The results of `oncePerWrite`, by key. Undefined outside a write. */
   private onceResults: Map<string, unknown> | undefined;
   private isHandlingFailures = false;
+  /** Why the last attempt to reopen failed. It left no connection, so all work fails alike until the next attempt. */
+  private outage: { error: unknown } | undefined;
 
   constructor(
     private readonly file: LedgerFile,
@@ -122,6 +124,7 @@ export class Ledger {
    */
   private handlingFailures<Result>(work: () => Result): Result {
     if (this.isHandlingFailures) return work();
+    if (this.outage) throw this.outage.error;
     this.isHandlingFailures = true;
     try {
       return work();
@@ -137,7 +140,13 @@ export class Ledger {
 
   private reopen(damage?: unknown): void {
     this.statements.clear();
-    this.file.reopen(damage);
+    try {
+      this.file.reopen(damage);
+      this.outage = undefined;
+    } catch (error) {
+      if (!this.file.connection.open) this.outage = { error };
+      throw error;
+    }
   }
 
   private withFreshOnceResults<Result>(work: () => Result): Result {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { openLedger } from '../../../src/ledger/database/ledger';
 import { drainInbox } from '../../../src/recorder/upkeep/drain-inbox';
@@ -13,12 +13,13 @@ import { killAt, Kills } from './support/killing';
 import { NEXT_FORMAT } from './support/next-format';
 import { rounds, Tally } from './support/tally';
 
+const OLD = numbered('old', 30);
 const NAMES = numbered('waiting', 30);
 const SET_ASIDE = /The ledger was damaged \(.+\) and is set aside in .+damaged-.+Recording goes on/;
 
 async function withHistory() {
   const b = new Bench();
-  await b.quietly('import', b.stream(b.creations('old', numbered('old', 30))));
+  await b.quietly('import', b.stream(b.creations('old', OLD)));
   return b;
 }
 
@@ -52,17 +53,77 @@ describe('a damaged ledger', () => {
     });
   }
 
-  it('is set aside by the next start if that was killed halfway', async () => {
-    const [b, kills, tally] = [await withHistory(), new Kills(), new Tally('Kill: setting aside')];
+  it('is rebuilt by the next start, whichever step was killed', async () => {
+    const [b, kills, tally] = [await withHistory(), new Kills(), new Tally('Kill: rebuilding')];
     DAMAGE['has a broken page'](b.store.ledger);
     const damaged = readFileSync(b.store.ledger);
     b.deliver(b.creations('new', NAMES));
-    const work = { args: [built('cli.js'), 'sessions'], from: /^mkdir .*setting-aside/, until: 'COMMIT' };
-    await kills.during(b, work, rounds(2, 20), async (when) => {
-      tally.expect(NAMES, await b.recorded({ setAside: 1, warning: /^$|^The ledger was damaged/ }), when);
+    const check = async (when: string) => {
+      tally.expect(
+        [...OLD, ...NAMES],
+        await b.recorded({ setAside: 1, warning: /^$|^The ledger was damaged/ }),
+        when,
+      );
       assert.ok(keptBytes(b).equals(damaged));
-    });
-    tally.finish(`${kills}`);
+      assert.deepEqual(
+        readdirSync(b.store.root).filter((name) => /rebuil|setting-aside/.test(name)),
+        [],
+      );
+    };
+    const args = [built('cli.js'), 'sessions'];
+    const restore = b.checkpoint();
+    // Each move of a file, and then steps of all kinds.
+    const moves = [
+      'ledger.db',
+      'ledger.db-wal',
+      'ledger.db-shm',
+      'report.json.*',
+      'rebuilding.db',
+      'setting-aside',
+      'ledger.rebuilt',
+    ];
+    for (const moved of moves) {
+      const { signal } = await killAt(b, { args, from: new RegExp(`^rename .*${moved}$`) }, 0);
+      assert.equal(signal, 'SIGKILL');
+      await check(`before moving ${moved}`);
+      restore();
+    }
+    await kills.during(b, { args, from: /^mkdir .*setting-aside/, until: 'COMMIT' }, rounds(2, 40), check);
+    tally.finish(`${moves.length} kills before a move, and ${kills}`);
+  });
+
+  it('keeps all that was recorded, also by windows that are writing when doctor rebuilds it', async () => {
+    const [b, tally] = [await withHistory(), new Tally('Rebuilding under two windows')];
+    breakPageOf(b.store.ledger, 'uploads_by_content');
+    const restore = b.checkpoint();
+    const count = rounds(1, 20);
+    for (let round = 0; round < count; round++) {
+      restore();
+      const windows = [b.window(), b.window()];
+      await Promise.all(windows.map(({ ready }) => ready));
+      const sent: string[] = [];
+      const sender = setInterval(() => {
+        sent.push(`busy${sent.length}`);
+        b.deliver(b.creations('new', sent.slice(-1)));
+      }, 5);
+      await b.cli('doctor').finally(() => clearInterval(sender));
+      await Promise.all(windows.map((window) => window.close()));
+      tally.expect([...OLD, ...sent], await b.recorded({ setAside: 1 }));
+    }
+    tally.finish(`${count} times`);
+  });
+
+  it('waits whole for a disk that can take the new one', async function () {
+    if (process.platform === 'win32') this.skip();
+    const b = await withHistory();
+    DAMAGE['has a broken page'](b.store.ledger);
+    b.deliver(b.creations('new', NAMES));
+    b.prefix = ['sh', '-c', 'ulimit -f 128; exec "$@"', 'sh'];
+    const { code, stderr } = await b.cli('sessions');
+    assert.equal(code, 1);
+    assert.match(stderr, /cannot be rebuilt yet: .*full.* New events wait in the inbox/);
+    const found = await b.recorded({ setAside: 1, warning: SET_ASIDE });
+    assert.deepEqual(found.sort(), [...OLD, ...NAMES].sort());
   });
 
   it('takes nothing more from a process that still has it open', async () => {
@@ -76,7 +137,7 @@ describe('a damaged ledger', () => {
     await assert.rejects(drain(), /set aside or removed meanwhile/);
     assert.equal(listEntries(b.store).length, NAMES.length);
     await drain();
-    assert.deepEqual(receiptsIn(ledger).sort(), NAMES.toSorted());
+    assert.deepEqual(receiptsIn(ledger).sort(), [...OLD, ...NAMES].sort());
     ledger.close();
     assert.ok(keptBytes(b, 'ledger.db-wal').equals(log));
   });
@@ -86,7 +147,7 @@ describe('a damaged ledger', () => {
     breakPageOf(b.store.ledger, 'reverts_by_root');
     b.deliver(b.creations('new', NAMES));
     assert.match((await b.cli('doctor')).stderr, SET_ASIDE);
-    assert.deepEqual((await b.recorded({ setAside: 1 })).sort(), NAMES.toSorted());
+    assert.deepEqual((await b.recorded({ setAside: 1 })).sort(), [...OLD, ...NAMES].sort());
   });
 
   it('is not what a removed one is taken for', async () => {
@@ -101,7 +162,7 @@ describe('a damaged ledger', () => {
     const { code, stderr } = await b.cli('files', 'old');
     assert.equal(code, 1);
     assert.match(stderr, SET_ASIDE);
-    assert.equal(await b.quietly('sessions', '--json'), '[]\n');
+    assert.equal(JSON.parse(await b.quietly('files', 'old', '--json')).files.length, OLD.length);
   });
 
   it('keeps its WAL when the file itself is cut to nothing', async () => {
@@ -110,7 +171,8 @@ describe('a damaged ledger', () => {
     await killAt(b, { args: [built('cli.js'), 'sessions'], from: /^rm .*inbox/ }, 0);
     const log = readFileSync(`${b.store.ledger}-wal`);
     truncateSync(b.store.ledger);
-    assert.equal((await b.recorded({ setAside: 1, warning: SET_ASIDE })).length, NAMES.length);
+    const found = await b.recorded({ setAside: 1, warning: SET_ASIDE });
+    assert.deepEqual(found.filter((name) => NAMES.includes(name)).sort(), NAMES.toSorted());
     assert.ok(log.length > 0 && keptBytes(b, 'ledger.db-wal').equals(log));
   });
 
