@@ -18,10 +18,10 @@ const contentKey = (side: Side): string | undefined =>
 /** Nothing is known of the lines of a change whose contents are unknown or damaged. Its file is refused anyway. */
 function linesChangedBy(
   { before, after }: Transition,
-  read?: ReadContent,
+  read: ReadContent,
 ): Record<'removed' | 'added', ChangedLines> {
   try {
-    if (read && before.kind !== 'unknown' && after.kind !== 'unknown')
+    if (before.kind !== 'unknown' && after.kind !== 'unknown')
       return changedLines(textLines(bytesOfSide(before, read)), textLines(bytesOfSide(after, read)));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -30,7 +30,7 @@ function linesChangedBy(
 }
 
 /** Maps the path of each file that one call gave something of another file to those other files. */
-function moversIn(transitions: FileTransition[], read?: ReadContent): Map<string, Set<FileTrail>> {
+function moversIn(transitions: FileTransition[], read: ReadContent): Map<string, Set<FileTrail>> {
   const givers = new Map<string, Set<FileTrail>>();
   if (new Set(transitions.map(({ trail }) => trail)).size < 2) return givers;
   const byContents = new Map(transitions.map(({ before, trail }) => [contentKey(before), trail]));
@@ -52,13 +52,13 @@ function moversIn(transitions: FileTransition[], read?: ReadContent): Map<string
 
 /**
  * Finds the files that received, directly or through other files, contents of a source that the revert will not bring
- * back (`staysGone`). Maps the path of each to the path of that source. Without `read`, only whole files are seen.
+ * back (`staysGone`). Maps the path of each to the path of that source.
  */
 export function lostSources(
   all: readonly FileTrail[],
   selected: readonly FileTrail[],
   staysGone: (source: FileTrail) => boolean,
-  read?: ReadContent,
+  read: ReadContent,
 ): Map<string, string> {
   const transitionsByCall = Map.groupBy(
     all.flatMap((trail) => transitionsOf(trail.receipts).map((transition) => ({ ...transition, trail }))),
