@@ -10,11 +10,15 @@ export const withoutCase = (name: string): string => composed(name).toLowerCase(
 export const differsOnlyInCase = (a: string, b: string): boolean =>
   composed(a) !== composed(b) && withoutCase(a) === withoutCase(b);
 
-/** Only ASCII letters are swapped if there are any, because disks disagree about the others. */
+/**
+ * The name with its last letter in the other case: a spelling that nobody is about to rename the file to. That matters,
+ * because a FUSE disk remembers each spelling that was looked up for a second, and fails a rename to it meanwhile.
+ */
 function inOtherCase(name: string): string {
   const swap = (letter: string): string =>
     letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase();
-  return name.replace(/[a-z]/i.test(name) ? /[a-z]/gi : /./gu, swap);
+  // Disks disagree about the letters beyond ASCII, so those are the last resort.
+  return name.replace(/[a-z]/i.test(name) ? /[a-z](?=[^a-z]*$)/i : /./gu, swap);
 }
 
 /** The folder's names by their lower case. Empty if it tells `name` from its other case, or may not be listed. */
@@ -29,7 +33,7 @@ function namesToChooseFrom(folder: string, name: string): Map<string, string> {
   }
 }
 
-/** Returns a function that spells an existing path as the disk does. It looks at each folder once. */
+/** Returns a function that spells paths as the disk does. It judges each folder once, by the first path in it, which has to exist. */
 export function diskSpeller(): (path: string) => string {
   const listings = new Map<string, Map<string, string>>();
   const folders = new Map<string, string>();
