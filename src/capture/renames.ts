@@ -4,20 +4,27 @@ import { bytesIn, type FileState, fingerprintIn, isLink, isSameState } from '../
 import { shortHash } from '../text/short-hash';
 import { pairBySimilarity } from '../text/similarity';
 import { withoutCase } from './letter-case';
-import type { FoundChange } from './watch-paths';
+
+interface Change {
+  path: string;
+  before: FileState;
+  after: FileState;
+  movedFrom?: string;
+  gitOperation?: string;
+}
 
 /** How much of the old and of the new files is compared for similarity, so that the hook keeps its time budget. */
 const MOST_COMPARED_BYTES = 4 * 1024 * 1024;
 
 /** Sets `movedFrom` on each new file that a removed file became. Both must belong to the same git operation, or none. */
-export function pairRenames(changes: readonly FoundChange[]): void {
+export function pairRenames(changes: readonly Change[]): void {
   const knownSources = new Set(changes.map(({ movedFrom }) => movedFrom));
   const removed = changes.filter(({ path, after }) => after.kind === 'absent' && !knownSources.has(path));
   const added = changes.filter(
     ({ before, movedFrom }) => before.kind === 'absent' && movedFrom === undefined,
   );
   for (const operation of new Set(removed.map(({ gitOperation }) => gitOperation))) {
-    const isInOperation = ({ gitOperation }: FoundChange): boolean => gitOperation === operation;
+    const isInOperation = ({ gitOperation }: Change): boolean => gitOperation === operation;
     const [takers, givers] = [added.filter(isInOperation), removed.filter(isInOperation)];
     const sources = sourcesOf(takers, givers);
     const taken = new Set(sources.values());
@@ -38,15 +45,12 @@ export function pairRenames(changes: readonly FoundChange[]): void {
  * For each of `takers` that ends with what one of `givers` began with, that giver. It is null if several givers fit
  * equally well, or the one that fits is taken.
  */
-export function sourcesOf(
-  takers: readonly FoundChange[],
-  givers: readonly FoundChange[],
-): Map<FoundChange, FoundChange | null> {
-  const sources = new Map<FoundChange, FoundChange | null>();
+export function sourcesOf(takers: readonly Change[], givers: readonly Change[]): Map<Change, Change | null> {
+  const sources = new Map<Change, Change | null>();
   if (takers.length === 0 || givers.length === 0) return sources;
-  const taken = new Set<FoundChange>();
+  const taken = new Set<Change>();
   for (const keyOf of KEYS_BY_CERTAINTY) {
-    const giversByKey = new Map<string | undefined, FoundChange[]>();
+    const giversByKey = new Map<string | undefined, Change[]>();
     for (const giver of givers.filter((each) => !taken.has(each))) {
       const key = keyOf(giver.before, giver.path);
       if (giversByKey.get(key)?.push(giver) === undefined) giversByKey.set(key, [giver]);
@@ -95,8 +99,8 @@ const hasSameContents = (a: FileState, b: FileState): boolean =>
     ? isLink(a) === isLink(b) && a.bytes.equals(b.bytes)
     : isSameState(a, b);
 
-function smallestFiles(changes: FoundChange[], side: 'before' | 'after'): Map<FoundChange, Buffer> {
-  const files = changes.flatMap((change): [FoundChange, Buffer][] => {
+function smallestFiles(changes: Change[], side: 'before' | 'after'): Map<Change, Buffer> {
+  const files = changes.flatMap((change): [Change, Buffer][] => {
     const bytes = bytesIn(change[side]);
     return bytes && !isLink(change[side]) ? [[change, bytes]] : [];
   });
