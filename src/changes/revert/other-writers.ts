@@ -1,7 +1,6 @@
 /** What happened to a change's lines afterwards, beyond what a merge of its own file shows. */
-import { basename } from 'node:path';
 import { receiptsAt } from '../../ledger/query/receipts';
-import type { Side } from '../../model/file-state';
+import { ABSENT, type Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import { stateOfSide } from '../../model/side';
@@ -21,7 +20,7 @@ export class OtherWriters {
     private readonly surroundings: Surroundings,
     private readonly files: readonly CurrentFile[],
   ) {
-    this.filesByPath = new Map(files.map((file) => [file.path, file]));
+    this.filesByPath = new Map(files.flatMap((file) => [file.previousPath ?? file.path, file.path].map((path) => [path, file])));
   }
 
   /** Refuses to remove what had gone, and was then written again by a change that is not being reverted. */
@@ -50,57 +49,47 @@ export class OtherWriters {
     }
   }
 
-  /** Refuses if half of a block that is missing from the file has turned up in another. */
-  expectNotMovedOut({ path }: CurrentFile, missingBlocks: readonly string[][]): void {
-    const area = missingBlocks.length > 0 && this.surroundings.areaOf(path);
-    if (!area) return;
+  /** Another file that has gained at least half of one of the blocks since the session began its changes. */
+  holderOf({ path }: CurrentFile, blocks: readonly string[][]): string | undefined {
+    const area = blocks.length > 0 && this.surroundings.areaOf(path);
+    if (!area) return undefined;
     const holders = this.holdersByArea.get(area) ?? this.indexLines(area);
     this.holdersByArea.set(area, holders);
-    for (const block of missingBlocks) {
-      const found = Map.groupBy(
-        block.flatMap((line) => holders.get(line) ?? []),
-        (holder) => holder,
-      );
-      for (const [holder, lines] of found) {
-        if (holder !== path && lines.length * 2 >= block.length)
-          throw new Refusal(`conflict: lines that the session wrote are now in ${basename(holder)}`);
-      }
+    for (const block of blocks) {
+      const found = block.flatMap((line) => holders.get(line) ?? []);
+      for (const [holder, lines] of Map.groupBy(found, (each) => each))
+        if (holder !== path && lines.length * 2 >= block.length) return holder;
     }
+    return undefined;
   }
 
-  /** Leaves out the lines that a file had before, and those that the session's own changes of it account for. */
   private indexLines(area: Area): Map<string, string[]> {
-    const { since, ledger } = this.surroundings;
-    const mayHaveMoved = mayHaveMovedTest(
-      this.files.map(({ path }) => ({ path, time: since })),
-      this.surroundings,
-    );
-    const touched = [...area.allFiles()]
-      .filter(([path, file]) => mayHaveMoved(path, file))
-      .map(([path]) => path);
+    const sought = this.files.map(({ path }) => ({ path, time: this.surroundings.since }));
+    const mayHaveMoved = mayHaveMovedTest(sought, this.surroundings);
+    const touched = [...area.allFiles()].flatMap(([path, file]) => (mayHaveMoved(path, file) ? path : []));
     const committed = area.committedEarlier(touched);
     const holders = new Map<string, string[]>();
     for (const path of touched) {
-      const lines = countLines(this.surroundings.bytesAt(path) ?? Buffer.alloc(0));
-      const then = receiptsAt(ledger, path).findLast(({ time }) => Date.parse(time) < since);
-      const own = this.filesByPath.get(path)?.receipts ?? [];
-      const sides = [
-        ...(then ? [then.after] : []),
-        ...own.filter(({ time }) => Date.parse(time) <= since).map(({ before }) => before),
-      ];
-      for (const known of [
-        countLines(committed.get(path) ?? Buffer.alloc(0)),
-        ...sides.map((side) => this.linesOfSide(side)),
-      ])
-        for (const line of known.keys()) lines.delete(line);
-      for (const { before, after } of own) {
-        const had = this.linesOfSide(before);
-        for (const line of this.linesOfSide(after).keys()) if (!had.has(line)) lines.delete(line);
-      }
-      for (const line of lines.keys())
+      for (const line of this.linesGainedBy(path, committed.get(path)))
         if (holders.get(line)?.push(path) === undefined) holders.set(line, [path]);
     }
     return holders;
+  }
+
+  /** The file's lines, without those that it had earlier and those that the session's own changes of it account for. */
+  private linesGainedBy(path: string, committed: Buffer = Buffer.alloc(0)): string[] {
+    const { since, ledger } = this.surroundings;
+    const receipts = receiptsAt(ledger, path);
+    const earlier = receipts.findLast(({ time }) => Date.parse(time) < since)?.after;
+    const atStart = receipts.find(({ time }) => Date.parse(time) === since)?.before;
+    const known = [countLines(committed), ...[earlier, atStart].map((side) => this.linesOfSide(side ?? ABSENT))];
+    const gained = countLines(this.surroundings.bytesAt(path) ?? Buffer.alloc(0));
+    for (const { before, after } of this.filesByPath.get(path)?.receipts ?? []) {
+      const [had, has] = [this.linesOfSide(before), this.linesOfSide(after)];
+      // The removed lines count too, because this revert may already have brought them back.
+      for (const line of [...had.keys(), ...has.keys()]) if (had.has(line) !== has.has(line)) gained.delete(line);
+    }
+    return [...gained.keys()].filter((line) => !known.some((lines) => lines.has(line)));
   }
 
   private linesOfSide(side: Side): Map<string, number> {

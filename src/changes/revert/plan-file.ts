@@ -18,6 +18,7 @@ import {
   precededBy,
   readGuarded,
 } from './file-plan';
+import { linesIn } from './line-counts';
 import { isFolder } from './obstacles';
 import { arrivalIn, nameForArrival, respellingIn, writeTimeAgainst } from './older-files';
 import type { OtherWriters } from './other-writers';
@@ -73,7 +74,12 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
     found.replaced,
     stepsOf(receipts, surroundings),
   );
-  otherWriters.expectNotMovedOut(file, missing);
+  const holder = otherWriters.holderOf(file, missing);
+  if (holder) throw new Refusal(`conflict: lines that the session wrote are now in ${basename(holder)}`);
+  if (found.replaced.kind === 'absent' && written.kind === 'bytes' && !isAlone) {
+    const copy = otherWriters.holderOf(file, [[...linesIn(written).keys()]]);
+    if (copy) throw new Refusal(`conflict: its lines are back already, in ${basename(copy)}. Name it alone to have both`);
+  }
   if (!isIdenticalState(found.replaced, written)) {
     otherWriters.expectNotWrittenAgain(file, { before: written, after: found.replaced });
     if (written.kind === 'absent') expectSureEnoughToDelete(file, isAlone, surroundings);

@@ -67,6 +67,23 @@ onPosix("a revert and other people's lines", () => {
     assert.match((await d.revert()).f, /already elsewhere in the file/);
   });
 
+  it('does not bring back a deleted file that is back under another name', async () => {
+    const d = new Desk({ f: text('1 2 3') });
+    d.run(INIT);
+    await d.shell('a', 'rm f');
+    d.run('git checkout -q f; mv f z');
+    assert.match((await d.revert()).f, /its lines are back already, in z/);
+    assert.deepEqual(await d.revert({ paths: [[d.file('f')]] }), { f: 'recreate' });
+  });
+
+  it('brings back deleted files that have the same lines', async () => {
+    const files = { f: text('1 2 3'), g: text('1 2 3'), h: text('1 2 3 4') };
+    const d = new Desk(files);
+    await d.shell('a', 'rm f g; echo 4 > h');
+    await d.revert();
+    assert.deepEqual(contentsOf(d.project), files);
+  });
+
   it('does not remove the last copy of one that the session had doubled', async () => {
     const d = new Desk({ f: text('mine 1 2 3') });
     await d.edit('a', 'f', text('mine 1 2 3 mine'));
