@@ -8,6 +8,10 @@ import type { FileState, Known } from '../../model/file-state';
 import { nameWithin } from '../../model/paths';
 import { folded } from './spellings';
 
+const RAW_DIFF = ['--raw', '-z', '--no-abbrev', '--no-renames'];
+
+type Versions = Map<string, Known<FileState>[]>;
+
 export class Area {
   private files: Map<string, DiskFile> | undefined;
   private earlierCommit: string | null | undefined;
@@ -66,18 +70,47 @@ export class Area {
   }
 
   /** For each of the paths that differs between `HEAD` and the index, what the index holds. */
-  staged(paths: ReadonlySet<string>): Map<string, Known<FileState>> {
-    const found = this.askGit((git) => {
-      const records = git.records(['diff', '--cached', '--raw', '-z', '--no-abbrev', '--no-renames']);
-      const entries = records.flatMap((record, index) => {
+  staged(paths: ReadonlySet<string>): Versions {
+    return this.versionsIn(paths, (git) => git.records(['diff', '--cached', ...RAW_DIFF]));
+  }
+
+  /** For each of the paths that stashes change, what they hold. */
+  stashed(paths: ReadonlySet<string>): Versions {
+    return this.versionsIn(paths, (git) => {
+      const stashes = git.records([
+        'log',
+        '--walk-reflogs',
+        '-z',
+        '--no-show-signature',
+        '--format=%H %P',
+        'refs/stash',
+        '--',
+      ]);
+      // A stash is compared with its first parent. Its third parent, if it has one, holds the untracked files.
+      const input = stashes.map((ids) => {
+        const [stash = '', base = '', , untracked] = ids.split(' ');
+        return `${stash} ${base}\n${untracked === undefined ? '' : `${untracked}\n`}`;
+      });
+      return git.records(['diff-tree', '--stdin', '-r', '--root', '--no-commit-id', ...RAW_DIFF], {
+        input: input.join(''),
+      });
+    });
+  }
+
+  /** The new sides of a raw diff. Each file takes two of its records: the modes and ids, and then the name. */
+  private versionsIn(paths: ReadonlySet<string>, diff: (git: Git) => string[]): Versions {
+    const versions: Versions = new Map();
+    this.askGit((git) => {
+      const entries = diff(git).flatMap((record, index, records) => {
         const [, mode = '', , id = ''] = record.split(' ');
         const path = join(this.root, records[index + 1] ?? '');
         return index % 2 === 0 && paths.has(path) ? [{ path, mode, id }] : [];
       });
       const blobs = git.blobs(entries.map(({ id }) => id));
-      return entries.map(({ path, mode, id }) => [path, stagedState(blobs.get(id), mode)] as const);
+      for (const { path, mode, id } of entries)
+        versions.set(path, [...(versions.get(path) ?? []), stateInGit(blobs.get(id), mode)]);
     });
-    return new Map(found);
+    return versions;
   }
 
   /** Git dates commits in whole seconds, so one from the same second may already hold the changes. */
@@ -113,7 +146,7 @@ export class Area {
   }
 }
 
-function stagedState(bytes: Buffer | undefined, mode: string): Known<FileState> {
+function stateInGit(bytes: Buffer | undefined, mode: string): Known<FileState> {
   if (!bytes) return { kind: 'absent' };
   return {
     kind: 'bytes',

@@ -13,6 +13,8 @@ import { type Place, type Sought, Whereabouts } from './whereabouts';
 export interface CurrentFile extends FileTrail, Place {
   /** The names under which the session's list of files has it. */
   recordedNames: string[];
+  /** The session renamed the file, and somebody else has renamed it again. */
+  isRenamedAgain: boolean;
 }
 
 /** Receipts during which nobody else renamed or removed the file. */
@@ -50,10 +52,12 @@ function netChange({ first, last, receipts }: FileTrail, { read }: Surroundings)
 }
 
 function partsOf(trail: FileTrail, whereabouts: Whereabouts): FileTrail[] {
+  const ownRenames = new Set(trail.receipts.map(({ movedFrom, path }) => JSON.stringify([movedFrom, path])));
   const hasLeft = (earlier: Receipt, later: Receipt): boolean => {
     if (earlier.after.kind !== 'bytes' || !isKnownToDiffer(earlier.after, later.before)) return false;
     const move = whereabouts.nextMove(earlier.path, Date.parse(earlier.time));
-    return later.before.kind === 'absent' || (move !== undefined && move.time < Date.parse(later.time));
+    const isOthers = move !== undefined && !ownRenames.has(JSON.stringify([move.from, move.to]));
+    return later.before.kind === 'absent' || (isOthers && move.time < Date.parse(later.time));
   };
   const parts: Receipt[][] = [];
   for (const [index, receipt] of trail.receipts.entries()) {
@@ -83,7 +87,10 @@ function joinParts(located: [Part, Place][]): CurrentFile[] {
   const previousPath =
     renamed?.previousPath ?? (first.before.kind === 'absent' ? null : respelled?.path) ?? null;
   const recordedNames = parts.flatMap(({ path, previousPath: earlier }) => [path, earlier ?? path]);
-  return [{ ...place, first, last, receipts, previousPath, recordedNames }];
+  const isRenamedAgain = parts.some(
+    ({ path, previousPath: earlier }) => earlier !== null && ![path, earlier].includes(place.path),
+  );
+  return [{ ...place, first, last, receipts, previousPath, recordedNames, isRenamedAgain }];
 }
 
 /** Of two receipts with one time, a removal comes first: it makes room for the other. */

@@ -20,7 +20,9 @@ export class OtherWriters {
     private readonly surroundings: Surroundings,
     private readonly files: readonly CurrentFile[],
   ) {
-    this.filesByPath = new Map(files.flatMap((file) => [file.previousPath ?? file.path, file.path].map((path) => [path, file])));
+    this.filesByPath = new Map(
+      files.flatMap((file) => [file.previousPath ?? file.path, file.path].map((path) => [path, file])),
+    );
   }
 
   /** Refuses to remove what had gone, and was then written again by a change that is not being reverted. */
@@ -44,6 +46,7 @@ export class OtherWriters {
       return removed.some((line) => has.has(line) && !had.has(line) && !found.has(line));
     };
     for (const ofCall of Map.groupBy(later, ({ call, id }) => call ?? `receipt ${id}`).values()) {
+      if (ofCall.some(({ time }) => Date.parse(time) <= (file.movedAt ?? -Infinity))) continue;
       if (ofCall.some((receipt) => writesThem(receipt, (ofCall[0] ?? receipt).before)))
         throw new Refusal('conflict: a later change has written the same lines again');
     }
@@ -82,12 +85,16 @@ export class OtherWriters {
     const receipts = receiptsAt(ledger, path);
     const earlier = receipts.findLast(({ time }) => Date.parse(time) < since)?.after;
     const atStart = receipts.find(({ time }) => Date.parse(time) === since)?.before;
-    const known = [countLines(committed), ...[earlier, atStart].map((side) => this.linesOfSide(side ?? ABSENT))];
+    const known = [
+      countLines(committed),
+      ...[earlier, atStart].map((side) => this.linesOfSide(side ?? ABSENT)),
+    ];
     const gained = countLines(this.surroundings.bytesAt(path) ?? Buffer.alloc(0));
     for (const { before, after } of this.filesByPath.get(path)?.receipts ?? []) {
       const [had, has] = [this.linesOfSide(before), this.linesOfSide(after)];
       // The removed lines count too, because this revert may already have brought them back.
-      for (const line of [...had.keys(), ...has.keys()]) if (had.has(line) !== has.has(line)) gained.delete(line);
+      for (const line of [...had.keys(), ...has.keys()])
+        if (had.has(line) !== has.has(line)) gained.delete(line);
     }
     return [...gained.keys()].filter((line) => !known.some((lines) => lines.has(line)));
   }

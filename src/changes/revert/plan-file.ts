@@ -78,7 +78,10 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
   if (holder) throw new Refusal(`conflict: lines that the session wrote are now in ${basename(holder)}`);
   if (found.replaced.kind === 'absent' && written.kind === 'bytes' && !isAlone) {
     const copy = otherWriters.holderOf(file, [[...linesIn(written).keys()]]);
-    if (copy) throw new Refusal(`conflict: its lines are back already, in ${basename(copy)}. Name it alone to have both`);
+    if (copy)
+      throw new Refusal(
+        `conflict: its lines are back already, in ${basename(copy)}. Name it alone to have both`,
+      );
   }
   if (!isIdenticalState(found.replaced, written)) {
     otherWriters.expectNotWrittenAgain(file, { before: written, after: found.replaced });
@@ -88,6 +91,8 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
   const write = { ...found, newPermissions: permissionsFor(receipts, found), written };
   const plan = planWrite(file, write, earlierName, surroundings);
   if (whyItStays !== undefined && plan.outcome.kind === 'nothing') throw new Refusal(whyItStays);
+  if (file.isRenamedAgain && plan.outcome.kind === 'nothing')
+    throw new Refusal('conflict: it has been renamed again since');
   const notes = whyItStays === undefined ? [] : [`the file stays: ${whyItStays}`];
   if (!file.recordedNames.includes(file.path)) notes.push(describeNewName(file.last.path, file.path));
   return keepingArrival(file, found, { ...plan, notes }, surroundings);

@@ -6,6 +6,7 @@ import type { Selection } from '../../model/scope';
 import { receiptsIn, rootOf } from '../scope';
 import { narrowedToPaths, trailsOfOneChange } from '../selection';
 import { type FileTrail, ownTrails, weakestAttribution } from '../trails';
+import { copiesInGit } from './copies-in-git';
 import { type CurrentFile, currentFiles } from './current-files';
 import { EarlierReverts } from './earlier-reverts';
 import { lostSources } from './lost-sources';
@@ -14,10 +15,7 @@ import { isObstructed } from './obstacles';
 import { OtherWriters } from './other-writers';
 import { type FinishFile, finishFile, outcomeOrRefusal, withoutWriting } from './outcomes';
 import { type NotedPlan, planFile } from './plan-file';
-import { filesWithStagedCopy } from './staged-copies';
 import { Surroundings, unlessRefused } from './surroundings';
-
-const STAGED = 'a staged copy of the change remains in git';
 
 /** Plans each selected file, and hands the plan to `finish` before it plans the next. */
 export function planRevert(
@@ -49,7 +47,7 @@ export function planRevert(
   const conflicts = conflictsAcrossFiles(all, files, surroundings, (file) =>
     unlessRefused(() => planByItself(file)),
   );
-  const staged = filesWithStagedCopy(files, surroundings);
+  const notesOnCopies = copiesInGit(files, surroundings);
 
   const planAndFinish = (file: CurrentFile): PlannedFile => {
     const { path, previousPath, receipts } = file;
@@ -59,7 +57,7 @@ export function planRevert(
       const conflict = planned.replacements.length > 0 && conflicts.get(path);
       if (conflict) throw new Refusal(`conflict: ${conflict}`);
       const finished = finishFile(finish, planned, path, surroundings);
-      notes = staged.has(file) ? [...planned.notes, STAGED] : planned.notes;
+      notes = [...planned.notes, ...(notesOnCopies.get(file) ?? [])];
       return finished;
     });
     return { path, previousPath, attribution: weakestAttribution(receipts), outcome, notes };

@@ -24,6 +24,8 @@ export interface Place {
   path: string;
   /** `name`: by its own or a recorded name. `spelling`: by another spelling of that. `likeness`: by its contents alone. */
   foundBy: 'name' | 'spelling' | 'likeness';
+  /** When a recorded rename brought the file there. */
+  movedAt?: number;
 }
 
 export const isSimilar = (a: Buffer, b: Buffer): boolean =>
@@ -35,6 +37,18 @@ function isVersionOf(change: Step, bytes: Buffer): boolean {
   if (sides.some((side) => isSimilar(side, bytes))) return true;
   const [added, present] = [newLines(change), countLines(bytes)];
   return added.length > 0 && added.filter((line) => present.has(line)).length * 2 >= added.length;
+}
+
+/** Returns a test of whether a version of a file has the change: one of its new lines, or else much of its result. */
+function changeTest(change: Step | undefined): (version: Buffer) => boolean {
+  if (!change) return () => false;
+  const added = newLines(change);
+  return (version) => {
+    const present = countLines(version);
+    return added.length > 0
+      ? added.some((line) => present.has(line))
+      : isSimilar(version, bytesOrEmpty(change.after));
+  };
 }
 
 /** Renaming a file sets its change time. Renaming its folder does not, but then the old folder is gone. */
@@ -83,6 +97,9 @@ export class Whereabouts {
       for (const [path, file] of area ? this.findByLikeness(area, inArea) : [])
         if (path !== places.get(file)?.path) places.set(file, { path, foundBy: 'likeness' });
     }
+    const stillLost = lost.filter((file) => places.get(file)?.foundBy !== 'likeness');
+    for (const [deleted, file] of this.findAmongDeleted(stillLost, files))
+      places.set(file, { path: places.get(deleted)?.path ?? deleted.path, foundBy: 'likeness' });
     return places;
   }
 
@@ -108,7 +125,8 @@ export class Whereabouts {
   private placeNamed(name: string, names: readonly string[]): Place {
     const { spellings } = this.surroundings;
     const path = this.surroundings.realPath(name) === undefined ? name : spellings.onDisk(name);
-    return { path, foundBy: names.includes(path) ? 'name' : 'spelling' };
+    const movedAt = names.length > 1 ? this.movesByNewName.get(name)?.at(-1)?.time : undefined;
+    return { path, foundBy: names.includes(path) ? 'name' : 'spelling', movedAt };
   }
 
   /** Pairs the lost files with the files that have appeared since, as git pairs renames. */
@@ -130,17 +148,40 @@ export class Whereabouts {
     return new Map(pairs.filter(([path, file]) => this.isRenameOf(file, path, area)));
   }
 
+  /** Pairs the lost files with those that were deleted later, under a name that an unseen rename had given them. */
+  private findAmongDeleted<File extends Sought>(
+    lost: readonly File[],
+    files: readonly File[],
+  ): Map<File, File> {
+    const contentsOf = (
+      some: readonly File[],
+      pick: (change: Step) => Buffer | undefined,
+    ): Map<File, Buffer> =>
+      new Map(
+        some.flatMap((file) => {
+          const change = file.change();
+          const bytes = change && pick(change);
+          return bytes ? [[file, bytes]] : [];
+        }),
+      );
+    const left = contentsOf(lost, ({ after }) => bytesIn(after));
+    const deleted = contentsOf(left.size > 0 ? files : [], ({ before, after }) =>
+      after.kind === 'absent' ? bytesIn(before) : undefined,
+    );
+    const pairs = [...pairBySimilarity(left, deleted)].filter(([later, file]) => {
+      const hasChange = changeTest(file.change());
+      const isLater = later.time > file.time && hasChange(deleted.get(later) ?? Buffer.alloc(0));
+      return isLater && !this.hasAnotherOrigin(this.nameAt(file.time, later.path), file, hasChange);
+    });
+    return new Map(pairs);
+  }
+
   /** A file that was there beside the sought one, or that lacks its change, is only like it. */
   private isRenameOf(sought: Sought, path: string, area: Area): boolean {
     const [file, change] = [area.allFiles().get(path), sought.change()];
     if (!file || !change || !mayHaveMovedTest([sought], this.surroundings)(path, file)) return false;
     const [bytes, added] = [this.surroundings.bytesAt(path) ?? Buffer.alloc(0), newLines(change)];
-    const hasChange = (version: Buffer): boolean => {
-      const present = countLines(version);
-      return added.length > 0
-        ? added.some((line) => present.has(line))
-        : isSimilar(version, bytesOrEmpty(change.after));
-    };
+    const hasChange = changeTest(change);
     // With no new line to know it by, it has to be unchanged, or its old name has to be free.
     const isRecognisable =
       added.length > 0 || bytes.equals(bytesOrEmpty(change.after)) || !this.surroundings.bytesAt(sought.path);

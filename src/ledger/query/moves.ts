@@ -13,7 +13,34 @@ export function movesSince(ledger: Ledger, time: number): Move[] {
   const movesIn = (table: string): string =>
     `SELECT moved_from AS "from", path AS "to", time FROM ${table} WHERE moved_from NOT NULL AND time >= @time`;
   const moves = ledger.all<Move>(`${movesIn('observations')} UNION ${movesIn('receipts')}`, { time });
-  return [...moves, ...movesByPerson(ledger, time)].sort((a, b) => a.time - b.time);
+  return [...moves, ...movesByPerson(ledger, time), ...movesOverFiles(ledger, time)].sort(
+    (a, b) => a.time - b.time,
+  );
+}
+
+/**
+ * A move over another file, as in a swap, has no `moved_from`. In one call a file ends with what another began with,
+ * and that other is gone or has been moved over in turn. Contents that several files began with tell nothing.
+ */
+function movesOverFiles(ledger: Ledger, since: number): Move[] {
+  const rows = ledger.all<{ call: number; path: string; time: number; before: number; after: number | null }>(
+    `SELECT call_id AS call, path, time, before_content AS before, after_content AS after FROM observations
+     WHERE time >= ? AND call_id NOT NULL AND before_content NOT NULL AND after_state IN ('bytes', 'absent')`,
+    since,
+  );
+  return [...Map.groupBy(rows, ({ call }) => call).values()].flatMap((inCall) => {
+    const byBefore = Map.groupBy(inCall, ({ before }) => before);
+    const giverOf = ({ path, after }: (typeof rows)[number]): (typeof rows)[number] | undefined => {
+      const givers = after === null ? undefined : byBefore.get(after);
+      return givers?.length === 1 && givers[0]?.path !== path ? givers[0] : undefined;
+    };
+    return inCall.flatMap((taker) => {
+      const giver = giverOf(taker);
+      return giver && (giver.after === null || giverOf(giver))
+        ? { from: giver.path, to: taker.path, time: taker.time }
+        : [];
+    });
+  });
 }
 
 interface Half {

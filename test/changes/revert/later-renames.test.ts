@@ -30,6 +30,15 @@ onPosix('a revert after a later rename', () => {
       (d) => d.shell('b', 'mv f z; echo other > f'),
       { z: OLD, f: 'other\n' },
     ],
+    'that swapped two files': [
+      async (d) => [d.run('echo other > g'), await d.shell('b', 'mv f t; mv g f; mv t g')],
+      { f: 'other\n', g: OLD },
+    ],
+    'over another file': [async (d) => [d.run('echo other > g'), await d.shell('b', 'mv f g')], { g: OLD }],
+    'outside any call, after which the session deleted the file': [
+      async (d) => [d.run('mv f z'), await d.shell('a', 'rm z')],
+      { z: OLD },
+    ],
     'that has been reverted': [
       async (d) => [await d.shell('b', 'mv f z'), await d.revert({ session: 'b' })],
       { f: OLD },
@@ -100,6 +109,21 @@ onPosix('a revert after a later rename', () => {
     await d.shell('b', 'mv y z');
     await d.revert();
     assert.deepEqual(contentsOf(d.project), { z: OLD });
+    assert.deepEqual(await d.revert(), { z: 'conflict: it has been renamed again since' });
+  });
+
+  it("goes back through all of the session's renames, also one that another's call saw first", async () => {
+    const d = new Desk({ f: OLD });
+    await d.shell('a', 'mv f y');
+    d.run('echo me >> y');
+    const calls = [
+      await d.begin('b', 'Bash', { command: 'make' }),
+      await d.begin('a', 'Bash', { command: 'mv y z' }),
+    ];
+    d.run('mv y z');
+    for (const { end } of calls) await end();
+    await d.revert({ withShared: true });
+    assert.deepEqual(contentsOf(d.project), { f: `${OLD}me\n` });
   });
 
   it('deletes a file that the session created under its new name', async () => {

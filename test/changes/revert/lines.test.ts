@@ -41,6 +41,16 @@ onPosix("a revert and the session's lines that remain", () => {
     assert.deepEqual(await d.revert(), { f: 'nothing', g: 'restore' });
   });
 
+  it('says so while a stash holds them', async () => {
+    const d = new Desk({ f: text('1 2'), g: text('3 4') });
+    d.run(`${INIT}; echo me >> g; git stash -q`);
+    await d.shell('a', 'echo agent | tee -a f > new');
+    d.run('git stash -q -u');
+    await d.edit('a', 'g', text('own 3 4'));
+    await d.sync();
+    assert.deepEqual(notesOf(d), Array(2).fill('a stash still holds the change'));
+  });
+
   it('says so while a staged copy remains', async () => {
     const d = new Desk({ edited: text('1 2'), gone: 'gone\n', moved: 'moved\n', mine: text('1 2 3') });
     d.run(`${INIT}; echo me >> mine; git add mine`);
