@@ -18,14 +18,15 @@ export async function showCheckup(machine: Machine, ledger: LiveLedger, pages: P
       .health()
       .catch((error: unknown) => ({ summary: 'could not be checked', problems: [messageOf(error)] }));
   });
+  const store = html`<h2>Store${problems.length > 0 && ' needs attention'}</h2>
+    <p>${machine.store.root}: ${summary}</p>
+    ${list(problems)}`;
   await pages.show('checkup', () =>
     Promise.resolve({
       title: 'Agents and Store',
       body: html`<h1>Agents and store</h1>
-        ${checkAgents(machine, Date.now()).map(agentSection)}
-        <h2>Store</h2>
-        <p>${machine.store.root}: ${summary}</p>
-        ${list(problems)}`,
+        ${problems.length > 0 && store} ${checkAgents(machine, Date.now()).map(agentSection)}
+        ${problems.length === 0 && store}`,
     }),
   );
 }

@@ -18,7 +18,10 @@ export class Damage extends Error {
   readonly code = 'SQLITE_CORRUPT';
 }
 
-export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '');
+/** SQLite has no code of its own for a header whose schema format is garbled. */
+export const isDamage = (error: unknown): boolean =>
+  /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '') ||
+  (codeOf(error) === 'SQLITE_ERROR' && messageOf(error) === 'unsupported file format');
 
 export const isLocked = (error: unknown): boolean =>
   error instanceof LedgerUnavailable && codeOf(error.cause)?.startsWith('SQLITE_BUSY') === true;

@@ -71,9 +71,10 @@ describe('a rebuilt ledger', function () {
     assert.deepEqual([rows, report.losses], [specimen.rows, []]);
   });
 
-  it('has every row when only the format number is garbled', () => {
+  it('has every row when only a format number is garbled', () => {
     for (const number of [Buffer.alloc(4), Buffer.alloc(4, 0x5a)])
       assert.deepEqual(rebuilt(withPage(specimen.bytes, 1, number, 60)).rows, specimen.rows);
+    assert.deepEqual(rebuilt(withPage(specimen.bytes, 1, Buffer.from([0x5a]), 47)).rows, specimen.rows);
   });
 
   it('shows a side whose contents are lost as unknown', () => {
