@@ -33,6 +33,12 @@ export function earlierBytes(telling: Telling, watched: Watched, after: Buffer |
 
 const existing = (watched: Watched): Watched => (watched === 'absent' ? 'unknown' : watched);
 
+/** A tool may give its new text the curly quotes of the text that it replaces, without saying so. */
+function isSameButForQuotes(a: string, b: string): boolean {
+  const straight = (text: string) => text.replace(/[\u2018\u2019]/g, "'").replace(/[\u201C\u201D]/g, '"');
+  return a === b || straight(a) === straight(b);
+}
+
 function fromOriginal(
   { original, result, endings }: Extract<Telling, { kind: 'original' }>,
   watched: Watched,
@@ -40,7 +46,7 @@ function fromOriginal(
   end: DecodedFile,
 ): Earlier {
   const text = plain(original);
-  const isExact = result === undefined || plain(result) === end.text;
+  const isExact = result === undefined || isSameButForQuotes(plain(result), end.text);
   const isKept = endings === 'kept' && isExact;
   if (start?.text === text && !(isKept && isConverted(start, end))) return { before: watched, isExact };
 

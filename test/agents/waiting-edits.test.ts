@@ -16,6 +16,9 @@ const crlf = (text) => text.replaceAll('\n', '\r\n');
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').toString('latin1');
 const write = (w, name, text) => put(w.file(name), Buffer.from(text, 'latin1'));
 
+/** A file system's clock lags by up to one tick, and a write must not seem older than the step before it. */
+const nextTick = () => new Promise((done) => setTimeout(done, 30));
+
 /** A file as agents report it. */
 function reported(text) {
   const encoding = text.startsWith('\xff\xfe') ? 'utf16le' : 'utf8';
@@ -131,8 +134,7 @@ describe('an edit that waits for approval', () => {
         const { w, end } = await begin({ f: LINES }, 'four', 'AGENT');
         w.save('f', `SAVED\n${LINES}`);
         const found = `SAVED\n${LINES}UNSEEN\n`;
-        // The file system's clock has to move on.
-        await new Promise((done) => setTimeout(done, 30));
+        await nextTick();
         write(w, 'f', edited(found));
         await end(found, edited(found));
         await w.expect([['f', found, edited(found), 'exact']]);
@@ -301,6 +303,13 @@ describe('an edit that waits for approval', () => {
         'two\n',
         '2\n',
       ],
+      'an edit whose quotes the tool made curly': [
+        'Edit',
+        { oldString: '\u201Ca', newString: '"b', originalFile: '\u201Ca' },
+        '',
+        '\xe2\x80\x9cb',
+        '\xe2\x80\x9ca',
+      ],
       'a MultiEdit': [
         'MultiEdit',
         { edits, originalFileContents: found },
@@ -375,6 +384,7 @@ describe('an edit that waits for approval', () => {
         };
         const calls = {};
         for (const who of order) calls[who] = await w.begin(who, 'Edit', { file_path: w.file('f') });
+        await nextTick();
         write(w, 'f', 'a\nb\n');
         for (const who of order) await calls[who].end('PostToolUse', { tool_response: answers[who] });
         await w.expect([['f', '1\n2\n', 'a\n2\n']]);
