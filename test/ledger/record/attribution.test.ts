@@ -230,3 +230,37 @@ describe('who made a change', () => {
     { a: ['x 1>2 shared'], b: ['x unknown>unknown exact'] },
   );
 });
+
+describe("who made a change, by the commands' words", () => {
+  const reads = { words: { onlyReads: true, writes: [] } };
+  const writesX = (timing) => ({
+    words: { onlyReads: false, writes: [{ path: '/work/x', effect: 'write', timing }] },
+  });
+  check(
+    'a reader lists nothing, and shares nothing',
+    (t) => [t.shell('a', [1, 9], { x: ['1', '2'] }, reads), t.shell('b', [3, 4], { x: ['1', '2'] })],
+    { a: [], b: ['x 1>2 observed'] },
+  );
+  check(
+    'the one call that names a file gets its step',
+    (t) => [
+      t.shell('a', [1, 9], { x: ['1', '3'] }),
+      t.shell('b', [3, 4], { x: ['2', '3'] }, writesX('last')),
+    ],
+    { a: ['x 1>2 observed'], b: ['x 2>3 observed'] },
+  );
+  check(
+    'an open call that names it gets it once, however many saw it',
+    (t) => [
+      t.open('b', 'open', 1, writesX('throughout')),
+      t.shell('a', [2, 6], { x: ['1', '2'] }),
+      t.shell('c', [3, 7], { x: ['1', '2'] }),
+    ],
+    { a: [], b: ['x 1>2 observed'] },
+  );
+  check(
+    'but not if it then ends without having seen it',
+    (t) => [t.shell('b', [1, 9], {}, writesX('last')), t.shell('a', [3, 4], { x: ['1', '2'] })],
+    { a: ['x 1>2 shared'], b: [] },
+  );
+});
