@@ -1,5 +1,5 @@
 /**
- * Carries out a revert or an undo. Each file is planned again just before it is written, and is written only if that
+ * Carries out a revert or an undo. Each file is planned again shortly before it is written, and is written only if that
  * plan is still the one that the person approved.
  */
 import {
@@ -11,15 +11,16 @@ import {
 import { Ledger } from '../../ledger/database/ledger';
 import { touchRoot } from '../../ledger/database/session-rows';
 import type { StoreContext } from '../../ledger/database/store-context';
-import { isIdenticalState, isLink } from '../../model/file-state';
+import { bytesOrEmpty, isIdenticalState, isLink } from '../../model/file-state';
 import { messageOf, Refusal } from '../../model/refusal';
-import type { PlannedFile, Replacement, Reverted, RevertSelection } from '../../model/revert';
+import type { PlannedFile, Replacement, Reverted, RevertOutcome, RevertSelection } from '../../model/revert';
 import { beginFileOperation, reportFileOperation } from '../../recorder/person-file-operations';
 import { beginSave, reportSave } from '../../recorder/person-saves';
 import { readSettings } from '../../store/settings';
+import { Batches } from '../batches';
 import { rootOf } from '../scope';
 import type { FilePlan } from './file-plan';
-import type { FinishFile } from './outcomes';
+import { type FinishFile, outcomeOrRefusal } from './outcomes';
 import { planRevert } from './plan-revert';
 import { type FinishUndo, planUndo } from './plan-undo';
 import { isTroubleWithFile, stateOnDisk } from './surroundings';
@@ -39,38 +40,54 @@ export function carryOutRevert(
   const { ledger } = context;
   const root = rootOf(ledger, selection.session);
   const expectApproved = approvalCheck(approved);
+  const lateRefusals = new Map<string, RevertOutcome>();
   let id: number | null = null;
-  const write: FinishFile = (plan, path) => {
-    const { outcome, replacements } = plan;
-    if (outcome.kind === 'nothing') return outcome;
-    expectApproved(path, outcome);
+  const batches = new Batches<{ plan: FilePlan; path: string }>((batch) => {
+    const unwritten = new Set(batch.flatMap(({ plan }) => plan.replacements));
     const revert = changeLedger(ledger, root, () => {
       const begun = id ?? beginRevert(ledger, root);
-      for (const replacement of replacements) saveReplacement(ledger, begun, replacement);
+      for (const replacement of unwritten) saveReplacement(ledger, begun, replacement);
       return begun;
     });
-    const unwritten = new Set(replacements);
-    try {
-      writePlan(context, plan, (written) => {
-        for (const replacement of written) unwritten.delete(replacement);
-        id = revert;
+    for (const { plan, path } of batch) {
+      const outcome = outcomeOrRefusal(() => {
+        writePlan(context, plan, (written) => {
+          for (const replacement of written) unwritten.delete(replacement);
+          id = revert;
+        });
+        return plan.outcome;
       });
-    } catch (error) {
-      if (!isTroubleWithFile(error)) throw error;
-      changeLedger(ledger, root, () => {
-        for (const replacement of unwritten) dropReplacement(ledger, revert, replacement.path);
-      });
-      throw error;
+      if (outcome.kind === 'refused') lateRefusals.set(path, outcome);
     }
-    return outcome;
+    if (unwritten.size === 0) return;
+    changeLedger(ledger, root, () => {
+      for (const replacement of unwritten) dropReplacement(ledger, revert, replacement.path);
+    });
+  });
+  const queue: FinishFile = (plan, path) => {
+    if (plan.outcome.kind === 'nothing') return plan.outcome;
+    expectApproved(path, plan.outcome);
+    batches.add({ plan, path }, bytesHeldBy(plan));
+    return plan.outcome;
   };
   try {
-    const files = planRevert(context, selection, unsaved, write);
+    const planned = planRevert(context, selection, unsaved, queue);
+    batches.finish();
+    const files = planned.map((file) => {
+      const outcome = lateRefusals.get(file.path);
+      return outcome ? { ...file, outcome, notes: [] } : file;
+    });
     return { id, files };
   } catch (error) {
     throw withAdviceIfPartlyDone(error, id, REVERT_STOPPED);
   }
 }
+
+const bytesHeldBy = ({ replacements }: FilePlan): number =>
+  replacements.reduce(
+    (sum, { replaced, written }) => sum + bytesOrEmpty(replaced).length + bytesOrEmpty(written).length,
+    0,
+  );
 
 export function carryOutUndo(
   context: StoreContext,
@@ -82,18 +99,23 @@ export function carryOutUndo(
   const root = revertById(ledger, revert)?.root;
   const expectApproved = approvalCheck(approved);
   let lastWritten: string | null = null;
+  const usedUp = new Batches<readonly string[]>((batch) =>
+    changeLedger(ledger, root, () => {
+      for (const path of batch.flat()) dropReplacement(ledger, revert, path);
+    }),
+  );
   const write: FinishUndo = (saved) => (plan, path) => {
     const { outcome } = plan;
     if (outcome.kind !== 'nothing') expectApproved(path, outcome);
     removeDraft(path);
     writePlan(context, plan, () => (lastWritten = path));
-    changeLedger(ledger, root, () => {
-      for (const each of saved) dropReplacement(ledger, revert, each);
-    });
+    usedUp.add(saved);
     return outcome;
   };
   try {
-    return planUndo(context, revert, unsaved, write);
+    const files = planUndo(context, revert, unsaved, write);
+    usedUp.finish();
+    return files;
   } catch (error) {
     throw withAdviceIfPartlyDone(error, lastWritten, UNDO_STOPPED);
   }
@@ -101,10 +123,15 @@ export function carryOutUndo(
 
 /** Touches the root too, so that the views show the reverted files although no new event has arrived. */
 function changeLedger<Result>(ledger: Ledger, root: number | undefined, work: () => Result): Result {
-  return ledger.write(() => {
-    if (root !== undefined) touchRoot(ledger, root);
-    return work();
-  });
+  try {
+    return ledger.write(() => {
+      if (root !== undefined) touchRoot(ledger, root);
+      return work();
+    });
+  } catch (error) {
+    // The write is for a whole batch, so its failure must not pass for trouble with one file.
+    throw isTroubleWithFile(error) ? new Error(messageOf(error), { cause: error }) : error;
+  }
 }
 
 /** Adds the advice to the error if files were already written. `progress` is null while none has been. */

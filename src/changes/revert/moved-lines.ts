@@ -1,10 +1,9 @@
 /** Keeps a revert from doubling lines that the session moved to another file, when that file has to be left alone. */
-import type { Receipt } from '../../model/receipt';
-import { stateOfSide } from '../../model/side';
 import type { CurrentFile } from './current-files';
 import type { FilePlan } from './file-plan';
 import { countLines, newLines, type Step } from './line-counts';
-import type { Surroundings } from './surroundings';
+import { stepsOf } from './plan-file';
+import { type Surroundings, unlessRefused } from './surroundings';
 
 /** A line that more files than this gained or lost is a common one, and was not moved. */
 const MOST_FILES = 3;
@@ -39,7 +38,7 @@ export function sourcesThatWouldDouble(
     const present = countLines(surroundings.bytesAt(taker.path) ?? Buffer.alloc(0));
     const stillThere = (linesByTaker.get(taker) ?? []).filter(([line]) => present.has(line));
     for (const [source, moved] of Map.groupBy(stillThere, ([, each]) => each)) {
-      const lost = leftAlone.has(source) ? [] : blocksBroughtBack(plan(source));
+      const lost = leftAlone.has(source) ? [] : linesBroughtBack(plan(source));
       const lines = new Set(moved.map(([line]) => line));
       if (!lost.some((line) => lines.has(line))) continue;
       doubling.set(source.path, taker.path);
@@ -49,7 +48,7 @@ export function sourcesThatWouldDouble(
   return doubling;
 }
 
-function blocksBroughtBack(plan: FilePlan | undefined): string[] {
+function linesBroughtBack(plan: FilePlan | undefined): string[] {
   const replacements = plan?.replacements ?? [];
   const found = replacements.find(({ replaced }) => replaced.kind === 'bytes')?.replaced ?? {
     kind: 'absent',
@@ -59,21 +58,19 @@ function blocksBroughtBack(plan: FilePlan | undefined): string[] {
 
 function linesThatChangedFiles(
   files: readonly CurrentFile[],
-  { read }: Surroundings,
+  surroundings: Surroundings,
 ): Record<'losers' | 'gainers', Map<string, Set<CurrentFile>>> {
   const [losers, gainers] = [new Map<string, Set<CurrentFile>>(), new Map<string, Set<CurrentFile>>()];
-  const stepOf = ({ before, after }: Receipt): Step[] =>
-    before.kind === 'unknown' || after.kind === 'unknown'
-      ? []
-      : [{ before: stateOfSide(before, read), after: stateOfSide(after, read) }];
+  const knownStepsOf = ({ receipts }: CurrentFile): Step[] =>
+    unlessRefused(() => stepsOf(receipts, surroundings)) ?? [];
   for (const file of files) {
-    for (const { before, after } of stepOf({ ...file.first, after: file.last.after })) {
-      for (const line of newLines({ before: after, after: before }))
-        losers.set(line, (losers.get(line) ?? new Set<CurrentFile>()).add(file));
-    }
+    for (const line of knownStepsOf(file).flatMap(({ before, after }) =>
+      newLines({ before: after, after: before }),
+    ))
+      losers.set(line, (losers.get(line) ?? new Set<CurrentFile>()).add(file));
   }
   for (const file of losers.size > 0 ? files : []) {
-    for (const line of stepOf({ ...file.first, after: file.last.after }).flatMap(newLines))
+    for (const line of knownStepsOf(file).flatMap(newLines))
       if (losers.has(line)) gainers.set(line, (gainers.get(line) ?? new Set<CurrentFile>()).add(file));
   }
   return { losers, gainers };

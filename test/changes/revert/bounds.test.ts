@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isTroubleWithFile } from '../../../src/changes/revert/surroundings';
+import { shortHash } from '../../../src/text/short-hash';
 import { INIT, onPosix } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { put } from '../../recorder/recording';
@@ -68,6 +69,21 @@ onPosix('where a revert may write', () => {
 });
 
 describe('trouble with a file', () => {
+  it('refuses only that file among many, and leaves it out of the undo', async () => {
+    const names = [...'abcdefgh'];
+    const d = new Desk(Object.fromEntries(names.map((name) => [name, 'old'])));
+    for (const name of names) await d.edit('a', name, 'new');
+    await d.sync();
+    // A folder in the draft's place stops even a test that runs as root.
+    mkdirSync(d.file(`.agent-lineage-${shortHash('e')}.tmp`));
+    const { files } = d.api.revert({ session: 'a' }, [], d.api.planRevert({ session: 'a' }, []));
+    assert.deepEqual(
+      files.map(({ outcome }, index) => [outcome.kind, d.onDisk(names[index])]),
+      names.map((name) => (name === 'e' ? ['refused', 'new'] : ['restore', 'old'])),
+    );
+    assert.equal(d.api.pastReverts()[0].files, 7);
+  });
+
   it('is an error of the system, and not a fault in our own code', () => {
     const thrownBy = (path) => {
       try {

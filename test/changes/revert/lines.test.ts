@@ -109,6 +109,16 @@ onPosix("a revert and other people's lines", () => {
     assert.deepEqual(await d.revert({ paths: [[d.file('f')]] }), { f: 'restore' });
   });
 
+  it('does not double a file that the person renamed and the session renamed back', async () => {
+    const d = new Desk({ f: text('1 2 3') });
+    await d.edit('a', 'f', text('1 2 3 agent'));
+    d.run('mv f z');
+    await d.shell('a', 'mv z f');
+    d.run('echo me >> f');
+    await d.revert();
+    assert.equal(Object.values(contentsOf(d.project)).join('').match(/^1$/gm).length, 1);
+  });
+
   it("keeps those added to the session's own file, and brings them back if it deleted that", async () => {
     const d = new Desk();
     await d.edit('a', 'f', text('agent'));
