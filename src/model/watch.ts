@@ -68,6 +68,20 @@ export interface GitMark {
   modes: FileMode[];
   /** Our copy of the index, made if git converts files on checkout. It has each clean file's size on disk. */
   index?: string;
+  /** How long HEAD's reflog was: in bytes if it is a file, and in entries in a reftable. */
   reflogSize: number;
+  /** The newest stash. Released hooks noted no other. */
   stash: string | null;
+  stashes?: string[];
+  /** The commits that a stopped merge, rebase or cherry-pick was bringing in. */
+  unfinished?: Unfinished[];
+  /** Commits known to be older than the call: a branch that is being rebased and, without a reflog, what every ref pointed to. */
+  tips?: string[];
+  /** In seconds since 1970, like the dates of commits. */
+  time?: number;
+}
+
+export interface Unfinished {
+  operation: 'merge' | 'rebase' | 'cherry-pick';
+  commit: string;
 }

@@ -39,6 +39,19 @@ export function hunksBetween(before: string[], after: string[]): Hunk[] {
   return slideHunksDown(hunks, before, after);
 }
 
+export const NOT_THERE = -1;
+
+/** For each line of `before`, its position in `after`, or `NOT_THERE`. */
+export function positionsAfter(before: string[], after: string[]): Int32Array {
+  const positions = new Int32Array(before.length).fill(NOT_THERE);
+  let [old, now] = [0, 0];
+  for (const hunk of [...hunksBetween(before, after), { start: before.length, end: 0, newEnd: 0 }]) {
+    while (old < hunk.start) positions[old++] = now++;
+    [old, now] = [hunk.end, hunk.newEnd];
+  }
+  return positions;
+}
+
 /**
  * Among equal lines, an insertion or a removal could stand in several places. This moves each to the last such place,
  * and joins it to the next hunk if the two then touch.

@@ -138,7 +138,7 @@ export class Workplace {
 }
 
 export const COMMIT = 'git add -A; git commit -q --allow-empty -m next';
-export const INIT = `git init -q -b main --template=; ${COMMIT}`;
+export const INIT = `git init -q --template=; git symbolic-ref HEAD refs/heads/main; ${COMMIT}`;
 
 /** A workplace whose files are committed. `setUp` runs afterwards. */
 export function repository(files = {}, setUp = ':') {

@@ -5,9 +5,9 @@ import { isDiskTop, isInside, nameWithin } from '../../model/paths';
 import { codeOf } from '../../model/refusal';
 import type { Area, FolderWatch } from '../../model/watch';
 import { realPathOf } from '../real-path';
+import { markGitState } from '../git/state';
 import { type FolderRules, Gap } from './area';
 import { Git, GitUnusable, isRepository } from './git';
-import { markLogs } from './git-operations';
 import { keepFiles } from './kept-files';
 import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
 import { snapshotFolder } from './snapshots';
@@ -130,7 +130,7 @@ function listArea(root: string, folder: string, rules: FolderRules): { listing: 
 }
 
 function listRepository(git: Git, folder: string): { listing: Listing; git: Area['git'] } {
-  const logs = markLogs(git);
+  const logs = markGitState(git);
   const { alwaysKept, mixed, submodules, filters, modes, index } = surveyOf(git, folder);
   const { head, names, nested, ignored } = listWithGit(git, filters);
   const listing = {

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { ABSENT, type FileState, isSameState, stateWith, unknownState } from '../../model/file-state';
 import type { Area, GitMark } from '../../model/watch';
 import { diskSpeller } from '../letter-case';
+import { withGitOperations } from '../git/operations';
+import { firstCommitVisited } from '../git/reflog';
+import { stashesOf } from '../git/state';
 import { Allowance } from './allowance';
 import { type AreaChange, checkTime, type FolderRules, Gap } from './area';
 import { recoverCleanFiles } from './clean-files';
 import { type DiskFile, diskFileFinder, isUntouched, readDiskFile } from './disk-file';
 import { Git, GitUnusable, isRepository } from './git';
-import { firstCommitVisited, withGitOperations } from './git-operations';
 import { type GitSettings, readGitSettings } from './git-settings';
 import { type KeptFile, type Manifest, readKept, readManifest } from './kept-files';
 import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
@@ -74,7 +76,7 @@ export function compareNewRepository(
     : null;
   return compareRepository(
     root,
-    { head, modes: modesOf(settings), reflogSize: 0, stash: null },
+    { head, modes: modesOf(settings), reflogSize: 0, stash: null, stashes: stashesOf(git) },
     manifest,
     comparison,
   );
@@ -122,7 +124,7 @@ function compareRepository(
   const changes = compareNames(root, manifest, listing, recoverClean, comparison);
   const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
   return {
-    changes: withGitOperations(git, mark, changes, allowance),
+    changes: withGitOperations(git, mark, listing.head, changes),
     appeared: appearedAmong(nested, manifest),
   };
 }

@@ -90,6 +90,10 @@ export class Git {
     return this.bytes(args, options).toString().split('\0').slice(0, -1);
   }
 
+  lines(args: string[], options?: Options): string[] {
+    return this.bytes(args, options).toString().split('\n').slice(0, -1);
+  }
+
   /** Each object's bytes by its id. A missing one is left out. */
   blobs(ids: string[]): Map<string, Buffer> {
     const blobs = new Map<string, Buffer>();

@@ -1,0 +1,77 @@
+/** Finds each changed file in git's sources, where it may go by another name. */
+import { join } from 'node:path';
+import { ABSENT, bytesIn, type FileState, stateWith } from '../../model/file-state';
+import { pairBySimilarity } from '../../text/similarity';
+import type { AreaChange } from '../folders/area';
+import { diskFileFinder, readDiskFile } from '../folders/disk-file';
+import type { Git } from '../folders/git';
+import type { Blob, BlobChange } from './span-files';
+
+/** One file over a call. */
+export interface FileInCall extends AreaChange {
+  /** The change that removed the file's earlier name, whose `before` is this file's. */
+  earlier?: AreaChange;
+  isRenamedByGit?: boolean;
+  /** The names under which a source may have it. */
+  names: string[];
+}
+
+/** The files that one source changes, span by span. */
+export type SourceFiles = Map<string, BlobChange>[];
+
+/** Like git's `diff.renameLimit`, this bounds how many files are read only to see whether they were renamed. */
+const MOST_STRAYS = 1000;
+
+export function bytesBy<Item>(items: Item[], stateOf: (item: Item) => FileState): Map<Item, Buffer> {
+  const entries = items.map((item) => [item, bytesIn(stateOf(item))] as const);
+  return new Map(entries.filter((entry): entry is [Item, Buffer] => entry[1] !== undefined));
+}
+
+/** Joins a removal and a creation that are one rename, unless git made only one of the two. */
+export function filesInCall(changes: AreaChange[], sources: SourceFiles[]): FileInCall[] {
+  const removed = bytesBy(
+    changes.filter(({ after }) => after.kind === 'absent'),
+    ({ before }) => before,
+  );
+  const created = bytesBy(
+    changes.filter(({ before }) => before.kind === 'absent'),
+    ({ after }) => after,
+  );
+  const renames = pairBySimilarity(removed, created);
+  const lacks = (source: SourceFiles, name: string, side: keyof BlobChange): boolean =>
+    source.some((files) => files.has(name) && !files.get(name)?.[side]);
+  const files = changes.map((change): FileInCall => {
+    const alone = { ...change, names: [change.name] };
+    const earlier = renames.get(change);
+    if (!earlier) return alone;
+    const removing = sources.filter((source) => lacks(source, earlier.name, 'to'));
+    const adding = sources.filter((source) => lacks(source, change.name, 'from'));
+    const isRenamedByGit = removing.some((source) => adding.includes(source));
+    if (!isRenamedByGit && removing.length + adding.length > 0) return alone;
+    return { ...change, before: earlier.before, earlier, isRenamedByGit, names: [change.name, earlier.name] };
+  });
+  const joined = new Set(files.map(({ earlier }) => earlier?.name));
+  return files.filter(({ name }) => !joined.has(name));
+}
+
+/** The blobs whose names are not on the disk. Git applies a change of such a file to the file that it was renamed to. */
+export function straysIn(git: Git, files: Map<string, BlobChange>, changed: Set<string>): Blob[] {
+  const stat = diskFileFinder();
+  const strays: Blob[] = [];
+  for (const [name, { from, to }] of files) {
+    const blob = from ?? to;
+    if (blob && !changed.has(name) && !stat(join(git.root, name)) && strays.push(blob) === MOST_STRAYS) break;
+  }
+  return strays;
+}
+
+/** Files that did not change in the call, each as a change from what it holds to the same. */
+export function unchangedFiles(git: Git, names: string[]): AreaChange[] {
+  const stat = diskFileFinder();
+  return names.map((name) => {
+    const path = join(git.root, name);
+    const file = stat(path);
+    const state = file ? stateWith(readDiskFile(path, file, git.rules), file) : ABSENT;
+    return { name, before: state, after: state };
+  });
+}

@@ -1,0 +1,157 @@
+/** Separates what a checkout, pull, merge, rebase or stash did to the files from what the command wrote itself. */
+import { bytesIn, type FileState } from '../../model/file-state';
+import type { GitMark } from '../../model/watch';
+import { withCrlf } from '../../text/lines';
+import { pairBySimilarity } from '../../text/similarity';
+import type { AreaChange } from '../folders/area';
+import type { Git } from '../folders/git';
+import { readBlobStates } from './blob-states';
+import {
+  bytesBy,
+  type FileInCall,
+  filesInCall,
+  type SourceFiles,
+  straysIn,
+  unchangedFiles,
+} from './changed-files';
+import { type Source, sourcesOf } from './sources';
+import { type BlobChange, readSpanFiles } from './span-files';
+import { splitFile } from './split-file';
+
+type SourceWithFiles = Source & { files: SourceFiles };
+
+/** Marks the changes that git made, and splits a change that is partly the command's own. `head` is HEAD now. */
+export function withGitOperations(
+  git: Git,
+  mark: GitMark,
+  head: string | null,
+  found: AreaChange[],
+): AreaChange[] {
+  const candidates = sourcesOf(git, mark, head, found.length > 0);
+  if (candidates.length === 0) return found;
+  const filesOf = readSpanFiles(
+    git,
+    candidates.flatMap(({ spans }) => spans),
+  );
+  const changed = new Set(found.map(({ name }) => name));
+  const sources = candidates
+    .map((source) => ({ ...source, files: source.spans.map(filesOf) }))
+    .filter((source) => source.kind !== 'squash' || isWhollyIn(git, source.files, changed, head));
+  const dropped = new Set(sources.flatMap(({ kind, files }) => (kind === 'dropped' ? namesIn(files) : [])));
+  const changes = [
+    ...found,
+    ...unchangedFiles(
+      git,
+      [...dropped].filter((name) => !changed.has(name)),
+    ),
+  ];
+  const files = filesInCall(
+    changes,
+    sources.map((source) => source.files),
+  );
+  addEarlierNames(git, mark, files, sources, changed);
+
+  const atStart = sources.some(({ kind, spans }) => kind === 'head' && spans.length > 1)
+    ? git.tree(
+        mark.head,
+        files.flatMap(({ names }) => names),
+      )
+    : undefined;
+  const blobChangesOf = ({ names }: FileInCall, source: SourceWithFiles): BlobChange[] => {
+    const inSpans = source.files.map((span) => changeUnder(names, span));
+    const touching = inSpans.filter((change) => change !== undefined);
+    if (source.kind !== 'head' || inSpans[0] || touching.length === 0) return touching;
+    const [start] = names.flatMap((name) => {
+      const file = atStart?.get(name);
+      return file ? { ...file, name } : [];
+    });
+    return [{ from: start, to: start }, ...touching];
+  };
+  const plans = files.map((file) => ({
+    file,
+    touching: sources
+      .map((source) => ({ source, blobs: blobChangesOf(file, source) }))
+      .filter(({ blobs }) => blobs.length > 0),
+  }));
+  const needed = plans.flatMap(({ touching }) =>
+    touching.flatMap(({ blobs }) => blobs.flatMap(({ from, to }) => [from, to])),
+  );
+  const stateOf = readBlobStates(
+    git,
+    mark,
+    needed.filter((blob) => blob !== undefined),
+  );
+
+  return plans.flatMap(({ file, touching }) => {
+    const [before, after] = [bytesIn(file.before), bytesIn(file.after)];
+    const like = (onDisk: Buffer | undefined, state: FileState): FileState =>
+      mark.index ? withLineEndingsOf(onDisk, state) : state;
+    return splitFile(
+      file,
+      touching.map(({ source, blobs }) => ({
+        source,
+        changes: blobs.map(({ from, to }) => ({
+          before: like(before ?? after, stateOf(from)),
+          after: like(after ?? before, stateOf(to)),
+        })),
+      })),
+    );
+  });
+}
+
+const namesIn = (files: SourceFiles): string[] => files.flatMap((span) => [...span.keys()]);
+
+/** Whether the call changed every file of a source, apart from those that already were as the source has them. */
+function isWhollyIn(git: Git, files: SourceFiles, changed: Set<string>, head: string | null): boolean {
+  const names = namesIn(files);
+  if (!names.some((name) => changed.has(name))) return false;
+  const rest = names.filter((name) => !changed.has(name));
+  const now = git.tree(head, rest);
+  return rest.every((name) =>
+    files.some((span) => span.has(name) && span.get(name)?.to?.id === now.get(name)?.id),
+  );
+}
+
+function changeUnder(names: string[], span: Map<string, BlobChange>): BlobChange | undefined {
+  const changes = names.flatMap((name) => span.get(name) ?? []);
+  if (changes.length === 0) return undefined;
+  return { from: changes.find(({ from }) => from)?.from, to: changes.find(({ to }) => to)?.to };
+}
+
+/** Adds to each file the names that it has in a source but no longer on the disk. */
+function addEarlierNames(
+  git: Git,
+  mark: GitMark,
+  files: FileInCall[],
+  sources: SourceWithFiles[],
+  changed: Set<string>,
+): void {
+  const edited = files.filter(({ name, before }) => changed.has(name) && before.kind === 'bytes');
+  const spans = [...new Set(sources.flatMap((source) => source.files))].flatMap((span) => {
+    const unexplained = edited.filter(({ names }) => {
+      const { from, to } = changeUnder(names, span) ?? {};
+      return !from || !to;
+    });
+    const strays = unexplained.length > 0 ? straysIn(git, span, changed) : [];
+    return strays.length > 0 ? { unexplained, strays } : [];
+  });
+  const stateOf = readBlobStates(
+    git,
+    mark,
+    spans.flatMap(({ strays }) => strays),
+  );
+  for (const { unexplained, strays } of spans) {
+    for (const [file, { name }] of pairBySimilarity(
+      bytesBy(strays, stateOf),
+      bytesBy(unexplained, ({ before }) => before),
+    ))
+      if (!file.names.includes(name)) file.names.push(name);
+  }
+}
+
+/** Gives a text blob CRLF line endings if the file on disk has them. */
+function withLineEndingsOf(onDisk: Buffer | undefined, state: FileState): FileState {
+  return state.kind === 'bytes' && !state.bytes.includes(0) && onDisk?.includes('\r\n')
+    ? { ...state, bytes: withCrlf(state.bytes) }
+    : state;
+}

@@ -1,0 +1,189 @@
+/** Lists the changes that git may have made to the working files during a call. None holds the call's own new work. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GitMark, Unfinished } from '../../model/watch';
+import type { Certainty } from '../../text/brought-lines';
+import type { Git } from '../folders/git';
+import { type Commit, readThese, reversed, type Span } from './commits';
+import { hasFetched, NewCommits } from './new-commits';
+import { linesIfAny, type ReflogEntry, reflogSince } from './reflog';
+import { commitAt, commitsIn, stashesOf, unfinishedOperations } from './state';
+
+export interface Source {
+  operation: string;
+  certainty: Certainty;
+  /** Changes that git made one after the other. A file goes from the start of the first to the merge of them all. */
+  spans: Span[];
+  /**
+   *   head     HEAD moved, so every file starts as the first span does, whether that span changes it or not
+   *   left     a checkout left a commit behind that holds only the call's own work. It is the span's `from`
+   *   dropped  a stash is gone, so its files matter even if they did not change
+   *   squash   a branch that a new commit may have squashed
+   *   aborted  a stopped operation was given up, and its conflicts went with it
+   */
+  kind?: 'head' | 'left' | 'dropped' | 'squash' | 'aborted';
+}
+
+/** Older stashes are not looked for in a call's changes. */
+const MOST_STASHES = 50;
+const MOST_SQUASHED_BRANCHES = 20;
+
+const WRITES_FILES = new Set(['checkout', 'pull', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'clone']);
+
+/** In the order in which git most likely made them. */
+export function sourcesOf(git: Git, mark: GitMark, head: string | null, hasChanges: boolean): Source[] {
+  const { pushed, gone, kept } = stashSources(git, mark, hasChanges);
+  if (!hasChanges && gone.length === 0) return [];
+  const entries = reflogSince(git, mark.reflogSize);
+  // A reflog that does not end at HEAD is off, or was cut during the call.
+  const reflog = entries.at(-1)?.commit === head ? entries : [];
+  const commits = new NewCommits(git, mark, head, reflog);
+  const moved = headSources(git, mark, head, reflog, commits);
+  const { begun, abandoned } = unfinishedSources(git, mark, head, commits, moved);
+  return [
+    ...abandoned,
+    ...pushed,
+    ...moved,
+    ...begun,
+    ...gone,
+    // What was popped may have been stashed again.
+    ...(gone.length > 0 ? pushed : []),
+    ...kept,
+    ...leftBehind(mark, reflog, commits),
+  ];
+}
+
+function headSources(
+  git: Git,
+  mark: GitMark,
+  head: string | null,
+  reflog: ReflogEntry[],
+  commits: NewCommits,
+): Source[] {
+  if (head === mark.head) return [];
+  const { base, replayed } = commits.foreignPartOf(head);
+  // Switching to a new branch is logged as a checkout, and moves nothing.
+  const moves = reflog.filter(({ commit }, at) => commit !== (reflog[at - 1]?.commit ?? mark.head));
+  const writing = moves.find(({ command }) => WRITES_FILES.has(command));
+  const hasReset = moves.some(({ command }) => command === 'reset');
+  const guessed = hasFetched(git, mark) ? 'pull' : replayed.length > 0 ? 'merge' : 'checkout';
+  const move: Source = {
+    kind: 'head',
+    operation: writing?.command ?? (hasReset ? 'reset' : guessed),
+    // Part of an operation that had stopped was written before this call, and may have been edited since.
+    certainty: writing && !hasReset && !mark.unfinished?.length ? 'certain' : 'likely',
+    spans: [{ from: mark.head, to: base }, ...replayed],
+  };
+  const isOnlyCommitted = base === mark.head && replayed.length === 0;
+  return [
+    ...(isOnlyCommitted ? [] : [move]),
+    ...(head !== base ? squashSources(git, mark, head, base, commits) : []),
+  ];
+}
+
+/** Once a squashed merge is committed, its only trace is ORIG_HEAD. So every unmerged branch may be its source. */
+function squashSources(
+  git: Git,
+  mark: GitMark,
+  head: string | null,
+  base: string | null,
+  commits: NewCommits,
+): Source[] {
+  const [original = ''] = commitAt(git, 'ORIG_HEAD');
+  if (head === null || !(original === mark.head || original === base || commits.has(original))) return [];
+  const branches = linesIfAny(git, [
+    'for-each-ref',
+    `--no-merged=${head}`,
+    '--sort=-committerdate',
+    `--count=${MOST_SQUASHED_BRANCHES}`,
+    '--format=%(objectname)',
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  return [...new Set([...commitsIn(git, 'FETCH_HEAD').slice(0, 1), ...branches])].map((tip) => ({
+    kind: 'squash',
+    operation: 'merge',
+    certainty: 'possible',
+    spans: commits.broughtByMerging(base, tip),
+  }));
+}
+
+function unfinishedSources(
+  git: Git,
+  mark: GitMark,
+  head: string | null,
+  commits: NewCommits,
+  moved: Source[],
+): Record<'begun' | 'abandoned', Source[]> {
+  const [earlier, now] = [mark.unfinished ?? [], unfinishedOperations(git)];
+  const without = (all: Unfinished[], others: Unfinished[]): Unfinished[] =>
+    all.filter(({ commit }) => !others.some((other) => other.commit === commit));
+  const spansOf = ({ operation, commit }: Unfinished, onto: string | null): Span[] =>
+    operation === 'merge'
+      ? commits.broughtByMerging(commits.foreignPartOf(onto).base, commit)
+      : commits.broughtByPicking(commit);
+  const isCommitted = ({ operation, commit }: Unfinished): boolean =>
+    operation === 'merge'
+      ? commits.has(head ?? '')
+      : moved.some(({ spans }) => spans.slice(1).some(({ to }) => to === commit));
+  return {
+    begun: without(now, earlier).map((each) => ({
+      operation: each.operation,
+      certainty: 'certain',
+      spans: spansOf(each, head),
+    })),
+    abandoned: without(earlier, now)
+      .filter((each) => !isCommitted(each))
+      .map((each) => ({
+        kind: 'aborted',
+        operation: each.operation,
+        certainty: 'likely',
+        spans: spansOf(each, mark.head).map(reversed).reverse(),
+      })),
+  };
+}
+
+/** Work that the call committed before it went to another branch lies in that commit, and is not destroyed. */
+function leftBehind(mark: GitMark, reflog: ReflogEntry[], commits: NewCommits): Source[] {
+  return reflog.flatMap(({ command, commit }, at): Source[] => {
+    const left = reflog[at - 1]?.commit ?? commit;
+    if (left === commit || !WRITES_FILES.has(command) || !commits.has(left) || commits.wasReached(left))
+      return [];
+    const { base, replayed } = commits.foreignPartOf(left);
+    const kind = command === 'checkout' && base === mark.head && replayed.length === 0 ? 'left' : undefined;
+    return [{ kind, operation: command, certainty: 'certain', spans: [{ from: left, to: mark.head }] }];
+  });
+}
+
+function stashSources(
+  git: Git,
+  mark: GitMark,
+  hasChanges: boolean,
+): Record<'pushed' | 'gone' | 'kept', Source[]> {
+  const now = stashesOf(git);
+  const earlier =
+    mark.stashes ?? (mark.stash === null ? [] : [...now.slice(0, now.indexOf(mark.stash) + 1), mark.stash]);
+  const [isThere, wasThere] = [new Set(now), new Set(earlier)];
+  const newestFirst = (ids: string[]): Commit[] => readThese(git, ids.slice(-MOST_STASHES).reverse());
+  const gone = newestFirst(earlier.filter((id) => !isThere.has(id)));
+  const present = hasChanges || gone.length > 0 ? newestFirst(now) : [];
+  const sourceOf = ({ id, parents: [base = '', , untracked] }: Commit, certainty: Certainty): Source => ({
+    operation: 'stash',
+    certainty,
+    spans: [{ from: base, to: id }, ...(untracked ? [{ from: null, to: untracked }] : [])],
+  });
+  const takenOut = (source: Source): Source => ({ ...source, spans: source.spans.map(reversed).reverse() });
+  const kept = present.filter(({ id }) => wasThere.has(id)).map((stash) => sourceOf(stash, 'possible'));
+  // All worktrees share the stashes, so one that is gone may have been popped in another.
+  const hasWorktrees = existsSync(join(git.commonFolder, 'worktrees'));
+  return {
+    pushed: present
+      .filter(({ id }) => !wasThere.has(id))
+      .map((stash) => takenOut(sourceOf(stash, 'certain')))
+      .reverse(),
+    gone: gone.map((stash) =>
+      hasWorktrees ? sourceOf(stash, 'likely') : { ...sourceOf(stash, 'certain'), kind: 'dropped' },
+    ),
+    kept: [...kept, ...kept.map(takenOut)],
+  };
+}

@@ -1,0 +1,245 @@
+/** Whose lines are whose when a command runs git, in each way that git can keep its refs. */
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { COMMIT, onPosix, Workplace } from '../workplace';
+
+const BASE = 'one two three four five six seven eight';
+const asLines = (words) => `${words.replaceAll(' ', '\n')}\n`;
+/** Shell commands that put a line above or below another, or in its place. `sed -i` differs between systems. */
+const rewrite = (name, script) => `awk '${script} 1' ${name} > ../next; cat ../next > ${name}`;
+const above = (line, text, name = 'f') => rewrite(name, `$0 == "${line}" { print "${text}" }`);
+const replace = (line, text, name = 'f') => rewrite(name, `$0 == "${line}" { $0 = "${text}" }`);
+const remove = (line, name = 'f') => rewrite(name, `$0 == "${line}" { next }`);
+const commit = (subject) => `git add -A; git commit -q -m ${subject}`;
+
+/** The branch `up` has a colleague's line above `two`. */
+const upstream = (change = above('two', 'THEIRS')) =>
+  `git checkout -q -b up; ${change}; ${commit('theirs')}; git checkout -q main`;
+const MINE = above('five', 'MINE');
+const OWN = above('eight', 'OWN');
+const COMMITTED = `${MINE}; ${commit('mine')}`;
+const CLASH = `${upstream(replace('two', 'THEIRS'))}; ${replace('two', 'MINE')}; ${commit('mine')}`;
+
+/** Each row: what the person prepared, the agent's command, and its own changes as `-line` and `+line`. */
+const CASES = {
+  'a fast-forward': [upstream(), `git pull -q --ff-only . up; ${OWN}`, '+OWN'],
+  'a pull over uncommitted work': [
+    `${upstream()}; ${MINE}`,
+    `git pull -q --rebase --autostash . up; ${OWN}`,
+    '+OWN',
+  ],
+  'stash, pull and pop in one command': [
+    `${upstream()}; ${MINE}`,
+    'git stash -q; git merge -q up; git stash pop',
+    '',
+  ],
+  'a pull from a commit that it fetches': [
+    `git clone -q . ../other; (cd ../other; ${above('two', 'THEIRS')}; ${commit('theirs')})`,
+    `${OWN}; ${commit('own')}; git pull -q --no-rebase --no-edit ../other main`,
+    '+OWN',
+  ],
+  'its own commit, rebased': [
+    `${upstream()}; ${COMMITTED}`,
+    `${OWN}; ${commit('own')}; git rebase -q up`,
+    '+OWN',
+  ],
+  'its own commit, pushed': [
+    'git init -q --bare ../bare; git remote add origin ../bare',
+    `${OWN}; ${commit('own')}; git push -q origin main`,
+    '+OWN',
+  ],
+  'its own branch, merged': [
+    ':',
+    `git checkout -q -b x; ${OWN}; ${commit('own')}; git checkout -q main; git merge -q --no-ff --no-edit x`,
+    '+OWN',
+  ],
+  'its own commit, picked': [
+    `git branch x; ${COMMITTED}`,
+    `git checkout -q x; ${OWN}; ${commit('own')}; git checkout -q main; git cherry-pick x`,
+    '+OWN',
+  ],
+  'its own work, stashed and popped': [':', `${OWN}; git stash -q; git stash apply`, '+OWN'],
+  'a pulled line that it then rewrites': [
+    upstream(`${above('two', 'THEIRS')}; ${above('four', 'MORE')}`),
+    `git merge -q up; ${replace('THEIRS', 'OWN')}`,
+    '-THEIRS +OWN',
+  ],
+  'a pulled line that it writes elsewhere too': [
+    upstream(),
+    `git merge -q up; ${above('eight', 'THEIRS')}`,
+    '+THEIRS',
+  ],
+  'a cherry-pick': [`${upstream()}; ${COMMITTED}`, `git cherry-pick up; ${OWN}`, '+OWN'],
+  'two picks, of which the second rewrites the first': [
+    `${upstream(`${replace('two', 'FIRST')}; ${commit('first')}; ${replace('FIRST', 'SECOND')}`)}; ${COMMITTED}`,
+    `git cherry-pick up~1 up; ${OWN}`,
+    '+OWN',
+  ],
+  'a reverted commit': [
+    `${replace('two', 'MINE')}; ${commit('mine')}`,
+    `git revert --no-edit HEAD; ${OWN}`,
+    '+OWN',
+  ],
+  'a rebase of another branch': [`${upstream()}; ${COMMITTED}`, `git rebase -q main up; ${OWN}`, '+OWN'],
+  'a squashed merge': [`${upstream()}; ${COMMITTED}`, `git merge -q --squash up; ${OWN}`, '+OWN'],
+  'a squashed merge that it commits': [
+    `${upstream()}; ${COMMITTED}`,
+    `git merge -q --squash up; ${OWN}; ${commit('both')}`,
+    '+OWN',
+  ],
+  'a merge without a commit': [`${upstream()}; ${COMMITTED}`, `git merge -q --no-commit up; ${OWN}`, '+OWN'],
+  'a merge that stops': [CLASH, `git merge up || ${OWN}`, '+OWN'],
+  'a merge that stops and shows the ancestor': [
+    `${CLASH}; git config merge.conflictStyle diff3`,
+    'git merge up || :',
+    '',
+  ],
+  'a rebase that stops': [CLASH, 'git rebase up || :', ''],
+  'a cherry-pick that stops': [CLASH, 'git cherry-pick up || :', ''],
+  'a rebase that stops with work held aside': [
+    `${CLASH}; ${above('seven', 'DIRTY')}`,
+    'git rebase --autostash up || :',
+    '',
+  ],
+  'an aborted merge': [`${CLASH}; git merge up || :`, 'git merge --abort', ''],
+  'an aborted rebase': [`${CLASH}; git rebase up || :`, 'git rebase --abort', ''],
+  'a pop that conflicts': [
+    `${replace('two', 'MINE')}; git stash -q; ${replace('two', 'LATER')}; ${commit('later')}`,
+    'git stash pop || :',
+    '',
+  ],
+  'an older stash, applied': [
+    `${MINE}; git stash -q; echo x >> g; git stash -q`,
+    `git stash apply 'stash@{1}'; ${OWN}`,
+    '+OWN',
+  ],
+  "a stash's line, written elsewhere": [`${MINE}; git stash -q`, above('two', 'MINE'), '+MINE'],
+  'work that also lies in a stash, discarded': [
+    `${MINE}; git stash -q; git stash apply`,
+    'git checkout -q .',
+    '',
+  ],
+  'work that also lies in a stash, rewritten': [
+    `${MINE}; git stash -q; git stash apply`,
+    replace('MINE', 'OWN'),
+    '-MINE +OWN',
+  ],
+  'a stash that was applied earlier, dropped': [
+    `${MINE}; git stash -q; git stash apply`,
+    'git stash drop',
+    '',
+  ],
+  'a pull that renames an edited file': [
+    `${upstream(`git mv f z; ${above('two', 'THEIRS', 'z')}`)}; ${COMMITTED}`,
+    `git merge -q --no-edit up; ${above('eight', 'OWN', 'z')}`,
+    '+OWN',
+  ],
+  'a pull into a file that was renamed here': [
+    `${upstream()}; git mv f z; ${commit('moved')}`,
+    'git merge -q --no-edit up',
+    '',
+  ],
+  'a rebase of a rename': [`${upstream()}; git mv f z; ${commit('moved')}`, 'git rebase -q up', ''],
+  'a pop into a file that was renamed since': [
+    `${MINE}; git stash -q; git mv f z; ${commit('moved')}`,
+    'git stash pop',
+    '',
+  ],
+
+  'a file taken from another branch': [upstream(), 'git checkout up -- f', '+THEIRS'],
+  'a revert without a commit': [COMMITTED, 'git revert -n HEAD', '-MINE'],
+  'an applied patch': [upstream(), 'git diff main up | git apply', '+THEIRS'],
+  'an amended commit': [
+    COMMITTED,
+    `${remove('MINE')}; ${OWN}; git commit -qa --amend -m other`,
+    '-MINE +OWN',
+  ],
+  'commits squashed by a soft reset': [
+    COMMITTED,
+    `git reset -q --soft HEAD~1; ${OWN}; ${commit('both')}`,
+    '+OWN',
+  ],
+  'a line rewritten after a soft reset': [
+    COMMITTED,
+    `git reset -q --soft HEAD~1; ${replace('MINE', 'OWN')}`,
+    '-MINE +OWN',
+  ],
+
+  'a hard reset': [MINE, 'git reset -q --hard', '-MINE'],
+  'a hard reset to another commit': [`${upstream()}; ${MINE}`, 'git reset -q --hard up', '-MINE'],
+  'a hard reset over the same place': [
+    `${upstream()}; ${above('two', 'MINE')}`,
+    'git reset -q --hard up',
+    '-MINE',
+  ],
+  'a hard reset that drops a commit': [
+    `${COMMITTED}; ${above('two', 'DIRTY')}`,
+    'git reset -q --hard HEAD~1',
+    '-DIRTY',
+  ],
+  'a forced checkout': [`${upstream()}; ${MINE}`, 'git checkout -qf up', '-MINE'],
+  'work that it commits and resets away': [MINE, `${commit('wip')}; git reset -q --hard HEAD~1`, '-MINE'],
+  'work that it stashes and drops': [MINE, 'git stash -q; git stash drop', '-MINE'],
+  'an earlier stash, dropped': [`${MINE}; git stash -q`, 'git stash drop', '-MINE'],
+};
+
+const hasReftable = () => /ref-format/.test(String(execFileSync('sh', ['-c', 'git init -h 2>&1 || :'])));
+
+const REPOSITORIES = {
+  'with a reflog': 'git init -q',
+  'without a reflog': 'git init -q; git config core.logAllRefUpdates false',
+  'in a reftable': 'git init -q --ref-format=reftable',
+};
+
+/** The lines that the session's own receipts removed and added, over all files. */
+async function ownLines(w) {
+  const own = (await w.receipts('a')).filter(({ gitOperation }) => gitOperation === null);
+  const [before, after] = [0, 1].map((side) =>
+    own.flatMap(({ sides }) => sides[side].match(/.*(?=\n)/g) ?? []),
+  );
+  const without = (lines, others) =>
+    others.reduce((rest, line) => rest.filter((_, at) => at !== rest.indexOf(line)), lines);
+  return [
+    ...without(before, after).map((line) => `-${line}`),
+    ...without(after, before).map((line) => `+${line}`),
+  ]
+    .filter((line) => line.length > 1)
+    .join(' ');
+}
+
+for (const [kind, init] of Object.entries(REPOSITORIES)) {
+  onPosix(`a call's own lines beside git's, ${kind}`, () => {
+    before(function () {
+      if (init.includes('reftable') && !hasReftable()) this.skip();
+    });
+
+    async function after([prepare, command]) {
+      const w = new Workplace({ f: asLines(BASE), g: 'other\n' });
+      w.run(`${init}; git symbolic-ref HEAD refs/heads/main; ${COMMIT}; ${prepare}`);
+      await w.shell('a', command);
+      return w;
+    }
+
+    for (const [name, row] of Object.entries(CASES)) {
+      it(`${name}: ${row[2] || 'none'}`, async () => {
+        const w = await after(row);
+        assert.deepEqual([await ownLines(w), await w.unknown()], [row[2], []]);
+      });
+    }
+
+    for (const [name, expected] of [
+      ['a hard reset to another commit', 'one THEIRS two three four MINE five six seven eight'],
+      ['a hard reset over the same place', 'one MINE THEIRS two three four five six seven eight'],
+      ['an earlier stash, dropped', 'one two three four MINE five six seven eight'],
+      ['a pull that renames an edited file', 'one THEIRS two three four MINE five six seven eight'],
+    ]) {
+      it(`a revert after ${name} leaves everyone else's lines`, async () => {
+        const w = await after(CASES[name]);
+        await w.sync();
+        w.api.revert({ session: 'a' }, [], w.api.planRevert({ session: 'a' }, []));
+        assert.equal(w.onDisk(existsSync(w.file('f')) ? 'f' : 'z'), asLines(expected));
+      });
+    }
+  });
+}
