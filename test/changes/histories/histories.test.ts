@@ -1,0 +1,93 @@
+/**
+ * Sessions and a person edit, rename, overlap, stash, pull, merge, rebase and reset at random. Blame and revert are then
+ * held against who really wrote each line. PROPERTY_SEED is the first history's number, and PROPERTY_RUNS their count.
+ */
+import assert from 'node:assert/strict';
+import { basename } from 'node:path';
+import { isWrite } from '../../../src/changes/revert/wording';
+import { onPosix } from '../../capture/workplace';
+import { search } from '../../support/properties';
+import { History } from './history';
+
+const counts = { histories: 0, sessionLines: 0, named: 0, shared: 0, reverts: 0, written: 0, refused: 0 };
+
+function checkBlame(history: History) {
+  const { w, authors, sessions } = history;
+  const sessionOf = new Map(
+    sessions.flatMap((session) =>
+      w.api
+        .sessions()
+        .filter(({ nativeId }) => nativeId === session)
+        .map(({ id }) => [id, session]),
+    ),
+  );
+  for (const [name, text] of history.files()) {
+    const { changes, lines } = w.api.blame([w.file(name)], Buffer.from(text));
+    text.split('\n').forEach((line, at) => {
+      const [author, change] = [authors.get(line), changes[lines[at] ?? -1]];
+      if (sessions.includes(author)) counts.sessionLines++;
+      if (!change?.root || author === undefined) return;
+      if (change.attribution === 'shared') counts.shared++;
+      else {
+        counts.named++;
+        assert.equal(
+          sessionOf.get(change.root.id),
+          author,
+          `blame names the wrong author of "${line}" in ${name}`,
+        );
+      }
+    });
+  }
+}
+
+function checkRevert(history: History, session: string) {
+  const { w, authors } = history;
+  const [files, lines] = [history.files(), history.lines()];
+  const plan = w.api.planRevert({ session }, []);
+  const result = w.api.revert({ session }, [], plan);
+  const told = result.files.map(({ path, outcome }) => `${basename(path)}: ${outcome.kind}`).join(', ');
+  counts.reverts++;
+  counts.written += result.files.filter(isWrite).length;
+  counts.refused += result.files.filter(({ outcome }) => outcome.kind === 'refused').length;
+
+  const remaining = history.lines();
+  const times = (all, line) => all.filter((each) => each === line).length;
+  for (const [line, author] of authors) {
+    if (author === session) continue;
+    const [was, is] = [times(lines, line), times(remaining, line)];
+    assert.ok(is <= Math.max(was, 1), `reverting ${session} doubles "${line}" (${told})`);
+    const mayGo = was === 0 || history.putBack.get(session).has(line);
+    assert.ok(is > 0 || mayGo, `reverting ${session} removes "${line}" (${told})`);
+  }
+  if (result.id !== null) w.api.undoRevert(result.id, [], w.api.planUndo(result.id, []));
+  assert.deepEqual(history.files(), files, `the undo of ${session}'s revert does not restore every byte`);
+}
+
+onPosix('a random history', function () {
+  this.timeout(60_000);
+  const { seed, numRuns } = search({ seed: 1, numRuns: 20 });
+  for (let number = seed; number < seed + numRuns; number++) {
+    it(`number ${number} is blamed, reverted and undone without harm`, async () => {
+      const history = new History(number);
+      await history.play();
+      await history.w.sync();
+      const recorded = history.w.api.sessions().map(({ nativeId }) => nativeId);
+      try {
+        checkBlame(history);
+        for (const session of history.sessions.filter((each) => recorded.includes(each)))
+          checkRevert(history, session);
+      } catch (error) {
+        error.message += `\n${history.log.join('\n')}`;
+        throw error;
+      }
+      counts.histories++;
+    });
+  }
+
+  after(() => {
+    console.log(`      ${JSON.stringify(counts)}`);
+    // Blame that names nobody, and a revert that refuses everything, would pass every check above.
+    if (counts.histories >= 20)
+      assert.ok(counts.named > counts.sessionLines / 2 && counts.written > counts.refused);
+  });
+});
