@@ -23,6 +23,7 @@ export interface FoundChange {
   after: FileState;
   movedFrom?: string;
   gitOperation?: string;
+  restored?: boolean;
   arrived?: boolean;
   permissions?: number;
 }

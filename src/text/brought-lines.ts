@@ -65,6 +65,26 @@ export function withoutOldConflicts(observed: TextChange): Buffer {
   return partlyChanged(lines, conflictLines(lines.before), new Set());
 }
 
+/**
+ * The observed `before` with the lines that `after` has back from an earlier version, in their old places. It is `after`
+ * itself if those are all that the change adds.
+ */
+export function withRestoredLines(observed: TextChange, earlier: Buffer): Buffer {
+  const lines = asLines(observed);
+  const restored = new Set(
+    matchHunks({ before: lines.before, after: linesOf(earlier) }, lines).flatMap(({ added }) =>
+      added.some((at) => hasWords(lines.after[at] ?? '')) ? added : [],
+    ),
+  );
+  const addedLines = hunksBetween(lines.before, lines.after).reduce(
+    (sum, hunk) => sum + hunk.newEnd - hunk.newStart,
+    0,
+  );
+  return restored.size > 0 && restored.size === addedLines
+    ? observed.after
+    : partlyChanged(lines, new Set(), restored);
+}
+
 function keepsSurvivors({ before, after }: LineChange, merged: Buffer): boolean {
   const inMerged = positionsAfter(before, linesOf(merged));
   return positionsAfter(before, after).every(

@@ -37,4 +37,5 @@ export interface AreaChange {
   before: FileState;
   after: FileState;
   gitOperation?: string;
+  restored?: boolean;
 }

@@ -124,7 +124,11 @@ function compareRepository(
   const changes = compareNames(root, manifest, listing, recoverClean, comparison);
   const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
   return {
-    changes: withGitOperations(git, mark, listing.head, changes),
+    changes: withGitOperations(
+      git,
+      { mark, head: listing.head, dirty: new Set(manifest.files.map(([name]) => name)) },
+      changes,
+    ),
     appeared: appearedAmong(nested, manifest),
   };
 }

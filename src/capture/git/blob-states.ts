@@ -18,7 +18,7 @@ export function readBlobStates(git: Git, mark: GitMark, blobs: Blob[]): BlobStat
   const answers =
     ids.length > 0 ? git.lines(['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` }) : [];
   const sizes = new Map(ids.map((id, at) => [id, Number(answers[at]?.split(' ')[2])]));
-  const filtered = filteredFiles(git, [...new Set(blobs.map(({ name }) => name))]);
+  const filtered = filteredFiles(git, mark.index ? [...new Set(blobs.map(({ name }) => name))] : []);
   const reasonAgainst = ({ name, id }: Blob): UnknownReason | undefined =>
     rules.withhold(join(git.root, name)) ??
     ((sizes.get(id) ?? 0) > rules.maxFileBytes

@@ -15,28 +15,27 @@ import {
   unchangedFiles,
 } from './changed-files';
 import { type Source, sourcesOf } from './sources';
-import { type BlobChange, readSpanFiles } from './span-files';
+import { type Blob, type BlobChange, readSpanFiles } from './span-files';
 import { splitFile } from './split-file';
 
 type SourceWithFiles = Source & { files: SourceFiles };
 
-/** Marks the changes that git made, and splits a change that is partly the command's own. `head` is HEAD now. */
-export function withGitOperations(
-  git: Git,
-  mark: GitMark,
-  head: string | null,
-  found: AreaChange[],
-): AreaChange[] {
-  const candidates = sourcesOf(git, mark, head, found.length > 0);
-  if (candidates.length === 0) return found;
-  const filesOf = readSpanFiles(
-    git,
-    candidates.flatMap(({ spans }) => spans),
-  );
+export interface CallInCheckout {
+  mark: GitMark;
+  /** HEAD at the call's end. */
+  head: string | null;
+  /** The files that may have differed from HEAD when the call began. */
+  dirty: ReadonlySet<string>;
+}
+
+/** Marks the changes that git made, and splits a change that is partly the command's own. */
+export function withGitOperations(git: Git, call: CallInCheckout, found: AreaChange[]): AreaChange[] {
+  const { mark, dirty } = call;
   const changed = new Set(found.map(({ name }) => name));
-  const sources = candidates
-    .map((source) => ({ ...source, files: source.spans.map(filesOf) }))
-    .filter((source) => source.kind !== 'squash' || isWhollyIn(git, source.files, changed, head));
+  const sources = sourcesWithFiles(git, call, changed);
+  const mayBeRestored = ({ name, after }: AreaChange): boolean => dirty.has(name) && after.kind === 'bytes';
+  if (sources.length === 0 && !found.some(mayBeRestored)) return found;
+
   const dropped = new Set(sources.flatMap(({ kind, files }) => (kind === 'dropped' ? namesIn(files) : [])));
   const changes = [
     ...found,
@@ -50,53 +49,63 @@ export function withGitOperations(
     sources.map((source) => source.files),
   );
   addEarlierNames(git, mark, files, sources, changed);
-
-  const atStart = sources.some(({ kind, spans }) => kind === 'head' && spans.length > 1)
-    ? git.tree(
-        mark.head,
-        files.flatMap(({ names }) => names),
-      )
-    : undefined;
-  const blobChangesOf = ({ names }: FileInCall, source: SourceWithFiles): BlobChange[] => {
-    const inSpans = source.files.map((span) => changeUnder(names, span));
-    const touching = inSpans.filter((change) => change !== undefined);
-    if (source.kind !== 'head' || inSpans[0] || touching.length === 0) return touching;
-    const [start] = names.flatMap((name) => {
-      const file = atStart?.get(name);
-      return file ? { ...file, name } : [];
-    });
-    return [{ from: start, to: start }, ...touching];
-  };
-  const plans = files.map((file) => ({
-    file,
-    touching: sources
-      .map((source) => ({ source, blobs: blobChangesOf(file, source) }))
-      .filter(({ blobs }) => blobs.length > 0),
-  }));
-  const needed = plans.flatMap(({ touching }) =>
-    touching.flatMap(({ blobs }) => blobs.flatMap(({ from, to }) => [from, to])),
+  const needsCommitted = (file: FileInCall): boolean => sources.length > 0 || mayBeRestored(file);
+  const tree = git.tree(
+    mark.head,
+    files.filter(needsCommitted).flatMap(({ names }) => names),
   );
+
+  const plans = files.map((file) => {
+    const [committed] = file.names.flatMap((name) => {
+      const blob = tree.get(name);
+      return blob ? { ...blob, name } : [];
+    });
+    const touching = sources
+      .map((source) => ({ source, blobs: blobChangesIn(source, file.names, committed) }))
+      .filter(({ blobs }) => blobs.length > 0);
+    return { file, touching, committed: touching.length > 0 || mayBeRestored(file) ? committed : undefined };
+  });
+  const needed = plans.flatMap(({ touching, committed }) => [
+    committed,
+    ...touching.flatMap(({ blobs }) => blobs.flatMap(({ from, to }) => [from, to])),
+  ]);
   const stateOf = readBlobStates(
     git,
     mark,
     needed.filter((blob) => blob !== undefined),
   );
 
-  return plans.flatMap(({ file, touching }) => {
+  return plans.flatMap(({ file, touching, committed }) => {
     const [before, after] = [bytesIn(file.before), bytesIn(file.after)];
-    const like = (onDisk: Buffer | undefined, state: FileState): FileState =>
-      mark.index ? withLineEndingsOf(onDisk, state) : state;
-    return splitFile(
-      file,
-      touching.map(({ source, blobs }) => ({
-        source,
-        changes: blobs.map(({ from, to }) => ({
-          before: like(before ?? after, stateOf(from)),
-          after: like(after ?? before, stateOf(to)),
-        })),
+    const like = (onDisk: Buffer | undefined, blob: Blob | undefined): FileState =>
+      mark.index ? withLineEndingsOf(onDisk, stateOf(blob)) : stateOf(blob);
+    const ofFile = touching.map(({ source, blobs }) => ({
+      source,
+      changes: blobs.map(({ from, to }) => ({
+        before: like(before ?? after, from),
+        after: like(after ?? before, to),
       })),
-    );
+    }));
+    return splitFile(file, ofFile, like(after, committed));
   });
+}
+
+function sourcesWithFiles(git: Git, { mark, head }: CallInCheckout, changed: Set<string>): SourceWithFiles[] {
+  const sources = sourcesOf(git, mark, head, changed.size > 0);
+  const filesOf = readSpanFiles(
+    git,
+    sources.flatMap(({ spans }) => spans),
+  );
+  return sources
+    .map((source) => ({ ...source, files: source.spans.map(filesOf) }))
+    .filter((source) => source.kind !== 'squash' || isWhollyIn(git, source.files, changed, head));
+}
+
+function blobChangesIn(source: SourceWithFiles, names: string[], committed: Blob | undefined): BlobChange[] {
+  const inSpans = source.files.map((span) => changeUnder(names, span));
+  const touching = inSpans.filter((change) => change !== undefined);
+  const lacksStart = source.kind === 'head' && !inSpans[0] && touching.length > 0;
+  return lacksStart ? [{ from: committed, to: committed }, ...touching] : touching;
 }
 
 const namesIn = (files: SourceFiles): string[] => files.flatMap((span) => [...span.keys()]);

@@ -1,15 +1,10 @@
-/** Cuts one file's change into git's pieces and the call's own. Git's come first, so the call's can be taken back alone. */
-import { bytesOrEmpty, ABSENT, changedMode, type FileState, isSameState } from '../../model/file-state';
-import {
-  hasLines,
-  holdsBlob,
-  stateAfterGit,
-  type StateChange,
-  statePartlyChanged,
-} from '../../text/brought-state';
+/** Cuts one file's change into git's pieces and the call's own. */
+import { ABSENT, bytesOrEmpty, changedMode, type FileState, isSameState } from '../../model/file-state';
 import { withNewConflicts, withoutOldConflicts } from '../../text/brought-lines';
+import { hasLines, holdsBlob, type StateChange } from '../../text/brought-state';
 import { linesOf } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
+import { type ChangePiece, ChangeSplitter } from '../../text/split-change';
 import type { AreaChange } from '../folders/area';
 import type { FileInCall } from './changed-files';
 import type { Source } from './sources';
@@ -20,52 +15,45 @@ export interface SourceOfFile {
   changes: StateChange[];
 }
 
-export function splitFile(file: FileInCall, sources: SourceOfFile[]): AreaChange[] {
-  const { earlier, after } = file;
-  const pieces: Omit<AreaChange, 'name'>[] = [];
-  let state = file.before;
-  const goTo = (next: FileState, gitOperation?: string): void => {
-    if (next === state || isSameState(next, state)) return;
-    const last = pieces.at(-1);
-    if (last && last.gitOperation === gitOperation) last.after = next;
-    else pieces.push({ before: state, after: next, ...(gitOperation && { gitOperation }) });
-    state = next;
-  };
-
-  const committed = sources.find(({ source }) => source.kind === 'left')?.changes[0]?.before;
+/** `committed` is the file as HEAD had it when the call began. */
+export function splitFile(file: FileInCall, sources: SourceOfFile[], committed: FileState): AreaChange[] {
+  const splitter = new ChangeSplitter(file);
+  const left = sources.find(({ source }) => source.kind === 'left')?.changes[0]?.before;
   for (const { source, changes } of sources) {
-    if (source.kind === 'aborted')
-      goTo(statePartlyChanged({ before: state, after }, withoutOldConflicts), source.operation);
+    const { kind, certainty, operation } = source;
+    if (kind === 'aborted') splitter.takePart(withoutOldConflicts, { gitOperation: operation });
     for (const [index, change] of merged(changes).entries()) {
       // A clean file that the call committed before it left the branch went through that commit.
-      const isOnTheWay =
-        committed && source.kind === 'head' && index === 0 && holdsBlob(state, change.before);
-      if (isOnTheWay) goTo(committed);
-      const gits = isOnTheWay ? { before: committed, after: change.after } : change;
-      if (source.kind === 'dropped' && hasNoPlace(gits, { before: state, after })) continue;
-      goTo(stateAfterGit({ before: state, after }, gits, source.certainty), source.operation);
+      if (left && kind === 'head' && index === 0 && holdsBlob(splitter.state, change.before))
+        splitter.goTo((change.before = left));
+      if (kind !== 'dropped' || !hasNoPlace(change, { before: splitter.state, after: file.after }))
+        splitter.takeGits(change, certainty, operation);
     }
   }
-  const [surest] = [...sources.filter(({ source }) => source.certainty !== 'possible').slice(-1), ...sources];
-  if (surest) goTo(statePartlyChanged({ before: state, after }, withNewConflicts), surest.source.operation);
-  const renamedBy = file.isRenamedByGit ? (pieces[0]?.gitOperation ?? surest?.source.operation) : undefined;
+  const surest = sources.findLast(({ source }) => source.certainty !== 'possible') ?? sources[0];
+  if (surest) splitter.takePart(withNewConflicts, { gitOperation: surest.source.operation });
+  splitter.takeRestored(committed);
+  return withNames(file, splitter.finish(), surest?.source.operation);
+}
 
-  const isUnsplit = pieces.every(({ gitOperation }) => !gitOperation) || isSameState(state, file.before);
-  if (isUnsplit) [pieces.length, state] = [0, file.before];
-  const named = (name: string): AreaChange[] => pieces.map((piece) => ({ name, ...piece }));
-  if (!earlier) {
-    goTo(after);
-    return named(file.name);
+/** A rename becomes the removal of one name and the creation of the other. Git's comes with git's pieces. */
+function withNames(file: FileInCall, pieces: ChangePiece[], operation: string | undefined): AreaChange[] {
+  const named = (name: string, some: ChangePiece[]): AreaChange[] =>
+    some.map((piece) => ({ name, ...piece }));
+  if (!file.earlier) return named(file.name, pieces);
+  const gits = pieces.slice(0, pieces.findLastIndex(({ gitOperation }) => gitOperation) + 1);
+  const own = pieces.slice(gits.length);
+  const between = gits.at(-1)?.after ?? file.before;
+  const renamed = ({ before, after, ...maker }: ChangePiece): AreaChange[] => [
+    { name: file.earlier?.name ?? '', before, after: ABSENT, gitOperation: maker.gitOperation },
+    { name: file.name, before: ABSENT, after, ...maker },
+  ];
+  if (file.isRenamedByGit) {
+    const gitOperation = gits[0]?.gitOperation ?? operation;
+    return [...renamed({ before: file.before, after: between, gitOperation }), ...named(file.name, own)];
   }
-  if (renamedBy === undefined)
-    return [
-      ...named(earlier.name),
-      { ...earlier, before: state },
-      { name: file.name, before: ABSENT, after },
-    ];
-  const moved = { name: file.name, before: ABSENT, after: state, gitOperation: renamedBy };
-  const rest = isSameState(state, after) ? [] : [{ name: file.name, before: state, after }];
-  return [{ ...earlier, gitOperation: renamedBy }, moved, ...rest];
+  const [first = { before: between, after: file.after }, ...later] = own;
+  return [...named(file.earlier.name, gits), ...renamed(first), ...named(file.name, later)];
 }
 
 /** Joins consecutive changes into one, except where they conflict. */
