@@ -5,89 +5,100 @@
 import type { FileState, StoredSide } from '../../model/file-state';
 import { ChangeSplitter } from '../../text/split-change';
 import { putContent, readContentById } from '../contents/contents';
-import { sameSide, type StoredSides, withoutBytes } from '../contents/stored-sides';
+import { sameSide, withoutBytes } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
+import type { Piece, Sighting } from './sightings';
+
+/** Keeps the work linear when a long call spans many edits of one file. */
+const MOST_EARLIER_STATES = 8;
 
 export interface Labels {
   gitOperation: string | null;
-  restored: boolean;
+  isRestored: boolean;
 }
 
-export type LabelledPiece = StoredSides & Labels;
-
-interface Reported extends StoredSides {
-  claim: string;
-  call: number | null;
-  since: number;
+export interface ReportedChange<Seen> {
+  /** The last piece, with the `before` of the first. */
+  whole: Seen;
+  pieces: Seen[];
 }
 
-/** Groups the sightings that are pieces of one change. The groups are in the order of their last pieces. */
-export function groupPieces<Seen extends Reported>(sightings: readonly Seen[]): Seen[][] {
-  const groups = new Set<Seen[]>();
-  const unfinished = new Map<string, Seen[]>();
+/** Joins the sightings that are pieces of one change. The changes are in the order of their last pieces. */
+export function groupPieces<Seen extends Sighting>(sightings: readonly Seen[]): ReportedChange<Seen>[] {
+  const changes = new Set<ReportedChange<Seen>>();
+  const latest = new Map<string, ReportedChange<Seen>>();
   for (const seen of sightings) {
-    const key = `${seen.call} ${seen.since}`;
-    const earlier = seen.claim === 'observed' && seen.call !== null ? unfinished.get(key) : undefined;
-    const last = earlier?.at(-1);
-    const group = earlier && last?.claim === 'observed' && sameSide(last.after, seen.before) ? earlier : [];
-    group.push(seen);
-    unfinished.set(key, group);
-    groups.delete(group);
-    groups.add(group);
+    const key = `${seen.call} ${seen.since} ${seen.claim}`;
+    const earlier = seen.claim === 'observed' && seen.call !== null ? latest.get(key) : undefined;
+    const change =
+      earlier && sameSide(earlier.whole.after, seen.before) && changes.delete(earlier)
+        ? { whole: { ...seen, before: earlier.whole.before }, pieces: [...earlier.pieces, seen] }
+        : { whole: seen, pieces: [seen] };
+    latest.set(key, change);
+    changes.add(change);
   }
-  return [...groups];
+  return [...changes];
 }
 
-/** Cuts each part of a call's change into git's pieces and the call's own. `reported` is how the hook cut the whole. */
-export function cutLikeReported(
+/**
+ * Cuts the parts of a call's change into git's pieces and the call's own, and gives them by the reported piece that
+ * they are derived from.
+ */
+export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>(
   ledger: Ledger,
-  reported: readonly LabelledPiece[],
-  parts: readonly StoredSides[],
-): LabelledPiece[][] {
-  const [first, last] = [reported[0], reported.at(-1)];
-  const [only] = parts;
-  if (!first || !last || !only) return [];
-  if (parts.length === 1 && sameOrUnknown(only.before, first.before) && sameOrUnknown(only.after, last.after))
-    return [[...reported]];
-  const isPlain = reported.every(({ gitOperation, restored }) => gitOperation === null && !restored);
-  if (isPlain && parts.length === 1) return [[{ ...only, gitOperation: null, restored: false }]];
+  reported: readonly Seen[],
+  parts: readonly Part[],
+): Map<Seen, (Part & Labels)[]> {
+  const [first, last, only] = [reported[0], reported.at(-1), parts.length === 1 ? parts[0] : undefined];
+  if (!first || !last || parts.length === 0) return new Map();
+  const like = (part: Part, { gitOperation, isRestored }: Labels): Part & Labels => ({ ...part, gitOperation, isRestored });
+  if (only && isSame(only.before, first.before) && isSame(only.after, last.after)) {
+    const timeOf = (piece: Seen): number => Math.max(only.since, only.time - (last.time - piece.time));
+    return new Map(
+      reported.map((piece) => [piece, [{ ...like(only, piece), before: piece.before, after: piece.after, time: timeOf(piece) }]]),
+    );
+  }
+  const isPlain = reported.every(({ gitOperation, isRestored }) => gitOperation === null && !isRestored);
+  // Without lines to compare, a change that was git's alone stays git's in every part.
+  const lacksBytes = reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
+  if ((isPlain && only) || lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
+  return new Map([[last, cutByLines(ledger, reported, parts)]]);
+}
 
-  const sides = new Map<FileState, StoredSide>();
+const isSame = (a: StoredSide, b: StoredSide): boolean => a === b || sameSide(a, b);
+
+function cutByLines<Part extends Piece>(
+  ledger: Ledger,
+  reported: readonly (Piece & Labels)[],
+  parts: readonly Part[],
+): (Part & Labels)[] {
+  const sides = new WeakMap<FileState, StoredSide>();
   const load = (side: StoredSide): FileState => {
     const state = stateOf(ledger, side);
     sides.set(state, side);
     return state;
   };
   const store = (state: FileState): StoredSide => sides.get(state) ?? storeState(ledger, state);
-  const sources = reported.map((piece) => ({
-    ...piece,
-    before: load(piece.before),
-    after: load(piece.after),
-  }));
+  const sources = reported.map((piece) => ({ ...piece, before: load(piece.before), after: load(piece.after) }));
+  const restoredByHook = sources.filter(({ isRestored }) => isRestored);
   // A line that left the file during the call and came back, as through a stash, was not written by the call.
-  const earlierStates = sources.flatMap(({ before, after, restored }, at) =>
-    (at === 0 ? [before] : []).concat(restored ? after : []),
-  );
-  return parts.map((part) => {
+  let earlierStates: FileState[] = [];
+  return parts.flatMap((part) => {
     const whole = { before: load(part.before), after: load(part.after) };
     const splitter = new ChangeSplitter(whole);
-    for (const source of sources)
-      if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
-    for (const earlier of earlierStates.slice(-MOST_EARLIER_STATES)) splitter.takeRestored(earlier);
-    earlierStates.push(whole.before);
+    for (const source of sources) if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
+    for (const source of restoredByHook) splitter.takeRestored(source.after);
+    for (const earlier of [...sources.slice(0, 1).map(({ before }) => before), ...earlierStates]) splitter.takeRestored(earlier);
+    earlierStates = [...earlierStates, whole.before].slice(-MOST_EARLIER_STATES);
     return splitter.finish().map(({ before, after, gitOperation = null, restored = false }) => ({
+      ...part,
       before: store(before),
       after: store(after),
       gitOperation,
-      restored,
+      isRestored: restored,
     }));
   });
 }
-
-/** Keeps the work linear when a long call spans many edits of one file. */
-const MOST_EARLIER_STATES = 8;
-
-const sameOrUnknown = (a: StoredSide, b: StoredSide): boolean => a === b || sameSide(a, b);
 
 function stateOf(ledger: Ledger, { state, content, mode, print }: StoredSide): FileState {
   if (state === 'absent') return { kind: 'absent' };
