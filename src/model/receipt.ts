@@ -28,6 +28,8 @@ export interface Receipt {
   gitOperation: string | null;
   /** The file is older than the call: it was moved or unpacked in, so the session did not write its lines. */
   arrived: boolean;
+  /** The lines that it adds were in the file earlier, so the session put them back and did not write them. */
+  restored: boolean;
   /** The permission bits that the file had before the change, if they are known. */
   permissions: number | null;
   /** Our own hook read the sides from this machine's disk. */

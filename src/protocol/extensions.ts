@@ -54,6 +54,8 @@ export interface CapturedChange {
   gitOperation?: string;
   /** The file is older than the call: it was moved or unpacked in, so the call did not write its lines. */
   arrived?: boolean;
+  /** The lines that the change adds were in the file earlier, so the call put them back and did not write them. */
+  restored?: boolean;
   /** The permission bits that the file had before the change. */
   permissions?: number;
 }

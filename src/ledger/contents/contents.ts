@@ -72,6 +72,12 @@ export function readContent(ledger: Ledger, sha256: string): Buffer {
   return bytes;
 }
 
+/** Undefined if the bytes are missing or damaged. */
+export function readContentById(ledger: Ledger, id: number): Buffer | undefined {
+  const row = ledger.get<ContentRow>('SELECT hash, data, chunks FROM contents WHERE id = ?', id);
+  return row && unpack(ledger, row);
+}
+
 function unpack(ledger: Ledger, row: ContentRow): Buffer | undefined {
   const packed = row.data
     ? [row.data]

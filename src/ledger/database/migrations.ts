@@ -282,6 +282,10 @@ CREATE TABLE rejected (
 ALTER TABLE observations ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE receipts ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;
 
+-- The lines that the change adds were in the file earlier, so the session put them back and did not write them.
+ALTER TABLE observations ADD COLUMN restored INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE receipts ADD COLUMN restored INTEGER NOT NULL DEFAULT 0;
+
 -- The permission bits that the file had before the change.
 ALTER TABLE observations ADD COLUMN permissions INTEGER;
 ALTER TABLE receipts ADD COLUMN permissions INTEGER;

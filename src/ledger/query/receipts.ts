@@ -44,6 +44,7 @@ interface ReceiptRow extends OriginRow {
   command: string | null;
   git_operation: string | null;
   arrived: number;
+  restored: number;
   permissions: number | null;
   imported: number;
   report: string | null;
@@ -77,7 +78,7 @@ function rivalsOf(ledger: Ledger, receipt: number): Rival[] {
 function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<ReceiptRow>(
     `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
-       arrived, permissions, r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
+       arrived, restored, permissions, r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
        before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
        after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
      FROM receipts r
@@ -105,6 +106,7 @@ function selectReceipts(ledger: Ledger, where: string, parameters: object): Rece
     command: row.command,
     gitOperation: row.git_operation,
     arrived: row.arrived === 1,
+    restored: row.restored === 1,
     permissions: row.permissions,
     witnessed: row.report === null && row.imported === 0,
     imported: row.imported === 1,

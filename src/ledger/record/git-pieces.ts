@@ -51,16 +51,24 @@ export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>
 ): Map<Seen, (Part & Labels)[]> {
   const [first, last, only] = [reported[0], reported.at(-1), parts.length === 1 ? parts[0] : undefined];
   if (!first || !last || parts.length === 0) return new Map();
-  const like = (part: Part, { gitOperation, isRestored }: Labels): Part & Labels => ({ ...part, gitOperation, isRestored });
+  const like = (part: Part, { gitOperation, isRestored }: Labels): Part & Labels => ({
+    ...part,
+    gitOperation,
+    isRestored,
+  });
   if (only && isSame(only.before, first.before) && isSame(only.after, last.after)) {
     const timeOf = (piece: Seen): number => Math.max(only.since, only.time - (last.time - piece.time));
     return new Map(
-      reported.map((piece) => [piece, [{ ...like(only, piece), before: piece.before, after: piece.after, time: timeOf(piece) }]]),
+      reported.map((piece) => [
+        piece,
+        [{ ...like(only, piece), before: piece.before, after: piece.after, time: timeOf(piece) }],
+      ]),
     );
   }
   const isPlain = reported.every(({ gitOperation, isRestored }) => gitOperation === null && !isRestored);
   // Without lines to compare, a change that was git's alone stays git's in every part.
-  const lacksBytes = reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
+  const lacksBytes =
+    reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
   if ((isPlain && only) || lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
   return new Map([[last, cutByLines(ledger, reported, parts)]]);
 }
@@ -79,16 +87,22 @@ function cutByLines<Part extends Piece>(
     return state;
   };
   const store = (state: FileState): StoredSide => sides.get(state) ?? storeState(ledger, state);
-  const sources = reported.map((piece) => ({ ...piece, before: load(piece.before), after: load(piece.after) }));
+  const sources = reported.map((piece) => ({
+    ...piece,
+    before: load(piece.before),
+    after: load(piece.after),
+  }));
   const restoredByHook = sources.filter(({ isRestored }) => isRestored);
   // A line that left the file during the call and came back, as through a stash, was not written by the call.
   let earlierStates: FileState[] = [];
   return parts.flatMap((part) => {
     const whole = { before: load(part.before), after: load(part.after) };
     const splitter = new ChangeSplitter(whole);
-    for (const source of sources) if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
+    for (const source of sources)
+      if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
     for (const source of restoredByHook) splitter.takeRestored(source.after);
-    for (const earlier of [...sources.slice(0, 1).map(({ before }) => before), ...earlierStates]) splitter.takeRestored(earlier);
+    for (const earlier of [...sources.slice(0, 1).map(({ before }) => before), ...earlierStates])
+      splitter.takeRestored(earlier);
     earlierStates = [...earlierStates, whole.before].slice(-MOST_EARLIER_STATES);
     return splitter.finish().map(({ before, after, gitOperation = null, restored = false }) => ({
       ...part,

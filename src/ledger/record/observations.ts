@@ -1,11 +1,13 @@
 /** Keeps what the hook and the editor saw, and derives receipts from it whenever a fact that bears on them arrives. */
 import { parseTime } from '../../model/time';
 import type { CapturedChange } from '../../protocol/extensions';
+import { releaseContents } from '../contents/contents';
 import { operationOfStored, type SideColumns, sidesOf, storeCaptured } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
 import { attribute } from './attribution';
 import type { Share } from './candidates';
+import { cutLikeReported, groupPieces, type Labels } from './git-pieces';
 import type { Occurrence } from './occurrence';
 import { factsOfCalls, type PathSpan } from './overlapping-calls';
 import { writeReceipt } from './receipts';
@@ -24,12 +26,15 @@ interface SightingRow extends SideColumns {
   moved_from: string | null;
   git_operation: string | null;
   arrived: number;
+  restored: number;
   permissions: number | null;
   through_editor: number | null;
   writtenAt: number | null;
   since: number;
   time: number;
 }
+
+type Seen = SightingRow & Sighting & Labels;
 
 export function recordObservation(
   ledger: Ledger,
@@ -58,11 +63,11 @@ export function recordObservation(
   ledger.run(
     `INSERT INTO observations (
        event_id, session_id, turn_id, call_id, claim, path, moved_from, git_operation, since, time, written_at,
-       arrived, permissions, before_state, before_content, before_mode, before_print, after_state, after_content, after_mode, after_print)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       arrived, restored, permissions, before_state, before_content, before_mode, before_print, after_state, after_content, after_mode, after_print)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     at.event, at.session, at.turn, at.call, change.claim, path, change.movedFrom ?? null, change.gitOperation ?? null, since, at.time,
     change.writtenAt === undefined ? null : parseTime(change.writtenAt),
-    Number(change.arrived ?? false), change.permissions ?? null,
+    Number(change.arrived ?? false), Number(change.restored ?? false), change.permissions ?? null,
     before.state, before.content, before.mode, before.print, after.state, after.content, after.mode, after.print,
   );
   reattribute(ledger, path, since, at.time);
@@ -84,17 +89,21 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
   )
     return;
   const span = { path, since, until };
-  const rows = connectedSightings(ledger, span);
-  const sightings = rows.map((row): Sighting => ({
+  const rows = connectedSightings(ledger, span).map((row): Seen => ({
     ...row,
     ...sidesOf(row),
     throughEditor: row.through_editor === 1,
+    gitOperation: row.git_operation,
+    isRestored: row.restored === 1,
   }));
-  const shares = attribute({ sightings, ...factsOfCalls(ledger, span) });
-  sightings.forEach((sighting, index) => {
-    const row = rows[index];
-    if (row?.observation) replaceReceipts(ledger, path, row, row.observation, shares.get(sighting) ?? []);
+  const changes = groupPieces(rows);
+  const shares = attribute({ sightings: changes.map(({ whole }) => whole), ...factsOfCalls(ledger, span) });
+  const released = changes.flatMap(({ whole, pieces }) => {
+    if (whole.observation === null) return [];
+    const cut = cutLikeReported(ledger, pieces, shares.get(whole) ?? []);
+    return pieces.flatMap((row) => replaceReceipts(ledger, path, row, cut.get(row) ?? []));
   });
+  releaseContents(ledger, released);
 }
 
 /** The path's sightings that overlap the span, directly or through one another. Widens `span` to cover them. */
@@ -103,12 +112,12 @@ function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
     const rows = ledger.all<SightingRow>(
       `SELECT seen.*, through_editor FROM (
          SELECT id AS observation, event_id AS event, claim, session_id AS session, turn_id AS turn, call_id AS call,
-           moved_from, git_operation, arrived, permissions, since, time, before_state, before_content, before_mode, before_print,
+           moved_from, git_operation, arrived, restored, permissions, since, time, before_state, before_content, before_mode, before_print,
            after_state, after_content, after_mode, after_print, written_at AS writtenAt
          FROM observations WHERE path = @path AND time >= @since AND since <= @until
          UNION ALL
          SELECT NULL, event_id, iif(attribution = 'exact', 'exact', 'observed'), session_id, turn_id, call_id,
-           moved_from, git_operation, arrived, permissions, since, time, before_state, before_content, before_mode, NULL,
+           moved_from, git_operation, arrived, restored, permissions, since, time, before_state, before_content, before_mode, NULL,
            after_state, after_content, after_mode, NULL, NULL
          FROM receipts WHERE path = @path AND time >= @since AND since <= @until
            AND observation_id IS NULL AND attribution NOTNULL AND NOT imported) AS seen
@@ -125,13 +134,19 @@ function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
   }
 }
 
+/** Returns the contents that the earlier receipts held. Those that were computed may no longer be needed. */
 function replaceReceipts(
   ledger: Ledger,
   path: string,
-  row: SightingRow,
-  observation: number,
-  shares: Share[],
-): void {
+  row: Seen,
+  shares: (Share & Labels)[],
+): (number | null)[] {
+  const { observation } = row;
+  if (observation === null) return [];
+  const derived = ledger.all<{ id: number; piece: number; session: number } & SideColumns>(
+    'SELECT *, session_id AS session FROM receipts WHERE observation_id = ?',
+    observation,
+  );
   const kept = new Set<string>();
   shares.forEach((share, piece) => {
     const operation = operationOfStored(share);
@@ -149,24 +164,25 @@ function replaceReceipts(
         operation,
         movedFrom: operation === 'create' ? row.moved_from : null,
         arrived: row.arrived === 1,
+        restored: share.isRestored,
         permissions: row.permissions,
         derived: {
           observation,
           piece,
           witness: owner.call === row.call && owner.session === row.session ? null : row.session,
           rivals: share.candidates.filter(({ session }) => session !== owner.session),
-          gitOperation: row.git_operation,
+          gitOperation: share.gitOperation,
         },
       });
     }
   });
-  const derived = ledger.all<{ id: number; piece: number; session: number }>(
-    'SELECT id, piece, session_id AS session FROM receipts WHERE observation_id = ?',
-    observation,
-  );
   for (const { id, piece, session } of derived) {
     if (kept.has(`${piece} ${session}`)) continue;
     ledger.run('DELETE FROM receipts WHERE id = ?', id);
     touchRoot(ledger, session);
   }
+  const observed = [row.before_content, row.after_content];
+  return derived
+    .flatMap((each) => [each.before_content, each.after_content])
+    .filter((id) => !observed.includes(id));
 }

@@ -21,6 +21,7 @@ export interface NewReceipt extends StoredSides {
   time: number;
   imported?: boolean;
   arrived?: boolean;
+  restored?: boolean;
   permissions?: number | null;
   report?: 'file' | 'call';
   derived?: {
@@ -36,15 +37,15 @@ export interface NewReceipt extends StoredSides {
 const INSERT = `INSERT INTO receipts (
        session_id, attribution, turn_id, call_id, event_id, report,
        observation_id, piece, witness_id, git_operation,
-       path, operation, moved_from, imported, arrived, permissions, since, time,
+       path, operation, moved_from, imported, arrived, restored, permissions, since, time,
        before_state, before_content, before_mode, after_state, after_content, after_mode)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
 const UPSERT = `${INSERT}
      ON CONFLICT (observation_id, piece, session_id) WHERE observation_id IS NOT NULL DO UPDATE SET
-       (turn_id, call_id, witness_id, moved_from,
+       (turn_id, call_id, witness_id, moved_from, git_operation, restored,
         attribution, operation, arrived, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
-       (excluded.turn_id, excluded.call_id, excluded.witness_id, excluded.moved_from,
+       (excluded.turn_id, excluded.call_id, excluded.witness_id, excluded.moved_from, excluded.git_operation, excluded.restored,
         excluded.attribution, excluded.operation, excluded.arrived, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
         excluded.before_mode, excluded.after_state, excluded.after_content, excluded.after_mode)`;
 
@@ -57,7 +58,7 @@ export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
     session, attribution, receipt.turn, receipt.call, receipt.event, receipt.report ?? null,
     derived?.observation ?? null, derived?.piece ?? null, derived?.witness ?? null, derived?.gitOperation ?? null,
     path, receipt.operation, receipt.movedFrom, Number(receipt.imported ?? false),
-    Number(receipt.arrived ?? false), receipt.permissions ?? null, receipt.since, receipt.time,
+    Number(receipt.arrived ?? false), Number(receipt.restored ?? false), receipt.permissions ?? null, receipt.since, receipt.time,
     before.state, before.content, before.mode, after.state, after.content, after.mode,
   );
   if (session === null || attribution === null) return;
