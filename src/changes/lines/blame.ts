@@ -95,7 +95,8 @@ export function blameLines(
     const moves =
       earlier.added.length > 0 ? movesInto(after.lines, earlier.lines, losses, linesOf) : undefined;
     // Without the other half of a rename, the lines that it brought cannot be told from new ones.
-    const isAuthor = receipt.origin && !receipt.arrived && (source ?? receipt.movedFrom === null);
+    const isAuthor =
+      receipt.origin && !receipt.arrived && !receipt.restored && (source ?? receipt.movedFrom === null);
     for (const [loss, group] of Map.groupBy(earlier.added, ({ at }) => moves?.get(at)?.loss)) {
       const moved = group.map(({ line, at }) => ({ line, at: moves?.get(at)?.at ?? at }));
       if (loss === 'same file') earlier.traced = earlier.traced.concat(moved);
