@@ -77,8 +77,8 @@ onPosix('a random history', function () {
         for (const session of history.sessions.filter((each) => recorded.includes(each)))
           checkRevert(history, session);
       } catch (error) {
-        error.message += `\n${history.log.join('\n')}`;
-        throw error;
+        
+        throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), { cause: error });
       }
       counts.histories++;
     });

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { COMMIT, nextMoment, Workplace } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 
@@ -59,6 +60,20 @@ export class History {
     return [...this.files().values()]
       .flatMap((text) => text.split('\n'))
       .filter((line) => this.authors.has(line));
+  }
+
+  /** What was recorded, for reading a failure. A line is shown by its number. */
+  async record(): Promise<string[]> {
+    const rows = [];
+    for (const { nativeId } of this.w.api.sessions()) {
+      for (const { time, name, movedFrom, sides, gitOperation, restored, attribution } of await this.w.receipts(nativeId)) {
+        const [before, after] = sides.map((text) => text.replace(/line (\d+) by \w+/g, '$1').split('\n'));
+        const only = (lines, others) => lines.filter((line) => !others.includes(line)).join(' ');
+        const labels = [attribution, gitOperation, restored && 'restored', movedFrom && `from ${basename(movedFrom)}`];
+        rows.push(`${time} ${nativeId} ${name} -[${only(before, after)}] +[${only(after, before)}] ${labels.filter(Boolean).join(' ')}`);
+      }
+    }
+    return rows.sort();
   }
 
   async play() {
