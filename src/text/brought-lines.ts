@@ -38,7 +38,7 @@ export function withBroughtLines(observed: TextChange, gits: TextChange, certain
 
   const isContradicted = hunks.some((hunk) => hunk.isContradicted);
   const tookPlace = certainty === 'certain' || (whole.length > 0 && !isContradicted);
-  if (merged && tookPlace && certainty !== 'possible' && keepsSurvivors(lines, merged)) return merged;
+  if (merged && tookPlace && certainty !== 'possible' && keepsSurvivors(observed, merged)) return merged;
 
   const hasArrived = tookPlace || whole.length > 0;
   const removed = hunks.flatMap((hunk) => (tookPlace || hunk.added.length > 0 ? hunk.removed : []));
@@ -85,7 +85,9 @@ export function withRestoredLines(observed: TextChange, earlier: Buffer): Buffer
     : partlyChanged(lines, new Set(), restored);
 }
 
-function keepsSurvivors({ before, after }: LineChange, merged: Buffer): boolean {
+/** Whether a text between the observed sides has every line that both of them have. */
+export function keepsSurvivors(observed: TextChange, merged: Buffer): boolean {
+  const { before, after } = asLines(observed);
   const inMerged = positionsAfter(before, linesOf(merged));
   return positionsAfter(before, after).every(
     (position, at) => position === NOT_THERE || inMerged[at] !== NOT_THERE || !hasWords(before[at] ?? ''),

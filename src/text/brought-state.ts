@@ -42,7 +42,8 @@ export function stateAfterGit(observed: StateChange, gits: StateChange, certaint
   // A file that was missing has nothing that git could have merged with.
   if (holds(before, gits.before) || (before.kind === 'absent' && certainty !== 'possible')) {
     if (holds(after, gits.after)) return after.kind === 'bytes' ? withBytes(after.bytes) : after;
-    if (certainty === 'certain' && gits.after.kind !== 'unknown') return gits.after;
+    const isText = [before, after, gits.before, gits.after].every(hasLines) && before.kind === 'bytes';
+    if (certainty === 'certain' && !isText && gits.after.kind !== 'unknown') return gits.after;
   }
   if (!hasLines(before) || !hasLines(after) || !hasLines(gits.before) || !hasLines(gits.after)) return before;
   const bytes = withBroughtLines(

@@ -120,33 +120,51 @@ class Walk {
     switch (node.type) {
       case 'Script':
         if (node.errors?.length) throw new Unreadable();
-        { this.children(node, shell); return; }
+        {
+          this.children(node, shell);
+          return;
+        }
       case 'Function':
       case 'Coproc':
         throw new Unreadable();
-      case 'Command':
-        { this.command(node, shell); return; }
-      case 'Statement':
-        { this.children(node, node.background ? copyOf(shell) : shell); return; }
+      case 'Command': {
+        this.command(node, shell);
+        return;
+      }
+      case 'Statement': {
+        this.children(node, node.background ? copyOf(shell) : shell);
+        return;
+      }
       case 'CommandExpansion':
       case 'ProcessSubstitution':
       case 'ArithmeticCommandExpansion':
         if (!node.script) throw new Unreadable();
-        { this.children(node, copyOf(shell)); return; }
-      case 'Subshell':
-        { this.children(node, copyOf(shell)); return; }
-      case 'Pipeline':
-        { node.commands.forEach((each, index) =>
+        {
+          this.children(node, copyOf(shell));
+          return;
+        }
+      case 'Subshell': {
+        this.children(node, copyOf(shell));
+        return;
+      }
+      case 'Pipeline': {
+        node.commands.forEach((each, index) =>
           this.visit(each, node.commands.length > 1 ? copyOf(shell, { isPiped: index > 0 }) : shell),
-        ); return; }
-      case 'AndOr':
-        // A chain of `&&` is taken to succeed.
-        { node.commands.forEach((each, index) =>
+        );
+        return;
+      }
+      case 'AndOr': // A chain of `&&` is taken to succeed.
+      {
+        node.commands.forEach((each, index) =>
           node.operators[index - 1] === '||' ? this.perhaps(each, shell) : this.visit(each, shell),
-        ); return; }
+        );
+        return;
+      }
       case 'If':
-      case 'Case':
-        { forEachChild(node, (child) => this.perhaps(child, shell)); return; }
+      case 'Case': {
+        forEachChild(node, (child) => this.perhaps(child, shell));
+        return;
+      }
       case 'For':
         for (const word of node.wordlist ?? []) this.visit(word, shell);
         for (const value of node.wordlist?.flatMap((word) => argumentsOf(word, shell.variables)) ?? [
@@ -159,18 +177,28 @@ class Walk {
         return;
       case 'While':
       case 'ArithmeticFor':
-      case 'Select':
-        { this.loop(node, shell); return; }
+      case 'Select': {
+        this.loop(node, shell);
+        return;
+      }
       case 'Redirected':
         // The programs inside may write to it for as long as they run.
         this.add(shell, { outputs: node.redirects.flatMap((each) => outputsOf(each, shell)), repeats: true });
-        { this.children(node, shell); return; }
+        {
+          this.children(node, shell);
+          return;
+        }
       case 'ExtendedGlob':
         // To zsh, this may be a qualifier that runs code.
         this.add(shell, { program: UNKNOWN });
-        { this.children(node, shell); return; }
-      default:
-        { this.children(node, shell); return; }
+        {
+          this.children(node, shell);
+          return;
+        }
+      default: {
+        this.children(node, shell);
+        return;
+      }
     }
   }
 
@@ -207,11 +235,15 @@ class Walk {
       this.add(shell, { outputs, assigned, repeats: true });
       const inner = copyOf(shell);
       for (const folder of folders) enter(inner, folder);
-      if (script === undefined) { this.add(inner, { program, args }); return; }
+      if (script === undefined) {
+        this.add(inner, { program, args });
+        return;
+      }
       // A new shell has only the variables that were exported.
       for (const name of inner.variables.keys())
         if (name !== 'PWD' && name !== 'HOME') inner.variables.delete(name);
-      this.script(script, inner); return;
+      this.script(script, inner);
+      return;
     }
     if (SETTING.has(program) && (program !== 'printf' || args[0] === '-v')) {
       for (const name of args) shell.variables.set(name, UNKNOWN);

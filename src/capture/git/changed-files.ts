@@ -54,13 +54,19 @@ export function filesInCall(changes: AreaChange[], sources: SourceFiles[]): File
   return files.filter(({ name }) => !joined.has(name));
 }
 
-/** The blobs whose names are not on the disk. Git applies a change of such a file to the file that it was renamed to. */
-export function straysIn(git: Git, files: Map<string, BlobChange>, changed: Set<string>): Blob[] {
+/** The blobs whose names were not on the disk. Git applies a change of such a file to the file that it was renamed to. */
+export function straysIn(
+  git: Git,
+  files: Map<string, BlobChange>,
+  changed: ReadonlyMap<string, AreaChange>,
+): Blob[] {
   const stat = diskFileFinder();
   const strays: Blob[] = [];
   for (const [name, { from, to }] of files) {
     const blob = from ?? to;
-    if (blob && !changed.has(name) && !stat(join(git.root, name)) && strays.push(blob) === MOST_STRAYS) break;
+    const change = changed.get(name);
+    const wasMissing = change ? change.before.kind === 'absent' : !stat(join(git.root, name));
+    if (blob && wasMissing && strays.push(blob) === MOST_STRAYS) break;
   }
   return strays;
 }

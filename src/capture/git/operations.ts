@@ -18,6 +18,7 @@ import { type Source, sourcesOf } from './sources';
 import { type Blob, type BlobChange, readSpanFiles } from './span-files';
 import { splitFile } from './split-file';
 
+type ChangesByName = ReadonlyMap<string, AreaChange>;
 type SourceWithFiles = Source & { files: SourceFiles };
 
 export interface CallInCheckout {
@@ -31,7 +32,7 @@ export interface CallInCheckout {
 /** Marks the changes that git made, and splits a change that is partly the command's own. */
 export function withGitOperations(git: Git, call: CallInCheckout, found: AreaChange[]): AreaChange[] {
   const { mark, dirty } = call;
-  const changed = new Set(found.map(({ name }) => name));
+  const changed = new Map(found.map((change) => [change.name, change]));
   const sources = sourcesWithFiles(git, call, changed);
   const mayBeRestored = ({ name, after }: AreaChange): boolean => dirty.has(name) && after.kind === 'bytes';
   if (sources.length === 0 && !found.some(mayBeRestored)) return found;
@@ -90,7 +91,11 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
   });
 }
 
-function sourcesWithFiles(git: Git, { mark, head }: CallInCheckout, changed: Set<string>): SourceWithFiles[] {
+function sourcesWithFiles(
+  git: Git,
+  { mark, head }: CallInCheckout,
+  changed: ChangesByName,
+): SourceWithFiles[] {
   const sources = sourcesOf(git, mark, head, changed.size > 0);
   const filesOf = readSpanFiles(
     git,
@@ -111,7 +116,7 @@ function blobChangesIn(source: SourceWithFiles, names: string[], committed: Blob
 const namesIn = (files: SourceFiles): string[] => files.flatMap((span) => [...span.keys()]);
 
 /** Whether the call changed every file of a source, apart from those that already were as the source has them. */
-function isWhollyIn(git: Git, files: SourceFiles, changed: Set<string>, head: string | null): boolean {
+function isWhollyIn(git: Git, files: SourceFiles, changed: ChangesByName, head: string | null): boolean {
   const names = namesIn(files);
   if (!names.some((name) => changed.has(name))) return false;
   const rest = names.filter((name) => !changed.has(name));
@@ -133,7 +138,7 @@ function addEarlierNames(
   mark: GitMark,
   files: FileInCall[],
   sources: SourceWithFiles[],
-  changed: Set<string>,
+  changed: ChangesByName,
 ): void {
   const edited = files.filter(({ name, before }) => changed.has(name) && before.kind === 'bytes');
   const spans = [...new Set(sources.flatMap((source) => source.files))].flatMap((span) => {

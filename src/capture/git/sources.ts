@@ -20,8 +20,9 @@ export interface Source {
    *   dropped  a stash is gone, so its files matter even if they did not change
    *   squash   a branch that a new commit may have squashed
    *   aborted  a stopped operation was given up, and its conflicts went with it
+   *   stashed  a new stash, made before HEAD moved, took its files out
    */
-  kind?: 'head' | 'left' | 'dropped' | 'squash' | 'aborted';
+  kind?: 'head' | 'left' | 'dropped' | 'squash' | 'aborted' | 'stashed';
 }
 
 /** Older stashes are not looked for in a call's changes. */
@@ -46,8 +47,8 @@ export function sourcesOf(git: Git, mark: GitMark, head: string | null, hasChang
     ...moved,
     ...begun,
     ...gone,
-    // What was popped may have been stashed again.
-    ...(gone.length > 0 ? pushed : []),
+    // What was pulled or popped may have been stashed afterwards.
+    ...(gone.length + moved.length > 0 ? pushed.filter(({ kind }) => kind !== 'stashed') : []),
     ...kept,
     ...leftBehind(mark, reflog, commits),
   ];
@@ -179,7 +180,10 @@ function stashSources(
   return {
     pushed: present
       .filter(({ id }) => !wasThere.has(id))
-      .map((stash) => takenOut(sourceOf(stash, 'certain')))
+      .map((stash): Source => ({
+        ...takenOut(sourceOf(stash, 'certain')),
+        kind: stash.parents[0] === mark.head ? 'stashed' : undefined,
+      }))
       .reverse(),
     gone: gone.map((stash) =>
       hasWorktrees ? sourceOf(stash, 'likely') : { ...sourceOf(stash, 'certain'), kind: 'dropped' },

@@ -19,10 +19,18 @@ export interface SourceOfFile {
 export function splitFile(file: FileInCall, sources: SourceOfFile[], committed: FileState): AreaChange[] {
   const splitter = new ChangeSplitter(file);
   const left = sources.find(({ source }) => source.kind === 'left')?.changes[0]?.before;
+  const stashed: StateChange[] = [];
   for (const { source, changes } of sources) {
     const { kind, certainty, operation } = source;
     if (kind === 'aborted') splitter.takePart(withoutOldConflicts, { gitOperation: operation });
     for (const [index, change] of merged(changes).entries()) {
+      if (kind === 'stashed') {
+        splitter.passThrough(change.before, (onTheWay) => {
+          takeOtherStashes(onTheWay, sources);
+          onTheWay.takeRestored(committed);
+        });
+        stashed.push({ before: change.after, after: splitter.state });
+      }
       // A clean file that the call committed before it left the branch went through that commit.
       if (left && kind === 'head' && index === 0 && holdsBlob(splitter.state, change.before))
         splitter.goTo((change.before = left));
@@ -30,10 +38,21 @@ export function splitFile(file: FileInCall, sources: SourceOfFile[], committed: 
         splitter.takeGits(change, certainty, operation);
     }
   }
+  // A new stash may have been applied again, or popped up to a conflict.
+  for (const change of stashed) splitter.takeGits(change, 'likely', 'stash');
   const surest = sources.findLast(({ source }) => source.certainty !== 'possible') ?? sources[0];
   if (surest) splitter.takePart(withNewConflicts, { gitOperation: surest.source.operation });
   splitter.takeRestored(committed);
   return withNames(file, splitter.finish(), surest?.source.operation);
+}
+
+/** What went into a new stash may have come out of an older one. */
+function takeOtherStashes(splitter: ChangeSplitter, sources: SourceOfFile[]): void {
+  for (const { source, changes } of sources) {
+    if (source.operation !== 'stash' || source.kind === 'stashed') continue;
+    for (const change of merged(changes))
+      splitter.takeGits(change, source.kind ? 'likely' : 'possible', 'stash');
+  }
 }
 
 /** A rename becomes the removal of one name and the creation of the other. Git's comes with git's pieces. */

@@ -7,7 +7,7 @@ import { ChangeSplitter } from '../../text/split-change';
 import { putContent, readContentById } from '../contents/contents';
 import { sameSide, withoutBytes } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
-import type { Piece, Sighting } from './sightings';
+import { overlap, type Piece, type Sighting } from './sightings';
 
 /** Keeps the work linear when a long call spans many edits of one file. */
 const MOST_EARLIER_STATES = 8;
@@ -37,7 +37,14 @@ export function groupPieces<Seen extends Sighting>(sightings: readonly Seen[]): 
     latest.set(key, change);
     changes.add(change);
   }
-  return [...changes];
+  // A change that ends as it began, such as a dropped stash, would vanish as a whole. Alone, it needs no joining.
+  const isRound = ({ whole }: ReportedChange<Seen>): boolean => sameSide(whole.before, whole.after);
+  const all = [...changes];
+  return all.flatMap((change) =>
+    isRound(change) && all.every((other) => isRound(other) || !overlap(other.whole, change.whole))
+      ? change.pieces.map((piece) => ({ whole: piece, pieces: [piece] }))
+      : change,
+  );
 }
 
 /**
@@ -69,7 +76,8 @@ export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>
   // Without lines to compare, a change that was git's alone stays git's in every part.
   const lacksBytes =
     reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
-  if ((isPlain && only) || lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
+  if ((isPlain && only && isSame(only.before, first.before)) || lacksBytes)
+    return new Map([[last, parts.map((part) => like(part, last))]]);
   return new Map([[last, cutByLines(ledger, reported, parts)]]);
 }
 
@@ -100,6 +108,10 @@ function cutByLines<Part extends Piece>(
     const splitter = new ChangeSplitter(whole);
     for (const source of sources)
       if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
+    // Git removed or renamed the file, and others' edits before that went with it.
+    const removal = sources.at(-1);
+    if (whole.after.kind === 'absent' && removal?.after.kind === 'absent' && removal.gitOperation !== null)
+      splitter.goTo(whole.after, { gitOperation: removal.gitOperation });
     for (const source of restoredByHook) splitter.takeRestored(source.after);
     for (const earlier of [...sources.slice(0, 1).map(({ before }) => before), ...earlierStates])
       splitter.takeRestored(earlier);
