@@ -86,7 +86,7 @@ export function withRestoredLines(observed: TextChange, earlier: Buffer): Buffer
 }
 
 /** Whether a text between the observed sides has every line that both of them have. */
-export function keepsSurvivors(observed: TextChange, merged: Buffer): boolean {
+function keepsSurvivors(observed: TextChange, merged: Buffer): boolean {
   const { before, after } = asLines(observed);
   const inMerged = positionsAfter(before, linesOf(merged));
   return positionsAfter(before, after).every(

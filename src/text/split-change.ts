@@ -1,7 +1,7 @@
 /** Cuts a change of one file into consecutive pieces: git's first, so that the call's own can be taken back alone. */
-import { bytesOrEmpty, type FileState, isSameState } from '../model/file-state';
-import { type Certainty, keepsSurvivors, type TextChange, withRestoredLines } from './brought-lines';
-import { hasLines, holdsBlob, stateAfterGit, type StateChange, statePartlyChanged } from './brought-state';
+import { type FileState, isSameState } from '../model/file-state';
+import { type Certainty, type TextChange, withRestoredLines } from './brought-lines';
+import { hasLines, stateAfterGit, type StateChange, statePartlyChanged } from './brought-state';
 
 export interface ChangePiece extends StateChange {
   gitOperation?: string;
@@ -35,12 +35,9 @@ export class ChangeSplitter {
       this.takePart((rest) => withRestoredLines(rest, earlier.bytes), { restored: true });
   }
 
-  /** Goes on to a state that the file is known to have had, unless that would lose a line which is there at the end. */
+  /** Goes on to a state that the file is known to have had. `splitOnTheWay` takes out what was not the call's work. */
   passThrough(stop: FileState, splitOnTheWay: (splitter: ChangeSplitter) => void): void {
-    const { before, after } = this.rest();
-    if (!hasLines(before) || !hasLines(after) || !hasLines(stop) || holdsBlob(before, stop)) return;
-    if (!keepsSurvivors({ before: bytesOrEmpty(before), after: bytesOrEmpty(after) }, bytesOrEmpty(stop)))
-      return;
+    const before = this.state;
     const splitter = new ChangeSplitter({ before, after: stop });
     splitOnTheWay(splitter);
     for (const { after: next, gitOperation, restored } of splitter.finish())

@@ -15,7 +15,7 @@ import {
   unchangedFiles,
 } from './changed-files';
 import { type Source, sourcesOf } from './sources';
-import { type Blob, type BlobChange, readSpanFiles } from './span-files';
+import { type Blob, type BlobChange, onlyUnmergedVersions, readSpanFiles } from './span-files';
 import { splitFile } from './split-file';
 
 type ChangesByName = ReadonlyMap<string, AreaChange>;
@@ -56,6 +56,9 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
     files.filter(needsCommitted).flatMap(({ names }) => names),
   );
 
+  const mayHaveConflicts = sources.length > 0 && found.some(({ before }) => before.kind === 'absent');
+  const unmerged = mayHaveConflicts ? onlyUnmergedVersions(git) : new Map<string, Blob>();
+
   const plans = files.map((file) => {
     const [committed] = file.names.flatMap((name) => {
       const blob = tree.get(name);
@@ -73,7 +76,7 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
   const stateOf = readBlobStates(
     git,
     mark,
-    needed.filter((blob) => blob !== undefined),
+    [...needed, ...unmerged.values()].filter((blob) => blob !== undefined),
   );
 
   return plans.flatMap(({ file, touching, committed }) => {
@@ -87,7 +90,11 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
         after: like(after ?? before, to),
       })),
     }));
-    return splitFile(file, ofFile, like(after, committed));
+    const merged = unmerged.get(file.name);
+    return splitFile(file, ofFile, {
+      committed: like(after, committed),
+      unmerged: merged && like(after, merged),
+    });
   });
 }
 

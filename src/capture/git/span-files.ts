@@ -57,3 +57,14 @@ function wholeTree(git: Git, { from, to }: Span): Map<string, BlobChange> {
     }),
   );
 }
+
+/** The unmerged files of which the index has a single version, by name. */
+export function onlyUnmergedVersions(git: Git): Map<string, Blob | undefined> {
+  const versions = new Map<string, Blob | undefined>();
+  for (const record of git.records(['ls-files', '-z', '--unmerged'])) {
+    const name = record.slice(record.indexOf('\t') + 1);
+    const [mode, id] = record.split(' ');
+    versions.set(name, versions.has(name) ? undefined : blobOf(name, mode, id));
+  }
+  return versions;
+}

@@ -15,8 +15,18 @@ export interface SourceOfFile {
   changes: StateChange[];
 }
 
-/** `committed` is the file as HEAD had it when the call began. */
-export function splitFile(file: FileInCall, sources: SourceOfFile[], committed: FileState): AreaChange[] {
+export interface VersionsInGit {
+  /** As HEAD had the file when the call began. */
+  committed: FileState;
+  /** What git merged for a file that two sides renamed differently. It is in no commit, only in the index. */
+  unmerged?: FileState;
+}
+
+export function splitFile(
+  file: FileInCall,
+  sources: SourceOfFile[],
+  { committed, unmerged }: VersionsInGit,
+): AreaChange[] {
   const splitter = new ChangeSplitter(file);
   const left = sources.find(({ source }) => source.kind === 'left')?.changes[0]?.before;
   const stashed: StateChange[] = [];
@@ -25,10 +35,11 @@ export function splitFile(file: FileInCall, sources: SourceOfFile[], committed: 
     if (kind === 'aborted') splitter.takePart(withoutOldConflicts, { gitOperation: operation });
     for (const [index, change] of merged(changes).entries()) {
       if (kind === 'stashed') {
-        splitter.passThrough(change.before, (onTheWay) => {
-          takeOtherStashes(onTheWay, sources);
-          onTheWay.takeRestored(committed);
-        });
+        if (wasOnDisk(change, { before: splitter.state, after: file.after }))
+          splitter.passThrough(change.before, (onTheWay) => {
+            takeOtherStashes(onTheWay, sources);
+            onTheWay.takeRestored(committed);
+          });
         stashed.push({ before: change.after, after: splitter.state });
       }
       // A clean file that the call committed before it left the branch went through that commit.
@@ -41,9 +52,24 @@ export function splitFile(file: FileInCall, sources: SourceOfFile[], committed: 
   // A new stash may have been applied again, or popped up to a conflict.
   for (const change of stashed) splitter.takeGits(change, 'likely', 'stash');
   const surest = sources.findLast(({ source }) => source.certainty !== 'possible') ?? sources[0];
+  if (unmerged)
+    splitter.takeGits(
+      { before: splitter.state, after: unmerged },
+      'likely',
+      surest?.source.operation ?? 'merge',
+    );
   if (surest) splitter.takePart(withNewConflicts, { gitOperation: surest.source.operation });
   splitter.takeRestored(committed);
   return withNames(file, splitter.finish(), surest?.source.operation);
+}
+
+const linesIn = (state: FileState): string[] => (hasLines(state) ? linesOf(bytesOrEmpty(state)) : []);
+
+/** Whether the file passed through its stashed version. A stash of chosen hunks leaves the others out, and on the disk. */
+function wasOnDisk(stash: StateChange, { before, after }: StateChange): boolean {
+  if (![stash.before, before, after].every(hasLines) || holdsBlob(before, stash.before)) return false;
+  const [inStash, atEnd] = [new Set([stash.before, stash.after].flatMap(linesIn)), new Set(linesIn(after))];
+  return linesIn(before).every((line) => inStash.has(line) || !atEnd.has(line));
 }
 
 /** What went into a new stash may have come out of an older one. */
@@ -68,8 +94,12 @@ function withNames(file: FileInCall, pieces: ChangePiece[], operation: string | 
     { name: file.name, before: ABSENT, after, ...maker },
   ];
   if (file.isRenamedByGit) {
-    const gitOperation = gits[0]?.gitOperation ?? operation;
-    return [...renamed({ before: file.before, after: between, gitOperation }), ...named(file.name, own)];
+    const gitOperation = gits.at(-1)?.gitOperation ?? operation;
+    return [
+      ...named(file.earlier.name, gits),
+      ...renamed({ before: between, after: between, gitOperation }),
+      ...named(file.name, own),
+    ];
   }
   const [first = { before: between, after: file.after }, ...later] = own;
   return [...named(file.earlier.name, gits), ...renamed(first), ...named(file.name, later)];
@@ -97,7 +127,6 @@ function applied({ before, after }: StateChange, to: FileState): FileState | und
 /** Whether a stash's change cannot come back: its file is gone, or has all its lines already, wherever they have moved. */
 function hasNoPlace(stashed: StateChange, { before, after }: StateChange): boolean {
   if (before.kind === 'absent') return after.kind === 'absent' && stashed.before.kind !== 'absent';
-  const linesIn = (state: FileState): string[] => (hasLines(state) ? linesOf(bytesOrEmpty(state)) : []);
   const [old, present] = [new Set(linesIn(stashed.before)), new Set(linesIn(before))];
   const added = linesIn(stashed.after).filter((line) => !old.has(line));
   return added.length > 0 && added.every((line) => present.has(line));
