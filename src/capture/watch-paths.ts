@@ -73,9 +73,10 @@ export function findChanges(
     const from = watch?.moves?.[change.path];
     const source = changes.find(({ path }) => path === from);
     if (source?.after.kind === 'absent' && change.before.kind === 'absent') change.movedFrom = from;
-    // A secret that is moved to another name is still a secret.
+    // A move from or to a secret's name withholds both of its halves.
     if (from !== undefined && change.after.kind === 'bytes' && isExcluded(beforeOf(from)))
       change.after = unknownState('excluded', { mode: change.after.mode });
+    if (source && isExcluded(change.after)) source.before = withoutContents(source.before);
   }
   return changes;
 }

@@ -182,8 +182,8 @@ function compareNames(
     if (compared.has(path)) return [];
     compared.add(path);
     const [kept, file] = [keptFiles.get(name), stat(path)];
-    const secret = kept?.contents === 'excluded' ? kept : file && rules.isSecret(path) && file;
-    if (secret) secrets.push({ ...secret, path });
+    if (kept?.contents === 'excluded') secrets.push({ ...kept, path });
+    if (file && (kept?.contents === 'excluded' || rules.isSecret(path))) secrets.push({ ...file, path });
     if (kept?.settled && file && isUntouched(kept, file)) return [];
     const wasIgnored = kept === undefined && isUnder(ignored, name);
     // A file that was ignored, and was not written during the call, is listed only because the ignore rules changed.

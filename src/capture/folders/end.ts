@@ -10,7 +10,7 @@ import { markArrivals } from './arrivals';
 import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git, isRepository } from './git';
-import { isCopyOfSecret } from './secret-copies';
+import { isCopyOfSecret, isMovedSecret } from './secret-copies';
 
 export function compareFolders(
   watch: FolderWatch,
@@ -56,9 +56,14 @@ export function compareFolders(
 }
 
 /** Withholds both sides of a change if either side is a secret, or if the file is a copied or moved secret. */
-function withholdSecrets(change: FoundChange, { secrets }: FolderComparison): void {
-  const bytes = bytesIn(change.after);
-  const isCopy = bytes !== undefined && isCopyOfSecret(secrets, bytes, fingerprintIn(change.after));
+function withholdSecrets(change: FoundChange, { secrets, stats }: FolderComparison): void {
+  // A removed file may have been moved to a secret's name.
+  const side = change.after.kind === 'absent' ? 'before' : 'after';
+  const bytes = bytesIn(change[side]);
+  const isCopy =
+    bytes !== undefined &&
+    (isCopyOfSecret(secrets, bytes, fingerprintIn(change[side])) ||
+      isMovedSecret(secrets, change.path, stats.get(change.path)?.[side]?.identity));
   if (!isCopy && !isExcluded(change.before) && !isExcluded(change.after)) return;
   if (change.before.kind !== 'absent') change.before = unknownState('excluded', change.before);
   if (change.after.kind !== 'absent') change.after = unknownState('excluded', change.after);
