@@ -1,12 +1,12 @@
 /** The commands that archive, pin, rename, delete and prune sessions. */
 import * as vscode from 'vscode';
 import type { SessionRecord } from '../../model/session';
-import { formatBytes } from '../../text/quantities';
+import { describePruning } from '../../service/prune-wording';
 import { askForText } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { confirm, inform, warn } from '../notify';
-import { counted, oneLine } from '../plain-text';
+import { oneLine } from '../plain-text';
 import { sessionCommands } from './choose';
 
 const IN_VIEW = { location: { viewId: 'agentLineage.sessions' } };
@@ -60,11 +60,9 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   });
 
   host.command('prune', async () => {
-    const { rootsDeleted, rootsExpired, bytesBefore, bytesAfter } = await applyAndSync(api.prune());
-    inform(
-      `Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more. ` +
-        `The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`,
-    );
+    const result = await applyAndSync(api.prune());
+    inform(describePruning(result).join(' '));
+    result.warnings.forEach(warn);
   });
 }
 
