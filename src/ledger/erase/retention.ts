@@ -1,5 +1,6 @@
 /** Removes roots and contents by age and size. Each root has its own transaction, so recording never waits for long. */
 import { DAY_MS, HOUR_MS } from '../../model/time';
+import { CLOCK_JUMP_MS } from '../../store/clock';
 import type { Settings } from '../../store/settings';
 import { releaseContents } from '../contents/contents';
 import type { Ledger } from '../database/ledger';
@@ -7,10 +8,10 @@ import { subtreeOf } from '../database/session-rows';
 import { forgetShortcuts } from '../record/event-history';
 import { deleteSession, dropEvidence } from './deletion';
 
-export { DAY_MS };
 /** Longer than a call can stay open, so that no fact that bears on an observation can still arrive. */
 const OBSERVATION_LIFETIME_MS = 2 * DAY_MS;
 const PRUNE_INTERVAL_MS = HOUR_MS;
+const CLOCK_DOUBT_MS = 3 * DAY_MS;
 
 export interface Pruned {
   rootsDeleted: number;
@@ -24,25 +25,35 @@ const contentsOf = (row: ContentColumns): (number | null)[] => [row.before_conte
 const HOLDS_CONTENTS = `EXISTS (SELECT 1 FROM sessions JOIN receipts ON session_id = sessions.id
   WHERE root_id = roots.id AND coalesce(before_content, after_content) NOTNULL)`;
 
+/** A root that was recorded in the future, by a wrong clock, is not fresh. */
+const IS_FRESH = '(recorded_at > @spareAfter AND recorded_at < @tomorrow)';
+
 /** A root takes its reverts with it, so a revert that can still be undone counts as activity. */
 const WAS_REVERTED_LATELY =
   'EXISTS (SELECT 1 FROM reverts WHERE root_id = roots.id AND time > @revertsCutoff)';
 
-/** Whether this process should prune. True for one process each hour, and not in a new store's first hour. */
-export function claimPruneTurn(ledger: Ledger): boolean {
-  const now = ledger.now();
+/**
+ * The time that this process should prune by, if it is its turn: one process has a turn each hour, and none in a new
+ * store's first hour. After a jump of the clock that is the time before the jump, and the next turn is days away, so a
+ * wrong clock can be put right before it has erased anything.
+ */
+export function claimPruneTurn(ledger: Ledger, now: number): number | undefined {
   const [last = null] = ledger.column<number | null>('SELECT pruned_at FROM housekeeping');
-  if (last !== null && Math.abs(now - last) < PRUNE_INTERVAL_MS) return false;
-  return (
-    ledger.run('UPDATE housekeeping SET pruned_at = ? WHERE pruned_at IS ?', now, last) === 1 && last !== null
-  );
+  const elapsed = last === null ? 0 : now - last;
+  // While a jump is doubted, `pruned_at` lies ahead, at the end of the doubt.
+  if (last !== null && elapsed >= -CLOCK_DOUBT_MS && elapsed < PRUNE_INTERVAL_MS) return undefined;
+  const hasJumped = elapsed < 0 || elapsed > CLOCK_JUMP_MS;
+  const next = hasJumped ? now + CLOCK_DOUBT_MS : now;
+  const isOurTurn =
+    ledger.run('UPDATE housekeeping SET pruned_at = ? WHERE pruned_at IS ?', next, last) === 1;
+  if (!isOurTurn || last === null || elapsed < 0) return undefined;
+  return hasJumped ? last : now;
 }
 
 /**
  * Roots first recorded after `spareAfter` are not removed by age, so that a freshly imported old stream can be read.
  */
-export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: number): Pruned {
-  const now = ledger.now();
+export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: number, now: number): Pruned {
   const rootsCutoff = now - settings.keepRootsDays * DAY_MS;
   const contentsCutoff = now - settings.keepContentsDays * DAY_MS;
   const pruned = { rootsDeleted: 0, rootsExpired: 0 };
@@ -53,7 +64,12 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
     pruneRoot: (root: number, activity: number) => boolean,
   ): void => {
     const due = `FROM roots WHERE NOT pinned AND last_activity < @before AND ${where}`;
-    const values = { before, spareAfter, revertsCutoff: Math.max(rootsCutoff, contentsCutoff) };
+    const values = {
+      before,
+      spareAfter,
+      tomorrow: ledger.now() + DAY_MS,
+      revertsCutoff: Math.max(rootsCutoff, contentsCutoff),
+    };
     for (const id of ledger.column<number>(`SELECT id ${due} ORDER BY last_activity, id`, values)) {
       // Checked again under the write lock, because the root may have been pinned or resumed meanwhile.
       const shouldContinue = ledger.write(() => {
@@ -71,12 +87,12 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
     return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
   };
 
-  forOldestRoots(`recorded_at <= @spareAfter AND NOT ${WAS_REVERTED_LATELY}`, rootsCutoff, (root) => {
+  forOldestRoots(`NOT ${IS_FRESH} AND NOT ${WAS_REVERTED_LATELY}`, rootsCutoff, (root) => {
     deleteSession(ledger, root, now, 'expired');
     pruned.rootsDeleted += 1;
     return true;
   });
-  forOldestRoots(`recorded_at <= @spareAfter AND ${HOLDS_CONTENTS}`, contentsCutoff, (root) => {
+  forOldestRoots(`NOT ${IS_FRESH} AND ${HOLDS_CONTENTS}`, contentsCutoff, (root) => {
     expire(root);
     return true;
   });

@@ -1,10 +1,12 @@
 /** Keeps the whole store, not only the ledger, in step with deletion and retention. */
 import type { StoreContext } from '../../ledger/database/store-context';
-import { applyRetention, claimPruneTurn, DAY_MS, type Pruned } from '../../ledger/erase/retention';
+import { applyRetention, claimPruneTurn, type Pruned } from '../../ledger/erase/retention';
 import { releaseFreePages, scrubIfRequested } from '../../ledger/erase/scrub';
 import { wasDeleted } from '../../ledger/erase/tombstones';
 import { removeOwnerlessUploads } from '../../ledger/erase/unused-uploads';
 import { Refusal } from '../../model/refusal';
+import { DAY_MS } from '../../model/time';
+import { clockLead } from '../../store/clock';
 import { removeAbandonedFiles, removeOlderThan } from '../../store/leftovers';
 import { notesFolder } from '../../store/notes';
 import { removeCallRecord, listOpenCalls, readOpenCall } from '../../store/open-calls';
@@ -12,17 +14,27 @@ import type { Settings } from '../../store/settings';
 import { removeUpload } from '../../store/uploads';
 import { sweepSnapshots } from '../sweep-snapshots';
 
-export function prune({ store, ledger }: StoreContext, settings: Settings, spareAfter: number): Pruned {
-  const pruned = applyRetention(ledger, settings, spareAfter);
-  removeAbandonedFiles(store, ledger.now());
-  removeOlderThan(store.uploads, ledger.now() - settings.keepContentsDays * DAY_MS);
-  removeOlderThan(notesFolder(store), ledger.now() - settings.keepContentsDays * DAY_MS);
+/** Ages count by the wall clock, because the store's clock may be far ahead of it. */
+const wallTime = ({ store, ledger }: StoreContext): number => ledger.now() - clockLead(store);
+
+export function prune(
+  context: StoreContext,
+  settings: Settings,
+  spareAfter: number,
+  now = wallTime(context),
+): Pruned {
+  const { store, ledger } = context;
+  const pruned = applyRetention(ledger, settings, spareAfter, now);
+  removeAbandonedFiles(store, now);
+  removeOlderThan(store.uploads, now - settings.keepContentsDays * DAY_MS);
+  removeOlderThan(notesFolder(store), now - settings.keepContentsDays * DAY_MS);
   return pruned;
 }
 
 export function pruneIfDue(context: StoreContext, settings: Settings): void {
-  if (!claimPruneTurn(context.ledger)) return;
-  prune(context, settings, context.ledger.now() - DAY_MS);
+  const now = claimPruneTurn(context.ledger, wallTime(context));
+  if (now === undefined) return;
+  prune(context, settings, now - DAY_MS, now);
   releaseFreePages(context.ledger);
 }
 
@@ -49,5 +61,5 @@ function eraseBesideLedger({ store, ledger }: StoreContext): void {
   }
   removeOwnerlessUploads(ledger, (ref) => removeUpload(store, ref));
   sweepSnapshots(store, Date.now(), 0);
-  removeAbandonedFiles(store, ledger.now());
+  removeAbandonedFiles(store, wallTime({ store, ledger }));
 }

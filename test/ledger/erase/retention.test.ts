@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { eventTime } from '../../../src/store/clock';
 import { storeSize } from '../../../src/store/leftovers';
 import { updateSettings } from '../../../src/store/settings';
 import { runCli } from '../../support/cli';
@@ -14,6 +15,13 @@ const DAY = 24 * HOUR;
 describe('retention', () => {
   let s: Story;
   const reason = (session) => s.api.files(session).files[0].after.reason;
+  /** The ledger is read every day, so the clock never jumps. */
+  async function liveThrough(days) {
+    for (let day = 0; day < days; day++) {
+      s.now += DAY;
+      await s.api.sync();
+    }
+  }
   beforeEach(async () => {
     s = new Story();
     await s.api.sync();
@@ -24,7 +32,7 @@ describe('retention', () => {
   });
 
   it('runs by itself: contents go after 30 days from the last activity, roots after 180', async () => {
-    s.now += 29 * DAY;
+    await liveThrough(29);
     await s.import(s.prompt('new', 'More', { time: new Date(s.now).toISOString() }));
     await s.api.sync();
     assert.equal(reason('old'), undefined);
@@ -32,8 +40,7 @@ describe('retention', () => {
     await s.api.sync();
     assert.deepEqual(['old', 'pinned', 'new'].map(reason), ['expired', undefined, undefined]);
     assert.equal(s.show('new', '/work/new', 'before'), 'common');
-    s.now += 150 * DAY;
-    await s.api.sync();
+    await liveThrough(150);
     assert.deepEqual([s.lineage(), reason('pinned')], [['new root, full', 'pinned root, full'], undefined]);
     assert.equal(s.context.ledger.number('PRAGMA freelist_count'), 0);
   });
@@ -61,11 +68,48 @@ describe('retention', () => {
       shellCall(s, 'old', [11, 12], 'shared bytes'),
     );
     for (const days of [31, 150]) {
-      s.now += days * DAY;
-      await s.api.sync();
+      await liveThrough(days);
       assert.equal(s.show('pinned', '/work/seen', 'after'), 'shared bytes');
     }
     assert.deepEqual([s.lineage(), danglingReferences(s.context.ledger)], [['pinned root, full'], []]);
+  });
+
+  for (const days of [40, 365]) {
+    it(`takes nothing when the clock is ${days} days ahead for a while, and works on afterwards`, async () => {
+      const right = s.now;
+      for (const hours of [0, -1, 2, 48]) {
+        s.now = right + days * DAY + hours * HOUR;
+        await s.api.sync();
+      }
+      s.now = right;
+      await liveThrough(5);
+      assert.deepEqual(['old', 'new'].map(reason), [undefined, undefined]);
+      await liveThrough(26);
+      assert.deepEqual(['old', 'new'].map(reason), ['expired', 'expired']);
+    });
+  }
+
+  for (const days of [4, 365]) {
+    it(`runs on a machine that was off for a year, when that is next used after ${days} days`, async () => {
+      s.now += 365 * DAY;
+      await s.api.sync();
+      assert.equal(s.lineage().length, 3);
+      s.now += days * DAY;
+      await s.api.sync();
+      assert.deepEqual(s.lineage(), ['pinned root, full']);
+    });
+  }
+
+  it('trusts a jump in `prune`', async () => {
+    s.now += 365 * DAY;
+    await s.api.sync();
+    assert.equal(s.api.prune().rootsDeleted, 2);
+  });
+
+  it("does not go by the store's clock while that is ahead", async () => {
+    eventTime(s.box.store, () => s.now + 365 * DAY);
+    await s.import(s.prompt('new', 'More', { time: new Date(s.now + 100 * DAY).toISOString() }));
+    assert.partialDeepStrictEqual(s.api.prune(), { rootsDeleted: 0, rootsExpired: 0 });
   });
 
   it("counts from a descendant's last activity", async () => {
@@ -113,6 +157,7 @@ describe('retention on the command line, when the hourly run is due', () => {
     s.now -= 200 * DAY;
     await s.api.sync();
     await s.import(s.start('old', { time: new Date(s.now).toISOString() }));
+    s.context.ledger.run('UPDATE housekeeping SET pruned_at = ?', Date.now() - 2 * HOUR);
   });
 
   it('runs with a command that only reads', () => {
