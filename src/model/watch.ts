@@ -31,8 +31,16 @@ export function stateAtStart({ before: { side, fingerprint } }: WatchedFile): Fi
   return { kind: 'bytes', bytes: Buffer.from(side.base64, 'base64'), mode: side.mode, fingerprint };
 }
 
+/** One moment by two clocks, in milliseconds. Nobody can set the uptime. */
+export interface Moment {
+  wall: number;
+  uptime: number;
+}
+
 export interface FolderWatch {
   kind: 'folders';
+  /** Missing in the record of a released hook. */
+  began?: Moment;
   /** The folders that the call is assumed to work in, including those that could not be scanned. */
   roots: string[];
   /** Those of `roots` that are watched only because the command names them. */

@@ -46,11 +46,15 @@ export function restartedAfterSave(
 }
 
 /** Whether a file of the edit was written after its save was due. A removed file has no time, so it counts as late. */
-export function wasWrittenLate({ watch, saveDue = Infinity }: OpenCall, now: Date): boolean {
+export function wasWrittenLate(
+  { watch, saveDue = Infinity }: OpenCall,
+  now: Date,
+  clockLead: number,
+): boolean {
   if (watch?.kind !== 'paths' || now.getTime() <= saveDue) return false;
   return watch.files.some(({ path, before }) => {
     try {
-      return statSync(path).mtimeMs > saveDue;
+      return statSync(path).mtimeMs + clockLead > saveDue;
     } catch {
       return before.side.kind !== 'absent';
     }

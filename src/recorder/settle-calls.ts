@@ -2,6 +2,7 @@
 import type { Settlement, Signal } from '../agents/kit/signal';
 import { findChanges } from '../capture/watch-paths';
 import type { OpenCall } from '../model/open-call';
+import { clockLead } from '../store/clock';
 import {
   agentPrefix,
   backgroundId,
@@ -95,9 +96,12 @@ function settleCall(context: ReportContext, key: string, as: Settlement['as']): 
     expireCall(store, key, call, context.now(), outbox);
   } else if (belongsToAnotherProcess(context, call)) {
     return;
-  } else if (call.saveDue !== undefined && !(as === 'abandoned' && wasWrittenLate(call, context.now()))) {
+  } else if (
+    call.saveDue !== undefined &&
+    !(as === 'abandoned' && wasWrittenLate(call, context.now(), clockLead(store)))
+  ) {
     const claim = claimCall(store, key, 'ok', context.now());
-    const isLate = wasWrittenLate(call, context.now());
+    const isLate = wasWrittenLate(call, context.now(), clockLead(store));
     const isAwaited = context.now().getTime() <= call.saveDue && !isSaved(call, context.rulesFor(call));
     const end = { throughEditor: !isLate, gap: isAwaited ? NOT_SAVED : undefined };
     const isUnsure = isLate || call.mayBeSaved === true;

@@ -8,6 +8,7 @@ import { findChanges, type FoundChange } from '../capture/watch-paths';
 import type { OpenCall } from '../model/open-call';
 import { isInside } from '../model/paths';
 import type { Watch } from '../model/watch';
+import { earliestFileTime, thisMoment } from './call-start-time';
 
 export function beginWatch(
   { reporter: { session }, folder: callFolder }: OpenCall,
@@ -21,7 +22,7 @@ export function beginWatch(
     ...(session.workspaceRoots ?? []),
   ].filter((folder) => folder !== undefined);
   const reading = readingOf(call, callFolder ?? session.cwd, rules);
-  const watch = watchFolders(folders, reading?.places ?? [], rules);
+  const watch = { began: thisMoment(), ...watchFolders(folders, reading?.places ?? [], rules) };
   // On Windows, most agents run PowerShell under the same tool name as bash, and the same words mean other things.
   if (!reading || process.platform === 'win32') return watch;
   const writes = reading.writes.filter(({ path }) =>
@@ -51,7 +52,8 @@ export function endWatch(
     return { changes: [], gap: 'The start of this call was not recorded, so what it changed is not known.' };
   const { compareFolders } = require('../capture/folders/end') as typeof import('../capture/folders/end');
   const { rulesForWatch } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
-  const { changes, gaps } = compareFolders(watch, Date.parse(since), rulesForWatch(watch, rules));
+  const start = watch.began ? earliestFileTime(watch.began, thisMoment()) : Date.parse(since);
+  const { changes, gaps } = compareFolders(watch, start, rulesForWatch(watch, rules));
   const others = gaps.length > 1 ? ` ${gaps.length - 1} more could not be observed.` : '';
   return { changes, gap: gaps[0] && `${gaps[0]}, so changes there may be missing.${others}` };
 }

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../model/refusal';
 import { flushFolder, uniqueName, writeAtomically } from './atomic-file';
+import { lastReading } from './clock';
 import { namesIn } from './folder';
 import { makePrivateFolder, type Store } from './paths';
 
@@ -28,8 +29,8 @@ const ENTRY_NAME = /^\d+-[\w-]+\.(hook|received|rejected)\.v(\d+)\.jsonl$/;
 let lastStamp = 0;
 
 /** Microseconds that never repeat or go back within a process, so that names sort in order of delivery. */
-function nextStamp(): string {
-  lastStamp = Math.max(lastStamp + 1, Date.now() * 1000);
+function nextStamp(store: Store): string {
+  lastStamp = Math.max(lastStamp + 1, Date.now() * 1000, (lastReading(store)?.time ?? 0) * 1000);
   return String(lastStamp).padStart(17, '0');
 }
 
@@ -37,7 +38,7 @@ function nextStamp(): string {
 export function deliver(store: Store, channel: Channel, lines: readonly string[]): Entry | undefined {
   if (lines.length === 0) return undefined;
   makePrivateFolder(store.inbox);
-  const path = join(store.inbox, `${nextStamp()}-${uniqueName()}.${channel}.v${FORMATS[channel]}.jsonl`);
+  const path = join(store.inbox, `${nextStamp(store)}-${uniqueName()}.${channel}.v${FORMATS[channel]}.jsonl`);
   // A receiver acknowledges what it delivers. The hook promises nothing, and the agent waits for it.
   writeAtomically(path, `${lines.join('\n')}\n`, { flush: channel === 'received' });
   if (channel === 'received') flushFolder(store.inbox);

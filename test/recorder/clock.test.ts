@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { DATE_COLUMNS } from '../../src/ledger/record/dates';
 import { DAY_MS, HOUR_MS } from '../../src/model/time';
+import { earliestFileTime } from '../../src/recorder/call-start-time';
 import { beginSave, reportSave } from '../../src/recorder/person-saves';
 import { apiOf, openContext } from '../../src/service/service';
 import { clockLead, eventTime } from '../../src/store/clock';
@@ -72,6 +73,24 @@ onPosix('a wall clock that steps back', () => {
       assert.deepEqual(await counts('a'), ['modified 1 0 exact']);
     });
   }
+
+  it('does not hide what a later command writes', async () => {
+    const { w, clock, add } = withWrongClock({ f: 'base\n', '.gitignore': 'built\n', built: 'old\n' });
+    clock.error = HOUR_MS;
+    await add('b', 'b1');
+    clock.error = 0;
+    await w.shell('a', ': > .gitignore; echo new > built');
+    assert.deepEqual(
+      (await w.changes('a')).map(([name]) => name),
+      ['.gitignore', 'built'],
+    );
+  });
+
+  it("during a command moves the command's start back for the times of files", () => {
+    const start = { wall: 100_000, uptime: 0 };
+    const after20s = (wall) => earliestFileTime(start, { wall, uptime: 20_000 });
+    assert.deepEqual([120_000, 115_000, 500_000].map(after20s), [100_000, 95_000, 100_000]);
+  });
 
   it('by a year, and is then put right, leaves every date right', async () => {
     const { w, clock, add, hoursOff } = withWrongClock();
