@@ -48,11 +48,9 @@ export function addLifecycleCommands(program: Command): void {
     .option('--yes', 'do not ask')
     .action((name: string, options: { yes?: true }) =>
       withService(async (api) => {
-        const { session, consequences } = api.deletionPlan(name);
-        if (!options.yes) {
-          consequences.forEach(warn);
-          await confirm(`Delete "${session.title}"?`);
-        }
+        const { session, consequences, lostUndos } = api.deletionPlan(name);
+        (options.yes ? lostUndos : consequences).forEach(warn);
+        if (!options.yes) await confirm(`Delete "${session.title}"?`);
         (await api.delete(session.id)).forEach(warn);
         print(`Deleted ${session.id}.`);
       }),

@@ -20,7 +20,7 @@ export function describeDeletion({ parent, pinned }: SessionRecord, extent: Dele
   ];
 }
 
-function describeLostUndos(undos: SavedUndo[]): string[] {
+export function describeLostUndos(undos: SavedUndo[]): string[] {
   if (undos.length === 0) return [];
   const [which, they] =
     undos.length === 1 ? ['this revert', 'it'] : [`these ${undos.length} reverts`, 'they'];

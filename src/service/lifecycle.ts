@@ -13,7 +13,7 @@ import { listOpenCalls } from '../store/open-calls';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
 import { counted } from '../text/quantities';
-import { describeDeletion } from './deletion-wording';
+import { describeDeletion, describeLostUndos } from './deletion-wording';
 
 export interface PruneResult extends Pruned {
   bytesBefore: number;
@@ -31,7 +31,7 @@ export interface LifecycleApi {
   pin(session: string, pinned: boolean): SessionRecord;
   rename(session: string, title: string): SessionRecord;
   /** For the confirmation: sentences that say what `delete` would take and what would stay. */
-  deletionPlan(session: string): { session: SessionRecord; consequences: string[] };
+  deletionPlan(session: string): { session: SessionRecord; consequences: string[]; lostUndos: string[] };
   /** Returns warnings, such as that the erasing has to be finished later. */
   delete(session: string): Promise<string[]>;
   /** Applies retention now, erases stored secrets, and gives all the free space back. */
@@ -61,7 +61,12 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
       ledger.read(() => {
         const id = resolveSession(ledger, name);
         const session = readSessionRecord(ledger, id);
-        return { session, consequences: describeDeletion(session, deletionExtent(ledger, id)) };
+        const extent = deletionExtent(ledger, id);
+        return {
+          session,
+          consequences: describeDeletion(session, extent),
+          lostUndos: describeLostUndos(extent.undos),
+        };
       }),
 
     async delete(session) {

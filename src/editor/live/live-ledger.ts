@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { stat } from 'node:fs/promises';
 import { messageOf } from '../../model/refusal';
 import type { Api } from '../../service/api';
-import { logFailure, reportFailure } from '../notify';
+import { logFailure, reportFailure, warn } from '../notify';
 import type { Remote, ServiceThread } from '../thread/service-thread';
 
 export type LedgerState =
@@ -74,10 +74,11 @@ export class LiveLedger {
       previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
     try {
       this.keepSettings();
-      const { revision, warnings, failure } = await this.thread.remote.sync();
+      const { revision, warnings, failure, losses } = await this.thread.remote.sync();
       if (previousRevision === undefined) this.openInode = await inodeOf(this.file);
       this.stuck = warnings.length > 0 && revision === previousRevision;
       for (const warning of warnings) this.log.warn(warning);
+      losses.forEach(warn);
       const isSameFailure = previous.kind === 'ready' && previous.failure === failure;
       if (revision !== previousRevision || !isSameFailure) this.enter({ kind: 'ready', revision, failure });
     } catch (error) {

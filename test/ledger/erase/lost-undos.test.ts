@@ -51,6 +51,7 @@ onPosix("a revert's undo", () => {
       runCli({ ...w.hooks, env: w.hooks.childEnv }, ['delete', 'a']).stderr,
       /Revert 2 of .*: six/,
     );
+    assert.match(runCli({ ...w.hooks, env: w.hooks.childEnv }, ['delete', '--yes', 'a']).stderr, /: six/);
   });
 
   it('is named when the agent deletes the session', async () => {
