@@ -76,6 +76,12 @@ onPosix('a disk that ignores case', () => {
   const gitMove = 'git mv Button.tsx button.tsx';
   check('git mv', INIT, gitMove, ['Button.tsx > button.tsx +0 -0']);
   check('git mv and a commit', INIT, `${gitMove}; ${COMMIT}`, ['Button.tsx > button.tsx +0 -0']);
+  check(
+    'git mv of a folder in capitals',
+    `mv Parts t; mv t PARTS; ${SETTLE}; ${INIT}`,
+    'git mv PARTS t; git mv t parts',
+    FOLDER_ROWS.map((row) => row.replace('Parts', 'PARTS')),
+  );
   check('git mv of a folder', INIT, 'git mv Parts t; git mv t parts', FOLDER_ROWS);
   check('git mv where git converts line endings', `echo '* text=auto' > .gitattributes; ${INIT}`, gitMove, [
     'Button.tsx > button.tsx +0 -0',

@@ -110,7 +110,7 @@ function locate(
 
 function isFolder(path: string): boolean {
   try {
-    return statSync(path).isDirectory();
+    return statSync(realPathOf(path)).isDirectory();
   } catch {
     return false;
   }
