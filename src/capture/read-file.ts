@@ -67,3 +67,11 @@ export function modeOf(stats: BigIntStats): FileMode | undefined {
 /** A symlink has no permissions of its own, and Windows has no such bits. */
 export const permissionsOf = (stats: BigIntStats): number | undefined =>
   stats.isFile() && process.platform !== 'win32' ? Number(stats.mode & 0o7777n) : undefined;
+
+export function permissionsAt(path: string): number | undefined {
+  try {
+    return permissionsOf(lstatSync(path, { bigint: true }));
+  } catch {
+    return undefined;
+  }
+}

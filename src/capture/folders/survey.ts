@@ -10,13 +10,14 @@ import { builtInRulesVersion } from '../secrets';
 import { diskFileFinder, readDiskFile } from './disk-file';
 import type { Git } from './git';
 import { filteredFiles, type GitSettings, readGitSettings } from './git-settings';
+import { privateFiles } from './private-files';
 
 export interface Survey {
   /** The files that the survey was made from. `stamp` is their stat at that time. */
   sources: string[];
   stamp: string;
   submodules: string[];
-  /** Tracked files that are copied even when clean: those whose bytes git may be unable to give back, and secrets. */
+  /** Tracked files that are copied even when clean: those that git may be unable to give back as they were, and secrets. */
   alwaysKept: string[];
   filters: string[];
   modes: FileMode[];
@@ -131,7 +132,11 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
     // If the index or a setting changed during the survey, the empty stamp makes the next call take it again.
     stamp: stampBefore === stampOf(git, fixedSources) ? stampOf(git, sources) : '',
     submodules: submodulesIn(tracked),
-    alwaysKept: [...unwatched.map(({ name }) => name), ...filtered.map(([name]) => name)],
+    alwaysKept: [
+      ...unwatched.map(({ name }) => name),
+      ...filtered.map(([name]) => name),
+      ...privateFiles(git.root, tracked),
+    ],
     filters: settings.filters,
     modes: modesOf(settings),
     index: (hasFilters || convertsEndings) && existsSync(index) ? copyIndex(index, folder) : undefined,

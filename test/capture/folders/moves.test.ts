@@ -94,6 +94,21 @@ onPosix('files that a command moves', () => {
     });
   }
 
+  it('takes no new file for an arrival after the clock was set back', async () => {
+    const w = repository(FILES, 'seq 30 > ~/old.txt; sleep 0.06');
+    w.hooks.clock.now = () => new Date(Date.now() + 1000);
+    await w.shell('a', ':');
+    w.hooks.clock.now = () => new Date();
+    await w.shell('a', 'echo 1 > new.txt; sleep 0.8; echo 2 >> new.txt; mv ~/old.txt .');
+    assert.deepEqual(await fieldOf(w, 'arrived'), { 'old.txt': true });
+  });
+
+  it('records the permissions of a private file that is clean in git', async () => {
+    const w = repository(FILES, 'chmod 755 .; chmod 600 a.txt; chmod 644 b.txt');
+    await w.shell('a', 'rm a.txt b.txt');
+    assert.deepEqual(await fieldOf(w, 'permissions'), { 'a.txt': 0o600 });
+  });
+
   it('records the permissions of a file that is deleted or replaced', async () => {
     const w = repository({}, 'echo 1 > a; echo 2 > b; ln -s a link; chmod 600 a; chmod 750 b');
     await w.shell('a', 'rm a b link; echo 3 > b; echo 4 > new');
