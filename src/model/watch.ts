@@ -85,8 +85,6 @@ export interface GitMark {
   unfinished?: Unfinished[];
   /** Commits known to be older than the call: a branch that is being rebased and, without a reflog, what every ref pointed to. */
   tips?: string[];
-  /** In seconds since 1970, like the dates of commits. */
-  time?: number;
 }
 
 export interface Unfinished {

@@ -153,7 +153,8 @@ class Walk {
         );
         return;
       }
-      case 'AndOr': { // A chain of `&&` is taken to succeed.
+      case 'AndOr': {
+        // A chain of `&&` is taken to succeed.
         node.commands.forEach((each, index) =>
           node.operators[index - 1] === '||' ? this.perhaps(each, shell) : this.visit(each, shell),
         );

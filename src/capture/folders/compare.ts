@@ -126,7 +126,11 @@ function compareRepository(
   return {
     changes: withGitOperations(
       git,
-      { mark, head: listing.head, dirty: new Set(manifest.files.map(([name]) => name)) },
+      {
+        mark: { ...mark, time: Math.floor(comparison.since / 1000) },
+        head: listing.head,
+        dirty: new Set(manifest.files.map(([name]) => name)),
+      },
       changes,
     ),
     appeared: appearedAmong(nested, manifest),

@@ -1,11 +1,10 @@
 /** Tells the commits that a call made from those that were there or were fetched, and finds what is foreign in them. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GitMark } from '../../model/watch';
 import type { Git } from '../folders/git';
 import { type Commit, mergeBase, readCommits, readThese, reversed, type Span, spanOf } from './commits';
 import type { ReflogEntry } from './reflog';
-import { commitsIn } from './state';
+import { commitsIn, type TimedMark } from './state';
 
 /** A commit without the call's own work: an older commit, and the older changes that were merged or replayed onto it. */
 export interface ForeignPart {
@@ -13,7 +12,7 @@ export interface ForeignPart {
   replayed: Span[];
 }
 
-export function hasFetched(git: Git, { time = Infinity }: GitMark): boolean {
+export function hasFetched(git: Git, { time }: TimedMark): boolean {
   return (statSync(join(git.folder, 'FETCH_HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time * 1000;
 }
 
@@ -28,7 +27,7 @@ export class NewCommits {
   /** `reflog` holds the entries that the call added. Without any, refs and dates have to tell. */
   constructor(
     private readonly git: Git,
-    private readonly mark: GitMark,
+    private readonly mark: TimedMark,
     head: string | null,
     private readonly reflog: ReflogEntry[],
   ) {
@@ -86,7 +85,7 @@ export class NewCommits {
     // Without a fetch, a remote branch that has moved was pushed, and holds the call's own commits.
     const fetched = hasFetched(git, mark) ? git.lines(['rev-parse', '--remotes']) : [];
     const revisions = [...[...older, ...fetched].map((id) => `^${id}`), head ?? [], 'ORIG_HEAD'].flat();
-    return readCommits(git, revisions, ['--branches', `--max-age=${mark.time ?? 0}`]);
+    return readCommits(git, revisions, ['--branches', `--max-age=${mark.time}`]);
   }
 
   /** The older change that a new commit repeats or takes back, if it does. */
@@ -105,7 +104,7 @@ export class NewCommits {
     // Its original is a patch, or a commit that no ref reaches. A `--continue` commits what the call resolved.
     const isReplay = entry
       ? entry.command !== 'commit' && entry.step !== 'continue'
-      : commit.authoredAt < (this.mark.time ?? 0);
+      : commit.authoredAt < this.mark.time;
     return isReplay && own.length === 0 ? [spanOf(commit)] : [];
   }
 

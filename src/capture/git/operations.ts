@@ -1,6 +1,5 @@
 /** Separates what a checkout, pull, merge, rebase or stash did to the files from what the command wrote itself. */
 import { bytesIn, type FileState } from '../../model/file-state';
-import type { GitMark } from '../../model/watch';
 import { withCrlf } from '../../text/lines';
 import { pairBySimilarity } from '../../text/similarity';
 import type { AreaChange } from '../folders/area';
@@ -17,12 +16,13 @@ import {
 import { type Source, sourcesOf } from './sources';
 import { type Blob, type BlobChange, onlyUnmergedVersions, readSpanFiles } from './span-files';
 import { splitFile } from './split-file';
+import type { TimedMark } from './state';
 
 type ChangesByName = ReadonlyMap<string, AreaChange>;
 type SourceWithFiles = Source & { files: SourceFiles };
 
 export interface CallInCheckout {
-  mark: GitMark;
+  mark: TimedMark;
   /** HEAD at the call's end. */
   head: string | null;
   /** The files that may have differed from HEAD when the call began. */
@@ -142,7 +142,7 @@ function changeUnder(names: string[], span: Map<string, BlobChange>): BlobChange
 /** Adds to each file the names that it has in a source but no longer on the disk. */
 function addEarlierNames(
   git: Git,
-  mark: GitMark,
+  mark: TimedMark,
   files: FileInCall[],
   sources: SourceWithFiles[],
   changed: ChangesByName,

@@ -1,13 +1,13 @@
 /** Lists the changes that git may have made to the working files during a call. None holds the call's own new work. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GitMark, Unfinished } from '../../model/watch';
+import type { Unfinished } from '../../model/watch';
 import type { Certainty } from '../../text/brought-lines';
 import type { Git } from '../folders/git';
 import { type Commit, readThese, reversed, type Span } from './commits';
 import { hasFetched, NewCommits } from './new-commits';
 import { linesIfAny, type ReflogEntry, reflogSince } from './reflog';
-import { commitAt, commitsIn, stashesOf, unfinishedOperations } from './state';
+import { commitAt, commitsIn, stashesOf, unfinishedOperations, type TimedMark } from './state';
 
 export interface Source {
   operation: string;
@@ -32,7 +32,7 @@ const MOST_SQUASHED_BRANCHES = 20;
 const WRITES_FILES = new Set(['checkout', 'pull', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'clone']);
 
 /** In the order in which git most likely made them. */
-export function sourcesOf(git: Git, mark: GitMark, head: string | null, hasChanges: boolean): Source[] {
+export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasChanges: boolean): Source[] {
   const { pushed, gone, kept } = stashSources(git, mark, hasChanges);
   if (!hasChanges && gone.length === 0) return [];
   const entries = reflogSince(git, mark.reflogSize);
@@ -56,7 +56,7 @@ export function sourcesOf(git: Git, mark: GitMark, head: string | null, hasChang
 
 function headSources(
   git: Git,
-  mark: GitMark,
+  mark: TimedMark,
   head: string | null,
   reflog: ReflogEntry[],
   commits: NewCommits,
@@ -85,7 +85,7 @@ function headSources(
 /** Once a squashed merge is committed, its only trace is ORIG_HEAD. So every unmerged branch may be its source. */
 function squashSources(
   git: Git,
-  mark: GitMark,
+  mark: TimedMark,
   head: string | null,
   base: string | null,
   commits: NewCommits,
@@ -111,7 +111,7 @@ function squashSources(
 
 function unfinishedSources(
   git: Git,
-  mark: GitMark,
+  mark: TimedMark,
   head: string | null,
   commits: NewCommits,
   moved: Source[],
@@ -145,7 +145,7 @@ function unfinishedSources(
 }
 
 /** Work that the call committed before it went to another branch lies in that commit, and is not destroyed. */
-function leftBehind(mark: GitMark, reflog: ReflogEntry[], commits: NewCommits): Source[] {
+function leftBehind(mark: TimedMark, reflog: ReflogEntry[], commits: NewCommits): Source[] {
   return reflog.flatMap(({ command, commit }, at): Source[] => {
     const left = reflog[at - 1]?.commit ?? commit;
     if (left === commit || !WRITES_FILES.has(command) || !commits.has(left) || commits.wasReached(left))
@@ -158,7 +158,7 @@ function leftBehind(mark: GitMark, reflog: ReflogEntry[], commits: NewCommits): 
 
 function stashSources(
   git: Git,
-  mark: GitMark,
+  mark: TimedMark,
   hasChanges: boolean,
 ): Record<'pushed' | 'gone' | 'kept', Source[]> {
   const now = stashesOf(git);

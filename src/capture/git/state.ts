@@ -6,6 +6,9 @@ import type { Git } from '../folders/git';
 import { readHead } from '../regular-file';
 import { linesIfAny, listedStashes, reflogSize } from './reflog';
 
+/** A mark with the time of the call's start, in seconds since 1970 like the dates of commits. */
+export type TimedMark = GitMark & { time: number };
+
 const MOST_BYTES_READ = 1024 * 1024;
 const REBASE_FOLDERS = ['rebase-merge', 'rebase-apply'];
 
@@ -54,6 +57,5 @@ export function markGitState(git: Git): Omit<GitMark, 'head' | 'modes' | 'index'
     stashes,
     unfinished: unfinishedOperations(git),
     tips: [...new Set([...rebased, ...tips])],
-    time: Math.floor(Date.now() / 1000),
   };
 }
