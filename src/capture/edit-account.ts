@@ -13,6 +13,7 @@ import {
 } from '../model/file-state';
 import { type PathWatch, stateAtStart } from '../model/watch';
 import { earlierBytes, isStillToCome, type Watched } from './earlier-bytes';
+import { differsOnlyInCase } from './letter-case';
 import { realPathOf } from './real-path';
 import { holdsPrivateKey } from './secrets';
 import type { CaptureRules, FoundChange } from './watch-paths';
@@ -44,8 +45,12 @@ export function correctByAccount(
 
   return account.flatMap((file) => {
     const written = changeOf(file.path);
-    const source = file.kind === 'replacements' && file.from !== undefined ? changeOf(file.from) : undefined;
     if (!written) return [];
+    const { movedFrom = written.path } = written;
+    const respelled = differsOnlyInCase(movedFrom, written.path) ? found.get(movedFrom) : undefined;
+    const source =
+      respelled ??
+      (file.kind === 'replacements' && file.from !== undefined ? changeOf(file.from) : undefined);
     const overwritten = source ?? written;
     const { before, isExact } = earlierState(file, overwritten, written.after, rules);
     const isDeferred =

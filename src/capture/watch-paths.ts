@@ -1,5 +1,6 @@
 /** Watches the files that an edit names: reads them when the call starts, and compares them when it ends. */
 import {
+  ABSENT,
   type FileState,
   isExcluded,
   isSameState,
@@ -8,7 +9,8 @@ import {
   withoutContents,
 } from '../model/file-state';
 import { type PathWatch, stateAtStart, toWatchedState } from '../model/watch';
-import { readFileState } from './read-file';
+import { differsOnlyInCase } from './letter-case';
+import { permissionsAt, readFileState } from './read-file';
 import { realPathOf } from './real-path';
 
 export interface CaptureRules {
@@ -37,6 +39,7 @@ export function watchPaths(
     path,
     aliases,
     before: toWatchedState(readUnlessWithheld(path, aliases, rules)),
+    permissions: permissionsAt(path),
   }));
   const real = Object.entries(moves).map(([to, from]) => [realPathOf(to), realPathOf(from)] as const);
   return { kind: 'paths', files, moves: real.length > 0 ? Object.fromEntries(real) : undefined };
@@ -53,6 +56,16 @@ export function findChanges(
 ): FoundChange[] {
   const named = namesByRealPath(names);
   const watched = new Map(watch?.files.map((file) => [file.path, file]));
+  const moves = { ...watch?.moves };
+  // On a disk that ignores case, a tool that replaces a file may leave it under another spelling. That is a rename.
+  const respelled = new Set<string>();
+  for (const file of watch?.files ?? []) {
+    const path = realPathOf(file.path);
+    if (!differsOnlyInCase(path, file.path)) continue;
+    respelled.add(file.path);
+    watched.set(path, { path, aliases: file.aliases, before: toWatchedState(ABSENT) });
+    moves[path] = file.path;
+  }
 
   const beforeOf = (path: string): FileState => {
     const file = watched.get(path);
@@ -66,11 +79,13 @@ export function findChanges(
     const after = isExcluded(before)
       ? readFileState(path, rules.maxFileBytes, 'excluded')
       : readUnlessWithheld(path, aliases, rules);
-    if (isSameState(before, after)) return [];
-    return [{ path, before: isExcluded(after) ? withoutContents(before) : before, after }];
+    const left = respelled.has(path) ? ABSENT : after;
+    if (isSameState(before, left)) return [];
+    const permissions = watched.get(path)?.permissions;
+    return [{ path, before: isExcluded(after) ? withoutContents(before) : before, after: left, permissions }];
   });
   for (const change of changes) {
-    const from = watch?.moves?.[change.path];
+    const from = moves[change.path];
     const source = changes.find(({ path }) => path === from);
     if (source?.after.kind === 'absent' && change.before.kind === 'absent') change.movedFrom = from;
     // A move from or to a secret's name withholds both of its halves.
@@ -78,12 +93,16 @@ export function findChanges(
       change.after = unknownState('excluded', { mode: change.after.mode });
     if (source && isExcluded(change.after)) source.before = withoutContents(source.before);
   }
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Most edits change one file, and need no pairing.
+  if (changes.length > 1) (require('./renames') as typeof import('./renames')).pairRenames(changes);
   return changes;
 }
 
 function readUnlessWithheld(path: string, aliases: string[], rules: CaptureRules): FileState {
   const reasons = [path, ...aliases].map((name) => rules.withhold(name));
-  return readFileState(path, rules.maxFileBytes, reasons.includes('excluded') ? 'excluded' : reasons[0]);
+  // Linux caches each spelling of a file by itself, so a write shows at once only under the name that it used.
+  const name = aliases.findLast((alias) => differsOnlyInCase(alias, path)) ?? path;
+  return readFileState(name, rules.maxFileBytes, reasons.includes('excluded') ? 'excluded' : reasons[0]);
 }
 
 function namesByRealPath(names: string[]): Map<string, string[]> {

@@ -18,6 +18,7 @@ export interface WatchedFile {
   /** The names that the call used for the file. It counts as a secret if any of them looks like one. */
   aliases: string[];
   before: { side: CapturedSide; fingerprint?: string };
+  permissions?: number;
 }
 
 /** An absent file gets a fingerprint too, because released hooks compare only fingerprints when there are no bytes. */
