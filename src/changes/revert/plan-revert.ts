@@ -9,7 +9,7 @@ import { type FileTrail, ownTrails, weakestAttribution } from '../trails';
 import { copiesInGit } from './copies-in-git';
 import { type CurrentFile, currentFiles } from './current-files';
 import { EarlierReverts } from './earlier-reverts';
-import { lostSources } from './lost-sources';
+import { lostSources, unseenSources } from './lost-sources';
 import { sourcesThatWouldDouble } from './moved-lines';
 import { isObstructed } from './obstacles';
 import { OtherWriters } from './other-writers';
@@ -37,11 +37,16 @@ export function planRevert(
   const files = narrowedToPaths(offered, selection, namesOf);
 
   const planning = { surroundings, reverts, otherWriters: new OtherWriters(surroundings, all) };
+  const unseen = unseenSources(all, files, surroundings);
   const planByItself = (file: CurrentFile): NotedPlan => {
     const isAlone = isSelectedAlone(file, selection);
     if (weakestAttribution(file.receipts) === 'shared' && !isAlone && !selection.withShared)
       throw new Refusal('another session may have made this change. Revert the file on its own to confirm');
-    return planFile(file, isAlone, planning);
+    const planned = planFile(file, isAlone, planning);
+    const source = planned.replacements.length > 0 && !isAlone && unseen.get(file.path);
+    if (source)
+      throw new Refusal(`it holds what someone else wrote in ${source}. Name it alone to revert it`);
+    return planned;
   };
   // Which files depend on others is decided before anything is written.
   const conflicts = conflictsAcrossFiles(all, files, surroundings, (file) =>

@@ -42,6 +42,23 @@ onPosix('reverting a block that a call moved to another file', () => {
     assert.match((await d.revert(only(d, 'g', 'h'))).h, WOULD_BE_LOST);
   });
 
+  const WRITERS = {
+    'the person': (d) => d.save('n', text('n1 n2')),
+    'another session': (d) => d.edit('b', 'n', text('n1 n2')),
+  };
+  for (const [writer, write] of Object.entries(WRITERS)) {
+    it(`leaves what ${writer} wrote while the call ran, unless the file is named alone`, async () => {
+      const d = new Desk(FILES);
+      const { end } = await d.begin('a', 'Bash', { command: './tidy' });
+      await write(d);
+      d.run('mv n z; echo a1 >> z; echo a2 >> g');
+      await end();
+      const { g, z } = await d.revert();
+      assert.match(z, /it holds what someone else wrote in .*n\./);
+      assert.deepEqual([g, await d.revert(only(d, 'z'))], ['restore', { z: 'delete' }]);
+    });
+  }
+
   it('reverts a file alone that only got a copy, or new lines', async () => {
     const d = await moved(`head -2 f >> g; echo a1 >> h; ${CUT}`);
     assert.deepEqual(await d.revert(only(d, 'g', 'h')), { g: 'restore', h: 'restore' });
