@@ -3,6 +3,7 @@
  * computed and never seen. So the pieces are attributed as one change, and whatever comes of that is cut up again.
  */
 import type { FileState, StoredSide } from '../../model/file-state';
+import { withNewConflicts } from '../../text/brought-lines';
 import { ChangeSplitter } from '../../text/split-change';
 import { putContent, readContentById } from '../contents/contents';
 import { sameSide, withoutBytes } from '../contents/stored-sides';
@@ -72,12 +73,10 @@ export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>
       ]),
     );
   }
-  const isPlain = reported.every(({ gitOperation, isRestored }) => gitOperation === null && !isRestored);
   // Without lines to compare, a change that was git's alone stays git's in every part.
   const lacksBytes =
     reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
-  if ((isPlain && only && isSame(only.before, first.before)) || lacksBytes)
-    return new Map([[last, parts.map((part) => like(part, last))]]);
+  if (lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
   return new Map([[last, cutByLines(ledger, reported, parts)]]);
 }
 
@@ -100,12 +99,15 @@ function cutByLines<Part extends Piece>(
     before: load(piece.before),
     after: load(piece.after),
   }));
+  const operation = sources.findLast(({ gitOperation }) => gitOperation)?.gitOperation ?? 'merge';
   const restoredByHook = sources.filter(({ isRestored }) => isRestored);
   // A line that left the file during the call and came back, as through a stash, was not written by the call.
   let earlierStates: FileState[] = [];
   return parts.flatMap((part) => {
     const whole = { before: load(part.before), after: load(part.after) };
     const splitter = new ChangeSplitter(whole);
+    // A conflict that somebody resolved during the call is no longer there when the hook looks.
+    splitter.takePart(withNewConflicts, { gitOperation: operation });
     for (const source of sources)
       if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
     // Git removed or renamed the file, and others' edits before that went with it.

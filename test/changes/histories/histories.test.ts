@@ -52,10 +52,16 @@ function checkRevert(history: History, session: string) {
 
   const remaining = history.lines();
   const times = (all, line) => all.filter((each) => each === line).length;
+  // Git can leave two copies of a file, as when both sides renamed it. A line may then come back to its own copy.
+  const copies = Math.max(1, ...lines.map((line) => times(lines, line)));
+  const mostInOneFile = (texts, line) =>
+    Math.max(1, ...[...texts.values()].map((text) => times(text.split('\n'), line)));
+  const reverted = history.files();
   for (const [line, author] of authors) {
     if (author === session) continue;
     const [was, is] = [times(lines, line), times(remaining, line)];
-    assert.ok(is <= Math.max(was, 1), `reverting ${session} doubles "${line}" (${told})`);
+    const isDoubled = is > copies || mostInOneFile(reverted, line) > mostInOneFile(files, line);
+    assert.ok(!isDoubled, `reverting ${session} doubles "${line}" (${told})`);
     const mayGo = was === 0 || history.putBack.get(session).has(line);
     assert.ok(is > 0 || mayGo, `reverting ${session} removes "${line}" (${told})`);
   }
@@ -77,8 +83,9 @@ onPosix('a random history', function () {
         for (const session of history.sessions.filter((each) => recorded.includes(each)))
           checkRevert(history, session);
       } catch (error) {
-        
-        throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), { cause: error });
+        throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), {
+          cause: error,
+        });
       }
       counts.histories++;
     });

@@ -66,11 +66,26 @@ export class History {
   async record(): Promise<string[]> {
     const rows = [];
     for (const { nativeId } of this.w.api.sessions()) {
-      for (const { time, name, movedFrom, sides, gitOperation, restored, attribution } of await this.w.receipts(nativeId)) {
+      for (const {
+        time,
+        name,
+        movedFrom,
+        sides,
+        gitOperation,
+        restored,
+        attribution,
+      } of await this.w.receipts(nativeId)) {
         const [before, after] = sides.map((text) => text.replace(/line (\d+) by \w+/g, '$1').split('\n'));
         const only = (lines, others) => lines.filter((line) => !others.includes(line)).join(' ');
-        const labels = [attribution, gitOperation, restored && 'restored', movedFrom && `from ${basename(movedFrom)}`];
-        rows.push(`${time} ${nativeId} ${name} -[${only(before, after)}] +[${only(after, before)}] ${labels.filter(Boolean).join(' ')}`);
+        const labels = [
+          attribution,
+          gitOperation,
+          restored && 'restored',
+          movedFrom && `from ${basename(movedFrom)}`,
+        ];
+        rows.push(
+          `${time} ${nativeId} ${name} -[${only(before, after)}] +[${only(after, before)}] ${labels.filter(Boolean).join(' ')}`,
+        );
       }
     }
     return rows.sort();
