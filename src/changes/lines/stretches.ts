@@ -27,6 +27,10 @@ export const hasUnknownInnerSide = (receipts: readonly Receipt[]): boolean =>
     .slice(1, -1)
     .some(({ kind }) => kind === 'unknown');
 
+/** A scope that holds all of a change's candidates calls it `observed`, and still has a receipt from each. */
+const wasShared = ({ attribution, rivals }: Receipt): boolean =>
+  attribution === 'shared' || rivals.length > 0;
+
 export type Transition = Stretch & { receipt: Receipt };
 
 /**
@@ -38,7 +42,7 @@ export function transitionsOf(receipts: readonly Receipt[]): Transition[] {
   for (const receipt of receipts) {
     const { before, after, movedFrom } = receipt;
     const last = transitions.at(-1);
-    const bothShared = last?.receipt.attribution === 'shared' && receipt.attribution === 'shared';
+    const bothShared = last !== undefined && wasShared(last.receipt) && wasShared(receipt);
     if (last?.after.kind === 'absent' && last.receipt.path === movedFrom)
       Object.assign(last, { after, receipt });
     else if (bothShared && (isSameSide(last.before, before) || isSameSide(last.after, after)))
