@@ -144,7 +144,9 @@ export function secretTestOf(
     session.cwd ?? [],
     session.workspaceRoots ?? [],
   ]);
-  const callFolders = calls.flatMap(({ folder }) => folder ?? []);
+  const callFolders = calls.flatMap(({ folder, watch }) =>
+    [folder ?? [], (watch?.kind === 'folders' && watch.named) || []].flat(),
+  );
   return secretPathTest(patterns, folders.flat(), callFolders);
 }
 

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { updateSettings } from '../../src/store/settings';
 import { COMMIT, INIT, NONE, onPosix, repository } from '../capture/workplace';
+import { changesIn } from './recording';
 
 const open = (w, who, command, fields = {}) => w.begin(who, 'Bash', { command }, fields);
 
@@ -206,6 +207,14 @@ onPosix('a checkout that a command names', () => {
     updateSettings(w.store, { secretPatterns: ['/config/*.yml'] });
     await w.shell('a', 'cd ../side; printf 1 > config/live.yml');
     await w.expect([['../side/config/live.yml', '<excluded>', '<excluded>']]);
+  });
+
+  it('is subject to them for a save during the call too', async () => {
+    const w = repository({ 'config/live.yml': '0' }, 'git worktree add -q ../side');
+    updateSettings(w.store, { secretPatterns: ['/config/*.yml'] });
+    await open(w, 'a', 'make -C ../side');
+    w.save('../side/config/live.yml', '1');
+    assert.deepEqual(changesIn(w.hooks.take()), [['person', '<excluded>', '<excluded>']]);
   });
 
   it('may be another repository, but no folder without git, and no home folder', async () => {
