@@ -47,7 +47,9 @@ export interface FolderWatch {
   /** Those of `roots` that are watched only because the command names them. */
   named?: string[];
   areas: Area[];
-  /** The call runs in a linked worktree, so a worktree that appears inside it is taken to be another session's. */
+  /** Those of `roots` at which the command says that it adds a worktree. */
+  newWorktrees?: string[];
+  /** Any other worktree that appears is taken to be another session's. False only in a released hook's record. */
   skipsWorktrees: boolean;
   /** Why some or all of the folders could not be observed. */
   gaps: string[];

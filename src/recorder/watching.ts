@@ -22,7 +22,10 @@ export function beginWatch(
     ...(session.workspaceRoots ?? []),
   ].filter((folder) => folder !== undefined);
   const reading = readingOf(call, callFolder ?? session.cwd, rules);
-  const watch = { began: thisMoment(), ...watchFolders(folders, reading?.places ?? [], rules) };
+  const watch = {
+    began: thisMoment(),
+    ...watchFolders(folders, reading ?? { places: [], newWorktrees: [] }, rules),
+  };
   // On Windows, most agents run PowerShell under the same tool name as bash, and the same words mean other things.
   if (!reading || process.platform === 'win32') return watch;
   const writes = reading.writes.filter(({ path }) =>

@@ -224,6 +224,15 @@ onPosix('a checkout that a command names', () => {
   });
 
   for (const place of ['../side', 'trees/side']) {
+    it(`may be a worktree that it adds at ${place}, which other calls then leave alone`, async () => {
+      const w = repository({ f: '0' });
+      const { end } = await open(w, 'b', 'npm test');
+      await w.shell('a', `git worktree add -q -b side ${place} && cd ${place} && echo 'printf 1 > f' | sh`);
+      await end();
+      await w.expect([[`${place}/f`, '0', '1']]);
+      await w.expect([], 'b');
+    });
+
     it(`is the only other worktree watched, so an agent in ${place} shares nothing`, async () => {
       const w = repository({ f: '0' }, `git worktree add -q ${place}`);
       await inBackground(w, 'c', 'npm run dev');

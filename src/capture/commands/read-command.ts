@@ -5,12 +5,15 @@ import type { CommandWords, NamedWrite } from '../../model/command-words';
 import { realPathOf } from '../real-path';
 import { isKnown, isLiteral, UNKNOWN, WILDCARD } from './arguments';
 import { type Invocation, invocationsOf } from './invocations';
+import { optionsOf } from './options';
 import { onlyReads, programOnlyReads } from './readers';
 import { type Target, targetsOf } from './writers';
 
 export interface CommandReading extends CommandWords {
   /** Every word that may be a path, made absolute. Most of them name nothing. */
   places: string[];
+  /** The real paths at which it adds a worktree. */
+  newWorktrees: string[];
 }
 
 const LONGEST_COMMAND = 1024 * 1024;
@@ -30,11 +33,12 @@ export function readCommand(
 ): CommandReading | undefined {
   const invocations = command.length > LONGEST_COMMAND ? undefined : invocationsOf(command, folder, home);
   if (!invocations?.length) return undefined;
-  if (invocations.every(onlyReads)) return { onlyReads: true, writes: [], places: [] };
+  if (invocations.every(onlyReads)) return { onlyReads: true, writes: [], places: [], newWorktrees: [] };
   return {
     onlyReads: false,
     writes: writesOf(invocations),
     places: [...new Set(invocations.flatMap(placesOf))],
+    newWorktrees: invocations.flatMap(newWorktreeOf),
   };
 }
 
@@ -54,6 +58,13 @@ function placesOf({ program, args, outputs, folder }: Invocation): string[] {
   const words = [...(/\/(bin|shims)\/[^/]+$/.test(program) ? [] : [program]), ...args, ...outputs];
   const names = words.map((word) => literalStart(word.replace(/^(--?[\w-]+=|-C)/, '')));
   return [folder, ...names.map((name) => absolute(name, folder))].filter((path) => path !== undefined);
+}
+
+function newWorktreeOf({ program, args, folder }: Invocation): string[] {
+  if (program !== 'git' || args[0] !== 'worktree' || args[1] !== 'add') return [];
+  const [name = ''] = optionsOf(args.slice(2), 'b B reason').operands;
+  const path = isLiteral(name) ? absolute(name, folder) : undefined;
+  return path === undefined || isFolder(path) ? [] : [realPathOf(path)];
 }
 
 function writesOf(invocations: Invocation[]): NamedWrite[] {

@@ -47,9 +47,13 @@ function checkoutsAround(places: string[], rules: FolderRules): string[] {
  * `folders` are real paths. The folder that the call runs in comes first, and the project's folder last. `places` are
  * the paths that its command names. Another worktree is watched only if it holds one of those.
  */
-export function watchFolders(folders: string[], places: string[], rules: FolderRules): FolderWatch {
+export function watchFolders(
+  folders: string[],
+  { places, newWorktrees }: { places: string[]; newWorktrees: string[] },
+  rules: FolderRules,
+): FolderWatch {
   const [callRoot, ...others] = [...new Set(folders.map((folder) => areaRootOf(folder, rules)))];
-  const watch: FolderWatch = { kind: 'folders', roots: [], areas: [], skipsWorktrees: false, gaps: [] };
+  const watch: FolderWatch = { kind: 'folders', roots: [], areas: [], skipsWorktrees: true, gaps: [] };
   if (callRoot === undefined)
     return { ...watch, gaps: ['The agent did not say in which folder the call ran'] };
   const projects = others.filter(
@@ -59,7 +63,7 @@ export function watchFolders(folders: string[], places: string[], rules: FolderR
     (root) => root !== callRoot && !projects.includes(root),
   );
   watch.roots = [callRoot, ...projects, ...named];
-  if (named.length > 0) watch.named = named;
+  if (named.length + newWorktrees.length > 0) watch.named = [...named, ...newWorktrees];
   const areaRules = rulesForWatch(watch, rules);
   if (isHomeOrAbove(callRoot, rules))
     watch.gaps.push(`${callRoot} is a home folder or above one, and those are never scanned`);
@@ -71,8 +75,7 @@ export function watchFolders(folders: string[], places: string[], rules: FolderR
   for (const root of pending) {
     try {
       const isWorktree = new Git(root, rules).isLinkedWorktree;
-      if (root === callRoot) watch.skipsWorktrees = isWorktree;
-      else if (isWorktree && !watch.roots.includes(root)) continue;
+      if (isWorktree && !watch.roots.includes(root)) continue;
       const { area, listing } = watchArea(root, areaRules);
       watch.areas.push({ ...area, worktree: isWorktree });
       // The project folder is watched as an area of its own if the repository around it ignores it.
@@ -85,7 +88,9 @@ export function watchFolders(folders: string[], places: string[], rules: FolderR
       watch.gaps.push(gapOf(error, root));
     }
   }
-  return watch;
+  return newWorktrees.length > 0
+    ? { ...watch, roots: [...watch.roots, ...newWorktrees], newWorktrees }
+    : watch;
 }
 
 /** The user's secret patterns hold in a checkout that the command named as they do in the call's own. */

@@ -32,6 +32,10 @@ export function compareFolders(
   const pending: [string, () => AreaChanges][] = watch.areas
     .filter(({ root, worktree }) => !worktree || isRepository(root))
     .map((area) => [area.root, () => compareArea(area, comparison)]);
+  for (const root of new Set(watch.newWorktrees?.filter(isRepository))) {
+    watched.add(root);
+    pending.push([root, () => compareNewRepository(root, [], comparison)]);
+  }
 
   for (const [root, compare] of pending) {
     try {

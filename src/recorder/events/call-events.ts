@@ -40,7 +40,8 @@ export function toolBefore(call: OpenCall): AhpEvent {
 
 function factsOfWatch({ watch }: OpenCall): Pick<CapturedCall, 'worktrees' | 'words'> {
   if (watch?.kind !== 'folders') return {};
-  const worktrees = watch.areas.filter(({ worktree }) => worktree).map(({ root }) => root);
+  const existing = watch.areas.filter(({ worktree }) => worktree).map(({ root }) => root);
+  const worktrees = [...existing, ...(watch.newWorktrees ?? [])];
   return { worktrees: worktrees.length > 0 ? worktrees : undefined, words: watch.words };
 }
 
