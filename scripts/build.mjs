@@ -20,7 +20,11 @@ const BUNDLES = {
     start: 'src/hook/start.ts',
   },
   receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },
-  // The hook loads the next two from beside itself, when it needs them.
+  // The hook loads the next three from beside itself, when it needs them.
+  'read-command': {
+    entry: 'src/capture/commands/read-command.ts',
+    options: { target: 'node20', minify: true },
+  },
   'read-yaml': {
     entry: 'src/agents/copilot/read-yaml.ts',
     // The build of `yaml` for Node is larger, and prints what it parses when LOG_TOKENS or LOG_STREAM is set.

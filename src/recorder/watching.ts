@@ -2,6 +2,7 @@
 
 /* eslint-disable @typescript-eslint/no-require-imports -- An edit must not pay for loading what a shell call needs. */
 import type { Call } from '../agents/kit/signal';
+import { loadCommandReader } from '../capture/commands/load';
 import type { CommandReading } from '../capture/commands/read-command';
 import type { FolderRules } from '../capture/folders/area';
 import { findChanges, type FoundChange } from '../capture/watch-paths';
@@ -37,9 +38,7 @@ export function beginWatch(
 
 function readingOf(call: Call, folder: string | undefined, rules: FolderRules): CommandReading | undefined {
   if (call.kind !== 'shell' || call.command === undefined || /powershell/i.test(call.tool)) return undefined;
-  const { readCommand } =
-    require('../capture/commands/read-command') as typeof import('../capture/commands/read-command');
-  return readCommand(call.command, folder, rules.home);
+  return loadCommandReader()?.(call.command, folder, rules.home);
 }
 
 /** `named` are the paths that an edit named at its end. `gap` says what could not be observed. */

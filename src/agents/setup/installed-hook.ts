@@ -19,10 +19,10 @@ const PARTS = [
 ];
 
 /**
- * What the hook loads for Copilot's titles and to-do lists. These are not among the `PARTS`: the hook records all else
- * without them, and the hook of another version may need other files or none.
+ * What the hook loads for a command's words, and for Copilot's titles and to-do lists. These are not among the `PARTS`:
+ * the hook records all else without them, and the hook of another version may need other files or none.
  */
-const LIBRARIES = ['read-yaml.js', 'sqlite3.wasm', 'read-todos.js'];
+const LIBRARIES = ['read-command.js', 'read-yaml.js', 'sqlite3.wasm', 'read-todos.js'];
 
 interface Manifest {
   readonly version: string;
