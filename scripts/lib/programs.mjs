@@ -40,6 +40,8 @@ export function npm(args, cwd) {
   return run('npm', [...args, ...quiet], { ...SET_UP, cwd, shell: process.platform === 'win32' });
 }
 
+export const NEW_GIT_VERSION = '2.56';
+
 const READY = '.installed';
 
 /** The folder of .cache/ called `name`, if its installation ran to the end. */

@@ -7,6 +7,8 @@ import {
   exitUnlessZero,
   fail,
   findProgram,
+  fromCondaForge,
+  NEW_GIT_VERSION,
   npm,
   run,
   runNode,
@@ -24,7 +26,18 @@ const namesTests = (args) => args.some((arg) => /[\\/]/.test(arg) && existsSync(
 const withSuite = (args, suite) =>
   namesTests(args) ? ['--recursive', '--extension=.test.ts', ...args] : [...suite, ...args];
 
+/** Tests that need one of these are skipped where it cannot be had. */
+function provideSpecialTools() {
+  // A git that can keep its refs in a reftable.
+  fromCondaForge('git', NEW_GIT_VERSION);
+  // A disk that ignores case.
+  if (process.platform !== 'linux') return;
+  if (!findProgram('mkfs.exfat')) tryAptInstall('exfatprogs');
+  if (!findProgram('mount.exfat-fuse')) tryAptInstall('exfat-fuse');
+}
+
 function libraryTests(args) {
+  provideSpecialTools();
   const others = ['editor', 'agents', 'window', 'install'].map((folder) => `--ignore=test/e2e/${folder}/**`);
   return runTool('mocha', withSuite(args, ['test/**/*.test.ts', ...others]));
 }

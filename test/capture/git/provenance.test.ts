@@ -1,8 +1,9 @@
 /** Whose lines are whose when a command runs git, in each way that git can keep its refs. */
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { COMMIT, onPosix, Workplace } from '../workplace';
+import { delimiter, join } from 'node:path';
+import { cached, NEW_GIT_VERSION } from '../../../scripts/lib/programs.mjs';
+import { COMMIT, INIT, onPosix, Workplace } from '../workplace';
 
 const BASE = 'one two three four five six seven eight';
 const asLines = (words) => `${words.replaceAll(' ', '\n')}\n`;
@@ -147,6 +148,18 @@ const CASES = {
     '',
   ],
 
+  'a pull and a pop that conflicts': [
+    `${upstream(replace('two', 'THEIRS'))}; ${replace('two', 'MINE')}; ${above('seven', 'MORE')}`,
+    'git stash -q; git merge -q up; git stash pop || :',
+    '',
+  ],
+  'its own work, left in a stash': [MINE, `${OWN}; git stash -q`, '+OWN'],
+  'a file that both sides renamed': [
+    `${upstream(`git mv f y; ${above('two', 'THEIRS', 'y')}`)}; git mv f z; ${above('five', 'MINE', 'z')}; ${commit('moved')}`,
+    'git merge up || :',
+    '',
+  ],
+
   'a file taken from another branch': [upstream(), 'git checkout up -- f', '+THEIRS'],
   'a revert without a commit': [COMMITTED, 'git revert -n HEAD', '-MINE'],
   'an applied patch': [upstream(), 'git diff main up | git apply', '+THEIRS'],
@@ -184,7 +197,7 @@ const CASES = {
   'an earlier stash, dropped': [`${MINE}; git stash -q`, 'git stash drop', '-MINE'],
 };
 
-const hasReftable = () => /ref-format/.test(String(execFileSync('sh', ['-c', 'git init -h 2>&1 || :'])));
+const newGit = cached(`git-${NEW_GIT_VERSION}`);
 
 const REPOSITORIES = {
   'with a reflog': 'git init -q',
@@ -211,11 +224,14 @@ async function ownLines(w) {
 for (const [kind, init] of Object.entries(REPOSITORIES)) {
   onPosix(`a call's own lines beside git's, ${kind}`, () => {
     before(function () {
-      if (init.includes('reftable') && !hasReftable()) this.skip();
+      if (init.includes('reftable') && !newGit) this.skip();
     });
 
     async function after([prepare, command]) {
       const w = new Workplace({ f: asLines(BASE), g: 'other\n' });
+      if (init.includes('reftable'))
+        for (const env of [w.hooks.env, w.hooks.childEnv])
+          env.PATH = join(newGit, 'bin') + delimiter + env.PATH;
       w.run(`${init}; git symbolic-ref HEAD refs/heads/main; ${COMMIT}; ${prepare}`);
       await w.shell('a', command);
       return w;
@@ -243,3 +259,47 @@ for (const [kind, init] of Object.entries(REPOSITORIES)) {
     }
   });
 }
+
+onPosix('a git operation in a call that overlaps other edits', () => {
+  async function during(prepare, steps) {
+    const w = new Workplace({ f: asLines(BASE) });
+    w.run(`${INIT}; ${prepare}`);
+    const { end } = await w.begin('a', 'Bash', { command: './sync' });
+    await steps(w);
+    await end();
+    return w;
+  }
+  const theirEdit = (w) => w.edit('b', 'f', w.onDisk('f').replace('five', 'MINE\nfive'));
+
+  it("leaves the call neither git's lines nor the edit's", async () => {
+    const w = await during(upstream(), async (w) => {
+      await theirEdit(w);
+      w.run(`git pull -q --rebase --autostash . up; ${OWN}`);
+    });
+    assert.equal(await ownLines(w), '+OWN');
+  });
+
+  it('gives git an edit that the call stashes', async () => {
+    const w = await during(':', async (w) => {
+      await theirEdit(w);
+      w.run(`git stash -q; ${OWN}`);
+    });
+    assert.equal(await ownLines(w), '+OWN');
+  });
+
+  it('lists an edit that the call destroys, and names no author for the line that comes back', async () => {
+    const w = await during(':', async (w) => {
+      w.save('f', w.onDisk('f').replace('five', 'MINE'));
+      w.run(`git reset -q --hard; ${OWN}`);
+    });
+    assert.equal(await ownLines(w), '-MINE +five +OWN');
+    const { lines } = w.api.blame([w.file('f')], Buffer.from(w.onDisk('f')));
+    assert.deepEqual(
+      w
+        .onDisk('f')
+        .split('\n')
+        .filter((_, at) => typeof lines[at] === 'number'),
+      ['OWN'],
+    );
+  });
+});
