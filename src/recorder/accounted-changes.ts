@@ -1,13 +1,13 @@
 /** Narrows what changed during an edit to what its tool wrote, and says how sure we are of each file. */
 import type { Call } from '../agents/kit/signal';
 import { type AccountedChange, correctByAccount, withoutEditsToCome } from '../capture/edit-account';
-import { writeTimeOf } from '../capture/read-file';
 import type { CaptureRules, FoundChange } from '../capture/watch-paths';
 import type { OpenCall } from '../model/open-call';
 import type { AhpEvent } from '../protocol/events';
 import { type Claim, keyOf, readOpenCalls, sessionPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { filesChanged } from './events/call-events';
+import { timeOfWrite } from './write-time';
 
 /** `reported` is the call as the agent described it at its end. Only the account of a success counts. */
 export function accountedChanges(
@@ -59,9 +59,8 @@ export function accountedEvents(
     );
   return accounted.flatMap(({ change, isExact, hasWaited }) => {
     // A corrected "before" is the file as the tool found it, so what others did until then lies outside the change.
-    const written = hasWaited ? writeTimeOf(change.path) : undefined;
     const since =
-      written !== undefined && written > call.since && written < time.toISOString() ? written : call.since;
+      (hasWaited ? timeOfWrite(change.path, call.since, time)?.toISOString() : undefined) ?? call.since;
     return filesChanged(
       { ...call, since },
       { ...claim, recovered: claim.recovered || !isExact },

@@ -1,29 +1,19 @@
 /** Opens and closes tool calls: watches the disk from a call's start, and turns what changed into events at its end. */
 import type { Call, Signal } from '../agents/kit/signal';
 import { storableAccount } from '../capture/edit-account';
-import type { FolderRules } from '../capture/folders/area';
 import { realPathOf } from '../capture/real-path';
 import { watchPaths } from '../capture/watch-paths';
 import type { FileState } from '../model/file-state';
-import type { OpenCall, ProcessMark, Reporter } from '../model/open-call';
+import type { OpenCall } from '../model/open-call';
+import { forgetEditedFiles } from '../store/edited-files';
 import { callKey, type Claim, claimCall, openCall, readOpenCall, updateCall } from '../store/open-calls';
-import type { Store } from '../store/paths';
 import { accountedChanges, accountedEvents } from './accounted-changes';
 import { foldersOf, toolAfter, toolBefore } from './events/call-events';
 import { expireCalls } from './expire-calls';
 import { isSaved, saveDeadline } from './late-saves';
-import type { Outbox } from './outbox';
+import type { ReportContext } from './report-context';
+import { watchForRewrites } from './rewrites';
 import { beginWatch, endWatch } from './watching';
-
-/** What the signals of one hook run share. */
-export interface ReportContext {
-  store: Store;
-  reporter: Reporter;
-  agentProcess?: ProcessMark;
-  now(): Date;
-  rulesFor(call: OpenCall): FolderRules;
-  outbox: Outbox;
-}
 
 export function startCall(context: ReportContext, call: Call): void {
   const record = toOpenCall(context, call);
@@ -111,6 +101,13 @@ export function closeCall(
     }),
   );
   context.outbox.closedCalls.push(claim.key);
+
+  forgetEditedFiles(
+    context.store,
+    found.map(({ path }) => path),
+  );
+  if (reported?.kind === 'edit' && claim.ending === 'ok')
+    watchForRewrites(context.store, call, changes, time);
 }
 
 const isWithheld = (state: FileState): boolean =>

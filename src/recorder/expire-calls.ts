@@ -1,6 +1,8 @@
 import type { OpenCall } from '../model/open-call';
 import { Refusal } from '../model/refusal';
+import { editedFolder } from '../store/edited-files';
 import { logHookFault } from '../store/hook-log';
+import { removeOlderThan } from '../store/leftovers';
 import {
   claimCall,
   listOpenCalls,
@@ -15,6 +17,8 @@ import { type Outbox, send } from './outbox';
 
 const CALL_LIFETIME_HOURS = 24;
 const CALL_LIFETIME_MS = CALL_LIFETIME_HOURS * 60 * 60 * 1000;
+/** How long an edited file waits for its agent's next step. */
+const EDITED_FILE_LIFETIME_MS = 60 * 60 * 1000;
 
 /** Whether no end can be expected any more: the agent's process is gone, or the call has been open for too long. */
 export function isAbandoned(call: OpenCall, now: Date): boolean {
@@ -31,6 +35,7 @@ export function expireCalls(store: Store, now: Date): void {
   }
   send(store, outbox);
   sweepClosedCalls(store, now);
+  removeOlderThan(editedFolder(store), Date.now() - EDITED_FILE_LIFETIME_MS);
 }
 
 export function expireCall(store: Store, key: string, call: OpenCall, now: Date, outbox: Outbox): void {

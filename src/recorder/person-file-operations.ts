@@ -27,6 +27,7 @@ import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
 import { foldersOf } from './events/call-events';
 import { byStoreClock, checkAwaitedSaves, deliverPersonChanges, secretTestOf, watches } from './person-saves';
+import { endRewriteWatches } from './rewrites-before-save';
 
 /** The editor waits while we read. Files past these limits are only named, which makes their changes `shared`. */
 export const MOST_FILES_READ = 2000;
@@ -57,6 +58,11 @@ export interface FileOperation {
 export function beginFileOperation(store: Store, named: Move[], wallTime: Date): FileOperation | undefined {
   const since = byStoreClock(store, wallTime);
   checkAwaitedSaves(store, since);
+  endRewriteWatches(
+    store,
+    named.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()),
+    since,
+  );
   const calls = currentOpenCalls(store);
   if (calls.length === 0) return undefined;
   const moves = named.map(({ from, to }) => ({ from: from && entryPathOf(from), to: to && entryPathOf(to) }));

@@ -23,6 +23,7 @@ import { readSettings } from '../store/settings';
 import { foldersOf } from './events/call-events';
 import { toMessage } from './events/envelope';
 import { recordReport } from './record-report';
+import { endRewriteWatches } from './rewrites-before-save';
 
 const EDITOR_SOURCE = 'urn:agent-lineage:editor';
 
@@ -39,6 +40,7 @@ export interface Save {
 export function beginSave(store: Store, name: string, wallTime: Date): Save {
   const since = byStoreClock(store, wallTime);
   checkAwaitedSaves(store, since);
+  endRewriteWatches(store, [name], since);
   return { name, since, before: readIfWatched(store, name) };
 }
 

@@ -8,10 +8,12 @@ import { uniqueName } from '../store/atomic-file';
 import type { Store } from '../store/paths';
 import { markProcess } from '../store/process-mark';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
-import { endCall, type ReportContext, startCall } from './calls';
+import { endCall, startCall } from './calls';
 import { folderEvent, taskEvent } from './events/context-events';
 import { labelEvent, linkEvent, sessionEvent } from './events/session-events';
 import { send } from './outbox';
+import type { ReportContext } from './report-context';
+import { recordRewrites } from './rewrites';
 import {
   closeSavedEdits,
   endBackground,
@@ -44,6 +46,7 @@ export function recordReport(report: Report, recorder: Recorder): void {
     outbox: { events: [], closedCalls: [] },
   };
   try {
+    recordRewrites(context, report.signals);
     for (const signal of report.signals) apply(context, signal, report, recorder.env);
   } finally {
     send(context.store, context.outbox);
@@ -67,6 +70,9 @@ function apply(context: ReportContext, signal: Signal, report: Report, env: Node
       return;
     case 'check-saves':
       closeSavedEdits(context);
+      return;
+    case 'check-rewrites':
+      // `recordRewrites` has seen to it.
       return;
     case 'background-end':
       if ('call' in signal) endBackground(context, signal.call);

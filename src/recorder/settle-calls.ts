@@ -19,9 +19,10 @@ import {
   updateCall,
 } from '../store/open-calls';
 import { shortHash } from '../text/short-hash';
-import { closeCall, type ReportContext } from './calls';
+import { closeCall } from './calls';
 import { expireCall, isAbandoned } from './expire-calls';
 import { isSaved, NOT_SAVED, restartedAfterSave, wasWrittenLate } from './late-saves';
+import type { ReportContext } from './report-context';
 
 /**
  * Closes the session's edits whose save has arrived or is overdue. A save belongs to the oldest edit that awaits it.

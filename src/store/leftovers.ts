@@ -3,6 +3,7 @@ import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../model/refusal';
 import { TEMPORARY_SUFFIX } from './atomic-file';
+import { editedFolder } from './edited-files';
 import { namesIn } from './folder';
 import type { Store } from './paths';
 
@@ -25,7 +26,14 @@ function writerIsGone(name: string): boolean {
 
 /** Removes what killed writers left half-written. */
 export function removeAbandonedFiles(store: Store, now: number): void {
-  for (const folder of [store.root, store.inbox, store.calls, store.uploads, store.bin]) {
+  for (const folder of [
+    store.root,
+    store.inbox,
+    store.calls,
+    store.uploads,
+    store.bin,
+    editedFolder(store),
+  ]) {
     for (const name of namesIn(folder).filter((each) => each.endsWith(TEMPORARY_SUFFIX))) {
       const path = join(folder, name);
       if (writerIsGone(name) || olderThan(path, now - LONGEST_WRITE_MS)) rmSync(path, { force: true });

@@ -74,9 +74,11 @@ export class Workplace {
   }
 
   async edit(who, name, text, fields = {}) {
-    const { end } = await this.begin(who, 'Write', { file_path: this.file(name) }, fields);
+    const { call, end } = await this.begin(who, 'Write', { file_path: this.file(name) }, fields);
     put(this.file(name), text);
     await end();
+    // Until the batch ends, a write to the file would pass for the work of the user's own hooks.
+    await this.hook(who, 'PostToolBatch', { ...fields, tool_calls: [call] });
   }
 
   /** The person saves a file in the editor. */

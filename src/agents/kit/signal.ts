@@ -65,6 +65,8 @@ export type Signal =
       throughEditor?: boolean;
     }
   | { type: 'check-saves' }
+  /** From the editor: the person is about to write a file that an edit has just written. */
+  | { type: 'check-rewrites'; path: string }
   /** Names the command by its call's id, or by the `backgroundName` of its `call-end`. */
   | ({ type: 'background-end' } & ({ call: string } | { name: string }))
   /** The names of all that still runs in the background. Any other command of that agent or session is over. */

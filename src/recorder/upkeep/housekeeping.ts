@@ -4,9 +4,11 @@ import { applyRetention, claimPruneTurn, type Pruned } from '../../ledger/erase/
 import { releaseFreePages, scrubIfRequested } from '../../ledger/erase/scrub';
 import { wasDeleted } from '../../ledger/erase/tombstones';
 import { removeOwnerlessUploads } from '../../ledger/erase/unused-uploads';
+import type { OpenCall } from '../../model/open-call';
 import { Refusal } from '../../model/refusal';
 import { DAY_MS } from '../../model/time';
 import { clockLead } from '../../store/clock';
+import { forgetEditsOf } from '../../store/edited-files';
 import { removeAbandonedFiles, removeOlderThan } from '../../store/leftovers';
 import { notesFolder } from '../../store/notes';
 import { removeCallRecord, listOpenCalls, readOpenCall } from '../../store/open-calls';
@@ -52,13 +54,13 @@ export function finishErasing(context: StoreContext): void {
 }
 
 function eraseBesideLedger({ store, ledger }: StoreContext): void {
+  const isErased = ({ reporter: { source, session }, since }: OpenCall): boolean =>
+    wasDeleted(ledger, { source, session: session.id, agent: session.agent?.id ?? '' }, Date.parse(since));
   for (const key of listOpenCalls(store)) {
     const call = readOpenCall(store, key);
-    if (!call) continue;
-    const { source, session } = call.reporter;
-    const identity = { source, session: session.id, agent: session.agent?.id ?? '' };
-    if (wasDeleted(ledger, identity, Date.parse(call.since))) removeCallRecord(store, key);
+    if (call && isErased(call)) removeCallRecord(store, key);
   }
+  forgetEditsOf(store, isErased);
   removeOwnerlessUploads(ledger, (ref) => removeUpload(store, ref));
   sweepSnapshots(store, Date.now(), 0);
   removeAbandonedFiles(store, wallTime({ store, ledger }));
