@@ -31,6 +31,12 @@ describe('a service in a worker thread', () => {
     assert.deepEqual(await service.echo(), []);
   });
 
+  it('answers the calls in flight before a restart', async () => {
+    const service = start();
+    const [first] = await Promise.all([service.thread(), thread.restart()]);
+    assert.notEqual(await service.thread(), first);
+  });
+
   it('fails the calls of a dead worker, and starts another on the next use', async () => {
     const service = start();
     const first = await service.thread();

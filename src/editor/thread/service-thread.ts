@@ -15,6 +15,8 @@ interface RunningWorker {
   worker: Worker;
   /** Why the worker stopped, once it has. */
   failure?: Error;
+  /** Settles once every call so far has its answer. */
+  answered?: Promise<void>;
   waiting: Map<number, { resolve(value: unknown): void; reject(error: Error): void }>;
 }
 
@@ -38,22 +40,28 @@ export class ServiceThread<Service> {
     return this.running !== undefined;
   }
 
-  /** Ends the worker, so that the next call starts another. */
+  /** The next call starts another worker. This one answers its calls first: one may be rebuilding the ledger. */
   async restart(): Promise<void> {
+    const { running } = this;
+    this.running = undefined;
+    await running?.answered;
+    await running?.worker.terminate();
+  }
+
+  /** Ends the worker for good. */
+  async stop(): Promise<void> {
+    this.stopped = true;
     const worker = this.running?.worker;
     this.running = undefined;
     await worker?.terminate();
   }
 
-  /** Ends the worker for good. */
-  stop(): Promise<void> {
-    this.stopped = true;
-    return this.restart();
-  }
-
   private async call(method: string, args: unknown[]): Promise<unknown> {
     if (this.stopped) throw new Refusal('Agent Lineage is shutting down.');
-    return this.send((this.running ??= this.start()), { method, args });
+    const running = (this.running ??= this.start());
+    const answer = this.send(running, { method, args });
+    running.answered = Promise.allSettled([running.answered, answer]).then(() => undefined);
+    return answer;
   }
 
   private send(running: RunningWorker, request: Omit<Request, 'id'>): Promise<unknown> {
