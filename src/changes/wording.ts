@@ -10,6 +10,7 @@ export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
   excluded: 'the file looks like a secret, so they were not recorded',
   unreadable: 'the file could not be read',
   'not-captured': 'they were not captured in time',
+  damaged: 'they were lost when the store was damaged',
   expired: 'they have expired',
   deleted: 'they were deleted with their session',
 };

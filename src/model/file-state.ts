@@ -16,6 +16,7 @@ export type UnknownReason =
   | 'excluded'
   | 'unreadable'
   | 'not-captured'
+  | 'damaged'
   | 'expired'
   | 'deleted';
 

@@ -8,7 +8,7 @@ import type { Remains } from './carry-over';
 import type { NewLedger, Row } from './new-ledger';
 
 /** The state of a side whose contents went with the damage. */
-export const LOST_SIDE: UnknownReason = 'unreadable';
+export const LOST_SIDE: UnknownReason = 'damaged';
 
 interface Rule {
   /** Whether a row that is known only from a reference to its id gets a stand-in too. */
