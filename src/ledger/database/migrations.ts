@@ -290,6 +290,10 @@ ALTER TABLE receipts ADD COLUMN restored INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE observations ADD COLUMN permissions INTEGER;
 ALTER TABLE receipts ADD COLUMN permissions INTEGER;
 
+-- Short hashes of the session and the agent that any view of the event has named.
+ALTER TABLE events ADD COLUMN session_mark INTEGER;
+ALTER TABLE events ADD COLUMN agent_mark INTEGER;
+
 -- Which of the call's folders are linked worktrees, and what its command's words say that it writes. Both are JSON.
 ALTER TABLE calls ADD COLUMN worktrees TEXT;
 ALTER TABLE calls ADD COLUMN words TEXT;

@@ -1,16 +1,20 @@
 import { type EventHistory, type KnownEvent, markOf } from '../../protocol/event-lineage';
 import type { Ledger } from '../database/ledger';
 
-type KnownEventRow = Omit<KnownEvent, 'session' | 'agent'> & {
+type KnownEventRow = KnownEvent & {
   native_session: string | null;
   native_agent: string | null;
 };
 
-const KNOWN_EVENTS = `SELECT native_id AS id, type, parent, subject, native_session, native_agent
+const KNOWN_EVENTS = `SELECT native_id AS id, type, parent, subject, session_mark AS session, agent_mark AS agent,
+    native_session, native_agent
   FROM events LEFT JOIN sessions ON sessions.id = session_id WHERE events.source_id = ?`;
 
+/** An event of format 1 has no marks, so they are made from the session that it was recorded in. */
 function knownEventOf({ native_session, native_agent, ...row }: KnownEventRow): KnownEvent {
-  return { ...row, session: markOf(native_session), agent: markOf(native_agent) };
+  return row.session !== null
+    ? row
+    : { ...row, session: markOf(native_session), agent: markOf(native_agent) };
 }
 
 /** One source's recorded events, for `checkLineage`. They come from the ledger, so its rules hold across processes. */

@@ -104,7 +104,16 @@ function rowOfRepeatedEvent(
 ): EventRow {
   const row = findEvent(ledger, source, event.id);
   if (!row) throw new Error('A repeated event has no first view.');
-  if (revised) ledger.run('UPDATE events SET subject = ? WHERE id = ?', revised.subject, row.id);
+  if (revised) {
+    const { subject, session, agent } = revised;
+    ledger.run(
+      'UPDATE events SET subject = ?, session_mark = ?, agent_mark = ? WHERE id = ?',
+      subject,
+      session,
+      agent,
+      row.id,
+    );
+  }
   return row;
 }
 
@@ -115,9 +124,9 @@ function insertEvent(ledger: Ledger, arrival: Arrival, known: KnownEvent): Event
   const call = session === null ? null : callOf(ledger, arrival, session);
   // prettier-ignore
   const id = ledger.insert(
-    `INSERT INTO events (source_id, native_id, type, parent, subject, session_id, turn_id, call_id, time)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    source, known.id, known.type, known.parent, known.subject, session, turn, call, time,
+    `INSERT INTO events (source_id, native_id, type, parent, subject, session_mark, agent_mark, session_id, turn_id, call_id, time)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    source, known.id, known.type, known.parent, known.subject, known.session, known.agent, session, turn, call, time,
   );
   return { id, type: known.type, session_id: session, turn_id: turn, call_id: call };
 }

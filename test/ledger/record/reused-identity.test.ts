@@ -24,6 +24,12 @@ describe('an event id that comes again', () => {
     ['without its agent, and without its session', ['a/x', 'a', undefined, 'a/x'], []],
     ['with the session and the agent that it first left out', [undefined, 'a', 'a/x'], []],
     ['from another session after a poorer view', ['a', undefined, 'b'], ['3 reused-identity /session/id']],
+    ['from two sessions after a view without one', [undefined, 'a', 'b'], ['3 reused-identity /session/id']],
+    [
+      'from two subagents after a view without one',
+      ['a', 'a/x', 'a/y'],
+      ['3 reused-identity /session/agent/id'],
+    ],
   ];
   for (const [what, senders, refused] of cases) {
     it(`${what} is ${refused.length > 0 ? 'refused' : 'taken'} by validate and by an import`, async () => {
@@ -45,6 +51,14 @@ describe('an event id that comes again', () => {
     );
     assert.deepEqual(s.files('a'), ['added /work/0 +1 -0 exact']);
     assert.equal(s.api.sessions().length, 1);
+  });
+
+  it('is refused also if the first was recorded in format 1', async () => {
+    const s = new Story();
+    const [first, second] = views(s, ['a/x', 'a/y']);
+    await s.import(first);
+    s.context.ledger.run('UPDATE events SET session_mark = NULL, agent_mark = NULL');
+    assert.deepEqual(brief(await s.tryImport(second)), ['1 reused-identity /session/agent/id']);
   });
 
   it('is rejected when two receivers each took one of the two', async () => {
