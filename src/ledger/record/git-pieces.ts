@@ -6,7 +6,13 @@ import type { FileState, StoredSide } from '../../model/file-state';
 import { withNewConflicts } from '../../text/brought-lines';
 import { ChangeSplitter } from '../../text/split-change';
 import { putContent, readContentById } from '../contents/contents';
-import { sameSide, withoutBytes } from '../contents/stored-sides';
+import {
+  sameSide,
+  type SideColumns,
+  sidesOf,
+  type StoredSides,
+  withoutBytes,
+} from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { overlap, type Piece, type Sighting } from './sightings';
 
@@ -17,6 +23,8 @@ export interface Labels {
   gitOperation: string | null;
   isRestored: boolean;
 }
+
+export type ReportedPiece = Sighting & Labels & { movedFrom: string | null };
 
 export interface ReportedChange<Seen> {
   /** The last piece, with the `before` of the first. */
@@ -52,7 +60,7 @@ export function groupPieces<Seen extends Sighting>(sightings: readonly Seen[]): 
  * Cuts the parts of a call's change into git's pieces and the call's own, and gives them by the reported piece that
  * they are derived from.
  */
-export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>(
+export function cutLikeReported<Seen extends ReportedPiece, Part extends Piece>(
   ledger: Ledger,
   reported: readonly Seen[],
   parts: readonly Part[],
@@ -64,7 +72,8 @@ export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>
     gitOperation,
     isRestored,
   });
-  if (only && isSame(only.before, first.before) && isSame(only.after, last.after)) {
+  const carried = editsCarriedBy(ledger, first);
+  if (only && carried.length === 0 && isSame(only.before, first.before) && isSame(only.after, last.after)) {
     const timeOf = (piece: Seen): number => Math.max(only.since, only.time - (last.time - piece.time));
     return new Map(
       reported.map((piece) => [
@@ -77,14 +86,30 @@ export function cutLikeReported<Seen extends Piece & Labels, Part extends Piece>
   const lacksBytes =
     reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
   if (lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
-  return new Map([[last, cutByLines(ledger, reported, parts)]]);
+  return new Map([[last, cutByLines(ledger, reported, carried, parts)]]);
+}
+
+/** If git renamed the file, what others changed under its earlier name during the call came along with it. */
+function editsCarriedBy(
+  ledger: Ledger,
+  { movedFrom, gitOperation, call, since, time }: ReportedPiece,
+): (StoredSides & Labels)[] {
+  if (movedFrom === null || gitOperation === null) return [];
+  return ledger
+    .all<SideColumns>(
+      `SELECT * FROM observations WHERE path = ? AND time BETWEEN ? AND ? AND since >= ? AND call_id IS NOT ?
+         AND before_state = 'bytes' AND after_state = 'bytes' ORDER BY time`,
+      ...[movedFrom, since, time, since, call],
+    )
+    .map((row) => ({ ...sidesOf(row), gitOperation, isRestored: false }));
 }
 
 const isSame = (a: StoredSide, b: StoredSide): boolean => a === b || sameSide(a, b);
 
 function cutByLines<Part extends Piece>(
   ledger: Ledger,
-  reported: readonly (Piece & Labels)[],
+  reported: readonly (StoredSides & Labels)[],
+  carried: readonly (StoredSides & Labels)[],
   parts: readonly Part[],
 ): (Part & Labels)[] {
   const sides = new WeakMap<FileState, StoredSide>();
@@ -94,11 +119,13 @@ function cutByLines<Part extends Piece>(
     return state;
   };
   const store = (state: FileState): StoredSide => sides.get(state) ?? storeState(ledger, state);
-  const sources = reported.map((piece) => ({
+  const loaded = (piece: StoredSides & Labels) => ({
     ...piece,
     before: load(piece.before),
     after: load(piece.after),
-  }));
+  });
+  const sources = reported.map(loaded);
+  const brought = [...sources, ...carried.map(loaded)];
   const operation = sources.findLast(({ gitOperation }) => gitOperation)?.gitOperation ?? 'merge';
   const restoredByHook = sources.filter(({ isRestored }) => isRestored);
   // A line that left the file during the call and came back, as through a stash, was not written by the call.
@@ -108,7 +135,7 @@ function cutByLines<Part extends Piece>(
     const splitter = new ChangeSplitter(whole);
     // A conflict that somebody resolved during the call is no longer there when the hook looks.
     splitter.takePart(withNewConflicts, { gitOperation: operation });
-    for (const source of sources)
+    for (const source of brought)
       if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
     // Git removed or renamed the file, and others' edits before that went with it.
     const removal = sources.at(-1);

@@ -7,7 +7,7 @@ import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
 import { attribute } from './attribution';
 import type { Share } from './candidates';
-import { cutLikeReported, groupPieces, type Labels } from './git-pieces';
+import { cutLikeReported, groupPieces, type Labels, type ReportedPiece } from './git-pieces';
 import type { Occurrence } from './occurrence';
 import { factsOfCalls, type PathSpan } from './overlapping-calls';
 import { writeReceipt } from './receipts';
@@ -34,7 +34,7 @@ interface SightingRow extends SideColumns {
   time: number;
 }
 
-type Seen = SightingRow & Sighting & Labels;
+type Seen = SightingRow & ReportedPiece;
 
 export function recordObservation(
   ledger: Ledger,
@@ -93,6 +93,7 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
     ...row,
     ...sidesOf(row),
     throughEditor: row.through_editor === 1,
+    movedFrom: row.moved_from,
     gitOperation: row.git_operation,
     isRestored: row.restored === 1,
   }));
@@ -101,7 +102,8 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
   const released = changes.flatMap(({ whole, pieces }) => {
     if (whole.observation === null) return [];
     const cut = cutLikeReported(ledger, pieces, shares.get(whole) ?? []);
-    return pieces.flatMap((row) => replaceReceipts(ledger, path, row, cut.get(row) ?? []));
+    const movedFrom = pieces.find((row) => row.movedFrom !== null)?.movedFrom ?? null;
+    return pieces.flatMap((row) => replaceReceipts(ledger, path, { ...row, movedFrom }, cut.get(row) ?? []));
   });
   releaseContents(ledger, released);
 }
@@ -162,7 +164,7 @@ function replaceReceipts(
         event: row.event,
         path,
         operation,
-        movedFrom: operation === 'create' ? row.moved_from : null,
+        movedFrom: operation === 'create' ? row.movedFrom : null,
         arrived: row.arrived === 1,
         restored: share.isRestored,
         permissions: row.permissions,
