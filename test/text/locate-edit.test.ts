@@ -12,8 +12,8 @@ const steps = fc.array(
 );
 
 describe('locating an edit', () => {
-  it("gives the person's file to the byte whenever it is exact, and is exact unless their changes touch", () => {
-    fc.assert(
+  it("gives the person's file to the byte whenever it is exact, and is exact unless their changes touch", async () => {
+    await fc.assert(
       fc.property(steps, fc.constantFrom('\n', '\r\n'), fc.boolean(), (plan, ending, isPatch) => {
         const [watched, found, left, replacements, hunks] = [[], [], [], [], []];
         plan.forEach((step, index) => {
