@@ -9,6 +9,15 @@
 
 export type FileMode = 'file' | 'executable' | 'symlink';
 
+export const GIT_MODES: Record<FileMode, string> = {
+  file: '100644',
+  executable: '100755',
+  symlink: '120000',
+};
+
+export const modeFromGit = (gitMode: string): FileMode | undefined =>
+  (['file', 'executable', 'symlink'] as const).find((mode) => GIT_MODES[mode] === gitMode);
+
 export type UnknownReason =
   | 'not-reported'
   | 'withheld'

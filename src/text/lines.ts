@@ -52,6 +52,15 @@ export function positionsAfter(before: string[], after: string[]): Int32Array {
   return positions;
 }
 
+/** For each line of `after`, its position in `before`, or `NOT_THERE`. */
+export function positionsBefore(before: string[], after: string[]): Int32Array {
+  const positions = new Int32Array(after.length).fill(NOT_THERE);
+  positionsAfter(before, after).forEach((now, old) => {
+    if (now !== NOT_THERE) positions[now] = old;
+  });
+  return positions;
+}
+
 /**
  * Among equal lines, an insertion or a removal could stand in several places. This moves each to the last such place,
  * and joins it to the next hunk if the two then touch.

@@ -7,6 +7,7 @@ import {
   changedMode,
   type FileMode,
   type FileState,
+  GIT_MODES,
   isLink,
   type Known,
 } from '../model/file-state';
@@ -21,7 +22,6 @@ export interface FilePatch {
 }
 
 const CONTEXT_LINES = 3;
-const GIT_MODES: Record<FileMode, string> = { file: '100644', executable: '100755', symlink: '120000' };
 
 export const formatPatch = (patch: FilePatch): Buffer => Buffer.from(patchText(patch), 'latin1');
 

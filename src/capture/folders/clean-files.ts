@@ -1,15 +1,14 @@
 /** Rebuilds from git's objects the bytes that were on disk for files that were clean when a call began. */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type FileMode, type FileState, stateWith, type UnknownReason } from '../../model/file-state';
+import { type FileState, stateWith, type UnknownReason } from '../../model/file-state';
 import type { GitMark } from '../../model/watch';
 import { withCrlf } from '../../text/lines';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
 import { Allowance } from './allowance';
 import { asPathArguments, type Git, type TreeFile } from './git';
-
-const MODES: Record<string, FileMode> = { '100644': 'file', '100755': 'executable', '120000': 'symlink' };
+import { reasonNotToRead, storedState } from './stored-files';
 
 /** The given files of a commit as git stores them, which is not always how it writes them to disk. */
 export function readTreeFiles(
@@ -19,19 +18,17 @@ export function readTreeFiles(
   allowance: Allowance,
 ): Map<string, FileState> {
   const reasons = new Map<string, UnknownReason | undefined>();
-  for (const [name, { size }] of files) {
-    const withheld =
-      git.rules.withhold(join(git.root, name)) ?? (size > git.rules.maxFileBytes ? 'too-large' : undefined);
-    reasons.set(name, withheld ?? (allowance.take(size) ? undefined : 'not-captured'));
-  }
+  for (const [name, { size }] of files)
+    reasons.set(
+      name,
+      reasonNotToRead(git, name, size) ?? (allowance.take(size) ? undefined : 'not-captured'),
+    );
   const blobs = git.blobs([...files].flatMap(([name, { id }]) => (reasons.get(name) ? [] : id)));
   return new Map(
-    [...files].map(([name, { id, mode }]) => {
-      const blob = blobs.get(id);
-      const contents =
-        reasons.get(name) ?? (blob && holdsPrivateKey(blob) ? 'excluded' : (blob ?? 'not-captured'));
-      return [name, stateWith(contents, { mode: mark.modes.find((each) => each === MODES[mode]) })];
-    }),
+    [...files].map(([name, { id, mode }]) => [
+      name,
+      storedState(reasons.get(name) ?? blobs.get(id), mode, mark),
+    ]),
   );
 }
 

@@ -2,25 +2,12 @@
 import type { Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import type { ReadContent } from '../../model/side';
-import { hunksBetween } from '../../text/lines';
+import { NOT_THERE, positionsBefore } from '../../text/lines';
 import type { LineHistory, Loss, Moment } from './line-history';
 import { bareLines, changedLines, RemovedLines, textLines, unindented } from './moved-blocks';
 
-const NOT_THERE = -1;
 /** Calls that overlap can each seem to have moved a line from the other, so the chase has to end somewhere. */
 const MOST_MOVES = 500;
-
-/** For each line of `now`, its position in `earlier`. */
-function positionsIn(earlier: string[], now: string[]): Int32Array {
-  const positions = new Int32Array(now.length).fill(NOT_THERE);
-  let [old, line] = [0, 0];
-  const end = { end: 0, newStart: now.length, newEnd: 0 };
-  for (const hunk of [...hunksBetween(earlier, now), end]) {
-    while (line < hunk.newStart) positions[line++] = old++;
-    [old, line] = [hunk.end, hunk.newEnd];
-  }
-  return positions;
-}
 
 /** A line of the blamed file, and where it stands in an earlier text. */
 interface Traced {
@@ -60,7 +47,7 @@ export function blameLines(
   /** The same lines in an earlier text, and those that it does not have. */
   function goBack({ traced, lines }: Sought, hash: string | null): Sought & { added: Traced[] } {
     const earlier = linesOf(hash);
-    const positions = positionsIn(earlier, lines);
+    const positions = positionsBefore(earlier, lines);
     return {
       traced: traced
         .map(({ line, at }) => ({ line, at: positions[at] ?? NOT_THERE }))

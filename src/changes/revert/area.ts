@@ -4,7 +4,7 @@ import { type FolderRules, Gap } from '../../capture/folders/area';
 import { type DiskFile, diskFileFinder } from '../../capture/folders/disk-file';
 import { Git, GitUnusable, isRepository } from '../../capture/folders/git';
 import { listByWalking } from '../../capture/folders/listing';
-import type { FileState, Known } from '../../model/file-state';
+import { type FileState, type Known, modeFromGit } from '../../model/file-state';
 import { nameWithin } from '../../model/paths';
 import { folded } from './spellings';
 
@@ -146,11 +146,5 @@ export class Area {
   }
 }
 
-function stateInGit(bytes: Buffer | undefined, mode: string): Known<FileState> {
-  if (!bytes) return { kind: 'absent' };
-  return {
-    kind: 'bytes',
-    bytes,
-    mode: mode === '120000' ? 'symlink' : mode === '100755' ? 'executable' : 'file',
-  };
-}
+const stateInGit = (bytes: Buffer | undefined, mode: string): Known<FileState> =>
+  bytes ? { kind: 'bytes', bytes, mode: modeFromGit(mode) } : { kind: 'absent' };
