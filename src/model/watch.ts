@@ -88,6 +88,8 @@ export interface GitMark {
   unfinished?: Unfinished[];
   /** Commits known to be older than the call: a branch that is being rebased and, without a reflog, what every ref pointed to. */
   tips?: string[];
+  /** The commits that the command names for a squashed merge. It may delete their branches. */
+  squashed?: string[];
 }
 
 export interface Unfinished {

@@ -25,7 +25,7 @@ export function beginWatch(
   const reading = readingOf(call, callFolder ?? session.cwd, rules);
   const watch = {
     began: thisMoment(),
-    ...watchFolders(folders, reading ?? { places: [], newWorktrees: [] }, rules),
+    ...watchFolders(folders, reading ?? { places: [], newWorktrees: [], squashed: [] }, rules),
   };
   // On Windows, most agents run PowerShell under the same tool name as bash, and the same words mean other things.
   if (!reading || process.platform === 'win32') return watch;

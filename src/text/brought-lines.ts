@@ -1,6 +1,7 @@
 /** Separates what git brought into a text from what a command wrote there itself, when both happened in one call. */
+import { conflictsIn } from './conflicts';
 import { bytesOf, hunksBetween, linesOf, NOT_THERE, positionsAfter } from './lines';
-import { hasWords, type LineChange, matchHunks } from './match-hunks';
+import { hasWords, type LineChange, matchHunks, range } from './match-hunks';
 import { mergeLines } from './merge';
 
 /**
@@ -55,7 +56,7 @@ export function withNewConflicts(observed: TextChange): Buffer {
   const inConflicts = conflictLines(lines.after);
   const replaced = hunksBetween(lines.before, lines.after)
     .filter(({ newStart, newEnd }) => inConflicts.has(newStart) && inConflicts.has(newEnd - 1))
-    .flatMap(({ start, end }) => Array.from({ length: end - start }, (_, index) => start + index));
+    .flatMap(({ start, end }) => range(start, end));
   return partlyChanged(lines, new Set(replaced), inConflicts);
 }
 
@@ -112,14 +113,5 @@ function partlyChanged({ before, after }: LineChange, removed: Set<number>, adde
   );
 }
 
-/** The positions of the lines from each `<<<<<<<` to its `>>>>>>>`. */
-function conflictLines(lines: string[]): Set<number> {
-  const positions = new Set<number>();
-  let isInside = false;
-  for (const [at, line] of lines.entries()) {
-    isInside ||= /^<{7,}\s/.test(line);
-    if (isInside) positions.add(at);
-    isInside &&= !/^>{7,}\s/.test(line);
-  }
-  return positions;
-}
+const conflictLines = (lines: string[]): Set<number> =>
+  new Set(conflictsIn(lines).flatMap(({ start, end }) => range(start, end)));

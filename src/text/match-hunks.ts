@@ -22,7 +22,7 @@ export interface HunkMatch {
 
 export const hasWords = (line: string): boolean => /[\w\x80-\xff]/.test(line);
 
-const range = (start: number, end: number): number[] =>
+export const range = (start: number, end: number): number[] =>
   Array.from({ length: end - start }, (_, index) => start + index);
 
 export function matchHunks(known: LineChange, observed: LineChange): HunkMatch[] {

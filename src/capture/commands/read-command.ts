@@ -14,6 +14,8 @@ export interface CommandReading extends CommandWords {
   places: string[];
   /** The real paths at which it adds a worktree. */
   newWorktrees: string[];
+  /** The branches that it merges with `--squash`. */
+  squashed: string[];
 }
 
 const LONGEST_COMMAND = 1024 * 1024;
@@ -33,12 +35,14 @@ export function readCommand(
 ): CommandReading | undefined {
   const invocations = command.length > LONGEST_COMMAND ? undefined : invocationsOf(command, folder, home);
   if (!invocations?.length) return undefined;
-  if (invocations.every(onlyReads)) return { onlyReads: true, writes: [], places: [], newWorktrees: [] };
+  if (invocations.every(onlyReads))
+    return { onlyReads: true, writes: [], places: [], newWorktrees: [], squashed: [] };
   return {
     onlyReads: false,
     writes: writesOf(invocations),
     places: [...new Set(invocations.flatMap(placesOf))],
     newWorktrees: invocations.flatMap(newWorktreeOf),
+    squashed: invocations.flatMap(squashedBy),
   };
 }
 
@@ -65,6 +69,13 @@ function newWorktreeOf({ program, args, folder }: Invocation): string[] {
   const [name = ''] = optionsOf(args.slice(2), 'b B reason').operands;
   const path = isLiteral(name) ? absolute(name, folder) : undefined;
   return path === undefined || isFolder(path) ? [] : [realPathOf(path)];
+}
+
+function squashedBy({ program, args }: Invocation): string[] {
+  if (program !== 'git' || args[0] !== 'merge' || !args.includes('--squash')) return [];
+  return optionsOf(args.slice(1), 'm s X').operands.filter(
+    (name) => isLiteral(name) && /^[^-\s]\S*$/.test(name),
+  );
 }
 
 function writesOf(invocations: Invocation[]): NamedWrite[] {

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { isDiskTop, isInside, nameWithin } from '../../model/paths';
 import { codeOf } from '../../model/refusal';
 import type { Area, FolderWatch } from '../../model/watch';
+import type { CommandReading } from '../commands/read-command';
 import { realPathOf } from '../real-path';
 import { markGitState } from '../git/state';
 import { type FolderRules, Gap } from './area';
@@ -49,7 +50,7 @@ function checkoutsAround(places: string[], rules: FolderRules): string[] {
  */
 export function watchFolders(
   folders: string[],
-  { places, newWorktrees }: { places: string[]; newWorktrees: string[] },
+  { places, newWorktrees, squashed }: Pick<CommandReading, 'places' | 'newWorktrees' | 'squashed'>,
   rules: FolderRules,
 ): FolderWatch {
   const [callRoot, ...others] = [...new Set(folders.map((folder) => areaRootOf(folder, rules)))];
@@ -76,7 +77,7 @@ export function watchFolders(
     try {
       const isWorktree = new Git(root, rules).isLinkedWorktree;
       if (isWorktree && !watch.roots.includes(root)) continue;
-      const { area, listing } = watchArea(root, areaRules);
+      const { area, listing } = watchArea(root, areaRules, squashed);
       watch.areas.push({ ...area, worktree: isWorktree });
       // The project folder is watched as an area of its own if the repository around it ignores it.
       const project = nameWithin(root, folders.at(-1) ?? root);
@@ -108,7 +109,7 @@ export function gapOf(error: unknown, root: string): string {
   return `${root} could not be compared (${codeOf(error) ?? ''})`;
 }
 
-function watchArea(root: string, rules: FolderRules): { area: Area; listing: Listing } {
+function watchArea(root: string, rules: FolderRules, squashed: string[]): { area: Area; listing: Listing } {
   const folder = snapshotFolder(rules.store, root);
   // Not recursive, so that a store that was removed is not created again.
   for (const each of [rules.store.snapshots, folder]) {
@@ -120,22 +121,31 @@ function watchArea(root: string, rules: FolderRules): { area: Area; listing: Lis
   }
   // `removeUnusedSnapshots` takes the folder's modification time for the snapshot's last use.
   utimesSync(folder, new Date(), new Date());
-  const { listing, git } = listArea(root, folder, rules);
+  const { listing, git } = listArea(root, folder, rules, squashed);
   checkFileCount(listing.names);
   return { area: { root, git, manifest: keepFiles(root, folder, listing, rules) }, listing };
 }
 
-function listArea(root: string, folder: string, rules: FolderRules): { listing: Listing; git?: Area['git'] } {
+function listArea(
+  root: string,
+  folder: string,
+  rules: FolderRules,
+  squashed: string[],
+): { listing: Listing; git?: Area['git'] } {
   try {
-    if (isRepository(root)) return listRepository(new Git(root, rules), folder);
+    if (isRepository(root)) return listRepository(new Git(root, rules), folder, squashed);
   } catch (error) {
     if (!(error instanceof GitUnusable)) throw error;
   }
   return { listing: listByWalking(root, rules) };
 }
 
-function listRepository(git: Git, folder: string): { listing: Listing; git: Area['git'] } {
-  const logs = markGitState(git);
+function listRepository(
+  git: Git,
+  folder: string,
+  squashed: string[],
+): { listing: Listing; git: Area['git'] } {
+  const logs = markGitState(git, squashed);
   const { alwaysKept, mixed, submodules, filters, modes, index } = surveyOf(git, folder);
   const { head, names, nested, ignored } = listWithGit(git, filters);
   const listing = {

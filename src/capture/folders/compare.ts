@@ -127,7 +127,7 @@ function compareRepository(
     changes: withGitOperations(
       git,
       {
-        mark: { ...mark, time: Math.floor(comparison.since / 1000) },
+        mark: { ...mark, since: comparison.since, time: Math.floor(comparison.since / 1000) },
         head: listing.head,
         dirty: new Set(manifest.files.map(([name]) => name)),
       },

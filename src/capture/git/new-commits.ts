@@ -90,7 +90,7 @@ export class NewCommits {
 
   /** The older change that a new commit repeats or takes back, if it does. */
   private replayedBy(commit: Commit): Span[] {
-    const entry = this.reflog.find((each) => each.createsCommit && each.commit === commit.id);
+    const entry = this.reflog[this.creationOf(commit.id)];
     const isPlain = entry?.command === 'commit' && entry.step !== 'amend' && entry.step !== 'cherry-pick';
     if (isPlain) return [];
     const undone = /^This reverts commit ([0-9a-f]{40,})/m.exec(commit.message)?.[1];
@@ -99,6 +99,9 @@ export class NewCommits {
     for (const { id } of own) this.reached.add(id);
     const older = originals.filter(({ id }) => !this.has(id));
     if (older.length > 0) return older.map(spanOf);
+    // The call may have picked an older commit, and then amended or rebased its pick.
+    const earlier = own.filter(({ id }) => this.creationOf(id) < this.creationOf(commit.id));
+    if (earlier.length > 0) return earlier.slice(0, 1).flatMap((each) => this.replayedBy(each));
     if (undone !== undefined)
       return this.has(undone) ? [] : readThese(this.git, [undone]).map(spanOf).map(reversed);
     // Its original is a patch, or a commit that no ref reaches. A `--continue` commits what the call resolved.
@@ -108,7 +111,16 @@ export class NewCommits {
     return isReplay && own.length === 0 ? [spanOf(commit)] : [];
   }
 
+  /** The position of the reflog entry that made the commit, or -1. */
+  private creationOf(id: string): number {
+    return this.reflog.findIndex(({ createsCommit, commit }) => createsCommit && commit === id);
+  }
+
   private originalsOf(commit: Commit): Commit[] {
+    const creation = this.creationOf(commit.id);
+    const amended =
+      this.reflog[creation]?.step === 'amend' && this.commits.get(this.reflog[creation - 1]?.commit ?? '');
+    if (amended) return [amended];
     const earlier = new Set(this.chainTo(commit.id).flatMap(({ parents }) => parents));
     const others = (this.candidates ??= this.possibleOriginals()).filter(
       ({ id, authorship }) =>

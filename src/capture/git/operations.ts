@@ -13,7 +13,8 @@ import {
   straysIn,
   unchangedFiles,
 } from './changed-files';
-import { type Source, sourcesOf } from './sources';
+import type { Source } from './source';
+import { sourcesOf } from './sources';
 import { type Blob, type BlobChange, onlyUnmergedVersions, readSpanFiles } from './span-files';
 import { splitFile } from './split-file';
 import type { TimedMark } from './state';

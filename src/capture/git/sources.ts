@@ -1,32 +1,13 @@
 /** Lists the changes that git may have made to the working files during a call. None holds the call's own new work. */
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Unfinished } from '../../model/watch';
-import type { Certainty } from '../../text/brought-lines';
 import type { Git } from '../folders/git';
-import { type Commit, readThese, reversed, type Span } from './commits';
+import { reversed, type Span } from './commits';
 import { hasFetched, NewCommits } from './new-commits';
 import { linesIfAny, type ReflogEntry, reflogSince } from './reflog';
-import { commitAt, commitsIn, stashesOf, unfinishedOperations, type TimedMark } from './state';
+import type { Source } from './source';
+import { stashSources } from './stash-sources';
+import { commitAt, commitsIn, unfinishedOperations, type TimedMark } from './state';
 
-export interface Source {
-  operation: string;
-  certainty: Certainty;
-  /** Changes that git made one after the other. A file goes from the start of the first to the merge of them all. */
-  spans: Span[];
-  /**
-   *   head     HEAD moved, so every file starts as the first span does, whether that span changes it or not
-   *   left     a checkout left a commit behind that holds only the call's own work. It is the span's `from`
-   *   dropped  a stash is gone, so its files matter even if they did not change
-   *   squash   a branch that a new commit may have squashed
-   *   aborted  a stopped operation was given up, and its conflicts went with it
-   *   stashed  a new stash, made before HEAD moved, took its files out
-   */
-  kind?: 'head' | 'left' | 'dropped' | 'squash' | 'aborted' | 'stashed';
-}
-
-/** Older stashes are not looked for in a call's changes. */
-const MOST_STASHES = 50;
 const MOST_SQUASHED_BRANCHES = 20;
 
 const WRITES_FILES = new Set(['checkout', 'pull', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'clone']);
@@ -44,6 +25,7 @@ export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasCha
   return [
     ...abandoned,
     ...pushed,
+    ...passedThrough(mark, reflog, commits),
     ...moved,
     ...begun,
     ...gone,
@@ -82,6 +64,19 @@ function headSources(
   ];
 }
 
+/** A soft or mixed reset leaves the files as they were at a commit that HEAD only passed through. */
+function passedThrough(mark: TimedMark, reflog: ReflogEntry[], commits: NewCommits): Source[] {
+  let operation: string | undefined;
+  return reflog.flatMap(({ command, commit }, at): Source[] => {
+    const left = reflog[at - 1]?.commit ?? mark.head;
+    if (left === commit) return [];
+    if (WRITES_FILES.has(command)) operation = command;
+    if (command !== 'reset' || operation === undefined) return [];
+    const { base, replayed } = commits.foreignPartOf(left);
+    return [{ operation, certainty: 'likely', spans: [{ from: mark.head, to: base }, ...replayed] }];
+  });
+}
+
 /** Once a squashed merge is committed, its only trace is ORIG_HEAD. So every unmerged branch may be its source. */
 function squashSources(
   git: Git,
@@ -101,7 +96,8 @@ function squashSources(
     'refs/heads',
     'refs/remotes',
   ]);
-  return [...new Set([...commitsIn(git, 'FETCH_HEAD').slice(0, 1), ...branches])].map((tip) => ({
+  const tips = [...(mark.squashed ?? []), ...commitsIn(git, 'FETCH_HEAD').slice(0, 1), ...branches];
+  return [...new Set(tips)].map((tip) => ({
     kind: 'squash',
     operation: 'merge',
     certainty: 'possible',
@@ -154,40 +150,4 @@ function leftBehind(mark: TimedMark, reflog: ReflogEntry[], commits: NewCommits)
     const kind = command === 'checkout' && base === mark.head && replayed.length === 0 ? 'left' : undefined;
     return [{ kind, operation: command, certainty: 'certain', spans: [{ from: left, to: mark.head }] }];
   });
-}
-
-function stashSources(
-  git: Git,
-  mark: TimedMark,
-  hasChanges: boolean,
-): Record<'pushed' | 'gone' | 'kept', Source[]> {
-  const now = stashesOf(git);
-  const earlier =
-    mark.stashes ?? (mark.stash === null ? [] : [...now.slice(0, now.indexOf(mark.stash) + 1), mark.stash]);
-  const [isThere, wasThere] = [new Set(now), new Set(earlier)];
-  const newestFirst = (ids: string[]): Commit[] => readThese(git, ids.slice(-MOST_STASHES).reverse());
-  const gone = newestFirst(earlier.filter((id) => !isThere.has(id)));
-  const present = hasChanges || gone.length > 0 ? newestFirst(now) : [];
-  const sourceOf = ({ id, parents: [base = '', , untracked] }: Commit, certainty: Certainty): Source => ({
-    operation: 'stash',
-    certainty,
-    spans: [{ from: base, to: id }, ...(untracked ? [{ from: null, to: untracked }] : [])],
-  });
-  const takenOut = (source: Source): Source => ({ ...source, spans: source.spans.map(reversed).reverse() });
-  const kept = present.filter(({ id }) => wasThere.has(id)).map((stash) => sourceOf(stash, 'possible'));
-  // All worktrees share the stashes, so one that is gone may have been popped in another.
-  const hasWorktrees = existsSync(join(git.commonFolder, 'worktrees'));
-  return {
-    pushed: present
-      .filter(({ id }) => !wasThere.has(id))
-      .map((stash): Source => ({
-        ...takenOut(sourceOf(stash, 'certain')),
-        kind: stash.parents[0] === mark.head ? 'stashed' : undefined,
-      }))
-      .reverse(),
-    gone: gone.map((stash) =>
-      hasWorktrees ? sourceOf(stash, 'likely') : { ...sourceOf(stash, 'certain'), kind: 'dropped' },
-    ),
-    kept: [...kept, ...kept.map(takenOut)],
-  };
 }

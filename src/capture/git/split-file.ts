@@ -7,7 +7,7 @@ import { mergeLines } from '../../text/merge';
 import { type ChangePiece, ChangeSplitter } from '../../text/split-change';
 import type { AreaChange } from '../folders/area';
 import type { FileInCall } from './changed-files';
-import type { Source } from './sources';
+import type { Source } from './source';
 
 /** A source, with what each of its spans does to one file. */
 export interface SourceOfFile {

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import type { GitMark, Unfinished } from '../../model/watch';
 import type { Git } from '../folders/git';
 import { readHead } from '../regular-file';
+import { readThese } from './commits';
 import { linesIfAny, listedStashes, reflogSize } from './reflog';
 
-/** A mark with the time of the call's start, in seconds since 1970 like the dates of commits. */
-export type TimedMark = GitMark & { time: number };
+/** A mark with the call's start: `since` in milliseconds, and `time` in whole seconds like the dates of commits. */
+export type TimedMark = GitMark & { since: number; time: number };
 
 const MOST_BYTES_READ = 1024 * 1024;
 const REBASE_FOLDERS = ['rebase-merge', 'rebase-apply'];
@@ -46,7 +47,7 @@ export function stashesOf(git: Git): string[] {
   ];
 }
 
-export function markGitState(git: Git): Omit<GitMark, 'head' | 'modes' | 'index'> {
+export function markGitState(git: Git, squashedNames: string[]): Omit<GitMark, 'head' | 'modes' | 'index'> {
   const [size, stashes] = [reflogSize(git), stashesOf(git)];
   const rebased = REBASE_FOLDERS.flatMap((folder) => commitsIn(git, `${folder}/orig-head`));
   const tips =
@@ -57,5 +58,6 @@ export function markGitState(git: Git): Omit<GitMark, 'head' | 'modes' | 'index'
     stashes,
     unfinished: unfinishedOperations(git),
     tips: [...new Set([...rebased, ...tips])],
+    squashed: readThese(git, squashedNames).map(({ id }) => id),
   };
 }

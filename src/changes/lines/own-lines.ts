@@ -3,6 +3,7 @@ import type { MixedReason } from '../../model/changed-file';
 import { changedMode, type FileState, type Known, type Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { bytesOfSide, type ReadContent } from '../../model/side';
+import { withConflictsResolved } from '../../text/conflicts';
 import { isBinary } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
 import { hasUnknownInnerSide, stretchesOf } from './stretches';
@@ -26,7 +27,8 @@ export function ownLines(receipts: readonly Receipt[], read: ReadContent): OwnLi
   let [bytes, mode] = [read(first.after.hash), first.after.mode ?? undefined];
   for (const { before, after } of later) {
     if (!hasBytes(before) || !hasBytes(after)) return mixed('replaced');
-    const [base, theirs] = [bytesOfSide(before, read), bytesOfSide(after, read)];
+    const theirs = bytesOfSide(after, read);
+    const base = withConflictsResolved(bytesOfSide(before, read), theirs);
     const merged = mergeLines(base, bytes, theirs);
     if (!merged) return mixed([base, bytes, theirs].some(isBinary) ? 'binary' : 'conflict');
     [bytes, mode] = [merged, changedMode(before.mode, after.mode) ?? mode];

@@ -1,10 +1,18 @@
 /** What reverting one file's receipts would write. Nothing here writes. */
 import { basename } from 'node:path';
-import { ABSENT, type FileState, isIdenticalState, type Known, type Side } from '../../model/file-state';
+import {
+  ABSENT,
+  bytesOrEmpty,
+  type FileState,
+  isIdenticalState,
+  type Known,
+  type Side,
+} from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import type { Replacement } from '../../model/revert';
 import { isKnownToDiffer, stateOfSide } from '../../model/side';
+import { countConflicts, withConflictsResolved } from '../../text/conflicts';
 import { transitionsOf } from '../lines/stretches';
 import { UNKNOWN_REASONS } from '../wording';
 import type { CurrentFile } from './current-files';
@@ -35,6 +43,8 @@ export interface Planning {
 export type NotedPlan = FilePlan & { notes: string[] };
 
 const ARRIVED = 'it was brought in from elsewhere, and this may be the only copy. Name it alone to delete it';
+const REOPENS_CONFLICT =
+  "the session resolved a merge conflict in it. Name it alone to get git's markers back";
 const RESPELLED = 'only the case of its name may have been changed, so it is not deleted';
 
 function stateOf(side: Side, { read }: Surroundings): Known<FileState> {
@@ -47,19 +57,28 @@ function expectKnown(side: Side): Known<Side> {
   return side;
 }
 
+const conflictCount = (state: Known<FileState>): number => countConflicts(bytesOrEmpty(state));
+
 /** One step for each stretch of receipts that nobody else's change interrupts. */
-export function stepsOf(receipts: readonly Receipt[], surroundings: Surroundings): DatedStep[] {
+export function stepsOf(
+  receipts: readonly Receipt[],
+  surroundings: Surroundings,
+): (DatedStep & { resolvesConflict: boolean })[] {
   const stretches: { before: Side; after: Side; time: string }[] = [];
   for (const { before, after, receipt } of transitionsOf(receipts)) {
     const last = stretches.at(-1);
     if (last && !isKnownToDiffer(last.after, before)) Object.assign(last, { after, time: receipt.time });
     else stretches.push({ before, after, time: receipt.time });
   }
-  return stretches.map(({ before, after, time }) => ({
-    before: stateOf(before, surroundings),
-    after: stateOf(after, surroundings),
-    time: Date.parse(time),
-  }));
+  return stretches.map((stretch) => {
+    const [found, after] = [stateOf(stretch.before, surroundings), stateOf(stretch.after, surroundings)];
+    const before =
+      found.kind === 'bytes' && after.kind === 'bytes'
+        ? { ...found, bytes: withConflictsResolved(found.bytes, after.bytes) }
+        : found;
+    const resolvesConflict = conflictCount(before) < conflictCount(found);
+    return { before, after, time: Date.parse(stretch.time), resolvesConflict };
+  });
 }
 
 /** Throws a refusal with the reason if the file has to be left alone. `isAlone`: the user named only this file. */
@@ -69,11 +88,11 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
   for (const { before, after } of file.receipts) [before, after].forEach(expectKnown);
   const { found, earlierName } = findFile(file, surroundings);
   const { receipts, whyItStays } = receiptsToTakeBack(file, found, isAlone, surroundings);
-  const { state: written, missing } = reverts.takeBackRest(
-    found.path,
-    found.replaced,
-    stepsOf(receipts, surroundings),
-  );
+  const steps = stepsOf(receipts, surroundings);
+  const { state: written, missing } = reverts.takeBackRest(found.path, found.replaced, steps);
+  const reopensConflict =
+    found.replaced.kind === 'bytes' && conflictCount(written) > conflictCount(found.replaced);
+  if (reopensConflict && !isAlone) throw new Refusal(REOPENS_CONFLICT);
   const holder = otherWriters.holderOf(file, missing);
   if (holder) throw new Refusal(`conflict: lines that the session wrote are now in ${basename(holder)}`);
   if (found.replaced.kind === 'absent' && written.kind === 'bytes' && !isAlone) {
@@ -94,6 +113,9 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
   if (file.isRenamedAgain && plan.outcome.kind === 'nothing')
     throw new Refusal('conflict: it has been renamed again since');
   const notes = whyItStays === undefined ? [] : [`the file stays: ${whyItStays}`];
+  if (reopensConflict) notes.push("git's conflict markers come back");
+  if (steps.some(({ resolvesConflict }) => resolvesConflict))
+    notes.push('a merge conflict that the session resolved stays resolved');
   if (!file.recordedNames.includes(file.path)) notes.push(describeNewName(file.last.path, file.path));
   return keepingArrival(file, found, { ...plan, notes }, surroundings);
 }

@@ -20,6 +20,8 @@ const upstream = (change = above('two', 'THEIRS')) =>
 const MINE = above('five', 'MINE');
 const OWN = above('eight', 'OWN');
 const COMMITTED = `${MINE}; ${commit('mine')}`;
+/** Its index has to be older than the call. */
+const SIDE = 'git worktree add -q ../side; sleep 0.05';
 const CLASH = `${upstream(replace('two', 'THEIRS'))}; ${replace('two', 'MINE')}; ${commit('mine')}`;
 
 /** Each row: what the person prepared, the agent's command, and its own changes as `-line` and `+line`. */
@@ -87,6 +89,11 @@ const CASES = {
   'a squashed merge that it commits': [
     `${upstream()}; ${COMMITTED}`,
     `git merge -q --squash up; ${OWN}; ${commit('both')}`,
+    '+OWN',
+  ],
+  'a squashed merge whose branch it deletes': [
+    `${upstream()}; ${COMMITTED}`,
+    `git merge -q --squash up; ${OWN}; ${commit('both')}; git branch -qD up`,
     '+OWN',
   ],
   'a merge without a commit': [`${upstream()}; ${COMMITTED}`, `git merge -q --no-commit up; ${OWN}`, '+OWN'],
@@ -195,6 +202,38 @@ const CASES = {
   'work that it commits and resets away': [MINE, `${commit('wip')}; git reset -q --hard HEAD~1`, '-MINE'],
   'work that it stashes and drops': [MINE, 'git stash -q; git stash drop', '-MINE'],
   'an earlier stash, dropped': [`${MINE}; git stash -q`, 'git stash drop', '-MINE'],
+  'a stash dropped beside an idle worktree': [`${SIDE}; ${MINE}; git stash -q`, 'git stash drop', '-MINE'],
+  'a stash that is popped in another worktree': [
+    `${SIDE}; ${MINE}; git stash -q; echo 'cd ../side; git stash pop' > ../pop`,
+    'sh ../pop',
+    '',
+  ],
+  "another worktree's stash, dropped": [
+    `${SIDE}; cd ../side; ${MINE}; git stash -q; sleep 0.05`,
+    'git stash drop',
+    '',
+  ],
+};
+
+/** Only a reflog shows the commits that HEAD passed through. */
+const CASES_WITH_REFLOG = {
+  'a pick that it amends': [
+    `${upstream()}; ${COMMITTED}`,
+    `git cherry-pick up; ${OWN}; git commit -qa --amend --reset-author -m other`,
+    '+OWN',
+  ],
+  'a pick that it rebases': [
+    `${upstream()}; git checkout -q -b x; echo x > x; ${commit('x')}; git checkout -q main; ${COMMITTED}`,
+    `git cherry-pick up; git rebase -q x; ${OWN}`,
+    '+OWN',
+  ],
+  'a merge, then a mixed reset': [upstream(), `git merge -q up; ${OWN}; git reset -q HEAD~1`, '+OWN'],
+  'a merge, then a hard reset': [upstream(), `git merge -q up; git reset -q --hard HEAD~1; ${OWN}`, '+OWN'],
+  'a branch that it checks out and squashes by a soft reset': [
+    upstream(),
+    `git checkout -q up; git reset -q --soft main; ${OWN}; ${commit('both')}`,
+    '+OWN',
+  ],
 };
 
 const newGit = cached(`git-${NEW_GIT_VERSION}`);
@@ -237,7 +276,8 @@ for (const [kind, init] of Object.entries(REPOSITORIES)) {
       return w;
     }
 
-    for (const [name, row] of Object.entries(CASES)) {
+    const cases = kind === 'without a reflog' ? CASES : { ...CASES, ...CASES_WITH_REFLOG };
+    for (const [name, row] of Object.entries(cases)) {
       it(`${name}: ${row[2] || 'none'}`, async () => {
         const w = await after(row);
         assert.deepEqual([await ownLines(w), await w.unknown()], [row[2], []]);
