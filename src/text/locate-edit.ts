@@ -1,8 +1,8 @@
 /** Finds an edit in a file that something else has changed too. All texts are `plain`. */
 import type { Replacement } from '../model/edit-account';
-import { type Hunk, hunksBetween } from './lines';
 import { mergeLines } from './merge';
 import { applyReplacements, leadsTo, withFinalNewline } from './replacements';
+import { withoutRewrittenEdit } from './rewritten-edit';
 
 export const linesIn = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
@@ -35,8 +35,15 @@ export function locateEdit(
   if (isProven(reversed)) return { before: reversed, isExact: !replacements.some(({ all }) => all) };
 
   if (watched === undefined || expected === undefined) return undefined;
-  const before = withoutLinesNearEdit(watched, expected, after);
-  return before === undefined ? undefined : { before, isExact: false };
+  const before = withoutRewrittenEdit(linesIn(watched), linesIn(expected), linesIn(after));
+  return before && { before: before.join(''), isExact: false };
+}
+
+/** Whether the replacements were carried out to the letter, at the place that they had in `watched`. */
+export function holdsEdit(watched: string, replacements: readonly Replacement[], after: string): boolean {
+  const expected = resultIn(watched, replacements);
+  const before = expected === undefined ? undefined : merge(expected, watched, after);
+  return before !== undefined && leadsTo(before, replacements, after);
 }
 
 /** A patch's result gets a final newline that is no part of any hunk, and that must not pass for the edit's place. */
@@ -61,33 +68,4 @@ function reverse(after: string, replacements: readonly Replacement[], watched: s
     text = text.replaceAll(added, () => old);
   }
   return text;
-}
-
-const withoutLayout = (lines: string[]): string => lines.join('').replace(/[\s,;'"`]/g, '');
-
-/**
- * For an edit whose own lines were rewritten, as by a formatter. It gets each change at its place, and each change of
- * layout alone. Undefined if nothing has changed at its place.
- */
-function withoutLinesNearEdit(watched: string, expected: string, after: string): string | undefined {
-  const [old, now] = [linesIn(watched), linesIn(after)];
-  const places = hunksBetween(old, linesIn(expected));
-  const changes = hunksBetween(old, now);
-  let next = 0;
-  const isAtPlace = ({ start, end }: Hunk): boolean => {
-    while ((places[next]?.end ?? Infinity) < start) next++;
-    return (places[next]?.start ?? Infinity) <= end;
-  };
-  const atPlace = new Set(changes.filter(isAtPlace));
-  if (atPlace.size === 0) return undefined;
-
-  const pieces: string[][] = [];
-  let done = 0;
-  for (const change of changes) {
-    const [removed, added] = [old.slice(change.start, change.end), now.slice(change.newStart, change.newEnd)];
-    if (!atPlace.has(change) && withoutLayout(removed) !== withoutLayout(added)) continue;
-    pieces.push(now.slice(done, change.newStart), removed);
-    done = change.newEnd;
-  }
-  return [...pieces, now.slice(done)].flat().join('');
 }

@@ -57,4 +57,23 @@ describe('locating an edit', () => {
       search({ seed: 1, numRuns: 500 }),
     );
   });
+
+  // The file at the start, the replacement, the file at the end, and the file without the edit. `|` ends a line.
+  const REWRITES = {
+    'a line that is split': ['a|b|c|', 'b', 'f(x, y)', 'a|mine|f(|  x,|  y,|);|c|', 'a|mine|b|c|'],
+    'lines that are joined': ['a|f(|x,|y|)|', 'y', 'g( z )', 'mine|a|f(x, g(z))|', 'mine|a|f(|x,|y|)|'],
+    'a word that a linter replaced': ['a|b|c|', 'b', 'let x = 1', 'a|const x = 1;|mine|', 'a|b|mine|'],
+    'a similar line beside it': ['a|b|', 'b', 'use( "x" )', "a|use('y');|use('x');|", "a|use('y');|b|"],
+    'a line that was removed beside it': ['a|b|c|d|', 'b', 'f( x )', 'a|f(x);|d|', 'a|b|d|'],
+    'an insertion': ['a|c|', 'a|', 'a|f( x )|', 'a|f(x);|mine|c|', 'a|mine|c|'],
+    'a last line without a newline': ['a|b', 'b', 'f( x )', 'a|f(x);|mine|', 'a|b|mine|'],
+  };
+  for (const [what, texts] of Object.entries(REWRITES)) {
+    it(`leaves the person's change where a formatter rewrote the edit: ${what}`, () => {
+      const [watched, old, added, left, found] = texts.map((text) => text.replaceAll('|', '\n'));
+      const telling = { kind: 'replacements' as const, replacements: [{ old, new: added }] };
+      const { before, isExact } = earlierBytes(telling, Buffer.from(watched), Buffer.from(left));
+      assert.deepEqual([String(before), isExact], [found, false]);
+    });
+  }
 });
