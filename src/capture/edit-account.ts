@@ -109,7 +109,8 @@ export function storableAccount(account: EditAccount, watch: PathWatch): EditAcc
     watch.files.filter(({ before }) => before.side.kind === 'bytes').map(({ path }) => path),
   );
   return account.flatMap((file): FileAccount[] => {
-    if (file.kind !== 'replacements' && file.kind !== 'original') return [file];
+    if (file.kind !== 'replacements' && file.kind !== 'original')
+      return [{ path: file.path, kind: file.kind }];
     const paths =
       file.kind === 'replacements' && file.from !== undefined ? [file.from, file.path] : [file.path];
     const isStorable =

@@ -1,6 +1,7 @@
 /**
  * What an edit tool says it did. That locates its edit in a file which changed while the edit waited for approval. An
- * account's texts lose line endings and byte order marks, so the bytes come from the disk.
+ * account's texts lose line endings and byte order marks, so the bytes come from the disk. The account of an edit that
+ * failed is what the tool was asked to do.
  */
 
 /** One entry for each file that the tool wrote. Any other watched file was only a candidate. */
@@ -9,9 +10,9 @@ export type EditAccount = FileAccount[];
 export type FileAccount = { path: string } & Telling;
 
 export type Telling =
-  /** The tool wrote the whole file, and does not say what was there. */
-  | { kind: 'written' }
-  | { kind: 'created' }
+  /** The tool wrote the whole file, and does not say what was there. `text` is what it was given to write. */
+  | { kind: 'written'; text?: string }
+  | { kind: 'created'; text?: string }
   /** The file was there when the tool overwrote or removed it. */
   | { kind: 'existed' }
   /** The tool gives the whole text that it found, and the text that it left if it tells that. */

@@ -9,7 +9,10 @@ import type { Store } from '../store/paths';
 import { filesChanged } from './events/call-events';
 import { timeOfWrite } from './write-time';
 
-/** `reported` is the call as the agent described it at its end. Only the account of a success counts. */
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- An ordinary edit must not pay for loading the diff.
+const failedEdits = () => require('../capture/failed-edit') as typeof import('../capture/failed-edit');
+
+/** `reported` is the call as the agent described it at its end. */
 export function accountedChanges(
   store: Store,
   call: OpenCall,
@@ -19,6 +22,10 @@ export function accountedChanges(
   rules: CaptureRules,
 ): AccountedChange[] {
   const account = reported?.kind === 'edit' ? reported.account : call.account;
+  const watch = call.watch?.kind === 'paths' ? call.watch : undefined;
+  if (account && watch && found.length > 0 && (claim.ending === 'error' || claim.ending === 'cancelled')) {
+    return failedEdits().changesOfFailedEdit(found, account, watch, rules);
+  }
   if (!account || claim.ending !== 'ok')
     return found.map((change) => ({ change, isExact: true, hasWaited: false }));
 
@@ -26,13 +33,7 @@ export function accountedChanges(
   let crowded: Set<string> | undefined;
   const isCrowded = (path: string): boolean => (crowded ??= pathsOfOtherEdits(store, call)).has(path);
   const written = call.saveDue === undefined ? found : withoutEditsToCome(found, account);
-  return correctByAccount(
-    written,
-    account,
-    call.watch?.kind === 'paths' ? call.watch : undefined,
-    rules,
-    isCrowded,
-  );
+  return correctByAccount(written, account, watch, rules, isCrowded);
 }
 
 function pathsOfOtherEdits(store: Store, call: OpenCall): Set<string> {

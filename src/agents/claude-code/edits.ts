@@ -2,13 +2,16 @@
 import type { Telling } from '../../model/edit-account';
 import { applyReplacements, plain } from '../../text/replacements';
 import { replacementsIn, replacing } from '../kit/accounts';
-import { fieldsOf, listOf, textOf } from '../kit/payload';
+import { type Fields, fieldsOf, listOf, textOf } from '../kit/payload';
 import type { ToolRequest } from '../kit/tool-table';
 
 const ARGUMENTS = { old: 'old_string', new: 'new_string', all: 'replace_all' };
 const ANSWER = { old: 'oldString', new: 'newString', all: 'replaceAll' };
 
-export function accountOfWrite({ payload }: ToolRequest): Telling {
+const hasFailed = (payload: Fields): boolean => payload.hook_event_name === 'PostToolUseFailure';
+
+export function accountOfWrite({ payload, input }: ToolRequest): Telling {
+  if (hasFailed(payload)) return { kind: 'written', text: textOf(input.content) };
   const { type, originalFile, content } = fieldsOf(payload.tool_response);
   if (type === 'create') return { kind: 'created' };
   if (typeof originalFile === 'string')
@@ -19,6 +22,7 @@ export function accountOfWrite({ payload }: ToolRequest): Telling {
 
 /** For Edit, and for the MultiEdit of earlier versions. The answer comes first, as the person may amend an edit. */
 export function accountOfEdit({ payload, input }: ToolRequest): Telling {
+  if (hasFailed(payload)) return replacing(replacementsIn(listOf(input.edits ?? [input]), ARGUMENTS));
   if (payload.tool_response === undefined) return { kind: 'written' };
   const response = fieldsOf(payload.tool_response);
   const replacements =

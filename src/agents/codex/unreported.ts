@@ -2,8 +2,10 @@
  * Codex reports no end for a call that was declined, for a patch that failed, or for a command that
  * outlived its wait and was never asked about again. The rollout tells them apart at the thread's next event.
  */
+import type { EditAccount } from '../../model/edit-account';
 import type { OpenCall } from '../../model/open-call';
-import { type Fields, requiredText, textOf } from '../kit/payload';
+import { accountOfPatch, type PatchSection } from '../kit/accounts';
+import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { Settlement, Signal } from '../kit/signal';
 import type { Hook, Moment } from './hook';
 import type { Rollout } from './rollout';
@@ -44,9 +46,29 @@ function endByItem(call: OpenCall, item: Fields): Signal {
   if (item.status !== 'failed') return settle(call, 'unclosed');
   return {
     type: 'call-end',
-    call: kind === 'edit' ? { id, tool, kind, paths: [] } : { id, tool, kind: 'other' },
+    call:
+      kind === 'edit' ? { id, tool, kind, paths: [], account: accountIn(item) } : { id, tool, kind: 'other' },
     outcome: 'error',
   };
+}
+
+/** A patch's item has what it was to do to each file: a new file's text, or a unified diff. */
+function accountIn(item: Fields): EditAccount {
+  const sections = Object.entries(fieldsOf(item.changes)).map(([path, change]): PatchSection => {
+    const { type, content, unified_diff, move_path } = fieldsOf(change);
+    const linesOf = (text: unknown): string[] =>
+      textOf(text)
+        ?.replace(/\r?\n$/, '')
+        .split(/\r?\n/) ?? [];
+    if (type === 'delete') return { header: 'Delete File', path, lines: [] };
+    if (type === 'add')
+      return { header: 'Add File', path, lines: linesOf(content).map((line) => `+${line}`) };
+    const lines = linesOf(unified_diff)
+      .filter((line) => !line.startsWith('\\'))
+      .map((line) => (line.startsWith('@@') ? '@@' : line));
+    return { header: type === 'update' ? 'Update File' : '', path, moveTo: textOf(move_path), lines };
+  });
+  return accountOfPatch(sections);
 }
 
 /**

@@ -34,7 +34,7 @@ export const fileOrPatchTool: WatchedTool = {
 /** Copilot refuses to create a file that is there. */
 const accountOf = (input: Fields): Telling =>
   'file_text' in input
-    ? { kind: 'created' }
+    ? { kind: 'created', text: textOf(input.file_text) }
     : replacing(replacementsIn([input], { old: 'old_str', new: 'new_str' }));
 
 /** The model keeps its to-do list with SQL. Subagents share their root's list. */

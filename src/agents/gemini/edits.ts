@@ -1,7 +1,8 @@
 /** `replace` and `write_file`. */
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
-import type { FileAccount } from '../../model/edit-account';
+import type { FileAccount, Telling } from '../../model/edit-account';
+import { replacementsIn, replacing } from '../kit/accounts';
 import { type Fields, fieldsOf, requiredText, textOf } from '../kit/payload';
 import type { WatchedTool } from '../kit/tool-table';
 import { textIn } from './transcript';
@@ -20,7 +21,11 @@ export const fileEditTool: WatchedTool = {
     return {
       kind: 'edit',
       paths: response && !account ? paths.slice(0, 1) : paths,
-      account: account && [account],
+      account: account
+        ? [account]
+        : response?.error
+          ? paths.map((path) => ({ path, ...requestIn(input) }))
+          : undefined,
     };
   },
 };
@@ -58,6 +63,12 @@ function entriesOf(folder: string): Dirent[] {
     return [];
   }
 }
+
+/** What an edit was asked to do. */
+const requestIn = (input: Fields): Telling =>
+  'content' in input
+    ? { kind: 'written', text: textOf(input.content) }
+    : replacing(replacementsIn([input], { old: 'old_string', new: 'new_string', all: 'allow_multiple' }));
 
 /** What a successful edit says of itself. */
 function accountOf(response: Fields): FileAccount | undefined {

@@ -22,9 +22,10 @@ export function replacementsIn(edits: Fields[], names: ReplacementFields): Repla
 
 /** Tools take an empty old text as the order to write the whole file. */
 export function replacing(replacements: Replacement[] | undefined): Telling {
-  return !replacements || replacements[0]?.old === ''
-    ? { kind: 'written' }
-    : { kind: 'replacements', replacements };
+  if (!replacements) return { kind: 'written' };
+  const [first, second] = replacements;
+  if (first?.old !== '') return { kind: 'replacements', replacements };
+  return { kind: 'written', text: second ? undefined : first.new };
 }
 
 /** A part of a patch that is about one file. */
@@ -46,6 +47,7 @@ export function accountOfPatch(sections: PatchSection[]): EditAccount {
     const { header, path, moveTo, lines } = section;
     const isAlone = pathsOf(section).every((each) => mentions.get(each) === 1);
     if (isAlone && header === 'Delete File') return [{ path, kind: 'existed' }];
+    if (isAlone && header === 'Add File') return [{ path, kind: 'written', text: hunksIn(lines)[0]?.new }];
     if (!isAlone || header !== 'Update File')
       return pathsOf(section).map((each) => ({ path: each, kind: 'written' }));
     return [

@@ -13,7 +13,15 @@ import {
   todosUpdated,
   turnEnded,
 } from './lifecycle';
-import { accountOfEdit, callBrokeOff, callReturned, callStarted, patchTool, subagentCalled } from './tools';
+import {
+  accountOfEdit,
+  accountOfWrite,
+  callBrokeOff,
+  callReturned,
+  callStarted,
+  patchTool,
+  subagentCalled,
+} from './tools';
 
 export const agent = defineAgent<EventRow>({
   name: 'opencode',
@@ -26,7 +34,7 @@ export const agent = defineAgent<EventRow>({
     // OpenCode checks the arguments only after our hook has run, so an edit may name no path.
     watched: {
       edit: editTool({ path: 'filePath', isOptional: true, account: accountOfEdit }),
-      write: editTool({ path: 'filePath', isOptional: true }),
+      write: editTool({ path: 'filePath', isOptional: true, account: accountOfWrite }),
       apply_patch: patchTool,
       bash: shellTool({ command: 'command', folder: 'workdir' }),
       task: spawnTool({ description: 'description', prompt: 'prompt' }),

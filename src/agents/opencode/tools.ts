@@ -22,19 +22,29 @@ export const patchTool: WatchedTool = {
 export const accountOfEdit = ({ input }: ToolRequest): Telling =>
   replacing(replacementsIn([input], { old: 'oldString', new: 'newString', all: 'replaceAll' }));
 
+export const accountOfWrite = ({ input }: ToolRequest): Telling => ({
+  kind: 'written',
+  text: textOf(input.content),
+});
+
 export function callStarted(hook: Hook): Signal[] {
   const call = watchedCall(hook);
   return call ? [{ type: 'call-start', call }] : [];
 }
 
-export function callReturned(hook: Hook): Signal[] {
+function endedCall(hook: Hook): Call | undefined {
   const call = watchedCall(hook);
+  // An edit that asked for no approval did not wait. What its file has beyond its account is OpenCode's own formatting.
+  if (call?.kind === 'edit' && fieldsOf(hook.payload.call).permission === undefined) call.account = undefined;
+  return call;
+}
+
+export function callReturned(hook: Hook): Signal[] {
+  const call = endedCall(hook);
   if (!call) return [];
   if (call.kind === 'edit' && call.paths.length === 0) {
     throw changedPayload(`A call of "${call.tool}" succeeded without naming a file`);
   }
-  // An edit that asked for no approval did not wait. What its file has beyond its account is OpenCode's own formatting.
-  if (call.kind === 'edit' && fieldsOf(hook.payload.call).permission === undefined) call.account = undefined;
   return [
     { type: 'call-end', call, outcome: call.kind === 'shell' ? outcomeOfExit(hook.payload.exit) : 'ok' },
   ];
@@ -48,7 +58,7 @@ function outcomeOfExit(exit: unknown): CallOutcome {
 
 /** The call threw, or OpenCode is exiting with the call open. A patch may have been applied in part. */
 export function callBrokeOff(hook: Hook): Signal[] {
-  const call = watchedCall(hook);
+  const call = endedCall(hook);
   if (!call) return [];
   const error = textOf(hook.payload.error);
   if (call.kind !== 'spawn') {

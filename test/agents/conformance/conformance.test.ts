@@ -75,12 +75,13 @@ function scenarios(name: string, agent: Agent) {
     it('is only observed if it breaks off', async () => {
       const s = await started();
       const call = await s.edit('f', ARGUMENT);
-      s.write('f', 'half');
+      const half = ARGUMENT.slice(0, 5);
+      s.write('f', half);
       await call.fail(OUTPUT);
       await s.stop();
       await s.expect({
         calls: [['Go', differences.reportsOnlySuccess ? 'cancelled' : 'error', null]],
-        changes: [['f', 'old\n', 'half', 'observed']],
+        changes: [['f', 'old\n', half, 'observed']],
       });
     });
 
