@@ -1,15 +1,58 @@
 /** Files that appeared during a session's call and are older than it. A revert must not destroy their only copy. */
 import { statsAt } from '../../capture/current-state';
 import { tickAt } from '../../capture/folders/disk-file';
-import { startOfReceipt } from '../../ledger/query/moves';
+import type { Ledger } from '../../ledger/database/ledger';
+import { pathsLeftAlike, startOfReceipt } from '../../ledger/query/moves';
+import { receiptsAt } from '../../ledger/query/receipts';
 import type { Receipt } from '../../model/receipt';
+import { isSameSide } from '../../model/side';
 import type { CurrentFile } from './current-files';
 import { folded } from './spellings';
 import type { Surroundings } from './surroundings';
 
-/** The last change that brought the file from a place that we did not see. */
-export const arrivalIn = ({ receipts }: CurrentFile): Receipt | undefined =>
-  receipts.findLast(({ arrived, movedFrom }) => arrived && movedFrom === null);
+/** The last change that brought the file from a place that we did not see, with contents that may exist nowhere else. */
+export const arrivalIn = ({ receipts }: CurrentFile, { ledger }: Surroundings): Receipt | undefined =>
+  receipts.findLast(
+    (receipt, at) =>
+      receipt.arrived &&
+      receipt.movedFrom === null &&
+      !isBackup(receipt, receipts.slice(0, at)) &&
+      !isOwnDraft(receipt, ledger),
+  );
+
+/** The file has held these contents before, so what is not the session's in them stays or comes back by the revert. */
+function isBackup({ after }: Receipt, earlier: Receipt[]): boolean {
+  const stretch = earlier.slice(0, unbrokenLength(earlier));
+  return stretch.some((each) => isSameSide(each.before, after) || isSameSide(each.after, after));
+}
+
+/** The session wrote all of these contents itself, in a file that it made elsewhere. */
+function isOwnDraft({ id, after, origin, time }: Receipt, ledger: Ledger): boolean {
+  return pathsLeftAlike(ledger, id).some((path) => {
+    const earlier = receiptsAt(ledger, path).filter((each) => each.time < time);
+    const draft = earlier.slice(
+      Math.max(
+        0,
+        earlier.findLastIndex(({ before }) => before.kind === 'absent'),
+      ),
+    );
+    const isOwn = (each: Receipt): boolean =>
+      each.attribution === 'exact' && each.origin?.id === origin?.id && each.movedFrom === null;
+    return (
+      draft[0]?.before.kind === 'absent' &&
+      draft.every(isOwn) &&
+      draft.slice(0, unbrokenLength(draft)).some((each) => isSameSide(each.after, after))
+    );
+  });
+}
+
+/** How many of the receipts follow one another before anything else came into the file. */
+function unbrokenLength(receipts: Receipt[]): number {
+  const end = receipts.findIndex(
+    ({ before, arrived }, at) => arrived || !isSameSide(before, receipts[at - 1]?.after ?? before),
+  );
+  return end < 0 ? receipts.length : end;
+}
 
 /**
  * A creation that may have been a rename that changed only case. The first release recorded it so, because on a disk

@@ -147,7 +147,7 @@ function receiptsToTakeBack(
   if (found.replaced.kind === 'absent' || last.after.kind === 'absent') return { receipts };
   const respelling = respellingIn(file, surroundings);
   if (respelling) return { receipts: receipts.filter((each) => each !== respelling), whyItStays: RESPELLED };
-  const arrival = arrivalIn(file);
+  const arrival = arrivalIn(file, surroundings);
   if (!arrival || isAlone || first.before.kind !== 'absent') return { receipts };
   return { receipts: receipts.slice(receipts.indexOf(arrival) + 1), whyItStays: ARRIVED };
 }
@@ -192,7 +192,7 @@ function keepingArrival(
   plan: NotedPlan,
   surroundings: Surroundings,
 ): NotedPlan {
-  const arrival = arrivalIn(file);
+  const arrival = arrivalIn(file, surroundings);
   if (!arrival || found.replaced.kind === 'absent' || plan.outcome.kind === 'nothing') return plan;
   if (plan.outcome.kind === 'delete')
     return {

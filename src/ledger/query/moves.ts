@@ -74,6 +74,16 @@ function movesByPerson(ledger: Ledger, since: number): Move[] {
   );
 }
 
+/** The paths at which the session that made the receipt has left the same contents as the receipt did. */
+export const pathsLeftAlike = (ledger: Ledger, receipt: number): string[] =>
+  ledger
+    .all<{ path: string }>(
+      `SELECT DISTINCT other.path FROM receipts own JOIN receipts other USING (after_content, session_id)
+       WHERE own.id = ? AND other.path != own.path`,
+      receipt,
+    )
+    .map(({ path }) => path);
+
 /** When the span of time began in which a receipt's change was made. */
 export const startOfReceipt = (ledger: Ledger, receipt: number): number =>
   ledger.number('SELECT since FROM receipts WHERE id = ?', receipt);
