@@ -6,6 +6,12 @@ export interface CommandWords {
   writes: NamedWrite[];
 }
 
+/** A file or folder that was there when a command began, and where its `mv` or `cp` would put it. Both are real paths. */
+export interface Transfer {
+  from: string;
+  to: string;
+}
+
 /** A file, a folder or a pattern that a command names as something it writes. */
 export interface NamedWrite {
   /** A real path. With `glob`, it is the folder in which the pattern starts. */

@@ -1,5 +1,5 @@
 /** What the files that a call may change held when it began. A watch is stored inside its open call's record. */
-import type { CommandWords } from './command-words';
+import type { CommandWords, Transfer } from './command-words';
 import { type CapturedSide, type FileMode, type FileState, toCapturedSide } from './file-state';
 
 /** What a call may change, as it was when the call began. Each way of watching is one `kind`. */
@@ -55,6 +55,8 @@ export interface FolderWatch {
   gaps: string[];
   /** Missing if the call has no command, or its words say nothing about what it writes in `roots`. */
   words?: CommandWords;
+  /** What the command would move or copy into `roots`. */
+  transfers?: Transfer[];
 }
 
 /** One checkout, or one folder without git, as it was when a call began. Nested repositories are areas too. */

@@ -29,11 +29,16 @@ export function beginWatch(
   };
   // On Windows, most agents run PowerShell under the same tool name as bash, and the same words mean other things.
   if (!reading || process.platform === 'win32') return watch;
-  const writes = reading.writes.filter(({ path }) =>
-    watch.roots.some((root) => isInside(path, root) || isInside(root, path)),
-  );
+  const isWatched = (path: string): boolean =>
+    watch.roots.some((root) => isInside(path, root) || isInside(root, path));
+  const writes = reading.writes.filter(({ path }) => isWatched(path));
+  const transfers = reading.transfers.filter(({ to }) => isWatched(to));
   const { onlyReads } = reading;
-  return onlyReads || writes.length > 0 ? { ...watch, words: { onlyReads, writes } } : watch;
+  return {
+    ...watch,
+    ...((onlyReads || writes.length > 0) && { words: { onlyReads, writes } }),
+    ...(transfers.length > 0 && { transfers }),
+  };
 }
 
 function readingOf(call: Call, folder: string | undefined, rules: FolderRules): CommandReading | undefined {

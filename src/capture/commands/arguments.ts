@@ -10,6 +10,8 @@ export const UNKNOWN = '\u0000';
 /** Stands on both sides of a wildcard, to tell it from a quoted `*`. */
 export const WILDCARD = '\u0001';
 
+/** Matching takes much longer with each further wildcard. */
+export const MOST_WILDCARDS = 4;
 const MOST_ALTERNATIVES = 100;
 
 export type Variables = ReadonlyMap<string, string>;

@@ -1,12 +1,13 @@
 /** What a shell command's words say: the places that it names, whether it only reads, and which files it writes. */
 import { statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import type { CommandWords, NamedWrite } from '../../model/command-words';
+import type { CommandWords, NamedWrite, Transfer } from '../../model/command-words';
 import { realPathOf } from '../real-path';
-import { isKnown, isLiteral, UNKNOWN, WILDCARD } from './arguments';
+import { isKnown, isLiteral, MOST_WILDCARDS, UNKNOWN, WILDCARD } from './arguments';
 import { type Invocation, invocationsOf } from './invocations';
 import { optionsOf } from './options';
 import { onlyReads, programOnlyReads } from './readers';
+import { transfersOf } from './transfers';
 import { type Target, targetsOf } from './writers';
 
 export interface CommandReading extends CommandWords {
@@ -16,13 +17,12 @@ export interface CommandReading extends CommandWords {
   newWorktrees: string[];
   /** The branches that it merges with `--squash`. */
   squashed: string[];
+  transfers: Transfer[];
 }
 
 const LONGEST_COMMAND = 1024 * 1024;
 const LONGEST_PATH = 1024;
 const MOST_WRITES = 1000;
-/** Matching takes much longer with each further wildcard. */
-const MOST_WILDCARDS = 4;
 
 /** These write nothing, but may take any time. */
 const WAITING = new Set(['sleep', 'tail', 'wait', 'read']);
@@ -36,13 +36,14 @@ export function readCommand(
   const invocations = command.length > LONGEST_COMMAND ? undefined : invocationsOf(command, folder, home);
   if (!invocations?.length) return undefined;
   if (invocations.every(onlyReads))
-    return { onlyReads: true, writes: [], places: [], newWorktrees: [], squashed: [] };
+    return { onlyReads: true, writes: [], places: [], newWorktrees: [], squashed: [], transfers: [] };
   return {
     onlyReads: false,
     writes: writesOf(invocations),
     places: [...new Set(invocations.flatMap(placesOf))],
     newWorktrees: invocations.flatMap(newWorktreeOf),
     squashed: invocations.flatMap(squashedBy),
+    transfers: transfersOf(invocations, isFolder),
   };
 }
 

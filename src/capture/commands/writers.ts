@@ -34,17 +34,28 @@ const remove: Writer = (args) => {
   return removed(options.operands, options.has('r', 'R', 'recursive'));
 };
 
+/** The arguments of `cp` and its like. With `goesInside`, each source keeps its name inside the destination. */
+export function copyingOf(
+  args: string[],
+  isFolder: IsFolder,
+): { sources: string[]; destination: string; goesInside: boolean } | undefined {
+  const options = optionsOf(args, 't target-directory S suffix m mode o owner g group');
+  const sources = [...options.operands];
+  const [folder] = options.valuesOf('t', 'target-directory');
+  const destination = folder ?? sources.pop();
+  if (destination === undefined || sources.length === 0 || options.has('parents')) return undefined;
+  const goesInside =
+    !options.has('T', 'no-target-directory') &&
+    (folder !== undefined || sources.length > 1 || isFolder(destination));
+  return { sources, destination, goesInside };
+}
+
 const copy =
   (how: { moves?: boolean; replacesLink?: boolean }): Writer =>
   (args, isFolder) => {
-    const options = optionsOf(args, 't target-directory S suffix m mode o owner g group');
-    const sources = [...options.operands];
-    const [folder] = options.valuesOf('t', 'target-directory');
-    const destination = folder ?? sources.pop();
-    if (destination === undefined || sources.length === 0 || options.has('parents')) return [];
-    const goesInside =
-      !options.has('T', 'no-target-directory') &&
-      (folder !== undefined || sources.length > 1 || isFolder(destination));
+    const copying = copyingOf(args, isFolder);
+    if (!copying) return [];
+    const { sources, destination, goesInside } = copying;
     const names = goesInside
       ? sources.map((each) => `${destination}/${posix.basename(each)}`)
       : [destination];

@@ -11,6 +11,7 @@ import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git, isRepository } from './git';
 import { isCopyOfSecret, isMovedSecret } from './secret-copies';
+import { transferredAmong } from './transferred-files';
 
 export function compareFolders(
   watch: FolderWatch,
@@ -53,7 +54,10 @@ export function compareFolders(
   }
 
   for (const change of found) withholdSecrets(change, comparison);
-  pairRenames(found);
+  // A file that is known to come from elsewhere is no rename, however like a removed file it is.
+  const transferred = transferredAmong(found, watch.transfers);
+  for (const change of transferred) change.arrived = true;
+  pairRenames(found.filter((change) => !transferred.has(change)));
   markArrivals(found, comparison);
   for (const change of found) notePermissions(change, comparison);
   return { changes: found, gaps };

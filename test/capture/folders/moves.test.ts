@@ -22,7 +22,7 @@ onPosix('files that a command moves', () => {
       const check = (title, command, { renames = {}, arrived = [] }) =>
         it(title, async () => {
           const w = project();
-          w.run('seq 30 > ~/old.txt');
+          w.run('seq 30 > ~/old.txt; mkdir -p ~/p/q; seq 40 50 > ~/p/x.txt; seq 60 70 > ~/p/q/y.txt');
           // An archive keeps whole seconds, as a coarse clock does.
           w.run(
             'cp ~/old.txt ~/dated.txt; touch -t 202001010000 ~/dated.txt; tar -C ~ -cf ~/old.tar dated.txt; sleep 0.06',
@@ -52,6 +52,43 @@ onPosix('files that a command moves', () => {
       check('copied in', 'cp ~/old.txt .', {});
       check('moved in', 'mv ~/old.txt .', { arrived: ['old.txt'] });
       check('moved in and edited', 'mv ~/old.txt .; echo more >> old.txt', { arrived: ['old.txt'] });
+      // Like `sed -i`, and on every system, this puts a new file in the old one's place.
+      const rewrite = (...names) => names.map((name) => `perl -i -pe 's/1/one/' ${name}`).join('; ');
+      check('moved in and rewritten', `mv ~/old.txt .; ${rewrite('old.txt')}`, { arrived: ['old.txt'] });
+      check('rewritten and moved in over a file', `${rewrite('~/old.txt')}; mv ~/old.txt a.txt`, {
+        arrived: ['a.txt'],
+      });
+      check('moved in, rewritten and moved on', `mv ~/old.txt t; ${rewrite('t')}; mkdir d; mv t d`, {
+        arrived: ['d/t'],
+      });
+      check(
+        'moved in, with a link left behind',
+        `mv ~/old.txt .; ${rewrite('old.txt')}; ln -s "$PWD/old.txt" ~`,
+        { arrived: ['old.txt'] },
+      );
+      check(
+        'a folder moved in and rewritten',
+        `mv ~/p .; ${rewrite('p/*.txt', 'p/q/*')}; seq 9 > p/new.txt`,
+        { arrived: ['p/q/y.txt', 'p/x.txt'] },
+      );
+      check('moved in by a pattern and rewritten', `mv ~/?/*.txt .; ${rewrite('x.txt')}; seq 9 > new.txt`, {
+        arrived: ['x.txt'],
+      });
+      check(
+        'moved in by a loop and rewritten',
+        `for f in ~/p/*.txt; do mv "$f" .; done; ${rewrite('x.txt')}`,
+        { arrived: ['x.txt'] },
+      );
+      check('copied in, and its source removed', 'cp ~/old.txt .; rm ~/old.txt', { arrived: ['old.txt'] });
+      check("a folder's contents copied in, and one source removed", 'cp -R ~/p/. .; rm -r ~/p/q', {
+        arrived: ['q/y.txt'],
+      });
+      check(
+        'written over an old scratch file and moved in',
+        `seq 9 > ~/old.txt; mv ~/old.txt .; ${rewrite('old.txt')}`,
+        {},
+      );
+      check('not moved after all', 'true || mv ~/old.txt .; seq 9 > old.txt', {});
       check('moved in over a file', 'mv ~/old.txt a.txt', { arrived: ['a.txt'] });
       check('copied with its times', 'cp -p ~/old.txt .; cp -p ~/old.txt b.txt', {
         arrived: ['b.txt', 'old.txt'],
@@ -59,6 +96,21 @@ onPosix('files that a command moves', () => {
       check('unpacked', 'tar -xf ~/old.tar; echo new > new.txt', { arrived: ['dated.txt'] });
     });
   }
+
+  it('takes a file that comes from an ignored folder for an arrival, although it is like a removed one', async () => {
+    const w = repository({ ...FILES, '.gitignore': 'drafts/\n', 'drafts/z.txt': `${numbered('a')}mine\n` });
+    await w.shell('a', 'cp drafts/z.txt .; rm drafts/z.txt a.txt');
+    assert.deepEqual([await fieldOf(w, 'arrived'), await fieldOf(w, 'movedFrom')], [{ 'z.txt': true }, {}]);
+  });
+
+  it('takes all of a very large folder for an arrival', async () => {
+    const w = repository(
+      { '.gitignore': '*.log\n' },
+      'mkdir ~/p; cd ~/p; seq 9 > x.txt; seq -f %g.log 1100 | xargs touch',
+    );
+    await w.shell('a', 'cp -R ~/p .; rm -r ~/p');
+    assert.deepEqual(await fieldOf(w, 'arrived'), { 'p/x.txt': true });
+  });
 
   it('tells equal files of a moved folder apart by their names', async () => {
     const w = repository({ 'old/a.txt': 'same\n', 'old/b.txt': 'same\n' });

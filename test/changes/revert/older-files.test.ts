@@ -44,6 +44,55 @@ onPosix('a revert of a file that arrived from elsewhere', () => {
     });
   }
 
+  for (const command of [
+    "mv ../thesis . && perl -i -pe 's/only/one/' thesis",
+    'cp ../thesis . && rm ../thesis',
+  ]) {
+    it(`leaves it although the command made it a new file: ${command}`, async () => {
+      const d = withFileOutside();
+      await d.shell('a', command);
+      assert.match((await d.revert()).thesis, /may be the only copy/);
+      assert.match(d.onDisk('thesis'), /copy/);
+    });
+  }
+
+  it("keeps no copy of the file's own backup", async () => {
+    const d = withFileOutside({ f: 'old\n' });
+    await d.edit('a', 'f', 'old\nagent\n');
+    await d.shell('a', 'cp f ../backup; echo trial > f');
+    await d.shell('a', 'mv ../backup f');
+    await d.revert();
+    assert.deepEqual(contentsOf(d.project), { f: 'old\n' });
+  });
+
+  it("keeps a backup that holds somebody's lines which the file has lost since", async () => {
+    const d = withFileOutside({ f: 'old\n' });
+    await d.edit('a', 'f', 'old\nagent\n');
+    d.run('echo mine >> f; cp f ../backup; echo old > f');
+    await d.shell('a', 'mv ../backup f');
+    await d.revert();
+    assert.deepEqual(contentsOf(d.project), { f: 'old\n', 'f.arrived': 'old\nagent\nmine\n' });
+  });
+
+  for (const name of ['f', 'new']) {
+    it(`keeps no copy of what the session itself wrote elsewhere: ${name}`, async () => {
+      const d = withFileOutside({ f: 'old\n' });
+      await d.edit('a', '../draft', 'agent\n');
+      await d.edit('a', '../draft', 'agent\nmore\n');
+      await d.shell('a', `mv ../draft ${name}`);
+      await d.revert();
+      assert.deepEqual(contentsOf(d.project), { f: 'old\n' });
+    });
+  }
+
+  it('leaves a file that the session only edited elsewhere', async () => {
+    const d = withFileOutside();
+    await d.edit('a', '../thesis', `${THESIS}agent\n`);
+    await d.shell('a', 'mv ../thesis .');
+    await d.revert();
+    assert.ok(d.onDisk('thesis').startsWith(THESIS));
+  });
+
   it('does not bring back what the session unpacked and removed again', async () => {
     const d = withFileOutside();
     await d.shell('a', 'cp -p ../thesis .');
