@@ -57,6 +57,10 @@ export interface FolderWatch {
   words?: CommandWords;
   /** What the command would move or copy into `roots`. */
   transfers?: Transfer[];
+  /** The real paths to which the command says that it copies or moves a secret. */
+  secretCopies?: string[];
+  /** The command names a secret as something it writes, in any folder. */
+  writesSecret?: boolean;
 }
 
 /** One checkout, or one folder without git, as it was when a call began. Nested repositories are areas too. */

@@ -10,6 +10,7 @@ import { callKey, type Claim, claimCall, openCall, readOpenCall, updateCall } fr
 import { accountedChanges, accountedEvents } from './accounted-changes';
 import { foldersOf, toolAfter, toolBefore } from './events/call-events';
 import { expireCalls } from './expire-calls';
+import { followSecrets } from './follow-secrets';
 import { isSaved, saveDeadline } from './late-saves';
 import type { ReportContext } from './report-context';
 import { watchForRewrites } from './rewrites';
@@ -74,12 +75,14 @@ export function closeCall(
   const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
   const accounted = accountedChanges(context.store, call, claim, reported, found, rules);
   const changes = accounted.map(({ change }) => change);
+  followSecrets(call.watch, changes, rules);
   const time = context.now();
   // The command's text is withheld if it wrote a secret, which the text probably holds, or if we could not see all that
   // it wrote.
   const mayLeakSecret =
     continuesInBackground ||
     gap !== undefined ||
+    (call.watch?.kind === 'folders' && call.watch.writesSecret === true) ||
     changes.some(({ before, after }) => [before, after].some(isWithheld));
   const command = reported?.kind === 'shell' && !mayLeakSecret ? reported.command : undefined;
   if (continuesInBackground)

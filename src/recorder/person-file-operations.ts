@@ -134,7 +134,7 @@ function readWatchedFiles(
   calls: readonly OpenCall[],
 ): Map<string, FileState> {
   const { secretPatterns, maxFileBytes } = readSettings(store);
-  const isSecret = secretTestOf(calls, secretPatterns);
+  const isSecret = secretTestOf(store, calls, secretPatterns);
   const stat = diskFileFinder();
   const states = new Map<string, FileState>();
   let bytesLeft = MOST_BYTES_READ;

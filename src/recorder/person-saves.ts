@@ -22,6 +22,7 @@ import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
 import { foldersOf } from './events/call-events';
 import { toMessage } from './events/envelope';
+import { withSecretAliases } from './follow-secrets';
 import { recordReport } from './record-report';
 import { endRewriteWatches } from './rewrites-before-save';
 
@@ -133,12 +134,13 @@ function readIfWatched(store: Store, name: string, wasWatched = false): FileStat
   if (watching.length === 0 && !wasWatched) return undefined;
 
   const { secretPatterns, maxFileBytes } = readSettings(store);
-  const isSecret = [name, path].some(secretTestOf(watching, secretPatterns));
+  const isSecret = [name, path].some(secretTestOf(store, watching, secretPatterns));
   return readFileState(path, maxFileBytes, isSecret ? 'excluded' : undefined);
 }
 
 /** A file is a secret if it is one for any of the calls. */
 export function secretTestOf(
+  store: Store,
   calls: readonly OpenCall[],
   patterns: readonly string[],
 ): (path: string) => boolean {
@@ -149,7 +151,7 @@ export function secretTestOf(
   const callFolders = calls.flatMap(({ folder, watch }) =>
     [folder ?? [], (watch?.kind === 'folders' && watch.named) || []].flat(),
   );
-  return secretPathTest(patterns, folders.flat(), callFolders);
+  return withSecretAliases(store, secretPathTest(patterns, folders.flat(), callFolders));
 }
 
 export function watches(call: OpenCall, path: string): boolean {

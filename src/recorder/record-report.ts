@@ -11,6 +11,7 @@ import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
 import { endCall, startCall } from './calls';
 import { folderEvent, taskEvent } from './events/context-events';
 import { labelEvent, linkEvent, sessionEvent } from './events/session-events';
+import { withSecretAliases } from './follow-secrets';
 import { send } from './outbox';
 import type { ReportContext } from './report-context';
 import { recordRewrites } from './rewrites';
@@ -135,11 +136,12 @@ function captureRules(recorder: Recorder, call: OpenCall, report: Report): Folde
     report.session.cwd,
     report.session.project,
   ];
-  const isSecret = secretPathTest(
+  const hasSecretName = secretPathTest(
     settings?.secretPatterns ?? [],
     [...new Set(folders)].filter((folder) => folder !== undefined),
     call.folder === undefined ? [] : [call.folder],
   );
+  const isSecret = withSecretAliases(store, hasSecretName);
   let home: string | undefined;
   return {
     store,

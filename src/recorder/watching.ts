@@ -10,6 +10,7 @@ import type { OpenCall } from '../model/open-call';
 import { isInside } from '../model/paths';
 import type { Watch } from '../model/watch';
 import { earliestFileTime, thisMoment } from './call-start-time';
+import { secretsInCommand } from './follow-secrets';
 
 export function beginWatch(
   { reporter: { session }, folder: callFolder }: OpenCall,
@@ -26,6 +27,7 @@ export function beginWatch(
   const watch = {
     began: thisMoment(),
     ...watchFolders(folders, reading ?? { places: [], newWorktrees: [], squashed: [] }, rules),
+    ...(reading && secretsInCommand(reading, (path) => rules.isSecret(path))),
   };
   // On Windows, most agents run PowerShell under the same tool name as bash, and the same words mean other things.
   if (!reading || process.platform === 'win32') return watch;

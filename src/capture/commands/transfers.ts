@@ -1,15 +1,16 @@
-/** Which of the files that exist now a command's `mv` and `cp` would put somewhere else, and where. */
+/** Which of the files that exist now a command's `mv`, `cp` and `cat` would put somewhere else, and where. */
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Transfer } from '../../model/command-words';
 import { isInside } from '../../model/paths';
 import { realPathOf } from '../real-path';
-import { isKnown, isLiteral, MOST_WILDCARDS, WILDCARD } from './arguments';
+import { isKnown, isLiteral, MOST_WILDCARDS, UNKNOWN, WILDCARD } from './arguments';
 import type { Invocation } from './invocations';
 import { copyingOf } from './writers';
 
 /** How many paths are looked at. A folder that holds more is noted as a whole. */
 const MOST_PATHS = 1000;
+const COPIERS = new Set(['mv', 'cp', 'install']);
 
 /** Follows the programs in their order, so a file that is moved twice is expected at its last place too. */
 export function transfersOf(invocations: Invocation[], isFolder: (path: string) => boolean): Transfer[] {
@@ -23,11 +24,21 @@ export function transfersOf(invocations: Invocation[], isFolder: (path: string) 
       isKnown(name) && (folder !== undefined || isAbsolute(name)) ? resolve(folder ?? '', name) : undefined;
     for (const path of outputs.filter(isLiteral).map(absolute)) if (path) overwritten.add(realPathOf(path));
     if (program === 'mkdir') for (const name of args) madeFolders.add(absolute(name));
-    if (program !== 'mv' && program !== 'cp') continue;
-    const copying = copyingOf(args, (name) => {
+    const test = (has: (path: string) => boolean) => (name: string) => {
       const path = isLiteral(name) ? absolute(name) : undefined;
-      return path !== undefined && (madeFolders.has(path) || isFolder(path));
-    });
+      return path !== undefined && has(path);
+    };
+    const copying = COPIERS.has(program)
+      ? copyingOf(
+          args,
+          test((path) => madeFolders.has(path) || isFolder(path)),
+        )
+      : // `cat` may only add to a file that is there, such as a README.
+        program === 'cat' && {
+          sources: args,
+          destination: outputs.find(test((path) => !statsAt(path))) ?? UNKNOWN,
+          goesInside: false,
+        };
     const destination = copying && isLiteral(copying.destination) && absolute(copying.destination);
     if (!destination) continue;
 

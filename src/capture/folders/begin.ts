@@ -94,11 +94,18 @@ export function watchFolders(
     : watch;
 }
 
-/** The user's secret patterns hold in a checkout that the command named as they do in the call's own. */
-export function rulesForWatch({ roots: [callRoot], named }: FolderWatch, rules: FolderRules): FolderRules {
-  if (callRoot === undefined || named === undefined) return rules;
+/**
+ * The user's secret patterns hold in a checkout that the command named as they do in the call's own. A file to which the
+ * command copies a secret is one too.
+ */
+export function rulesForWatch(
+  { roots: [callRoot], named = [], secretCopies = [] }: FolderWatch,
+  rules: FolderRules,
+): FolderRules {
+  if (callRoot === undefined || named.length + secretCopies.length === 0) return rules;
   const isSecret = (path: string): boolean =>
     rules.isSecret(path) ||
+    secretCopies.includes(path) ||
     named.some((root) => isInside(path, root) && rules.isSecret(callRoot + path.slice(root.length)));
   return { ...rules, isSecret, withhold: (path) => (isSecret(path) ? 'excluded' : rules.withhold(path)) };
 }

@@ -10,7 +10,7 @@ import { markArrivals } from './arrivals';
 import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git, isRepository } from './git';
-import { isCopyOfSecret, isMovedSecret } from './secret-copies';
+import { isCopyOfSecret, isMovedSecret, mayBeCopyOfLost } from './secret-copies';
 import { transferredAmong } from './transferred-files';
 
 export function compareFolders(
@@ -53,7 +53,7 @@ export function compareFolders(
     }
   }
 
-  for (const change of found) withholdSecrets(change, comparison);
+  withholdSecrets(found, comparison);
   // A file that is known to come from elsewhere is no rename, however like a removed file it is.
   const transferred = transferredAmong(found, watch.transfers);
   for (const change of transferred) change.arrived = true;
@@ -63,18 +63,29 @@ export function compareFolders(
   return { changes: found, gaps };
 }
 
-/** Withholds both sides of a change if either side is a secret, or if the file is a copied or moved secret. */
-function withholdSecrets(change: FoundChange, { secrets, stats }: FolderComparison): void {
-  // A removed file may have been moved to a secret's name.
-  const side = change.after.kind === 'absent' ? 'before' : 'after';
-  const bytes = bytesIn(change[side]);
-  const isCopy =
-    bytes !== undefined &&
-    (isCopyOfSecret(secrets, bytes, fingerprintIn(change[side])) ||
-      isMovedSecret(secrets, change.path, stats.get(change.path)?.[side]?.identity));
-  if (!isCopy && !isExcluded(change.before) && !isExcluded(change.after)) return;
-  if (change.before.kind !== 'absent') change.before = unknownState('excluded', change.before);
-  if (change.after.kind !== 'absent') change.after = unknownState('excluded', change.after);
+/** Withholds every side of a file if one of them is a secret, or if the file is a copied or moved secret. */
+function withholdSecrets(changes: FoundChange[], { secrets, stats }: FolderComparison): void {
+  const lostSizes = new Set(
+    changes.flatMap(({ path, before }) => (isExcluded(before) ? (stats.get(path)?.before?.size ?? []) : [])),
+  );
+  const holdsSecret = (change: FoundChange): boolean => {
+    if (isExcluded(change.before) || isExcluded(change.after)) return true;
+    // A removed file may have been moved to a secret's name.
+    const side = change.after.kind === 'absent' ? 'before' : 'after';
+    const bytes = bytesIn(change[side]);
+    if (!bytes) return false;
+    return (
+      (change.before.kind === 'absent' && mayBeCopyOfLost(lostSizes, bytes.length)) ||
+      isCopyOfSecret(secrets, bytes, fingerprintIn(change[side])) ||
+      isMovedSecret(secrets, change.path, stats.get(change.path)?.[side]?.identity)
+    );
+  };
+  // A file has several changes when a git operation is among them.
+  const withheld = new Set(changes.filter(holdsSecret).map(({ path }) => path));
+  for (const change of changes.filter(({ path }) => withheld.has(path))) {
+    if (change.before.kind !== 'absent') change.before = unknownState('excluded', change.before);
+    if (change.after.kind !== 'absent') change.after = unknownState('excluded', change.after);
+  }
 }
 
 /** Git does not keep permissions, so they are known only for a file that we looked at before the call. */

@@ -15,7 +15,7 @@ import { builtInRulesVersion } from '../secrets';
 import { checkTime, type FolderRules } from './area';
 import { type DiskFile, diskFileFinder, isSettled, isUntouched, readDiskFile } from './disk-file';
 import type { Listing } from './listing';
-import { isCopyOfSecret, isMovedSecret, type SecretFile } from './secret-copies';
+import { isCopyOfSecret, isMovedSecret, mayBeCopyOfLost, type SecretFile } from './secret-copies';
 
 const MOST_KEPT_BYTES = 128 * 1024 * 1024;
 /** Copying stops when this share of the time budget is left, which is needed for other areas and for writing. */
@@ -96,8 +96,16 @@ export function keepFiles(
       file?.contents === 'excluded' ? { ...file, path: join(root, name) } : [],
     ),
   ];
-  toCopy.sort(([, a], [, b]) => a.size - b.size);
-  copyIntoPack(root, folder, toCopy, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
+  const lostSizes = new Set(
+    [...earlier].flatMap(([name, file]) =>
+      file?.contents === 'excluded' && files.get(name)?.fingerprint !== file.fingerprint ? file.size : [],
+    ),
+  );
+  for (const [name, file] of toCopy)
+    if (!earlier.has(name) && mayBeCopyOfLost(lostSizes, file.size)) file.contents = 'excluded';
+  const ordinary = toCopy.filter(([, { contents }]) => contents !== 'excluded');
+  ordinary.sort(([, a], [, b]) => a.size - b.size);
+  copyIntoPack(root, folder, ordinary, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
 
   const text = JSON.stringify({ files: [...files], nested, ignored, secretsVersion } satisfies Manifest);
   const manifest = `manifest-${shortHash(text)}`;

@@ -28,6 +28,16 @@ export function isMovedSecret(secrets: SecretFile[], path: string, identity: str
   );
 }
 
+/** Smaller files, such as one that holds `{}`, often have the same size by chance. */
+const SMALLEST_TELLING_SIZE = 16;
+
+/**
+ * Whether a new file may be a copy of a secret that has been changed or removed since. Its earlier bytes are gone, so
+ * only the size is left to compare.
+ */
+export const mayBeCopyOfLost = (lostSizes: ReadonlySet<number>, size: number): boolean =>
+  size >= SMALLEST_TELLING_SIZE && lostSizes.has(size);
+
 function fileHasBytes(path: string, bytes: Buffer): boolean {
   try {
     return readTail(path, bytes.length + 1).equals(bytes);
