@@ -11,7 +11,7 @@ const NAMES = setOf(`
   .netrc _netrc .git-credentials .htpasswd .pgpass pgpass.conf .my.cnf .mylogin.cnf .authinfo .smbcredentials
   .npmrc .pypirc .yarnrc.yml .terraformrc terraform.rc credentials.tfrc.json .vault-token .vault_pass .vault_pass.txt
   .s3cfg .boto .dockercfg .dockerconfigjson .databrickscfg .sentryclirc rclone.conf
-  kubeconfig kubeconfig.yml kubeconfig.yaml`);
+  kubeconfig kubeconfig.yml kubeconfig.yaml key.properties keystore.properties local.settings.json`);
 
 const EXTENSIONS = setOf(`
   .env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .keytab .kdbx .ovpn .tfvars .tfstate .kubeconfig .publishsettings`);
@@ -31,12 +31,17 @@ const FOLDERS_BY_NAME = new Map([
 
 const NAME_SHAPES = [
   /^(\.env|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$)|ssh_host_.*_key$|(client_secret|service[-_]?account).*\.json$)/,
-  /(^(secrets?|credentials)\.(json|ya?ml|toml|ini|properties)|[-_.](credentials|service[-_]account|tfvars)\.json|\.tfstate(\.\d+)?\.backup)$/,
+  /(^\.?(secrets?|credentials)\.(json|ya?ml|toml|ini|properties)|[-_.](credentials|service[-_]account|tfvars)\.json|\.tfstate(\.\d+)?\.backup)$/,
 ];
+
+/** What people, editors and tools add to the name of a file's copy. */
+const BACKUP_ENDINGS = ['.bak', '.backup', '.old', '.orig', '.save', '.tmp', '~'];
 
 /** Changes whenever the built-in rules do, so that what was cached under other rules is not used. */
 export const builtInRulesVersion = (): string =>
-  shortHash([...NAMES, ...EXTENSIONS, ...FOLDERS_BY_NAME, ...NAME_SHAPES, KEY_START].join());
+  shortHash(
+    [...NAMES, ...EXTENSIONS, ...FOLDERS_BY_NAME, ...NAME_SHAPES, ...BACKUP_ENDINGS, KEY_START].join(),
+  );
 
 export function holdsPrivateKey(bytes: Buffer): boolean {
   // Windows PowerShell writes UTF-16.
@@ -44,7 +49,7 @@ export function holdsPrivateKey(bytes: Buffer): boolean {
   return KEY_START.test(bytes.toString('latin1')) || (isUtf16 && KEY_START.test(bytes.toString('utf16le')));
 }
 
-function hasSecretName(path: string): boolean {
+function isWellKnownSecret(path: string): boolean {
   const slash = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'));
   const name = path.slice(slash + 1).toLowerCase();
   const folder = (): string => stepsOf(path.toLowerCase()).at(-2) ?? '';
@@ -53,6 +58,13 @@ function hasSecretName(path: string): boolean {
     EXTENSIONS.has(name.slice(name.lastIndexOf('.'))) ||
     FOLDERS_BY_NAME.get(name)?.includes(folder()) === true ||
     NAME_SHAPES.some((shape) => shape.test(name))
+  );
+}
+
+function hasSecretName(path: string): boolean {
+  const ending = BACKUP_ENDINGS.find((each) => path.slice(-each.length).toLowerCase() === each);
+  return (
+    isWellKnownSecret(path) || (ending !== undefined && isWellKnownSecret(path.slice(0, -ending.length)))
   );
 }
 

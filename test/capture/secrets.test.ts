@@ -12,12 +12,15 @@ const CREDENTIAL_FILES =
   `.env .envrc prod.env .npmrc .netrc _netrc .git-credentials .aws/credentials .pypirc .pgpass
   prod.tfvars a.auto.tfvars.json terraform.tfstate terraform.tfstate.backup client_secret.json client_secret_1.apps.json
   .docker/config.json .kube/config kubeconfig service-account.json serviceAccountKey.json credentials.json secrets.yaml
-  .htpasswd .vault-token .cargo/credentials.toml application_default_credentials.json id_rsa`.split(/\s+/);
+  .htpasswd .vault-token .cargo/credentials.toml application_default_credentials.json id_rsa
+  .secrets.toml key.properties local.settings.json .npmrc.bak secrets.yml.orig prod.tfvars~ .kube/config.old`.split(
+    /\s+/,
+  );
 
 const ORDINARY_FILES =
   `env.ts src/env/index.ts vite-env.d.ts prod.env.ts credentials.ts secrets.py secrets.md main.tf
   config config.json docker/config.json .aws/config id_rsa.pub serviceaccount.yaml auth.json package.json settings.xml
-  gradle.properties keyboard.ts credentials/index.ts`.split(/\s+/);
+  gradle.properties keyboard.ts credentials/index.ts main.tf.bak config.old`.split(/\s+/);
 
 const assertUnseen = (w) => assert.deepEqual(storeFilesHolding(w.store, HUSH), []);
 
