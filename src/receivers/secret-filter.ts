@@ -1,4 +1,5 @@
 /** Keeps the secrets in received messages out of the inbox, and erases their uploads. */
+import { existsSync } from 'node:fs';
 import { withoutSecrets } from '../capture/rejected-text';
 import {
   type ReportedFile,
@@ -28,11 +29,18 @@ interface SessionFolders {
 
 export class SecretFilter {
   private readonly folders = new Map<string, SessionFolders>();
+  private lastPatterns: string[] = [];
 
   constructor(
     private readonly store: Store,
     private readonly onFault: (error: unknown) => void,
-  ) {}
+  ) {
+    try {
+      this.readPatterns();
+    } catch {
+      // Broken settings are reported with the first file that they concern.
+    }
+  }
 
   /** The event without the contents of secrets. */
   event(event: AhpEvent): AhpEvent {
@@ -77,13 +85,19 @@ export class SecretFilter {
   /** Read each time, so that a new pattern holds at once. Undefined if the settings cannot be read. */
   private patterns(): string[] | undefined {
     try {
-      return readSettings(this.store).secretPatterns;
+      return this.readPatterns();
     } catch (error) {
       this.onFault(
         new Refusal(`No file contents are recorded until the settings are fixed. ${messageOf(error)}`),
       );
       return undefined;
     }
+  }
+
+  /** A receiver may outlive the store. It makes a new one with its next event, and the user's patterns still hold. */
+  private readPatterns(): string[] {
+    if (existsSync(this.store.settings)) this.lastPatterns = readSettings(this.store).secretPatterns;
+    return this.lastPatterns;
   }
 
   /** The folders of the event's session, as far as this process has heard of them. A subagent starts in its session's. */

@@ -1,6 +1,6 @@
 /** One rule for every way in that a producer has. */
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { serveStdio } from '../../src/receivers/stdio';
 import { namesIn } from '../../src/store/folder';
@@ -263,5 +263,17 @@ describe('a receiver whose settings are broken', () => {
     assertUnseen(s);
     await s.api.sync();
     assert.deepEqual(sidesIn(s), ['/work/x withheld withheld']);
+  });
+});
+
+describe('a receiver whose settings are deleted', () => {
+  it("goes on with the user's patterns", async () => {
+    const s = story();
+    const { post } = await listening(s.box.store);
+    rmSync(s.box.store.settings);
+    assert.equal((await post(s.edit('a', 'a.token', null, HUSH))).status, 204);
+    assertUnseen(s);
+    await s.api.sync();
+    assert.deepEqual(sidesIn(s), ['/work/a.token absent excluded']);
   });
 });
