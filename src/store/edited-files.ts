@@ -78,9 +78,9 @@ export function forgetEditedFiles(store: Store, paths: string[]): void {
   if (paths.length > 0) for (const name of listEditedFiles(store, paths)) removeEditedFile(store, name);
 }
 
-export function forgetEditsOf(store: Store, isErased: (call: OpenCall) => boolean): void {
+export function forgetEditedFilesWhere(store: Store, isErased: (file: EditedFile) => boolean): void {
   for (const name of listEditedFiles(store)) {
     const file = readEditedFile(store, name);
-    if (!file || isErased(file.call)) removeEditedFile(store, name);
+    if (!file || isErased(file)) removeEditedFile(store, name);
   }
 }

@@ -1,10 +1,11 @@
 /** Erases from a store what today's rules for secrets would not have let in. */
-import { holdsPrivateKey } from '../../capture/secrets';
+import { holdsPrivateKey, reportedPathTest } from '../../capture/secrets';
 import type { StoreContext } from '../../ledger/database/store-context';
 import { requestScrub } from '../../ledger/erase/scrub';
 import { eraseSecretFiles, findKeyContents } from '../../ledger/erase/secret-files';
 import { maskStoredTexts } from '../../ledger/erase/secret-texts';
 import { maskRejected } from '../../ledger/record/rejected';
+import { forgetEditedFilesWhere } from '../../store/edited-files';
 import { namesIn } from '../../store/folder';
 import type { Settings } from '../../store/settings';
 import { readUpload, removeUpload } from '../../store/uploads';
@@ -27,6 +28,8 @@ export function eraseSecrets({ store, ledger }: StoreContext, { secretPatterns }
     const { commands, ...erased } = eraseSecretFiles(ledger, secretPatterns, keys);
     return { ...erased, texts: commands + maskStoredTexts(ledger) + maskRejected(ledger, secretPatterns) };
   });
+  const isSecret = reportedPathTest(secretPatterns, []);
+  forgetEditedFilesWhere(store, ({ path }) => isSecret(path));
   const uploads = namesIn(store.uploads).filter((ref) =>
     holdsPrivateKey(readUpload(store, ref) ?? Buffer.of()),
   );

@@ -8,7 +8,7 @@ import type { OpenCall } from '../../model/open-call';
 import { Refusal } from '../../model/refusal';
 import { DAY_MS } from '../../model/time';
 import { clockLead } from '../../store/clock';
-import { forgetEditsOf } from '../../store/edited-files';
+import { editedFolder, forgetEditedFilesWhere } from '../../store/edited-files';
 import { removeAbandonedFiles, removeOlderThan } from '../../store/leftovers';
 import { notesFolder } from '../../store/notes';
 import { removeCallRecord, listOpenCalls, readOpenCall } from '../../store/open-calls';
@@ -30,6 +30,8 @@ export function prune(
   removeAbandonedFiles(store, now);
   removeOlderThan(store.uploads, now - settings.keepContentsDays * DAY_MS);
   removeOlderThan(notesFolder(store), now - settings.keepContentsDays * DAY_MS);
+  // An agent that was killed after an edit never takes the next step, which would remove its copy of the file.
+  removeOlderThan(editedFolder(store), now - DAY_MS);
   return pruned;
 }
 
@@ -60,7 +62,7 @@ function eraseBesideLedger({ store, ledger }: StoreContext): void {
     const call = readOpenCall(store, key);
     if (call && isErased(call)) removeCallRecord(store, key);
   }
-  forgetEditsOf(store, isErased);
+  forgetEditedFilesWhere(store, ({ call }) => isErased(call));
   removeOwnerlessUploads(ledger, (ref) => removeUpload(store, ref));
   sweepSnapshots(store, Date.now(), 0);
   removeAbandonedFiles(store, wallTime({ store, ledger }));

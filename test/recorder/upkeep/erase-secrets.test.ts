@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { putContent } from '../../../src/ledger/contents/contents';
 import { beginRevert, saveReplacement } from '../../../src/ledger/contents/revert-copies';
+import { editedFolder, listEditedFiles } from '../../../src/store/edited-files';
 import { updateSettings } from '../../../src/store/settings';
 import { saveUpload } from '../../../src/store/uploads';
 import { onPosix, repository } from '../../capture/workplace';
@@ -105,6 +108,23 @@ onPosix('pruning after a pattern was added', () => {
     await w.sync();
     updateSettings(w.store, { secretPatterns: ['/db.conf'] });
     assert.deepEqual(w.api.prune().secrets, NOTHING);
+  });
+
+  it('erases the copy that an agent killed after its edit has left, and any other such copy after a day', async () => {
+    const w = repository();
+    for (const name of ['db.conf', 'plain']) {
+      const { end } = await w.begin(name, 'Write', { file_path: w.file(name) });
+      writeFileSync(w.file(name), name === 'plain' ? 'one\n' : HUSH);
+      await end();
+    }
+    await w.sync();
+    updateSettings(w.store, { secretPatterns: ['/db.conf'] });
+    w.api.prune();
+    assert.deepEqual(storeFilesHolding(w.store, HUSH), []);
+    const [left] = listEditedFiles(w.store);
+    utimesSync(join(editedFolder(w.store), left), 1, 1);
+    w.api.prune();
+    assert.deepEqual(listEditedFiles(w.store), []);
   });
 
   it('says that it has left what a running call needs', async () => {
