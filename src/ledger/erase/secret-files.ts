@@ -24,6 +24,7 @@ interface ChangeRow {
   moved_from: string | null;
   before_content: number | null;
   after_content: number | null;
+  before_state: string;
 }
 
 const contentsOf = (row: ChangeRow): number[] => [row.before_content ?? [], row.after_content ?? []].flat();
@@ -76,10 +77,12 @@ export function eraseSecretFiles(ledger: Ledger, patterns: readonly string[], ke
   const changes = TABLES.flatMap((table) =>
     ledger
       .all<ChangeRow>(
-        `SELECT id, session_id, event_id, path, moved_from, before_content, after_content FROM ${table}`,
+        `SELECT id, session_id, event_id, path, moved_from, before_content, after_content, before_state
+         FROM ${table} ORDER BY time, id`,
       )
       .map((row) => ({ ...row, table, isNamed: hasSecretName(row) })),
   );
+  for (const table of TABLES) followMoves(changes.filter((row) => row.table === table));
   const named = changes.filter(({ isNamed }) => isNamed);
   const secretContents = new Set([
     ...keys.flatMap((hash) => ledger.column<number>('SELECT id FROM contents WHERE hash = ?', hash)),
@@ -108,6 +111,25 @@ export function eraseSecretFiles(ledger: Ledger, patterns: readonly string[], ke
     revertCopies: eraseRevertCopies(ledger, secretPaths),
     commands: calls.filter((call) => eraseCommand(ledger, call)).length,
   };
+}
+
+/**
+ * Marks what a secret held under its other names: before it was moved to a secret's name, and after it was moved from
+ * one. A name counts from the file's creation to its removal. `changes` are oldest first.
+ */
+function followMoves(changes: (ChangeRow & { isNamed: boolean })[]): void {
+  const later = new Set<string>();
+  for (const row of changes) {
+    if (row.moved_from !== null && (row.isNamed || later.has(row.moved_from))) later.add(row.path);
+    else if (row.before_state === 'absent') later.delete(row.path);
+    row.isNamed ||= later.has(row.path);
+  }
+  const earlier = new Set<string>();
+  for (const row of changes.toReversed()) {
+    row.isNamed ||= earlier.has(row.path);
+    if (row.before_state === 'absent') earlier.delete(row.path);
+    if (row.isNamed && row.moved_from !== null) earlier.add(row.moved_from);
+  }
 }
 
 function pathTestsBySession(

@@ -110,6 +110,27 @@ onPosix('pruning after a pattern was added', () => {
     assert.deepEqual(w.api.prune().secrets, NOTHING);
   });
 
+  it('erases what the file held under its earlier and later names, but no other file of those names', async () => {
+    const w = repository();
+    await w.edit('a', 'draft', `${HUSH} 1\n`);
+    await w.edit('a', 'draft', `${HUSH} 2\n`);
+    await w.shell('a', 'mv draft db.conf');
+    await w.shell('a', 'mv db.conf notes');
+    await w.edit('a', 'notes', `${HUSH} 3\n`);
+    await w.shell('a', 'mv notes last');
+    await w.edit('a', 'last', `${HUSH} 4\n`);
+    await w.edit('a', 'last', `${HUSH} 5\n`);
+    for (const name of ['draft', 'notes']) await w.edit('b', name, 'another file\n');
+    await w.sync();
+    updateSettings(w.store, { secretPatterns: ['/db.conf'] });
+    w.api.prune();
+    assert.deepEqual(storeFilesHolding(w.store, HUSH), []);
+    await w.expect(
+      ['draft', 'notes'].map((name) => [name, '<absent>', 'another file\n', 'exact']),
+      'b',
+    );
+  });
+
   it('erases the copy that an agent killed after its edit has left, and any other such copy after a day', async () => {
     const w = repository();
     for (const name of ['db.conf', 'plain']) {
