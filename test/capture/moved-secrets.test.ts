@@ -71,6 +71,12 @@ onPosix('a secret that an earlier call gave an ordinary name', () => {
     await w.expect([['notes', '<absent>', 'plain\n', 'exact']], 'b');
   });
 
+  it('does not make a secret of a file that a command adds one to', async () => {
+    const w = repository({ '.env.example': 'A=\n', README: 'Set:\n' });
+    await w.shell('a', 'cat .env.example >> README');
+    await w.expect([['README', 'Set:\n', 'Set:\nA=\n']]);
+  });
+
   it('does not make a secret of the template that it was copied from', async () => {
     const w = repository({ template: 'A=\n' });
     await w.shell('a', 'cp template .env');
