@@ -4,9 +4,9 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Transfer } from '../../model/command-words';
 import { isInside } from '../../model/paths';
 import { realPathOf } from '../real-path';
-import { isKnown, isLiteral, MOST_WILDCARDS, UNKNOWN, WILDCARD } from './arguments';
+import { isKnown, isLiteral, MOST_WILDCARDS, WILDCARD } from './arguments';
 import type { Invocation } from './invocations';
-import { copyingOf } from './writers';
+import { type Copying, copyingOf } from './writers';
 
 /** How many paths are looked at. A folder that holds more is noted as a whole. */
 const MOST_PATHS = 1000;
@@ -19,26 +19,17 @@ export function transfersOf(invocations: Invocation[], isFolder: (path: string) 
   // What the command writes to a path before it moves that is its own work, whatever lay there before.
   const overwritten = new Set<string>();
   const madeFolders = new Set<string | undefined>();
-  for (const { program, args, outputs, folder } of invocations) {
+  for (const invocation of invocations) {
+    const { program, args, outputs, folder } = invocation;
     const absolute = (name: string): string | undefined =>
       isKnown(name) && (folder !== undefined || isAbsolute(name)) ? resolve(folder ?? '', name) : undefined;
     for (const path of outputs.filter(isLiteral).map(absolute)) if (path) overwritten.add(realPathOf(path));
     if (program === 'mkdir') for (const name of args) madeFolders.add(absolute(name));
-    const test = (has: (path: string) => boolean) => (name: string) => {
+    const copying = copyingBy(invocation, (name) => {
       const path = isLiteral(name) ? absolute(name) : undefined;
-      return path !== undefined && has(path);
-    };
-    const copying = COPIERS.has(program)
-      ? copyingOf(
-          args,
-          test((path) => madeFolders.has(path) || isFolder(path)),
-        )
-      : // `cat` may only add to a file that is there, such as a README.
-        program === 'cat' && {
-          sources: args,
-          destination: outputs.find(test((path) => !statsAt(path))) ?? UNKNOWN,
-          goesInside: false,
-        };
+      if (path === undefined) return undefined;
+      return madeFolders.has(path) || isFolder(path) ? 'folder' : statsAt(path) ? 'file' : 'nothing';
+    });
     const destination = copying && isLiteral(copying.destination) && absolute(copying.destination);
     if (!destination) continue;
 
@@ -59,6 +50,18 @@ export function transfersOf(invocations: Invocation[], isFolder: (path: string) 
     }
   }
   return transfers;
+}
+
+function copyingBy(
+  { program, args, outputs }: Invocation,
+  whatIsAt: (name: string) => 'folder' | 'file' | 'nothing' | undefined,
+): Copying | undefined {
+  const isFolder = (name: string): boolean => whatIsAt(name) === 'folder';
+  if (COPIERS.has(program)) return copyingOf(args, isFolder);
+  if (program === 'git' && args[0] === 'mv') return copyingOf(args.slice(1), isFolder);
+  // `cat` may only add to a file that is there, such as a README.
+  const destination = program === 'cat' ? outputs.find((name) => whatIsAt(name) === 'nothing') : undefined;
+  return destination === undefined ? undefined : { sources: args, destination, goesInside: false };
 }
 
 class Disk {

@@ -34,11 +34,15 @@ const remove: Writer = (args) => {
   return removed(options.operands, options.has('r', 'R', 'recursive'));
 };
 
-/** The arguments of `cp` and its like. With `goesInside`, each source keeps its name inside the destination. */
-export function copyingOf(
-  args: string[],
-  isFolder: IsFolder,
-): { sources: string[]; destination: string; goesInside: boolean } | undefined {
+/** The arguments of `cp` and its like. */
+export interface Copying {
+  sources: string[];
+  destination: string;
+  /** Each source keeps its name inside the destination. */
+  goesInside: boolean;
+}
+
+export function copyingOf(args: string[], isFolder: IsFolder): Copying | undefined {
   const options = optionsOf(args, 't target-directory S suffix m mode o owner g group');
   const sources = [...options.operands];
   const [folder] = options.valuesOf('t', 'target-directory');

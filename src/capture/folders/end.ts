@@ -10,6 +10,7 @@ import { markArrivals } from './arrivals';
 import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git, isRepository } from './git';
+import { workLostWith } from './removed-worktree';
 import { isCopyOfSecret, isMovedSecret, mayBeCopyOfLost } from './secret-copies';
 import { transferredAmong } from './transferred-files';
 
@@ -30,9 +31,13 @@ export function compareFolders(
   };
   const found: FoundChange[] = [];
   const watched = new Set(watch.areas.map(({ root }) => root));
-  const pending: [string, () => AreaChanges][] = watch.areas
-    .filter(({ root, worktree }) => !worktree || isRepository(root))
-    .map((area) => [area.root, () => compareArea(area, comparison)]);
+  const pending: [string, () => AreaChanges][] = watch.areas.map((area) => [
+    area.root,
+    () =>
+      area.worktree && !isRepository(area.root)
+        ? workLostWith(area, watch.areas, comparison)
+        : compareArea(area, comparison),
+  ]);
   for (const root of new Set(watch.newWorktrees?.filter(isRepository))) {
     watched.add(root);
     pending.push([root, () => compareNewRepository(root, [], comparison)]);

@@ -109,6 +109,10 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
 
   const write = { ...found, newPermissions: permissionsFor(receipts, found), written };
   const plan = planWrite(file, write, earlierName, surroundings);
+  if (
+    plan.replacements.some(({ path, replaced }) => replaced.kind === 'bytes' && surroundings.isSecret(path))
+  )
+    throw new Refusal('it now counts as a secret, of which no copy is kept');
   if (whyItStays !== undefined && plan.outcome.kind === 'nothing') throw new Refusal(whyItStays);
   if (file.isRenamedAgain && plan.outcome.kind === 'nothing')
     throw new Refusal('conflict: it has been renamed again since');

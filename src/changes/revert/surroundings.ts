@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { readCurrentState } from '../../capture/current-state';
 import type { FolderRules } from '../../capture/folders/area';
+import { type PathTest, secretPathTest } from '../../capture/secrets';
 import { readContent } from '../../ledger/contents/contents';
 import type { Ledger } from '../../ledger/database/ledger';
 import type { StoreContext } from '../../ledger/database/store-context';
@@ -9,6 +10,7 @@ import { isWitnessedIn, watchedFolders, workingFolders } from '../../ledger/quer
 import { bytesIn, type FileState, type Known } from '../../model/file-state';
 import { codeOf, Refusal } from '../../model/refusal';
 import type { ReadContent } from '../../model/side';
+import { withSecretAliases } from '../../recorder/follow-secrets';
 import { clockLead } from '../../store/clock';
 import { readSettings } from '../../store/settings';
 import { Area } from './area';
@@ -41,6 +43,7 @@ export class Surroundings {
   readonly guard: Guard;
   readonly spellings: Spellings;
   readonly maxFileBytes: number;
+  readonly isSecret: PathTest;
   /** How far recorded times are ahead of the wall clock, by which files and commits are dated. */
   readonly clockLead: number;
   readonly read: ReadContent = (hash) => readContent(this.ledger, hash);
@@ -62,7 +65,9 @@ export class Surroundings {
     this.clockLead = clockLead(store);
     this.guard = new Guard({ named, watched, isWitnessed, home, store: store.root, unsaved });
     this.spellings = new Spellings(named.slice(0, 1));
-    this.maxFileBytes = readSettings(store).maxFileBytes;
+    const { maxFileBytes, secretPatterns } = readSettings(store);
+    this.maxFileBytes = maxFileBytes;
+    this.isSecret = withSecretAliases(store, secretPathTest(secretPatterns, [...named, ...watched]));
     // Nothing that is read by these rules is stored, so no file has to count as a secret.
     this.rules = {
       store,

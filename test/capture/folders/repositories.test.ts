@@ -109,13 +109,23 @@ onPosix('repositories inside repositories', () => {
 });
 
 onPosix('worktrees', () => {
+  it('lists the uncommitted work that goes with a removed one, and nothing that the call committed first', async () => {
+    const w = repository({ f: 'base', g: 'base', clean: 'clean' });
+    w.run('git worktree add -q ../one; cd ../one; printf lost > f; printf saved > g; printf new > h');
+    await w.shell('a', 'git -C ../one commit -qm g g; git worktree remove --force ../one');
+    await w.expect([
+      ['../one/f', 'lost', NONE],
+      ['../one/h', 'new', NONE],
+    ]);
+  });
+
   for (const place of ['.worktrees/one', '../one']) {
     it(`case 8: the same name in the checkout and in ${place} gives two rows, seen from the checkout`, async () => {
       const w = repository({ f: 'base', other: 'o' });
       await w.shell('a', 'printf main > f');
       await w.shell('a', `git worktree add -q ${place}`);
       await w.shell('a', 'printf tree > f', { cwd: w.file(place) });
-      await w.shell('a', `git worktree remove --force ${place}`);
+      w.run(`git worktree remove --force ${place}`);
       await w.expect([
         [`${place}/f`, 'base', 'tree'],
         ['f', 'base', 'main'],

@@ -7,7 +7,7 @@ import { INIT, onPosix } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { put } from '../../recorder/recording';
 import { runCli } from '../../support/cli';
-import { Desk } from '../desk';
+import { Desk, text } from '../desk';
 
 onPosix('where a revert may write', () => {
   /** A producer that names `folder` as its own reports a change of `path`. Both are relative to the home folder. */
@@ -96,5 +96,15 @@ describe('trouble with a file', () => {
       true,
       false,
     ]);
+  });
+});
+
+onPosix('a revert of a file that has since become a secret', () => {
+  it('is refused, because it would save a copy', async () => {
+    const d = new Desk({ 'app.ini': text('1 2 3 4 5 6') });
+    await d.edit('a', 'app.ini', text('own 1 2 3 4 5 6'));
+    await d.shell('b', 'mv app.ini secrets.ini');
+    d.run('echo password >> secrets.ini');
+    assert.match((await d.revert())['secrets.ini'], /now counts as a secret/);
   });
 });

@@ -16,12 +16,16 @@ async function apply(build: (edit: vscode.WorkspaceEdit) => void) {
   assert.ok(await vscode.workspace.applyEdit(edit));
 }
 
+/** These sessions run on the real clock, and would stay the newest in later tests. */
+const started = [];
+
 async function agentIn(folder, agent, common = {}) {
   const { host, ledger } = await access();
   const cwd = join(project(), folder);
   const session_id = randomUUID();
   const file = (name) => join(cwd, name);
   mkdirSync(cwd);
+  started.push(session_id);
   return {
     session_id,
     cwd,
@@ -55,6 +59,9 @@ describe('creating, renaming, copying and deleting in the editor', () => {
   before(() => configure('hookBudgetMs', 20_000));
   after(() => configure('hookBudgetMs', undefined));
   afterEach(closeTabs);
+  afterEach(async () => {
+    for (const session of started.splice(0)) await (await access()).ledger.api.delete(session);
+  });
 
   it("is the person's during an agent's command, in the list and after a revert", async () => {
     const { session_id, cwd, file, put, hook, expectFiles } = await agentIn('explorer', 'claude-code');
