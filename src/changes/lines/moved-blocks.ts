@@ -1,4 +1,4 @@
-/** Finds the lines that a call took out of one place and put in another. Blame and revert share this rule. */
+/** Finds the lines that were taken out of one place and put in another. Blame and revert share this rule. */
 import { BOM, hunksBetween, isBinary } from '../../text/lines';
 
 /** Git's threshold for a moved block: this many letters and digits. */
@@ -55,14 +55,16 @@ interface Place<Source> {
 /** Any byte beyond ASCII counts, because it may be a letter of another script. */
 const lettersIn = (line: string): number => line.replace(/[^a-z0-9\x80-\xff]/gi, '').length;
 
-/** What one call removed from its files. */
+export const hasLetters = (line: string): boolean => lettersIn(line) > 0;
+
+/** What some changes removed from their files. */
 export class RemovedLines<Source> {
   private readonly places = new Map<string, Place<Source>[]>();
 
   add(source: Source, lines: ChangedLines): void {
     const counts = new Map<string | undefined, number>();
     lines.forEach((line, at) => {
-      if (line === undefined || lettersIn(line) === 0) return;
+      if (line === undefined || !hasLetters(line)) return;
       counts.set(line, (counts.get(line) ?? 0) + 1);
       const places = this.places.get(line) ?? [];
       if (places.length < MOST_PLACES) places.push({ source, lines, at, counts });

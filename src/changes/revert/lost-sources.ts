@@ -1,60 +1,76 @@
 /**
- * Keeps a revert from destroying the only copy of what a call moved from one file to another: a block of lines, or all
- * of a file that was moved over another. Neither is recorded as a rename. All that shows is that one file gained what
- * another lost, in the same call.
+ * Keeps a revert from destroying the only copy of what was moved from one file to another: a block of lines, or all of
+ * a file that was moved over another. Neither is recorded as a rename. All that shows is that one file gained what
+ * another lost.
  */
 import type { Ledger } from '../../ledger/database/ledger';
 import { changesDuring } from '../../ledger/query/changes-around';
-import type { Side } from '../../model/file-state';
-import { Refusal } from '../../model/refusal';
 import type { ReadContent } from '../../model/side';
-import { type ChangedLines, changedLines, RemovedLines, textLines } from '../lines/moved-blocks';
-import { type Transition, transitionsOf } from '../lines/stretches';
+import { RemovedLines } from '../lines/moved-blocks';
+import {
+  contentKey,
+  giversInOneCall,
+  knownHash,
+  linesChanged,
+  LostContents,
+  type OtherVersions,
+} from '../lines/moves-between-files';
+import { transitionsOf } from '../lines/stretches';
 import type { FileTrail } from '../trails';
+import type { Surroundings } from './surroundings';
 
-type FileTransition = Transition & { trail: FileTrail };
-
-const contentKey = (side: Side): string | undefined =>
-  side.kind === 'bytes' && side.size > 0 ? side.hash : undefined;
-
-/** The hash of a side's bytes, null for no file, or undefined if the side is unknown. */
-const hashOf = (side: Side): string | null | undefined =>
-  side.kind === 'bytes' ? side.hash : side.kind === 'absent' ? null : undefined;
-
-/** Nothing is known of the lines of a change whose contents are unknown or damaged. Its file is refused anyway. */
-function linesChanged(
-  before: string | null | undefined,
-  after: string | null | undefined,
-  read: ReadContent,
-): Record<'removed' | 'added', ChangedLines> {
-  const linesOf = (hash: string | null): string[] => (hash === null ? [] : textLines(read(hash)));
-  try {
-    if (before !== undefined && after !== undefined) return changedLines(linesOf(before), linesOf(after));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-  }
-  return { removed: [], added: [] };
+/** The files in which to look for the sources of moved contents. */
+export interface Sources {
+  /** All that the revert's scope changed, selected or not. */
+  inScope: readonly FileTrail[];
+  /** All that the lineage changed, if that is more: another turn or subagent may have made the other half of a move. */
+  inLineage: readonly FileTrail[];
 }
 
-/** Maps the path of each file that one call gave something of another file to those other files. */
-function moversIn(transitions: FileTransition[], read: ReadContent): Map<string, Set<FileTrail>> {
-  const givers = new Map<string, Set<FileTrail>>();
-  if (new Set(transitions.map(({ trail }) => trail)).size < 2) return givers;
-  const byContents = new Map(transitions.map(({ before, trail }) => [contentKey(before), trail]));
-  byContents.delete(undefined);
-  const gone = new RemovedLines<FileTrail>();
-  const gains = transitions.map((transition) => {
-    const { removed, added } = linesChanged(hashOf(transition.before), hashOf(transition.after), read);
-    gone.add(transition.trail, removed);
-    return { ...transition, added };
-  });
-  for (const { trail, before, after, added } of gains) {
-    const whole = contentKey(before) === contentKey(after) ? undefined : byContents.get(contentKey(after));
-    for (const giver of whole ? [whole] : gone.blocksIn(added).map(({ source }) => source))
-      if (giver !== trail)
-        givers.set(trail.path, (givers.get(trail.path) ?? new Set<FileTrail>()).add(giver));
+/** For each source of what the selected files hold, directly or through other files, the paths that took from it. */
+export function takersBySource(
+  { inScope, inLineage }: Sources,
+  selected: readonly FileTrail[],
+  surroundings: Surroundings,
+): Map<FileTrail, Set<string>> {
+  const { read } = surroundings;
+  const transitionsByCall = Map.groupBy(
+    inScope.flatMap((trail) => transitionsOf(trail.receipts).map((transition) => ({ ...transition, trail }))),
+    ({ receipt }) => receipt.call,
+  );
+  transitionsByCall.delete(null);
+  const moves = new Map<number | null, ReturnType<typeof giversInOneCall>>();
+  const lostContents = new LostContents(read, otherVersionsOf([...inScope, ...inLineage], surroundings));
+  lostContents.add(inScope);
+  lostContents.add(inLineage);
+
+  const takers = new Map<FileTrail, Set<string>>();
+  const reached = new Map(selected.map((trail) => [trail.path, trail]));
+  for (const taker of reached.values()) {
+    const inSameCall = taker.receipts.flatMap(({ call }) => {
+      if (!moves.has(call)) moves.set(call, giversInOneCall(transitionsByCall.get(call) ?? [], read));
+      return [...(moves.get(call)?.get(taker.path) ?? [])];
+    });
+    for (const giver of [...inSameCall, ...lostContents.giversOf(taker)]) {
+      takers.set(giver, (takers.get(giver) ?? new Set<string>()).add(taker.path));
+      if (!reached.has(giver.path)) reached.set(giver.path, giver);
+    }
   }
-  return givers;
+  return takers;
+}
+
+/** Git is asked once for all of the files, and only if one of them is wanted. */
+function otherVersionsOf(files: readonly FileTrail[], surroundings: Surroundings): OtherVersions {
+  let committed: Map<string, Buffer> | undefined;
+  const readCommitted = (): Map<string, Buffer> => {
+    const names = files.map(({ first }) => first.path);
+    const byArea = Map.groupBy(names, (path) => surroundings.areaOf(path));
+    return new Map([...byArea].flatMap(([area, paths]) => [...(area?.committedEarlier(paths) ?? [])]));
+  };
+  return {
+    now: ({ path }) => surroundings.bytesAt(path),
+    committed: ({ first }) => (committed ??= readCommitted()).get(first.path),
+  };
 }
 
 /**
@@ -62,37 +78,16 @@ function moversIn(transitions: FileTransition[], read: ReadContent): Map<string,
  * back (`staysGone`). Maps the path of each to the path of that source.
  */
 export function lostSources(
-  all: readonly FileTrail[],
-  selected: readonly FileTrail[],
+  takers: ReadonlyMap<FileTrail, ReadonlySet<string>>,
   staysGone: (source: FileTrail) => boolean,
-  read: ReadContent,
 ): Map<string, string> {
-  const transitionsByCall = Map.groupBy(
-    all.flatMap((trail) => transitionsOf(trail.receipts).map((transition) => ({ ...transition, trail }))),
-    ({ receipt }) => receipt.call,
-  );
-  transitionsByCall.delete(null);
-  const moves = new Map<number | null, ReturnType<typeof moversIn>>();
-
-  const takers = new Map<FileTrail, Set<string>>();
-  const reached = new Map(selected.map((trail) => [trail.path, trail]));
-  for (const { path, receipts } of reached.values()) {
-    for (const { call } of receipts) {
-      if (!moves.has(call)) moves.set(call, moversIn(transitionsByCall.get(call) ?? [], read));
-      for (const giver of moves.get(call)?.get(path) ?? []) {
-        takers.set(giver, (takers.get(giver) ?? new Set<string>()).add(path));
-        if (!reached.has(giver.path)) reached.set(giver.path, giver);
-      }
-    }
-  }
-
-  const takersOf = new Map([...takers].map(([{ path }, paths]) => [path, paths]));
+  const byPath = Map.groupBy(takers, ([{ path }]) => path);
   const lost = new Map<string, string>();
-  const passOn = (giver: string, source: string): void => {
-    for (const taker of takersOf.get(giver) ?? []) if (!lost.has(taker)) lost.set(taker, source);
+  const passOn = (paths: ReadonlySet<string>, source: string): void => {
+    for (const taker of paths) if (!lost.has(taker)) lost.set(taker, source);
   };
-  for (const source of takers.keys()) if (staysGone(source)) passOn(source.path, source.path);
-  for (const [path, source] of lost) passOn(path, source);
+  for (const [source, paths] of takers) if (staysGone(source)) passOn(paths, source.path);
+  for (const [path, source] of lost) for (const [, paths] of byPath.get(path) ?? []) passOn(paths, source);
   return lost;
 }
 
@@ -120,7 +115,7 @@ export function unseenSources(
     for (const { path, before, after } of takers) {
       const source =
         unseen.find((change) => change.after === contentKey(after))?.path ??
-        gone.blocksIn(linesChanged(hashOf(before), hashOf(after), read).added)[0]?.source;
+        gone.blocksIn(linesChanged(knownHash(before), knownHash(after), read).added)[0]?.source;
       if (source !== undefined) lost.set(path, source);
     }
   }

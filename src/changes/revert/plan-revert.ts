@@ -1,5 +1,6 @@
 /** The rules of a revert that span files: their order, `shared` changes, and contents that have no other copy. */
 import type { StoreContext } from '../../ledger/database/store-context';
+import { receiptsOf } from '../../ledger/query/receipts';
 import { Refusal } from '../../model/refusal';
 import type { PlannedFile, RevertSelection } from '../../model/revert';
 import type { Selection } from '../../model/scope';
@@ -9,7 +10,7 @@ import { type FileTrail, ownTrails, weakestAttribution } from '../trails';
 import { copiesInGit } from './copies-in-git';
 import { type CurrentFile, currentFiles } from './current-files';
 import { EarlierReverts } from './earlier-reverts';
-import { lostSources, unseenSources } from './lost-sources';
+import { lostSources, type Sources, takersBySource, unseenSources } from './lost-sources';
 import { sourcesThatWouldDouble } from './moved-lines';
 import { isObstructed } from './obstacles';
 import { OtherWriters } from './other-writers';
@@ -25,9 +26,13 @@ export function planRevert(
   finish: FinishFile = withoutWriting,
 ): PlannedFile[] {
   const { ledger } = context;
-  const trails = ledger.read(() => ownTrails(receiptsIn(ledger, selection)));
+  const root = rootOf(ledger, selection.session);
+  const { trails, inLineage } = ledger.read(() => {
+    const [inScope, ofRoot] = [receiptsIn(ledger, selection), receiptsOf(ledger, root)];
+    return { trails: ownTrails(inScope), inLineage: ofRoot.length > inScope.length ? ownTrails(ofRoot) : [] };
+  });
   const since = trails.reduce((time, { first }) => Math.min(time, Date.parse(first.time)), ledger.now());
-  const surroundings = new Surroundings(context, rootOf(ledger, selection.session), since, unsaved);
+  const surroundings = new Surroundings(context, root, since, unsaved);
   const reverts = new EarlierReverts(surroundings);
   const all = currentFiles(trails, surroundings, reverts);
   const offered =
@@ -49,7 +54,7 @@ export function planRevert(
     return planned;
   };
   // Which files depend on others is decided before anything is written.
-  const conflicts = conflictsAcrossFiles(all, files, surroundings, (file) =>
+  const conflicts = conflictsAcrossFiles({ inScope: all, inLineage }, files, surroundings, (file) =>
     unlessRefused(() => planByItself(file)),
   );
   const notesOnCopies = copiesInGit(files, surroundings);
@@ -76,20 +81,28 @@ export function planRevert(
  * of each file that has to be left alone for that to the reason. `plan` gives nothing for a file that is refused.
  */
 function conflictsAcrossFiles(
-  all: readonly CurrentFile[],
+  sources: Sources & { inScope: readonly CurrentFile[] },
   files: readonly CurrentFile[],
   surroundings: Surroundings,
   plan: (file: CurrentFile) => NotedPlan | undefined,
 ): Map<string, string> {
   const selected = new Set(files.map(({ path }) => path));
-  const current = new Map<FileTrail, CurrentFile>([...all, ...files].map((file) => [file, file]));
-  const doubling = sourcesThatWouldDouble(files, surroundings, plan);
+  const current = new Map<FileTrail, CurrentFile>([...sources.inScope, ...files].map((file) => [file, file]));
+  const takers = takersBySource(sources, files, surroundings);
+  const [doubling, lost] = [new Map<string, string>(), new Map<string, string>()];
   const staysGone = (source: FileTrail): boolean => {
     const file = current.get(source);
     const kind = file && !doubling.has(source.path) ? plan(file)?.outcome.kind : undefined;
     return kind === undefined || (kind !== 'nothing' && !selected.has(source.path));
   };
-  const lost = lostSources(all, files, staysGone, surroundings.read);
+  const planUnlessLost: typeof plan = (file) => (lost.has(file.path) ? undefined : plan(file));
+  // A file that stays for the sake of one source also keeps what it took from others, which must not be doubled.
+  for (let known = -1; known < lost.size;) {
+    known = lost.size;
+    for (const [path, taker] of sourcesThatWouldDouble(files, surroundings, planUnlessLost))
+      doubling.set(path, taker);
+    for (const [path, source] of lostSources(takers, staysGone)) if (!lost.has(path)) lost.set(path, source);
+  }
   return new Map([
     ...[...doubling].map(
       ([path, taker]) => [path, `its lines were moved to ${taker}, and would stay there too`] as const,
