@@ -1,7 +1,8 @@
 /** The record as blame reads it: each path's receipts, and the other places from which a receipt's lines may have come. */
+import { type PastWrite, pastWrites, revertById } from '../../ledger/contents/revert-copies';
 import type { Ledger } from '../../ledger/database/ledger';
 import { callChangesFinder, changesDuring } from '../../ledger/query/changes-around';
-import { receiptsAt } from '../../ledger/query/receipts';
+import { receiptsAt, rootOfReceipt } from '../../ledger/query/receipts';
 import type { Receipt } from '../../model/receipt';
 import { removalBehind } from '../trails';
 
@@ -11,7 +12,7 @@ export interface Moment {
   count: number;
 }
 
-/** Contents that a file lost during a call. */
+/** Contents that a file lost. */
 export interface Loss {
   /** The hashes of what the file held, and of what it was left with. Null stands for no file. */
   held: string;
@@ -22,6 +23,8 @@ export interface Loss {
 
 export class LineHistory {
   private readonly receipts = new Map<string, Receipt[]>();
+  private readonly roots = new Map<string, number | null>();
+  private revertWrites: Map<string, PastWrite[]> | undefined;
   private readonly changesOfCall: ReturnType<typeof callChangesFinder>;
 
   constructor(private readonly ledger: Ledger) {
@@ -33,6 +36,21 @@ export class LineHistory {
     const receipts = this.receipts.get(path) ?? receiptsAt(this.ledger, path);
     this.receipts.set(path, receipts);
     return receipts;
+  }
+
+  /** Null for an unattributed change. */
+  rootOf({ id, origin }: Receipt): number | null {
+    if (!origin) return null;
+    if (!this.roots.has(origin.id)) this.roots.set(origin.id, rootOfReceipt(this.ledger, id));
+    return this.roots.get(origin.id) ?? null;
+  }
+
+  /** The roots whose reverts have written the receipt's file since. */
+  revertedSince({ path, time }: Receipt): number[] {
+    this.revertWrites ??= Map.groupBy(pastWrites(this.ledger, 0), (write) => write.path);
+    return (this.revertWrites.get(path) ?? [])
+      .filter((write) => write.time >= Date.parse(time))
+      .flatMap(({ revert }) => revertById(this.ledger, revert)?.root ?? []);
   }
 
   /** The other half of a rename, and the moment before it. */

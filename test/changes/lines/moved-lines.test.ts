@@ -124,6 +124,52 @@ onPosix('blame of lines that moved', () => {
   });
 });
 
+onPosix('blame of lines that were taken out and put back', () => {
+  const check = (title, commands, expected, name = 'f') =>
+    it(title, async () => {
+      const d = await twoFiles();
+      for (const command of commands) await d.shell('c', command);
+      assert.equal(await authors(d, name), expected);
+    });
+  const [SAVE, CUT] = ['cat f > ~/saved', 'head -2 ~/saved > f'];
+
+  check('from a backup', [SAVE, CUT, 'echo c1 > f', 'cat ~/saved > f'], '- - - a a');
+  check('from a patch', ['git diff > ~/p; git checkout -q .', 'git apply ~/p'], '- - - a a');
+  check('among new lines', [SAVE, CUT, '(echo c1; tail -3 ~/saved; echo c2) >> f'], '- - c - a a c');
+  check('into a file that was deleted', [SAVE, 'rm f', '(cat ~/saved; echo c1) > f'], '- - - a a c');
+  check('after a rename', [SAVE, 'head -4 ~/saved > f', 'mv f z', 'echo a2 >> z'], '- - - a a', 'z');
+  check('twice', [SAVE, CUT, 'cat ~/saved > f', CUT, '(echo c1; cat ~/saved) > f'], 'c - - - a a');
+
+  it('gives the lines to another lineage that writes them again', async () => {
+    const d = await twoFiles();
+    await d.edit('c', 'f', text('f1 f2 f3'));
+    await d.edit('e', 'f', text('f1 f2 f3 a1 a2'));
+    assert.equal(await authors(d, 'f'), '- - - e e');
+  });
+
+  it('takes a lone bracket for the old one only if the whole file is back', async () => {
+    const d = new Desk();
+    await d.edit('a', 'f', text('one } two'));
+    await d.edit('c', 'f', text('one two'));
+    await d.edit('c', 'f', text('one } two'));
+    assert.equal(await authors(d, 'f'), 'a a a');
+    await d.edit('c', 'f', text('one two'));
+    await d.edit('c', 'f', text('one two new }'));
+    assert.equal(await authors(d, 'f'), 'a a c c');
+  });
+
+  for (const command of ['git checkout -q f', 'rm f']) {
+    it(`by the revert of: ${command}`, async () => {
+      const d = await twoFiles();
+      await d.shell('c', command);
+      await d.revert({ session: 'c' });
+      assert.equal(await authors(d, 'f'), '- - - a a');
+      await d.edit('e', 'f', text('e1 f1 f2 f3 a1 a2'));
+      assert.equal(await authors(d, 'f'), 'e - - - a a');
+    });
+  }
+});
+
 onPosix('a file that a session renames several times', () => {
   const rows = async (d) =>
     (await d.files('a')).files.map(
