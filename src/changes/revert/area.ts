@@ -1,9 +1,10 @@
 /** What a revert asks of one checkout, or of one folder without git, besides the files that it was recorded to change. */
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { type FolderRules, Gap } from '../../capture/folders/area';
 import { type DiskFile, diskFileFinder } from '../../capture/folders/disk-file';
 import { Git, GitUnusable, isRepository } from '../../capture/folders/git';
 import { listByWalking } from '../../capture/folders/listing';
+import { realPathOf } from '../../capture/real-path';
 import { type FileState, type Known, modeFromGit } from '../../model/file-state';
 import { nameWithin } from '../../model/paths';
 import { folded } from './spellings';
@@ -95,6 +96,17 @@ export class Area {
         input: input.join(''),
       });
     });
+  }
+
+  /** For each other checkout of the repository, a function from a path here to the same file there. */
+  otherCheckouts(): Map<string, (path: string) => string> {
+    const lines = this.askGit((git) => git.lines(['worktree', 'list', '--porcelain'])) ?? [];
+    const roots = lines
+      .flatMap((line) => /^worktree (.+)/.exec(line)?.[1] ?? [])
+      .filter(isRepository)
+      .map(realPathOf)
+      .filter((root) => root !== this.root);
+    return new Map(roots.map((root) => [root, (path) => join(root, relative(this.root, path))]));
   }
 
   /** The new sides of a raw diff. Each file takes two of its records: the modes and ids, and then the name. */

@@ -1,9 +1,13 @@
-/** Finds the changes that git's index or a stash still holds. A revert never writes there, so they could come back. */
-import { type FileState, isIdenticalState, type Known } from '../../model/file-state';
+/**
+ * Finds the changes that git's index, a stash or another checkout still holds. A revert does not follow them there, so
+ * they could come back.
+ */
+import { ABSENT, type FileState, isIdenticalState, type Known } from '../../model/file-state';
+import type { Area } from './area';
 import type { CurrentFile } from './current-files';
 import { linesIn, newLines, type Step } from './line-counts';
 import { stepsOf } from './plan-file';
-import { type Surroundings, unlessRefused } from './surroundings';
+import { stateOnDisk, type Surroundings, unlessRefused } from './surroundings';
 import { takeBackAll } from './take-back';
 
 /** The notes for each file of which git has such a copy. */
@@ -14,6 +18,9 @@ export function copiesInGit(
   const namesOf = ({ path, recordedNames }: CurrentFile): string[] =>
     [...new Set([path, ...recordedNames])].map((name) => surroundings.realPath(name) ?? name);
   const notes = new Map<CurrentFile, string[]>();
+  const addNote = (file: CurrentFile, note: string): unknown =>
+    notes.set(file, [...(notes.get(file) ?? []), note]);
+  const selected = new Set(files.flatMap(namesOf));
   for (const [area, inArea] of Map.groupBy(files, ({ path }) => surroundings.areaOf(path))) {
     if (!area) continue;
     const names = new Set(inArea.flatMap(namesOf));
@@ -27,12 +34,45 @@ export function copiesInGit(
         if (copies.length === 0) continue;
         const steps = unlessRefused(() => stepsOf(file.receipts, surroundings)) ?? [];
         const hasRename = versions.get(file.previousPath ?? '')?.some(({ kind }) => kind === 'absent');
-        if (hasRename || copies.some((copy) => holdsSomeOf(copy, steps)))
-          notes.set(file, [...(notes.get(file) ?? []), note]);
+        if (hasRename || copies.some((copy) => holdsSomeOf(copy, steps))) addNote(file, note);
       }
     }
+    for (const [file, checkout] of copiesInOtherCheckouts(area, inArea, selected, surroundings))
+      addNote(file, `the checkout ${checkout} still holds the change`);
   }
   return notes;
+}
+
+/** Each file with each checkout that holds its change. A copy that is `selected` has a plan of its own. */
+function copiesInOtherCheckouts(
+  area: Area,
+  files: readonly CurrentFile[],
+  selected: ReadonlySet<string>,
+  surroundings: Surroundings,
+): [CurrentFile, string][] {
+  const checkouts = [...area.otherCheckouts()];
+  if (checkouts.length === 0) return [];
+  const realPath = (path: string): string => surroundings.realPath(path) ?? path;
+  const stateAt = (path: string): Known<FileState> | undefined =>
+    selected.has(path) ? undefined : unlessRefused(() => stateOnDisk(path, surroundings.maxFileBytes));
+  const committed = area.committedEarlier(files.map(({ first }) => realPath(first.path)));
+  return files.flatMap((file) => {
+    const bytes = committed.get(realPath(file.first.path));
+    const older: Known<FileState> = bytes ? { kind: 'bytes', bytes } : ABSENT;
+    // Every checkout lacks the uncommitted work that a step removed, without ever having had that step.
+    const steps = (unlessRefused(() => stepsOf(file.receipts, surroundings)) ?? []).filter(
+      (step) => !holdsSomeOf(older, [step]),
+    );
+    return checkouts.flatMap(([checkout, there]): [CurrentFile, string][] => {
+      const copy = stateAt(there(realPath(file.path)));
+      const hasRename =
+        bytes !== undefined &&
+        file.previousPath !== null &&
+        copy?.kind === 'bytes' &&
+        stateAt(there(realPath(file.previousPath)))?.kind === 'absent';
+      return hasRename || (copy && holdsSomeOf(copy, steps)) ? [[file, checkout]] : [];
+    });
+  });
 }
 
 /** The copy may have been made between two of the steps, so each is tried by itself. */
