@@ -1,10 +1,10 @@
 /** What a lineage took out of a file earlier. If it puts that back, or its revert does, it has written nothing new. */
 import type { Receipt } from '../../model/receipt';
 import type { LineHistory, Loss, Moment } from './line-history';
-import { hasLetters, unindented } from './moved-blocks';
+import { changedLines, hasLetters, unindented } from './moved-blocks';
 import { knownHash } from './moves-between-files';
 
-/** A loss of the same file, with the lines of which it left fewer. */
+/** A loss of the same file, with the lines that it removed. */
 interface Removal {
   loss: Loss;
   lines: () => Set<string>;
@@ -61,17 +61,15 @@ export class EarlierLosses {
     const [held, left] = [knownHash((otherHalf ?? receipt).before), knownHash(receipt.after)];
     if (!held || left === undefined) return undefined;
     let lines: Set<string> | undefined;
-    return { loss: { held, left, moment: () => moment }, lines: () => (lines ??= this.fewerIn(left, held)) };
+    return {
+      loss: { held, left, moment: () => moment },
+      lines: () => (lines ??= this.removedBetween(held, left)),
+    };
   }
 
-  /** Counting is much faster than a diff, and every earlier change of the file may be asked. */
-  private fewerIn(left: string | null, held: string): Set<string> {
-    const counts = new Map<string, number>();
-    for (const line of this.linesOf(held)) counts.set(line, (counts.get(line) ?? 0) + 1);
-    for (const line of this.linesOf(left)) counts.set(line, (counts.get(line) ?? 0) - 1);
-    const fewer = new Set<string>();
-    // The line is copied, because a slice would keep its whole file in memory.
-    for (const [line, count] of counts) if (count > 0) fewer.add(structuredClone(unindented(line)));
-    return fewer;
+  private removedBetween(held: string, left: string | null): Set<string> {
+    const { removed } = changedLines(this.linesOf(held), this.linesOf(left));
+    // The lines are copied, because a slice would keep its whole file in memory.
+    return structuredClone(new Set(removed.filter((line) => line !== undefined)));
   }
 }
