@@ -2,6 +2,7 @@
 import { benchHook } from './hook';
 import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
+import { benchRevert } from './revert';
 import { benchAgent, benchEditor } from './staged';
 
 const BENCHMARKS = {
@@ -9,6 +10,7 @@ const BENCHMARKS = {
   import: benchImport,
   ledger: benchLedger,
   size: benchSize,
+  revert: benchRevert,
   editor: benchEditor,
   agent: benchAgent,
 };

@@ -12,7 +12,7 @@ onPosix("a command's words", () => {
   let project;
   const read = (command) => readCommand(command, project, join(project, 'home'));
   beforeEach(() => {
-    project = new Workplace({ 'a': '', 'src/b': '' }).project;
+    project = new Workplace({ a: '', 'src/b': '' }).project;
     mkdirSync(join(project, 'out'));
     symlinkSync('src/b', join(project, 'link'));
   });
@@ -165,7 +165,9 @@ onPosix("a command's words", () => {
 
   it('are read without a fault, whatever they are', async () => {
     const pieces = lines(String.raw`
-      sed -i|cp|mv|rm|cd|git -C|env|bash -c|for f in|do|done|if|then|fi|a|-|--|-t|*|[|]|{|}|,|~|$|(|)|>|<<|'|"|\|;|&|=`)[0].split('|');
+      sed -i|cp|mv|rm|cd|git -C|env|bash -c|for f in|do|done|if|then|fi|a|-|--|-t|*|[|]|{|}|,|~|$|(|)|>|<<|'|"|\|;|&|=`)[0].split(
+      '|',
+    );
     const command = fc.array(fc.constantFrom(...pieces, ' ', ' ', ' ', '|', '\n', '\0', '\x01', '`', '/'));
     const property = fc.property(command, (parts) => {
       for (const { path } of read(parts.join(''))?.writes ?? []) assert.ok(path.startsWith('/'), path);
