@@ -82,7 +82,7 @@ async function measure(files: number): Promise<Figure[]> {
   ];
 }
 
-function hookOf({ store, project, env }) {
+export function hookOf({ store, project, env }) {
   const options = { cwd: project, env: { ...env, CLAUDE_PROJECT_DIR: project } };
   return (name, fields) => {
     const input = JSON.stringify({ session_id: 'bench', cwd: project, hook_event_name: name, ...fields });

@@ -1,23 +1,46 @@
-// A revert of one command that changed many files, and of one that changed four times as many.
+// The built command line reverts one command that changed many files, and one that changed four times as many.
 import assert from 'node:assert/strict';
-import { repository } from '../../test/capture/workplace';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { updateSettings } from '../../src/store/settings';
+import { built } from '../../test/support/repository';
+import { sandbox } from '../../test/support/sandbox';
+import { hookOf } from './hook';
 import { type Figure, ms, progress } from './report';
-import { timed } from './timing';
+import { sourcePath, writeSourceTree } from './source-files';
+import { run, timed } from './timing';
 
-async function timeToRevert(count: number) {
-  progress(`reverting ${count} files`);
-  const files = Array.from({ length: count }, (_, at) => [`d${at % 50}/f${at}`, `line of file ${at}\n`]);
-  const w = repository(Object.fromEntries(files));
-  await w.shell('a', 'for file in d*/*; do echo "added to $file" >> $file; done');
-  await w.sync();
-  const time = timed(() => w.api.revert({ session: 'a' }, [], w.api.planRevert({ session: 'a' }, [])));
-  // A revert that refused would be fast too.
-  for (const [name, text] of files) assert.equal(w.onDisk(name), text);
+function timeToRevert(files: number) {
+  progress(`reverting ${files} files`);
+  const box = sandbox();
+  const inProject = { cwd: box.project, env: box.env };
+  const cli = (...args) => run(process.execPath, [built('cli.js'), ...args], inProject);
+  writeSourceTree(box.project, files);
+  for (const args of [
+    ['init', '-q'],
+    ['add', '-A'],
+    ['commit', '-qm', 'Start'],
+  ])
+    run('git', args, inProject);
+  cli('connect', 'claude-code');
+  updateSettings(box.store, { hookBudgetMs: 20_000 });
+
+  const [hook, call] = [
+    hookOf(box),
+    { tool_name: 'Bash', tool_use_id: 'b', tool_input: { command: 'make' } },
+  ];
+  hook('PreToolUse', call);
+  for (let at = 0; at < files; at++) appendFileSync(join(box.project, sourcePath(at)), `// added ${at}\n`);
+  hook('PostToolUse', call);
+  cli('sessions');
+  const time = timed(() => cli('revert', '--yes', 'bench'));
+  // A revert that wrote nothing would be fast too.
+  assert.equal(run('git', ['status', '--short'], inProject), '');
   return time;
 }
 
-export async function benchRevert(): Promise<Figure[]> {
-  const [few, many] = [await timeToRevert(625), await timeToRevert(2500)];
+export function benchRevert(): Figure[] {
+  const [few, many] = [625, 2500].map(timeToRevert);
   return [
     {
       what: 'Revert, 2,500 files against 625',
