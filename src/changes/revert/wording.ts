@@ -34,5 +34,6 @@ export function describeOutcome(
   if (outcome.kind === 'refused') return `refused: ${outcome.reason}`;
   if (outcome.kind === 'nothing') return ['already as it was', ...notes].join('; ');
   const target = outcome.kind === 'rename-back' ? ` ${shorten(previousPath ?? '')}` : '';
-  return [ACTIONS[outcome.kind] + target + DOUBTS[attribution ?? 'exact'], ...notes].join('; ');
+  // The notes come before the doubt, because the editor cuts a long row short.
+  return [ACTIONS[outcome.kind] + target, ...notes].join('; ') + DOUBTS[attribution ?? 'exact'];
 }
