@@ -92,6 +92,8 @@ export interface GitMark {
   stashes?: string[];
   /** The commits that a stopped merge, rebase or cherry-pick was bringing in. */
   unfinished?: Unfinished[];
+  /** What that operation merged for the files that two sides renamed differently. Only the index knows it. */
+  unmerged?: { name: string; id: string; mode: string }[];
   /** Commits known to be older than the call: a branch that is being rebased and, without a reflog, what every ref pointed to. */
   tips?: string[];
   /** The commits that the command names for a squashed merge. It may delete their branches. */

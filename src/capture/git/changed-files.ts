@@ -20,11 +20,19 @@ export interface FileInCall extends AreaChange {
 export type SourceFiles = Map<string, BlobChange>[];
 
 /** Like git's `diff.renameLimit`, this bounds how many files are read only to see whether they were renamed. */
-const MOST_STRAYS = 1000;
+export const MOST_STRAYS = 1000;
 
 export function bytesBy<Item>(items: Item[], stateOf: (item: Item) => FileState): Map<Item, Buffer> {
   const entries = items.map((item) => [item, bytesIn(stateOf(item))] as const);
   return new Map(entries.filter((entry): entry is [Item, Buffer] => entry[1] !== undefined));
+}
+
+/** What the spans do to each name, all told. A rebase may take a name away and bring it again. */
+export function netChanges(spans: SourceFiles): Map<string, BlobChange> {
+  const net = new Map<string, BlobChange>();
+  for (const [name, change] of spans.flatMap((span) => [...span]))
+    net.set(name, { from: (net.get(name) ?? change).from, to: change.to });
+  return net;
 }
 
 /** Joins a removal and a creation that are one rename, unless git made only one of the two. */
@@ -38,14 +46,15 @@ export function filesInCall(changes: AreaChange[], sources: SourceFiles[]): File
     ({ after }) => after,
   );
   const renames = pairBySimilarity(removed, created);
-  const lacks = (source: SourceFiles, name: string, side: keyof BlobChange): boolean =>
-    source.some((files) => files.has(name) && !files.get(name)?.[side]);
+  const nets = renames.size > 0 ? sources.map(netChanges) : [];
+  const lacks = (source: Map<string, BlobChange>, name: string, side: keyof BlobChange): boolean =>
+    source.has(name) && !source.get(name)?.[side];
   const files = changes.map((change): FileInCall => {
     const alone = { ...change, names: [change.name] };
     const earlier = renames.get(change);
     if (!earlier) return alone;
-    const removing = sources.filter((source) => lacks(source, earlier.name, 'to'));
-    const adding = sources.filter((source) => lacks(source, change.name, 'from'));
+    const removing = nets.filter((source) => lacks(source, earlier.name, 'to'));
+    const adding = nets.filter((source) => lacks(source, change.name, 'from'));
     const isRenamedByGit = removing.some((source) => adding.includes(source));
     if (!isRenamedByGit && removing.length + adding.length > 0) return alone;
     return { ...change, before: earlier.before, earlier, isRenamedByGit, names: [change.name, earlier.name] };

@@ -13,6 +13,7 @@ import {
   straysIn,
   unchangedFiles,
 } from './changed-files';
+import { underGitsNames } from './passing-names';
 import type { Source } from './source';
 import { sourcesOf } from './sources';
 import { type Blob, type BlobChange, onlyUnmergedVersions, readSpanFiles } from './span-files';
@@ -32,9 +33,22 @@ export interface CallInCheckout {
 
 /** Marks the changes that git made, and splits a change that is partly the command's own. */
 export function withGitOperations(git: Git, call: CallInCheckout, found: AreaChange[]): AreaChange[] {
-  const { mark, dirty } = call;
-  const changed = new Map(found.map((change) => [change.name, change]));
-  const sources = sourcesWithFiles(git, call, changed);
+  const sources = sourcesWithFiles(git, call, byName(found));
+  const brought = sources.filter(({ certainty }) => certainty !== 'possible').map(({ files }) => files);
+  const { first, changes, last } = underGitsNames(git, call.mark, brought, found);
+  return [...first, ...splitBySources(git, call, sources, changes), ...last];
+}
+
+const byName = (changes: AreaChange[]): ChangesByName =>
+  new Map(changes.map((change) => [change.name, change]));
+
+function splitBySources(
+  git: Git,
+  { mark, dirty }: CallInCheckout,
+  sources: SourceWithFiles[],
+  found: AreaChange[],
+): AreaChange[] {
+  const changed = byName(found);
   const mayBeRestored = ({ name, after }: AreaChange): boolean => dirty.has(name) && after.kind === 'bytes';
   if (sources.length === 0 && !found.some(mayBeRestored)) return found;
 
@@ -59,6 +73,8 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
 
   const mayHaveConflicts = sources.length > 0 && found.some(({ before }) => before.kind === 'absent');
   const unmerged = mayHaveConflicts ? onlyUnmergedVersions(git) : new Map<string, Blob>();
+  const aborted = sources.find(({ kind }) => kind === 'aborted');
+  const wasUnmerged = new Map(aborted && mark.unmerged?.map((blob) => [blob.name, blob]));
 
   const plans = files.map((file) => {
     const [committed] = file.names.flatMap((name) => {
@@ -68,7 +84,8 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
     const touching = sources
       .map((source) => ({ source, blobs: blobChangesIn(source, file.names, committed) }))
       .filter(({ blobs }) => blobs.length > 0);
-    return { file, touching, committed: touching.length > 0 || mayBeRestored(file) ? committed : undefined };
+    const isNeeded = touching.length > 0 || mayBeRestored(file) || wasUnmerged.has(file.name);
+    return { file, touching, committed: isNeeded ? committed : undefined };
   });
   const needed = plans.flatMap(({ touching, committed }) => [
     committed,
@@ -77,7 +94,7 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
   const stateOf = readBlobStates(
     git,
     mark,
-    [...needed, ...unmerged.values()].filter((blob) => blob !== undefined),
+    [...needed, ...unmerged.values(), ...wasUnmerged.values()].filter((blob) => blob !== undefined),
   );
 
   return plans.flatMap(({ file, touching, committed }) => {
@@ -91,9 +108,10 @@ export function withGitOperations(git: Git, call: CallInCheckout, found: AreaCha
         after: like(after ?? before, to),
       })),
     }));
-    const merged = unmerged.get(file.name);
+    const [mergedEarlier, merged] = [wasUnmerged.get(file.name), unmerged.get(file.name)];
     return splitFile(file, ofFile, {
       committed: like(after, committed),
+      givenUp: aborted && mergedEarlier && { state: like(before, mergedEarlier), by: aborted.operation },
       unmerged: merged && like(after, merged),
     });
   });

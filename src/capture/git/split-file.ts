@@ -20,16 +20,19 @@ export interface VersionsInGit {
   committed: FileState;
   /** What git merged for a file that two sides renamed differently. It is in no commit, only in the index. */
   unmerged?: FileState;
+  /** The same, merged by a stopped operation that the call gave up. */
+  givenUp?: { state: FileState; by: string };
 }
 
 export function splitFile(
   file: FileInCall,
   sources: SourceOfFile[],
-  { committed, unmerged }: VersionsInGit,
+  { committed, unmerged, givenUp }: VersionsInGit,
 ): AreaChange[] {
   const splitter = new ChangeSplitter(file);
   const left = sources.find(({ source }) => source.kind === 'left')?.changes[0]?.before;
   const stashed: StateChange[] = [];
+  if (givenUp) splitter.takeGits({ before: givenUp.state, after: committed }, 'likely', givenUp.by);
   for (const { source, changes } of sources) {
     const { kind, certainty, operation } = source;
     if (kind === 'aborted') splitter.takePart(withoutOldConflicts, { gitOperation: operation });

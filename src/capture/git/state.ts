@@ -6,6 +6,7 @@ import type { Git } from '../folders/git';
 import { readHead } from '../regular-file';
 import { readThese } from './commits';
 import { linesIfAny, listedStashes, reflogSize } from './reflog';
+import { onlyUnmergedVersions } from './span-files';
 
 /** A mark with the call's start: `since` in milliseconds, and `time` in whole seconds like the dates of commits. */
 export type TimedMark = GitMark & { since: number; time: number };
@@ -49,6 +50,8 @@ export function stashesOf(git: Git): string[] {
 
 export function markGitState(git: Git, squashedNames: string[]): Omit<GitMark, 'head' | 'modes' | 'index'> {
   const [size, stashes] = [reflogSize(git), stashesOf(git)];
+  const unfinished = unfinishedOperations(git);
+  const unmerged = unfinished.length > 0 ? [...onlyUnmergedVersions(git).values()] : [];
   const rebased = REBASE_FOLDERS.flatMap((folder) => commitsIn(git, `${folder}/orig-head`));
   const tips =
     size > 0 ? [] : git.lines(['rev-list', '--no-walk', '--ignore-missing', '--all', 'ORIG_HEAD', '--']);
@@ -56,7 +59,8 @@ export function markGitState(git: Git, squashedNames: string[]): Omit<GitMark, '
     reflogSize: size,
     stash: stashes.at(-1) ?? null,
     stashes,
-    unfinished: unfinishedOperations(git),
+    unfinished,
+    unmerged: unmerged.filter((blob) => blob !== undefined),
     tips: [...new Set([...rebased, ...tips])],
     squashed: readThese(git, squashedNames).map(({ id }) => id),
   };

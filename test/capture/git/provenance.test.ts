@@ -23,6 +23,8 @@ const COMMITTED = `${MINE}; ${commit('mine')}`;
 /** Its index has to be older than the call. */
 const SIDE = 'git worktree add -q ../side; sleep 0.05';
 const CLASH = `${upstream(replace('two', 'THEIRS'))}; ${replace('two', 'MINE')}; ${commit('mine')}`;
+const RENAMED_TWICE = `${upstream(`git mv f y; ${above('two', 'THEIRS', 'y')}`)}; git mv f z; ${above('five', 'MINE', 'z')}; ${commit('moved')}`;
+const ADDS_FILE = upstream('printf "%s\\n" red green blue white black > y');
 
 /** Each row: what the person prepared, the agent's command, and its own changes as `-line` and `+line`. */
 const CASES = {
@@ -161,9 +163,32 @@ const CASES = {
     '',
   ],
   'its own work, left in a stash': [MINE, `${OWN}; git stash -q`, '+OWN'],
-  'a file that both sides renamed': [
-    `${upstream(`git mv f y; ${above('two', 'THEIRS', 'y')}`)}; git mv f z; ${above('five', 'MINE', 'z')}; ${commit('moved')}`,
-    'git merge up || :',
+  'a file that both sides renamed': [RENAMED_TWICE, 'git merge up || :', ''],
+  'an aborted merge of such a file': [`${RENAMED_TWICE}; git merge up || :`, 'git merge --abort', ''],
+  'a hard reset of such a file, edited since': [
+    `${RENAMED_TWICE}; git merge up || :; ${above('seven', 'DIRTY', 'z')}`,
+    'git reset -q --hard',
+    '-DIRTY',
+  ],
+  'a pulled file that it renames': [ADDS_FILE, 'git merge -q up; git mv y z', ''],
+  'a pulled file that it renames and edits': [
+    ADDS_FILE,
+    `git merge -q up; mv y z; ${above('blue', 'OWN', 'z')}`,
+    '+OWN',
+  ],
+  'a file that a pull renames, and it renames again': [
+    upstream(`git mv f y; ${above('two', 'THEIRS', 'y')}`),
+    `git merge -q up; git mv y z; ${above('eight', 'OWN', 'z')}`,
+    '+OWN',
+  ],
+  'a rebased rename that it renames again': [
+    `${upstream()}; git mv f y; ${commit('moved')}`,
+    'git rebase -q up; git mv y z',
+    '',
+  ],
+  'a popped file that it renames': [
+    'printf "%s\\n" red green blue > y; git stash -q -u',
+    'git stash pop; mv y z',
     '',
   ],
 
@@ -197,6 +222,11 @@ const CASES = {
     `${COMMITTED}; ${above('two', 'DIRTY')}`,
     'git reset -q --hard HEAD~1',
     '-DIRTY',
+  ],
+  'a hard reset of a file that was renamed in a commit and since': [
+    `${upstream()}; git mv f y; ${commit('moved')}; git mv y z; ${above('five', 'MINE', 'z')}`,
+    'git reset -q --hard up',
+    '-MINE',
   ],
   'a forced checkout': [`${upstream()}; ${MINE}`, 'git checkout -qf up', '-MINE'],
   'work that it commits and resets away': [MINE, `${commit('wip')}; git reset -q --hard HEAD~1`, '-MINE'],
@@ -297,6 +327,26 @@ for (const [kind, init] of Object.entries(REPOSITORIES)) {
         assert.equal(w.onDisk(existsSync(w.file('f')) ? 'f' : 'z'), asLines(expected));
       });
     }
+
+    it('a revert after a hard reset of a renamed file leaves one copy of it', async () => {
+      const w = await after(CASES['a hard reset of a file that was renamed in a commit and since']);
+      await w.sync();
+      w.api.revert({ session: 'a' }, [], w.api.planRevert({ session: 'a' }, []));
+      assert.deepEqual(
+        ['f', 'y', 'z'].filter((name) => existsSync(w.file(name))).map((name) => w.onDisk(name)),
+        [asLines('one THEIRS two three four MINE five six seven eight')],
+      );
+    });
+
+    it('a revert gives a pulled file the name that it came with', async () => {
+      const w = await after(CASES['a pulled file that it renames and edits']);
+      await w.sync();
+      w.api.revert({ session: 'a' }, [], w.api.planRevert({ session: 'a' }, []));
+      assert.deepEqual(
+        [w.onDisk('y'), existsSync(w.file('z'))],
+        [asLines('red green blue white black'), false],
+      );
+    });
   });
 }
 

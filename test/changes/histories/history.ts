@@ -41,7 +41,7 @@ export class History {
   /** For each session, the lines that its resets put back. Taking such a reset back removes them again. */
   putBack = new Map<string, Set<string>>();
   log: string[] = [];
-  private open = new Map<string, { end: () => Promise<void>; mayWrite: boolean }>();
+  private open = new Map<string, { end: () => Promise<void>; mayWrite: boolean; head: string }>();
   private draws = 0;
   private names = 0;
 
@@ -177,16 +177,24 @@ export class History {
       return open.end();
     }
     const { end } = await this.w.begin(who, 'Bash', { command });
-    this.open.set(who, { end, mayWrite: command.startsWith('npm') });
+    this.open.set(who, {
+      end,
+      mayWrite: command.startsWith('npm'),
+      head: this.run('git rev-parse HEAD').trim(),
+    });
   }
 
   /** Does the work as the person, within the session's long call, or in a call of its own. */
-  private async command(who: string, command: string, work = () => void this.run(command)) {
+  private async command(
+    who: string,
+    command: string,
+    work: (longCallsHead: string) => void = () => void this.run(command),
+  ) {
     const isWithin = this.open.get(who)?.mayWrite && this.below(2) === 0;
     this.log.push(`${who}${isWithin ? ', in its long call' : ''}: ${command}`);
-    if (who === PERSON || isWithin) return work();
+    if (who === PERSON || isWithin) return work(isWithin ? this.open.get(who).head : '');
     const { end } = await this.w.begin(who, 'Bash', { command });
-    work();
+    work('');
     await end();
   }
 
@@ -234,10 +242,11 @@ export class History {
   }
 
   private reset(who: string, command: string) {
-    return this.command(who, command, () => {
+    return this.command(who, command, (longCallsHead) => {
       const earlier = new Set(this.lines());
       this.run(command);
-      const committed = new Set(this.run('git grep -h line ORIG_HEAD').split('\n'));
+      // Work that was uncommitted when a long call began is destroyed by its reset, even if it was committed in between.
+      const committed = new Set(this.run(`git grep -h line ORIG_HEAD ${longCallsHead}`).split('\n'));
       for (const line of this.lines())
         if (!earlier.has(line) && committed.has(line)) this.putBack.get(who)?.add(line);
     });
