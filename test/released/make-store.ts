@@ -52,6 +52,8 @@ class Recording extends Story {
     await hook('PreToolUse');
     writeFileSync(file(name), contents);
     await hook('PostToolUse');
+    // A session that is still running would be called idle some hours later.
+    await hook('Stop');
   }
 }
 
@@ -114,5 +116,6 @@ it('makes a store in the current format', async () => {
     cpSync(join(recording.box.store.root, name), join(folder, 'store', name), { recursive: true });
   const box = copyOf(folder);
   const answers = QUESTIONS.map((args) => ({ args, ...answerTo(box, args) }));
+  assert.doesNotMatch(JSON.stringify(answers), /"running"/);
   writeFileSync(join(folder, 'answers.json'), `${JSON.stringify(answers, null, 1)}\n`);
 });

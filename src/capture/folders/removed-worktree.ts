@@ -1,7 +1,9 @@
 /** The uncommitted work that went with a linked worktree. Its other files are safe in the repository. */
-import { createHash } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ABSENT, stateWith } from '../../model/file-state';
 import type { Area } from '../../model/watch';
+import { uniqueName } from '../../store/atomic-file';
 import type { AreaChanges, FolderComparison } from './compare';
 import { Git, isRepository } from './git';
 import { readKept, readManifest } from './kept-files';
@@ -14,24 +16,33 @@ export function workLostWith(
   { rules, allowance }: FolderComparison,
 ): AreaChanges {
   const folder = snapshotFolder(rules.store, worktree.root);
-  const algorithm = worktree.git?.head?.length === 64 ? 'sha256' : 'sha1';
   const files = (readManifest(folder, worktree.manifest)?.files ?? []).flatMap(([name, kept]) => {
     const bytes = kept && readKept(folder, kept);
-    if (!kept || !Buffer.isBuffer(bytes)) return [];
-    const id = createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-    return { name, id, before: stateWith(bytes, kept) };
+    return kept && Buffer.isBuffer(bytes) ? { name, bytes, before: stateWith(bytes, kept) } : [];
   });
   const checkout = areas.find(({ root }) => isRepository(root));
-  const input = files.map(({ id }) => `${id}\n`).join('');
-  const inGit = new Set(
-    checkout && input
-      ? new Git(checkout.root, rules).lines(['cat-file', '--batch-check=%(objectname)'], { input })
-      : [],
-  );
+  const contents = files.map(({ bytes }) => bytes);
+  const inGit = checkout && files.length > 0 ? areInGit(new Git(checkout.root, rules), folder, contents) : [];
   return {
-    changes: files.flatMap(({ name, id, before }) =>
-      inGit.has(id) ? [] : { name, before: allowance.admit(before), after: ABSENT },
+    changes: files.flatMap(({ name, before }, at) =>
+      inGit[at] ? [] : { name, before: allowance.admit(before), after: ABSENT },
     ),
     appeared: [],
   };
+}
+
+/** Git computes the ids from scratch files, because loading `node:crypto` would slow every hook. */
+function areInGit(git: Git, folder: string, contents: Buffer[]): boolean[] {
+  const scratch = contents.map((bytes) => ({ bytes, path: join(folder, `scratch-${uniqueName()}`) }));
+  try {
+    for (const { bytes, path } of scratch) writeFileSync(path, bytes, { mode: 0o600 });
+    const ids = git.bytes(['hash-object', '--no-filters', '--stdin-paths'], {
+      input: scratch.map(({ path }) => `${path}\n`).join(''),
+    });
+    return git
+      .lines(['cat-file', '--batch-check=%(objecttype)'], { input: ids.toString() })
+      .map((answer) => answer === 'blob');
+  } finally {
+    for (const { path } of scratch) rmSync(path, { force: true });
+  }
 }
