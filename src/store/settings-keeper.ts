@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { codeOf } from '../model/refusal';
 import { writeAtomically } from './atomic-file';
 import { makePrivateFolder, type Store } from './paths';
+import { readSettings } from './settings';
 
 /**
  * Returns a function that remembers the settings file, and puts it back once it is gone. A process that outlives the
@@ -11,9 +12,12 @@ export function settingsKeeper(store: Store): () => void {
   let remembered: Buffer | undefined;
   return () => {
     try {
-      remembered = readFileSync(store.settings);
+      const saved = readFileSync(store.settings);
+      // Deleting a broken file has to get rid of it, so only one that can be used is remembered.
+      readSettings(store);
+      remembered = saved;
     } catch (error) {
-      // Whoever reads the settings reports a file that is there but cannot be read.
+      // Whoever reads the settings reports a file that is there but cannot be used.
       if (codeOf(error) !== 'ENOENT' || !remembered) return;
       makePrivateFolder(store.root);
       writeAtomically(store.settings, remembered);

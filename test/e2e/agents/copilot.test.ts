@@ -107,10 +107,14 @@ describe('the real Copilot CLI', () => {
       envFile: join(box.dir, 'model.env'),
     });
 
-    assert.deepEqual(recorded(box, sessionId), {
+    const files = recorded(box, sessionId);
+    // The two edits run together. The first to end is exact only if the other has not written yet.
+    const [ofBoth] = files['both.txt'];
+    assert.match(ofBoth, /^(exact|observed)$/);
+    assert.deepEqual(files, {
       'apart.txt': ['exact', 'session_spawn', null, 'apart\n'],
       'batch.txt': ['observed', 'root', null, 'batch\n'],
-      'both.txt': ['exact', 'root', 'one\ntwo\n', '1\n2\n'],
+      'both.txt': [ofBoth, 'root', 'one\ntwo\n', '1\n2\n'],
       'right.txt': ['exact', 'task_spawn', null, 'right\n'],
     });
     const all = cliJson(box, ['lineage', sessionId]);
