@@ -5,6 +5,7 @@ import { pairBySimilarity } from '../../text/similarity';
 import type { AreaChange } from '../folders/area';
 import { diskFileFinder, readDiskFile } from '../folders/disk-file';
 import type { Git } from '../folders/git';
+import type { Source } from './source';
 import type { Blob, BlobChange } from './span-files';
 
 /** One file over a call. */
@@ -18,6 +19,7 @@ export interface FileInCall extends AreaChange {
 
 /** The files that one source changes, span by span. */
 export type SourceFiles = Map<string, BlobChange>[];
+export type SourceWithFiles = Source & { files: SourceFiles };
 
 /** Like git's `diff.renameLimit`, this bounds how many files are read only to see whether they were renamed. */
 export const MOST_STRAYS = 1000;
@@ -30,13 +32,17 @@ export function bytesBy<Item>(items: Item[], stateOf: (item: Item) => FileState)
 /** What the spans do to each name, all told. A rebase may take a name away and bring it again. */
 export function netChanges(spans: SourceFiles): Map<string, BlobChange> {
   const net = new Map<string, BlobChange>();
-  for (const [name, change] of spans.flatMap((span) => [...span]))
-    net.set(name, { from: (net.get(name) ?? change).from, to: change.to });
+  for (const [name, change] of spans.flatMap((span) => [...span])) {
+    const earlier = net.get(name);
+    // Git applies a change of a name that is gone to the file that it was renamed to.
+    if (earlier && !earlier.to && change.from) continue;
+    net.set(name, { from: (earlier ?? change).from, to: change.to });
+  }
   return net;
 }
 
 /** Joins a removal and a creation that are one rename, unless git made only one of the two. */
-export function filesInCall(changes: AreaChange[], sources: SourceFiles[]): FileInCall[] {
+export function filesInCall(changes: AreaChange[], sources: SourceWithFiles[]): FileInCall[] {
   const removed = bytesBy(
     changes.filter(({ after }) => after.kind === 'absent'),
     ({ before }) => before,
@@ -46,17 +52,21 @@ export function filesInCall(changes: AreaChange[], sources: SourceFiles[]): File
     ({ after }) => after,
   );
   const renames = pairBySimilarity(removed, created);
-  const nets = renames.size > 0 ? sources.map(netChanges) : [];
-  const lacks = (source: Map<string, BlobChange>, name: string, side: keyof BlobChange): boolean =>
-    source.has(name) && !source.get(name)?.[side];
+  const nets = new Map(renames.size > 0 ? sources.map((source) => [source, netChanges(source.files)]) : []);
+  const lacks = (source: SourceWithFiles, name: string, side: keyof BlobChange): boolean => {
+    const change = nets.get(source)?.get(name);
+    return change !== undefined && !change[side];
+  };
   const files = changes.map((change): FileInCall => {
     const alone = { ...change, names: [change.name] };
     const earlier = renames.get(change);
     if (!earlier) return alone;
-    const removing = nets.filter((source) => lacks(source, earlier.name, 'to'));
-    const adding = nets.filter((source) => lacks(source, change.name, 'from'));
+    const removing = sources.filter((source) => lacks(source, earlier.name, 'to'));
+    const adding = sources.filter((source) => lacks(source, change.name, 'from'));
     const isRenamedByGit = removing.some((source) => adding.includes(source));
-    if (!isRenamedByGit && removing.length + adding.length > 0) return alone;
+    // That a stash also holds the removed file does not show that git took it.
+    const isRemovedByGit = removing.some(({ certainty }) => certainty !== 'possible');
+    if (!isRenamedByGit && (isRemovedByGit || adding.length > 0)) return alone;
     return { ...change, before: earlier.before, earlier, isRenamedByGit, names: [change.name, earlier.name] };
   });
   const joined = new Set(files.map(({ earlier }) => earlier?.name));

@@ -12,9 +12,15 @@ export interface ForeignPart {
   replayed: Span[];
 }
 
-export function hasFetched(git: Git, { time }: TimedMark): boolean {
-  return (statSync(join(git.folder, 'FETCH_HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time * 1000;
-}
+const writtenAt = (git: Git, name: string): number =>
+  statSync(join(git.folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+export const hasFetched = (git: Git, { time }: TimedMark): boolean =>
+  writtenAt(git, 'FETCH_HEAD') >= time * 1000;
+
+/** Without a reflog, this is the only sign that HEAD may have moved and come back. */
+export const hasSetOrigHead = (git: Git, { since, reflogSize }: TimedMark): boolean =>
+  reflogSize === 0 && writtenAt(git, 'ORIG_HEAD') >= since;
 
 const subjectOf = ({ message }: Commit): string | undefined => message.split('\n', 1)[0];
 
@@ -32,8 +38,8 @@ export class NewCommits {
     private readonly reflog: ReflogEntry[],
   ) {
     const created = reflog.filter((entry) => entry.createsCommit).map(({ commit }) => commit);
-    const commits =
-      reflog.length > 0 || head === mark.head ? readThese(git, created) : this.byRefsAndDates(head);
+    const isTold = reflog.length > 0 || (head === mark.head && !hasSetOrigHead(git, mark));
+    const commits = isTold ? readThese(git, created) : this.byRefsAndDates(head);
     this.commits = new Map(commits.map((commit) => [commit.id, commit]));
   }
 

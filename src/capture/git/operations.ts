@@ -10,18 +10,17 @@ import {
   type FileInCall,
   filesInCall,
   type SourceFiles,
+  type SourceWithFiles,
   straysIn,
   unchangedFiles,
 } from './changed-files';
 import { underGitsNames } from './passing-names';
-import type { Source } from './source';
 import { sourcesOf } from './sources';
 import { type Blob, type BlobChange, onlyUnmergedVersions, readSpanFiles } from './span-files';
 import { splitFile } from './split-file';
 import type { TimedMark } from './state';
 
 type ChangesByName = ReadonlyMap<string, AreaChange>;
-type SourceWithFiles = Source & { files: SourceFiles };
 
 export interface CallInCheckout {
   mark: TimedMark;
@@ -60,10 +59,7 @@ function splitBySources(
       [...dropped].filter((name) => !changed.has(name)),
     ),
   ];
-  const files = filesInCall(
-    changes,
-    sources.map((source) => source.files),
-  );
+  const files = filesInCall(changes, sources);
   addEarlierNames(git, mark, files, sources, changed);
   const needsCommitted = (file: FileInCall): boolean => sources.length > 0 || mayBeRestored(file);
   const tree = git.tree(

@@ -2,7 +2,7 @@
 import type { Unfinished } from '../../model/watch';
 import type { Git } from '../folders/git';
 import { reversed, type Span } from './commits';
-import { hasFetched, NewCommits } from './new-commits';
+import { hasFetched, hasSetOrigHead, NewCommits } from './new-commits';
 import { linesIfAny, type ReflogEntry, reflogSince } from './reflog';
 import type { Source } from './source';
 import { stashSources } from './stash-sources';
@@ -14,7 +14,7 @@ const WRITES_FILES = new Set(['checkout', 'pull', 'merge', 'rebase', 'cherry-pic
 
 /** In the order in which git most likely made them. */
 export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasChanges: boolean): Source[] {
-  const { pushed, gone, kept } = stashSources(git, mark, hasChanges);
+  const { pushed: newStashes, gone, kept } = stashSources(git, mark, hasChanges);
   if (!hasChanges && gone.length === 0) return [];
   const entries = reflogSince(git, mark.reflogSize);
   // A reflog that does not end at HEAD is off, or was cut during the call.
@@ -22,10 +22,18 @@ export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasCha
   const commits = new NewCommits(git, mark, head, reflog);
   const moved = headSources(git, mark, head, reflog, commits);
   const { begun, abandoned } = unfinishedSources(git, mark, head, commits, moved);
+  // The call's own commits leave the files as they are, so they do not count as a move of HEAD.
+  const hasOnlyCommitted = moved.every(({ kind }) => kind !== 'head');
+  const pushed = newStashes.map((stash): Source => {
+    const base = stash.spans.at(-1)?.to ?? '';
+    const isBeforeAnyMove = base === mark.head || (hasOnlyCommitted && commits.has(base));
+    return isBeforeAnyMove ? { ...stash, kind: 'stashed' } : stash;
+  });
   return [
     ...abandoned,
     ...pushed,
     ...passedThrough(mark, reflog, commits),
+    ...lastResetFrom(git, mark, head, commits),
     ...moved,
     ...begun,
     ...gone,
@@ -75,6 +83,15 @@ function passedThrough(mark: TimedMark, reflog: ReflogEntry[], commits: NewCommi
     const { base, replayed } = commits.foreignPartOf(left);
     return [{ operation, certainty: 'likely', spans: [{ from: mark.head, to: base }, ...replayed] }];
   });
+}
+
+/** Without a reflog, ORIG_HEAD still names the last such commit. */
+function lastResetFrom(git: Git, mark: TimedMark, head: string | null, commits: NewCommits): Source[] {
+  const [left] = hasSetOrigHead(git, mark) ? commitsIn(git, 'ORIG_HEAD') : [];
+  if (left === undefined || left === head) return [];
+  const { base, replayed } = commits.foreignPartOf(left);
+  if (base === mark.head && replayed.length === 0) return [];
+  return [{ operation: 'reset', certainty: 'likely', spans: [{ from: mark.head, to: base }, ...replayed] }];
 }
 
 /** Once a squashed merge is committed, its only trace is ORIG_HEAD. So every unmerged branch may be its source. */

@@ -34,10 +34,7 @@ export function stashSources(
   return {
     pushed: present
       .filter(({ id }) => !wasThere.has(id))
-      .map((stash): Source => ({
-        ...takenOut(sourceOf(stash, 'certain')),
-        kind: stash.parents[0] === mark.head ? 'stashed' : undefined,
-      }))
+      .map((stash) => takenOut(sourceOf(stash, 'certain')))
       .reverse(),
     gone: gone.map((stash) =>
       mayHaveGoneElsewhere(git, mark, stash)

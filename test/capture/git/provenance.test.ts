@@ -150,6 +150,11 @@ const CASES = {
     'git merge -q --no-edit up',
     '',
   ],
+  'a rebase onto a rename': [
+    `${upstream(`git mv f y; ${above('two', 'THEIRS', 'y')}`)}; ${COMMITTED}`,
+    'git rebase -q up',
+    '',
+  ],
   'a rebase of a rename': [`${upstream()}; git mv f z; ${commit('moved')}`, 'git rebase -q up', ''],
   'a pop into a file that was renamed since': [
     `${MINE}; git stash -q; git mv f z; ${commit('moved')}`,
@@ -190,6 +195,18 @@ const CASES = {
     'printf "%s\\n" red green blue > y; git stash -q -u',
     'git stash pop; mv y z',
     '',
+  ],
+  'a merge, then a mixed reset': [upstream(), `git merge -q up; ${OWN}; git reset -q HEAD~1`, '+OWN'],
+  'a merge, then a reset of its last commit': [
+    upstream(`echo more >> g; ${commit('first')}; ${above('two', 'THEIRS')}`),
+    `git merge -q up; ${OWN}; git reset -q --soft HEAD~1`,
+    '+OWN',
+  ],
+  'a merge, then a hard reset': [upstream(), `git merge -q up; git reset -q --hard HEAD~1; ${OWN}`, '+OWN'],
+  'its own work, stashed after a commit': [
+    MINE,
+    `${commit('mine')}; ${OWN}; git stash -q; ${above('two', 'LATER')}`,
+    '+OWN +LATER',
   ],
 
   'a file taken from another branch': [upstream(), 'git checkout up -- f', '+THEIRS'],
@@ -257,8 +274,6 @@ const CASES_WITH_REFLOG = {
     `git cherry-pick up; git rebase -q x; ${OWN}`,
     '+OWN',
   ],
-  'a merge, then a mixed reset': [upstream(), `git merge -q up; ${OWN}; git reset -q HEAD~1`, '+OWN'],
-  'a merge, then a hard reset': [upstream(), `git merge -q up; git reset -q --hard HEAD~1; ${OWN}`, '+OWN'],
   'a branch that it checks out and squashes by a soft reset': [
     upstream(),
     `git checkout -q up; git reset -q --soft main; ${OWN}; ${commit('both')}`,
@@ -336,6 +351,17 @@ for (const [kind, init] of Object.entries(REPOSITORIES)) {
         ['f', 'y', 'z'].filter((name) => existsSync(w.file(name))).map((name) => w.onDisk(name)),
         [asLines('one THEIRS two three four MINE five six seven eight')],
       );
+    });
+
+    it('a rebase onto a rename leaves the session no receipt of its own', async () => {
+      const receipts = await (await after(CASES['a rebase onto a rename'])).receipts('a');
+      assert.deepEqual(new Set(receipts.map(({ gitOperation }) => gitOperation !== null)), new Set([true]));
+    });
+
+    it('a file that a stash also holds is renamed, not stashed and written anew', async () => {
+      const prepare = 'printf "%s\\n" red green blue > y; git stash -q -u; git stash apply';
+      const w = await after([prepare, `mv y z; ${above('blue', 'OWN', 'z')}`]);
+      assert.equal(await ownLines(w), '+OWN');
     });
 
     it('a revert gives a pulled file the name that it came with', async () => {
