@@ -163,12 +163,15 @@ function addEarlierNames(
   changed: ChangesByName,
 ): void {
   const edited = files.filter(({ name, before }) => changed.has(name) && before.kind === 'bytes');
+  const taken = new Set(files.flatMap(({ earlier, names }) => (earlier ? names : [])));
   const spans = [...new Set(sources.flatMap((source) => source.files))].flatMap((span) => {
     const unexplained = edited.filter(({ names }) => {
       const { from, to } = changeUnder(names, span) ?? {};
       return !from || !to;
     });
-    const strays = unexplained.length > 0 ? straysIn(git, span, changed) : [];
+    const strays = (unexplained.length > 0 ? straysIn(git, span, changed) : []).filter(
+      ({ name }) => !taken.has(name),
+    );
     return strays.length > 0 ? { unexplained, strays } : [];
   });
   const stateOf = readBlobStates(

@@ -22,25 +22,25 @@ export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasCha
   const commits = new NewCommits(git, mark, head, reflog);
   const moved = headSources(git, mark, head, reflog, commits);
   const { begun, abandoned } = unfinishedSources(git, mark, head, commits, moved);
-  // The call's own commits leave the files as they are, so they do not count as a move of HEAD.
-  const hasOnlyCommitted = moved.every(({ kind }) => kind !== 'head');
+  const passed = [...passedThrough(mark, reflog, commits), ...lastResetFrom(git, mark, head, commits)];
+  // This comes before the stashes, because a commit that only a stash reaches is still left behind.
+  const left = leftBehind(mark, reflog, commits);
   const pushed = newStashes.map((stash): Source => {
-    const base = stash.spans.at(-1)?.to ?? '';
-    const isBeforeAnyMove = base === mark.head || (hasOnlyCommitted && commits.has(base));
-    return isBeforeAnyMove ? { ...stash, kind: 'stashed' } : stash;
+    // The call's own commits leave the files as they are, so they do not count as a move of HEAD.
+    const { base, replayed } = commits.foreignPartOf(stash.spans.at(-1)?.to ?? null);
+    return base === mark.head && replayed.length === 0 ? { ...stash, kind: 'stashed' } : stash;
   });
   return [
     ...abandoned,
     ...pushed,
-    ...passedThrough(mark, reflog, commits),
-    ...lastResetFrom(git, mark, head, commits),
+    ...passed,
     ...moved,
     ...begun,
     ...gone,
     // What was pulled or popped may have been stashed afterwards.
     ...(gone.length + moved.length > 0 ? pushed.filter(({ kind }) => kind !== 'stashed') : []),
     ...kept,
-    ...leftBehind(mark, reflog, commits),
+    ...left,
   ];
 }
 

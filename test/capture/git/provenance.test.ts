@@ -196,6 +196,16 @@ const CASES = {
     'git stash pop; mv y z',
     '',
   ],
+  'its own work, stashed between a commit and a merge': [
+    `${upstream()}; ${MINE}`,
+    `${commit('mine')}; ${OWN}; git stash -q; git merge -q --no-edit up`,
+    '+OWN',
+  ],
+  'a stash of a renamed file and its copy': [
+    `git mv f y; cp y z; ${above('two', 'MINE', 'z')}; git add z`,
+    'git stash -q',
+    '',
+  ],
   'a merge, then a mixed reset': [upstream(), `git merge -q up; ${OWN}; git reset -q HEAD~1`, '+OWN'],
   'a merge, then a reset of its last commit': [
     upstream(`echo more >> g; ${commit('first')}; ${above('two', 'THEIRS')}`),
