@@ -63,7 +63,10 @@ export function withNewConflicts(observed: TextChange): Buffer {
 /** The observed `before` without those lines of its conflicts that `after` no longer has. */
 export function withoutOldConflicts(observed: TextChange): Buffer {
   const lines = asLines(observed);
-  return partlyChanged(lines, conflictLines(lines.before), new Set());
+  const remaining = new Set(lines.after.filter(hasWords));
+  // A line that only changed its place must not go, or the command would seem to put it back.
+  const gone = [...conflictLines(lines.before)].filter((at) => !remaining.has(lines.before[at] ?? ''));
+  return partlyChanged(lines, new Set(gone), new Set());
 }
 
 /**

@@ -2,18 +2,13 @@
  * The hook reports a call's change of a file in pieces, git's and the call's own, but the states between them were
  * computed and never seen. So the pieces are attributed as one change, and whatever comes of that is cut up again.
  */
-import type { FileState, StoredSide } from '../../model/file-state';
+import { type FileState, isSameState, type StoredSide } from '../../model/file-state';
 import { withNewConflicts } from '../../text/brought-lines';
 import { ChangeSplitter } from '../../text/split-change';
 import { putContent, readContentById } from '../contents/contents';
-import {
-  sameSide,
-  type SideColumns,
-  sidesOf,
-  type StoredSides,
-  withoutBytes,
-} from '../contents/stored-sides';
+import { sameSide, type StoredSides, withoutBytes } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
+import { editsCarriedBy, piecesBeforeRename, stashedDuring } from '../query/related-pieces';
 import { overlap, type Piece, type Sighting } from './sightings';
 
 /** Keeps the work linear when a long call spans many edits of one file. */
@@ -62,6 +57,7 @@ export function groupPieces<Seen extends Sighting>(sightings: readonly Seen[]): 
  */
 export function cutLikeReported<Seen extends ReportedPiece, Part extends Piece>(
   ledger: Ledger,
+  path: string,
   reported: readonly Seen[],
   parts: readonly Part[],
 ): Map<Seen, (Part & Labels)[]> {
@@ -86,22 +82,11 @@ export function cutLikeReported<Seen extends ReportedPiece, Part extends Piece>(
   const lacksBytes =
     reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
   if (lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
-  return new Map([[last, cutByLines(ledger, reported, carried, parts)]]);
-}
-
-/** If git renamed the file, what others changed under its earlier name during the call came along with it. */
-function editsCarriedBy(
-  ledger: Ledger,
-  { movedFrom, gitOperation, call, since, time }: ReportedPiece,
-): (StoredSides & Labels)[] {
-  if (movedFrom === null || gitOperation === null) return [];
-  return ledger
-    .all<SideColumns>(
-      `SELECT * FROM observations WHERE path = ? AND time BETWEEN ? AND ? AND since >= ? AND call_id IS NOT ?
-         AND before_state = 'bytes' AND after_state = 'bytes' ORDER BY time`,
-      ...[movedFrom, since, time, since, call],
-    )
-    .map((row) => ({ ...sidesOf(row), gitOperation, isRestored: false }));
+  const others = {
+    brought: [...carried, ...piecesBeforeRename(ledger, first)],
+    stashed: stashedDuring(ledger, path, first),
+  };
+  return new Map([[last, cutByLines(ledger, reported, others, parts)]]);
 }
 
 const isSame = (a: StoredSide, b: StoredSide): boolean => a === b || sameSide(a, b);
@@ -109,7 +94,7 @@ const isSame = (a: StoredSide, b: StoredSide): boolean => a === b || sameSide(a,
 function cutByLines<Part extends Piece>(
   ledger: Ledger,
   reported: readonly (StoredSides & Labels)[],
-  carried: readonly (StoredSides & Labels)[],
+  others: { brought: readonly (StoredSides & Labels)[]; stashed: readonly StoredSides[] },
   parts: readonly Part[],
 ): (Part & Labels)[] {
   const sides = new WeakMap<FileState, StoredSide>();
@@ -125,7 +110,8 @@ function cutByLines<Part extends Piece>(
     after: load(piece.after),
   });
   const sources = reported.map(loaded);
-  const brought = [...sources, ...carried.map(loaded)];
+  const brought = [...sources, ...others.brought.map(loaded)];
+  const stashes = others.stashed.map(({ before, after }) => ({ before: load(before), after: load(after) }));
   const operation = sources.findLast(({ gitOperation }) => gitOperation)?.gitOperation ?? 'merge';
   const restoredByHook = sources.filter(({ isRestored }) => isRestored);
   // A line that left the file during the call and came back, as through a stash, was not written by the call.
@@ -137,6 +123,10 @@ function cutByLines<Part extends Piece>(
     splitter.takePart(withNewConflicts, { gitOperation: operation });
     for (const source of brought)
       if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
+    for (const stash of stashes) {
+      if (isSameState(stash.before, whole.before)) splitter.takeGits(stash, 'likely', 'stash');
+      else splitter.takeGits({ before: stash.after, after: stash.before }, 'possible', 'stash');
+    }
     // Git removed or renamed the file, and others' edits before that went with it.
     const removal = sources.at(-1);
     if (whole.after.kind === 'absent' && removal?.after.kind === 'absent' && removal.gitOperation !== null)

@@ -101,7 +101,7 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
   const shares = attribute({ sightings: changes.map(({ whole }) => whole), ...factsOfCalls(ledger, span) });
   const released = changes.flatMap(({ whole, pieces }) => {
     if (whole.observation === null) return [];
-    const cut = cutLikeReported(ledger, pieces, shares.get(whole) ?? []);
+    const cut = cutLikeReported(ledger, path, pieces, shares.get(whole) ?? []);
     const movedFrom = pieces.find((row) => row.movedFrom !== null)?.movedFrom ?? null;
     return pieces.flatMap((row) => replaceReceipts(ledger, path, { ...row, movedFrom }, cut.get(row) ?? []));
   });

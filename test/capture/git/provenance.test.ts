@@ -114,6 +114,12 @@ const CASES = {
   ],
   'an aborted merge': [`${CLASH}; git merge up || :`, 'git merge --abort', ''],
   'an aborted rebase': [`${CLASH}; git rebase up || :`, 'git rebase --abort', ''],
+  'an aborted rebase of a merge that was resolved': [
+    `${upstream()}; ${above('two', 'MINE')}; ${commit('mine')}; git merge up || :
+     grep -v '^[<=>]' f > ../next; cat ../next > f; ${commit('merged')}; git rebase up || :`,
+    'git rebase --abort',
+    '',
+  ],
   'a pop that conflicts': [
     `${replace('two', 'MINE')}; git stash -q; ${replace('two', 'LATER')}; ${commit('later')}`,
     'git stash pop || :',
@@ -197,8 +203,8 @@ const CASES = {
     '',
   ],
   'its own work, stashed between a commit and a merge': [
-    `${upstream()}; ${MINE}`,
-    `${commit('mine')}; ${OWN}; git stash -q; git merge -q --no-edit up`,
+    `${upstream()}; ${COMMITTED}; ${above('seven', 'DIRTY')}`,
+    `${commit('dirty')}; ${OWN}; git stash -q; git merge -q --no-edit up`,
     '+OWN',
   ],
   'a stash of a renamed file and its copy': [
@@ -409,6 +415,22 @@ onPosix('a git operation in a call that overlaps other edits', () => {
     const w = await during(':', async (w) => {
       await theirEdit(w);
       w.run(`git stash -q; ${OWN}`);
+    });
+    assert.equal(await ownLines(w), '+OWN');
+  });
+
+  it('gives git the work that another call stashed and this one pops', async () => {
+    const w = await during(MINE, async (w) => {
+      await w.shell('b', 'git stash -q');
+      w.run(`git stash pop; ${OWN}`);
+    });
+    assert.equal(await ownLines(w), '+OWN');
+  });
+
+  it('gives git a pull into a file that another call gave its name back', async () => {
+    const w = await during(`${upstream()}; git mv f z`, async (w) => {
+      await w.shell('b', 'git mv z f');
+      w.run(`git merge -q up; ${OWN}`);
     });
     assert.equal(await ownLines(w), '+OWN');
   });
