@@ -63,10 +63,18 @@ export function withNewConflicts(observed: TextChange): Buffer {
 /** The observed `before` without those lines of its conflicts that `after` no longer has. */
 export function withoutOldConflicts(observed: TextChange): Buffer {
   const lines = asLines(observed);
-  const remaining = new Set(lines.after.filter(hasWords));
-  // A line that only changed its place must not go, or the command would seem to put it back.
-  const gone = [...conflictLines(lines.before)].filter((at) => !remaining.has(lines.before[at] ?? ''));
-  return partlyChanged(lines, new Set(gone), new Set());
+  return partlyChanged(lines, conflictLines(lines.before), new Set());
+}
+
+/** The observed `before` with the lines that `after` adds and that a conflict in `earlier` held. They only moved. */
+export function withLinesOfConflicts(observed: TextChange, earlier: Buffer): Buffer {
+  const [lines, old] = [asLines(observed), linesOf(earlier)];
+  const held = new Set([...conflictLines(old)].map((at) => old[at] ?? '').filter(hasWords));
+  return partlyChanged(
+    lines,
+    new Set(),
+    new Set(lines.after.flatMap((line, at) => (held.has(line) ? at : []))),
+  );
 }
 
 /**

@@ -1,6 +1,13 @@
 /** Cuts one file's change into git's pieces and the call's own. */
-import { ABSENT, bytesOrEmpty, changedMode, type FileState, isSameState } from '../../model/file-state';
-import { withNewConflicts, withoutOldConflicts } from '../../text/brought-lines';
+import {
+  ABSENT,
+  bytesIn,
+  bytesOrEmpty,
+  changedMode,
+  type FileState,
+  isSameState,
+} from '../../model/file-state';
+import { withLinesOfConflicts, withNewConflicts, withoutOldConflicts } from '../../text/brought-lines';
 import { hasLines, holdsBlob, type StateChange } from '../../text/brought-state';
 import { linesOf } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
@@ -33,8 +40,14 @@ export function splitFile(
   const left = sources.find(({ source }) => source.kind === 'left')?.changes[0]?.before;
   const stashed: StateChange[] = [];
   if (givenUp) splitter.takeGits({ before: givenUp.state, after: committed }, 'likely', givenUp.by);
+  // Stashing the result of a squashed merge also ends that merge, but does not take it back first.
+  const isStashedAsItWas = sources.some(
+    ({ source, changes: [first] }) =>
+      source.kind === 'stashed' && first && holdsBlob(file.before, first.before),
+  );
   for (const { source, changes } of sources) {
     const { kind, certainty, operation } = source;
+    if (kind === 'aborted' && isStashedAsItWas) continue;
     if (kind === 'aborted') splitter.takePart(withoutOldConflicts, { gitOperation: operation });
     for (const [index, change] of merged(changes).entries()) {
       if (kind === 'stashed') {
@@ -52,6 +65,12 @@ export function splitFile(
         splitter.takeGits(change, certainty, operation);
     }
   }
+  const aborted = sources.find(({ source }) => source.kind === 'aborted')?.source;
+  const atStart = bytesIn(file.before);
+  if (aborted && atStart)
+    splitter.takePart((rest) => withLinesOfConflicts(rest, atStart), {
+      gitOperation: aborted.operation,
+    });
   // A new stash may have been applied again, or popped up to a conflict.
   for (const change of stashed) splitter.takeGits(change, 'likely', 'stash');
   const surest = sources.findLast(({ source }) => source.certainty !== 'possible') ?? sources[0];

@@ -83,7 +83,8 @@ export function cutLikeReported<Seen extends ReportedPiece, Part extends Piece>(
     reported.length === 1 && ![first.before, last.after].every(({ state }) => /^(bytes|absent)$/.test(state));
   if (lacksBytes) return new Map([[last, parts.map((part) => like(part, last))]]);
   const others = {
-    brought: [...carried, ...piecesBeforeRename(ledger, first)],
+    carried,
+    beforeRename: piecesBeforeRename(ledger, first),
     stashed: stashedDuring(ledger, path, first),
   };
   return new Map([[last, cutByLines(ledger, reported, others, parts)]]);
@@ -94,7 +95,9 @@ const isSame = (a: StoredSide, b: StoredSide): boolean => a === b || sameSide(a,
 function cutByLines<Part extends Piece>(
   ledger: Ledger,
   reported: readonly (StoredSides & Labels)[],
-  others: { brought: readonly (StoredSides & Labels)[]; stashed: readonly StoredSides[] },
+  others: Record<'carried' | 'beforeRename', readonly (StoredSides & Labels)[]> & {
+    stashed: readonly StoredSides[];
+  },
   parts: readonly Part[],
 ): (Part & Labels)[] {
   const sides = new WeakMap<FileState, StoredSide>();
@@ -110,7 +113,8 @@ function cutByLines<Part extends Piece>(
     after: load(piece.after),
   });
   const sources = reported.map(loaded);
-  const brought = [...sources, ...others.brought.map(loaded)];
+  const brought = [...sources, ...others.carried.map(loaded)];
+  const beforeRename = others.beforeRename.map(loaded);
   const stashes = others.stashed.map(({ before, after }) => ({ before: load(before), after: load(after) }));
   const operation = sources.findLast(({ gitOperation }) => gitOperation)?.gitOperation ?? 'merge';
   const restoredByHook = sources.filter(({ isRestored }) => isRestored);
@@ -121,7 +125,8 @@ function cutByLines<Part extends Piece>(
     const splitter = new ChangeSplitter(whole);
     // A conflict that somebody resolved during the call is no longer there when the hook looks.
     splitter.takePart(withNewConflicts, { gitOperation: operation });
-    for (const source of brought)
+    // The rename itself stays the call's own.
+    for (const source of whole.before.kind === 'absent' ? brought : [...brought, ...beforeRename])
       if (source.gitOperation !== null) splitter.takeGits(source, 'likely', source.gitOperation);
     for (const stash of stashes) {
       if (isSameState(stash.before, whole.before)) splitter.takeGits(stash, 'likely', 'stash');

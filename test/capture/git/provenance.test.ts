@@ -374,6 +374,14 @@ for (const [kind, init] of Object.entries(REPOSITORIES)) {
       assert.deepEqual(new Set(receipts.map(({ gitOperation }) => gitOperation !== null)), new Set([true]));
     });
 
+    it('a stash of a squashed merge leaves the session no receipt of its own', async () => {
+      const w = await after([`${upstream()}; git merge -q --squash up`, 'git stash -q']);
+      assert.deepEqual(
+        (await w.receipts('a')).map(({ gitOperation }) => gitOperation),
+        ['stash'],
+      );
+    });
+
     it('a file that a stash also holds is renamed, not stashed and written anew', async () => {
       const prepare = 'printf "%s\\n" red green blue > y; git stash -q -u; git stash apply';
       const w = await after([prepare, `mv y z; ${above('blue', 'OWN', 'z')}`]);
