@@ -5,6 +5,8 @@ import { BOM } from './lines';
 const LEAST_SIMILARITY = 0.5;
 /** Git also cuts long lines into pieces of 64 bytes, which lets it compare binary files. */
 const PIECES = /[^\n]{0,63}\n|[^\n]{64}/g;
+/** Git pairs files before it writes these, so they must not make a small file unlike its earlier self. */
+const CONFLICT_MARKERS = /^(?:[<>|]{7,} .*|={7})\n/gm;
 /** A piece that this many files hold says nothing about which of them was renamed. */
 const MOST_HOLDERS = 50;
 /** Each new file is compared in full with only this many old files: those that share the most with it. */
@@ -18,7 +20,7 @@ interface Profile {
 
 function profileOf(bytes: Buffer): Profile {
   const start = bytes.toString('latin1', 0, BOM.length) === BOM ? BOM.length : 0;
-  const text = bytes.toString('latin1', start).replaceAll('\r\n', '\n');
+  const text = bytes.toString('latin1', start).replaceAll('\r\n', '\n').replace(CONFLICT_MARKERS, '');
   const pieces = new Map<string, number>();
   const ended = text === '' || text.endsWith('\n') ? text : `${text}\n`;
   for (const piece of ended.match(PIECES) ?? []) pieces.set(piece, (pieces.get(piece) ?? 0) + piece.length);

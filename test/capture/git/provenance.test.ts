@@ -120,6 +120,11 @@ const CASES = {
     'git rebase --abort',
     '',
   ],
+  'a merge that stops in a small file that it renames': [
+    `${upstream(`git mv f y; ${replace('two', 'THEIRS', 'y')}`)}; ${replace('two', 'MINE')}; ${remove('seven')}; ${commit('mine')}`,
+    'git merge up || :',
+    '',
+  ],
   'a pop that conflicts': [
     `${replace('two', 'MINE')}; git stash -q; ${replace('two', 'LATER')}; ${commit('later')}`,
     'git stash pop || :',
