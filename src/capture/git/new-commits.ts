@@ -1,10 +1,8 @@
 /** Tells the commits that a call made from those that were there or were fetched, and finds what is foreign in them. */
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Git } from '../folders/git';
 import { type Commit, mergeBase, readCommits, readThese, reversed, type Span, spanOf } from './commits';
 import type { ReflogEntry } from './reflog';
-import { commitsIn, type TimedMark } from './state';
+import { commitsIn, type TimedMark, writtenAt } from './state';
 
 /** A commit without the call's own work: an older commit, and the older changes that were merged or replayed onto it. */
 export interface ForeignPart {
@@ -12,15 +10,12 @@ export interface ForeignPart {
   replayed: Span[];
 }
 
-const writtenAt = (git: Git, name: string): number =>
-  statSync(join(git.folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
 export const hasFetched = (git: Git, { time }: TimedMark): boolean =>
-  writtenAt(git, 'FETCH_HEAD') >= time * 1000;
+  writtenAt(git.folder, 'FETCH_HEAD') >= time * 1000;
 
 /** Without a reflog, this is the only sign that HEAD may have moved and come back. */
 export const hasSetOrigHead = (git: Git, { since, reflogSize }: TimedMark): boolean =>
-  reflogSize === 0 && writtenAt(git, 'ORIG_HEAD') >= since;
+  reflogSize === 0 && writtenAt(git.folder, 'ORIG_HEAD') >= since;
 
 const subjectOf = ({ message }: Commit): string | undefined => message.split('\n', 1)[0];
 

@@ -33,6 +33,7 @@ export function underGitsNames(
   found: AreaChange[],
 ): UnderGitsNames {
   const known = netChanges(sources.flat());
+  if (known.size === 0) return { first: [], changes: found, last: [] };
   const strangers = found.filter(({ name }) => !known.has(name));
   const changed = new Set(found.map(({ name }) => name));
   const stat = diskFileFinder();

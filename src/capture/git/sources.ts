@@ -2,7 +2,7 @@
 import type { Unfinished } from '../../model/watch';
 import type { Git } from '../folders/git';
 import { reversed, type Span } from './commits';
-import { hasFetched, hasSetOrigHead, NewCommits } from './new-commits';
+import { type ForeignPart, hasFetched, hasSetOrigHead, NewCommits } from './new-commits';
 import { linesIfAny, type ReflogEntry, reflogSince } from './reflog';
 import type { Source } from './source';
 import { stashSources } from './stash-sources';
@@ -11,6 +11,15 @@ import { commitAt, commitsIn, unfinishedOperations, type TimedMark } from './sta
 const MOST_SQUASHED_BRANCHES = 20;
 
 const WRITES_FILES = new Set(['checkout', 'pull', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'clone']);
+
+/** Whether only the call's own commits lie between its start and a commit. Those leave the files as they are. */
+const isOnlyCommitted = ({ base, replayed }: ForeignPart, mark: TimedMark): boolean =>
+  base === mark.head && replayed.length === 0;
+
+const spansTo = ({ base, replayed }: ForeignPart, mark: TimedMark): Span[] => [
+  { from: mark.head, to: base },
+  ...replayed,
+];
 
 /** In the order in which git most likely made them. */
 export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasChanges: boolean): Source[] {
@@ -26,9 +35,8 @@ export function sourcesOf(git: Git, mark: TimedMark, head: string | null, hasCha
   // This comes before the stashes, because a commit that only a stash reaches is still left behind.
   const left = leftBehind(mark, reflog, commits);
   const pushed = newStashes.map((stash): Source => {
-    // The call's own commits leave the files as they are, so they do not count as a move of HEAD.
-    const { base, replayed } = commits.foreignPartOf(stash.spans.at(-1)?.to ?? null);
-    return base === mark.head && replayed.length === 0 ? { ...stash, kind: 'stashed' } : stash;
+    const stashedOn = commits.foreignPartOf(stash.spans.at(-1)?.to ?? null);
+    return isOnlyCommitted(stashedOn, mark) ? { ...stash, kind: 'stashed' } : stash;
   });
   return [
     ...abandoned,
@@ -52,7 +60,8 @@ function headSources(
   commits: NewCommits,
 ): Source[] {
   if (head === mark.head) return [];
-  const { base, replayed } = commits.foreignPartOf(head);
+  const foreign = commits.foreignPartOf(head);
+  const { base, replayed } = foreign;
   // Switching to a new branch is logged as a checkout, and moves nothing.
   const moves = reflog.filter(({ commit }, at) => commit !== (reflog[at - 1]?.commit ?? mark.head));
   const writing = moves.find(({ command }) => WRITES_FILES.has(command));
@@ -63,11 +72,10 @@ function headSources(
     operation: writing?.command ?? (hasReset ? 'reset' : guessed),
     // Part of an operation that had stopped was written before this call, and may have been edited since.
     certainty: writing && !hasReset && !mark.unfinished?.length ? 'certain' : 'likely',
-    spans: [{ from: mark.head, to: base }, ...replayed],
+    spans: spansTo(foreign, mark),
   };
-  const isOnlyCommitted = base === mark.head && replayed.length === 0;
   return [
-    ...(isOnlyCommitted ? [] : [move]),
+    ...(isOnlyCommitted(foreign, mark) ? [] : [move]),
     ...(head !== base ? squashSources(git, mark, head, base, commits) : []),
   ];
 }
@@ -80,18 +88,17 @@ function passedThrough(mark: TimedMark, reflog: ReflogEntry[], commits: NewCommi
     if (left === commit) return [];
     if (WRITES_FILES.has(command)) operation = command;
     if (command !== 'reset' || operation === undefined) return [];
-    const { base, replayed } = commits.foreignPartOf(left);
-    return [{ operation, certainty: 'likely', spans: [{ from: mark.head, to: base }, ...replayed] }];
+    return [{ operation, certainty: 'likely', spans: spansTo(commits.foreignPartOf(left), mark) }];
   });
 }
 
-/** Without a reflog, ORIG_HEAD still names the last such commit. */
+/** Without a reflog, ORIG_HEAD still names the commit that the last reset left. */
 function lastResetFrom(git: Git, mark: TimedMark, head: string | null, commits: NewCommits): Source[] {
   const [left] = hasSetOrigHead(git, mark) ? commitsIn(git, 'ORIG_HEAD') : [];
   if (left === undefined || left === head) return [];
-  const { base, replayed } = commits.foreignPartOf(left);
-  if (base === mark.head && replayed.length === 0) return [];
-  return [{ operation: 'reset', certainty: 'likely', spans: [{ from: mark.head, to: base }, ...replayed] }];
+  const foreign = commits.foreignPartOf(left);
+  if (isOnlyCommitted(foreign, mark)) return [];
+  return [{ operation: 'reset', certainty: 'likely', spans: spansTo(foreign, mark) }];
 }
 
 /** Once a squashed merge is committed, its only trace is ORIG_HEAD. So every unmerged branch may be its source. */
@@ -163,8 +170,8 @@ function leftBehind(mark: TimedMark, reflog: ReflogEntry[], commits: NewCommits)
     const left = reflog[at - 1]?.commit ?? commit;
     if (left === commit || !WRITES_FILES.has(command) || !commits.has(left) || commits.wasReached(left))
       return [];
-    const { base, replayed } = commits.foreignPartOf(left);
-    const kind = command === 'checkout' && base === mark.head && replayed.length === 0 ? 'left' : undefined;
+    const foreign = commits.foreignPartOf(left);
+    const kind = command === 'checkout' && isOnlyCommitted(foreign, mark) ? 'left' : undefined;
     return [{ kind, operation: command, certainty: 'certain', spans: [{ from: left, to: mark.head }] }];
   });
 }

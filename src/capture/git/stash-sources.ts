@@ -1,5 +1,5 @@
 /** The stashes that a call made, removed or left in place, as sources. */
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Certainty } from '../../text/brought-lines';
 import { tickAt } from '../folders/disk-file';
@@ -7,7 +7,7 @@ import type { Git } from '../folders/git';
 import { type Commit, readThese, reversed } from './commits';
 import { linesIfAny } from './reflog';
 import type { Source } from './source';
-import { stashesOf, type TimedMark } from './state';
+import { stashesOf, type TimedMark, writtenAt } from './state';
 
 /** Older stashes are not looked for in a call's changes. */
 const MOST_STASHES = 50;
@@ -53,7 +53,7 @@ function mayHaveGoneElsewhere(git: Git, { since }: TimedMark, { message }: Commi
     (folder) => folder !== git.folder,
   );
   const isBusy = (folder: string): boolean => {
-    const written = statSync(join(folder, 'index'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const written = writtenAt(folder, 'index');
     return written >= since - tickAt(written);
   };
   if (others.some(isBusy)) return true;

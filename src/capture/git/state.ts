@@ -1,5 +1,5 @@
 /** The parts of a checkout's state that show afterwards what git did: stashes, stopped merges and the reflog's end. */
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GitMark, Unfinished } from '../../model/watch';
 import type { Git } from '../folders/git';
@@ -15,6 +15,10 @@ const MOST_BYTES_READ = 1024 * 1024;
 const REBASE_FOLDERS = ['rebase-merge', 'rebase-apply'];
 
 const has = (git: Git, name: string): boolean => existsSync(join(git.folder, name));
+
+/** When git last wrote one of its own files. Zero if there is none. */
+export const writtenAt = (gitFolder: string, name: string): number =>
+  statSync(join(gitFolder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The commit ids that begin a line in one of git's own files. */
 export function commitsIn(git: Git, name: string): string[] {

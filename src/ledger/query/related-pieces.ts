@@ -33,6 +33,7 @@ export function editsCarriedBy(
 
 /** What git did in the same call under the file's earlier name. Another call may have made the rename before that. */
 export function piecesBeforeRename(ledger: Ledger, { movedFrom, call, since }: FirstPiece): GitsPiece[] {
+  if (movedFrom === null) return [];
   return ledger
     .all<SideColumns & { git_operation: string }>(
       `SELECT * FROM observations WHERE path = ? AND time >= ? AND call_id = ? AND git_operation NOTNULL
