@@ -1,4 +1,5 @@
 /** The two AHP extensions of Agent Lineage. This module is safe to load in the hook. */
+import type { SeenCheckout } from '../model/checkout';
 import type { CommandWords } from '../model/command-words';
 import type { CapturedSide } from '../model/file-state';
 import type { Edge } from '../model/session';
@@ -24,6 +25,8 @@ export interface CapturedCall {
   folders?: string[];
   /** Those of `folders` that are linked worktrees. */
   worktrees?: string[];
+  /** On `tool.before`, the linked worktrees. On `tool.after`, the checkouts in which the call changed or committed. */
+  checkouts?: SeenCheckout[];
   /** On `tool.before`, if the command's words say anything about what it writes. */
   words?: CommandWords;
   /** Why the call could not be observed, in whole or in part. It is listed as an unknown change. */

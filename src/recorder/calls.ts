@@ -3,6 +3,7 @@ import type { Call, Signal } from '../agents/kit/signal';
 import { storableAccount } from '../capture/edit-account';
 import { realPathOf } from '../capture/real-path';
 import { watchPaths } from '../capture/watch-paths';
+import type { SeenCheckout } from '../model/checkout';
 import type { FileState } from '../model/file-state';
 import type { OpenCall } from '../model/open-call';
 import { forgetEditedFiles } from '../store/edited-files';
@@ -14,10 +15,12 @@ import { followSecrets } from './follow-secrets';
 import { isSaved, saveDeadline } from './late-saves';
 import type { ReportContext } from './report-context';
 import { watchForRewrites } from './rewrites';
-import { beginWatch, endWatch } from './watching';
+import { checkoutsAtEnd, mayCommit, worktreesAtStart } from './seen-checkouts';
+import { beginWatch, endWatch, type WatchResult } from './watching';
 
 export function startCall(context: ReportContext, call: Call): void {
   const record = toOpenCall(context, call);
+  let worktrees: SeenCheckout[] | undefined;
   if (call.kind === 'edit') {
     openCall(context.store, {
       ...record,
@@ -28,10 +31,12 @@ export function startCall(context: ReportContext, call: Call): void {
     expireCalls(context.store, context.now());
     record.since = context.now().toISOString();
     if (!openCall(context.store, { ...record, beginning: true })) return;
-    record.watch = beginWatch(record, call, context.rulesFor(record));
+    const rules = context.rulesFor(record);
+    record.watch = beginWatch(record, call, rules);
     updateCall(context.store, record);
+    worktrees = worktreesAtStart(record, rules.home);
   }
-  context.outbox.events.push(toolBefore(record));
+  context.outbox.events.push(toolBefore(record, worktrees));
 }
 
 type CallEnd = Extract<Signal, { type: 'call-end' }>;
@@ -72,7 +77,8 @@ export function closeCall(
   // Only a success proves that a path which was not watched has been written.
   const named = reported?.kind === 'edit' && claim.ending === 'ok' ? reported.paths : [];
   const rules = context.rulesFor(call);
-  const { changes: found, gap = end.gap } = isWatched ? endWatch(call, named, rules) : { changes: [] };
+  const watched: WatchResult = isWatched ? endWatch(call, named, rules) : { changes: [] };
+  const { changes: found, gap = end.gap, commits } = watched;
   const accounted = accountedChanges(context.store, call, claim, reported, found, rules);
   const changes = accounted.map(({ change }) => change);
   followSecrets(call.watch, changes, rules);
@@ -101,6 +107,7 @@ export function closeCall(
       gap,
       background: continuesInBackground ? 'started' : undefined,
       throughEditor,
+      checkouts: checkoutsAtEnd(changes, mayCommit(call, reported) ? commits : undefined, rules.home),
     }),
   );
   context.outbox.closedCalls.push(claim.key);

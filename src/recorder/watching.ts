@@ -48,12 +48,20 @@ function readingOf(call: Call, folder: string | undefined, rules: FolderRules): 
   return loadCommandReader()?.(call.command, folder, rules.home);
 }
 
-/** `named` are the paths that an edit named at its end. `gap` says what could not be observed. */
+export interface WatchResult {
+  changes: FoundChange[];
+  /** What could not be observed. */
+  gap?: string;
+  /** The commits that were made meanwhile, by the top of their checkout. */
+  commits?: Map<string, string[]>;
+}
+
+/** `named` are the paths that an edit named at its end. */
 export function endWatch(
   { kind, watch, since }: OpenCall,
   named: string[],
   rules: FolderRules,
-): { changes: FoundChange[]; gap?: string } {
+): WatchResult {
   if (watch?.kind === 'paths' || kind === 'edit') {
     return { changes: findChanges(watch?.kind === 'paths' ? watch : undefined, named, rules) };
   }
@@ -62,7 +70,7 @@ export function endWatch(
   const { compareFolders } = require('../capture/folders/end') as typeof import('../capture/folders/end');
   const { rulesForWatch } = require('../capture/folders/begin') as typeof import('../capture/folders/begin');
   const start = watch.began ? earliestFileTime(watch.began, thisMoment()) : Date.parse(since);
-  const { changes, gaps } = compareFolders(watch, start, rulesForWatch(watch, rules));
+  const { changes, gaps, commits } = compareFolders(watch, start, rulesForWatch(watch, rules));
   const others = gaps.length > 1 ? ` ${gaps.length - 1} more could not be observed.` : '';
-  return { changes, gap: gaps[0] && `${gaps[0]}, so changes there may be missing.${others}` };
+  return { changes, commits, gap: gaps[0] && `${gaps[0]}, so changes there may be missing.${others}` };
 }

@@ -46,6 +46,8 @@ const NOUNS: Partial<Record<string, string | null>> = {
   tombstones: 'deletion mark',
   context_changes: 'task or folder change',
   places: 'session folder',
+  checkouts: 'session checkout',
+  commits: 'commit by an agent',
   events: 'event',
   observations: 'observation',
   sources: 'agent name',

@@ -2,7 +2,9 @@
 import { join } from 'node:path';
 import { ABSENT, type FileState, isSameState, stateWith, unknownState } from '../../model/file-state';
 import type { Area, GitMark } from '../../model/watch';
+import { isRepository } from '../checkouts/locate';
 import { diskSpeller } from '../letter-case';
+import { commitsOfNewWork } from '../git/new-commits';
 import { withGitOperations } from '../git/operations';
 import { firstCommitVisited } from '../git/reflog';
 import { stashesOf } from '../git/state';
@@ -10,7 +12,7 @@ import { Allowance } from './allowance';
 import { type AreaChange, checkTime, type FolderRules, Gap } from './area';
 import { recoverCleanFiles } from './clean-files';
 import { type DiskFile, diskFileFinder, isUntouched, readDiskFile } from './disk-file';
-import { Git, GitUnusable, isRepository } from './git';
+import { Git, GitUnusable } from './git';
 import { type GitSettings, readGitSettings } from './git-settings';
 import { type KeptFile, type Manifest, readKept, readManifest } from './kept-files';
 import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
@@ -33,6 +35,8 @@ export interface FolderComparison {
   /** Every secret file seen during the comparison, changed or not, so that copies of them can be recognised. */
   secrets: SecretFile[];
   gaps: string[];
+  /** The commits that were made during the call, by the top of their checkout. */
+  commits: Map<string, string[]>;
 }
 
 export interface AreaChanges {
@@ -123,11 +127,14 @@ function compareRepository(
     recoverCleanFiles(git, mark, folder, names, allowance);
   const changes = compareNames(root, manifest, listing, recoverClean, comparison);
   const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
+  const timedMark = { ...mark, since: comparison.since, time: Math.floor(comparison.since / 1000) };
+  const commits = commitsOfNewWork(git, timedMark, listing.head);
+  if (commits.length > 0) comparison.commits.set(root, commits);
   return {
     changes: withGitOperations(
       git,
       {
-        mark: { ...mark, since: comparison.since, time: Math.floor(comparison.since / 1000) },
+        mark: timedMark,
         head: listing.head,
         dirty: new Set(manifest.files.map(([name]) => name)),
       },

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { bytesIn, fingerprintIn, isExcluded, unknownState } from '../../model/file-state';
 import type { FolderWatch } from '../../model/watch';
+import { isRepository } from '../checkouts/locate';
 import { pairRenames } from '../renames';
 import type { FoundChange } from '../watch-paths';
 import { Allowance } from './allowance';
@@ -9,7 +10,7 @@ import type { FolderRules } from './area';
 import { markArrivals } from './arrivals';
 import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
-import { Git, isRepository } from './git';
+import { Git } from './git';
 import { workLostWith } from './removed-worktree';
 import { isCopyOfSecret, isMovedSecret, mayBeCopyOfLost } from './secret-copies';
 import { transferredAmong } from './transferred-files';
@@ -18,7 +19,7 @@ export function compareFolders(
   watch: FolderWatch,
   since: number,
   rules: FolderRules,
-): { changes: FoundChange[]; gaps: string[] } {
+): { changes: FoundChange[] } & Pick<FolderComparison, 'gaps' | 'commits'> {
   const gaps = [...watch.gaps];
   const comparison: FolderComparison = {
     gaps,
@@ -28,6 +29,7 @@ export function compareFolders(
     secrets: [],
     compared: new Set(),
     stats: new Map(),
+    commits: new Map(),
   };
   const found: FoundChange[] = [];
   const watched = new Set(watch.areas.map(({ root }) => root));
@@ -65,7 +67,7 @@ export function compareFolders(
   pairRenames(found.filter((change) => !transferred.has(change)));
   markArrivals(found, comparison);
   for (const change of found) notePermissions(change, comparison);
-  return { changes: found, gaps };
+  return { changes: found, gaps, commits: comparison.commits };
 }
 
 /** Withholds every side of a file if one of them is a secret, or if the file is a copied or moved secret. */

@@ -1,8 +1,8 @@
 /** Runs git so that it only reads. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { codeOf } from '../../model/refusal';
+import { gitFoldersOf } from '../checkouts/locate';
 import { checkTime, type FolderRules, outOfTime } from './area';
 
 /** Git is not installed, or does not accept the folder as a repository. */
@@ -38,15 +38,9 @@ export class Git {
     readonly root: string,
     readonly rules: FolderRules,
   ) {
-    const entry = join(root, '.git');
-    const stats = statSync(entry, { throwIfNoEntry: false });
-    this.folder = stats?.isFile()
-      ? resolve(root, readFileSync(entry, 'utf8').replace('gitdir:', '').trim())
-      : entry;
-    const common = join(this.folder, 'commondir');
-    this.commonFolder = existsSync(common)
-      ? resolve(this.folder, readFileSync(common, 'utf8').trim())
-      : this.folder;
+    const { folder, commonFolder } = gitFoldersOf(root);
+    this.folder = folder;
+    this.commonFolder = commonFolder;
   }
 
   get isLinkedWorktree(): boolean {
@@ -148,5 +142,3 @@ export function asPathArguments(names: string[]): string[] {
   const folders = [...new Set(names.map((name) => name.split('/', 1)[0] ?? name))];
   return fits(folders) ? folders : [];
 }
-
-export const isRepository = (folder: string): boolean => existsSync(join(folder, '.git'));

@@ -5,9 +5,10 @@ import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Ignore } from 'ignore';
 import { nameWithin } from '../../model/paths';
+import { isRepository } from '../checkouts/locate';
 import { diskSpeller, withoutCase } from '../letter-case';
 import { checkTime, type FolderRules, Gap, MOST_FILES } from './area';
-import { type Git, isRepository } from './git';
+import { type Git } from './git';
 
 export interface Listing {
   names: string[];

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { ABSENT, stateWith } from '../../model/file-state';
 import type { Area } from '../../model/watch';
 import { uniqueName } from '../../store/atomic-file';
+import { isRepository } from '../checkouts/locate';
 import type { AreaChanges, FolderComparison } from './compare';
-import { Git, isRepository } from './git';
+import { Git } from './git';
 import { readKept, readManifest } from './kept-files';
 import { snapshotFolder } from './snapshots';
 

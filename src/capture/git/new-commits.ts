@@ -1,7 +1,7 @@
 /** Tells the commits that a call made from those that were there or were fetched, and finds what is foreign in them. */
 import type { Git } from '../folders/git';
 import { type Commit, mergeBase, readCommits, readThese, reversed, type Span, spanOf } from './commits';
-import type { ReflogEntry } from './reflog';
+import { type ReflogEntry, reflogSince } from './reflog';
 import { commitsIn, type TimedMark, writtenAt } from './state';
 
 /** A commit without the call's own work: an older commit, and the older changes that were merged or replayed onto it. */
@@ -18,6 +18,14 @@ export const hasSetOrigHead = (git: Git, { since, reflogSize }: TimedMark): bool
   reflogSize === 0 && writtenAt(git.folder, 'ORIG_HEAD') >= since;
 
 const subjectOf = ({ message }: Commit): string | undefined => message.split('\n', 1)[0];
+
+/** The commits that `git commit` made during the call. Those that a rebase or a pick only repeated are left out. */
+export function commitsOfNewWork(git: Git, mark: TimedMark, head: string | null): string[] {
+  const reflog = reflogSince(git, mark.reflogSize);
+  if (reflog.length > 0 || head === mark.head)
+    return reflog.filter(({ command }) => command === 'commit').map(({ commit }) => commit);
+  return new NewCommits(git, mark, head, reflog).authoredSinceStart();
+}
 
 export class NewCommits {
   private readonly commits: Map<string, Commit>;
@@ -40,6 +48,10 @@ export class NewCommits {
 
   has(id: string): boolean {
     return this.commits.has(id);
+  }
+
+  authoredSinceStart(): string[] {
+    return [...this.commits.values()].filter(({ authoredAt }) => authoredAt >= this.mark.time).map(({ id }) => id);
   }
 
   /** Whether `foreignPartOf` has come across this new commit. */

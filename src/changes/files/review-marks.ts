@@ -1,6 +1,6 @@
 /** Which receipts a tick in a "reviewed" checkbox covers. */
 import { Ledger } from '../../ledger/database/ledger';
-import { setReviewed } from '../../ledger/record/review-marks';
+import { setReviewed } from '../../ledger/verdicts/review-marks';
 import type { ChangedFile } from '../../model/changed-file';
 import { isInside } from '../../model/paths';
 import type { Scope, Selection } from '../../model/scope';

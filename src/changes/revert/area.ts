@@ -1,8 +1,9 @@
 /** What a revert asks of one checkout, or of one folder without git, besides the files that it was recorded to change. */
 import { join, relative } from 'node:path';
+import { isRepository } from '../../capture/checkouts/locate';
 import { type FolderRules, Gap } from '../../capture/folders/area';
 import { type DiskFile, diskFileFinder } from '../../capture/folders/disk-file';
-import { Git, GitUnusable, isRepository } from '../../capture/folders/git';
+import { Git, GitUnusable } from '../../capture/folders/git';
 import { listByWalking } from '../../capture/folders/listing';
 import { realPathOf } from '../../capture/real-path';
 import { type FileState, type Known, modeFromGit } from '../../model/file-state';

@@ -1,7 +1,7 @@
 /** Where a revert may write. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
-import { isRepository } from '../../capture/folders/git';
+import { isRepository } from '../../capture/checkouts/locate';
 import { realPathOf } from '../../capture/real-path';
 import { isDiskTop, isInside } from '../../model/paths';
 import { Refusal } from '../../model/refusal';

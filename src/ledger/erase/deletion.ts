@@ -145,7 +145,7 @@ function reduceToOrigins(ledger: Ledger, members: object): void {
      GROUP BY session_id`,
     members,
   );
-  for (const table of ['events', 'calls', 'turns', 'places']) {
+  for (const table of ['events', 'calls', 'turns', 'places', 'checkouts']) {
     ledger.run(`DELETE FROM ${table} WHERE session_id IN ${MEMBERS}`, members);
   }
   for (const call of unobserved) {

@@ -5,6 +5,7 @@ import type { CapturedCall } from '../../protocol/extensions';
 import { COMMAND_ARGUMENTS, DETAIL_ARGUMENTS } from '../../protocol/kept-arguments';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
+import { recordCheckouts } from './checkouts';
 import { reattributeDuring } from './observations';
 import type { Occurrence } from './occurrence';
 import { shortened } from './turns';
@@ -82,6 +83,7 @@ function recordCapturedCall(
   time: number,
 ): void {
   const { folders, worktrees, words, gap, background, until, throughEditor } = captured;
+  if (captured.checkouts) recordCheckouts(ledger, { session, call: id, time }, captured.checkouts);
   const end = until === undefined ? (background ? time : null) : parseTime(until);
   const call = ledger.get<{ started_at: number; watches: number }>(
     `UPDATE calls SET folders = coalesce(folders, @folders), gap = coalesce(gap, @gap),

@@ -8,6 +8,8 @@ export const DATE_COLUMNS: Record<string, string[]> = {
   tombstones: ['deleted_at'],
   turns: ['started_at'],
   calls: ['started_at', 'ended_at', 'background_until'],
+  checkouts: ['time'],
+  commits: ['time'],
   events: ['time'],
   unused_uploads: ['time'],
   observations: ['since', 'time', 'written_at'],

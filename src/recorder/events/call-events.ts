@@ -27,13 +27,13 @@ const RESULTS: Record<Ending, Result> = {
   expired: { outcome: 'cancelled', execution },
 };
 
-export function toolBefore(call: OpenCall): AhpEvent {
+export function toolBefore(call: OpenCall, checkouts?: CapturedCall['checkouts']): AhpEvent {
   return {
     ...envelope(call.reporter, callEventId(call.reporter, call.id), call.since),
     ...callMembers(call),
     type: 'tool.before',
     extensions: captureExtensions({
-      call: { kind: call.kind, folders: foldersOf(call), ...factsOfWatch(call) },
+      call: { kind: call.kind, folders: foldersOf(call), checkouts, ...factsOfWatch(call) },
     }),
   };
 }
@@ -55,7 +55,7 @@ export function foldersOf({ kind, watch, reporter: { session } }: OpenCall): str
   return [session.cwd, ...(session.workspaceRoots ?? [])].filter((folder) => folder !== undefined);
 }
 
-type Closing = Pick<CapturedCall, 'folders' | 'gap' | 'background' | 'until' | 'throughEditor'> & {
+type Closing = Pick<CapturedCall, 'folders' | 'gap' | 'background' | 'until' | 'throughEditor' | 'checkouts'> & {
   command?: string;
 };
 

@@ -1,0 +1,51 @@
+/** Finds a path's checkout and its branch from git's files, which spares the hook a process. */
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { SeenCheckout } from '../../model/checkout';
+import { isInside } from '../../model/paths';
+import { realPathOf } from '../real-path';
+import { readHead } from '../regular-file';
+
+const MOST_HEAD_BYTES = 1024;
+
+export const isRepository = (folder: string): boolean => existsSync(join(folder, '.git'));
+
+/** The checkout's own git folder, and the one that it shares with the other worktrees. */
+export function gitFoldersOf(top: string): { folder: string; commonFolder: string } {
+  const entry = join(top, '.git');
+  const folder = statSync(entry, { throwIfNoEntry: false })?.isFile()
+    ? resolve(top, readFileSync(entry, 'utf8').replace('gitdir:', '').trim())
+    : entry;
+  const common = join(folder, 'commondir');
+  return {
+    folder,
+    commonFolder: existsSync(common) ? resolve(folder, readFileSync(common, 'utf8').trim()) : folder,
+  };
+}
+
+/**
+ * Returns a function that gives the checkout around a folder, which need not exist. A repository in or above the home
+ * folder does not count, because it is never scanned.
+ */
+export function checkoutFinder(home: string): (folder: string) => SeenCheckout | undefined {
+  const known = new Map<string, SeenCheckout | undefined>();
+  const find = (folder: string): SeenCheckout | undefined => {
+    if (dirname(folder) === folder || isInside(home, folder)) return undefined;
+    if (!known.has(folder)) known.set(folder, checkoutAt(folder) ?? find(dirname(folder)));
+    return known.get(folder);
+  };
+  return find;
+}
+
+function checkoutAt(top: string): SeenCheckout | undefined {
+  if (!isRepository(top)) return undefined;
+  try {
+    const { folder, commonFolder } = gitFoldersOf(top);
+    const head = readHead(join(folder, 'HEAD'), MOST_HEAD_BYTES).toString();
+    // With a reftable, the file names the branch `.invalid`.
+    return { top, repository: realPathOf(commonFolder), branch: /^ref: refs\/heads\/([^.\s]\S*)/.exec(head)?.[1] };
+  } catch {
+    // Git does not take such a folder for a repository either.
+    return undefined;
+  }
+}
