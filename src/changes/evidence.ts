@@ -7,6 +7,7 @@ import type { FileState } from '../model/file-state';
 import type { EvidenceKey, SideName } from '../model/receipt';
 import { Refusal } from '../model/refusal';
 import { ownLines } from './lines/own-lines';
+import { revertWritesSince } from './revert-writes';
 import { receiptsIn, trailIn } from './scope';
 import { UNKNOWN_REASONS } from './wording';
 
@@ -19,7 +20,8 @@ export function evidenceState(
   if (side === 'own' && session !== null) {
     const receipts =
       trailIn(ledger, { session, ...narrowing }, receipt.path, receipt.imported)?.receipts ?? [];
-    const own = ownLines(receipts.slice(0, receipts.findIndex((each) => each.id === id) + 1), read);
+    const upTo = receipts.slice(0, receipts.findIndex((each) => each.id === id) + 1);
+    const own = ownLines(upTo, read, revertWritesSince(ledger, upTo));
     if (own.kind === 'mixed')
       throw new Refusal("This session's own lines can no longer be told from the others.");
     if (own.kind === 'merged') return own.after;

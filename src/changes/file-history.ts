@@ -1,19 +1,31 @@
-/** One file's recorded changes across all roots, and who wrote each of its lines. */
-import { readContent } from '../ledger/contents/contents';
+/** One file's recorded changes across all roots, worktrees and names, and who wrote each of its lines. */
+import { isAbsolute } from 'node:path';
 import type { Ledger } from '../ledger/database/ledger';
 import { promptOfTurn } from '../ledger/query/activity';
-import { rootOfReceipt } from '../ledger/query/receipts';
+import { receiptsAtPaths } from '../ledger/query/path-receipts';
+import { receiptById, rootOfReceipt } from '../ledger/query/receipts';
 import { readSessionRecord } from '../ledger/query/sessions';
 import { turnFinder } from '../ledger/query/turn-of-change';
 import type { Change } from '../model/changed-file';
+import { once } from '../model/maps';
 import { absolutePath } from '../model/paths';
 import type { Receipt } from '../model/receipt';
 import { Refusal } from '../model/refusal';
+import { DAY_MS } from '../model/time';
 import { isBinary } from '../text/lines';
+import { changesOf, type Family, familyOf } from './fate/family';
+import type { Fates } from './fate/fates';
+import { ifReadable, type Look } from './fate/look';
 import { changeOf } from './files/net';
-import { blameLines } from './lines/blame';
+import { Authors, contentLines } from './lines/authors';
+import { callLossFinder } from './lines/call-losses';
 import type { DiffCache } from './lines/diff-cache';
-import { LineHistory } from './lines/line-history';
+import { fileText } from './lines/file-text';
+import type { Edit } from './lines/strands';
+import type { FileChange, Weave } from './lines/weave';
+
+/** How far back a file is followed through renames that only git's commits show. */
+const COMMITTED_RENAMES_MS = 365 * DAY_MS;
 
 export interface AuthoredChange extends Change {
   /** Null for an unattributed change. */
@@ -24,69 +36,102 @@ export interface AuthoredChange extends Change {
 
 export interface Blame {
   changes: AuthoredChange[];
-  /** For each line, an index into `changes`, or null for a line that is nobody's. */
+  /** For each line, the change that wrote its words: an index into `changes`, or null for a line that is nobody's. */
   lines: (number | null)[];
+  /** For each line, the change that changed it last in any way, in the same form. */
+  owners: (number | null)[];
 }
 
-/** Newest first. */
+/** Newest first. A rename is one change. */
 export function fileHistory(
-  ledger: Ledger,
+  fates: Fates,
   diffs: DiffCache,
   spellings: readonly string[],
   limit?: number,
 ): AuthoredChange[] {
-  const history = new LineHistory(ledger);
-  return receiptsThroughRenames(history, recordedPath(history, spellings))
-    .slice(0, limit)
-    .map(changeDescriber(ledger, diffs));
+  const { look } = fates;
+  const { family } = askedFile(look, spellings);
+  const { changes } = changesOf(look, family);
+  const nameOf = (path: string): string => look.places.locate(path).name;
+  // A name that no recorded rename leads to or from was joined by one that no call saw.
+  const renamed = new Set(
+    changes.flatMap(({ receipt: { path, movedFrom } }) =>
+      movedFrom === null ? [] : [path, movedFrom].map(nameOf),
+    ),
+  );
+  const names = new Set([family.place.name, ...family.names.filter((name) => !renamed.has(name))]);
+  const own: FileChange[] = [];
+  for (const change of changes.toReversed()) {
+    const { path, movedFrom } = change.receipt;
+    const hasLeft = own.length === 0 && movedFrom !== null && nameOf(movedFrom) === family.place.name;
+    if (!names.has(nameOf(path)) && !hasLeft) continue;
+    own.push(change);
+    // Before a rename, the file is under its earlier name, and what had this name was another file.
+    if (movedFrom !== null) names.delete(nameOf(path));
+    if (movedFrom !== null) names.add(nameOf(movedFrom));
+  }
+  return own.slice(0, limit).map(changeDescriber(look.ledger, diffs));
 }
 
 export function blameFile(
-  ledger: Ledger,
+  fates: Fates,
   diffs: DiffCache,
   spellings: readonly string[],
-  contents: Buffer,
+  bytes: Buffer,
 ): Blame {
-  if (isBinary(contents))
+  if (isBinary(bytes))
     throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
-  const read = (hash: string): Buffer => readContent(ledger, hash);
-  const indexes = new Map<Receipt, number>();
-  const history = new LineHistory(ledger);
-  const lines = blameLines(contents, recordedPath(history, spellings), history, read).map((receipt) => {
-    if (receipt && !indexes.has(receipt)) indexes.set(receipt, indexes.size);
-    return (receipt && indexes.get(receipt)) ?? null;
-  });
-  return { changes: [...indexes.keys()].map(changeDescriber(ledger, diffs)), lines };
+  const { look } = fates;
+  const { path, family } = askedFile(look, spellings);
+  const weave = fates.weaves.of(look, family);
+  const weaves = new Map(family.paths.map((each) => [each, weave]));
+  const weaveOf = (other: string): Weave =>
+    once(weaves, other, () => fates.weaves.of(look, familyOf(look, look.places.locate(other))));
+  const authors = new Authors({ read: look.read, lossesBeside: callLossFinder(look.ledger), weaveOf });
+
+  const lines = contentLines(weave.recognise(fileText(family.place.name, { kind: 'bytes', bytes }), path));
+  const indexes = new Map<Edit, number>();
+  const indexOf = (edit: Edit | undefined): number | null => {
+    if (edit && !indexes.has(edit)) indexes.set(edit, indexes.size);
+    return (edit && indexes.get(edit)) ?? null;
+  };
+  const blame = {
+    lines: lines.map((line) => indexOf(authors.of(line))),
+    owners: lines.map(({ owner }) => indexOf(owner)),
+  };
+  const describe = changeDescriber(look.ledger, diffs);
+  return { ...blame, changes: [...indexes.keys()].map((edit) => describe(asRecordedNow(look.ledger, edit))) };
 }
 
-/** `spellings` name one file. The first spelling under which anything is recorded counts. */
-function recordedPath(history: LineHistory, spellings: readonly string[]): string {
+/** A weave is kept for long, and a session's title may have changed since it was made. */
+function asRecordedNow(ledger: Ledger, { receipts, removal }: Edit): FileChange {
+  const woven = receipts.at(-1) ?? receipts[0];
+  return { receipt: receiptById(ledger, woven.id) ?? woven, removal };
+}
+
+/** `spellings` name one file. The first spelling under which anything is recorded counts, and else the last. */
+function askedFile(look: Look, spellings: readonly string[]): { path: string; family: Family } {
   const paths = spellings.map((path) => absolutePath(path, null));
-  return paths.find((path) => history.receiptsAt(path).length > 0) ?? '';
+  const path =
+    paths.find((each) => receiptsAtPaths(look.ledger, [each], 1).length > 0) ??
+    paths.findLast((each) => isAbsolute(each)) ??
+    '';
+  const place = look.places.admit(path, true) ?? look.places.locate(path);
+  const repository = look.repository(place.repository);
+  const git = repository && look.workingFiles(repository, place.top)?.git;
+  if (git) ifReadable(() => repository.followBack(git, place.name, look.ledger.now() - COMMITTED_RENAMES_MS));
+  return { path, family: familyOf(look, place) };
 }
 
-/** Newest first. Before the last rename to this path, the receipts are those of the earlier name. */
-function receiptsThroughRenames(history: LineHistory, path: string): Receipt[] {
-  const found = new Set<Receipt>();
-  let pending = [...history.receiptsAt(path)];
-  for (let receipt = pending.pop(); receipt && !found.has(receipt); receipt = pending.pop()) {
-    found.add(receipt);
-    if (receipt.movedFrom === null) continue;
-    const source = history.sourceOf(receipt);
-    pending = source ? history.receiptsAt(source.path).slice(0, source.count + 1) : [];
-  }
-  return [...found];
-}
-
-function changeDescriber(ledger: Ledger, diffs: DiffCache): (receipt: Receipt) => AuthoredChange {
+function changeDescriber(ledger: Ledger, diffs: DiffCache): (change: FileChange) => AuthoredChange {
   const finders = new Map<number, ReturnType<typeof turnFinder>>();
-  return (receipt) => {
+  return ({ receipt, removal }) => {
     const root = rootOfReceipt(ledger, receipt.id);
-    if (root === null) return { ...changeOf(null, receipt, diffs), root, prompt: null };
+    if (root === null) return { ...changeOf(null, receipt, diffs, removal), root, prompt: null };
     const turnOf = finders.get(root) ?? turnFinder(ledger, root);
     finders.set(root, turnOf);
     const { id, title, source } = readSessionRecord(ledger, root);
     const prompt = promptOfTurn(ledger, turnOf(receipt)) ?? promptOfTurn(ledger, receipt.turn);
-    return { ...changeOf(id, receipt, diffs), root: { id, title, source }, prompt };
+    return { ...changeOf(id, receipt, diffs, removal), root: { id, title, source }, prompt };
   };
 }

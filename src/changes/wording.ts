@@ -1,4 +1,6 @@
+import { agentTitle } from '../agents/connectors';
 import type { ChangedFile, MixedReason } from '../model/changed-file';
+import type { RootName } from '../model/fate';
 import type { UnknownReason } from '../model/file-state';
 import { counted } from '../text/quantities';
 
@@ -27,13 +29,54 @@ export const MIXED_REASONS: Record<MixedReason, string> = {
 export const describeMixed = (reason: MixedReason): string =>
   `Other lines ${reason === 'unknown' ? 'may be' : 'are'} in this diff too: ${MIXED_REASONS[reason]}.`;
 
-export function describeOutside({
-  outside,
+export const agentOf = ({ source, harness }: Pick<RootName, 'source' | 'harness'>): string =>
+  agentTitle(source) ?? harness ?? source;
+
+/** Such as `Codex: Raise the id cap`. */
+export const nameOfRoot = (root: RootName): string => `${agentOf(root)}: ${root.title}`;
+
+export const shortCommit = (id: string): string => id.slice(0, 7);
+
+/** Such as `committed in 3f2a1b2`. Nothing for a fate that is unknown. */
+export function describeFate({
+  fate,
+  commits,
+  overwrittenBy,
+  pending,
   revertedAt,
-}: Pick<ChangedFile, 'outside' | 'revertedAt'>): string | undefined {
-  if (revertedAt !== null) return 'reverted by you';
-  const when = [outside.between && 'in between', outside.since && 'since'].filter(Boolean).join(' and ');
-  return when ? `changed by others ${when}` : undefined;
+  erased,
+  outstanding,
+}: ChangedFile): string | undefined {
+  if (pending) return pending.place === 'staged' ? 'only staged' : 'pending';
+  if (overwrittenBy) return `overwritten by ${nameOfRoot(overwrittenBy)}`;
+  const reverted = revertedAt === null ? undefined : 'reverted by you';
+  if (fate === 'committed') {
+    const last = commits.at(-1);
+    return [last === undefined ? fate : `committed in ${shortCommit(last)}`, reverted]
+      .filter(Boolean)
+      .join(', ');
+  }
+  // A change that only destroyed other work has nothing to be committed, but nobody has undone it.
+  if (fate === 'undone') return reverted ?? (erased ? undefined : outstanding ? "erased others' work" : fate);
+  return fate === 'stashed' ? fate : reverted;
+}
+
+export function describeErased({ erased }: Pick<ChangedFile, 'erased'>): string | undefined {
+  if (!erased) return undefined;
+  const { lines, whose } = erased;
+  return whose === 'you'
+    ? `erased ${lines} of your lines`
+    : `erased ${counted(lines, 'line')} of ${nameOfRoot(whose)}`;
+}
+
+/** Who else changed the file, unless its fate says so already. */
+export function describeOutside({ outside, changedBy, fate, revertedAt }: ChangedFile): string | undefined {
+  const isTold = revertedAt !== null || fate === 'overwritten' || fate === 'undone' || fate === 'stashed';
+  const who = typeof changedBy === 'object' ? changedBy && nameOfRoot(changedBy) : changedBy;
+  if (revertedAt !== null || (!outside.between && (isTold || !who))) return undefined;
+  return [outside.between && 'changed by others in between', !isTold && who && `changed since by ${who}`]
+    .filter(Boolean)
+    .join(', ');
 }
 
 export const describeUnobserved = (calls: number): string =>

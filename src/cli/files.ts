@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { relative } from 'node:path';
-import { describeOutside } from '../changes/wording';
+import { fateTotalsOf } from '../changes/files/fate-totals';
+import { describeErased, describeFate, describeOutside, shortCommit } from '../changes/wording';
 import type { ChangedFile, FilesChanged } from '../model/changed-file';
 import { isInside } from '../model/paths';
 import type { Origin } from '../model/session';
@@ -8,7 +9,7 @@ import { counted } from '../text/quantities';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
 import { print, printContents, printJson, printTable } from './output';
-import { SESSION_HELP } from './sessions';
+import { SESSION_HELP, sessionNamed } from './sessions';
 
 export function addFileCommands(program: Command): void {
   program
@@ -22,9 +23,10 @@ export function addFileCommands(program: Command): void {
         if ((session === undefined) === !options.unattributed)
           command.error('error: give a session or --unattributed');
         return withService((api) => {
-          const changed = session === undefined ? api.unattributed() : api.files(session);
-          if (options.json) printJson(asJson(changed));
-          else printFiles(changed);
+          const changed = session === undefined ? api.unattributed() : api.files(sessionNamed(api, session));
+          const branch = changed.root === null ? null : api.session(changed.root).branch;
+          if (options.json) printJson(asJson(changed, branch));
+          else printFiles(changed, branch);
         });
       },
     );
@@ -39,15 +41,19 @@ export function addFileCommands(program: Command): void {
     .action((session: string, path: string, options: { before?: true; after?: true }, command: Command) => {
       if (!options.before && !options.after) command.error('error: give --before or --after');
       return withService((api) => {
-        printContents(api.show(session, spellingsOf(path), options.before ? 'before' : 'after'));
+        printContents(
+          api.show(sessionNamed(api, session), spellingsOf(path), options.before ? 'before' : 'after'),
+        );
       });
     });
 }
 
 /** The fields are listed one by one, because later releases must keep every field that is printed here. */
-function asJson({ root, files, gitOperations, unknown }: FilesChanged): object {
+function asJson({ root, files, gitOperations, unknown }: FilesChanged, branch: string | null): object {
   return {
     root,
+    branch,
+    commits: fateTotalsOf(files).commits,
     files: files.map((file) => ({
       path: file.path,
       previousPath: file.previousPath,
@@ -64,6 +70,11 @@ function asJson({ root, files, gitOperations, unknown }: FilesChanged): object {
       reviewed: file.reviewed,
       revertedAt: file.revertedAt,
       ownLinesOnly: file.own.kind !== 'mixed',
+      fate: file.fate,
+      waiting: file.waiting,
+      commits: file.commits,
+      overwrittenBy: file.overwrittenBy?.id ?? null,
+      erasedLines: file.erased?.lines ?? 0,
     })),
     gitOperations: gitOperations.map(({ origin, operation, command, time, files }) => ({
       origin,
@@ -87,7 +98,7 @@ export const shownPath = (path: string): string =>
 
 const originName = ({ title, deletedAt }: Origin): string => (deletedAt ? `${title} (deleted)` : title);
 
-function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): void {
+function printFiles({ files, gitOperations, unknown, totals }: FilesChanged, branch: string | null): void {
   printTable(
     files.map((file) => [
       file.status,
@@ -95,7 +106,9 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): vo
       describeLineCounts(file),
       [describeAttribution(file), file.imported && 'imported'].filter(Boolean).join(', '),
       file.origins.map(originName).join(', '),
-      describeOutside(file) ?? '',
+      [file.waiting && 'waiting', describeFate(file), describeErased(file), describeOutside(file)]
+        .filter(Boolean)
+        .join(', '),
     ]),
   );
   for (const { operation, origin, files: count } of gitOperations)
@@ -103,6 +116,13 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged): vo
   for (const { tool, origin, reason } of unknown)
     print(`Unknown change by ${tool} in ${originName(origin)}: ${reason}`);
   print(`${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`);
+  const { waiting, commits } = fateTotalsOf(files);
+  const summary = [
+    waiting.files > 0 && `${waiting.files} waiting`,
+    branch !== null && `on ${branch}`,
+    commits.length > 0 && `committed in ${commits.map(shortCommit).join(', ')}`,
+  ];
+  if (summary.some(Boolean)) print(summary.filter(Boolean).join(', '));
 }
 
 const describeAttribution = ({ attribution, sharedWith }: ChangedFile): string | null =>

@@ -4,7 +4,7 @@ import { describePruning } from '../service/prune-wording';
 import { confirm } from './confirm';
 import { withService } from './machine';
 import { print, warn } from './output';
-import { SESSION_HELP } from './sessions';
+import { SESSION_HELP, sessionNamed } from './sessions';
 
 const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
   archive: [
@@ -34,21 +34,21 @@ export function addLifecycleCommands(program: Command): void {
   for (const [name, [description, run]] of Object.entries(TOGGLE_COMMANDS)) {
     onSession(name, description).action((session: string) =>
       // Retention is skipped for `pin`, or it could delete the session just before the command pins it.
-      withService((api) => print(run(api, session)), { retention: name !== 'pin' }),
+      withService((api) => print(run(api, sessionNamed(api, session))), { retention: name !== 'pin' }),
     );
   }
 
   onSession('rename', 'give a session a title of your own')
     .argument('<title>')
     .action((session: string, title: string) =>
-      withService((api) => print(`Renamed to "${api.rename(session, title).title}".`)),
+      withService((api) => print(`Renamed to "${api.rename(sessionNamed(api, session), title).title}".`)),
     );
 
   onSession('delete', 'erase a session and its descendants from the store')
     .option('--yes', 'do not ask')
     .action((name: string, options: { yes?: true }) =>
       withService(async (api) => {
-        const { session, consequences, lostUndos } = api.deletionPlan(name);
+        const { session, consequences, lostUndos } = api.deletionPlan(sessionNamed(api, name));
         (options.yes ? lostUndos : consequences).forEach(warn);
         if (!options.yes) await confirm(`Delete "${session.title}"?`);
         (await api.delete(session.id)).forEach(warn);

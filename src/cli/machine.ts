@@ -1,7 +1,9 @@
 /** The only module of the command line that reads the environment. */
 import { homedir } from 'node:os';
 import type { Machine } from '../agents/connectors';
+import { realPathOf } from '../capture/real-path';
 import type { StoreContext } from '../ledger/database/store-context';
+import { absolutePath, isInside } from '../model/paths';
 import type { SyncOptions } from '../recorder/upkeep/sync';
 import type { Api } from '../service/api';
 import { locateStore } from '../store/paths';
@@ -12,6 +14,8 @@ export function thisMachine(): Machine {
   const { env, platform, execPath: runtime } = process;
   return { home, env, platform, runtime, store: locateStore(env, home), bundles: __dirname };
 }
+
+export const currentFolder = (): string => absolutePath(realPathOf('.'), null);
 
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
 export async function withService(
@@ -24,6 +28,8 @@ export async function withService(
   const api = apiOf(context);
   try {
     (await sync(context, options)).warnings.forEach(warn);
+    // The folder that a command runs in counts as open, unless that would open all of the person's files.
+    api.lookAgain(isInside(thisMachine().home, currentFolder()) ? [] : [currentFolder()]);
     await work(api, context);
   } finally {
     api.close();

@@ -11,6 +11,7 @@ import { addRevertCommands } from './revert';
 import { addReviewCommands } from './review';
 import { addServeCommand } from './serve';
 import { addSessionCommands } from './sessions';
+import { addStatusCommand } from './status';
 import { addValidateCommand } from './validate';
 
 const EXIT_REFUSED = 1;
@@ -24,6 +25,7 @@ const program = new Command('agent-lineage')
   .exitOverride();
 
 for (const add of [
+  addStatusCommand,
   addConnectCommands,
   addDoctorCommand,
   addImportCommand,
@@ -43,7 +45,11 @@ process.stdout.on('error', (error) => {
   process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT_REFUSED);
 });
 
-program.parseAsync().catch((error: unknown) => {
+// Commander's own default command would also take a mistyped command for an argument of `status`.
+const words = process.argv.slice(2);
+const isBare = words.every((word) => word === '--json');
+
+program.parseAsync(isBare ? ['status', ...words] : words, { from: 'user' }).catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
     return;

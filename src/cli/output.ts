@@ -1,4 +1,8 @@
 /** Results go to stdout, progress and errors to stderr. */
+import * as util from 'node:util';
+
+/** Text, with a colour or weight that shows only on a terminal. */
+export type Cell = string | { text: string; style: 'bold' | 'dim' | 'green' | 'red' | 'yellow' };
 
 /** Escapes control characters. Titles, paths and commands are other people's text, and must not steer the terminal. */
 export function plain(text: string): string {
@@ -25,19 +29,33 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${plainLines(JSON.stringify(value, null, 2))}\n`);
 }
 
+const textOf = (cell: Cell): string => plain(typeof cell === 'string' ? cell : cell.text);
+
+const styled = (cell: Cell): string =>
+  typeof cell === 'string' || cell.text === ''
+    ? textOf(cell)
+    : util.styleText(cell.style, textOf(cell), { stream: process.stdout });
+
+export function printStyled(cells: readonly Cell[]): void {
+  process.stdout.write(`${cells.map(styled).join('').trimEnd()}\n`);
+}
+
 /** Every column but the last is padded to its widest cell. */
-export function printTable(rows: readonly (readonly string[])[]): void {
-  const cells = rows.map((row) => row.map(plain));
+export function printTable(rows: readonly (readonly Cell[])[]): void {
   const widths: number[] = [];
-  for (const row of cells)
-    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
-  for (const row of cells)
-    print(
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
+  for (const row of rows)
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, textOf(cell).length)));
+  for (const row of rows)
+    printStyled(
+      row.flatMap((cell, column) => [cell, ' '.repeat((widths[column] ?? 0) - textOf(cell).length + 2)]),
     );
+}
+
+/** One line of the text, cut so that `taken` more characters fit beside it in the terminal's window. */
+export function fitted(text: string, taken: number): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  const room = process.stdout.isTTY ? Math.max(process.stdout.columns - taken, 20) : Infinity;
+  return line.length > room ? `${line.slice(0, room - 1).toWellFormed()}…` : line;
 }
 
 /** Like `plain`, but keeps line endings and tabs. */

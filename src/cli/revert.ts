@@ -35,7 +35,7 @@ export function addRevertCommands(program: Command): void {
           withShared: !options.yes && canAsk(),
         };
         const plan = api.planRevert(selection, NO_UNSAVED_FILES);
-        const { unknown } = api.filesWithin(session, 0, { turn: selection.turn });
+        const { unknown } = api.filesWithin(selection.session, 0, { turn: selection.turn });
         if (unknown.length > 0) warn(describeUnobserved(unknown.length));
         const answer = await showPlanAndConfirm(plan, 'Revert', options);
         if (answer === undefined) return;

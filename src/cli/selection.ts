@@ -1,10 +1,10 @@
-/** The arguments and options by which `diff` and `revert` select changes. */
+/** The arguments and options by which `diff`, `reviewed` and `revert` select changes. */
 import type { Command } from 'commander';
 import { Refusal } from '../model/refusal';
 import type { Selection } from '../model/scope';
 import type { Api } from '../service/api';
 import { spellingsOf } from './inputs';
-import { SESSION_HELP } from './sessions';
+import { SESSION_HELP, sessionNamed } from './sessions';
 
 export interface SelectionOptions {
   lastTurn?: true;
@@ -16,15 +16,13 @@ export const withSelection = (command: Command): Command =>
     .argument('[path...]', 'only these files or folders')
     .option('--last-turn', 'only what the last prompt that changed a file led to');
 
-export function selectionOf(
-  api: Api,
-  session: string,
-  paths: string[],
-  options: SelectionOptions,
-): Selection {
-  const selection = { session, paths: paths.length > 0 ? paths.map(spellingsOf) : undefined };
+export function selectionOf(api: Api, name: string, paths: string[], options: SelectionOptions): Selection {
+  const selection = {
+    session: sessionNamed(api, name),
+    paths: paths.length > 0 ? paths.map(spellingsOf) : undefined,
+  };
   if (!options.lastTurn) return selection;
-  const last = api.turnGroups(session).findLast(({ prompt }) => prompt !== null);
+  const last = api.turnGroups(selection.session).findLast(({ prompt }) => prompt !== null);
   if (!last) throw new Refusal('No prompt of this session is known to have changed a file.');
   return { ...selection, turn: last.turn };
 }

@@ -1,10 +1,17 @@
 import type { Command } from 'commander';
-import { agentTitle } from '../agents/connectors';
+import { agentOf } from '../changes/wording';
 import type { SessionRecord } from '../model/session';
-import { withService } from './machine';
+import type { Api } from '../service/api';
+import { currentFolder, withService } from './machine';
 import { printJson, printTable, warn } from './output';
 
-export const SESSION_HELP = "our id, a unique prefix of it, or the agent's own id";
+export const SESSION_HELP = "our id, a unique prefix of it, the agent's own id, or last";
+
+/** `last` is the newest root with changes in this checkout, unless an agent gave a session that very id. */
+export function sessionNamed(api: Api, name: string): string {
+  const isLast = name === 'last' && !api.sessions().some(({ nativeId }) => nativeId === name);
+  return isLast ? api.lastRoot(currentFolder()) : name;
+}
 
 export function addSessionCommands(program: Command): void {
   program
@@ -18,8 +25,9 @@ export function addSessionCommands(program: Command): void {
     .description("list a session's root and the root's active descendants")
     .argument('<session>', SESSION_HELP)
     .option('--json', 'print JSON')
-    .action((session: string, options: { json?: true }) =>
+    .action((name: string, options: { json?: true }) =>
       withService((api) => {
+        const session = sessionNamed(api, name);
         const sessions = api.lineage(session);
         const { id, archived } = api.session(session);
         if (archived) warn(`${id} is left out, because it or a session above it is archived.`);
@@ -48,14 +56,14 @@ function treeRows(sessions: SessionRecord[]): string[][] {
 }
 
 function describe(session: SessionRecord): string {
-  const agent = agentTitle(session.source) ?? session.harness ?? session.source;
   return [
-    session.edge === 'task_spawn' ? 'subagent' : agent,
+    session.edge === 'task_spawn' ? 'subagent' : agentOf(session),
     session.edge === 'session_spawn' && 'spawned',
     session.fork && (session.forkedFrom ? `fork of ${session.forkedFrom}` : 'fork'),
     session.legacyParent && `started by ${session.legacyParent}`,
     session.mode !== 'full' && (session.epochStart ? `partial since ${session.epochStart}` : session.mode),
     session.state,
+    session.branch && `on ${session.branch}`,
     session.archived && 'archived',
     session.pinned && session.parent === null && 'pinned',
   ]

@@ -1,4 +1,5 @@
 /** The Files Changed list and its rows, as plain data that can cross to another thread or become JSON. */
+import type { FileFate, RootName } from './fate';
 import type { Side } from './file-state';
 import type { Attribution, EvidenceKey, Receipt, UnknownChange } from './receipt';
 import type { Origin } from './session';
@@ -34,6 +35,9 @@ export type Own =
   /** There is no such diff. The diff of the recorded sides may hold other people's lines too. */
   | { kind: 'mixed'; reason: MixedReason };
 
+/** `you`: it changed outside any call. `others`: a change without a session was reported. */
+export type Changer = RootName | 'you' | 'others';
+
 /** Whether somebody else changed the file between two of its receipts, or since the last one. */
 export interface Outside {
   between: boolean;
@@ -44,10 +48,12 @@ export interface Outside {
  * The net effect of a scope's receipts on one file. `before` and `after` are as recorded, but the status and the line
  * counts use `own.after` where there is one.
  */
-export interface ChangedFile extends Difference {
+export interface ChangedFile extends Difference, FileFate {
   path: string;
   own: Own;
   outside: Outside;
+  /** Who changed the file since, if `outside.since`. */
+  changedBy: Changer | null;
   previousPath: string | null;
   /** The least certain attribution among the file's receipts. Null for unattributed changes. */
   attribution: Attribution | null;
@@ -59,7 +65,7 @@ export interface ChangedFile extends Difference {
   /** The highest id of those receipts. Marking the file as reviewed covers no receipt with a higher id. */
   newestReceipt: number;
   reviewed: boolean;
-  /** When a revert last wrote to the file, if that was after its last change. */
+  /** When a revert took the change out of the file, if none of it is left there. */
   revertedAt: string | null;
   /** The receipts come from imported history. A file's imported and live changes get separate rows. */
   imported: boolean;
@@ -84,7 +90,6 @@ export interface Totals {
   files: number;
   added: number;
   removed: number;
-  unreviewed: number;
   unknown: number;
 }
 

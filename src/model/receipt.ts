@@ -13,6 +13,8 @@ export interface Receipt {
   operation: Operation;
   /** On the creation half of a rename: where the file came from. */
   movedFrom: string | null;
+  /** The change was made between these two times. */
+  since: string;
   time: string;
   /** Both are null for an unattributed change. */
   origin: Origin | null;
@@ -36,8 +38,13 @@ export interface Receipt {
   witnessed: boolean;
   /** The change comes from an agent's history and was not seen live. */
   imported: boolean;
+  /** It has a mark. That covers the lines in `reviewedLines`, or all if that is null. */
   reviewed: boolean;
+  reviewedLines: LineRanges | null;
 }
+
+/** Lines of a change, as `[first, last]`. An added line counts from 0 in the after side, a removed one from -1 downwards. */
+export type LineRanges = [first: number, last: number][];
 
 export interface Rival {
   /** Null for a person, and for a deleted session of another root. */

@@ -28,6 +28,8 @@ export interface SessionRecord {
   /** `idle`: between turns, or silent for so long that we cannot say that it runs. */
   state: 'running' | 'idle' | 'ended';
   cwd: string | null;
+  /** The branch on which it last changed a file or committed. */
+  branch: string | null;
   startedAt: string;
   lastActivity: string;
 }
@@ -44,6 +46,8 @@ export interface RootFilter {
   /** Only roots that worked in, or changed a file under, one of these. All roots when left out. */
   folders?: readonly string[];
   includeArchived?: boolean;
+  /** Only roots that changed a file, or may have. */
+  withChanges?: boolean;
   limit: number;
 }
 

@@ -22,7 +22,10 @@ export function checkoutsAtEnd(
   home: string,
 ): SeenCheckout[] | undefined {
   const folders = [...changes.map(({ path }) => dirname(path)), ...(commits?.keys() ?? [])];
-  return checkoutsOf(folders, home)?.map((checkout) => ({ ...checkout, commits: commits?.get(checkout.top) }));
+  return checkoutsOf(folders, home)?.map((checkout) => ({
+    ...checkout,
+    commits: commits?.get(checkout.top),
+  }));
 }
 
 /**

@@ -57,11 +57,7 @@ export interface WatchResult {
 }
 
 /** `named` are the paths that an edit named at its end. */
-export function endWatch(
-  { kind, watch, since }: OpenCall,
-  named: string[],
-  rules: FolderRules,
-): WatchResult {
+export function endWatch({ kind, watch, since }: OpenCall, named: string[], rules: FolderRules): WatchResult {
   if (watch?.kind === 'paths' || kind === 'edit') {
     return { changes: findChanges(watch?.kind === 'paths' ? watch : undefined, named, rules) };
   }

@@ -1,6 +1,6 @@
+import type { Fates } from '../changes/fate/fates';
 import { type AuthoredChange, type Blame, blameFile, fileHistory } from '../changes/file-history';
 import { DiffCache } from '../changes/lines/diff-cache';
-import type { StoreContext } from '../ledger/database/store-context';
 
 /** `spellings` are the paths under which one file may be recorded. */
 export interface AuthorshipApi {
@@ -10,10 +10,10 @@ export interface AuthorshipApi {
   blame(spellings: readonly string[], contents: Uint8Array): Blame;
 }
 
-export function authorshipApi({ ledger }: StoreContext, diffs: DiffCache): AuthorshipApi {
+export function authorshipApi(diffs: DiffCache, fates: Fates): AuthorshipApi {
   return {
-    fileHistory: (spellings, limit) => ledger.read(() => fileHistory(ledger, diffs, spellings, limit)),
+    fileHistory: (spellings, limit) => fates.readFreshly(() => fileHistory(fates, diffs, spellings, limit)),
     blame: (spellings, contents) =>
-      ledger.read(() => blameFile(ledger, diffs, spellings, Buffer.from(contents))),
+      fates.readFreshly(() => blameFile(fates, diffs, spellings, Buffer.from(contents))),
   };
 }

@@ -1,5 +1,8 @@
-/** Puts together the APIs that read and act on changes. They share one cache of diffs. */
+/** Puts together the APIs that read and act on changes. They share their caches, and one look at the disk. */
+import { Fates } from '../changes/fate/fates';
+import { FilesChangedReader } from '../changes/files/files-changed';
 import { DiffCache } from '../changes/lines/diff-cache';
+import { revertWritesSince } from '../changes/revert-writes';
 import { readContent } from '../ledger/contents/contents';
 import type { StoreContext } from '../ledger/database/store-context';
 import { type AuthorshipApi, authorshipApi } from './authorship';
@@ -8,17 +11,25 @@ import { type FilesApi, filesApi } from './files';
 import { type GroupsApi, groupsApi } from './groups';
 import { type MarksApi, marksApi } from './marks';
 import { type RevertApi, revertApi } from './revert';
+import { type WaitingApi, waitingApi } from './waiting';
 
-export type ChangesApi = AuthorshipApi & ExportApi & FilesApi & MarksApi & RevertApi & GroupsApi;
+export type ChangesApi = AuthorshipApi & ExportApi & FilesApi & MarksApi & RevertApi & GroupsApi & WaitingApi;
 
 export function changesApi(context: StoreContext): ChangesApi {
-  const diffs = new DiffCache((hash) => readContent(context.ledger, hash));
+  const { ledger } = context;
+  const diffs = new DiffCache(
+    (hash) => readContent(ledger, hash),
+    (receipts) => revertWritesSince(ledger, receipts),
+  );
+  const fates = new Fates(context);
+  const reader = new FilesChangedReader(ledger, diffs, fates);
   return {
-    ...authorshipApi(context, diffs),
-    ...exportApi(context),
-    ...filesApi(context, diffs),
-    ...marksApi(context),
+    ...authorshipApi(diffs, fates),
+    ...exportApi(fates),
+    ...filesApi(context, diffs, reader),
+    ...marksApi(context, fates),
     ...revertApi(context),
     ...groupsApi(context, diffs),
+    ...waitingApi(context, reader, fates),
   };
 }

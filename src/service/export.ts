@@ -1,12 +1,15 @@
-import { exportPatch, type Patch } from '../changes/export-patch';
-import type { StoreContext } from '../ledger/database/store-context';
+import { exportPatch, type Patch, type PatchPart } from '../changes/export-patch';
+import type { Fates } from '../changes/fate/fates';
 import type { Selection } from '../model/scope';
 
 export interface ExportApi {
   /** If the lineage worked in several checkouts, the patch is for the one that holds the path `near`. */
-  patch(selection: Selection, near: string): Patch;
+  patch(selection: Selection, near: string, part?: PatchPart): Patch;
 }
 
-export function exportApi({ ledger }: StoreContext): ExportApi {
-  return { patch: (selection, near) => ledger.read(() => exportPatch(ledger, selection, near)) };
+export function exportApi(fates: Fates): ExportApi {
+  return {
+    patch: (selection, near, part = 'recorded') =>
+      fates.readFreshly(() => exportPatch(fates, selection, near, part)),
+  };
 }

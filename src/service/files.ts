@@ -1,5 +1,5 @@
 import { evidenceState, firstOrLastBytes } from '../changes/evidence';
-import { FilesChangedReader, type RootSummary } from '../changes/files/files-changed';
+import type { FilesChangedReader, RootSummary } from '../changes/files/files-changed';
 import type { FolderContents, Level } from '../changes/files/folder-tree';
 import { gitOperationFiles, unattributedFiles } from '../changes/files/git-and-unattributed';
 import type { FileGroup, GroupedFiles } from '../changes/files/live-and-imported';
@@ -53,8 +53,7 @@ export interface FilesApi {
   show(session: string, paths: readonly string[], side: SideName): Uint8Array;
 }
 
-export function filesApi({ ledger }: StoreContext, diffs: DiffCache): FilesApi {
-  const reader = new FilesChangedReader(ledger, diffs);
+export function filesApi({ ledger }: StoreContext, diffs: DiffCache, reader: FilesChangedReader): FilesApi {
   const fullId = (session: string): string => readSessionRecord(ledger, resolveSession(ledger, session)).id;
   const scopeOf = (session: string, narrowing?: Narrowing): Scope => ({
     session: fullId(session),

@@ -1,3 +1,4 @@
+import type { Fates } from '../changes/fate/fates';
 import { markSeenFiles, markSelection, type SeenFile } from '../changes/files/review-marks';
 import type { StoreContext } from '../ledger/database/store-context';
 import type { Scope, Selection } from '../model/scope';
@@ -5,14 +6,14 @@ import type { Scope, Selection } from '../model/scope';
 export interface MarksApi {
   /** Marks the files as they were listed for this scope. A change that arrived since stays unreviewed. */
   markReviewed(scope: Scope, files: readonly SeenFile[], reviewed: boolean): void;
-  /** Marks every change that is in the selection at this moment. */
-  markAllReviewed(selection: Selection, reviewed: boolean): void;
+  /** Marks every change that is in the selection at this moment, and returns the files' paths. */
+  markAllReviewed(selection: Selection, reviewed: boolean): string[];
 }
 
-export function marksApi({ ledger }: StoreContext): MarksApi {
+export function marksApi({ ledger }: StoreContext, fates: Fates): MarksApi {
   return {
     markReviewed: (scope, files, reviewed) =>
-      ledger.write(() => markSeenFiles(ledger, scope, files, reviewed)),
-    markAllReviewed: (selection, reviewed) => ledger.write(() => markSelection(ledger, selection, reviewed)),
+      ledger.write(() => markSeenFiles(fates, scope, files, reviewed)),
+    markAllReviewed: (selection, reviewed) => ledger.write(() => markSelection(fates, selection, reviewed)),
   };
 }

@@ -17,14 +17,15 @@ export function openContext(store: Store, now: () => number = Date.now): StoreCo
 }
 
 export function apiOf(context: StoreContext): Api {
+  const changes = changesApi(context);
   return {
-    ...changesApi(context),
+    ...changes,
     ...healthApi(context),
     ...historyApi(context),
     ...lifecycleApi(context),
     ...sessionsApi(context),
     ...streamsApi(context),
-    sync: () => sync(context),
+    sync: () => sync(context).finally(() => changes.lookAgain()),
     close: () => context.ledger.close(),
   };
 }

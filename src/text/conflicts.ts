@@ -12,6 +12,8 @@ interface Conflict {
 
 const markerOf = (line: string): string | undefined => /^([<|=>])\1{6,}(\s|$)/.exec(line)?.[1];
 
+export const isConflictMarker = (line: string): boolean => markerOf(line) !== undefined;
+
 export function conflictsIn(lines: string[]): Conflict[] {
   const conflicts: Conflict[] = [];
   let open: Omit<Conflict, 'end'> | undefined;

@@ -53,11 +53,17 @@ export function positionsAfter(before: string[], after: string[]): Int32Array {
 }
 
 /** For each line of `after`, its position in `before`, or `NOT_THERE`. */
-export function positionsBefore(before: string[], after: string[]): Int32Array {
-  const positions = new Int32Array(after.length).fill(NOT_THERE);
-  positionsAfter(before, after).forEach((now, old) => {
-    if (now !== NOT_THERE) positions[now] = old;
-  });
+export const positionsBefore = (before: string[], after: string[]): Int32Array =>
+  positionsAcross(hunksBetween(before, after), after.length);
+
+/** `positionsBefore`, from the hunks and the number of lines after them. */
+export function positionsAcross(hunks: readonly Hunk[], length: number): Int32Array {
+  const positions = new Int32Array(length).fill(NOT_THERE);
+  let [old, now] = [0, 0];
+  for (const hunk of [...hunks, { newStart: length, end: 0, newEnd: 0 }]) {
+    while (now < hunk.newStart) positions[now++] = old++;
+    [old, now] = [hunk.end, hunk.newEnd];
+  }
   return positions;
 }
 
@@ -83,3 +89,6 @@ function slideHunksDown(hunks: Hunk[], before: string[], after: string[]): Hunk[
 
 export const withCrlf = (bytes: Buffer): Buffer =>
   Buffer.from(bytes.toString('latin1').replace(/(?<!\r)\n/g, '\r\n'), 'latin1');
+
+export const withLf = (bytes: Buffer): Buffer =>
+  bytes.includes('\r\n') ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes;

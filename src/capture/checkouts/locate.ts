@@ -1,8 +1,9 @@
 /** Finds a path's checkout and its branch from git's files, which spares the hook a process. */
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { SeenCheckout } from '../../model/checkout';
 import { isInside } from '../../model/paths';
+import { namesIn } from '../../store/folder';
 import { realPathOf } from '../real-path';
 import { readHead } from '../regular-file';
 
@@ -37,13 +38,26 @@ export function checkoutFinder(home: string): (folder: string) => SeenCheckout |
   return find;
 }
 
+/** The tops of the repository's checkouts, as git last knew them. */
+export function worktreesOf(repository: string): string[] {
+  const linked = namesIn(join(repository, 'worktrees')).flatMap((name) => {
+    const link = join(repository, 'worktrees', name, 'gitdir');
+    return existsSync(link) ? dirname(resolve(dirname(link), readFileSync(link, 'utf8').trim())) : [];
+  });
+  return [...(basename(repository) === '.git' ? [dirname(repository)] : []), ...linked].map(realPathOf);
+}
+
 function checkoutAt(top: string): SeenCheckout | undefined {
   if (!isRepository(top)) return undefined;
   try {
     const { folder, commonFolder } = gitFoldersOf(top);
     const head = readHead(join(folder, 'HEAD'), MOST_HEAD_BYTES).toString();
     // With a reftable, the file names the branch `.invalid`.
-    return { top, repository: realPathOf(commonFolder), branch: /^ref: refs\/heads\/([^.\s]\S*)/.exec(head)?.[1] };
+    return {
+      top,
+      repository: realPathOf(commonFolder),
+      branch: /^ref: refs\/heads\/([^.\s]\S*)/.exec(head)?.[1],
+    };
   } catch {
     // Git does not take such a folder for a repository either.
     return undefined;

@@ -78,7 +78,7 @@ function asOnDisk(git: Git, blob: Buffer, size: number | undefined): Buffer | Un
   return holdsPrivateKey(converted) ? 'excluded' : converted;
 }
 
-function lfsObject(git: Git, pointer: Buffer, size: number): Buffer | undefined {
+export function lfsObject(git: Git, pointer: Buffer, size: number): Buffer | undefined {
   const id = /^version \S+git-lfs\S+\noid sha256:([0-9a-f]{64})\n/.exec(
     pointer.toString('latin1', 0, 200),
   )?.[1];

@@ -51,7 +51,9 @@ export class NewCommits {
   }
 
   authoredSinceStart(): string[] {
-    return [...this.commits.values()].filter(({ authoredAt }) => authoredAt >= this.mark.time).map(({ id }) => id);
+    return [...this.commits.values()]
+      .filter(({ authoredAt }) => authoredAt >= this.mark.time)
+      .map(({ id }) => id);
   }
 
   /** Whether `foreignPartOf` has come across this new commit. */

@@ -16,7 +16,8 @@ export interface BlobChange {
 
 export type SpanFiles = (span: Span) => Map<string, BlobChange>;
 
-const blobOf = (name: string, mode = '', id = ''): Blob | undefined =>
+/** Undefined for no file, and for a submodule. */
+export const blobOf = (name: string, mode = '', id = ''): Blob | undefined =>
   /^1[02]0/.test(mode) ? { name, id, mode } : undefined;
 
 export function readSpanFiles(git: Git, spans: Span[]): SpanFiles {

@@ -1,10 +1,13 @@
 import { readCurrentState } from '../../capture/current-state';
 import { diskFileFinder } from '../../capture/folders/disk-file';
 import type { Ledger } from '../../ledger/database/ledger';
-import { latestReceiptAt } from '../../ledger/query/receipts';
+import { latestReceiptAt } from '../../ledger/query/path-receipts';
+import type { Changer } from '../../model/changed-file';
 import type { Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
-import { isKnownToDiffer, sideOf } from '../../model/side';
+import { isKnownToDiffer, isSameSide, sideOf } from '../../model/side';
+import { rootNameOf } from '../fate/fates';
+import type { Look } from '../fate/look';
 import { RecentCache } from '../recent-cache';
 
 /**
@@ -16,26 +19,32 @@ export class ChangedSince {
 
   constructor(private readonly ledger: Ledger) {}
 
-  test(): (last: Receipt) => boolean {
+  /** Returns a function that gives who changed a receipt's file since, or null if it is as the receipt left it. */
+  finder(look: Look): (last: Receipt) => Changer | null {
     const statFile = diskFileFinder();
-    return ({ id, path, after, witnessed, imported }) => {
-      if (imported) return false;
-      if (!witnessed || after.kind === 'unknown') {
-        const latest = latestReceiptAt(this.ledger, path);
-        const isUnchanged =
-          latest &&
-          after.kind !== 'unknown' &&
-          latest.after.kind !== 'unknown' &&
-          !isKnownToDiffer(after, latest.after);
-        return latest !== undefined && latest.id !== id && !isUnchanged;
-      }
+    const differsOnDisk = ({ path, after }: Receipt): boolean => {
       const file = statFile(path);
       if (!file || after.kind === 'absent') return (file === undefined) !== (after.kind === 'absent');
-      if (file.size !== after.size) return true;
+      if (after.kind === 'bytes' && file.size !== after.size) return true;
       return isKnownToDiffer(
         after,
         this.sidesOnDisk.get(JSON.stringify([path, file]), () => sideOnDisk(path, file.size)),
       );
+    };
+    return (last) => {
+      if (last.imported) return null;
+      const isOnDisk = last.witnessed && last.after.kind !== 'unknown';
+      if (isOnDisk && !differsOnDisk(last)) return null;
+      const latest = latestReceiptAt(this.ledger, last.path);
+      if (!latest || latest.id === last.id || isSameSide(last.after, latest.after))
+        return isOnDisk ? 'you' : null;
+      const root = look.rootOf(latest);
+      if (root === null || !latest.origin) return 'others';
+      // Within one lineage, the session says more than the root.
+      const name = rootNameOf(look.recordOf(root));
+      return root === look.rootOf(last)
+        ? { ...name, id: latest.origin.id, title: latest.origin.title }
+        : name;
     };
   }
 }

@@ -1,17 +1,20 @@
 /** The Files Changed list of a scope. It is computed once for each revision of the root, and then read page by page. */
-import { revertTimes } from '../../ledger/contents/revert-copies';
-import { Ledger } from '../../ledger/database/ledger';
+import type { Ledger } from '../../ledger/database/ledger';
 import { readSessionRecord, resolveSession, rootRevision } from '../../ledger/query/sessions';
 import type { ChangedFile, FilesChanged, Totals } from '../../model/changed-file';
+import type { FateTotals } from '../../model/fate';
 import type { Receipt } from '../../model/receipt';
 import type { Scope, Selection } from '../../model/scope';
 import type { SessionRecord } from '../../model/session';
+import type { FateOfTrail, Fates } from '../fate/fates';
+import type { Look } from '../fate/look';
 import type { DiffCache } from '../lines/diff-cache';
 import { stretchesOf } from '../lines/stretches';
 import { RecentCache } from '../recent-cache';
 import { receiptsIn, rootOf, unknownChangesIn } from '../scope';
-import { ownTrails } from '../trails';
+import { type FileTrail, ownTrails } from '../trails';
 import { ChangedSince } from './changed-since';
+import { fateTotalsOf } from './fate-totals';
 import { contentsAt, filesUnder, type FolderContents, type Level } from './folder-tree';
 import {
   type FileGroup,
@@ -26,13 +29,13 @@ import { gitOperationsOf, netFile, totalsOf } from './net';
 export interface RootSummary {
   session: SessionRecord;
   totals: Totals;
-  /** How many of the files that were recorded live wait for a review. */
-  unreviewed: number;
+  fates: FateTotals;
   /** The title of the session it was forked from, if we know that session. */
   forkOf: string | null;
 }
 
 interface CachedList {
+  /** Its files have no fate yet. They are in the order of the scope's trails. */
   changed: FilesChanged;
   groups: GroupTotals;
   /** The last receipt of each path, counting those of git operations. */
@@ -45,11 +48,14 @@ interface CachedList {
 export class FilesChangedReader {
   private readonly cachedLists = new RecentCache<CachedList>(8);
   private readonly cachedTotals = new RecentCache<GroupTotals>(5000);
+  private readonly cachedReceipts = new RecentCache<{ receipts: Receipt[]; trails: FileTrail[] }>(300);
+  private readonly fatesByLook = new WeakMap<Look, Map<string, FateOfTrail[]>>();
   private readonly changedSince: ChangedSince;
 
   constructor(
     private readonly ledger: Ledger,
     private readonly diffs: DiffCache,
+    private readonly fates: Fates,
   ) {
     this.changedSince = new ChangedSince(ledger);
   }
@@ -64,20 +70,25 @@ export class FilesChangedReader {
     return {
       session,
       totals: displayedTotals(groups),
-      unreviewed: groups.live.unreviewed,
+      fates: this.fateTotals(scope),
       forkOf: forked ? forked.title : null,
     };
   }
 
-  page(scope: Scope, limit?: number): FilesChanged {
-    const { changed } = this.listOf(scope);
-    return { ...changed, files: this.withCurrentStatus(scope, changed.files.slice(0, limit)) };
+  fateTotals(scope: Scope): FateTotals {
+    return fateTotalsOf(this.fatesOf(scope));
   }
 
+  page(scope: Scope, limit?: number): FilesChanged {
+    const files = limit === 0 ? [] : this.filesOf(scope).slice(0, limit);
+    return { ...this.listOf(scope).changed, files: this.withChangedSince(scope, files) };
+  }
+
+  /** The files that wait, or would without their marks, come first. So a tick moves no file. */
   pageOfGroup(scope: Scope, group: FileGroup, limit?: number): GroupedFiles {
     const { changed, groups } = this.listOf(scope);
-    const files = this.withCurrentStatus(scope, filesIn(group, changed.files).slice(0, limit));
-    return { ...changed, files, totals: groups };
+    const files = outstandingFirst(filesIn(group, this.filesOf(scope))).slice(0, limit);
+    return { ...changed, files: this.withChangedSince(scope, files), totals: groups };
   }
 
   pageOfFolder(
@@ -86,10 +97,13 @@ export class FilesChangedReader {
     level: Level,
     limit: number,
   ): FolderContents & { total: number } {
-    const { folders, files } = contentsAt(level, filesIn(group, this.listOf(scope).changed.files));
+    const { folders, files } = contentsAt(level, filesIn(group, this.filesOf(scope)));
     return {
       folders: folders.slice(0, limit),
-      files: this.withCurrentStatus(scope, files.slice(0, Math.max(limit - folders.length, 0))),
+      files: this.withChangedSince(
+        scope,
+        outstandingFirst(files).slice(0, Math.max(limit - folders.length, 0)),
+      ),
       total: folders.length + files.length,
     };
   }
@@ -99,13 +113,40 @@ export class FilesChangedReader {
     limit: number,
   ): Pick<FilesChanged, 'files' | 'totals'> {
     const { changed, groups } = this.listOf(scope);
-    const all = filesIn((imported ?? groups.live.files === 0) ? 'imported' : 'live', changed.files);
+    const all = filesIn((imported ?? groups.live.files === 0) ? 'imported' : 'live', this.filesOf(scope));
     const files = paths ? paths.flat().flatMap((folder) => filesUnder(folder, all)) : all;
-    return { files: files.slice(0, limit), totals: totalsOf(files, paths ? 0 : changed.unknown.length) };
+    return {
+      files: outstandingFirst(files).slice(0, limit),
+      totals: totalsOf(files, paths ? 0 : changed.unknown.length),
+    };
   }
 
   private cacheKey(scope: Scope): string {
     return `${JSON.stringify(scope)} ${rootRevision(this.ledger, rootOf(this.ledger, scope.session))}`;
+  }
+
+  private receiptsOf(scope: Scope): { receipts: Receipt[]; trails: FileTrail[] } {
+    // One entry for each scope, because a root that grows would fill the cache with its earlier revisions.
+    return this.cachedReceipts.getVersion(JSON.stringify(scope), this.cacheKey(scope), () => {
+      const receipts = receiptsIn(this.ledger, scope);
+      return { receipts, trails: ownTrails(receipts) };
+    });
+  }
+
+  private fatesOf(scope: Scope): FateOfTrail[] {
+    const { look } = this.fates;
+    const known = this.fatesByLook.get(look) ?? new Map<string, FateOfTrail[]>();
+    const key = JSON.stringify(scope);
+    const root = rootOf(this.ledger, scope.session);
+    const ofRoot = (): FileTrail[] => this.receiptsOf({ session: look.recordOf(root).id }).trails;
+    const fates = known.get(key) ?? this.fates.of(root, this.receiptsOf(scope).trails, ofRoot);
+    this.fatesByLook.set(look, known.set(key, fates));
+    return fates;
+  }
+
+  private filesOf(scope: Scope): ChangedFile[] {
+    const fates = this.fatesOf(scope);
+    return this.listOf(scope).changed.files.map((file, at) => ({ ...file, ...fates[at] }));
   }
 
   private listOf(scope: Scope): CachedList {
@@ -114,12 +155,12 @@ export class FilesChangedReader {
 
   private computeList(scope: Scope): CachedList {
     const { ledger } = this;
-    const receipts = receiptsIn(ledger, scope);
+    const { receipts, trails } = this.receiptsOf(scope);
     const live = Map.groupBy(
       receipts.filter((receipt) => !receipt.imported),
       (receipt) => receipt.path,
     );
-    const files = ownTrails(receipts).map((trail) => {
+    const files = trails.map((trail) => {
       const file = netFile(scope, trail, this.diffs);
       // A change between two receipts is not somebody else's if the session's own git operation made it.
       const all = live.get(file.path) ?? [];
@@ -138,22 +179,18 @@ export class FilesChangedReader {
     };
   }
 
-  /** Adds what the cache cannot know: whether each file has changed on disk or been reverted since. */
-  private withCurrentStatus(scope: Scope, files: ChangedFile[]): ChangedFile[] {
+  /** Adds whether each file has changed since, and by whom. */
+  private withChangedSince(scope: Scope, files: ChangedFile[]): ChangedFile[] {
     const { lastReceipts } = this.listOf(scope);
-    const hasChanged = this.changedSince.test();
-    const reverted = revertTimes(this.ledger, rootOf(this.ledger, scope.session));
+    const changerOf = this.changedSince.finder(this.fates.look);
     return files.map((file) => {
       const last = lastReceipts.get(file.path);
-      if (!last || file.imported) return file;
       // In a turn's list no file is flagged as changed since, because most often the next turn changed it.
-      const since = scope.turn === undefined && hasChanged(last);
-      const revertedAt = reverted.get(file.path) ?? '';
-      return {
-        ...file,
-        outside: { ...file.outside, since },
-        revertedAt: revertedAt > last.time ? revertedAt : null,
-      };
+      const changedBy = last && !file.imported && scope.turn === undefined ? changerOf(last) : null;
+      return { ...file, changedBy, outside: { ...file.outside, since: changedBy !== null } };
     });
   }
 }
+
+const outstandingFirst = (files: readonly ChangedFile[]): ChangedFile[] =>
+  files.toSorted((a, b) => Number(b.outstanding) - Number(a.outstanding));

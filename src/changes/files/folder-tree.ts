@@ -1,6 +1,8 @@
 /** Changed files as a tree of folders, one level at a time. */
 import type { ChangedFile, Totals } from '../../model/changed-file';
+import type { FateTotals } from '../../model/fate';
 import { absolutePath, prefixOf, styleOf } from '../../model/paths';
+import { fateTotalsOf } from './fate-totals';
 import { totalsOf } from './net';
 
 export interface ChangedFolder {
@@ -8,6 +10,7 @@ export interface ChangedFolder {
   /** The path from the folder above. A folder that holds only one folder is joined with it, as in `src/editor`. */
   name: string;
   totals: Totals;
+  fates: FateTotals;
 }
 
 /**
@@ -53,7 +56,12 @@ function splitIntoFoldersAndFiles(prefix: string, files: readonly ChangedFile[])
   const folders = [...byFolder].flatMap(([folder, inside]) => {
     if (folder === '') return [];
     const path = folderOf(commonPrefix(inside));
-    return { path, name: path.slice(prefix.length), totals: totalsOf(inside, 0) };
+    return {
+      path,
+      name: path.slice(prefix.length),
+      totals: totalsOf(inside, 0),
+      fates: fateTotalsOf(inside),
+    };
   });
   return { folders, files: byFolder.get('') ?? [] };
 }

@@ -7,6 +7,7 @@ import {
   statusOf,
   type Totals,
 } from '../../model/changed-file';
+import { UNKNOWN_FATE } from '../../model/fate';
 import { type EvidenceKey, type Receipt, sharedWith } from '../../model/receipt';
 import type { Origin } from '../../model/session';
 import type { DiffCache } from '../lines/diff-cache';
@@ -44,8 +45,10 @@ export function netFile(
   const origins = new Map<string, Origin>();
   for (const { origin } of receipts) if (origin) origins.set(origin.id, origin);
   return {
+    ...UNKNOWN_FATE,
     path,
     previousPath,
+    changedBy: null,
     ...sidesBetween(scope.session, first, last),
     ...(own.kind === 'merged' ? own.counts : diffs.count(first.before, after)),
     status: previousPath === null ? statusOf(first.before, after) : 'renamed',
@@ -78,14 +81,19 @@ export function gitOperationsOf(receipts: readonly Receipt[]): GitOperation[] {
   });
 }
 
-export function changeOf(session: string | null, receipt: Receipt, diffs: DiffCache): Change {
-  const { before, after } = receipt;
-  const counts = diffs.count(before, after);
+/** With `removal`, the other half of a rename, the change begins with the file under its earlier name. */
+export function changeOf(
+  session: string | null,
+  receipt: Receipt,
+  diffs: DiffCache,
+  removal?: Receipt,
+): Change {
+  const sides = sidesBetween(session, removal ?? receipt, receipt);
   return {
     ...receipt,
-    ...sidesBetween(session, receipt, receipt),
-    ...counts,
-    status: statusOf(before, after),
+    ...sides,
+    ...diffs.count(sides.before, sides.after),
+    status: removal ? 'renamed' : statusOf(sides.before, sides.after),
   };
 }
 
@@ -96,7 +104,6 @@ export function totalsOf(files: readonly ChangedFile[], unknown: number): Totals
     files: new Set(files.map((file) => file.path)).size,
     added: sum('added'),
     removed: sum('removed'),
-    unreviewed: files.filter(({ reviewed }) => !reviewed).length,
     unknown,
   };
 }

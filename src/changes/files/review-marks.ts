@@ -1,9 +1,10 @@
-/** Which receipts a tick in a "reviewed" checkbox covers. */
-import { Ledger } from '../../ledger/database/ledger';
-import { setReviewed } from '../../ledger/verdicts/review-marks';
+/** Which lines a tick in a "reviewed" checkbox covers. */
+import { clearMarks, setMarks } from '../../ledger/verdicts/review-marks';
 import type { ChangedFile } from '../../model/changed-file';
 import { isInside } from '../../model/paths';
+import type { LineRanges, Receipt } from '../../model/receipt';
 import type { Scope, Selection } from '../../model/scope';
+import type { Fates } from '../fate/fates';
 import { receiptsIn, rootOf } from '../scope';
 import { selectedTrails } from '../selection';
 import { type FileTrail, ownTrails } from '../trails';
@@ -12,29 +13,72 @@ export type SeenFile = Pick<ChangedFile, 'path' | 'imported' | 'newestReceipt'>;
 
 /** Marks the files as they were listed. A change that arrived since stays unreviewed. */
 export function markSeenFiles(
-  ledger: Ledger,
+  fates: Fates,
   scope: Scope,
   files: readonly SeenFile[],
   reviewed: boolean,
 ): void {
   const newest = new Map(files.map((file) => [`${String(file.imported)} ${file.path}`, file.newestReceipt]));
-  const seen = ownTrails(receiptsIn(ledger, scope)).flatMap(({ path, first, receipts }) =>
-    receipts.filter(({ id }) => id <= (newest.get(`${String(first.imported)} ${path}`) ?? 0)),
-  );
-  setReviewed(
-    ledger,
-    rootOf(ledger, scope.session),
-    seen.map(({ id }) => id),
-    reviewed,
-  );
+  const newestOf = ({ path, first }: FileTrail): number =>
+    newest.get(`${String(first.imported)} ${path}`) ?? 0;
+  const trails = ownTrails(receiptsIn(fates.ledger, scope)).filter((trail) => newestOf(trail) > 0);
+  mark(fates, scope, trails, reviewed, (trail) => trail.receipts.filter(({ id }) => id <= newestOf(trail)));
 }
 
-export function markSelection(ledger: Ledger, selection: Selection, reviewed: boolean): void {
+/** Returns the paths that were marked. */
+export function markSelection(fates: Fates, selection: Selection, reviewed: boolean): string[] {
   const paths = selection.paths?.flat();
   // Selecting a folder also selects files that were moved out of it. They are not listed there, so they get no mark.
   const isListed = ({ path }: FileTrail): boolean => paths?.some((chosen) => isInside(path, chosen)) ?? true;
-  const ids = selectedTrails(ledger, selection)
-    .filter(isListed)
-    .flatMap(({ receipts }) => receipts.map(({ id }) => id));
-  setReviewed(ledger, rootOf(ledger, selection.session), ids, reviewed);
+  const trails = selectedTrails(fates.ledger, selection).filter(isListed);
+  mark(fates, selection, trails, reviewed, ({ receipts }) => receipts);
+  return trails.map(({ path }) => path);
+}
+
+/**
+ * A mark covers the lines that can be seen now: pending, committed or erased. So a line that is in a stash, or that a
+ * later change has replaced, waits when it comes back. A file that shows none of these is marked as it was recorded.
+ */
+function mark(
+  fates: Fates,
+  { session }: Scope,
+  trails: readonly FileTrail[],
+  reviewed: boolean,
+  seenOf: (trail: FileTrail) => Receipt[],
+): void {
+  const root = rootOf(fates.ledger, session);
+  if (!reviewed) {
+    clearMarks(
+      fates.ledger,
+      root,
+      trails.flatMap(seenOf).map(({ id }) => id),
+    );
+    return;
+  }
+  const standings = fates.standingsOf(trails);
+  const marks = trails.flatMap((trail, at) => {
+    const { pending, committed = [], erased = [] } = standings[at] ?? {};
+    const shown = Map.groupBy([...(pending?.lines ?? []), ...committed, ...erased], ({ receipt }) => receipt);
+    return seenOf(trail).map(({ id, reviewed: isMarked, reviewedLines }): [number, LineRanges | null] => {
+      if (shown.size === 0 || (isMarked && reviewedLines === null)) return [id, null];
+      return [
+        id,
+        joined([
+          ...(reviewedLines ?? []),
+          ...(shown.get(id) ?? []).map(({ key }): LineRanges[number] => [key, key]),
+        ]),
+      ];
+    });
+  });
+  setMarks(fates.ledger, root, new Map(marks));
+}
+
+function joined(ranges: LineRanges): LineRanges {
+  const result: LineRanges = [];
+  for (const [first, last] of ranges.sort((a, b) => a[0] - b[0])) {
+    const previous = result.at(-1);
+    if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
+    else result.push([first, last]);
+  }
+  return result;
 }

@@ -7,7 +7,7 @@ import { Refusal } from '../../model/refusal';
 import { type ReadContent, sideOf } from '../../model/side';
 import { RecentCache } from '../recent-cache';
 import { countLines, type Counts } from './line-counts';
-import { ownLines } from './own-lines';
+import { ownLines, type RevertWrite } from './own-lines';
 import { hasUnknownInnerSide, stretchesOf } from './stretches';
 
 type CountedOwn = Exclude<Own, { kind: 'merged' }> | { kind: 'merged'; after: Side; counts: Counts };
@@ -18,7 +18,10 @@ export class DiffCache {
   private readonly counts = new RecentCache<Counts>(CACHE_CAPACITY);
   private readonly merges = new RecentCache<CountedOwn>(CACHE_CAPACITY);
 
-  constructor(private readonly read: ReadContent) {}
+  constructor(
+    private readonly read: ReadContent,
+    private readonly revertsSince: (receipts: readonly Receipt[]) => RevertWrite[],
+  ) {}
 
   count(before: Side, after: Side): Counts {
     return this.counts.get(JSON.stringify([before, after]), () =>
@@ -31,13 +34,14 @@ export class DiffCache {
     const [first] = stretches;
     const hasUnknownSide = hasUnknownInnerSide(receipts);
     if (!first || (stretches.length === 1 && !hasUnknownSide)) return { kind: 'whole' };
-    return this.merges.get(hash('sha256', JSON.stringify([stretches, hasUnknownSide])), () =>
-      unlessDamaged(() => this.merge(first.before, receipts), { kind: 'mixed', reason: 'unknown' }),
+    const reverts = this.revertsSince(receipts);
+    return this.merges.get(hash('sha256', JSON.stringify([stretches, hasUnknownSide, reverts])), () =>
+      unlessDamaged(() => this.merge(first.before, receipts, reverts), { kind: 'mixed', reason: 'unknown' }),
     );
   }
 
-  private merge(before: Side, receipts: readonly Receipt[]): CountedOwn {
-    const own = ownLines(receipts, this.read);
+  private merge(before: Side, receipts: readonly Receipt[], reverts: RevertWrite[]): CountedOwn {
+    const own = ownLines(receipts, this.read, reverts);
     if (own.kind !== 'merged') return own;
     const after = sideOf(own.after);
     const read: ReadContent = (wanted) =>
@@ -49,7 +53,7 @@ export class DiffCache {
 }
 
 /** One damaged content must not keep the other files from being listed. The user sees the error on opening its diff. */
-function unlessDamaged<Result>(work: () => Result, otherwise: NoInfer<Result>): Result {
+export function unlessDamaged<Result>(work: () => Result, otherwise: NoInfer<Result>): Result {
   try {
     return work();
   } catch (error) {

@@ -1,7 +1,7 @@
 import type { Difference } from '../../model/changed-file';
 import type { Side } from '../../model/file-state';
 import { bytesOfSide, modesDiffer, type ReadContent } from '../../model/side';
-import { hunksBetween, isBinary, linesOf } from '../../text/lines';
+import { hunksBetween, isBinary, linesOf, withLf } from '../../text/lines';
 
 export type Counts = Pick<Difference, 'added' | 'removed' | 'remark'>;
 
@@ -19,7 +19,9 @@ export function countLines(before: Side, after: Side, read: ReadContent): Counts
   if ([before, after].some((side) => side.kind === 'bytes' && side.mode === 'symlink')) {
     return { added, removed, remark: 'symlink' };
   }
-  return { added, removed, remark: added === removed && withLf(old) === withLf(now) ? 'line-endings' : null };
+  return {
+    added,
+    removed,
+    remark: added === removed && withLf(old).equals(withLf(now)) ? 'line-endings' : null,
+  };
 }
-
-const withLf = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');

@@ -55,7 +55,9 @@ interface Place<Source> {
 /** Any byte beyond ASCII counts, because it may be a letter of another script. */
 const lettersIn = (line: string): number => line.replace(/[^a-z0-9\x80-\xff]/gi, '').length;
 
-export const hasLetters = (line: string): boolean => lettersIn(line) > 0;
+export const hasLetters = (line: string): boolean => /[a-z0-9\x80-\xff]/i.test(line);
+
+export const isLongBlock = (lines: ChangedLines): boolean => lettersIn(lines.join('')) >= LEAST_LETTERS;
 
 /** What some changes removed from their files. */
 export class RemovedLines<Source> {
@@ -85,8 +87,7 @@ export class RemovedLines<Source> {
         .sort((a, b) => b.length - a.length);
       if (!block) continue;
       const lines = added.slice(block.start, block.start + block.length);
-      const isMoved =
-        lines.some((text) => block.counts.get(text) === 1) || lettersIn(lines.join('')) >= LEAST_LETTERS;
+      const isMoved = lines.some((text) => block.counts.get(text) === 1) || isLongBlock(lines);
       line = block.start + block.length - 1;
       if (!isMoved) continue;
       blocks.push(block);

@@ -9,13 +9,13 @@ export interface Stretch {
   after: Side;
 }
 
-/** `receipts` are one file's, oldest first, and may follow it through renames. */
-export function stretchesOf(receipts: readonly Receipt[]): Stretch[] {
-  const stretches: Stretch[] = [];
-  for (const { before, after } of transitionsOf(receipts)) {
+/** `receipts` are one file's, oldest first, and may follow it through renames. `time` is that of a stretch's first. */
+export function stretchesOf(receipts: readonly Receipt[]): (Stretch & { time: string })[] {
+  const stretches: ReturnType<typeof stretchesOf> = [];
+  for (const { before, after, receipt } of transitionsOf(receipts)) {
     const last = stretches.at(-1);
     if (last && !isKnownToDiffer(last.after, before)) last.after = after;
-    else stretches.push({ before, after });
+    else stretches.push({ before, after, time: receipt.time });
   }
   return stretches;
 }

@@ -2,8 +2,8 @@
 import { statsAt } from '../../capture/current-state';
 import { tickAt } from '../../capture/folders/disk-file';
 import type { Ledger } from '../../ledger/database/ledger';
-import { pathsLeftAlike, startOfReceipt } from '../../ledger/query/moves';
-import { receiptsAt } from '../../ledger/query/receipts';
+import { pathsLeftAlike } from '../../ledger/query/moves';
+import { receiptsAt } from '../../ledger/query/path-receipts';
 import type { Receipt } from '../../model/receipt';
 import { isSameSide } from '../../model/side';
 import type { CurrentFile } from './current-files';
@@ -87,7 +87,7 @@ export function writeTimeAgainst(
   { ledger, clockLead }: Surroundings,
 ): 'earlier' | 'during' | 'later' {
   const writtenAt = Number(statsAt(path)?.mtimeMs ?? 0);
-  if (writtenAt + clockLead < startOfReceipt(ledger, receipt.id) - tickAt(writtenAt)) return 'earlier';
+  if (writtenAt + clockLead < Date.parse(receipt.since) - tickAt(writtenAt)) return 'earlier';
   return writtenAt + clockLead > Date.parse(receipt.time) + 1 ? 'later' : 'during';
 }
 

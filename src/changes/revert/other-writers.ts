@@ -1,5 +1,5 @@
 /** What happened to a change's lines afterwards, beyond what a merge of its own file shows. */
-import { receiptsAt } from '../../ledger/query/receipts';
+import { receiptsAt } from '../../ledger/query/path-receipts';
 import { ABSENT, type Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';

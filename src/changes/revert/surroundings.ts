@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { readCurrentState } from '../../capture/current-state';
 import type { FolderRules } from '../../capture/folders/area';
+import { readingRules } from '../../capture/folders/reading-rules';
 import { type PathTest, secretPathTest } from '../../capture/secrets';
 import { readContent } from '../../ledger/contents/contents';
 import type { Ledger } from '../../ledger/database/ledger';
@@ -17,8 +18,6 @@ import { Area } from './area';
 import { Guard } from './guard';
 import { isFolder } from './obstacles';
 import { Spellings } from './spellings';
-
-const GIT_TIMEOUT_MS = 60_000;
 
 /** The system's codes are such as `ENOENT`. Node's own, such as `ERR_INVALID_ARG_TYPE`, mean a fault of ours. */
 export const isTroubleWithFile = (error: unknown): boolean =>
@@ -68,18 +67,7 @@ export class Surroundings {
     const { maxFileBytes, secretPatterns } = readSettings(store);
     this.maxFileBytes = maxFileBytes;
     this.isSecret = withSecretAliases(store, secretPathTest(secretPatterns, [...named, ...watched]));
-    // Nothing that is read by these rules is stored, so no file has to count as a secret.
-    this.rules = {
-      store,
-      home,
-      env: process.env,
-      maxFileBytes: this.maxFileBytes,
-      isSecret: () => false,
-      secretsVersion: '',
-      withhold: () => undefined,
-      budgetMs: GIT_TIMEOUT_MS,
-      timeLeft: () => GIT_TIMEOUT_MS,
-    };
+    this.rules = readingRules(store, maxFileBytes);
   }
 
   /** The path's real location. Undefined if it is out of bounds. */

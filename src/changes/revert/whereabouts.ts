@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { type DiskFile, tickAt } from '../../capture/folders/disk-file';
 import { type Move, movesSince } from '../../ledger/query/moves';
-import { receiptsAt } from '../../ledger/query/receipts';
+import { receiptsAt } from '../../ledger/query/path-receipts';
 import { bytesIn, bytesOrEmpty } from '../../model/file-state';
 import { pairBySimilarity } from '../../text/similarity';
 import type { Area } from './area';

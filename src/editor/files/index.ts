@@ -52,10 +52,10 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   async function countUnreviewed(): Promise<number> {
     if (ledger.state.kind !== 'ready') return 0;
     const narrowed = await narrowedSummary();
-    if (narrowed) return narrowed.unreviewed;
+    if (narrowed) return narrowed.fates.waiting.files;
     const workspace = await Workspace.current();
     const { roots } = await ledger.api.roots({ ...filter.rootsOf(workspace), limit: PAGE_SIZES.roots });
-    return roots.reduce((sum, { unreviewed }) => sum + unreviewed, 0);
+    return roots.reduce((sum, { fates }) => sum + fates.waiting.files, 0);
   }
 
   function narrow(session: string | undefined): void {

@@ -62,7 +62,8 @@ class RootRow implements Row {
   }
 
   item(): RowItem {
-    const { session, totals, unreviewed, forkOf } = this.summary;
+    const { session, totals, fates, forkOf } = this.summary;
+    const unreviewed = fates.waiting.files;
     const title = oneLine(session.title);
     const agent = session.edge === 'task_spawn' ? 'subagent' : agentOf(session);
     const fork = forkNote(session, forkOf);

@@ -68,6 +68,17 @@ export function pastWrites(ledger: Ledger, since: number): PastWrite[] {
   );
 }
 
+/** `pastWrites`, of these paths alone. */
+export function writesAt(ledger: Ledger, paths: readonly string[], since: number): PastWrite[] {
+  return ledger.all<PastWrite>(
+    `SELECT revert_id AS revert, time, path, written IS NULL AS removes
+     FROM reverts CROSS JOIN replacements ON revert_id = reverts.id
+     WHERE time >= ? AND path IN (SELECT value FROM json_each(?)) ORDER BY replacements.id`,
+    since,
+    JSON.stringify(paths),
+  );
+}
+
 /** The paths that the revert wrote, in reverse order of writing. */
 export function replacedPaths(ledger: Ledger, revert: number): string[] {
   return ledger.column<string>('SELECT path FROM replacements WHERE revert_id = ? ORDER BY id DESC', revert);

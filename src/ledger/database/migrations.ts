@@ -355,6 +355,7 @@ CREATE INDEX commits_by_repository ON commits (repository, time);
 -- Which of the receipt's lines the mark covers, as JSON. NULL, as in every earlier mark, covers them all.
 ALTER TABLE reviews ADD COLUMN lines TEXT;
 
-CREATE INDEX receipts_by_move ON receipts (moved_from) WHERE moved_from IS NOT NULL;
+CREATE INDEX renames_by_source ON receipts (moved_from, path) WHERE moved_from IS NOT NULL;
+CREATE INDEX renames_by_target ON receipts (path, moved_from) WHERE moved_from IS NOT NULL;
 `,
 ];

@@ -83,7 +83,3 @@ export const pathsLeftAlike = (ledger: Ledger, receipt: number): string[] =>
       receipt,
     )
     .map(({ path }) => path);
-
-/** When the span of time began in which a receipt's change was made. */
-export const startOfReceipt = (ledger: Ledger, receipt: number): number =>
-  ledger.number('SELECT since FROM receipts WHERE id = ?', receipt);

@@ -1,5 +1,5 @@
 import type { FileMode, Side, StoredSide } from '../../model/file-state';
-import type { Attribution, Operation, Receipt, Rival, UnknownChange } from '../../model/receipt';
+import type { Attribution, LineRanges, Operation, Receipt, Rival, UnknownChange } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import type { Edge, Origin } from '../../model/session';
 import { formatOptionalTime, formatTime } from '../../model/time';
@@ -36,6 +36,7 @@ interface ReceiptRow extends OriginRow {
   path: string;
   operation: Operation;
   moved_from: string | null;
+  since: number;
   time: number;
   attribution: Attribution | null;
   turn_id: number | null;
@@ -49,6 +50,7 @@ interface ReceiptRow extends OriginRow {
   imported: number;
   report: string | null;
   reviewed: number;
+  reviewed_lines: string | null;
   before_state: StoredSide['state'];
   before_hash: string;
   before_size: number;
@@ -75,15 +77,17 @@ function rivalsOf(ledger: Ledger, receipt: number): Rival[] {
 }
 
 /** Oldest first. */
-function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
+export function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<ReceiptRow>(
-    `SELECT r.id, path, operation, moved_from, time, attribution, r.turn_id, call_id, tool, command, git_operation,
-       arrived, restored, permissions, r.imported, report, EXISTS (SELECT 1 FROM reviews WHERE receipt_id = r.id) AS reviewed, ${ORIGIN},
+    `SELECT r.id, path, operation, moved_from, since, time, attribution, r.turn_id, call_id, tool, command, git_operation,
+       arrived, restored, permissions, r.imported, report, ${ORIGIN},
+       reviews.receipt_id NOTNULL AS reviewed, reviews.lines AS reviewed_lines,
        before_state, lower(hex(b.hash)) AS before_hash, b.size AS before_size, before_mode,
        after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
      FROM receipts r
      LEFT JOIN sessions s ON s.id = r.session_id
      LEFT JOIN calls ON calls.id = r.call_id
+     LEFT JOIN reviews ON reviews.receipt_id = r.id
      LEFT JOIN contents b ON b.id = before_content
      LEFT JOIN contents a ON a.id = after_content
      WHERE ${where} ORDER BY time, since, r.id`,
@@ -94,6 +98,7 @@ function selectReceipts(ledger: Ledger, where: string, parameters: object): Rece
     path: row.path,
     operation: row.operation,
     movedFrom: row.moved_from,
+    since: formatTime(row.since),
     time: formatTime(row.time),
     origin: row.attribution === null ? null : originOf(row),
     attribution: row.attribution,
@@ -111,6 +116,7 @@ function selectReceipts(ledger: Ledger, where: string, parameters: object): Rece
     witnessed: row.report === null && row.imported === 0,
     imported: row.imported === 1,
     reviewed: row.reviewed === 1,
+    reviewedLines: row.reviewed_lines === null ? null : (JSON.parse(row.reviewed_lines) as LineRanges),
   }));
   return withTiesInOrder(receipts);
 }
@@ -140,24 +146,15 @@ export function unattributedReceipts(ledger: Ledger, folders: readonly string[] 
   );
 }
 
-/** Every change of one path, in any root or none. */
-export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
-  return selectReceipts(ledger, 'path = @path', { path });
-}
-
-/** The last change of a path that was seen live, in any root or none. */
-export function latestReceiptAt(ledger: Ledger, path: string): Receipt | undefined {
-  const latest =
-    'SELECT id FROM receipts WHERE path = @path AND NOT imported ORDER BY time DESC, id DESC LIMIT 1';
-  return selectReceipts(ledger, `r.id = (${latest})`, { path })[0];
-}
+export const receiptById = (ledger: Ledger, id: number): Receipt | undefined =>
+  selectReceipts(ledger, 'r.id = @id', { id })[0];
 
 /**
  * Reads a receipt of the session or of a descendant, and refuses a parent's, a sibling's or another root's. A null
  * session reads only unattributed receipts.
  */
 export function reachReceipt(ledger: Ledger, session: number | null, id: number): Receipt {
-  const [receipt] = selectReceipts(ledger, 'r.id = @id', { id });
+  const receipt = receiptById(ledger, id);
   const [owner] = ledger.column<number>(
     'SELECT session_id FROM receipts WHERE id = ? AND attribution NOTNULL',
     id,

@@ -14,6 +14,8 @@ const SELECT = `
   SELECT s.public_id, s.native_session, s.native_agent, uri, ${TITLE} AS title, s.root_id = s.id AS is_root,
     coalesce(s.harness, main.harness) AS harness, root.public_id AS root, spawner.public_id AS spawner, s.edge,
     mode, epoch_start, pinned, s.fork, origin.public_id AS forked_from, s.cwd, s.state, s.started_at, s.last_activity,
+    (SELECT branch FROM checkouts WHERE session_id = s.id
+       ORDER BY substr(s.cwd, 1, length(top)) = top DESC, time DESC LIMIT 1) AS branch,
     main.state = 'ended' AND main.state_at >= s.last_activity AS main_ended,
     (WITH RECURSIVE line (id, root_id, spawner_id, archived_at) AS (
        SELECT s.id, s.root_id, s.spawner_id, s.archived_at UNION ALL
@@ -46,6 +48,7 @@ interface SessionRecordRow {
   fork: number;
   forked_from: string | null;
   cwd: string | null;
+  branch: string | null;
   state: SessionRecord['state'];
   main_ended: number | null;
   started_at: number;
@@ -78,6 +81,7 @@ function selectSessions(ledger: Ledger, clauses: string, ...parameters: unknown[
     harness: row.harness,
     state: stateOf(row, ledger.now()),
     cwd: row.cwd,
+    branch: row.branch,
     startedAt: formatTime(row.started_at),
     lastActivity: formatTime(row.last_activity),
   }));

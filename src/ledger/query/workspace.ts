@@ -34,12 +34,19 @@ function candidateRoots(ledger: Ledger, folders: string): number[] | undefined {
   return found.length < FEW_CANDIDATES ? [...new Set(found)] : undefined;
 }
 
+/** A member changed a file by itself, or may have done so unseen. */
+const HAS_CHANGES = `EXISTS (SELECT 1 FROM sessions member WHERE member.root_id = roots.id AND (
+  EXISTS (SELECT 1 FROM receipts WHERE session_id = member.id AND +attribution NOTNULL AND git_operation IS NULL)
+  OR EXISTS (SELECT 1 FROM calls WHERE session_id = member.id
+    AND (gap IS NOT NULL OR background_until IS NOT NULL) AND outcome IS NOT 'denied')))`;
+
 /** Newest first. A root that named no folder and changed no file belongs to every workspace. */
-export function rootIds(ledger: Ledger, { folders, includeArchived = false, limit }: RootFilter): number[] {
+export function rootIds(ledger: Ledger, filter: RootFilter & { among?: readonly number[] }): number[] {
+  const { folders, includeArchived = false, withChanges = false, among, limit } = filter;
   const places =
     'SELECT 1 FROM sessions member JOIN places ON session_id = member.id WHERE member.root_id = roots.id';
   const ranges = folderRanges(folders);
-  const candidates = ranges === null ? undefined : candidateRoots(ledger, ranges);
+  const candidates = among ?? (ranges === null ? undefined : candidateRoots(ledger, ranges));
   const roots = candidates
     ? 'json_each(@candidates) AS candidate CROSS JOIN roots ON roots.id = candidate.value'
     : 'roots INDEXED BY roots_by_activity';
@@ -47,10 +54,12 @@ export function rootIds(ledger: Ledger, { folders, includeArchived = false, limi
     `SELECT roots.id FROM ${roots} CROSS JOIN sessions s ON s.id = roots.id
      WHERE (@includeArchived OR s.archived_at IS NULL)
        AND (@folders IS NULL OR EXISTS (${places} AND ${underFolders('folder')}) OR NOT EXISTS (${places}))
+       AND (NOT @withChanges OR ${HAS_CHANGES})
      ORDER BY roots.last_activity DESC, roots.id DESC LIMIT @limit`,
     {
       folders: ranges,
-      candidates: JSON.stringify(candidates ?? []),
+      candidates: JSON.stringify([...new Set(candidates)]),
+      withChanges: Number(withChanges),
       includeArchived: Number(includeArchived),
       limit,
     },

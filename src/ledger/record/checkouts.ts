@@ -10,7 +10,12 @@ export function recordCheckouts(
   checkouts: readonly SeenCheckout[],
 ): void {
   for (const { top, repository, branch = null, commits = [] } of checkouts) {
-    const values = { ...at, top: absolutePath(top, null), repository: absolutePath(repository, null), branch };
+    const values = {
+      ...at,
+      top: absolutePath(top, null),
+      repository: absolutePath(repository, null),
+      branch,
+    };
     ledger.run(
       `INSERT INTO checkouts (session_id, top, repository, branch, time)
        VALUES (@session, @top, @repository, @branch, @time)

@@ -55,7 +55,10 @@ export function foldersOf({ kind, watch, reporter: { session } }: OpenCall): str
   return [session.cwd, ...(session.workspaceRoots ?? [])].filter((folder) => folder !== undefined);
 }
 
-type Closing = Pick<CapturedCall, 'folders' | 'gap' | 'background' | 'until' | 'throughEditor' | 'checkouts'> & {
+type Closing = Pick<
+  CapturedCall,
+  'folders' | 'gap' | 'background' | 'until' | 'throughEditor' | 'checkouts'
+> & {
   command?: string;
 };
 

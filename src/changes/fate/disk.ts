@@ -1,0 +1,35 @@
+import { randomUUID } from 'node:crypto';
+import type { FolderRules } from '../../capture/folders/area';
+import { type DiskFile, diskFileFinder, isSettled, readDiskFile } from '../../capture/folders/disk-file';
+import { ABSENT, type FileState, stateWith } from '../../model/file-state';
+
+/** The working files at one look. What cannot be read is unknown. */
+export class Disk {
+  private readonly findFile = diskFileFinder();
+  private readonly files = new Map<string, DiskFile | undefined>();
+  private readonly lookedAt = Date.now();
+  private readonly lookId = randomUUID();
+
+  constructor(private readonly rules: FolderRules) {}
+
+  has(path: string): boolean {
+    return this.stat(path) !== undefined;
+  }
+
+  /** The same at a later look only if the file is. A file that was written a moment ago could change unnoticed. */
+  stampOf(path: string): string {
+    const file = this.stat(path);
+    if (!file) return '';
+    return isSettled(file, this.lookedAt) ? `${file.fingerprint} ${file.changedAt}` : this.lookId;
+  }
+
+  read(path: string): FileState {
+    const file = this.stat(path);
+    return file ? stateWith(readDiskFile(path, file, this.rules), { mode: file.mode }) : ABSENT;
+  }
+
+  private stat(path: string): DiskFile | undefined {
+    if (!this.files.has(path)) this.files.set(path, this.findFile(path));
+    return this.files.get(path);
+  }
+}

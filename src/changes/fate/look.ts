@@ -1,0 +1,118 @@
+/** One look at the disk and at git. Each checkout is asked once, so all answers of a look agree with each other. */
+import type { DirtyFile } from '../../capture/checkouts/dirty-files';
+import { type FolderRules, Gap } from '../../capture/folders/area';
+import { Git, GitUnusable } from '../../capture/folders/git';
+import { readingRules } from '../../capture/folders/reading-rules';
+import { readContent } from '../../ledger/contents/contents';
+import type { Ledger } from '../../ledger/database/ledger';
+import type { StoreContext } from '../../ledger/database/store-context';
+import { commitsByAgents } from '../../ledger/query/checkouts';
+import { rootOfReceipt } from '../../ledger/query/receipts';
+import { readSessionRecord } from '../../ledger/query/sessions';
+import { once } from '../../model/maps';
+import type { Receipt } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
+import type { SessionRecord } from '../../model/session';
+import type { ReadContent } from '../../model/side';
+import { clockLead } from '../../store/clock';
+import { readSettings } from '../../store/settings';
+import { RecentCache } from '../recent-cache';
+import { Disk } from './disk';
+import { Places } from './places';
+import { type FilesByName, Repository } from './repository';
+import { unseenRenames } from './unseen-renames';
+import { WorkingFiles } from './working-files';
+
+/** What stays true from one look to the next, because git names it by its contents. */
+export class GitMemory {
+  readonly commits = new RecentCache<FilesByName>(5000);
+  readonly committedFiles = new RecentCache<DirtyFile>(100_000);
+}
+
+/** The result of `work`, or undefined if git does not answer or recorded contents are damaged. */
+export function ifReadable<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof GitUnusable || error instanceof Gap || error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+export class Look {
+  readonly ledger: Ledger;
+  readonly places: Places;
+  readonly disk: Disk;
+  readonly read: ReadContent = (hash) => readContent(this.ledger, hash);
+  private readonly rules: FolderRules;
+  private readonly clockLead: number;
+  private readonly repositories = new Map<string, Repository | undefined>();
+  private readonly checkouts = new Map<string, WorkingFiles | undefined>();
+  private readonly renames = new Map<string, Map<string, string[]> | undefined>();
+  private readonly rootsByOrigin = new Map<string, number | null>();
+  private readonly records = new Map<number, SessionRecord>();
+
+  /** `open` are the folders that the person has open. */
+  constructor(
+    { ledger, store }: StoreContext,
+    open: readonly string[],
+    private readonly memory: GitMemory,
+  ) {
+    this.ledger = ledger;
+    this.rules = readingRules(store, readSettings(store).maxFileBytes);
+    this.clockLead = clockLead(store);
+    this.places = new Places(ledger, open, this.rules.home);
+    this.disk = new Disk(this.rules);
+  }
+
+  /** Undefined outside git, and if git does not answer. */
+  repository(id: string | null): Repository | undefined {
+    if (id === null) return undefined;
+    return once(this.repositories, id, () => {
+      const top = this.places.anyCheckoutOf(id);
+      const byAgents = (limit: number): string[] => commitsByAgents(this.ledger, id, limit);
+      return top === undefined
+        ? undefined
+        : ifReadable(() => new Repository(new Git(top, this.rules), this.memory.commits, byAgents));
+    });
+  }
+
+  workingFiles(repository: Repository, top: string): WorkingFiles | undefined {
+    return once(this.checkouts, top, () =>
+      ifReadable(
+        () =>
+          new WorkingFiles(new Git(top, this.rules), repository.blobs, this.disk, this.memory.committedFiles),
+      ),
+    );
+  }
+
+  /** The names that a file of the checkout had or got without a call or a commit showing it. */
+  unseenNamesOf(repository: Repository, top: string, name: string): string[] {
+    const files = this.workingFiles(repository, top);
+    const renames =
+      files &&
+      once(this.renames, top, () =>
+        ifReadable(() => unseenRenames(this.ledger, files, repository, this.disk)),
+      );
+    return renames?.get(name) ?? [];
+  }
+
+  /** The row id of the receipt's root. Null for an unattributed change. */
+  rootOf({ id, origin }: Receipt): number | null {
+    return origin && once(this.rootsByOrigin, origin.id, () => rootOfReceipt(this.ledger, id));
+  }
+
+  recordOf(root: number): SessionRecord {
+    return once(this.records, root, () => readSessionRecord(this.ledger, root));
+  }
+
+  /** The earliest date that a commit with the receipt's change can have. Git dates by the wall clock, in whole seconds. */
+  earliestCommitTime({ since }: Receipt): number {
+    return Math.floor((Date.parse(since) - this.clockLead) / 1000) * 1000;
+  }
+
+  /** Lets go of the blobs that were fetched. A look can be kept for long. */
+  forgetBlobs(): void {
+    for (const repository of this.repositories.values()) repository?.blobs.forget();
+  }
+}

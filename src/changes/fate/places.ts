@@ -1,0 +1,160 @@
+/**
+ * Which repository and name a recorded path stands for, and whether we may read it. We read only what our own hook saw
+ * or the person has open, so that no imported or received event can send us anywhere.
+ */
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { checkoutFinder, gitFoldersOf, worktreesOf } from '../../capture/checkouts/locate';
+import { realPathOf } from '../../capture/real-path';
+import type { Ledger } from '../../ledger/database/ledger';
+import { recordedCheckouts } from '../../ledger/query/checkouts';
+import type { Checkout } from '../../model/checkout';
+import { absolutePath, isInside, nameWithin } from '../../model/paths';
+
+/** Outside git, there is no repository and no top, and the name is the whole path. */
+export interface Place {
+  repository: string | null;
+  top: string;
+  name: string;
+}
+
+/** The path of a name in a checkout, or outside git. */
+export const pathIn = (top: string, name: string): string => (top === '' ? name : join(top, name));
+
+export class Places {
+  /** The repository of each top that we know. */
+  private readonly repositories = new Map<string, string>();
+  private readonly seenTops = new Set<string>();
+  private readonly listedRepositories = new Set<string>();
+  private readonly openFolders: { opened: string; real: string }[];
+  private readonly openCheckouts: Checkout[];
+  private readonly findCheckout: ReturnType<typeof checkoutFinder>;
+  private readonly topsByFolder = new Map<string, string | undefined>();
+
+  constructor(ledger: Ledger, open: readonly string[], home: string) {
+    this.findCheckout = checkoutFinder(home);
+    for (const { top, repository } of recordedCheckouts(ledger)) {
+      this.repositories.set(top, repository);
+      this.seenTops.add(top);
+    }
+    this.openFolders = open.map((folder) => ({
+      opened: absolutePath(folder, null),
+      real: absolutePath(realPathOf(folder), null),
+    }));
+    this.openCheckouts = this.openFolders.flatMap(({ real }) => this.admitFolder(real) ?? []);
+  }
+
+  /** Undefined if we may not read the path. `isVouchedFor`: our hook saw it, or the person named it. */
+  admit(path: string, isVouchedFor: boolean): Place | undefined {
+    if (!isAbsolute(path)) return undefined;
+    const real = this.realSpelling(path);
+    const isAllowed = isVouchedFor || this.openFolders.some((folder) => isInside(real, folder.real));
+    if (isAllowed) this.admitFolder(dirname(real));
+    const place = this.locate(path);
+    return isAllowed || this.seenTops.has(place.top) ? place : undefined;
+  }
+
+  /** Goes by the checkouts that are known so far. */
+  locate(path: string): Place {
+    const real = this.realSpelling(path);
+    const top = this.topAround(dirname(real));
+    const [repository, name] = top === undefined ? [] : [this.repositories.get(top), nameWithin(top, real)];
+    return top && repository && name ? { repository, top, name } : { repository: null, top: '', name: real };
+  }
+
+  /** Every path under which the file may be recorded: in each worktree, removed ones too, and through a linked folder. */
+  pathsOf({ repository, name }: Place): string[] {
+    const paths = repository === null ? [name] : this.topsOf(repository).map((top) => join(top, name));
+    const linked = this.openFolders.filter(({ opened, real }) => opened !== real);
+    return paths.flatMap((path) => [
+      path,
+      ...linked.flatMap(({ opened, real }) => (isInside(path, real) ? opened + path.slice(real.length) : [])),
+    ]);
+  }
+
+  /** Where a change may be pending: its own checkout, the open ones, and the main one. */
+  checkoutsFor({ repository, top }: Place): string[] {
+    if (repository === null) return [];
+    const open = this.openCheckouts.filter((each) => each.repository === repository).map((each) => each.top);
+    return [...new Set([top, ...open, dirname(repository)])].filter(
+      (each) => this.seenTops.has(each) && this.isCheckoutOf(repository, each),
+    );
+  }
+
+  /** A checkout in which git can be asked about the whole repository. */
+  anyCheckoutOf(repository: string): string | undefined {
+    return this.topsOf(repository).find((top) => this.isCheckoutOf(repository, top));
+  }
+
+  /** The checkouts that the person has open. */
+  get open(): Checkout[] {
+    return this.openCheckouts;
+  }
+
+  gitFolders(): string[] {
+    return [...new Set(this.openCheckouts.flatMap(({ top }) => Object.values(gitFoldersOf(top))))];
+  }
+
+  /** The checkout that a session's folder lies in, or lay in if that was a worktree that has been removed. */
+  checkoutOfSessionFolder(folder: string): Checkout | undefined {
+    if (isAbsolute(folder)) this.learn(folder);
+    const { top, repository } = this.locate(join(folder, 'file'));
+    return repository === null ? undefined : { top, repository };
+  }
+
+  repositoryAt(top: string): string | undefined {
+    return this.repositories.get(top);
+  }
+
+  isLinked(top: string): boolean {
+    const { folder, commonFolder } = gitFoldersOf(top);
+    return folder !== commonFolder;
+  }
+
+  /** False for a worktree that has been removed. */
+  isCheckoutOf(repository: string, top: string): boolean {
+    const found = this.findCheckout(top);
+    return found?.top === top && absolutePath(found.repository, null) === repository;
+  }
+
+  private topsOf(repository: string): string[] {
+    return [...this.repositories].flatMap(([top, its]) => (its === repository ? top : []));
+  }
+
+  /** The checkout around a folder that our hook saw, or that the person has open or named. */
+  admitFolder(folder: string): Checkout | undefined {
+    const checkout = this.learn(folder);
+    if (checkout) this.seenTops.add(checkout.top);
+    return checkout;
+  }
+
+  /** From now on `locate` knows the checkout around the folder, and the other worktrees of its repository. */
+  private learn(folder: string): Checkout | undefined {
+    const found = this.findCheckout(folder);
+    if (!found) return undefined;
+    const [top, repository] = [found.top, absolutePath(found.repository, null)];
+    const tops = this.listedRepositories.has(repository) ? [top] : [top, ...worktreesOf(repository)];
+    this.listedRepositories.add(repository);
+    for (const each of tops.filter((known) => this.repositories.get(known) !== repository)) {
+      this.repositories.set(each, repository);
+      this.topsByFolder.clear();
+    }
+    return { top, repository };
+  }
+
+  private topAround(folder: string): string | undefined {
+    if (dirname(folder) === folder) return undefined;
+    if (!this.topsByFolder.has(folder)) {
+      const repository = this.repositories.get(folder);
+      // A removed worktree's repository is still there.
+      const isTop = repository !== undefined && existsSync(repository);
+      this.topsByFolder.set(folder, isTop ? folder : this.topAround(dirname(folder)));
+    }
+    return this.topsByFolder.get(folder);
+  }
+
+  private realSpelling(path: string): string {
+    const folder = this.openFolders.find(({ opened }) => isInside(path, opened));
+    return folder ? folder.real + path.slice(folder.opened.length) : path;
+  }
+}

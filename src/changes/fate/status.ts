@@ -1,0 +1,190 @@
+/** A checkout's uncommitted files, by owner. */
+import { join } from 'node:path';
+import type { Checkout } from '../../model/checkout';
+import type { CheckoutStatus, LineCounts, RootName, StatusFile, StatusOwner } from '../../model/fate';
+import { appendTo } from '../../model/maps';
+import type { Receipt } from '../../model/receipt';
+import { Refusal } from '../../model/refusal';
+import { isBinary } from '../../text/lines';
+import { isFactLine, isTextLine } from '../lines/file-text';
+import { type ChangedLine, changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import { type FileChange, Weave } from '../lines/weave';
+import { compareWorkingFiles } from './comparisons';
+import { changesOf, type Family, familyOf, weaveSourcesOf } from './family';
+import { rootNameOf } from './fates';
+import { changesBehind } from './horizon';
+import { ifReadable, type Look } from './look';
+import { countsOf, OwnLines } from './own-pieces';
+import type { WorkingFile, WorkingFiles } from './working-files';
+
+const FILES_AT_ONCE = 500;
+
+export function checkoutStatus(look: Look, { top, repository: id }: Checkout): CheckoutStatus {
+  const repository = look.repository(id);
+  const checkout = repository && look.workingFiles(repository, top);
+  if (!checkout)
+    throw new Refusal(`git could not read the checkout ${top}. Run git status there to see why.`);
+  const dirty = [...checkout.dirty.files.keys()];
+  const [listed, files] = [new Set<string>(), new Array<StatusFile>()];
+  for (let start = 0; start < dirty.length; start += FILES_AT_ONCE) {
+    const batch = dirty.slice(start, start + FILES_AT_ONCE);
+    checkout.fetch(batch);
+    for (const name of batch) {
+      if (listed.has(name)) continue;
+      const family = familyOf(look, { repository: id, top, name });
+      const names = family.names.filter((each) => checkout.dirty.files.has(each) && !listed.has(each));
+      for (const each of names) listed.add(each);
+      files.push(
+        ...statusOfFamily(
+          look,
+          checkout,
+          family,
+          names.map((each) => checkout.read(each)),
+        ),
+      );
+    }
+    look.forgetBlobs();
+  }
+  return {
+    checkout: top,
+    branch: checkout.dirty.branch,
+    isGit: true,
+    files: files.sort((a, b) => (a.path < b.path ? -1 : 1)),
+  };
+}
+
+function statusOfFamily(
+  look: Look,
+  { git: { root: top } }: WorkingFiles,
+  family: Family,
+  files: WorkingFile[],
+): StatusFile[] {
+  const compare = (changes: FileChange[]) => {
+    const [weave, sources] = [new Weave(), weaveSourcesOf(look, family)];
+    for (const change of changes) weave.add(change, sources);
+    return { changes, uncommitted: compareWorkingFiles(weave, top, files) };
+  };
+  const owned = ifReadable(() => compare(changesBehind(look, family, files)));
+  const { changes, uncommitted } = owned ?? compare([]);
+  const lastRoots = (isInDoubt: (receipt: Receipt) => boolean): RootName[] =>
+    changesOf(look, family, 1).changes.flatMap(({ receipt }) => {
+      const root = isInDoubt(receipt) ? look.rootOf(receipt) : null;
+      return root === null ? [] : rootNameOf(look.recordOf(root));
+    });
+  if (!uncommitted)
+    return files.map((file) =>
+      unreadFile(
+        file,
+        lastRoots(() => true),
+      ),
+    );
+
+  const own = new OwnLines(changes.map(({ receipt }) => receipt));
+  return uncommitted.working
+    .flatMap((working): StatusFile[] => {
+      const staged = uncommitted.staged.find(({ to }) => to.text.name === working.to.text.name);
+      const shown = working.hunks.length > 0 ? working : staged;
+      if (!shown || shown.hunks.length === 0) return [];
+      const file = describeDiff(look, top, shown, own, shown === staged);
+      const onlyStaged = staged ? ownersOf(look, changedLinesOf(staged), own, true) : [];
+      file.owners.push(...onlyStaged.filter(({ root }) => !file.owners.some((owner) => owner.root === root)));
+      const unknown = file.hasUnowned ? lastRoots((receipt) => !owned || isUnseen(receipt)) : [];
+      return [{ ...file, unknown: unknown.length > 0 ? unknown : null }];
+    })
+    .concat(
+      uncommitted.staged
+        .filter(
+          ({ hunks, to }) =>
+            hunks.length > 0 && !uncommitted.working.some((each) => each.to.text.name === to.text.name),
+        )
+        .map((staged) => describeDiff(look, top, staged, own, true)),
+    );
+}
+
+/** Contents that have expired are too old to be the likely source of what is uncommitted now. */
+const isUnseen = ({ before, after }: Receipt): boolean =>
+  [before, after].some((side) => side.kind === 'unknown' && side.reason !== 'expired');
+
+function describeDiff(
+  look: Look,
+  top: string,
+  diff: OwnedDiff,
+  own: OwnLines,
+  isStaged: boolean,
+): StatusFile {
+  const [from, to] = [diff.from.text, diff.to.text];
+  const lines = changedLinesOf(diff);
+  const owners = ownersOf(look, lines, own, isStaged);
+  const isNew = from.state.kind === 'absent';
+  // A new file's name and mode go with its lines.
+  const unowned = lines.filter(
+    ({ piece, text }) => !piece && !(isNew && owners.length > 0 && isFactLine(text)),
+  );
+  return {
+    path: join(top, to.name),
+    previousPath: from.name === to.name ? null : join(top, from.name),
+    status: isNew
+      ? 'added'
+      : to.state.kind === 'absent'
+        ? 'deleted'
+        : from.name === to.name
+          ? 'modified'
+          : 'renamed',
+    binary: [from.state, to.state].some((state) => state.kind === 'bytes' && isBinary(state.bytes)),
+    owners,
+    unowned: lineCountsOf(unowned),
+    hasUnowned: unowned.length > 0,
+    unknown: null,
+  };
+}
+
+const lineCountsOf = (lines: readonly ChangedLine[]): LineCounts =>
+  countsOf(lines.map(({ kind, text }) => ({ counts: isTextLine(text) ? kind : null })));
+
+function ownersOf(
+  look: Look,
+  lines: readonly ChangedLine[],
+  own: OwnLines,
+  onlyStaged: boolean,
+): StatusOwner[] {
+  const byRoot = new Map<number, { change: ChangedLine; isReviewed: boolean; isShared: boolean }[]>();
+  for (const change of lines) {
+    const { edit, key = 0 } = change.piece ?? {};
+    const candidates = Map.groupBy(edit?.receipts ?? [], (receipt) => look.rootOf(receipt));
+    for (const [root, [receipt]] of candidates) {
+      if (root === null || !receipt) continue;
+      const isShared =
+        receipt.attribution === 'shared' &&
+        (candidates.size > 1 || receipt.rivals.some(({ origin }) => !origin));
+      appendTo(byRoot, root, { change, isShared, isReviewed: own.isReviewed({ receipt: receipt.id, key }) });
+    }
+  }
+  return [...byRoot].map(([root, its]) => {
+    const { id, title, source, harness } = look.recordOf(root);
+    return {
+      root: id,
+      title,
+      ...lineCountsOf(its.map(({ change }) => change)),
+      source,
+      harness,
+      waiting: its.some(({ isReviewed }) => !isReviewed),
+      shared: its.some(({ isShared }) => isShared),
+      onlyStaged,
+    };
+  });
+}
+
+/** A file that is too large, cannot be read, or goes through a filter. */
+function unreadFile({ path, head, onDisk }: WorkingFile, unknown: RootName[]): StatusFile {
+  const status = head.kind === 'absent' ? 'added' : onDisk.kind === 'absent' ? 'deleted' : 'modified';
+  return {
+    path,
+    previousPath: null,
+    status,
+    binary: false,
+    owners: [],
+    unowned: { added: 0, removed: 0 },
+    hasUnowned: unknown.length === 0,
+    unknown,
+  };
+}

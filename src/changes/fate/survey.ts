@@ -1,0 +1,169 @@
+/** Everywhere that a trail's lines can be now: the working files, the indexes, the stashes and the commits. */
+import { hash } from 'node:crypto';
+import type { CommittedFile } from '../../capture/checkouts/commit-log';
+import { stampOfReceipts } from '../../ledger/query/path-receipts';
+import { ABSENT, type FileState } from '../../model/file-state';
+import { stateOfSide } from '../../model/side';
+import type { ChangedLine, OwnedDiff } from '../lines/owned-diff';
+import type { Weave } from '../lines/weave';
+import type { FileTrail } from '../trails';
+import { blobsIn, compareCommitted, compareWorkingFiles, type Uncommitted } from './comparisons';
+import { type Family, familyOf } from './family';
+import type { Look } from './look';
+import { filesNamed, type PlacedCommit, type Repository } from './repository';
+import type { WorkingFile, WorkingFiles } from './working-files';
+
+/** What has to be read for one trail. Making it reads no contents. */
+export interface SurveyPlan {
+  trail: FileTrail;
+  family: Family;
+  repository: Repository | undefined;
+  checkouts: WorkingFiles[];
+  commits: { commit: PlacedCommit; files: CommittedFile[] }[];
+  stashes: CommittedFile[][];
+  /** False if a checkout did not answer, or more commits were made since the change than we read. */
+  isComplete: boolean;
+}
+
+export interface Survey {
+  weave: Weave;
+  /** `top` is empty outside git. */
+  uncommitted: (Uncommitted & { top: string })[];
+  commits: { commit: PlacedCommit; diffs: OwnedDiff[]; lines: ChangedLine[] }[];
+  stashes: { diffs: OwnedDiff[]; lines: ChangedLine[] }[];
+  isComplete: boolean;
+}
+
+/** Undefined if we may not read the file, or git does not answer. */
+export function planSurvey(look: Look, trail: FileTrail): SurveyPlan | undefined {
+  if (trail.receipts.every(({ before, after }) => before.kind === 'unknown' || after.kind === 'unknown'))
+    return undefined;
+  const place = look.places.admit(
+    trail.path,
+    trail.receipts.some(({ path, witnessed }) => witnessed && path === trail.path),
+  );
+  const repository = place && look.repository(place.repository);
+  if (!place || (place.repository !== null && !repository)) return undefined;
+  const reachesBack = repository?.reachBack(look.earliestCommitTime(trail.first)) ?? true;
+  const family = familyOf(look, place);
+  const checkouts = look.places
+    .checkoutsFor(place)
+    .map((top) => repository && look.workingFiles(repository, top));
+  return {
+    trail,
+    family,
+    repository,
+    checkouts: checkouts.filter((each) => each !== undefined),
+    commits:
+      repository
+        ?.commitsOf(family.names)
+        .map((commit) => ({ commit, files: filesNamed(commit.files, family.names) })) ?? [],
+    stashes: repository?.stashesOf(family.names) ?? [],
+    isComplete: reachesBack && !checkouts.includes(undefined),
+  };
+}
+
+function namesByCheckout(plans: readonly SurveyPlan[]): [WorkingFiles, SurveyPlan[]][] {
+  const pairs = plans.flatMap((plan) => plan.checkouts.map((checkout) => ({ checkout, plan })));
+  return [...Map.groupBy(pairs, ({ checkout }) => checkout)].map(([checkout, its]) => [
+    checkout,
+    its.map(({ plan }) => plan),
+  ]);
+}
+
+/** Asks git at once for what `stampOf` needs of all the plans. */
+export function listAhead(plans: readonly SurveyPlan[]): void {
+  for (const [checkout, its] of namesByCheckout(plans))
+    checkout.list(its.flatMap(({ family }) => family.names));
+}
+
+/** The same for `survey`. */
+export function fetchAhead(look: Look, plans: readonly SurveyPlan[]): void {
+  for (const [checkout, its] of namesByCheckout(plans)) {
+    const stored = its.flatMap((plan) => [
+      ...commitsSinceChange(look, plan).map(({ files }) => files),
+      ...plan.stashes,
+    ]);
+    checkout.fetch(
+      its.flatMap(({ family }) => family.names),
+      stored.flatMap(blobsIn),
+    );
+  }
+}
+
+/** Changes whenever a survey by this plan could find something else. */
+export function stampOf(
+  look: Look,
+  { trail, family, repository, checkouts, commits, stashes, isComplete }: SurveyPlan,
+): string {
+  const { names, paths } = family;
+  const facts = [
+    [
+      trail.receipts.map(({ id }) => id),
+      trail.first.after,
+      trail.path,
+      names,
+      stampOfReceipts(look.ledger, paths),
+      isComplete,
+    ],
+    repository
+      ? checkouts.map((checkout) => [checkout.git.root, names.map((name) => checkout.stampOf(name))])
+      : names.map((path) => look.disk.stampOf(path)),
+    commits.map(({ commit }) => [commit.id, commit.isReachable, commit.isPushed, commit.isByAgent]),
+    stashes,
+  ];
+  return hash('sha256', JSON.stringify(facts));
+}
+
+const commitsSinceChange = (look: Look, { commits, trail }: SurveyPlan): SurveyPlan['commits'] =>
+  commits.filter(({ commit }) => commit.time >= look.earliestCommitTime(trail.first));
+
+/** `withOlderCommits` also reads the commits that are dated before the change. */
+export function survey(look: Look, plan: SurveyPlan, weave: Weave, withOlderCommits = false): Survey {
+  const { family, repository, checkouts } = plan;
+  const compare = (files: CommittedFile[]) =>
+    repository && compareCommitted(weave, family.place.top, repository, files);
+  const places = repository
+    ? checkouts.map((checkout) => ({
+        top: checkout.git.root,
+        files: family.names.map((name) => checkout.read(name)),
+      }))
+    : [{ top: '', files: family.names.flatMap((path) => fileOutsideGit(look, plan, path) ?? []) }];
+  const uncommitted = places.map(({ top, files }) => {
+    const compared = compareWorkingFiles(
+      weave,
+      top,
+      files.map((file) => withBaseline(look, plan.trail, file)),
+    );
+    return compared && { ...compared, top };
+  });
+  const commits = (withOlderCommits ? plan.commits : commitsSinceChange(look, plan)).map(
+    ({ commit, files }) => {
+      const compared = compare(files);
+      return compared && { ...compared, commit };
+    },
+  );
+  const stashes = plan.stashes.map(compare);
+  const isKnown = <Found>(found: Found | undefined): found is Found => found !== undefined;
+  return {
+    weave,
+    uncommitted: uncommitted.filter(isKnown),
+    commits: commits.filter(isKnown),
+    stashes: stashes.filter(isKnown),
+    isComplete: plan.isComplete && [...uncommitted, ...commits, ...stashes].every(isKnown),
+  };
+}
+
+function fileOutsideGit(look: Look, { trail }: SurveyPlan, path: string): WorkingFile | undefined {
+  const isWitnessed = trail.receipts.some(({ witnessed }) => witnessed);
+  if (!look.places.admit(path, isWitnessed)) return undefined;
+  return { name: path, path, head: ABSENT, onDisk: look.disk.read(path), isIgnored: true };
+}
+
+/** Where git does not know a file, the file as the trail found it stands in for `HEAD`. */
+function withBaseline(look: Look, { first }: FileTrail, file: WorkingFile): WorkingFile {
+  if (!file.isIgnored || look.places.locate(first.path).name !== file.name) return file;
+  const head: FileState =
+    first.before.kind === 'unknown' ? first.before : stateOfSide(first.before, look.read);
+  return { ...file, head };
+}

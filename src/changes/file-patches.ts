@@ -1,0 +1,135 @@
+/** What each selected file gives to a patch. */
+import { bytesIn, type FileState, isSameState, type Known } from '../model/file-state';
+import { stateOfSide } from '../model/side';
+import type { FilePatch } from '../text/patch';
+import type { Fates } from './fate/fates';
+import { OwnLines } from './fate/own-pieces';
+import { pendingPatch, surveysOf, waitingPatch } from './fate/pending-diff';
+import { changedLines, textLines } from './lines/moved-blocks';
+import { ownLines, type RevertWrite } from './lines/own-lines';
+import { revertWritesSince } from './revert-writes';
+import { type FileTrail, weakestAttribution } from './trails';
+import { MIXED_REASONS, UNKNOWN_REASONS } from './wording';
+
+export type PatchPart = 'recorded' | 'pending' | 'unreviewed';
+
+/** Its names are still whole paths. */
+export interface PathPatch extends FilePatch {
+  /** When the first of its changes was made. */
+  time: string;
+  /** What to say if it goes into the patch. Each continues a sentence that begins with the path. */
+  cautions: string[];
+}
+
+export type FilePatcher = (
+  fates: Fates,
+  root: number,
+  trails: readonly FileTrail[],
+  warnOf: (path: string) => (text: string) => void,
+) => Generator<PathPatch>;
+
+const sharedCaution = ({ receipts }: FileTrail): string[] =>
+  weakestAttribution(receipts) === 'shared'
+    ? ['holds shared lines, which another session may have written']
+    : [];
+
+const CANNOT_TELL = 'is left out, as its contents or its checkout are not there to tell what became of it';
+
+const recorded: FilePatcher = function* (fates, root, trails, warnOf) {
+  const { ledger, look } = fates;
+  const fateOf = fates.of(root, trails, () => []);
+  for (const [at, trail] of trails.entries()) {
+    const { path, previousPath, first, last, receipts } = trail;
+    const unknown = [first.before, last.after].find((side) => side.kind === 'unknown');
+    if (unknown) warnOf(path)(`is left out, as its contents are unknown: ${UNKNOWN_REASONS[unknown.reason]}`);
+    if (first.before.kind === 'unknown' || last.after.kind === 'unknown') continue;
+
+    const reverts = revertWritesSince(ledger, receipts);
+    const own = ownLines(receipts, look.read, reverts);
+    const before = stateOfSide(first.before, look.read);
+    const after = own.kind === 'merged' ? own.after : stateOfSide(last.after, look.read);
+    const cautions = sharedCaution(trail);
+    if (own.kind === 'mixed') {
+      const holds = own.reason === 'unknown' ? 'may also hold' : 'also holds';
+      cautions.push(`${holds} what others changed in between: ${MIXED_REASONS[own.reason]}`);
+    }
+    const isGone = fateOf[at]?.fate === 'undone' && !fateOf[at].outstanding && !isSameState(before, after);
+    if (isGone || reverts.some((write) => write.time >= last.time && takesBack(write, before, after)))
+      cautions.push('holds lines that were reverted since');
+    yield { from: previousPath ?? path, to: path, before, after, time: first.time, cautions };
+  }
+};
+
+/** Whether the revert took back some of the change from `before` to `after`. */
+function takesBack(write: RevertWrite, before: Known<FileState>, after: Known<FileState>): boolean {
+  const saved = write.read();
+  if (!saved || isSameState(before, after)) return false;
+  if (isSameState(saved.written, before)) return true;
+  const linesIn = (state: FileState): string[] => textLines(bytesIn(state) ?? Buffer.alloc(0));
+  const [made, undone] = [
+    changedLines(linesIn(before), linesIn(after)),
+    changedLines(linesIn(saved.written), linesIn(saved.replaced)),
+  ];
+  return (['added', 'removed'] as const).some((kind) => {
+    const lines = new Set(undone[kind]);
+    return made[kind].some((line) => line !== undefined && lines.has(line));
+  });
+}
+
+const pending: FilePatcher = function* (fates, _root, trails, warnOf) {
+  // The same file may have a trail in each of several worktrees, and be pending in one of them.
+  const standings = fates.standingsOf(trails);
+  for (const [at, { path }] of trails.entries())
+    if (!standings[at]?.isComplete && !standings[at]?.pending) warnOf(path)(CANNOT_TELL);
+  for (const [trail, found] of surveysOf(
+    fates,
+    joinedBy(trails, (at) => standings[at]?.pending?.path),
+  )) {
+    const patch = found && pendingPatch(trail, found);
+    if (patch) yield { ...patch, time: trail.first.time, cautions: sharedCaution(trail) };
+  }
+};
+
+const unreviewed: FilePatcher = function* (fates, _root, trails, warnOf) {
+  const standings = fates.standingsOf(trails);
+  const own = new OwnLines(trails.flatMap(({ receipts }) => receipts));
+  const waiting = standings.map((standing) =>
+    [...(standing?.pending?.lines ?? []), ...(standing?.unpushed ?? [])].filter(
+      (line) => !own.isReviewed(line),
+    ),
+  );
+  for (const [at, { path, receipts }] of trails.entries()) {
+    const standing = standings[at];
+    if (!standing?.isComplete && !waiting[at]?.length && !receipts.every(({ reviewed }) => reviewed))
+      warnOf(path)(CANNOT_TELL);
+    if (standing?.erased.some((line) => !own.isReviewed(line)))
+      warnOf(path)('also lost uncommitted lines of others, which no patch shows');
+  }
+  const keys = new Set(waiting.flat().map(({ receipt, key }) => `${receipt} ${key}`));
+  const { places } = fates.look;
+  const files = joinedBy(trails, (at) =>
+    waiting[at]?.length
+      ? JSON.stringify({ ...places.locate(trails[at]?.path ?? ''), top: standings[at]?.pending?.path })
+      : undefined,
+  );
+  for (const [trail, found] of surveysOf(fates, files)) {
+    const patch =
+      found &&
+      waitingPatch(trail, found, places.locate(trail.path).top, ({ receipt, key }) =>
+        keys.has(`${receipt} ${key}`),
+      );
+    if (patch) yield { ...patch, time: trail.first.time, cautions: sharedCaution(trail) };
+  }
+};
+
+/** One trail for all that have the same key. Those without a key are left out. */
+function joinedBy(trails: readonly FileTrail[], keyOf: (index: number) => string | undefined): FileTrail[] {
+  return [...Map.groupBy(trails, (_, at) => keyOf(at))].flatMap(([key, group]) => {
+    const [oldest] = group.toSorted((a, b) => a.first.time.localeCompare(b.first.time));
+    return key !== undefined && oldest
+      ? { ...oldest, receipts: group.flatMap(({ receipts }) => receipts) }
+      : [];
+  });
+}
+
+export const PATCHERS: Record<PatchPart, FilePatcher> = { recorded, pending, unreviewed };

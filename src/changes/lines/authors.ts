@@ -1,0 +1,155 @@
+/** Who wrote a line's words. That is its owner, unless the owner only moved the line, laid it out anew or put it back. */
+import type { Receipt } from '../../model/receipt';
+import type { ReadContent } from '../../model/side';
+import { layoutSources } from '../../text/layout';
+import type { Loss } from './call-losses';
+import { DIVIDER, isTextLine } from './file-text';
+import { type ChangedLines, changedLines, RemovedLines, textLines, unindented } from './moved-blocks';
+import { type Edit, type Line, slotsOf, type Step, type Version } from './strands';
+import type { Weave } from './weave';
+
+export interface AuthorSources {
+  read: ReadContent;
+  lossesBeside(receipt: Receipt): Loss[];
+  weaveOf(path: string): Weave;
+}
+
+/** A version's lines of text, in the positions that they have in the file. */
+export function contentLines({ lines }: Version): Line[] {
+  const contents = lines.slice(lines.findIndex(({ slot }) => slot.text === DIVIDER) + 1);
+  return contents.filter(({ slot }) => isTextLine(slot.text));
+}
+
+const textsOf = (lines: Line[]): string[] => lines.map(({ slot }) => slot.text);
+
+/** Where a step's new lines came from. Null stands for a line that is known to be nobody's. */
+type Origins = Map<Line, Line | null>;
+
+export class Authors {
+  private readonly origins = new Map<Step, Origins>();
+  private readonly losses = new Map<Step, ChangedLines>();
+
+  constructor(private readonly sources: AuthorSources) {}
+
+  /** Undefined for a line whose words no session is known to have written. */
+  of(line: Line): Edit | undefined {
+    // Calls that overlap can each seem to have moved a line from the other.
+    const passed = new Set<Line>();
+    for (let at: Line | null = line; at && !passed.has(at);) {
+      passed.add(at);
+      const origin: Line | null | undefined = isSameWords(at) ? at.earlier : this.originsIn(at.step).get(at);
+      if (origin === undefined) return at.owner && !hasArrived(at.step) ? at.owner : undefined;
+      at = origin;
+    }
+    return undefined;
+  }
+
+  private originsIn(step: Step): Origins {
+    let origins = this.origins.get(step);
+    if (!origins) this.origins.set(step, (origins = this.findOrigins(step)));
+    return origins;
+  }
+
+  private findOrigins(step: Step): Origins {
+    const origins: Origins = new Map();
+    const [before, after] = [contentLines(step.before), contentLines(step.after)];
+    const added = (): ChangedLines =>
+      after.map((line) =>
+        line.step === step && !origins.has(line) ? unindented(line.slot.text) : undefined,
+      );
+    const take = (at: number, origin: Line | undefined): void => {
+      const line = after[at];
+      if (line?.step === step && !origins.has(line)) origins.set(line, origin ?? null);
+    };
+    const takeBlocks = (gone: RemovedLines<() => Line[]>): void => {
+      for (const { source, from, start, length } of gone.blocksIn(added())) {
+        const lines = source();
+        for (let offset = 0; offset < length; offset++) take(start + offset, lines[from + offset]);
+      }
+    };
+    const [receipt] = step.edit?.receipts ?? [];
+    const losses = receipt ? this.sources.lossesBeside(receipt) : [];
+
+    const whole = receipt && wholeFileAmong(losses, step);
+    if (whole) this.linesHeld(whole).forEach((line, at) => take(at, line));
+    takeBlocks(this.movedInCall(step, losses, new Set(added())));
+    for (const earlier of [before, ...step.elsewhere.map(contentLines)])
+      for (const [at, from] of layoutSources(textsOf(earlier), textsOf(after))) take(at, earlier[from]);
+    if (receipt) takeBlocks(this.lostEarlier(step, receipt, added()));
+    return origins;
+  }
+
+  private movedInCall(
+    step: Step,
+    losses: Loss[],
+    wanted: ReadonlySet<string | undefined>,
+  ): RemovedLines<() => Line[]> {
+    const linesOf = (hash: string | null): string[] =>
+      hash === null ? [] : textLines(this.sources.read(hash));
+    const gone = new RemovedLines<() => Line[]>();
+    gone.add(() => contentLines(step.before), this.lostIn(step));
+    for (const loss of losses) {
+      const held = linesOf(loss.held);
+      let lines: Line[] | undefined;
+      if (held.some((line) => wanted.has(unindented(line))))
+        gone.add(() => (lines ??= this.linesHeld(loss)), changedLines(held, linesOf(loss.left)).removed);
+    }
+    return gone;
+  }
+
+  /** What the same lineage took out of the file earlier. If it puts that back, it has written nothing new. */
+  private lostEarlier(step: Step, { path }: Receipt, added: ChangedLines): RemovedLines<() => Line[]> {
+    const gone = new RemovedLines<() => Line[]>();
+    const wanted = new Set(added);
+    const weave = this.sources.weaveOf(path);
+    const removing = [...wanted]
+      .flatMap((text) => (text === undefined ? [] : weave.removalsOf(text)))
+      .filter(
+        (removal) => removal.edit.root === step.edit?.root && removal.step.after.order < step.after.order,
+      );
+    for (const earlier of new Set(removing.map((removal) => removal.step).reverse()))
+      gone.add(() => contentLines(earlier.before), this.lostIn(earlier));
+    return gone;
+  }
+
+  private lostIn(step: Step): ChangedLines {
+    let lost = this.losses.get(step);
+    if (!lost) {
+      const kept = slotsOf(step.after);
+      lost = contentLines(step.before).map(({ slot }) =>
+        kept.has(slot) ? undefined : unindented(slot.text),
+      );
+      this.losses.set(step, lost);
+    }
+    return lost;
+  }
+
+  private linesHeld({ path, receipt, side }: Loss): Line[] {
+    const version = receipt === null ? undefined : this.sources.weaveOf(path).sidesOf(receipt)?.[side];
+    return version ? contentLines(version) : [];
+  }
+}
+
+/** A lineage that writes again what it wrote or removed itself has put the line back. Another root has written it anew. */
+function isSameWords({ earlier, owner, isEndingOnly, slot }: Line): boolean {
+  if (!earlier || !owner) return false;
+  const isPutBack = slot.removals.some(
+    ({ edit, putBackBy }) => putBackBy === owner && edit.root === owner.root,
+  );
+  return isEndingOnly === true || isPutBack || earlier.owner?.root === owner.root;
+}
+
+/** Without the other half of a rename, the lines that it brought cannot be told from new ones. */
+function hasArrived({ edit, before }: Step): boolean {
+  const [receipt] = edit?.receipts ?? [];
+  return (
+    receipt !== undefined && (receipt.arrived || (receipt.movedFrom !== null && before.lines.length === 1))
+  );
+}
+
+/** A file that took another's place came as a whole, whatever lines the two had in common. */
+function wholeFileAmong(losses: Loss[], { edit }: Step): Loss | undefined {
+  const { after, movedFrom } = edit?.receipts[0] ?? {};
+  if (after?.kind !== 'bytes' || movedFrom !== null) return undefined;
+  return losses.find(({ held, left }) => held === after.hash && left === null);
+}

@@ -1,0 +1,66 @@
+/**
+ * A version of a file as a list of lines. Its name and its mode are lines too, and so are a binary file's contents, so
+ * that a rename, a `chmod` and a new image get an owner and a fate by the same rules as text.
+ */
+import { hash } from 'node:crypto';
+import { ABSENT, type FileMode, type FileState, type Known } from '../../model/file-state';
+import { BOM, bytesOf, isBinary, linesOf } from '../../text/lines';
+
+/** A file's own lines have one character for each byte, so none of them begins with these. */
+const NAME = '\u0100';
+const MODE = '\u0101';
+const BINARY = '\u0102';
+/** Stands between the facts and the contents, also where there is no file, so that no hunk holds both. */
+export const DIVIDER = '\u0103';
+
+export interface FileText {
+  name: string;
+  state: Known<FileState>;
+  /** Equal for equal names and bytes. */
+  key: string;
+  /** Each with its ending. */
+  lines: string[];
+}
+
+/** `digest` is the SHA-256 of the bytes, if it is at hand. */
+export function fileText(name: string, state: Known<FileState>, digest?: string): FileText {
+  if (state.kind === 'absent') return { name, state, key: '', lines: [DIVIDER] };
+  const { bytes, mode = 'file' } = state;
+  const sha256 = digest ?? hash('sha256', bytes);
+  const facts = [NAME + name, ...(mode === 'file' ? [] : [MODE + mode]), DIVIDER];
+  const contents = isBinary(bytes) ? [BINARY + sha256] : linesOf(bytes);
+  return { name, state, key: `${sha256} ${name}`, lines: facts.concat(contents) };
+}
+
+export const isTextLine = (line: string): boolean => !(line.charCodeAt(0) > 0xff);
+
+export const isNameLine = (line: string): boolean => line.startsWith(NAME);
+
+export const isFactLine = (line: string): boolean => isNameLine(line) || line.startsWith(MODE);
+
+export const isContentLine = (line: string): boolean => isTextLine(line) || line.startsWith(BINARY);
+
+/** The line without its ending and byte order mark, which an editor or a checkout may have changed. */
+export function bareLine(line: string): string {
+  const ending = line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n'));
+  return line.slice(line.startsWith(BOM) ? BOM.length : 0, line.length - ending);
+}
+
+/** The file that these lines describe. They are taken from the two `sources`, which hold a binary file's bytes. */
+export function fileOfLines(
+  lines: readonly string[],
+  sources: readonly FileText[],
+): Pick<FileText, 'name' | 'state'> {
+  const fact = (mark: string): string | undefined =>
+    lines.findLast((line) => line.startsWith(mark))?.slice(mark.length);
+  const name = fact(NAME);
+  if (name === undefined) return { name: sources[0]?.name ?? '', state: ABSENT };
+  const mode = (fact(MODE) ?? 'file') as FileMode;
+  const binary = sources.find(({ key }) => key.startsWith(`${fact(BINARY) ?? ''} `))?.state;
+  if (binary?.kind === 'bytes') return { name, state: { ...binary, mode } };
+  // A last line without a newline may no longer be the last.
+  const ended = lines
+    .filter(isTextLine)
+    .map((line, at, all) => (line.endsWith('\n') || at === all.length - 1 ? line : `${line}\n`));
+  return { name, state: { kind: 'bytes', bytes: bytesOf(ended), mode } };
+}

@@ -1,0 +1,207 @@
+/** The difference between two versions of a file, with the owner of each added line and the remover of each missing one. */
+import { type Hunk, hunksBetween } from '../../text/lines';
+import { fileOfLines, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
+import { type Edit, type Line, type Removal, type Slot, slotsOf, type Version } from './strands';
+
+/** A version with its exact lines. */
+export interface WovenText {
+  text: FileText;
+  version: Version;
+}
+
+/** One line of one edit. `key` is its position in the edit's `after`, or for a removed line below zero. */
+export interface Piece {
+  edit: Edit;
+  key: number;
+}
+
+export interface ChangedLine {
+  kind: 'added' | 'removed';
+  text: string;
+  line: Line;
+  /** Missing for what no session is known to have done. */
+  piece?: Piece;
+}
+
+export interface OwnedDiff {
+  from: WovenText;
+  to: WovenText;
+  /** In each hunk, a removed line stands before the lines that replaced it. */
+  hunks: (Hunk & { lines: ChangedLine[] })[];
+}
+
+export const pieceOfLine = ({ owner, at }: Line): Piece | undefined => owner && { edit: owner, key: at };
+
+export const pieceOfRemoval = ({ edit, at }: Removal): Piece => ({ edit, key: -1 - at });
+
+export const changedLinesOf = ({ hunks }: OwnedDiff): ChangedLine[] => hunks.flatMap(({ lines }) => lines);
+
+/** `top` is the checkout that `to` lies in, if any: two worktrees may each have removed the same line. */
+export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDiff {
+  const hunks = hunksBySlots(from, to);
+  if (hunks.length === 0) return { from, to, hunks: [] };
+  const removers = new Removers(to.version, top);
+  const [name] = from.version.lines;
+  const isDeleted = to.text.state.kind === 'absent';
+  const deletion = isDeleted && name ? removers.ofFile(name) : undefined;
+
+  const ownedLines = ({ start, end, newStart, newEnd }: Hunk): ChangedLine[] => {
+    const [old, now] = [from.version.lines.slice(start, end), to.version.lines.slice(newStart, newEnd)];
+    const oldSlots = new Set(old.map(({ slot }) => slot));
+    const added = now.map((line, offset): ChangedLine => ({
+      kind: 'added',
+      text: to.text.lines[newStart + offset] ?? '',
+      line,
+      // In a slot that both versions fill, only the ending differs. That is not the doing of the line's writer.
+      piece: oldSlots.has(line.slot) && !line.isEndingOnly ? undefined : pieceOfLine(line),
+    }));
+    const positions = new Map(now.map(({ slot }, offset) => [slot, offset]));
+    const firstUnowned = added.findIndex(({ piece }) => !piece);
+    const placing = new Placing(positions, firstUnowned);
+    const removed = old.map((line, offset) => {
+      const sameSlot = positions.get(line.slot);
+      const removal = isDeleted
+        ? deletion
+        : sameSlot === undefined
+          ? removers.ofLine(line, firstUnowned >= 0)
+          : undefined;
+      const piece = removal ? pieceOfRemoval(removal) : added[sameSlot ?? -1]?.piece;
+      const change: ChangedLine = {
+        kind: 'removed',
+        text: from.text.lines[start + offset] ?? '',
+        line,
+        piece,
+      };
+      return { change, before: placing.next(removal, sameSlot) };
+    });
+    const byPlace = Map.groupBy(removed, ({ before }) => before);
+    return [...added, undefined].flatMap((each, at) => [
+      ...(byPlace.get(at) ?? []).map(({ change }) => change),
+      ...(each ? [each] : []),
+    ]);
+  };
+  return { from, to, hunks: hunks.map((hunk) => ({ ...hunk, lines: ownedLines(hunk) })) };
+}
+
+/** Among equal lines, the slots know which one is new. Equal lines in other slots are no change, as git sees it. */
+function hunksBySlots(from: WovenText, to: WovenText): Hunk[] {
+  const idsOf = ({ version, text }: WovenText): string[] =>
+    version.lines.map(({ slot }, at) => `${slot.id} ${text.lines[at]?.length ?? 0}`);
+  const [old, now] = [from.text.lines, to.text.lines];
+  if (from.text.key === to.text.key && old[1] === now[1]) return [];
+  return hunksBetween(idsOf(from), idsOf(to)).flatMap(({ start, end, newStart, newEnd }) =>
+    hunksBetween(old.slice(start, end), now.slice(newStart, newEnd)).map((inner) => ({
+      start: start + inner.start,
+      end: start + inner.end,
+      newStart: newStart + inner.newStart,
+      newEnd: newStart + inner.newEnd,
+    })),
+  );
+}
+
+/** Finds who removed the lines that a version lacks. */
+class Removers {
+  private readonly present: Set<Slot>;
+  private readonly successors = new Map<Line[], Removal | 'kept' | 'unseen'>();
+
+  constructor(
+    version: Version,
+    private readonly top: string | undefined,
+  ) {
+    this.present = slotsOf(version);
+  }
+
+  /** When all of a replacement is itself replaced, the removal passes to the later one. */
+  ofLine({ slot }: Line, hasUnownedBeside: boolean): Removal | undefined {
+    const first = this.latest([slot]);
+    const last = this.follow(first, (next) => next.replacement.length > 0);
+    if (!first || !last || this.successorOf(last) !== 'unseen') return last;
+    // The replacement went unseen. Either the person replaced it, or took the whole change back and removed the line again.
+    const wasSeenAgain = slot.lastSeen > first.step.after.order;
+    return hasUnownedBeside || wasSeenAgain ? undefined : last;
+  }
+
+  /** Whoever deletes a file removes all of it, under whichever name it had by then. */
+  ofFile(name: Line): Removal | undefined {
+    const last = this.follow(this.latest([name.slot]), () => true);
+    return last?.replacement.length === 0 ? last : undefined;
+  }
+
+  private follow(first: Removal | undefined, passesTo: (next: Removal) => boolean): Removal | undefined {
+    const passed = new Set<Removal>();
+    let last = first;
+    while (last && !passed.has(last)) {
+      passed.add(last);
+      const next = this.successorOf(last);
+      if (typeof next !== 'string' && passesTo(next)) last = next;
+    }
+    return last;
+  }
+
+  private successorOf({ replacement }: Removal): Removal | 'kept' | 'unseen' {
+    let successor = this.successors.get(replacement);
+    if (!successor) {
+      const slots = replacement.map(({ slot }) => slot);
+      const isKept = slots.length === 0 || slots.some((slot) => this.present.has(slot));
+      successor = isKept ? 'kept' : (this.latest(slots) ?? 'unseen');
+      this.successors.set(replacement, successor);
+    }
+    return successor;
+  }
+
+  private latest(slots: Slot[]): Removal | undefined {
+    const standing = slots.flatMap(({ removals }) => removals).filter(({ putBackBy }) => !putBackBy);
+    const here = standing.filter(({ top }) => top === this.top);
+    return (here.length > 0 ? here : standing).reduce<Removal | undefined>(
+      (latest, each) => (latest && latest.step.after.order > each.step.after.order ? latest : each),
+      undefined,
+    );
+  }
+}
+
+/** Says before which of a hunk's added lines each of its removed lines stood, so that either can be taken alone. */
+class Placing {
+  private place = 0;
+  /** Past the lines that replaced the removed lines so far. */
+  private pastReplacements = 0;
+  private readonly placed = new Set<Line[]>();
+
+  constructor(
+    private readonly positions: ReadonlyMap<Slot, number>,
+    private readonly firstUnowned: number,
+  ) {}
+
+  next(removal: Removal | undefined, sameSlot: number | undefined): number {
+    if (removal && this.placed.has(removal.replacement)) return this.place;
+    if (removal) this.placed.add(removal.replacement);
+    const replacement = removal
+      ? removal.replacement.flatMap(({ slot }) => this.positions.get(slot) ?? [])
+      : [sameSlot ?? this.firstUnowned].filter((at) => at >= 0);
+    const above = removal?.step.before.lines[removal.at - 1];
+    const pastAbove = ((above && this.positions.get(above.slot)) ?? -1) + 1;
+    this.place = Math.max(this.place, replacement[0] ?? Math.max(this.pastReplacements, pastAbove));
+    this.pastReplacements = Math.max(this.pastReplacements, (replacement.at(-1) ?? -1) + 1);
+    return this.place;
+  }
+}
+
+/** The file that `from` becomes with only some of the changes. */
+export function withChanges(
+  diff: OwnedDiff,
+  isTaken: (change: ChangedLine) => boolean,
+): Pick<FileText, 'name' | 'state'> {
+  const { from, to, hunks } = diff;
+  const changes = changedLinesOf(diff);
+  // A new file is there as soon as any of its lines is.
+  const isNew = from.text.state.kind === 'absent' && to.text.lines.some(isContentLine);
+  const hasContents = changes.some((change) => isContentLine(change.text) && isTaken(change));
+  const takes = (change: ChangedLine): boolean => {
+    if (!isNew || !isFactLine(change.text)) return isTaken(change);
+    return change.piece ? isTaken(change) || (hasContents && isNameLine(change.text)) : hasContents;
+  };
+  const segments = hunks.flatMap(({ start, lines }, index) => [
+    from.text.lines.slice(hunks[index - 1]?.end, start),
+    lines.filter((change) => takes(change) === (change.kind === 'added')).map(({ text }) => text),
+  ]);
+  return fileOfLines([...segments, from.text.lines.slice(hunks.at(-1)?.end)].flat(), [from.text, to.text]);
+}

@@ -1,0 +1,228 @@
+/**
+ * Who owns each line of a file. The weave plays the file's receipts in order, from all checkouts and under all its
+ * names, and can then tell the lines of any version: on the disk, in the index, in a stash or in a commit.
+ */
+import type { Known, Side } from '../../model/file-state';
+import { appendTo } from '../../model/maps';
+import type { Receipt } from '../../model/receipt';
+import { isSameSide, type ReadContent, stateOfSide } from '../../model/side';
+import { hunksBetween, NOT_THERE, positionsAcross, positionsBefore } from '../../text/lines';
+import { bareLine, DIVIDER, fileText, type FileText, isContentLine, isFactLine } from './file-text';
+import { unindented } from './moved-blocks';
+import { returningLines } from './returning-lines';
+import { type Edit, type Line, type Removal, type Slot, type Step, textsOf, type Version } from './strands';
+
+/** How far back the other receipts of a `shared` change are looked for. */
+const MOST_OVERLAPPING = 16;
+const MOST_ELSEWHERE = 3;
+
+export interface WeaveSources {
+  read: ReadContent;
+  /** A path's checkout, and its name in it. */
+  locate(path: string): { top: string; name: string };
+  rootOf(receipt: Receipt): number | null;
+  /** Whether a commit took a line with this text out of the file. */
+  wasRemovedInCommit(text: string): boolean;
+}
+
+/** A receipt, and for a rename its other half. */
+export interface FileChange {
+  receipt: Receipt;
+  removal?: Receipt;
+}
+
+export class Weave {
+  /** The steps of the sessions' own changes, oldest first. */
+  readonly edits: Step[] = [];
+  private readonly slotsByText = new Map<string, Slot[]>();
+  private readonly removalsByText = new Map<string, Removal[]>();
+  private readonly byKey = new Map<string, Version>();
+  /** What each path held when it was last seen. The path that was seen last comes last. */
+  private readonly current = new Map<string, { key: string; version: Version }>();
+  private readonly sides = new Map<number, Pick<Step, 'before' | 'after'>>();
+  private readonly noFile: Version = { order: 0, lines: [] };
+  private lastText: FileText | undefined;
+  private sightings = 0;
+  private slots = 0;
+
+  constructor() {
+    const step = { before: this.noFile, after: this.noFile, elsewhere: [] };
+    this.noFile.lines.push({ slot: this.newSlot(DIVIDER), step, at: 0 });
+  }
+
+  /** The versions before and after a receipt. Undefined if one of its sides is unknown. */
+  sidesOf(receipt: number): Pick<Step, 'before' | 'after'> | undefined {
+    return this.sides.get(receipt);
+  }
+
+  /** The sessions' removals of lines with this text, however they were indented. Oldest first. */
+  removalsOf(text: string): Removal[] {
+    return this.removalsByText.get(text) ?? [];
+  }
+
+  add({ receipt, removal }: FileChange, sources: WeaveSources): void {
+    if (this.joinSharedEdit(receipt, removal)) return;
+    const { path: fromPath, before: fromSide } = removal ?? receipt;
+    const [from, to] = [
+      this.textOf(fromPath, fromSide, sources),
+      this.textOf(receipt.path, receipt.after, sources),
+    ];
+    const before = from && this.see(fromPath, from);
+    if (!to) return;
+    const root = receipt.gitOperation === null ? sources.rootOf(receipt) : null;
+    const after =
+      from && before && root !== null
+        ? this.write({ receipts: [receipt], removal, root }, { before, from, to }, sources)
+        : this.recognise(to, receipt.path, before);
+    if (removal) this.keep(fromPath, '', this.noFile);
+    this.keep(receipt.path, to.key, after);
+    if (before) for (const half of [receipt, removal ?? receipt]) this.sides.set(half.id, { before, after });
+  }
+
+  /**
+   * The lines of a version that no session is known to have written. The weave does not change. `like` is a version
+   * that it probably comes from.
+   */
+  recognise(text: FileText, path: string, like?: Version): Version {
+    if (text.state.kind === 'absent') return this.noFile;
+    const texts = text.lines.map(bareLine);
+    const here = this.current.get(path);
+    const twin = here?.key === text.key ? here.version : this.byKey.get(text.key);
+    // Only the mode can differ between the two.
+    if (twin?.lines.length === texts.length && twin.lines[1]?.slot.text === texts[1]) return twin;
+
+    const elsewhere = [...this.current.values()]
+      .flatMap(({ key, version }) => (key && version !== here?.version ? version : []))
+      .slice(-MOST_ELSEWHERE);
+    const base =
+      twin ??
+      [like, here?.version, elsewhere.at(-1)].find((each) => each && each !== this.noFile) ??
+      this.noFile;
+    const known = Array.from(positionsBefore(textsOf(base), texts), (at) => base.lines[at]);
+    const returning = returningLines(texts, known, { slotsByText: this.slotsByText, base, isEdit: false });
+    const step: Step = { before: base, after: { order: this.sightings + 1, lines: [] }, elsewhere };
+    step.after.lines = texts.map(
+      (each, at) => known[at] ?? returning.get(at) ?? { slot: this.newSlot(each), step, at },
+    );
+    return step.after;
+  }
+
+  private see(path: string, text: FileText): Version {
+    const version = this.recognise(text, path);
+    if (version !== this.current.get(path)?.version) this.keep(path, text.key, version);
+    return version;
+  }
+
+  private keep(path: string, key: string, seen: Version): void {
+    this.sightings++;
+    for (const { slot } of seen.lines) {
+      if (!slot.lastIn) this.index(slot);
+      slot.lastIn = seen;
+      slot.lastSeen = this.sightings;
+    }
+    this.byKey.set(key, seen);
+    this.current.delete(path);
+    this.current.set(path, { key, version: seen });
+  }
+
+  private write(
+    edit: Edit,
+    { before, from, to }: { before: Version; from: FileText; to: FileText },
+    sources: WeaveSources,
+  ): Version {
+    const [receipt] = edit.receipts;
+    const step: Step = {
+      before,
+      after: { order: this.sightings + 1, lines: [] },
+      edit,
+      elsewhere: [],
+      removals: [],
+    };
+    const texts = to.lines.map(bareLine);
+    const hunks = hunksBetween(textsOf(before), texts);
+    const positions = positionsAcross(hunks, texts.length);
+    const known = Array.from(positions, (at) => before.lines[at]);
+    const search = {
+      slotsByText: this.slotsByText,
+      base: before,
+      twin: this.byKey.get(to.key),
+      isEdit: true,
+    };
+    const returning = returningLines(texts, known, search);
+    // A new file is there for as long as any of its lines is, whoever wrote them.
+    const isCreation = from.state.kind === 'absent' && to.lines.some(isContentLine);
+
+    step.after.lines = texts.map((text, at): Line => {
+      const [kept, earlier] = [known[at], returning.get(at)];
+      if (kept && from.lines[positions[at] ?? NOT_THERE] === to.lines[at]) return kept;
+      if (kept) return { slot: kept.slot, step, at, owner: edit, earlier: kept, isEndingOnly: true };
+      const isUnowned = receipt.restored || (isCreation && isFactLine(text));
+      if (!earlier) return { slot: this.newSlot(text), step, at, owner: isUnowned ? undefined : edit };
+      const removal = earlier.slot.removals.at(-1);
+      const undoesOwnRemoval = removal?.edit.root === edit.root && earlier.owner?.root !== edit.root;
+      if (removal) removal.putBackBy ??= edit;
+      if (isUnowned || (undoesOwnRemoval && !sources.wasRemovedInCommit(text))) return earlier;
+      return { slot: earlier.slot, step, at, owner: edit, earlier };
+    });
+
+    const { top } = sources.locate(receipt.path);
+    for (const { start, end, newStart, newEnd } of hunks) {
+      const replacement = step.after.lines.slice(newStart, newEnd);
+      before.lines.slice(start, end).forEach((line, offset) => {
+        const removal = { edit, step, line, at: start + offset, replacement, top };
+        line.slot.removals.push(removal);
+        step.removals?.push(removal);
+        appendTo(this.removalsByText, unindented(line.slot.text), removal);
+      });
+    }
+    this.edits.push(step);
+    return step.after;
+  }
+
+  /** Calls that overlap each have a receipt of the same change. */
+  private joinSharedEdit(receipt: Receipt, removal: Receipt | undefined): boolean {
+    if (receipt.attribution !== 'shared' || receipt.gitOperation !== null) return false;
+    const isSameChange = (other: Receipt): boolean =>
+      other.attribution === 'shared' &&
+      other.path === receipt.path &&
+      other.origin?.id !== receipt.origin?.id &&
+      isSameSide(other.before, receipt.before) &&
+      isSameSide(other.after, receipt.after);
+    const step = this.edits
+      .slice(-MOST_OVERLAPPING)
+      .findLast(({ edit }) => edit?.receipts.every(isSameChange));
+    if (!step) return false;
+    step.edit?.receipts.push(receipt);
+    for (const half of [receipt, removal ?? receipt]) this.sides.set(half.id, step);
+    return true;
+  }
+
+  /** One receipt's `after` is mostly the next one's `before`, so the last text is kept. */
+  private textOf(path: string, side: Side, sources: WeaveSources): FileText | undefined {
+    if (side.kind === 'unknown') return undefined;
+    const { name } = sources.locate(path);
+    if (!this.lastText || !isTextOf(this.lastText, name, side))
+      this.lastText = fileText(
+        name,
+        stateOfSide(side, sources.read),
+        side.kind === 'bytes' ? side.hash : undefined,
+      );
+    return this.lastText;
+  }
+
+  private newSlot(text: string): Slot {
+    return { id: this.slots++, text, lastSeen: 0, removals: [] };
+  }
+
+  private index(slot: Slot): void {
+    // The text is copied, because a slice would keep its whole version in memory.
+    if (this.sightings > 1) slot.text = structuredClone(slot.text);
+    appendTo(this.slotsByText, slot.text, slot);
+  }
+}
+
+const isTextOf = ({ key, state }: FileText, name: string, side: Known<Side>): boolean =>
+  side.kind === 'bytes' &&
+  state.kind === 'bytes' &&
+  key === `${side.hash} ${name}` &&
+  (state.mode ?? null) === side.mode;

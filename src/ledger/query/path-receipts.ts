@@ -1,0 +1,76 @@
+/** The receipts of given paths, in any root or none. */
+import { prefixOf } from '../../model/paths';
+import type { Receipt } from '../../model/receipt';
+import type { Ledger } from '../database/ledger';
+import { selectReceipts } from './receipts';
+
+const PATHS = '(SELECT value FROM json_each(@paths))';
+/** How many of the newest receipts count as made lately. */
+const LATELY = 2000;
+
+/** Oldest first. `limit` keeps the newest. */
+export function receiptsAtPaths(ledger: Ledger, paths: readonly string[], limit = -1): Receipt[] {
+  // Each path's newest come straight from the index, so the older ones cost nothing.
+  const newest = `SELECT newest.id FROM json_each(@paths) AS each CROSS JOIN receipts AS newest
+    WHERE newest.id IN (SELECT id FROM receipts WHERE path = each.value ORDER BY time DESC LIMIT @limit)
+    ORDER BY newest.time DESC, newest.id DESC LIMIT @limit`;
+  return selectReceipts(ledger, `r.id IN (${newest})`, { paths: JSON.stringify(paths), limit });
+}
+
+/** Every change of one path. */
+export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
+  return selectReceipts(ledger, 'path = @path', { path });
+}
+
+/** The roots that made the last few changes of each path. */
+export function rootsLatelyAt(ledger: Ledger, paths: readonly string[]): number[] {
+  return ledger.column<number>(
+    `SELECT DISTINCT root_id FROM json_each(?) AS each CROSS JOIN receipts AS r CROSS JOIN sessions ON sessions.id = session_id
+     WHERE r.id IN (SELECT id FROM receipts WHERE path = each.value ORDER BY time DESC LIMIT 16) AND attribution NOTNULL`,
+    JSON.stringify(paths),
+  );
+}
+
+/** The last change of a path that was seen live. */
+export function latestReceiptAt(ledger: Ledger, path: string): Receipt | undefined {
+  const latest =
+    'SELECT id FROM receipts WHERE path = @path AND NOT imported ORDER BY time DESC, id DESC LIMIT 1';
+  return selectReceipts(ledger, `r.id = (${latest})`, { path })[0];
+}
+
+/** Changes when a receipt of the paths comes, goes, loses its contents or changes hands. */
+export function stampOfReceipts(ledger: Ledger, paths: readonly string[]): unknown {
+  return ledger.get(
+    `SELECT count(*), total(r.id), total(before_content), total(after_content), total(root_id), total(time % 1000000),
+       total(length(attribution)), count(git_operation), total(restored)
+     FROM receipts r LEFT JOIN sessions ON sessions.id = session_id WHERE path IN ${PATHS}`,
+    { paths: JSON.stringify(paths) },
+  );
+}
+
+/** The paths that files were moved to from these, or from which they were moved here. */
+export function renamePartnersOf(ledger: Ledger, paths: readonly string[]): string[] {
+  return ledger.column<string>(
+    `SELECT path FROM receipts INDEXED BY renames_by_source WHERE moved_from NOT NULL AND moved_from IN ${PATHS}
+     UNION SELECT moved_from FROM receipts INDEXED BY renames_by_target WHERE moved_from NOT NULL AND path IN ${PATHS}`,
+    { paths: JSON.stringify(paths) },
+  );
+}
+
+export function pathsCreatedLately(ledger: Ledger, folder: string): string[] {
+  return ledger.column<string>(
+    `SELECT DISTINCT path FROM receipts NOT INDEXED WHERE id > (SELECT max(id) FROM receipts) - ${LATELY}
+       AND operation = 'create' AND substr(path, 1, length(@prefix)) = @prefix`,
+    { prefix: prefixOf(folder) },
+  );
+}
+
+/** Whether the last time that a file came to be at the path, a session's call saw it come. */
+export function isCreatedBySession(ledger: Ledger, path: string): boolean {
+  const [operation] = ledger.column<string>(
+    `SELECT operation FROM receipts WHERE path = ? AND operation <> 'update' AND git_operation IS NULL
+     ORDER BY time DESC, id DESC LIMIT 1`,
+    path,
+  );
+  return operation === 'create';
+}
