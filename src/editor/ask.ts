@@ -2,27 +2,19 @@
  * Every picker and input box opens through this module, so that a view's redraw cannot close it.
  *
  * A focused view takes the focus back when its redraw ends, and learns only a moment later that an input has opened.
- * An input that loses the focus closes. Our views are redrawn all the time while an agent works.
+ * An input that loses the focus closes.
  */
 import * as vscode from 'vscode';
-
-let latestOpening: Promise<unknown> = Promise.resolve();
-
-/** Resolves once no input is opening. A view waits for it before it hands over rows, which may end a redraw. */
-export async function afterInputHasOpened(): Promise<void> {
-  await latestOpening;
-}
+import { withRedrawLock } from './redraw-lock';
 
 /** Calls `open` at a moment when no redraw can end, and returns the user's answer. */
 export async function openBetweenRedraws<Answer>(open: () => Thenable<Answer>): Promise<Answer> {
-  const opening = (async () => {
-    await editorHasCaughtUp();
+  const opening = withRedrawLock(async () => {
     const answer = open();
     await editorHasCaughtUp();
     // In an object, so that the opening does not wait for the answer.
     return { answer };
-  })();
-  latestOpening = Promise.allSettled([opening]);
+  });
   return (await opening).answer;
 }
 

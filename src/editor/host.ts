@@ -1,7 +1,13 @@
 import * as vscode from 'vscode';
 import { homedir } from 'node:os';
+import { Refusal } from '../model/refusal';
 import { locateStore, type Store } from '../store/paths';
 import { reportFailure } from './notify';
+import { Slot } from './tree/slot';
+
+interface Manifest {
+  contributes: { menus: { 'view/item/context': { command?: string }[] } };
+}
 
 /** What every feature needs from the window it runs in. */
 export class Host {
@@ -19,11 +25,22 @@ export class Host {
     this.context.subscriptions.push(...disposables);
   }
 
-  /** Registers `agentLineage.<name>`. Whatever the command throws becomes one notification and a line in the log. */
+  /**
+   * Registers `agentLineage.<name>`. From a row's menu it receives the row. Whatever the command throws becomes one
+   * notification and a line in the log.
+   */
   command(name: string, run: (...args: never[]) => unknown): void {
+    const id = `agentLineage.${name}`;
+    const { menus } = (this.context.extension.packageJSON as Manifest).contributes;
+    const isOnRows = menus['view/item/context'].some(({ command }) => command === id);
     this.own(
-      vscode.commands.registerCommand(`agentLineage.${name}`, (...args: never[]) =>
-        this.attempt(() => run(...args)),
+      vscode.commands.registerCommand(id, (...args: unknown[]) =>
+        this.attempt(() => {
+          // The palette passes no argument. A menu passes undefined if its row went while it was open.
+          if (isOnRows && args.length > 0 && args[0] === undefined)
+            throw new Refusal('That row is no longer listed.');
+          return run(...(args.map((each) => (each instanceof Slot ? each.row : each)) as never[]));
+        }),
       ),
     );
   }

@@ -20,7 +20,10 @@ export interface Comparison {
  * The command that shows a comparison. It is a built-in command where possible, so that a row previews, pins and opens
  * to the side like a row of any built-in view.
  */
-export function openCommand(comparison: Comparison): vscode.Command {
+export function openCommand(
+  comparison: Comparison,
+  options?: vscode.TextDocumentShowOptions,
+): vscode.Command {
   const { before, after, remark, status } = comparison.difference;
   const title = 'Open Changes';
   if (before.kind === 'unknown' || after.kind === 'unknown') {
@@ -30,14 +33,17 @@ export function openCommand(comparison: Comparison): vscode.Command {
   // A preview takes an empty file for a broken one, so a binary file that was added or deleted is shown without a diff.
   if (remark === 'binary' && before.kind !== after.kind) {
     const side = before.kind === 'bytes' ? 'before' : 'after';
-    return { title, command: 'vscode.open', arguments: [uriOfSide(comparison, side), {}, label] };
+    return { title, command: 'vscode.open', arguments: [uriOfSide(comparison, side), options ?? {}, label] };
   }
   const sides = [uriOfSide(comparison, 'before'), uriOfSide(comparison, 'after')];
-  return { title, command: 'vscode.diff', arguments: [...sides, label] };
+  return { title, command: 'vscode.diff', arguments: [...sides, label, ...(options ? [options] : [])] };
 }
 
-export async function openComparison(comparison: Comparison): Promise<void> {
-  const { command, arguments: args = [] } = openCommand(comparison);
+export async function openComparison(
+  comparison: Comparison,
+  options?: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  const { command, arguments: args = [] } = openCommand(comparison, options);
   await vscode.commands.executeCommand(command, ...(args as unknown[]));
 }
 

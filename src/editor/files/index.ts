@@ -96,9 +96,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   registerNextChange(host, files);
   host.own(
     arrangement.onDidChange(() => files.update()),
-    files.tree.onDidChangeTreeData(
-      follow(host, countUnreviewed, (count) => (files.view.badge = badgeOf(count))),
-    ),
+    files.tree.onDidRefresh(follow(host, countUnreviewed, (count) => (files.view.badge = badgeOf(count)))),
     vscode.window.registerFileDecorationProvider(statusDecorations),
   );
   return files;

@@ -1,31 +1,19 @@
 /** Reviewed checkboxes, and the badge that counts what is left. */
-import * as vscode from 'vscode';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { counted } from '../plain-text';
 import { selectionCommands } from '../sessions/choose';
-import type { LedgerView } from '../tree/ledger-view';
-import type { Row } from '../tree/row';
+import type { LedgerView, Tick } from '../tree/ledger-view';
 import { FileRow } from './file-row';
 
-type Ticks = vscode.TreeCheckboxChangeEvent<Row>['items'];
-
-export function registerMarks(host: Host, ledger: LiveLedger, { view, tree }: LedgerView): void {
-  async function mark(ticks: Ticks): Promise<void> {
-    try {
-      for (const [row, state] of ticks) {
-        if (!(row instanceof FileRow) || row.owner.session === null) continue;
-        const scope = { session: row.owner.session, ...row.owner.narrowing };
-        await ledger.api.markReviewed(scope, [row.file], state === vscode.TreeItemCheckboxState.Checked);
-      }
-    } catch (error) {
-      // The checkbox has already changed on screen, so a refresh puts it back.
-      tree.refresh();
-      throw error;
-    }
+export function registerMarks(host: Host, ledger: LiveLedger, { onDidTick }: LedgerView): void {
+  async function mark({ row, isTicked }: Tick): Promise<void> {
+    if (!(row instanceof FileRow) || row.owner.session === null) return;
+    const scope = { session: row.owner.session, ...row.owner.narrowing };
+    await ledger.api.markReviewed(scope, [row.file], isTicked);
     await ledger.sync();
   }
-  host.own(view.onDidChangeCheckboxState(({ items }) => host.attempt(() => mark(items))));
+  host.own(onDidTick((tick) => host.attempt(() => mark(tick))));
 
   const onSelection = selectionCommands(host, ledger);
   for (const [name, reviewed] of [

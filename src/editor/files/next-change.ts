@@ -11,26 +11,40 @@ import { FileRow } from './file-row';
 type Direction = 'next' | 'previous';
 type OpenableRow = FileRow | ChangeRow;
 
+/** The argument of the keys that are bound in the view. */
+interface MoveOptions {
+  preserveFocus?: boolean;
+}
+
 const MESSAGE_MS = 3000;
 
 const isOpenable = (row: Row): row is OpenableRow => row instanceof FileRow || row instanceof ChangeRow;
 
 export function registerNextChange(host: Host, { tree, selection }: LedgerView): void {
-  async function move(direction: Direction): Promise<void> {
+  async function move(direction: Direction, staysInView: boolean): Promise<void> {
     const from = (await selection.current()) ?? (await tree.getChildren())[0];
     const found = from && (await nextOpenableRow(tree, from, direction));
     if (!found) return void vscode.window.setStatusBarMessage(`There is no ${direction} change.`, MESSAGE_MS);
-    await selection.select(found);
-    await openComparison(found.comparison);
+    // The editor cannot move a view's focused row without focusing the view, so the focus is handed back.
+    await selection.select(found, { focus: true });
+    if (!staysInView) await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    await openComparison(found.comparison, { preserveFocus: staysInView });
   }
 
   // Moves are queued, so that with a key held down each starts from where the last one ended.
   let lastMove: Promise<unknown> = Promise.resolve();
+  let movesFromEditor = 0;
+
+  async function enqueue(direction: Direction, options?: MoveOptions): Promise<void> {
+    // During a move from the editor the view has the focus for a moment, and a key may be pressed just then.
+    const staysInView = options?.preserveFocus === true && movesFromEditor === 0;
+    if (!staysInView) movesFromEditor++;
+    await (lastMove = lastMove.then(() => host.attempt(() => move(direction, staysInView))));
+    if (!staysInView) movesFromEditor--;
+  }
+
   for (const direction of ['next', 'previous'] as const)
-    host.command(
-      `${direction}Change`,
-      () => (lastMove = lastMove.then(() => host.attempt(() => move(direction)))),
-    );
+    host.command(`${direction}Change`, (options?: MoveOptions) => enqueue(direction, options));
 }
 
 async function nextOpenableRow(

@@ -1,13 +1,17 @@
 import * as vscode from 'vscode';
 import type { Host } from '../host';
 import type { LedgerState, LiveLedger } from '../live/live-ledger';
-import { logFailure } from '../notify';
+import { logFailure, warn } from '../notify';
 import { dotted, wrappable } from '../plain-text';
 import { Workspace } from '../workspace';
+import { Drawing } from './drawing';
 import type { ViewFilter } from './filter';
+import { Redraws } from './redraws';
 import { ActionRow, type Paging, type Row } from './row';
 import { RowSelection } from './row-selection';
 import { RowTree } from './row-tree';
+import { ShownRows } from './shown-rows';
+import type { Slot } from './slot';
 import type { ViewContext } from './view-context';
 
 // Welcome content is fixed in package.json and cannot give a reason, so a failure is a message with these rows under
@@ -17,11 +21,20 @@ const AFTER_FAILURE = [
   new ActionRow('log', 'output', { title: 'Show Log', command: 'agentLineage.showLog' }),
 ];
 
+export interface Tick {
+  row: Row;
+  isTicked: boolean;
+}
+
 export interface LedgerView {
   readonly tree: RowTree;
-  readonly view: vscode.TreeView<Row>;
+  readonly view: vscode.TreeView<Slot>;
   readonly selection: RowSelection;
-  /** Reads the rows and the title's description again. */
+  /** The user changed a checkbox. Unless the row's item comes to agree, the box is put back. */
+  readonly onDidTick: vscode.Event<Tick>;
+  /** Fires when the editor is told to redraw these slots, or the whole view. */
+  readonly onDidRedraw: Drawing['onDidChangeTreeData'];
+  /** Reads the rows and the title's description again, without waiting for a pause in the user's ticks. */
   update(): void;
 }
 
@@ -51,6 +64,7 @@ export function createLedgerView(
 ): LedgerView {
   const { name, briefOnFailure } = contents;
   const viewId = `agentLineage.${name}`;
+  const onFailure = (error: unknown): void => logFailure(host.log, error);
   const tree = new RowTree(
     async (paging) => {
       if (ledger.state.kind === 'opening') await ledger.sync();
@@ -60,31 +74,56 @@ export function createLedgerView(
       return contents.topRows(context, paging);
     },
     `${viewId}.showMore`,
-    (error) => logFailure(host.log, error),
+    onFailure,
   );
-  const view = vscode.window.createTreeView(viewId, {
-    treeDataProvider: tree,
-    showCollapseAll: true,
-    manageCheckboxStateManually: true,
-  });
-  const selection = new RowSelection(tree, view);
+  const shown = new ShownRows(tree, () => redraws.request());
+  const drawing = new Drawing(viewId, tree, shown);
+  const redraws: Redraws = new Redraws(shown, drawing, onFailure);
+  const selection = new RowSelection(tree, shown, drawing, redraws);
+  const ticked = new vscode.EventEmitter<Tick>();
+  const { view } = drawing;
   const describe = (): string => dotted(contents.note?.(), filter.description);
 
-  function update(): void {
-    view.message = messageFor(ledger.state, briefOnFailure);
+  function refresh(): void {
+    const message = messageFor(ledger.state, briefOnFailure) ?? '';
+    // Setting the message, even to the same text, makes the extension host delay the next redraw.
+    if (message !== view.message) view.message = message;
     view.description = describe();
     tree.refresh();
   }
 
+  function update(): void {
+    redraws.endPause();
+    refresh();
+  }
+
+  function onTicks({ items }: vscode.TreeCheckboxChangeEvent<Slot>): void {
+    // The editor leaves out a row that was removed as it was ticked.
+    if (items.length === 0) warn('The list changed as you ticked, and that tick was not saved.');
+    redraws.pauseForTicks();
+    redraws.request();
+    for (const [slot, state] of items) {
+      slot.appearance = undefined;
+      ticked.fire({ row: slot.row, isTicked: state === vscode.TreeItemCheckboxState.Checked });
+    }
+  }
+
   view.description = describe();
-  host.command(`${name}.showMore`, (list: string) => tree.showMore(list));
+  host.command(`${name}.showMore`, (list: string) => {
+    redraws.endPause();
+    tree.showMore(list);
+  });
   host.own(
     tree,
-    view,
-    selection,
+    redraws,
+    drawing,
+    ticked,
+    tree.onDidRefresh(() => redraws.request()),
+    view.onDidChangeVisibility(() => redraws.resume()),
+    view.onDidChangeCheckboxState(onTicks),
     vscode.workspace.onDidChangeWorkspaceFolders(update),
-    ledger.onDidChange(update),
+    ledger.onDidChange(refresh),
     filter.onDidChange(update),
   );
-  return { tree, view, selection, update };
+  return { tree, view, selection, onDidTick: ticked.event, onDidRedraw: drawing.onDidChangeTreeData, update };
 }

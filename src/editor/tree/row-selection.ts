@@ -1,57 +1,51 @@
-import type * as vscode from 'vscode';
-import { setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { withRedrawLock } from '../redraw-lock';
+import type { Drawing } from './drawing';
+import type { Redraws } from './redraws';
 import type { Row } from './row';
 import type { RowTree } from './row-tree';
+import type { ShownRows } from './shown-rows';
 
-const REVEAL_ATTEMPTS = 10;
-const RETRY_MS = 200;
+interface RevealOptions {
+  /** Gives the row the keyboard's focus, and so the view too. */
+  focus?: boolean;
+  expand?: boolean;
+}
 
-/**
- * A view's selection, also while the view is being redrawn, as it often is while an agent works.
- * During a redraw the editor reports no selection, and either drops a `reveal` or rejects it.
- */
+/** Reads and moves a view's selection. */
 export class RowSelection {
-  private lastSelected: Row | undefined;
-  private readonly listener: vscode.Disposable;
-
   constructor(
     private readonly tree: RowTree,
-    private readonly view: vscode.TreeView<Row>,
-  ) {
-    this.listener = view.onDidChangeSelection(({ selection }) => (this.lastSelected = selection[0]));
-  }
+    private readonly shown: ShownRows,
+    private readonly drawing: Drawing,
+    private readonly redraws: Redraws,
+  ) {}
 
+  /** The selected row as it is now, or its nearest ancestor if it has gone. */
   async current(): Promise<Row | undefined> {
-    const { tree, view, lastSelected } = this;
-    return view.selection[0] ?? (lastSelected && tree.find(tree.keysOf(lastSelected)));
+    const [slot] = this.drawing.view.selection;
+    return slot && this.tree.find(this.tree.keysOf(slot.row));
   }
 
-  async select(row: Row, options?: { focus: boolean; expand: boolean }): Promise<void> {
-    await this.tree.withRefreshPostponed(() => this.reveal(row, { select: true, ...options }));
-    this.lastSelected = row;
+  select(row: Row, options?: RevealOptions): Promise<void> {
+    return this.reveal(row, { select: true, ...options });
   }
 
   expand(row: Row): Promise<void> {
-    return this.tree.withRefreshPostponed(() => this.reveal(row, { select: false, expand: true }));
+    return this.reveal(row, { select: false, expand: true });
   }
 
-  dispose(): void {
-    this.listener.dispose();
-  }
-
-  /**
-   * Retries, because postponing our refreshes is not enough: the editor also redraws a hidden view when it shows it.
-   */
-  private async reveal(row: Row, options: { select: boolean; expand?: boolean }): Promise<void> {
-    for (let attempt = 1; attempt < REVEAL_ATTEMPTS; attempt++) {
-      try {
-        await this.view.reveal(row, options);
-        if (!options.select || this.view.selection.some((each) => this.tree.isSame(each, row))) return;
-      } catch {
-        // An error that no redraw caused will come again on the last attempt, which throws it.
-      }
-      await setTimeout(RETRY_MS);
-    }
-    await this.view.reveal(row, options);
+  /** The editor drops a reveal during a redraw, and a hidden view puts off its redraws. So it is shown first. */
+  private async reveal(row: Row, options: RevealOptions & { select: boolean }): Promise<void> {
+    const { view, viewId } = this.drawing;
+    if (!view.visible) await vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true });
+    const keys = this.tree.keysOf(row);
+    // The row may be newer than the last refresh.
+    if (!(await this.shown.slotAt(keys))) this.redraws.request();
+    await this.redraws.catchUp();
+    await withRedrawLock(async () => {
+      const slot = await this.shown.slotAt(keys);
+      if (slot) await view.reveal(slot, options);
+    });
   }
 }

@@ -1,20 +1,19 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/refusal';
-import { afterInputHasOpened } from '../ask';
 import { ActionRow, NoteRow, type Paging, type Row } from './row';
 
 const TOP = '';
 const MORE = 'more:';
 
-/** Shows rows of any kind. It gives them stable ids, and remembers how far each list has been paged. */
-export class RowTree implements vscode.TreeDataProvider<Row> {
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChangeTreeData = this.changed.event;
+/** Reads rows of any kind, afresh on every call. It gives them stable ids, and remembers how far each list is paged. */
+export class RowTree {
+  private readonly refreshed = new vscode.EventEmitter<void>();
+  /** Fires on every refresh, whether or not a row will differ. */
+  readonly onDidRefresh = this.refreshed.event;
 
   private readonly parents = new WeakMap<Row, Row>();
   private readonly pages = new Map<string, number>();
-  private holds = 0;
-  private isRefreshDue = false;
+  private refreshCount = 0;
 
   constructor(
     private readonly topRows: (paging: Paging) => Promise<Row[]>,
@@ -22,6 +21,10 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     private readonly moreCommand: string,
     private readonly onFailure: (error: unknown) => void,
   ) {}
+
+  get refreshes(): number {
+    return this.refreshCount;
+  }
 
   getTreeItem(row: Row): vscode.TreeItem {
     return Object.assign(new vscode.TreeItem(''), row.item(), { id: this.idOf(row) });
@@ -34,12 +37,7 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
   async getChildren(parent?: Row): Promise<Row[]> {
     const rows = await this.load(parent);
     if (parent) for (const row of rows) this.parents.set(row, parent);
-    await afterInputHasOpened();
     return rows;
-  }
-
-  isSame(one: Row, other: Row): boolean {
-    return this.idOf(one) === this.idOf(other);
   }
 
   keysOf(row: Row): string[] {
@@ -76,24 +74,14 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
     this.refresh();
   }
 
+  /** Has the view read its rows again, and redraw those that differ. */
   refresh(): void {
-    this.isRefreshDue = this.holds > 0;
-    if (!this.isRefreshDue) this.changed.fire();
-  }
-
-  /** Puts off any refresh until the work is done. */
-  async withRefreshPostponed(work: () => Promise<void>): Promise<void> {
-    this.holds++;
-    try {
-      await work();
-    } finally {
-      this.holds--;
-      if (this.isRefreshDue) this.refresh();
-    }
+    this.refreshCount++;
+    this.refreshed.fire();
   }
 
   dispose(): void {
-    this.changed.dispose();
+    this.refreshed.dispose();
   }
 
   private async findChild(parent: Row | undefined, key: string): Promise<Row | undefined> {

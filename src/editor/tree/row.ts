@@ -18,6 +18,7 @@ export interface Row {
   readonly selection?: Selection;
   /** The name of the row's selection in a tab's label, for a row that holds several files. */
   readonly title?: string;
+  /** The row is redrawn when this differs as JSON, so its command's arguments have to be plain data or URIs. */
   item(): RowItem;
   children?(paging: Paging): Promise<Row[]>;
 }

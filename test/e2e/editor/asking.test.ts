@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import * as vscode from 'vscode';
 import { eventually } from './support/eventually';
 import { access, record, run, sessions } from './support/window';
 
@@ -35,23 +36,31 @@ const TIMINGS = {
 /** The answer, or `OPEN` if there is none after the editor has had time to close the input. */
 const stateOf = (asking) => Promise.race([asking, setTimeout(300, OPEN)]);
 
-/** Gives the Sessions view the focus and begins a redraw of it. Returns the function that lets its one row go. */
+let redraws = 0;
+
+/**
+ * Gives the Sessions view the focus and begins a redraw of it, with a new expanded row. Returns the function that lets
+ * that row's children go, which ends the redraw.
+ */
 async function beginRedraw() {
   const { tree } = (await access()).sessions;
   const { row } = await sessions.rowAt('Asking');
   await run('agentLineage.revealInSessions', row);
-  // An earlier redraw that is still going on would ask for other rows.
-  await setTimeout(300);
 
   const [asked, released] = [Promise.withResolvers(), Promise.withResolvers()];
-  tree.load = async () => {
-    delete tree.load;
-    asked.resolve();
-    await released.promise;
-    return [row];
+  const slowRow = {
+    key: `slow${redraws++}`,
+    item: () => ({ label: 'Slow', collapsibleState: vscode.TreeItemCollapsibleState.Expanded }),
+    async children() {
+      asked.resolve();
+      await released.promise;
+      return [];
+    },
   };
+  tree.load = async (parent) => (parent ? parent.children() : [slowRow]);
   tree.refresh();
   await asked.promise;
+  delete tree.load;
   return released.resolve;
 }
 
@@ -80,8 +89,13 @@ describe('a redraw of the focused view', () => {
 
   it('goes on while an input waits for its answer', async () => {
     const asking = (await access()).ask.pickOne(ITEMS, {});
+    let hasRedrawn = false;
     (await record('Meanwhile')).end();
     await sessions.rowAt('Meanwhile');
+    const listening = (await access()).sessions.onDidRedraw(() => (hasRedrawn = true));
+    (await record('And later')).end();
+    await eventually(() => assert.ok(hasRedrawn));
+    listening.dispose();
     assert.equal(await stateOf(asking), OPEN);
   });
 });

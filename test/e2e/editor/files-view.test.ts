@@ -131,8 +131,8 @@ describe('Files Changed', () => {
 
     root.edit('a.txt', null, 'a\n').edit('m.txt', 'a\n', 'a\nb\n');
     await eventually(() => {
-      assert.notEqual(view.selection[0], before);
-      const item = tree.getTreeItem(view.selection[0]);
+      assert.equal(view.selection[0], before);
+      const item = tree.getTreeItem(before.row);
       assert.deepEqual([item.id, item.description], [id, '+2']);
     });
   });

@@ -160,14 +160,11 @@ describe('reading changes', () => {
     this.timeout(180_000);
     const paths = Array.from({ length: 12 }, (_, index) => `busy${index % 3}/b${10 + index}.txt`).sort();
     const changes = paths.map((path) => ({ path, before: 'a\n', after: 'b\n' }));
-    (await record('Busy')).call({ tool: 'Write', changes });
+    const busy = (await record('Busy')).call({ tool: 'Write', changes });
     await files.rowAt('Busy', basename(paths[0]));
-    // A step that lost the selection would start again at the first root.
-    (await record('Newer')).edit('newer.txt', null, 'n\n');
-    await files.rowAt('Newer', 'newer.txt');
     await run('agentLineage.viewAsTree');
-    const { ledger } = await access();
-    const redraws = setInterval(() => ledger.announce(), 260);
+    let writes = 0;
+    const redraws = setInterval(() => busy.edit(`written${writes++}.txt`, null, 'w\n'), 260);
     try {
       await files.select('Busy');
       for (const path of paths) {

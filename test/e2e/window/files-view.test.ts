@@ -7,7 +7,6 @@ import { recordSample } from '../../../scripts/sample/record.mjs';
 import { sandbox } from '../../support/sandbox';
 import {
   activeTab,
-  actUntil,
   clickRow,
   expand,
   notifications,
@@ -52,7 +51,8 @@ describe('reviewing in Files Changed', () => {
         await expand(editor, ROOT);
         await expand(editor, ROOT, 'Sessions');
         await badge('8').waitFor();
-        await actUntil(editor, () => editor.row(VIEW, 'money.js').getByRole('checkbox').check(), badge('7'));
+        await editor.row(VIEW, 'money.js').getByRole('checkbox').check();
+        await badge('7').waitFor();
         await expand(editor, 'cart.js');
         await clickRow(editor, 'cart.js');
         await expectTab(`cart.js (${ROOT})`);

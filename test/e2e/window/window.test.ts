@@ -10,7 +10,6 @@ import { runCli } from '../../support/cli';
 import { repository } from '../../support/repository';
 import { sandbox } from '../../support/sandbox';
 import {
-  actUntil,
   clickRow,
   expand,
   expectDiffLines,
@@ -92,14 +91,11 @@ describe('the window', () => {
       );
       const file = editor.row(VIEW, MARKUP).last().locator('.label-name');
       const hover = page.locator('.monaco-hover', { hasText: MARKUP });
-      // A refresh of the tree cancels a hover that is about to open.
-      await soon(async () => {
-        await page.mouse.move(900, 400);
-        await file.hover();
-        await hover.waitFor({ timeout: 5000 });
-      });
+      await file.hover();
+      await hover.waitFor();
       assert.equal(await hover.locator('a, strong, .codicon-bug').count(), 0);
-      await actUntil(editor, () => file.click(), notifications(editor).getByText('command:noop'));
+      await file.click();
+      await notifications(editor).getByText('command:noop').waitFor();
       assert.equal(await notifications(editor).locator('a').count(), 0);
       assert.equal(
         await page.locator('.sidebar .codicon-bug, .notifications-toasts .codicon-bug').count(),

@@ -10,7 +10,9 @@ import { eventually } from './eventually';
 export const VIEW = 'Files Changed';
 
 const PATIENCE_MS = 60_000;
-const EFFECT_MS = 15_000;
+
+/** A menu ignores a click that comes as it opens. */
+export const MENU_CLICK = { delay: 300 };
 
 export const soon = (check) => eventually(check, PATIENCE_MS);
 
@@ -43,22 +45,9 @@ export function expectRows(editor: Editor, expected: string[]) {
 }
 
 /** `effect` is what the click brings up: by default, a tab with the row's label. */
-export const clickRow = (editor: Editor, label: string, effect = activeTab(editor, label)) =>
-  actUntil(editor, () => editor.row(VIEW, label).first().locator('.label-name').click(), effect);
-
-/** During a redraw the editor drops an action on a row, or runs its command without the row. */
-export function actUntil({ page }: Editor, action: () => Promise<unknown>, effect: Locator) {
-  let attempts = 0;
-  return soon(async () => {
-    try {
-      if (attempts++ === 0 || !(await effect.first().isVisible())) await action();
-      await effect.first().waitFor({ timeout: EFFECT_MS });
-    } catch (error) {
-      // Closes the picker of a command that got no row.
-      await page.keyboard.press('Escape');
-      throw error;
-    }
-  });
+export async function clickRow(editor: Editor, label: string, effect = activeTab(editor, label)) {
+  await editor.row(VIEW, label).first().locator('.label-name').click();
+  await effect.first().waitFor();
 }
 
 export async function openMenu(editor: Editor, view: string, label: string) {
@@ -66,20 +55,23 @@ export async function openMenu(editor: Editor, view: string, label: string) {
   return (name: string) => editor.page.getByRole('menuitem', { name, exact: true });
 }
 
-export function chooseFromMenu(editor: Editor, view: string, label: string, entry: string, effect: Locator) {
-  // The menu ignores a click that comes as it opens.
-  const choose = async () =>
-    (await openMenu(editor, view, label))(entry).click({ delay: 300, timeout: EFFECT_MS });
-  return actUntil(editor, choose, effect);
+export async function chooseFromMenu(
+  editor: Editor,
+  view: string,
+  label: string,
+  entry: string,
+  effect: Locator,
+) {
+  const item = await openMenu(editor, view, label);
+  await item(entry).click(MENU_CLICK);
+  await effect.first().waitFor();
 }
 
-export function pressInline(editor: Editor, label: string, name: string, effect: Locator) {
+export async function pressInline(editor: Editor, label: string, name: string, effect: Locator) {
   const row = editor.row(VIEW, label).first();
-  const press = async () => {
-    await row.hover();
-    await row.getByRole('button', { name }).click({ timeout: EFFECT_MS });
-  };
-  return actUntil(editor, press, effect);
+  await row.hover();
+  await row.getByRole('button', { name }).click();
+  await effect.first().waitFor();
 }
 
 export const activeTab = ({ page }: Editor, label: string) => page.locator('.tab.active', { hasText: label });
@@ -91,12 +83,8 @@ export async function expand(editor: Editor, label: string, view = VIEW) {
     const next = element.parentElement?.querySelector(`[data-index="${Number(element.dataset.index) + 1}"]`);
     return Number(next?.ariaLevel) > Number(element.ariaLevel);
   };
-  await soon(async () => {
-    // A click is lost if the list is redrawn under it.
-    if ((await row.getAttribute('aria-expanded')) === 'false')
-      await row.locator('.monaco-tl-twistie').click();
-    assert.ok(await row.evaluate(showsChild), `"${label}" shows no children.`);
-  });
+  if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+  await soon(async () => assert.ok(await row.evaluate(showsChild), `"${label}" shows no children.`));
 }
 
 /** The width of each image that the editor's previews have decoded. */

@@ -65,7 +65,7 @@ function viewNamed(name) {
     return eventually(async () => {
       const { view, tree } = (await access())[name];
       assert.deepEqual(
-        view.selection.map((row) => tree.getTreeItem(row).label),
+        view.selection.map(({ row }) => tree.getTreeItem(row).label),
         [label],
       );
     });
