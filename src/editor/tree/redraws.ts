@@ -9,10 +9,15 @@ const GAP_MS = 250;
 /** A redraw replaces the checkboxes on screen, which loses a click whose button is down at that moment. */
 const PAUSE_AFTER_TICK_MS = 1500;
 
+/** For this long after a tick another is likely, so each redraw is followed by a pause too. */
+const REVIEW_MS = 60_000;
+const PAUSE_IN_REVIEW_MS = 3000;
+
 /** Decides when a view is brought up to date: one redraw at a time, and none while it is hidden or being ticked. */
 export class Redraws {
   private isOutdated = false;
   private pause: NodeJS.Timeout | undefined;
+  private lastTick = -Infinity;
   private latest: Promise<unknown> = Promise.resolve();
   private gap: Promise<unknown> = Promise.resolve();
 
@@ -38,8 +43,8 @@ export class Redraws {
   }
 
   pauseForTicks(): void {
-    clearTimeout(this.pause);
-    this.pause = setTimeout(() => this.endPause(), PAUSE_AFTER_TICK_MS);
+    this.lastTick = performance.now();
+    this.pauseFor(PAUSE_AFTER_TICK_MS);
   }
 
   endPause(): void {
@@ -51,6 +56,11 @@ export class Redraws {
   dispose(): void {
     clearTimeout(this.pause);
     this.isOutdated = false;
+  }
+
+  private pauseFor(milliseconds: number): void {
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.endPause(), milliseconds);
   }
 
   private enqueue(isDue: () => boolean): Promise<unknown> {
@@ -65,7 +75,12 @@ export class Redraws {
     await withRedrawLock(async () => {
       // A tick may have come during the reading, and these rows would take it off the screen.
       if (!isDue()) this.isOutdated = true;
-      else if (await this.drawing.show(fresh)) this.gap = sleep(GAP_MS);
+      else if (await this.drawing.show(fresh)) this.restAfterRedraw();
     });
+  }
+
+  private restAfterRedraw(): void {
+    this.gap = sleep(GAP_MS);
+    if (performance.now() - this.lastTick < REVIEW_MS) this.pauseFor(PAUSE_IN_REVIEW_MS);
   }
 }

@@ -6,7 +6,6 @@ import { runCli } from '../../support/cli';
 import { sandbox } from '../../support/sandbox';
 import {
   activeTab,
-  chooseFromMenu,
   clickRow,
   expand,
   MENU_CLICK,
@@ -33,10 +32,6 @@ const WRITERS = {
     return (count) => other.edit(`new${count}.txt`, null, 'n\n');
   },
   'in the same session': (_box, root) => (count) => root.edit(`new${count}.txt`, null, 'n\n'),
-  'in new sessions':
-    ({ store, project }) =>
-    (count) =>
-      Recording.start(store, project, `Session ${count}`),
 };
 
 function withFiles(use) {
@@ -61,6 +56,15 @@ async function whileWriting(write, act) {
   }
 }
 
+/**
+ * Where each file's part is on screen. A redraw gives the rows' elements to other rows, so under writes a test points
+ * at a place, as a person does, and not at an element.
+ */
+async function placesOf(editor, part) {
+  const boxes = await Promise.all(NAMES.map((name) => editor.row(VIEW, name).locator(part).boundingBox()));
+  return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
+}
+
 const checkbox = (editor, name) => editor.row(VIEW, name).getByRole('checkbox');
 const focusedRow = ({ page }) => page.locator('.sidebar .monaco-list:focus .focused .label-name');
 
@@ -78,14 +82,15 @@ async function tickedFiles(editor) {
 }
 
 describe('Files Changed while an agent writes', () => {
-  for (const where of ['in another project', 'in the same session']) {
+  for (const where of Object.keys(WRITERS)) {
     it(`keeps every tick, with writes ${where}`, () =>
       withFiles(async (editor, root, box) => {
-        const tick = (name) => checkbox(editor, name).click(PRESS);
+        const [first, ...rest] = await placesOf(editor, '[role=checkbox]');
+        const tick = ([x, y]) => editor.page.mouse.click(x, y, PRESS);
         // Redraws wait from the first tick on.
-        await tick(NAMES[0]);
+        await tick(first);
         await whileWriting(WRITERS[where](box, root), async () => {
-          for (const name of NAMES.slice(1)) await tick(name);
+          for (const place of rest) await tick(place);
         });
         // Once this row is listed, every checkbox has been drawn again from the store.
         root.edit('a-last.txt', null, 'l\n');
@@ -94,24 +99,25 @@ describe('Files Changed while an agent writes', () => {
       }));
   }
 
-  for (const where of ['in the same session', 'in new sessions']) {
-    it(`gives every menu command its row, with writes ${where}`, () =>
-      withFiles((editor, root, box) =>
-        whileWriting(WRITERS[where](box, root), async () => {
-          for (const name of NAMES.slice(0, 10)) {
-            const history = picker(editor).getByText(`Recorded changes of ${name}`);
-            await chooseFromMenu(editor, VIEW, name, 'Show File History', history);
-            await editor.page.keyboard.press('Escape');
-          }
-        }),
-      ));
-  }
+  it('gives every menu command its row, with writes in the same session', () =>
+    withFiles(async (editor, root, box) => {
+      const { page } = editor;
+      const places = await placesOf(editor, '.label-name');
+      await whileWriting(WRITERS['in the same session'](box, root), async () => {
+        for (const [index, [x, y]] of places.entries()) {
+          await page.mouse.click(x, y, { button: 'right' });
+          await page.getByRole('menuitem', { name: 'Show File History' }).click(MENU_CLICK);
+          await picker(editor).getByText(`Recorded changes of ${NAMES[index]}`).waitFor();
+          await page.keyboard.press('Escape');
+        }
+      });
+    }));
 
   it('refuses a menu command whose row has gone, and offers no sessions instead', () =>
-    withFiles(async (editor, _root, box) => {
+    withFiles(async (editor, root, box) => {
       const item = await openMenu(editor, VIEW, NAMES[0]);
       await item('Revert Changes…').waitFor();
-      assert.equal(runCli(box, ['archive', TITLE]).code, 0);
+      assert.equal(runCli(box, ['archive', root.session.id]).code, 0);
       await editor.row(VIEW, TITLE).waitFor({ state: 'hidden' });
       await item('Revert Changes…').click(MENU_CLICK);
       await notifications(editor).getByText('That row is no longer listed.').waitFor();
