@@ -1,4 +1,5 @@
 /** Reviewed checkboxes, and the badge that counts what is left. */
+import type * as vscode from 'vscode';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { counted } from '../plain-text';

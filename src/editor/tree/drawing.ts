@@ -16,7 +16,7 @@ export class Drawing implements vscode.TreeDataProvider<Slot | Probe> {
   private readonly changed = new vscode.EventEmitter<Changed>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly viewWithProbes: vscode.TreeView<Slot | Probe>;
-  private readonly disposables: vscode.Disposable[];
+  private readonly disposables: { dispose(): unknown }[];
 
   constructor(
     readonly viewId: string,

@@ -7,7 +7,7 @@ import type { Slot } from './slot';
  * parent, and fetches the lists that lead there. It stops at the probe, which has no item, so nothing is revealed.
  */
 export class Probe {
-  private readonly asked = Promise.withResolvers<void>();
+  private readonly asked = Promise.withResolvers<undefined>();
   private readonly answer = Promise.withResolvers<Slot | undefined>();
   private readonly stopped: Promise<unknown>;
 
@@ -21,7 +21,7 @@ export class Probe {
 
   /** For the data provider. */
   parent(): Promise<Slot | undefined> {
-    this.asked.resolve();
+    this.asked.resolve(undefined);
     return this.answer.promise;
   }
 

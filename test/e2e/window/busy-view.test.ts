@@ -86,7 +86,11 @@ describe('Files Changed while an agent writes', () => {
     it(`keeps every tick, with writes ${where}`, () =>
       withFiles(async (editor, root, box) => {
         const [first, ...rest] = await placesOf(editor, '[role=checkbox]');
-        const tick = ([x, y]) => editor.page.mouse.click(x, y, PRESS);
+        const tick = async ([x, y]) => {
+          await editor.page.mouse.click(x, y, PRESS);
+          // Resting on a checkbox would bring up its tooltip, over the next one.
+          await editor.page.mouse.move(900, y);
+        };
         // Redraws wait from the first tick on.
         await tick(first);
         await whileWriting(WRITERS[where](box, root), async () => {
