@@ -36,8 +36,10 @@ export interface FilesApi {
     limit: number,
     narrowing?: Narrowing,
   ): FolderContents & { total: number };
-  /** The files of a scope, or of some of its folders. `limit` cuts `files`, not `totals`. */
+  /** The files of a scope, or those at or under some paths. `limit` cuts `files`, not `totals`. */
   selectedFiles(selection: Omit<Selection, 'receipt'>, limit: number): Pick<FilesChanged, 'files' | 'totals'>;
+  /** For each receipt, the scope's file that it belongs to. */
+  filesWith(scope: Scope, receipts: readonly number[]): (ChangedFile | undefined)[];
   /** The files of one of `gitOperations`. */
   gitOperationFiles(session: string, call: number, limit?: number): ChangedFile[];
   unattributed(folders?: readonly string[], limit?: number): FilesChanged;
@@ -86,6 +88,9 @@ export function filesApi({ ledger }: StoreContext, diffs: DiffCache, reader: Fil
 
     selectedFiles: ({ session, ...rest }, limit) =>
       ledger.read(() => reader.selected({ session: fullId(session), ...rest }, limit)),
+
+    filesWith: ({ session, ...narrowing }, receipts) =>
+      ledger.read(() => reader.filesWith(scopeOf(session, narrowing), receipts)),
 
     gitOperationFiles: (session, call, limit) =>
       ledger.read(() => gitOperationFiles(ledger, diffs, scopeOf(session), call, limit)),

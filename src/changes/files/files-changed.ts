@@ -3,6 +3,7 @@ import type { Ledger } from '../../ledger/database/ledger';
 import { readSessionRecord, resolveSession, rootRevision } from '../../ledger/query/sessions';
 import type { ChangedFile, FilesChanged, Totals } from '../../model/changed-file';
 import type { FateTotals } from '../../model/fate';
+import { isInside } from '../../model/paths';
 import type { Receipt } from '../../model/receipt';
 import type { Scope, Selection } from '../../model/scope';
 import type { SessionRecord } from '../../model/session';
@@ -15,7 +16,7 @@ import { receiptsIn, rootOf, unknownChangesIn } from '../scope';
 import { type FileTrail, ownTrails } from '../trails';
 import { ChangedSince } from './changed-since';
 import { fateTotalsOf } from './fate-totals';
-import { contentsAt, filesUnder, type FolderContents, type Level } from './folder-tree';
+import { contentsAt, type FolderContents, type Level } from './folder-tree';
 import {
   type FileGroup,
   filesIn,
@@ -114,11 +115,20 @@ export class FilesChangedReader {
   ): Pick<FilesChanged, 'files' | 'totals'> {
     const { changed, groups } = this.listOf(scope);
     const all = filesIn((imported ?? groups.live.files === 0) ? 'imported' : 'live', this.filesOf(scope));
-    const files = paths ? paths.flat().flatMap((folder) => filesUnder(folder, all)) : all;
+    const chosen = paths?.flat();
+    const files = chosen ? all.filter(({ path }) => chosen.some((each) => isInside(path, each))) : all;
     return {
       files: outstandingFirst(files).slice(0, limit),
       totals: totalsOf(files, paths ? 0 : changed.unknown.length),
     };
+  }
+
+  /** For each receipt, the scope's file that it belongs to, under whatever name that has now. */
+  filesWith(scope: Scope, receipts: readonly number[]): (ChangedFile | undefined)[] {
+    const { trails } = this.receiptsOf(scope);
+    const files = this.filesOf(scope);
+    const places = new Map(trails.flatMap((trail, at) => trail.receipts.map(({ id }) => [id, at])));
+    return receipts.map((id) => files[places.get(id) ?? -1]);
   }
 
   private cacheKey(scope: Scope): string {

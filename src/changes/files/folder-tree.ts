@@ -24,7 +24,7 @@ export interface FolderContents {
   files: ChangedFile[];
 }
 
-export function filesUnder(folder: string, files: readonly ChangedFile[]): ChangedFile[] {
+function filesUnder(folder: string, files: readonly ChangedFile[]): ChangedFile[] {
   const prefix = prefixOf(folder);
   return files.filter(({ path }) => path.startsWith(prefix));
 }
