@@ -37,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   const ledger = live.register(host);
   diffs.register(host, ledger);
   history.register(host, ledger);
-  saves.register(host, ledger);
+  saves.register(host);
   review.register(host, ledger);
   const filter = new ViewFilter(host);
   const openPages = pages.register(host, ledger);

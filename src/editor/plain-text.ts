@@ -22,6 +22,8 @@ export function clipped(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 type Optional = string | false | null | undefined;
 
 /** Joins the texts that are present, as in `Claude Code · 3 files`. */

@@ -1,11 +1,13 @@
 /** How the ledger's facts read in rows, tooltips and tabs. */
 import { agentTitle } from '../agents/connectors';
-import { UNKNOWN_REASONS } from '../changes/wording';
+import { agentOf as agentNameOf, UNKNOWN_REASONS } from '../changes/wording';
 import type { Difference, Totals } from '../model/changed-file';
+import type { RootName } from '../model/fate';
 import type { Side } from '../model/file-state';
 import type { Attribution, Operation } from '../model/receipt';
 import type { Origin, SessionRecord } from '../model/session';
-import { counted, dotted, oneLine } from './plain-text';
+import { DAY_MS, HOUR_MS } from '../model/time';
+import { clipped, counted, dotted, oneLine } from './plain-text';
 
 export const ATTRIBUTIONS: Record<Attribution, string> = {
   exact: 'Exact: the call named this file.',
@@ -82,8 +84,15 @@ export function originTitle({ title, deletedAt }: Origin): string {
 export const livingOrigins = (origins: readonly (Origin | null)[]): Origin[] =>
   origins.filter((origin): origin is Origin => origin?.deletedAt === null);
 
-export function agentOf({ source, harness }: SessionRecord): string {
-  return agentTitle(source) ?? oneLine(harness ?? source);
+type Agent = Pick<RootName, 'source' | 'harness'>;
+
+const LONGEST_SHORT_AGENT = 12;
+
+export const agentOf = (agent: Agent): string => oneLine(agentNameOf(agent));
+
+/** `Claude` for Claude Code. */
+export function shortAgentOf(agent: Agent): string {
+  return agentTitle(agent.source)?.split(' ')[0] ?? clipped(agentOf(agent), LONGEST_SHORT_AGENT);
 }
 
 export function forkNote({ fork }: SessionRecord, forkOf: string | null): string | false {
@@ -92,14 +101,16 @@ export function forkNote({ fork }: SessionRecord, forkOf: string | null): string
 
 export function modeNote({ mode, epochStart }: SessionRecord, now: Date): string | null {
   if (mode === 'full') return null;
-  return mode === 'partial' && epochStart !== null ? `partial since ${shortTime(epochStart, now)}` : mode;
+  return mode === 'partial' && epochStart !== null
+    ? `partial since ${shortTime(epochStart, now)}`
+    : 'began unrecorded';
 }
 
 export function modeSentence({ mode, epochStart }: SessionRecord): string | null {
   if (mode === 'full') return null;
   return mode === 'partial' && epochStart !== null
     ? `Partial: recording began in mid-session, so changes and subagents from before ${fullTime(epochStart)} may be missing.`
-    : 'Legacy: it began before it was recorded, so its changes and subagents may be missing.';
+    : 'It began before it was recorded, so its changes and subagents may be missing.';
 }
 
 /**
@@ -122,6 +133,23 @@ export function shortTime(time: string, now: Date): string {
   const date = new Date(time);
   if (date.toDateString() === now.toDateString()) return timeToday(time);
   return date.getFullYear() === now.getFullYear() ? timeThisYear(time) : timeWithYear(time);
+}
+
+const AGE_UNITS = [
+  { letter: 'y', word: 'year', length: 365 * DAY_MS },
+  { letter: 'w', word: 'week', length: 7 * DAY_MS },
+  { letter: 'd', word: 'day', length: DAY_MS },
+  { letter: 'h', word: 'hour', length: HOUR_MS },
+  { letter: 'm', word: 'minute', length: HOUR_MS / 60 },
+];
+
+/** How long ago, as in `5m` and `5 minutes ago`. */
+export function ageOf(time: string, now: Date): { short: string; spoken: string } {
+  const age = now.getTime() - Date.parse(time);
+  const unit = AGE_UNITS.find(({ length }) => age >= length);
+  if (!unit) return { short: 'now', spoken: 'just now' };
+  const count = Math.floor(age / unit.length);
+  return { short: `${count}${unit.letter}`, spoken: `${counted(count, unit.word)} ago` };
 }
 
 export const fullTime = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { createHash } from 'node:crypto';
 import { UNKNOWN_REASONS } from '../../changes/wording';
+import { ABSENT, type FileState } from '../../model/file-state';
 import { messageOf, Refusal } from '../../model/refusal';
 import type { LiveLedger } from '../live/live-ledger';
 import { inert } from '../plain-text';
-import { fromEvidenceUri } from './uri';
+import { fromEvidenceUri, fromPendingUri } from './uri';
 
 type Contents = { kind: 'bytes'; bytes: Uint8Array } | { kind: 'gone'; why: string };
 
@@ -14,7 +15,10 @@ export interface LostEvidence {
   why: string;
 }
 
-/** Serves recorded bytes, undecoded. An absent side is an empty file; an unknown one is an error that says why. */
+/**
+ * Serves recorded bytes and the left sides of pending diffs, undecoded. An absent side is an empty file; an unknown one
+ * is an error that says why.
+ */
 export class EvidenceFileSystem implements vscode.FileSystemProvider {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
@@ -72,10 +76,12 @@ export class EvidenceFileSystem implements vscode.FileSystemProvider {
   }
 
   private async contentsOf(uri: vscode.Uri): Promise<Contents> {
-    const key = fromEvidenceUri(uri)?.key;
-    if (!key) throw vscode.FileSystemError.FileNotFound(uri);
+    // After a reload, a restored tab can ask before the ledger's thread knows the open folders.
+    if (this.ledger.state.kind === 'opening') await this.ledger.sync();
+    const reading = this.stateOf(uri);
+    if (!reading) throw vscode.FileSystemError.FileNotFound(uri);
     try {
-      const state = await this.ledger.api.fileState(key);
+      const state = await reading;
       if (state.kind === 'unknown') {
         return { kind: 'gone', why: `The contents are unknown: ${UNKNOWN_REASONS[state.reason]}.` };
       }
@@ -84,6 +90,13 @@ export class EvidenceFileSystem implements vscode.FileSystemProvider {
       if (error instanceof Refusal) return { kind: 'gone', why: error.message };
       throw vscode.FileSystemError.Unavailable(inert(messageOf(error)));
     }
+  }
+
+  private stateOf(uri: vscode.Uri): Promise<FileState<Uint8Array>> | undefined {
+    const [evidence, pending] = [fromEvidenceUri(uri), fromPendingUri(uri)];
+    if (evidence) return this.ledger.api.fileState(evidence.key);
+    if (pending?.side === 'nothing') return Promise.resolve(ABSENT);
+    return pending && this.ledger.api.pendingBase(pending.key);
   }
 
   private timeOf(uri: vscode.Uri, bytes: Uint8Array): number {

@@ -15,7 +15,7 @@ export function register(host: Host, ledger: LiveLedger): void {
     files,
     vscode.workspace.registerFileSystemProvider(EVIDENCE_SCHEME, files, {
       isCaseSensitive: true,
-      isReadonly: new vscode.MarkdownString('This is a recorded version of the file.'),
+      isReadonly: new vscode.MarkdownString('This version of the file comes from the recording.'),
     }),
     ledger.onDidChange(() => {
       if (ledger.state.kind !== 'ready') return;

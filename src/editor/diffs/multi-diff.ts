@@ -4,9 +4,11 @@ import { basename } from 'node:path';
 import { describeUnobserved } from '../../changes/wording';
 import type { Totals } from '../../model/changed-file';
 import type { Side } from '../../model/file-state';
+import type { SideName } from '../../model/receipt';
 import { inform } from '../notify';
 import { clipped, counted, oneLine } from '../plain-text';
 import { type Comparison, uriOfSide } from './open';
+import { allTabs } from './tabs';
 import { uriOf } from './uri';
 
 /** The limits exist because the multi-file diff loads every side at once. */
@@ -23,6 +25,9 @@ const NAMES_IN_MESSAGE = 3;
 const urisByTitle = new Map<string, Set<string>>();
 
 const sizeOf = (side: Side): number => (side.kind === 'bytes' ? side.size : 0);
+
+const isAbsent = ({ difference, working }: Comparison, side: SideName): boolean =>
+  working ? side === 'after' && working.isDeleted : difference[side].kind === 'absent';
 
 /** `totals` count all the files, while `comparisons` may hold only the first `MOST_FILES`. */
 export async function openAll(whose: string, comparisons: Comparison[], totals: Totals): Promise<void> {
@@ -42,12 +47,13 @@ export async function openAll(whose: string, comparisons: Comparison[], totals: 
 
   const resources = shown.map((comparison) => {
     const [before, after] = (['before', 'after'] as const).map((side) =>
-      comparison.difference[side].kind === 'absent' ? undefined : uriOfSide(comparison, side),
+      isAbsent(comparison, side) ? undefined : uriOfSide(comparison, side),
     );
     return [uriOf('file', comparison.path), before, after];
   });
   const uris = resources.flat().flatMap((uri) => uri?.toString() ?? []);
-  urisByTitle.set(title, new Set([...(urisByTitle.get(title) ?? []), ...uris]));
+  const earlier = allTabs().some(({ label }) => label.startsWith(title)) ? urisByTitle.get(title) : undefined;
+  urisByTitle.set(title, new Set([...(earlier ?? []), ...uris]));
   await vscode.commands.executeCommand('vscode.changes', title, resources);
 }
 
@@ -55,11 +61,19 @@ export async function openAll(whose: string, comparisons: Comparison[], totals: 
  * Whether the tab is one of our multi-file diffs and may show this URI. Of a tab that was restored after a reload we
  * know nothing, so it may show any.
  */
-export function mayHold({ label, input }: vscode.Tab, uri: vscode.Uri): boolean {
-  if (!label.startsWith(TITLE_PREFIX) || input instanceof vscode.TabInputTextDiff) return false;
-  const known = [...urisByTitle].filter(([title]) => label.startsWith(title));
-  return known.length === 0 || known.some(([, uris]) => uris.has(uri.toString()));
+export function mayHold(tab: vscode.Tab, uri: vscode.Uri): boolean {
+  const known = urisInMultiDiff(tab);
+  return isMultiDiff(tab) && (known.length === 0 || known.includes(uri.toString()));
 }
+
+/** Empty for any other tab, and for one that was restored after a reload. */
+export function urisInMultiDiff(tab: vscode.Tab): string[] {
+  const known = [...urisByTitle].filter(([title]) => isMultiDiff(tab) && tab.label.startsWith(title));
+  return known.flatMap(([, uris]) => [...uris]);
+}
+
+const isMultiDiff = ({ label, input }: vscode.Tab): boolean =>
+  label.startsWith(TITLE_PREFIX) && !(input instanceof vscode.TabInputTextDiff);
 
 /**
  * Groups the comparisons under `shown`, or under the reason for leaving them out. The multi-file diff would show an
@@ -67,10 +81,12 @@ export function mayHold({ label, input }: vscode.Tab, uri: vscode.Uri): boolean 
  */
 function groupByReasonToOmit(comparisons: Comparison[]): Partial<Record<string, Comparison[]>> {
   let room = MOST_BYTES;
-  return Object.groupBy(comparisons, ({ difference: { before, after, remark } }) => {
-    if (before.kind === 'unknown' || after.kind === 'unknown') return 'contents unknown';
-    if (before.kind === 'absent' && after.kind === 'absent') return 'created and removed again';
-    if (remark === 'binary') return 'binary';
+  return Object.groupBy(comparisons, ({ difference: { before, after, remark }, working }) => {
+    if (!working) {
+      if (before.kind === 'unknown' || after.kind === 'unknown') return 'contents unknown';
+      if (before.kind === 'absent' && after.kind === 'absent') return 'created and removed again';
+      if (remark === 'binary') return 'binary';
+    }
     const size = sizeOf(before) + sizeOf(after);
     if (size > room) return 'too large to open together';
     room -= size;

@@ -5,15 +5,19 @@ import type { SideName } from '../../model/receipt';
 import { inform } from '../notify';
 import { dotted, oneLine } from '../plain-text';
 import { remarkOf, unknownSentences } from '../wording';
-import { toEvidenceUri } from './uri';
+import { type ListedFile, toEvidenceUri, toPendingUri } from './uri';
 
-/** Two recorded sides of one file. */
+/** Two sides of one file: the recorded ones, unless it has `working`. */
 export interface Comparison {
   path: string;
   previousPath: string | null;
   difference: Difference;
   /** Whose work this is, for the tab's label. */
   author: string;
+  /** Set if this is a file's whole diff, which a tick then covers. */
+  listed?: ListedFile;
+  /** Makes it a pending diff, of the file that is at `path` now. */
+  working?: { isDeleted: boolean; onlyUnreviewed: boolean };
 }
 
 /**
@@ -26,6 +30,17 @@ export function openCommand(
 ): vscode.Command {
   const { before, after, remark, status } = comparison.difference;
   const title = 'Open Changes';
+  const diff = (label: string): vscode.Command => {
+    const sides = [uriOfSide(comparison, 'before'), uriOfSide(comparison, 'after')];
+    return { title, command: 'vscode.diff', arguments: [...sides, label, ...(options ? [options] : [])] };
+  };
+  const { working } = comparison;
+  if (working) {
+    const part = working.onlyUnreviewed ? 'new since review' : 'pending';
+    return diff(
+      tabLabel(comparison, part, working.isDeleted && 'deleted', remark && remarkOf(comparison.difference)),
+    );
+  }
   if (before.kind === 'unknown' || after.kind === 'unknown') {
     return { title, command: 'agentLineage.explainUnknown', arguments: [comparison] };
   }
@@ -35,8 +50,7 @@ export function openCommand(
     const side = before.kind === 'bytes' ? 'before' : 'after';
     return { title, command: 'vscode.open', arguments: [uriOfSide(comparison, side), options ?? {}, label] };
   }
-  const sides = [uriOfSide(comparison, 'before'), uriOfSide(comparison, 'after')];
-  return { title, command: 'vscode.diff', arguments: [...sides, label, ...(options ? [options] : [])] };
+  return diff(label);
 }
 
 export async function openComparison(
@@ -61,10 +75,16 @@ export async function explainUnknown(comparison: Comparison): Promise<void> {
   );
 }
 
-export function uriOfSide({ path, previousPath, difference }: Comparison, side: SideName): vscode.Uri {
+export function uriOfSide(comparison: Comparison, side: SideName): vscode.Uri {
+  const { path, previousPath, difference, listed, working } = comparison;
+  if (working && listed) {
+    if (side === 'before')
+      return toPendingUri(path, working.onlyUnreviewed ? 'unreviewed' : 'pending', listed);
+    return working.isDeleted ? toPendingUri(path, 'nothing', listed) : vscode.Uri.file(path);
+  }
   return side === 'before'
-    ? toEvidenceUri(previousPath ?? path, difference.beforeKey)
-    : toEvidenceUri(path, difference.afterKey);
+    ? toEvidenceUri(previousPath ?? path, difference.beforeKey, listed)
+    : toEvidenceUri(path, difference.afterKey, listed);
 }
 
 function tabLabel({ path, author }: Comparison, ...notes: (string | false | null)[]): string {

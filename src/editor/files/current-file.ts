@@ -4,7 +4,7 @@ import { basename, isAbsolute } from 'node:path';
 import { UNKNOWN_REASONS } from '../../changes/wording';
 import type { EvidenceKey } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import { shownEvidence } from '../diffs/tabs';
+import { shownEvidence } from '../diffs/shown';
 import { toEvidenceUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
@@ -22,7 +22,7 @@ export function registerCurrentFile(host: Host, { api }: LiveLedger): void {
       inform(`The recorded contents of ${basename(path)} are unknown: ${UNKNOWN_REASONS[state.reason]}.`);
       return;
     }
-    const current = await existingFileUri((await Workspace.current()).asOpened(path));
+    const current = await existingFileUri((await Workspace.current()).asOpened(pathOf(target)));
     const label = `${basename(path)} (recorded ${key.side} ↔ current file)`;
     if (current)
       await vscode.commands.executeCommand('vscode.diff', toEvidenceUri(path, key), current, label);
@@ -55,8 +55,11 @@ function recordedVersion(target: unknown): { path: string; key: EvidenceKey } {
   return { path, key: key.side === 'own' ? { ...key, side: 'after' } : key };
 }
 
-const pathOf = (target: unknown): string =>
-  (target instanceof FolderRow ? target : recordedVersion(target)).path;
+/** A pending file may have been renamed since, or be in another worktree. */
+function pathOf(target: unknown): string {
+  if (target instanceof FileRow && target.file.pending) return target.file.pending.path;
+  return (target instanceof FolderRow ? target : recordedVersion(target)).path;
+}
 
 /** The file's URI. If there is no such file, it tells the user and returns undefined. */
 async function existingFileUri(path: string): Promise<vscode.Uri | undefined> {

@@ -4,10 +4,10 @@ import type { ChangedFolder, Level } from '../../changes/files/folder-tree';
 import type { FileGroup } from '../../changes/files/live-and-imported';
 import type { Totals } from '../../model/changed-file';
 import type { Selection } from '../../model/scope';
+import { spokenStanding, standingNote, warningNote } from '../fate-wording';
 import { dotted, lines } from '../plain-text';
 import type { Paging, Row, RowItem } from '../tree/row';
 import { PAGE_SIZES } from '../tree/view-context';
-import { lineCounts, spokenLineCounts, totalsNote } from '../wording';
 import type { FilesContext } from './arrangement';
 import { FileRow, type SessionOwner } from './file-row';
 import { statusUri } from './status';
@@ -74,14 +74,18 @@ export class FolderRow implements Row {
     return dotted(this.folder.name, this.list.owner.title);
   }
 
+  get waits(): boolean {
+    return this.folder.fates.waiting.files > 0;
+  }
+
   item(): RowItem {
-    const { name, path, totals } = this.folder;
-    const spoken = totalsNote(totals, spokenLineCounts);
+    const { name, path, totals, fates } = this.folder;
+    const spoken = [...spokenStanding(totals, fates), warningNote(fates)];
     return {
       label: name,
-      description: totalsNote(totals, lineCounts),
-      tooltip: lines(path, spoken),
-      accessibilityInformation: { label: dotted(name, 'folder', spoken) },
+      description: dotted(standingNote(totals, fates), warningNote(fates)),
+      tooltip: lines(path, ...spoken),
+      accessibilityInformation: { label: dotted(name, 'folder', ...spoken) },
       resourceUri: statusUri(path),
       iconPath: vscode.ThemeIcon.Folder,
       // In a long list folders start collapsed, because expanded folders would load all their files at once.

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { describeMixed, describeOutside } from '../../changes/wording';
+import { describeErased } from '../../changes/wording';
 import type { Change, ChangedFile } from '../../model/changed-file';
-import type { Narrowing, Selection } from '../../model/scope';
+import type { Narrowing, Scope, Selection } from '../../model/scope';
 import type { Origin } from '../../model/session';
 import { type Comparison, openCommand } from '../diffs/open';
 import { counted, dotted, lines, oneLine } from '../plain-text';
-import { contextOf, type Paging, type Row, type RowItem } from '../tree/row';
+import { contextOf, type Paging, type Row, type RowItem, WARNING_ICON, WarningRow } from '../tree/row';
 import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
   ATTRIBUTIONS,
@@ -18,14 +18,13 @@ import {
   unknownSentences,
 } from '../wording';
 import { ChangeRow } from './change-rows';
+import { comparisonOf, erasingComparison, type Listing, recordedComparison } from './comparisons';
+import { fateAndCounts, fateSentences, fileWarning, outsideNote } from './file-wording';
 import { STATUSES, statusUri } from './status';
 
 const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
 const ORIGINS_IN_TOOLTIP = 8;
-
-export const OWN_LINES = 'own lines only';
-export const WITH_OTHERS = "with others' lines";
 
 /** Whose files a list holds: those of a session and its descendants, or nobody's. */
 export interface Owner {
@@ -39,22 +38,6 @@ export interface Owner {
 export type SessionOwner = Owner & { session: string };
 
 export const fileKey = ({ path }: ChangedFile): string => `file:${path}`;
-
-/** The diff that a file's row opens. Like the line counts, it leaves out others' lines in between where it can. */
-export function comparisonOf(file: ChangedFile, whose: string): Comparison {
-  const { own, path, previousPath } = file;
-  if (own.kind !== 'merged') return recordedComparison(file, whose);
-  const difference = { ...file, after: own.after, afterKey: own.afterKey };
-  return { path, previousPath, difference, author: dotted(OWN_LINES, whose) };
-}
-
-/** The first recorded bytes against the last. */
-function recordedComparison(file: ChangedFile, whose: string): Comparison {
-  const { path, previousPath, imported, own } = file;
-  const hasOthers = own.kind === 'merged' || (own.kind === 'mixed' && own.reason !== 'unknown');
-  const author = dotted(imported && 'imported', hasOthers && WITH_OTHERS, whose);
-  return { path, previousPath, difference: file, author };
-}
 
 export class FileRow implements Row {
   readonly key: string;
@@ -71,18 +54,35 @@ export class FileRow implements Row {
     this.origins = livingOrigins(file.origins);
   }
 
-  get selection(): Selection | undefined {
-    const { session, narrowing, isGit } = this.owner;
-    const { path, imported } = this.file;
-    return session === null || isGit ? undefined : { session, ...narrowing, paths: [[path]], imported };
+  get waits(): boolean {
+    return this.file.waiting;
   }
 
-  get comparison(): Comparison {
-    return comparisonOf(this.file, this.owner.title);
+  get scope(): Scope | undefined {
+    const { session, narrowing, isGit } = this.owner;
+    return session === null || isGit ? undefined : { session, ...narrowing };
+  }
+
+  get selection(): Selection | undefined {
+    const { scope, file } = this;
+    return scope && { ...scope, paths: [[file.path]], imported: file.imported };
   }
 
   get recorded(): Comparison {
-    return recordedComparison(this.file, this.owner.title);
+    return recordedComparison(this.file, this.listing);
+  }
+
+  /** What a click opens. */
+  get comparison(): Comparison {
+    return (this.file.pending ? undefined : this.erasing) ?? comparisonOf(this.file, this.listing);
+  }
+
+  get erasing(): Comparison | undefined {
+    return erasingComparison(this.file, this.listing);
+  }
+
+  private get listing(): Listing {
+    return { scope: this.scope, title: this.owner.title, workspace: this.context.workspace };
   }
 
   item(): RowItem {
@@ -91,8 +91,9 @@ export class FileRow implements Row {
     const { name, folder } = workspace.split(file.path);
     const status = STATUSES[file.status].word;
     const from = file.previousPath !== null && `from ${workspace.shorten(file.previousPath)}`;
+    const warning = fileWarning(file);
     const notes = dotted(
-      describeOutside(file),
+      outsideNote(file),
       remarkOf(file),
       from,
       file.origins.length > 1 && counted(file.origins.length, 'session'),
@@ -101,33 +102,44 @@ export class FileRow implements Row {
     );
     return {
       label: name,
-      description: dotted(!this.inFolder && folder, lineCounts(file), notes),
+      description: dotted(warning, fateAndCounts(file, lineCounts), !this.inFolder && folder, notes),
       tooltip: lines(
         file.path,
         dotted(status, from, spokenLineCounts(file), remarkOf(file), counted(file.changes, 'change')),
         ...unknownSentences(file),
-        ...outsideSentences(file),
+        ...(this.scope ? fateSentences(file, spokenLineCounts) : []),
         file.attribution && ATTRIBUTIONS[file.attribution],
         file.imported && "Imported from the agent's history.",
         ...file.origins.slice(0, ORIGINS_IN_TOOLTIP).map((origin) => `By ${oneLine(originTitle(origin))}`),
         file.origins.length > ORIGINS_IN_TOOLTIP && `and ${file.origins.length - ORIGINS_IN_TOOLTIP} more`,
         sharedWithSentence(file.sharedWith),
       ),
-      accessibilityInformation: { label: dotted(name, folder, status, spokenLineCounts(file), notes) },
+      accessibilityInformation: {
+        label: dotted(
+          name,
+          folder,
+          status,
+          warning,
+          file.waiting && 'waiting',
+          fateAndCounts(file, spokenLineCounts),
+          notes,
+        ),
+      },
       checkboxState: this.selection && {
         state: file.reviewed ? Checked : Unchecked,
         tooltip: file.reviewed ? 'Mark as Not Reviewed' : 'Mark as Reviewed',
         accessibilityInformation: { label: `${name} reviewed` },
       },
       resourceUri: statusUri(file.path, file.status),
-      // Without this, a row that can be expanded gets a folder's icon.
-      iconPath: vscode.ThemeIcon.File,
+      // Without an icon, a row that can be expanded gets that of a folder.
+      iconPath: warning ? WARNING_ICON : vscode.ThemeIcon.File,
       collapsibleState: vscode.TreeItemCollapsibleState[this.owner.isGit ? 'None' : 'Collapsed'],
       command: openCommand(this.comparison),
       contextValue: contextOf(
         'file',
         this.selection !== undefined && 'hasSelection',
-        file.own.kind === 'merged' && 'merged',
+        (file.own.kind === 'merged' || file.outstanding) && 'hasRecorded',
+        file.erased !== null && 'erasing',
         this.origins.length > 0 && 'hasOrigin',
       ),
     };
@@ -148,15 +160,15 @@ export class FileRow implements Row {
         (change) =>
           new ChangeRow(this.context, change, file && { ...file, paths: undefined, receipt: change.id }),
       );
-    return changes.length > limit ? [...rows, paging.moreRow('Show more changes')] : rows;
+    const more = changes.length > limit ? [paging.moreRow('Show more changes')] : [];
+    return [...this.erasedRows(), ...rows, ...more];
   }
-}
 
-function outsideSentences({ outside, own }: ChangedFile): (string | false)[] {
-  return [
-    outside.between && 'Someone else changed this file between two of these changes.',
-    own.kind === 'merged' && "The diff and the line counts hold only this session's own lines.",
-    own.kind === 'mixed' && describeMixed(own.reason),
-    outside.since && 'Someone else has changed it since the last of these changes.',
-  ];
+  private erasedRows(): Row[] {
+    const { erasing } = this;
+    const warning = oneLine(describeErased(this.file) ?? '');
+    return erasing
+      ? [new WarningRow('erased', warning, 'Click to open the change.', openCommand(erasing))]
+      : [];
+  }
 }

@@ -4,6 +4,8 @@ import { Refusal } from '../../model/refusal';
 import type { SessionRecord } from '../../model/session';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
+import { inform } from '../notify';
+import { oneLine } from '../plain-text';
 import { sessionKey } from '../sessions/appearance';
 import { sessionCommands } from '../sessions/choose';
 import type { ViewFilter } from '../tree/filter';
@@ -20,7 +22,7 @@ import { IMPORTED_KEY } from './owner-rows';
 import { sessionGroupKey } from './turn-and-session-rows';
 import { badgeOf, registerMarks } from './marks';
 import { registerNextChange } from './next-change';
-import { narrowedRows, topRows } from './root-rows';
+import { hasChanges, narrowedRows, topRows } from './root-rows';
 import { statusDecorations } from './status';
 
 export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): LedgerView {
@@ -49,13 +51,13 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   }
 
   /** The badge has a query of its own, because the rows are not loaded while the view is hidden. */
-  async function countUnreviewed(): Promise<number> {
+  async function countWaiting(): Promise<number> {
     if (ledger.state.kind !== 'ready') return 0;
     const narrowed = await narrowedSummary();
     if (narrowed) return narrowed.fates.waiting.files;
     const workspace = await Workspace.current();
-    const { roots } = await ledger.api.roots({ ...filter.rootsOf(workspace), limit: PAGE_SIZES.roots });
-    return roots.reduce((sum, { fates }) => sum + fates.waiting.files, 0);
+    const { waiting } = await ledger.api.overview({ ...filter.rootsOf(workspace), limit: PAGE_SIZES.roots });
+    return waiting.reduce((sum, { fates }) => sum + fates.waiting.files, 0);
   }
 
   function narrow(session: string | undefined): void {
@@ -85,18 +87,23 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
     if (row) await files.selection.expand(row);
   });
   onSession('revealInFiles', { question: 'Whose files should be revealed?' }, async (session) => {
+    const root = await ledger.api.summary(session.root);
+    if (!hasChanges(root)) {
+      inform(`"${oneLine(session.title)}" changed no file, so it is listed only in Sessions.`);
+      return;
+    }
     narrow(undefined);
     const keys = [sessionKey(session.root), ...(await keysBelowRoot(session))];
-    await revealRow(files, filter, await ledger.api.session(session.root), keys);
+    await revealRow(files, filter, root.session, keys);
   });
   host.command('clearNarrowing', () => narrow(undefined));
   registerDiffs(host, ledger);
   registerCurrentFile(host, ledger);
   registerMarks(host, ledger, files);
-  registerNextChange(host, files);
+  registerNextChange(host, ledger, files);
   host.own(
     arrangement.onDidChange(() => files.update()),
-    files.tree.onDidRefresh(follow(host, countUnreviewed, (count) => (files.view.badge = badgeOf(count)))),
+    files.tree.onDidRefresh(follow(host, countWaiting, (count) => (files.view.badge = badgeOf(count)))),
     vscode.window.registerFileDecorationProvider(statusDecorations),
   );
   return files;

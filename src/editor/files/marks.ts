@@ -1,35 +1,88 @@
 /** Reviewed checkboxes, and the badge that counts what is left. */
 import type * as vscode from 'vscode';
+import { basename } from 'node:path';
+import type { ChangedFile } from '../../model/changed-file';
+import type { Scope, Selection } from '../../model/scope';
+import { openComparison } from '../diffs/open';
+import { filesInOpenDiffs } from '../diffs/shown';
+import { someOf } from '../fate-wording';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
+import { offer } from '../notify';
 import { counted } from '../plain-text';
 import { selectionCommands } from '../sessions/choose';
 import type { LedgerView, Tick } from '../tree/ledger-view';
+import { comparisonOf } from './comparisons';
 import { FileRow } from './file-row';
+import { isSameFile, isSameScope, lookUpListed, scopeOf } from './listed-file';
 
 export function registerMarks(host: Host, ledger: LiveLedger, { onDidTick }: LedgerView): void {
-  async function mark({ row, isTicked }: Tick): Promise<void> {
-    if (!(row instanceof FileRow) || row.owner.session === null) return;
-    const scope = { session: row.owner.session, ...row.owner.narrowing };
-    await ledger.api.markReviewed(scope, [row.file], isTicked);
+  /** Marks each file as far as its open diff goes, or else as it was listed. */
+  async function markAsSeen(scope: Scope, files: readonly ChangedFile[]): Promise<void> {
+    const seen = await asInOpenDiffs(ledger, scope, files);
+    const stillWaiting = await markUpTo(ledger, scope, seen);
+    const [first] = stillWaiting;
+    if (!first) return;
+    const showWhatIsNew = async (): Promise<void> => {
+      const { file, listing } = await lookUpListed(ledger, { scope, newestReceipt: first.newestReceipt });
+      await openComparison(comparisonOf(file, listing));
+    };
+    offer(describeUnseen(stillWaiting), 'Show What Is New', () => host.attempt(showWhatIsNew));
+  }
+
+  async function unmark(selection: Selection): Promise<void> {
+    await ledger.api.markAllReviewed(selection, false);
     await ledger.sync();
   }
-  host.own(onDidTick((tick) => host.attempt(() => mark(tick))));
+
+  async function onTick({ row, isTicked }: Tick): Promise<void> {
+    if (!(row instanceof FileRow) || !row.selection) return;
+    await (isTicked ? markAsSeen(scopeOf(row.selection), [row.file]) : unmark(row.selection));
+  }
+  host.own(onDidTick((tick) => host.attempt(() => onTick(tick))));
 
   const onSelection = selectionCommands(host, ledger);
-  for (const [name, reviewed] of [
-    ['markReviewed', true],
-    ['markUnreviewed', false],
-  ] as const) {
-    onSelection(name, "Which session's files should be marked?", async (selection) => {
-      await ledger.api.markAllReviewed(selection, reviewed);
-      await ledger.sync();
-    });
-  }
+  const question = "Which session's files should be marked?";
+  onSelection('markUnreviewed', question, unmark);
+  onSelection('markReviewed', question, async (selection) => {
+    await markAsSeen(scopeOf(selection), (await ledger.api.selectedFiles(selection, Infinity)).files);
+  });
 }
 
-export function badgeOf(unreviewed: number): vscode.ViewBadge | undefined {
-  return unreviewed > 0
-    ? { value: unreviewed, tooltip: `${counted(unreviewed, 'file')} to review` }
+/** Marks each file up to its `newestReceipt`, and returns those that a later change leaves unreviewed. */
+export async function markUpTo(
+  ledger: LiveLedger,
+  scope: Scope,
+  seen: readonly ChangedFile[],
+): Promise<ChangedFile[]> {
+  await ledger.api.markReviewed(scope, seen, true);
+  await ledger.sync();
+  const receipts = seen.map(({ newestReceipt }) => newestReceipt);
+  return (await ledger.api.filesWith(scope, receipts)).flatMap((file, at) =>
+    file && !file.reviewed && file.newestReceipt !== receipts[at] ? file : [],
+  );
+}
+
+export const describeUnseen = (files: readonly ChangedFile[]): string =>
+  `${someOf(files.map(({ path }) => basename(path)))} changed again while you were reading. What you saw is marked as reviewed, and the rest is not.`;
+
+/** The files, each with the newest receipt that an open diff of it shows, if there is such a diff. */
+async function asInOpenDiffs(
+  { api }: LiveLedger,
+  scope: Scope,
+  files: readonly ChangedFile[],
+): Promise<ChangedFile[]> {
+  const open = filesInOpenDiffs().filter((listed) => isSameScope(listed.scope, scope));
+  const receipts = [...new Set(open.map(({ newestReceipt }) => newestReceipt))].sort((a, b) => b - a);
+  const shown = receipts.length > 0 ? await api.filesWith(scope, receipts) : [];
+  return files.map((file) => {
+    const newestShown = receipts[shown.findIndex((each) => each && isSameFile(each, file))];
+    return { ...file, newestReceipt: newestShown ?? file.newestReceipt };
+  });
+}
+
+export function badgeOf(waiting: number): vscode.ViewBadge | undefined {
+  return waiting > 0
+    ? { value: waiting, tooltip: `${counted(waiting, 'file')} waiting for review` }
     : undefined;
 }

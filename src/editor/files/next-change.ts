@@ -1,12 +1,21 @@
-/** Next and previous change: a walk through the selected root's files, in the order of the view. */
+/** Moves through the view's diffs: to the selected root's next or previous file, or on to the next that waits. */
 import * as vscode from 'vscode';
+import { Refusal } from '../../model/refusal';
 import { openComparison } from '../diffs/open';
+import { shownFile } from '../diffs/shown';
+import type { ListedFile } from '../diffs/uri';
 import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { inform } from '../notify';
 import type { LedgerView } from '../tree/ledger-view';
-import type { Row } from '../tree/row';
+import { isFold, type Row } from '../tree/row';
 import type { RowTree } from '../tree/row-tree';
 import { ChangeRow } from './change-rows';
+import { comparisonOf } from './comparisons';
 import { FileRow } from './file-row';
+import { isSameFile, isSameScope, lookUpListed } from './listed-file';
+import { describeUnseen, markUpTo } from './marks';
+import { nextWaitingRow } from './next-waiting';
 
 type Direction = 'next' | 'previous';
 type OpenableRow = FileRow | ChangeRow;
@@ -20,31 +29,73 @@ const MESSAGE_MS = 3000;
 
 const isOpenable = (row: Row): row is OpenableRow => row instanceof FileRow || row instanceof ChangeRow;
 
-export function registerNextChange(host: Host, { tree, selection }: LedgerView): void {
+const say = (message: string): void => void vscode.window.setStatusBarMessage(message, MESSAGE_MS);
+
+export function registerNextChange(host: Host, ledger: LiveLedger, { tree, selection }: LedgerView): void {
+  async function goTo(row: OpenableRow, staysInView: boolean): Promise<void> {
+    // The editor cannot move a view's focused row without focusing the view, so the focus is handed back.
+    await selection.select(row, { focus: true });
+    if (!staysInView) await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    await openComparison(row.comparison, { preserveFocus: staysInView });
+  }
+
   async function move(direction: Direction, staysInView: boolean): Promise<void> {
     const from = (await selection.current()) ?? (await tree.getChildren())[0];
     const found = from && (await nextOpenableRow(tree, from, direction));
-    if (!found) return void vscode.window.setStatusBarMessage(`There is no ${direction} change.`, MESSAGE_MS);
-    // The editor cannot move a view's focused row without focusing the view, so the focus is handed back.
-    await selection.select(found, { focus: true });
-    if (!staysInView) await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
-    await openComparison(found.comparison, { preserveFocus: staysInView });
+    if (found) await goTo(found, staysInView);
+    else say(`There is no ${direction} change.`);
+  }
+
+  /** The tab of an image does not tell what it shows, and unknown contents have no tab. */
+  async function selectedFile(): Promise<ListedFile | undefined> {
+    const row = await selection.current();
+    return row instanceof FileRow ? row.comparison.listed : undefined;
+  }
+
+  async function markAndMove(target: unknown, staysInView: boolean): Promise<void> {
+    const listed = shownFile(target) ?? (await selectedFile());
+    if (!listed) throw new Refusal("Open a file's diff from Files Changed first.");
+    const { scope, newestReceipt } = listed;
+    const { file, listing } = await lookUpListed(ledger, listed);
+    // This comes first, because the mark may move the file's root into the fold.
+    const next = await nextWaitingRow(
+      tree,
+      (row) => row.scope !== undefined && isSameScope(row.scope, scope) && isSameFile(row.file, file),
+    );
+    const [changed] = await markUpTo(ledger, scope, [{ ...file, newestReceipt }]);
+    if (changed) {
+      inform(describeUnseen([changed]));
+      await openComparison(comparisonOf(changed, listing), { preserveFocus: staysInView });
+    } else if (next) await goTo(next, staysInView);
+    else say('Nothing else is waiting.');
   }
 
   // Moves are queued, so that with a key held down each starts from where the last one ended.
   let lastMove: Promise<unknown> = Promise.resolve();
   let movesFromEditor = 0;
 
-  async function enqueue(direction: Direction, options?: MoveOptions): Promise<void> {
+  async function enqueue(step: (staysInView: boolean) => Promise<void>, argument: unknown): Promise<void> {
     // During a move from the editor the view has the focus for a moment, and a key may be pressed just then.
-    const staysInView = options?.preserveFocus === true && movesFromEditor === 0;
+    const staysInView =
+      (argument as MoveOptions | undefined)?.preserveFocus === true && movesFromEditor === 0;
     if (!staysInView) movesFromEditor++;
-    await (lastMove = lastMove.then(() => host.attempt(() => move(direction, staysInView))));
+    await (lastMove = lastMove.then(() => host.attempt(() => step(staysInView))));
     if (!staysInView) movesFromEditor--;
   }
 
   for (const direction of ['next', 'previous'] as const)
-    host.command(`${direction}Change`, (options?: MoveOptions) => enqueue(direction, options));
+    host.command(`${direction}Change`, (argument?: unknown) =>
+      enqueue((staysInView) => move(direction, staysInView), argument),
+    );
+  host.command('markReviewedAndNext', (argument?: unknown) =>
+    enqueue((staysInView) => markAndMove(argument, staysInView), argument),
+  );
+}
+
+/** Undefined for a root, also for one in the fold. */
+function parentInRoot(tree: RowTree, row: Row): Row | undefined {
+  const parent = tree.getParent(row);
+  return parent && isFold(parent) ? undefined : parent;
 }
 
 async function nextOpenableRow(
@@ -52,11 +103,11 @@ async function nextOpenableRow(
   from: Row,
   direction: Direction,
 ): Promise<OpenableRow | undefined> {
-  if (!isOpenable(from) && (direction === 'next' || !tree.getParent(from))) {
+  if (!isOpenable(from) && (direction === 'next' || !parentInRoot(tree, from))) {
     const inside = await firstOpenableRow(tree, [from], direction);
     if (inside) return inside;
   }
-  for (let row = from, parent; (parent = tree.getParent(row)); row = parent) {
+  for (let row = from, parent; (parent = parentInRoot(tree, row)); row = parent) {
     const siblings = await tree.childrenPast(parent, row);
     const index = siblings.findIndex(({ key }) => key === row.key);
     const beyond = direction === 'next' ? siblings.slice(index + 1) : siblings.slice(0, Math.max(index, 0));

@@ -58,6 +58,7 @@ export async function changedRows(
 
 class ImportedRow implements Row {
   readonly key = IMPORTED_KEY;
+  readonly waits = true;
   readonly title: string;
   readonly selection: Selection;
 

@@ -2,37 +2,77 @@ import * as vscode from 'vscode';
 import type { RootSummary } from '../../changes/files/files-changed';
 import type { Totals } from '../../model/changed-file';
 import type { SessionRecord } from '../../model/session';
-import { counted, dotted, lines, oneLine } from '../plain-text';
-import { sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
-import { ActionRow, type Paging, type Row, type RowItem } from '../tree/row';
+import {
+  briefStanding,
+  collisionNote,
+  fatesAmong,
+  SETTLED_FATES,
+  someOf,
+  spokenStanding,
+  standingNote,
+  warningNote,
+} from '../fate-wording';
+import { capitalised, counted, dotted, lines, oneLine } from '../plain-text';
+import { RUNNING_ICON, sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
+import { fittedTitle } from '../tree/fitting';
+import {
+  ActionRow,
+  FOLD,
+  labelled,
+  NoteRow,
+  type Paging,
+  type Row,
+  type RowItem,
+  WARNING_ICON,
+  WarningRow,
+} from '../tree/row';
 import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import {
+  ageOf,
   agentOf,
   forkNote,
   fullTime,
   lineCounts,
   modeNote,
   modeSentence,
+  shortAgentOf,
   spokenLineCounts,
   totalsNote,
 } from '../wording';
 import type { FilesContext } from './arrangement';
 import { withMoreFiles } from './file-list';
 import { FileRow, type Owner } from './file-row';
+import { waitingUri } from './status';
 import { groupedRows } from './turn-and-session-rows';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
-/** The roots, newest first, and then the changes that belong to none. */
+/** A row, because the welcome content of an empty view says that no session has been recorded. */
+const NO_CHANGES_YET = new NoteRow(
+  'No session has changed a file yet',
+  undefined,
+  'No session has changed a file yet. Those that were recorded are in Sessions.',
+);
+
+export const hasChanges = ({ totals }: RootSummary): boolean => totals.files + totals.unknown > 0;
+
+/** The waiting roots, the fold with the others, and then the changes that belong to none. */
 export async function topRows(context: FilesContext, paging: Paging): Promise<Row[]> {
-  const [{ roots, more }, unattributed] = await Promise.all([
-    context.api.roots({ ...context.filter, limit: paging.limit(PAGE_SIZES.roots) }),
-    context.api.unattributed(context.filter.folders, 0),
+  const { api, filter } = context;
+  const [{ waiting, settled, more }, unattributed] = await Promise.all([
+    api.overview({ ...filter, limit: paging.limit(PAGE_SIZES.roots) }),
+    api.unattributed(filter.folders, 0),
   ]);
-  const rows: Row[] = roots.map((root, index) => new RootRow(context, root, index === 0));
-  if (more) rows.push(paging.moreRow('Show more sessions'));
+  const rows: Row[] = waiting.map(
+    (root, index) => new RootRow(context, root, index === 0 || warningNote(root.fates) !== ''),
+  );
+  const moreRows = more ? [paging.moreRow('Show more sessions')] : [];
+  rows.push(
+    ...(settled.length > 0 ? [new SettledRow(context, settled, moreRows, rows.length === 0)] : moreRows),
+  );
   if (unattributed.totals.files > 0) rows.push(new UnattributedRow(context, unattributed.totals));
-  return rows;
+  if (rows.length > 0) return rows;
+  return (await api.roots({ ...filter, limit: 0 })).more ? [NO_CHANGES_YET] : [];
 }
 
 /** The rows of a view that is narrowed to one session: that session, and a row that shows all sessions again. */
@@ -46,8 +86,39 @@ export function narrowedRows(context: FilesContext, summary: RootSummary): Row[]
   ];
 }
 
+/** The fold of the roots in which nothing waits. */
+class SettledRow implements Row {
+  readonly key: string;
+
+  constructor(
+    private readonly context: FilesContext,
+    private readonly roots: readonly RootSummary[],
+    private readonly moreRows: readonly Row[],
+    private readonly isOpen: boolean,
+  ) {
+    // The editor keeps a known row as the user left it, so only a new key opens or closes the fold.
+    this.key = `${FOLD}${isOpen ? 'open' : 'closed'}`;
+  }
+
+  item(): RowItem {
+    const { length } = this.roots;
+    const sessions = this.moreRows.length > 0 ? `${length}+ sessions` : counted(length, 'session');
+    const tooltip = 'Sessions whose changes are reviewed, committed, stashed or gone.';
+    return {
+      ...labelled('Nothing waiting', sessions, 'pass', tooltip),
+      collapsibleState: this.isOpen ? Expanded : Collapsed,
+    };
+  }
+
+  children(): Promise<Row[]> {
+    const rows = this.roots.map((root) => new RootRow(this.context, root, false));
+    return Promise.resolve([...rows, ...this.moreRows]);
+  }
+}
+
 class RootRow implements Row {
   readonly origins: SessionRecord[];
+  readonly waits: boolean;
 
   constructor(
     private readonly context: FilesContext,
@@ -55,6 +126,7 @@ class RootRow implements Row {
     private readonly expanded: boolean,
   ) {
     this.origins = [summary.session];
+    this.waits = summary.fates.waiting.files > 0;
   }
 
   get key(): string {
@@ -63,32 +135,60 @@ class RootRow implements Row {
 
   item(): RowItem {
     const { session, totals, fates, forkOf } = this.summary;
-    const unreviewed = fates.waiting.files;
+    const { now } = this.context;
     const title = oneLine(session.title);
-    const agent = session.edge === 'task_spawn' ? 'subagent' : agentOf(session);
-    const fork = forkNote(session, forkOf);
-    const notes = dotted(modeNote(session, this.context.now), fork, session.archived && 'archived');
+    const [agent, shortAgent] =
+      session.edge === 'task_spawn' ? ['subagent', 'subagent'] : [agentOf(session), shortAgentOf(session)];
+    const age = ageOf(session.lastActivity, now);
+    const warning = warningNote(fates);
+    const notes = dotted(modeNote(session, now), forkNote(session, forkOf), session.archived && 'archived');
+    const who = dotted(agent, session.state, `last active ${age.spoken}`);
+    const standing = spokenStanding(totals, fates, session.branch);
+    const badge = waitingUri(fates.waiting.files);
+    const inSight = dotted(shortAgent, age.short, !badge && briefStanding(fates));
     return {
-      label: title,
-      description: dotted(agent, totalsNote(totals, lineCounts), notes),
+      label: fittedTitle(title, inSight, { level: this.waits ? 0 : 1, hasBadge: badge !== undefined }),
+      description: dotted(shortAgent, age.short, standingNote(totals, fates, session.branch), warning, notes),
       tooltip: lines(
         title,
-        dotted(agent, totalsNote(totals, spokenLineCounts), fork),
-        unreviewed > 0 && `${counted(unreviewed, 'file')} to review`,
+        dotted(who, notes),
+        capitalised(warning),
+        ...standing,
         modeSentence(session),
-        session.cwd,
+        dotted(session.cwd, session.branch && `on ${session.branch}`),
         `Last active ${fullTime(session.lastActivity)}`,
       ),
-      accessibilityInformation: { label: dotted(title, agent, totalsNote(totals, spokenLineCounts), notes) },
-      iconPath: new vscode.ThemeIcon(sessionIcon(session)),
+      accessibilityInformation: { label: dotted(title, who, warning, ...standing, notes) },
+      resourceUri: badge,
+      iconPath: warning ? WARNING_ICON : this.icon,
       collapsibleState: this.expanded ? Expanded : Collapsed,
       contextValue: `${sessionContext(session)} hasOrigin`,
     };
   }
 
-  children(paging: Paging): Promise<Row[]> {
+  async children(paging: Paging): Promise<Row[]> {
     const { id, title } = this.summary.session;
-    return groupedRows(this.context, { session: id, title }, paging);
+    return [...this.collisionRows(), ...(await groupedRows(this.context, { session: id, title }, paging))];
+  }
+
+  private get icon(): vscode.ThemeIcon {
+    const { session, fates } = this.summary;
+    if (session.state === 'running') return RUNNING_ICON;
+    const [fate] = this.waits || session.archived ? [] : fatesAmong(fates);
+    return new vscode.ThemeIcon(fate ? SETTLED_FATES[fate].icon : sessionIcon(session));
+  }
+
+  private collisionRows(): Row[] {
+    const byOther = Map.groupBy(this.summary.fates.collisions, ({ other }) => other.id);
+    return [...byOther].map(([id, collisions]) => {
+      const files = someOf(collisions.map(({ path }) => this.context.workspace.shorten(path)));
+      return new WarningRow(
+        `collision:${id}`,
+        collisionNote(collisions.map(({ other }) => other)),
+        `Both sessions are running, and both have uncommitted lines in ${files}. Click to go to the other.`,
+        { title: 'Reveal in Files Changed', command: 'agentLineage.revealInFiles', arguments: [id] },
+      );
+    });
   }
 }
 

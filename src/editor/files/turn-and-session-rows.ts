@@ -2,24 +2,20 @@
 import * as vscode from 'vscode';
 import type { SessionGroup } from '../../changes/files/groups';
 import type { Totals, TurnGroup } from '../../model/changed-file';
+import type { FateTotals } from '../../model/fate';
 import type { Selection } from '../../model/scope';
 import { NO_TURN, type Origin } from '../../model/session';
+import { briefStanding, spokenStanding, standingNote, warningNote } from '../fate-wording';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
 import { kindOf, sessionIcon } from '../sessions/appearance';
-import { contextOf, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
+import { fittedTitle } from '../tree/fitting';
+import { contextOf, type Paging, type Row, type RowItem, withMore } from '../tree/row';
 import { PAGE_SIZES } from '../tree/view-context';
-import {
-  fullTime,
-  lineCounts,
-  livingOrigins,
-  originTitle,
-  shortTime,
-  spokenLineCounts,
-  totalsNote,
-} from '../wording';
+import { fullTime, livingOrigins, originTitle, shortTime } from '../wording';
 import type { FilesContext } from './arrangement';
 import type { SessionOwner } from './file-row';
 import { changedRows, NO_CHANGES } from './owner-rows';
+import { waitingUri } from './status';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -39,7 +35,14 @@ export async function groupedRows(
   if (context.grouping === 'file') return changedRows(context, owner, paging);
   const groups = await (context.grouping === 'turn' ? groupsByTurn : groupsBySession)(context, owner);
   if (groups.length === 0) return [NO_CHANGES];
-  return pageOf(groups, paging, PAGE_SIZES.sessions, (group) => new TurnOrSessionRow(context, group));
+  const page = groups.slice(0, paging.limit(PAGE_SIZES.sessions));
+  const rows = await Promise.all(
+    page.map(async (group) => {
+      const { session, narrowing } = group.owner;
+      return new TurnOrSessionRow(context, group, await context.api.fateTotals({ session, ...narrowing }));
+    }),
+  );
+  return withMore(rows, groups.length, paging);
 }
 
 interface RowGroup {
@@ -116,11 +119,14 @@ class TurnOrSessionRow implements Row {
   readonly title: string;
   readonly origins: Origin[];
   readonly selection: Selection;
+  readonly waits: boolean;
 
   constructor(
     private readonly context: FilesContext,
     private readonly group: RowGroup,
+    private readonly fates: FateTotals,
   ) {
+    this.waits = fates.waiting.files > 0;
     this.key = group.key;
     this.title = group.owner.title;
     this.origins = group.origins;
@@ -129,12 +135,15 @@ class TurnOrSessionRow implements Row {
 
   item(): RowItem {
     const { totals, note, explanation, icon, expanded } = this.group;
-    const spoken = totalsNote(totals, spokenLineCounts);
+    const { fates } = this;
+    const spoken = [...spokenStanding(totals, fates), warningNote(fates)];
+    const badge = waitingUri(fates.waiting.files);
     return {
-      label: this.title,
-      description: dotted(totalsNote(totals, lineCounts), note),
-      tooltip: lines(explanation, spoken),
-      accessibilityInformation: { label: dotted(this.title, spoken, note) },
+      label: badge ? this.title : fittedTitle(this.title, briefStanding(fates), { level: 2 }),
+      description: dotted(standingNote(totals, fates), warningNote(fates), note),
+      tooltip: lines(explanation, ...spoken),
+      accessibilityInformation: { label: dotted(this.title, ...spoken, note) },
+      resourceUri: badge,
       iconPath: new vscode.ThemeIcon(icon),
       collapsibleState: expanded ? Expanded : Collapsed,
       contextValue: contextOf('group', 'hasSelection', this.origins.length > 0 && 'hasOrigin'),

@@ -4,6 +4,7 @@ import { messageOf } from '../../model/refusal';
 import type { Api } from '../../service/api';
 import { logFailure, reportFailure, warn } from '../notify';
 import type { Remote, ServiceThread } from '../thread/service-thread';
+import { Workspace } from '../workspace';
 
 export type LedgerState =
   | { kind: 'opening' }
@@ -14,7 +15,7 @@ export type LedgerState =
 export class LiveLedger {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  readonly api: Remote<Omit<Api, 'sync' | 'close'>>;
+  readonly api: Remote<Omit<Api, 'sync' | 'lookAgain' | 'close'>>;
 
   private current: LedgerState = { kind: 'opening' };
   private latestSync: Promise<void> = Promise.resolve();
@@ -23,6 +24,7 @@ export class LiveLedger {
   private stuck = false;
   /** The inode of the ledger that the thread has open. */
   private openInode: bigint | undefined;
+  private openFolders: readonly string[] = [];
 
   constructor(
     private readonly thread: ServiceThread<Api>,
@@ -32,6 +34,7 @@ export class LiveLedger {
     private readonly keepSettings: () => void,
   ) {
     this.api = thread.remote;
+    thread.firstCall = (api) => api.lookAgain(this.openFolders);
   }
 
   get state(): LedgerState {
@@ -51,6 +54,12 @@ export class LiveLedger {
       this.queued = false;
       return this.syncOnce();
     }));
+  }
+
+  /** Makes the next answers come from the disk and git as they are now, for the folders that are open now. */
+  async lookAgain(): Promise<void> {
+    this.openFolders = (await Workspace.current()).paths ?? [];
+    await this.thread.remote.lookAgain(this.openFolders);
   }
 
   /** Makes every listener read again, whether or not the ledger changed. */
@@ -74,6 +83,7 @@ export class LiveLedger {
       previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
     try {
       this.keepSettings();
+      if (previousRevision === undefined) await this.lookAgain();
       const { revision, warnings, failure, losses } = await this.thread.remote.sync();
       if (previousRevision === undefined) this.openInode = await inodeOf(this.file);
       this.stuck = warnings.length > 0 && revision === previousRevision;

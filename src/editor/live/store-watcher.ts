@@ -1,7 +1,8 @@
-import { type FSWatcher, watch } from 'node:fs';
+import type { FSWatcher } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { TEMPORARY_SUFFIX } from '../../store/atomic-file';
 import type { Store } from '../../store/paths';
+import { watchFolder } from './watch-folder';
 
 /** Tells when the store may hold something new. Its folders can be missing, or be replaced, at any time. */
 export class StoreWatcher {
@@ -34,13 +35,6 @@ export class StoreWatcher {
   }
 
   private watch(folder: string, isRelevant: (name: string) => boolean): FSWatcher | undefined {
-    try {
-      return watch(folder, { persistent: false }, (_, name) => {
-        if (name === null || isRelevant(name)) this.onChange(name);
-      }).on('error', () => this.onChange(null));
-    } catch {
-      // The folder is missing or the system is out of watches. Polling covers both.
-      return undefined;
-    }
+    return watchFolder(folder, isRelevant, this.onChange);
   }
 }

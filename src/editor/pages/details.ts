@@ -1,4 +1,5 @@
 import type { CallRecord, SessionRecord, TurnRecord } from '../../model/session';
+import { standingNote, warningNote } from '../fate-wording';
 import type { LiveLedger } from '../live/live-ledger';
 import { counted, dotted } from '../plain-text';
 import { kindOf } from '../sessions/appearance';
@@ -11,8 +12,8 @@ import type { Page } from './pages';
 const PATHS_PER_CALL = 20;
 
 export async function detailsPage({ api }: LiveLedger, workspace: Workspace, id: string): Promise<Page> {
-  const [session, turns, lineage] = await Promise.all([
-    api.session(id),
+  const [{ session, totals, fates }, turns, lineage] = await Promise.all([
+    api.summary(id),
     api.turns(id),
     api.lineage(id, true),
   ]);
@@ -25,6 +26,9 @@ export async function detailsPage({ api }: LiveLedger, workspace: Workspace, id:
     'Fork of': (await related(session.forkedFrom)) ?? (session.fork && 'a session that is not recorded'),
     'It started': children.length > 0 && html`${children.map((child) => html`<div>${linkTo(child)}</div>`)}`,
     Folder: session.cwd,
+    Branch: session.branch,
+    Files: totals.files > 0 && dotted(standingNote(totals, fates), warningNote(fates)),
+    Commits: fates.commits.length > 0 && html`${fates.commits.map((commit) => html`<div>${commit}</div>`)}`,
     'First seen': fullTime(session.startedAt),
     'Last active': fullTime(session.lastActivity),
     Id: session.id,

@@ -1,9 +1,6 @@
-import * as vscode from 'vscode';
 import type { EvidenceKey } from '../../model/receipt';
-import { Refusal } from '../../model/refusal';
-import { activeUri } from '../active-tab';
 import { pickOne } from '../ask';
-import { fromEvidenceUri } from '../diffs/uri';
+import { shownEvidence } from '../diffs/shown';
 import { ChangeRow } from '../files/change-rows';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
@@ -33,10 +30,7 @@ export function register(host: Host, ledger: LiveLedger): Pages {
 async function changeBehind(target: unknown): Promise<EvidenceKey | undefined> {
   if (target instanceof ChangeRow) return target.change.afterKey;
   if (target instanceof FileRow) return pickChange(target);
-  const uri = target instanceof vscode.Uri ? target : activeUri();
-  const key = uri && fromEvidenceUri(uri)?.key;
-  if (!key) throw new Refusal('Open a change from Files Changed first.');
-  return key;
+  return shownEvidence(target).key;
 }
 
 async function pickChange(row: FileRow): Promise<EvidenceKey | undefined> {

@@ -11,15 +11,24 @@ import { dotted, inert, oneLine } from '../plain-text';
 import { fullTime } from '../wording';
 import { callOf, openChange, sessionOf, spellingsOf } from './authored';
 
+/** Who wrote a line's words, and who changed it later without changing them, as by moving or formatting it. */
+interface Writers {
+  author: AuthoredChange | undefined;
+  laterOwner: AuthoredChange | undefined;
+}
+
+const NO_AUTHOR = 'No recorded change wrote its words.';
+
 export function registerBlame(host: Host, ledger: LiveLedger): void {
   /** Hovers come in bursts on one document, so the last blame is kept until the document or the ledger changes. */
   let lastBlame: { document: vscode.TextDocument; version: number; blame: Promise<Blame> } | undefined;
 
-  async function authorOf(document: vscode.TextDocument, line: number): Promise<AuthoredChange | undefined> {
+  async function writersOf(document: vscode.TextDocument, line: number): Promise<Writers | undefined> {
     if (lastBlame?.document !== document || lastBlame.version !== document.version)
       lastBlame = { document, version: document.version, blame: blameOf(document, ledger) };
-    const { changes, lines } = await lastBlame.blame;
-    return changes[lines[line] ?? -1];
+    const { changes, lines, owners } = await lastBlame.blame;
+    const [author, owner] = [lines, owners].map((indexes) => changes[indexes[line] ?? -1]);
+    return (author ?? owner) && { author, laterOwner: owner === author ? undefined : owner };
   }
 
   host.command('blameLine', async () => {
@@ -29,11 +38,11 @@ export function registerBlame(host: Host, ledger: LiveLedger): void {
     const { document, selection } = editor;
     const place = `Line ${selection.active.line + 1} of ${basename(document.fileName)}`;
     await ledger.sync();
-    const change = await vscode.window.withProgress(
+    const writers = await vscode.window.withProgress(
       { title: 'Following the line back', location: vscode.ProgressLocation.Window },
-      () => authorOf(document, selection.active.line),
+      () => writersOf(document, selection.active.line),
     );
-    if (change) await showAuthor(place, change);
+    if (writers) await showWriters(place, writers);
     else inform(`${place} is nobody's: no recorded change accounts for it.`);
   });
 
@@ -45,8 +54,8 @@ export function registerBlame(host: Host, ledger: LiveLedger): void {
         async provideHover(document, { line }) {
           if (!vscode.workspace.getConfiguration('agentLineage').get<boolean>('blameHover')) return undefined;
           // A hover is no place for errors. The command reports them.
-          const change = await authorOf(document, line).catch(() => undefined);
-          return change && new vscode.Hover(hoverText(change));
+          const writers = await writersOf(document, line).catch(() => undefined);
+          return writers && new vscode.Hover(hoverText(writers));
         },
       },
     ),
@@ -59,10 +68,22 @@ async function blameOf(document: vscode.TextDocument, { api }: LiveLedger): Prom
   return api.blame(spellingsOf(document.uri.fsPath), contents);
 }
 
-async function showAuthor(place: string, change: AuthoredChange): Promise<void> {
+async function showWriters(place: string, { author, laterOwner }: Writers): Promise<void> {
+  const later = laterOwner && {
+    label: inert(`Last changed by ${sessionOf(laterOwner)}`),
+    description: inert(dotted(callOf(laterOwner), fullTime(laterOwner.time))),
+    detail: 'Open that change',
+    iconPath: new vscode.ThemeIcon('edit'),
+    act: () => openChange(laterOwner),
+  };
+  const items = [...(author ? authorItems(author) : []), ...(later ? [later] : [])];
+  await (await pickOne(items, { title: inert(place), placeHolder: author ? undefined : NO_AUTHOR }))?.act();
+}
+
+function authorItems(change: AuthoredChange): (vscode.QuickPickItem & { act(): unknown })[] {
   const run = (command: string, argument: unknown) => () =>
     vscode.commands.executeCommand(`agentLineage.${command}`, argument);
-  const items = [
+  return [
     {
       label: inert(callOf(change)),
       description: fullTime(change.time),
@@ -83,14 +104,15 @@ async function showAuthor(place: string, change: AuthoredChange): Promise<void> 
       act: run('revealInSessions', change.origin?.deletedAt === null ? change.origin.id : change.root?.id),
     },
   ];
-  await (await pickOne(items, { title: inert(place) }))?.act();
 }
 
-function hoverText(change: AuthoredChange): vscode.MarkdownString {
+function hoverText({ author, laterOwner }: Writers): vscode.MarkdownString {
+  const callAndTime = (change: AuthoredChange): string => dotted(callOf(change), fullTime(change.time));
   const paragraphs = [
-    `**${escapeMarkdown(sessionOf(change))}**`,
-    change.prompt && `_${escapeMarkdown(`"${oneLine(change.prompt)}"`)}_`,
-    escapeMarkdown(dotted(callOf(change), fullTime(change.time))),
+    author ? `**${escapeMarkdown(sessionOf(author))}**` : NO_AUTHOR,
+    author?.prompt && `_${escapeMarkdown(`"${oneLine(author.prompt)}"`)}_`,
+    author && escapeMarkdown(callAndTime(author)),
+    laterOwner && escapeMarkdown(`Last changed by ${dotted(sessionOf(laterOwner), callAndTime(laterOwner))}`),
   ];
   return new vscode.MarkdownString(paragraphs.filter(Boolean).join('\n\n'));
 }

@@ -1,13 +1,18 @@
 import * as vscode from 'vscode';
 import { dirname, join } from 'node:path';
 import { realPathOf } from '../../capture/real-path';
+import type { Patch, PatchPart } from '../../changes/export-patch';
+import { prefixOf } from '../../model/paths';
 import { beginSave, reportSave } from '../../recorder/person-saves';
+import { pickOne } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, offer, warn } from '../notify';
+import { inert } from '../plain-text';
 import { reviewCommand } from './selection';
 
 const NAME_LENGTH = 50;
+const MOST_WARNINGS_SHOWN = 3;
 
 export function registerExport(host: Host, ledger: LiveLedger): void {
   const question = 'Whose changes should be exported?';
@@ -15,15 +20,20 @@ export function registerExport(host: Host, ledger: LiveLedger): void {
     const path = selection.paths?.[0]?.[0];
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? host.home;
     const near = path === undefined ? realPathOf(folder) : dirname(path);
-    const here = await ledger.api.patch(selection, near);
-    // If the session changed nothing in this checkout, the patch is made for the worktree that it did change.
-    const worktree = here.bytes.length === 0 ? here.elsewhere[0] : undefined;
-    const { bytes, base, warnings } = worktree ? await ledger.api.patch(selection, worktree) : here;
+    const patchOf = async (part: PatchPart): Promise<Patch> => {
+      const here = await ledger.api.patch(selection, near, part);
+      // If the session changed nothing in this checkout, the patch is made for the worktree that it did change.
+      const worktree = here.bytes.length === 0 ? here.elsewhere[0] : undefined;
+      return worktree ? ledger.api.patch(selection, worktree, part) : here;
+    };
+    const recorded = await patchOf('recorded');
+    const patch =
+      given instanceof vscode.Uri ? recorded : await choosePatch(await patchOf('pending'), recorded);
+    if (!patch) return;
+    const { bytes, base, warnings } = patch;
 
     for (const warning of warnings) host.log.warn(warning);
-    const [first] = warnings;
-    const more = warnings.length > 1 ? ` The log has ${warnings.length - 1} more like this.` : '';
-    if (first !== undefined) warn(first + more);
+    if (warnings.length > 0) warn(summaryOf(warnings, base));
     if (bytes.length === 0) {
       inform('The patch is empty, so nothing was saved.');
       return;
@@ -39,6 +49,26 @@ export function registerExport(host: Host, ledger: LiveLedger): void {
       vscode.commands.executeCommand('vscode.open', target),
     );
   });
+}
+
+/** With nothing pending there is nothing to choose. */
+async function choosePatch(pending: Patch, recorded: Patch): Promise<Patch | undefined> {
+  if (pending.bytes.length === 0) return recorded;
+  const items = [
+    { patch: pending, label: 'Pending changes', description: 'what is not committed, as a patch on HEAD' },
+    { patch: recorded, label: 'Recorded changes', description: 'all that was done, whatever became of it' },
+  ].map((item) => ({ ...item, detail: inert(summaryOf(item.patch.warnings, item.patch.base)) || undefined }));
+  return (await pickOne(items, { title: 'Export Patch', placeHolder: 'Which changes?' }))?.patch;
+}
+
+/** Each warning starts with its file's path, which is shortened here. */
+function summaryOf(warnings: readonly string[], base: string): string {
+  const prefix = prefixOf(base);
+  const shown = warnings
+    .slice(0, MOST_WARNINGS_SHOWN)
+    .map((warning) => (warning.startsWith(prefix) ? warning.slice(prefix.length) : warning));
+  const more = warnings.length - shown.length;
+  return shown.join(' ') + (more > 0 ? ` The log has ${more} more.` : '');
 }
 
 function askWhere(suggested: string): Thenable<vscode.Uri | undefined> {

@@ -1,15 +1,18 @@
 import * as vscode from 'vscode';
 import { basename } from 'node:path';
+import type { Change } from '../../model/changed-file';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
 import { pickOne } from '../ask';
-import { fromEvidenceUri } from '../diffs/uri';
+import { shownEvidence } from '../diffs/shown';
+import { EVIDENCE_SCHEME } from '../diffs/uri';
 import { FileRow } from '../files/file-row';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
 import { dotted, inert, oneLine } from '../plain-text';
 import { fullTime, lineCounts, OPERATIONS, remarkOf } from '../wording';
+import { Workspace } from '../workspace';
 import { callOf, openChange, sessionOf, spellingsOf } from './authored';
 
 const PAGE_SIZE = 200;
@@ -21,12 +24,17 @@ export function registerFileHistory(host: Host, ledger: LiveLedger): void {
       inform(`No change of ${basename(path)} is recorded.`);
       return;
     }
+    const workspace = await Workspace.current();
     const items = changes.slice(0, limit).map((change) => ({
       change,
       label: inert(sessionOf(change)),
-      description: dotted(lineCounts(change), remarkOf(change), fullTime(change.time)),
+      description: inert(
+        dotted(renameNote(change, workspace), lineCounts(change), remarkOf(change), fullTime(change.time)),
+      ),
       detail: inert(dotted(callOf(change), change.prompt && `"${oneLine(change.prompt)}"`)),
-      iconPath: new vscode.ThemeIcon(OPERATIONS[change.operation].icon),
+      iconPath: new vscode.ThemeIcon(
+        change.status === 'renamed' ? 'diff-renamed' : OPERATIONS[change.operation].icon,
+      ),
     }));
     const older = changes.length > limit ? [{ change: undefined, label: 'Show older changes' }] : [];
     const picked = await pickOne([...items, ...older], {
@@ -45,10 +53,15 @@ export function registerFileHistory(host: Host, ledger: LiveLedger): void {
   });
 }
 
+function renameNote({ status, movedFrom, path }: Change, workspace: Workspace): string | false {
+  if (status !== 'renamed' || movedFrom === null) return false;
+  return `renamed ${workspace.shorten(movedFrom)} → ${workspace.shorten(path)}`;
+}
+
 function pathBehind(target: unknown): string {
   if (target instanceof FileRow) return target.file.path;
   const uri = target instanceof vscode.Uri ? target : activeUri();
-  const path = uri?.scheme === 'file' ? uri.fsPath : uri && fromEvidenceUri(uri)?.path;
-  if (path === undefined) throw new Refusal('Open a file first.');
-  return path;
+  if (uri?.scheme === EVIDENCE_SCHEME) return shownEvidence(uri).path;
+  if (uri?.scheme !== 'file') throw new Refusal('Open a file first.');
+  return uri.fsPath;
 }

@@ -21,7 +21,7 @@ const renamed = (files: Renames): Move[] =>
 const MOST_PENDING = 8;
 
 /** Reports what the person creates, copies, renames and deletes. The editor announces a copy as a creation. */
-export function followFileOperations(host: Host, onDone: () => void): void {
+export function followFileOperations(host: Host): void {
   const pending = new Map<string, FileOperation>();
 
   function begin(moves: Move[]): void {
@@ -36,7 +36,6 @@ export function followFileOperations(host: Host, onDone: () => void): void {
     const key = JSON.stringify(moves);
     const operation = pending.get(key);
     pending.delete(key);
-    onDone();
     if (operation) reportFileOperation(host.store, operation, new Date());
   }
 

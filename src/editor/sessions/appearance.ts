@@ -1,10 +1,13 @@
 /** What a session's rows have in common in both views. */
+import * as vscode from 'vscode';
 import type { SessionRecord } from '../../model/session';
 import { dotted } from '../plain-text';
 import { contextOf } from '../tree/row';
 import { agentOf } from '../wording';
 
 export const sessionKey = (id: string): string => `session:${id}`;
+
+export const RUNNING_ICON = new vscode.ThemeIcon('pulse', new vscode.ThemeColor('charts.green'));
 
 export function sessionIcon({ archived, edge, fork }: SessionRecord): string {
   if (archived) return 'archive';

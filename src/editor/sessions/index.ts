@@ -3,7 +3,6 @@ import type { LiveLedger } from '../live/live-ledger';
 import type { ViewFilter } from '../tree/filter';
 import { createLedgerView, type LedgerView } from '../tree/ledger-view';
 import { revealRow } from '../tree/reveal';
-import { RECHECK_MS } from '../tree/view-context';
 import { sessionKey } from './appearance';
 import { sessionCommands } from './choose';
 import { registerLifecycle } from './lifecycle';
@@ -30,8 +29,5 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
     },
   );
   registerLifecycle(host, ledger);
-
-  const recheck = setInterval(() => sessions.tree.refresh(), RECHECK_MS);
-  host.own({ dispose: () => clearInterval(recheck) });
   return sessions;
 }

@@ -38,12 +38,12 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
 
   const rootWith = (pinned: boolean) => (session: SessionRecord) =>
     session.parent === null && session.pinned === pinned;
-  onSession('pin', { question: 'Which root should be kept for good?', fits: rootWith(false) }, ({ id }) =>
+  onSession('pin', { question: 'Which session should be kept for good?', fits: rootWith(false) }, ({ id }) =>
     applyAndSync(api.pin(id, true)),
   );
   onSession(
     'unpin',
-    { question: 'Which root should retention apply to again?', fits: rootWith(true) },
+    { question: 'Which session should retention apply to again?', fits: rootWith(true) },
     ({ id }) => applyAndSync(api.pin(id, false)),
   );
 

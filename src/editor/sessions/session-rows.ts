@@ -1,13 +1,18 @@
 import * as vscode from 'vscode';
 import type { SessionNode } from '../../service/sessions';
-import { counted, dotted, lines, oneLine } from '../plain-text';
+import { clipped, counted, dotted, lines, oneLine } from '../plain-text';
+import { fittedTitle } from '../tree/fitting';
 import { labelled, NoteRow, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
 import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
-import { forkNote, fullTime, modeSentence, shortTime } from '../wording';
-import { kindOf, sessionContext, sessionIcon, sessionKey } from './appearance';
+import { ageOf, forkNote, fullTime, modeSentence, shortAgentOf, shortTime } from '../wording';
+import { kindOf, RUNNING_ICON, sessionContext, sessionKey } from './appearance';
 import { planRows } from './plan-rows';
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** The newest lineages start expanded, so that the view shows who started whom. */
+const MOST_EXPANDED_LINEAGES = 5;
+const BRANCH_IN_SIGHT = 10;
 
 /** One root's sessions, by the id of their parent. */
 type Lineage = ReadonlyMap<string | null, SessionNode[]>;
@@ -19,7 +24,8 @@ export async function topRows(context: ViewContext, paging: Paging): Promise<Row
   });
   const rows: Row[] = lineages.flatMap((sessions, index) => {
     const lineage = Map.groupBy(sessions, ({ parent }) => parent);
-    return (lineage.get(null) ?? []).map((root) => new SessionRow(context, lineage, root, index === 0));
+    const expanded = index === 0 || (index < MOST_EXPANDED_LINEAGES && sessions.length > 1);
+    return (lineage.get(null) ?? []).map((root) => new SessionRow(context, lineage, root, expanded));
   });
   return more ? [...rows, paging.moreRow('Show more sessions')] : rows;
 }
@@ -33,6 +39,7 @@ class SessionRow implements Row {
     private readonly lineage: Lineage,
     private readonly session: SessionNode,
     private readonly expanded: boolean,
+    private readonly ancestors: readonly SessionNode[] = [],
   ) {
     this.key = sessionKey(session.id);
     this.origins = [session];
@@ -42,18 +49,23 @@ class SessionRow implements Row {
     const { session } = this;
     const isRoot = session.parent === null;
     const title = oneLine(session.title);
-    const description = dotted(
-      kindOf(session),
+    const age = ageOf(session.lastActivity, this.context.now);
+    const branch = session.branch !== null && oneLine(session.branch);
+    const ownBranch = !this.ancestors.some((each) => each.branch === session.branch) && branch;
+    const who = dotted(session.edge === 'task_spawn' ? 'subagent' : shortAgentOf(session), age.short);
+    const notes = dotted(
+      session.state,
       session.archived && 'archived',
       isRoot && session.pinned && 'pinned',
-      isRoot && session.mode !== 'full' && session.mode,
-      session.state,
+      isRoot && session.mode === 'partial' && 'partial',
       session.files > 0 && counted(session.files, 'file'),
       forkNote(session, session.forkOf),
     );
+    const spoken = dotted(kindOf(session), `last active ${age.spoken}`, branch && `on ${branch}`, notes);
+    const inSight = dotted(who, ownBranch && clipped(ownBranch, BRANCH_IN_SIGHT));
     const tooltip = lines(
       title,
-      description,
+      spoken,
       this.lineage.has(session.id) &&
         session.files > 0 &&
         'The count leaves out the files of its descendants.',
@@ -64,7 +76,11 @@ class SessionRow implements Row {
     );
     const hasRows = this.lineage.has(session.id) || session.hasPlans || this.provenanceRows().length > 0;
     return {
-      ...labelled(title, description, sessionIcon(session), tooltip),
+      label: fittedTitle(title, inSight, { level: this.ancestors.length }),
+      description: dotted(who, ownBranch, notes),
+      tooltip,
+      accessibilityInformation: { label: dotted(title, spoken) },
+      iconPath: stateIcon(session),
       collapsibleState: hasRows ? (this.expanded ? Expanded : Collapsed) : None,
       contextValue: sessionContext(session),
     };
@@ -72,7 +88,8 @@ class SessionRow implements Row {
 
   async children(paging: Paging): Promise<Row[]> {
     const { context, lineage, session } = this;
-    const rowOf = (child: SessionNode): Row => new SessionRow(context, lineage, child, true);
+    const rowOf = (child: SessionNode): Row =>
+      new SessionRow(context, lineage, child, true, [...this.ancestors, session]);
     return [
       ...this.provenanceRows(),
       ...pageOf(lineage.get(session.id) ?? [], paging, PAGE_SIZES.sessions, rowOf),
@@ -96,11 +113,21 @@ class SessionRow implements Row {
   }
 }
 
+function stateIcon({ state, archived, parent }: SessionNode): vscode.ThemeIcon {
+  if (archived) return new vscode.ThemeIcon('archive');
+  if (state === 'running') return RUNNING_ICON;
+  if (state === 'idle') return new vscode.ThemeIcon('debug-pause');
+  return new vscode.ThemeIcon(
+    parent === null ? 'circle-large-filled' : 'indent',
+    new vscode.ThemeColor('descriptionForeground'),
+  );
+}
+
 const LINKS = {
-  fork: { label: 'Fork of', meaning: 'A fork is a root of its own, and inherits no changes.' },
+  fork: { label: 'Fork of', meaning: 'A fork is listed by itself, and inherits no changes.' },
   legacyParent: {
     label: 'Started by',
-    meaning: 'That session began before it was recorded, so this one is a root of its own.',
+    meaning: 'That session began before it was recorded, so this one is listed by itself.',
   },
 };
 

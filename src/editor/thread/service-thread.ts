@@ -30,6 +30,9 @@ export class ServiceThread<Service> {
         : undefined,
   });
 
+  /** Each new worker gets this call before any other. If it fails, the next call will report the same. */
+  firstCall: ((service: Remote<Service>) => Promise<unknown>) | undefined;
+
   private running: RunningWorker | undefined;
   private lastId = 0;
   private stopped = false;
@@ -58,7 +61,9 @@ export class ServiceThread<Service> {
 
   private async call(method: string, args: unknown[]): Promise<unknown> {
     if (this.stopped) throw new Refusal('Agent Lineage is shutting down.');
+    const isNew = this.running === undefined;
     const running = (this.running ??= this.start());
+    if (isNew) this.firstCall?.(this.remote).catch(() => undefined);
     const answer = this.send(running, { method, args });
     running.answered = Promise.allSettled([running.answered, answer]).then(() => undefined);
     return answer;

@@ -6,6 +6,7 @@ import { dotted, wrappable } from '../plain-text';
 import { Workspace } from '../workspace';
 import { Drawing } from './drawing';
 import type { ViewFilter } from './filter';
+import { WIDTH_SETTING } from './fitting';
 import { Redraws } from './redraws';
 import { ActionRow, type Paging, type Row } from './row';
 import { RowSelection } from './row-selection';
@@ -121,7 +122,9 @@ export function createLedgerView(
     tree.onDidRefresh(() => redraws.request()),
     view.onDidChangeVisibility(() => redraws.resume()),
     view.onDidChangeCheckboxState(onTicks),
-    vscode.workspace.onDidChangeWorkspaceFolders(update),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration(WIDTH_SETTING) && update(),
+    ),
     ledger.onDidChange(refresh),
     filter.onDidChange(update),
   );

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../model/refusal';
-import { ActionRow, NoteRow, type Paging, type Row } from './row';
+import { ActionRow, isFold, NoteRow, type Paging, type Row } from './row';
 
 const TOP = '';
 const MORE = 'more:';
@@ -45,10 +45,10 @@ export class RowTree {
     return [...(parent ? this.keysOf(parent) : []), row.key];
   }
 
-  /** The deepest row that the keys lead to, on whichever page it is. */
+  /** The deepest row that the keys lead to, on whichever page it is, and whether or not it is in a fold now. */
   async find(keys: readonly string[]): Promise<Row | undefined> {
     let found: Row | undefined;
-    for (const key of keys) {
+    for (const key of keys.filter((each, at) => !isFold({ key: each }) || at === keys.length - 1)) {
       const child = await this.findChild(found, key);
       if (!child) break;
       found = child;
@@ -64,7 +64,12 @@ export class RowTree {
     const lastOfPage = rows
       .slice(0, Math.max(more, 0))
       .findLast((each) => each.constructor === row.constructor);
-    if (lastOfPage?.key !== row.key) return rows;
+    return lastOfPage?.key === row.key ? ((await this.childrenWithNextPage(parent, rows)) ?? rows) : rows;
+  }
+
+  /** The parent's rows with one more page of them, or undefined if `rows` is the whole list. */
+  async childrenWithNextPage(parent: Row, rows: readonly Row[]): Promise<Row[] | undefined> {
+    if (!rows.some(({ key }) => key.startsWith(MORE))) return undefined;
     this.showMore(this.idOf(parent));
     return this.getChildren(parent);
   }
@@ -89,7 +94,9 @@ export class RowTree {
     const shown = this.pagesOf(list);
     for (let pages = shown; ; pages *= 2) {
       this.pages.set(list, pages);
-      const rows = await this.getChildren(parent);
+      const listed = await this.getChildren(parent);
+      const folded = await Promise.all(listed.filter(isFold).map((fold) => this.getChildren(fold)));
+      const rows = [...listed, ...folded.flat()];
       const row = rows.find((each) => each.key === key);
       if (!row && rows.some((each) => each.key.startsWith(MORE))) continue;
       if (!row) this.pages.set(list, shown);

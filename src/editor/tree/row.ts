@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Selection } from '../../model/scope';
 import type { Origin } from '../../model/session';
-import { dotted } from '../plain-text';
+import { capitalised, dotted, lines } from '../plain-text';
 
 /** How a row looks. Its id comes from the tree. */
 export type RowItem = Omit<vscode.TreeItem, 'id'>;
@@ -18,10 +18,17 @@ export interface Row {
   readonly selection?: Selection;
   /** The name of the row's selection in a tab's label, for a row that holds several files. */
   readonly title?: string;
+  /** The row is a waiting file, or may have one below it. */
+  readonly waits?: boolean;
   /** The row is redrawn when this differs as JSON, so its command's arguments have to be plain data or URIs. */
   item(): RowItem;
   children?(paging: Paging): Promise<Row[]>;
 }
+
+/** The start of a fold's key. A fold's rows belong to the list that the fold is in: they are found and paged there. */
+export const FOLD = 'fold:';
+
+export const isFold = ({ key }: Pick<Row, 'key'>): boolean => key.startsWith(FOLD);
 
 /** How much of one list the user has asked to see. */
 export interface Paging {
@@ -37,8 +44,12 @@ export function pageOf<Item>(
   pageSize: number,
   rowOf: (item: Item) => Row,
 ): Row[] {
-  const rows = items.slice(0, paging.limit(pageSize)).map(rowOf);
-  const left = items.length - rows.length;
+  return withMore(items.slice(0, paging.limit(pageSize)).map(rowOf), items.length, paging);
+}
+
+/** The first rows of a list of `total`, with a "Show more" row if some are left. */
+export function withMore(rows: Row[], total: number, paging: Paging): Row[] {
+  const left = total - rows.length;
   return left > 0 ? [...rows, paging.moreRow(`Show more (${left} left)`)] : rows;
 }
 
@@ -75,6 +86,29 @@ export class NoteRow implements Row {
       tooltip: this.explanation,
       accessibilityInformation: { label: this.explanation },
       iconPath: this.icon === undefined ? undefined : new vscode.ThemeIcon(this.icon),
+    };
+  }
+}
+
+export const WARNING_ICON = new vscode.ThemeIcon('warning', new vscode.ThemeColor('list.warningForeground'));
+
+/** Spells out a warning that its parent row has too little room for. */
+export class WarningRow implements Row {
+  constructor(
+    readonly key: string,
+    private readonly warning: string,
+    private readonly explanation: string,
+    private readonly command?: vscode.Command,
+  ) {}
+
+  item(): RowItem {
+    const label = capitalised(this.warning);
+    return {
+      label,
+      tooltip: lines(label, this.explanation),
+      accessibilityInformation: { label: dotted(label, this.explanation) },
+      iconPath: WARNING_ICON,
+      command: this.command,
     };
   }
 }

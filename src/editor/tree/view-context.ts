@@ -11,9 +11,3 @@ export interface ViewContext {
 }
 
 export const PAGE_SIZES = { roots: 25, sessions: 100, plans: 100, files: 200, changes: 50 } as const;
-
-/**
- * How often "running" is checked again. A killed agent's session turns idle by time alone, with no change to the
- * ledger.
- */
-export const RECHECK_MS = 5 * 60_000;

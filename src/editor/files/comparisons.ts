@@ -1,0 +1,89 @@
+/** The diffs that a file's row leads to. */
+import type { ChangedFile } from '../../model/changed-file';
+import type { Scope } from '../../model/scope';
+import type { Comparison } from '../diffs/open';
+import type { ListedFile } from '../diffs/uri';
+import { dotted } from '../plain-text';
+import type { Workspace } from '../workspace';
+
+export const OWN_LINES = 'own lines only';
+export const WITH_OTHERS = "with others' lines";
+
+/** Where a file is listed. Unattributed files and those of a git operation have no scope. */
+export interface Listing {
+  scope: Scope | undefined;
+  title: string;
+  workspace: Workspace;
+}
+
+const listedAs = ({ newestReceipt }: ChangedFile, { scope }: Listing): ListedFile | undefined =>
+  scope && { scope, newestReceipt };
+
+/** Some of the pending lines are marked as reviewed, and some are not. */
+export function isPartlyReviewed({ pending }: ChangedFile): boolean {
+  if (!pending) return false;
+  const left = pending.unreviewed.added + pending.unreviewed.removed;
+  return left > 0 && left < pending.added + pending.removed;
+}
+
+/** The diff that a click opens. */
+export function comparisonOf(file: ChangedFile, listing: Listing): Comparison {
+  return pendingComparison(file, listing) ?? ownComparison(file, listing);
+}
+
+/** Undefined unless the working file shows the change as text. The editor would follow a symlink. */
+function pendingComparison(file: ChangedFile, listing: Listing): Comparison | undefined {
+  const { pending, remark } = file;
+  const listed = listedAs(file, listing);
+  if (!listed || !pending || pending.place === 'staged' || pending.isBinary || remark === 'symlink')
+    return undefined;
+  return {
+    path: listing.workspace.asOpened(pending.path),
+    previousPath: null,
+    difference: file,
+    author: listing.title,
+    listed,
+    working: { isDeleted: pending.place === 'deleted', onlyUnreviewed: isPartlyReviewed(file) },
+  };
+}
+
+/** Like the recorded line counts, it leaves out others' lines in between where it can. */
+function ownComparison(file: ChangedFile, listing: Listing): Comparison {
+  const { own } = file;
+  const recorded = recordedComparison(file, listing);
+  if (own.kind !== 'merged') return recorded;
+  const difference = { ...file, after: own.after, afterKey: own.afterKey };
+  return { ...recorded, difference, author: dotted(OWN_LINES, listing.title) };
+}
+
+/** The first recorded bytes against the last. */
+export function recordedComparison(file: ChangedFile, listing: Listing): Comparison {
+  const { path, previousPath, imported, own, pending } = file;
+  const hasOthers = own.kind === 'merged' || (own.kind === 'mixed' && own.reason !== 'unknown');
+  const author = dotted(
+    imported && 'imported',
+    pending?.place === 'staged' && 'only staged',
+    hasOthers && WITH_OTHERS,
+    listing.title,
+  );
+  return { path, previousPath, difference: file, author, listed: listedAs(file, listing) };
+}
+
+/** The change that erased others' lines, if there is one. Its before side has them. */
+export function erasingComparison(file: ChangedFile, listing: Listing): Comparison | undefined {
+  if (!file.erased) return undefined;
+  const key = { session: file.afterKey.session, receipt: file.erased.receipt };
+  return {
+    path: file.path,
+    previousPath: null,
+    difference: {
+      ...file,
+      status: 'modified',
+      beforeKey: { ...key, side: 'before' },
+      afterKey: { ...key, side: 'after' },
+    },
+    author: dotted('erased lines', listing.title),
+    // Of a pending file, this diff shows too little for a tick.
+    listed: file.pending ? undefined : listedAs(file, listing),
+  };
+}
