@@ -1,24 +1,48 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { findProgram } from '../lib/programs.mjs';
 import { root } from '../lib/project.mjs';
 import { PROJECT } from './project.mjs';
 import { Recording } from './recording.mjs';
 import { playStory } from './story.mjs';
 
-/** Writes the sample project into `folder`, and imports its recording into the store that `env` leads to. */
+const PERSON = ['-c', 'user.name=Sample', '-c', 'user.email=sample@example.invalid'];
+
+/**
+ * Writes the sample project into `folder`, and imports its recording into the store that `env` leads to. Without git
+ * nothing is committed, so more of the work waits.
+ */
 export function recordSample(folder, env) {
   const recording = new Recording(folder, PROJECT);
   playStory(recording);
-  for (const [name, content] of recording.files) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
+  const now = Date.now();
+
+  let written = new Map();
+  function write(files) {
+    for (const name of written.keys()) rmSync(join(folder, name));
+    for (const [name, content] of (written = files)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), content);
+    }
   }
-  const input = recording.toStream(Date.now());
+
+  for (const { message, files, at } of findProgram('git') ? recording.commits : []) {
+    write(files);
+    commitAll(folder, env, message, recording.dateOf(at, now));
+  }
+  write(recording.files);
   execFileSync(process.execPath, [join(root, 'dist', 'cli.js'), 'import', '-'], {
     env,
-    input,
+    input: recording.toStream(now),
     stdio: 'pipe',
   });
   return folder;
+}
+
+function commitAll(cwd, env, message, date) {
+  const options = { cwd, env: { ...env, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }, stdio: 'pipe' };
+  execFileSync('git', ['-c', 'init.defaultBranch=main', 'init'], options);
+  execFileSync('git', ['add', '--all'], options);
+  execFileSync('git', [...PERSON, 'commit', '--message', message], options);
 }

@@ -1,7 +1,11 @@
 import { join } from 'node:path';
 
-const SOURCE = 'urn:anthropic:claude-code';
-const SECONDS_BETWEEN_EVENTS = 20;
+const SOURCES = {
+  claude: 'urn:anthropic:claude-code',
+  codex: 'urn:openai:codex',
+  gemini: 'urn:google:gemini-cli',
+};
+const MS_BETWEEN_EVENTS = 5000;
 
 const MANIFEST = {
   events: [],
@@ -21,6 +25,10 @@ const about = (session) => ({ extensions: { 'dev.agent-lineage.session': session
 export class Recording {
   #events = [];
   #ids = 0;
+  /** Milliseconds since the story began. */
+  #elapsed = 0;
+  /** The person's commits, each with all files as they were then. */
+  commits = [];
 
   constructor(folder, files) {
     this.folder = folder;
@@ -39,27 +47,38 @@ export class Recording {
 
   add(event) {
     const id = this.newId('event');
-    this.#events.push({ id, source: SOURCE, ...event });
+    this.#events.push({ event: { id, ...event }, at: (this.#elapsed += MS_BETWEEN_EVENTS) });
     return id;
   }
 
-  session({ id, prompt, ...labels }) {
+  wait(minutes) {
+    this.#elapsed += minutes * 60_000;
+  }
+
+  commit(message) {
+    this.wait(1);
+    this.commits.push({ message, files: new Map(this.files), at: this.#elapsed });
+  }
+
+  /** The date of a moment of the story, if that ends `now`. */
+  dateOf = (at, now) => new Date(now - this.#elapsed + at).toISOString();
+
+  session({ id, agent, prompt, ...labels }) {
+    const source = SOURCES[agent];
     const session = { id, cwd: this.folder, workspaceRoots: [this.folder] };
     const start = {
       trigger: 'startup',
       harness: { name: 'sample', version: '1' },
       permissionMode: 'default',
     };
-    this.add({ type: 'session.start', session, ...start, manifest: MANIFEST, items: [], ...about(labels) });
-    return new Actor(this, session, prompt);
+    this.add({ type: 'session.start', source, session, ...start, manifest: MANIFEST, items: [], ...about(labels) });
+    return new Actor(this, { source, session }, prompt);
   }
 
-  /** The events as JSON Lines, the last of them just before `now`. */
+  /** The events as JSON Lines, for a story that ends `now`. */
   toStream(now) {
-    const lines = this.#events.map((event, index) => {
-      const time = new Date(
-        now - (this.#events.length - index) * SECONDS_BETWEEN_EVENTS * 1000,
-      ).toISOString();
+    const lines = this.#events.map(({ event, at }) => {
+      const time = this.dateOf(at, now);
       const params = { protocolVersion: 'draft', event: { ...event, time } };
       return `${JSON.stringify({ jsonrpc: '2.0', method: 'hooks/observe', params })}\n`;
     });
@@ -72,9 +91,9 @@ class Actor {
   #recording;
   #context;
 
-  constructor(recording, session, prompt, origin = {}) {
+  constructor(recording, { source, session }, prompt, origin = {}) {
     this.#recording = recording;
-    this.#context = { session, turn: { id: recording.newId('turn') } };
+    this.#context = { source, session, turn: { id: recording.newId('turn') } };
     const items = [{ id: recording.newId('message'), role: 'user', parts: [recording.text(prompt)] }];
     this.#add('turn.start', { trigger: 'user', items, ...origin });
   }
@@ -97,7 +116,7 @@ class Actor {
     this.#call('Agent', { description: title, prompt }, (parentEventId) => {
       const agent = { id: this.#recording.newId('agent'), type: 'general-purpose' };
       const session = { ...this.#context.session, agent };
-      const child = new Actor(this.#recording, session, prompt, { parentEventId, ...about({ title }) });
+      const child = new Actor(this.#recording, { ...this.#context, session }, prompt, { parentEventId, ...about({ title }) });
       work(child);
       child.end();
     });

@@ -1,7 +1,70 @@
-/** What the sample's sessions did: a root with two subagents, one of which starts its own, and a fork. */
+/** A day's work by three agents. The morning's is committed or overwritten, and the afternoon's still waits. */
 export function playStory(recording) {
+  recording.commit('Add the checkout');
+  recording.wait(30);
+  morning(recording);
+  recording.wait(150);
+  fixTheTotal(recording);
+  recording.wait(6);
+  addShipping(recording);
+}
+
+function morning(recording) {
+  const first = recording.session({
+    id: 'sample-overwritten',
+    agent: 'claude',
+    title: 'Student rate',
+    prompt: 'Students should get 20 percent off.',
+  });
+  first.edit('src/discounts.js', 'STUDENT: 15', 'STUDENT: 20');
+  first.end();
+  recording.wait(50);
+
+  const second = recording.session({
+    id: 'sample-committed',
+    agent: 'codex',
+    title: 'Spring prices',
+    prompt: 'Set the discounts for spring: 5 percent for new customers, 15 for students and 25 for members.',
+  });
+  second.edit('src/discounts.js', 'WELCOME: 10, STUDENT: 20', 'WELCOME: 5, STUDENT: 15, MEMBER: 25');
+  second.end();
+  recording.commit('Set the discounts for spring');
+  recording.wait(40);
+
+  const third = recording.session({
+    id: 'sample-docs',
+    agent: 'gemini',
+    title: 'List the codes',
+    prompt: 'List the discount codes in the README.',
+  });
+  third.edit('README.md', '`npm test`.\n', '`npm test`.\n\nThe discount codes are WELCOME, STUDENT and MEMBER.\n');
+  third.end();
+  recording.commit('List the discount codes');
+}
+
+/** This session is still running. */
+function addShipping(recording) {
+  const session = recording.session({
+    id: 'sample-running',
+    agent: 'codex',
+    title: 'Add free shipping',
+    prompt: 'Orders of 30 or more ship for free.',
+  });
+  session.write(
+    'src/shipping.js',
+    `const FREE_FROM = 30;
+
+export const shippingFor = (total) => (total >= FREE_FROM ? 0 : 4.5);
+`,
+  );
+  session.edit('README.md', 'and MEMBER.\n', 'and MEMBER.\nOrders of 30 or more ship for free.\n');
+}
+
+/** A root with two subagents, one of which starts its own, and a fork that changes nothing. */
+function fixTheTotal(recording) {
   const root = recording.session({
     id: 'sample-root',
+    agent: 'claude',
     title: 'Fix the checkout total',
     prompt: 'The checkout total is sometimes off by a cent. Fix it and add tests.',
   });
@@ -21,12 +84,11 @@ export const fromCents = (cents) => cents / 100;
 
   const fork = recording.session({
     id: 'sample-fork',
-    title: 'Try rounding discounts up',
-    prompt: "What if discounts were rounded in the customer's favour?",
+    agent: 'claude',
+    title: 'Why count in cents?',
+    prompt: 'Explain why the sums are kept in cents.',
     forkedFrom: 'sample-root',
   });
-  fork.edit('src/discounts.js', 'Math.round', 'Math.ceil');
-  fork.edit('README.md', 'bookshop. ', 'bookshop. Discounts are rounded up to the next cent.\n\n');
   fork.end();
 }
 

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from '../../scripts/lib/scratch.mjs';
 import { locateStore, type Store } from '../../src/store/paths';
+import { GIT } from './git-identity';
 
 export interface Sandbox {
   dir: string;
@@ -13,14 +14,6 @@ export interface Sandbox {
   /** The whole environment for a child process. */
   env: Record<string, string>;
 }
-
-const GIT = {
-  GIT_CONFIG_NOSYSTEM: '1',
-  GIT_AUTHOR_NAME: 'Test',
-  GIT_AUTHOR_EMAIL: 'test@example.invalid',
-  GIT_COMMITTER_NAME: 'Test',
-  GIT_COMMITTER_EMAIL: 'test@example.invalid',
-};
 
 /** A home and a project in a temporary folder, which goes when the test run ends. */
 export function sandbox(): Sandbox {

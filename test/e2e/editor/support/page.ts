@@ -10,18 +10,20 @@ import { eventually } from './eventually';
 export const VIEW = 'Files Changed';
 
 const PATIENCE_MS = 60_000;
+const WIDE_EDGE = 540;
 
 /** A menu ignores a click that comes as it opens. */
 export const MENU_CLICK = { delay: 300 };
 
 export const soon = (check) => eventually(check, PATIENCE_MS);
 
-/** Runs `use` in a clean editor that has the packaged extension and shows its view. */
-export async function withEditor(box, options, use: (editor: Editor) => Promise<void>) {
-  const editor = await openEditor(box, { vsix: packagedVsix, ...options });
+/** Runs `use` in a clean editor that has the packaged extension and shows its view, widened unless `isNarrow`. */
+export async function withEditor(box, { isNarrow = false, ...options }, use: (editor: Editor) => Promise<void>) {
+  const settings = { ...(!isNarrow && { 'agentLineage.sidebarWidth': WIDE_EDGE }), ...options.settings };
+  const editor = await openEditor(box, { vsix: packagedVsix, ...options, settings });
   try {
     await editor.openContainer();
-    await widenSidebar(editor);
+    if (!isNarrow) await widenSidebar(editor);
     await use(editor);
   } catch (error) {
     await editor.screenshot('failure');
@@ -35,7 +37,7 @@ async function widenSidebar({ page }: Editor) {
   const { x, width } = await page.locator('.part.sidebar').boundingBox();
   await page.mouse.move(x + width, 400);
   await page.mouse.down();
-  await page.mouse.move(540, 400);
+  await page.mouse.move(WIDE_EDGE, 400);
   await page.mouse.up();
 }
 

@@ -8,7 +8,7 @@ import { toMessage } from '../../../../src/recorder/events/envelope';
 import { sessionEvent } from '../../../../src/recorder/events/session-events';
 import { deliver } from '../../../../src/store/inbox';
 
-const source = 'urn:anthropic:claude-code';
+export const CODEX = 'urn:openai:codex';
 
 let lastTime = 0;
 /** Later on every call, so that the order of the calls is the order of events. */
@@ -42,14 +42,15 @@ export class Recording {
   constructor(
     readonly store,
     readonly session,
+    readonly source = 'urn:anthropic:claude-code',
   ) {}
 
   /** A session whose creation we saw. */
-  static start(store, cwd, title, facts = {}) {
-    const recording = new Recording(store, { id: randomUUID(), cwd });
+  static start(store, cwd, title, { source = undefined, ...facts } = {}) {
+    const recording = new Recording(store, { id: randomUUID(), cwd }, source);
     const report = { harness: { name: 'claude-code', version: '1' }, facts: { title, ...facts } };
     const signal = { type: 'session-start', trigger: 'startup' };
-    return recording.send(sessionEvent(signal, report, { source, session: recording.session }, now()));
+    return recording.send(sessionEvent(signal, report, { source: recording.source, session: recording.session }, now()));
   }
 
   /** A session that began before it was recorded. */
@@ -115,7 +116,7 @@ export class Recording {
   }
 
   /** One tool call. With a `command` it is a shell call, whose changes are only observed. */
-  call({ tool, command, gap, gitOperation, parentEventId, changes = [] }) {
+  call({ tool, command, gap, gitOperation, parentEventId, checkouts, changes = [] }) {
     const call = { id: randomUUID() };
     const kind = command ? 'shell' : 'edit';
     const members = { call, path: 'native', tool: { name: tool, origin: 'native', input: { command } } };
@@ -138,7 +139,7 @@ export class Recording {
     return this.send(
       opening,
       ...changed,
-      this.event('tool.after', { ...members, ...result }, { call: { kind, gap } }),
+      this.event('tool.after', { ...members, ...result }, { call: { kind, gap, checkouts } }),
     );
   }
 
@@ -159,7 +160,7 @@ export class Recording {
 
   private event(type, members, capture?) {
     const extensions = capture && { [CAPTURE_EXTENSION]: capture };
-    const { session, turn } = this;
+    const { source, session, turn } = this;
     return { id: randomUUID(), source, time: now(), session, turn, type, extensions, ...members };
   }
 

@@ -1,0 +1,199 @@
+// What waits, as a person sees it at the side bar's default width. No agent runs here.
+
+import assert from 'node:assert/strict';
+import { recordSample } from '../../../scripts/sample/record.mjs';
+import { sandbox } from '../../support/sandbox';
+import { Checkout } from '../editor/support/checkout';
+import {
+  activeTab,
+  clickRow,
+  expand,
+  expectDiffLines,
+  notifications,
+  SIDE_BY_SIDE,
+  soon,
+  VIEW,
+  withEditor,
+} from '../editor/support/page';
+import { CODEX, Recording } from '../editor/support/recording';
+
+const FOLD = 'Nothing waiting';
+const MARK_AND_NEXT = 'Mark as Reviewed and Open Next';
+
+/** Breadcrumbs would show the sandbox's path. */
+const SETTINGS = { ...SIDE_BY_SIDE, 'breadcrumbs.enabled': false };
+
+/** Each row as far as it can be read: the characters that fit, and then its badge. */
+function readableRows({ page }, view = VIEW): Promise<string[]> {
+  const rows = page.locator('.sidebar').getByRole('tree', { name: view }).getByRole('treeitem');
+  return rows.evaluateAll((elements) =>
+    elements
+      .sort((a, b) => Number(a.dataset.index) - Number(b.dataset.index))
+      .map((row) => {
+        const box = row.querySelector('.monaco-icon-label-container');
+        const ellipsis = box.scrollWidth > box.clientWidth ? 13 : 0;
+        const edge = box.getBoundingClientRect().right - ellipsis + 0.5;
+        const parts = [...row.querySelectorAll('.label-name, .label-description')].map((part) => {
+          const node = document.createTreeWalker(part, NodeFilter.SHOW_TEXT).nextNode();
+          const range = document.createRange();
+          return (node?.data ?? '').split('').filter((_, at) => {
+            range.setStart(node, at);
+            range.setEnd(node, at + 1);
+            return range.getBoundingClientRect().right <= edge;
+          });
+        });
+        const { content } = getComputedStyle(row.querySelector('.monaco-icon-label'), '::after');
+        return [...parts.map((part) => part.join('')), /"(.+)"/.exec(content)?.[1]].filter(Boolean).join(' | ');
+      }),
+  );
+}
+
+const expectReadable = (editor, patterns, view = VIEW) =>
+  soon(async () => {
+    const rows = await readableRows(editor, view);
+    assert.equal(rows.length, patterns.length, rows.join('\n'));
+    patterns.forEach((pattern, at) => assert.match(rows[at], pattern));
+  });
+
+/** By the start of the title, because the label may be shortened. */
+async function toggle({ page }, title) {
+  const tree = page.locator('.sidebar').getByRole('tree', { name: VIEW });
+  await tree.getByRole('treeitem', { name: new RegExp(`^${title}`) }).locator('.monaco-tl-twistie').click();
+}
+
+const badges = ({ page }) =>
+  page.locator('.activitybar').getByRole('tab', { name: 'Agent Lineage' }).locator('.badge-content:visible');
+const expectBadge = (editor, ...count) => soon(async () => assert.deepEqual(await badges(editor).allInnerTexts(), count));
+const titleAction = ({ page }, name) => page.locator('.editor-actions').getByRole('button', { name });
+const rightSide = ({ page }) => page.locator('.monaco-diff-editor .editor.modified .view-lines:not(.line-delete)');
+
+describe('what waits, at the default width', () => {
+  for (const theme of ['light', 'dark']) {
+    it(`can be read in the sample in a ${theme} theme, until all is committed`, async () => {
+      const box = sandbox();
+      recordSample(box.project, box.env);
+      await withEditor(box, { theme, isNarrow: true, settings: { 'breadcrumbs.enabled': false } }, async (editor) => {
+        const { page } = editor;
+        await page.setViewportSize({ width: 1280, height: 720 });
+        await expectBadge(editor, '8');
+        await editor.row(VIEW, 'shipping.js').waitFor();
+        await toggle(editor, 'Fix the checkout total');
+        await editor.row(VIEW, 'money.js').getByRole('checkbox').check();
+        await expectBadge(editor, '7');
+        await expand(editor, FOLD);
+        await clickRow(editor, 'cart.js');
+        await page.locator('.monaco-diff-editor .char-insert').first().waitFor();
+        await editor.screenshot(`waiting-sample-${theme}`);
+        console.log(await readableRows(editor), await readableRows(editor, 'Sessions'));
+
+        new Checkout(box.project, {});
+        await expectBadge(editor);
+        await editor.waitForRows(VIEW, (rows) => rows[0].startsWith(FOLD) && rows.length === 6);
+        await toggle(editor, 'Student rate');
+        await toggle(editor, 'Add free shipping');
+        await editor.row(VIEW, 'shipping.js').waitFor();
+        await editor.screenshot(`waiting-none-${theme}`);
+        console.log(await readableRows(editor));
+      });
+    });
+
+    it(`shows a collision and erased lines under long titles in a ${theme} theme`, async () => {
+      const box = sandbox();
+      const checkout = new Checkout(box.project, { 'src/ids.js': 'a\nb\nc\nd\n', 'notes.md': 'one\n' });
+      const claude = Recording.start(box.store, box.project, 'Make the login test pass on Windows and macOS again');
+      const codex = Recording.start(box.store, box.project, 'Raise the id cap $(bug) everywhere', { source: CODEX });
+      checkout.edit(claude, 'notes.md', 'one\ntwo\n');
+      checkout.write('notes.md', 'one\ntwo\nmy own line\n');
+      checkout.edit(claude, 'notes.md', 'one\ntwo\nthree\n');
+      checkout.edit(claude, 'src/ids.js', 'A\nb\nc\nd\n');
+      checkout.edit(codex, 'src/ids.js', 'A\nb\nc\nD\n');
+      await withEditor(box, { theme, isNarrow: true, settings: SETTINGS }, async (editor) => {
+        await editor.page.locator('.statusbar').getByText('Codex and Claude collide in ids.js').waitFor();
+        await expand(editor, 'notes.md');
+        await clickRow(editor, 'Erased 1 of your lines', activeTab(editor, 'erased lines'));
+        await expectDiffLines(editor, ['one', 'two', 'my own line', ''], ['one', 'two', 'three', '']);
+        await editor.screenshot(`waiting-warnings-${theme}`);
+        console.log(await readableRows(editor), await readableRows(editor, 'Sessions'));
+        assert.equal(await editor.page.locator('.sidebar .codicon-bug').count(), 0);
+      });
+    });
+  }
+});
+
+describe('a pending diff in the window', () => {
+  function withTwoSessions(use) {
+    const box = sandbox();
+    const names = ['a.txt', 'b.txt', 'c.txt'];
+    const checkout = new Checkout(box.project, Object.fromEntries(names.map((name) => [name, 'old\n'])));
+    checkout.edit(Recording.start(box.store, box.project, 'Older').end(), 'c.txt', 'old\nc\n');
+    const newer = Recording.start(box.store, box.project, 'Newer');
+    for (const name of ['a', 'b']) checkout.edit(newer, `${name}.txt`, `old\n${name}\n`);
+    return withEditor(box, { settings: SETTINGS }, (editor) => use(editor, checkout, newer));
+  }
+
+  it("has our keys and actions, also after a reload, while the file itself and git's diff have none", () =>
+    withTwoSessions(async (editor) => {
+      const { page } = editor;
+      await clickRow(editor, 'a.txt');
+      await Promise.all([page.waitForEvent('load'), editor.runCommand('Developer: Reload Window')]);
+      await expectDiffLines(editor, ['old', ''], ['old', 'a', '']);
+      await clickRow(editor, 'a.txt');
+      await rightSide(editor).click();
+      await page.keyboard.press('Alt+]');
+      await activeTab(editor, 'b.txt (pending · Newer)').waitFor();
+      await titleAction(editor, 'Open Recorded Before and After').click();
+      await activeTab(editor, 'b.txt (Newer)').waitFor();
+      await clickRow(editor, 'a.txt');
+      await titleAction(editor, 'Why Did This Change?').click();
+      await activeTab(editor, 'Why: a.txt').waitFor();
+
+      await clickRow(editor, 'a.txt', activeTab(editor, 'a.txt (pending'));
+      await editor.runCommand('Agent Lineage: Open File');
+      await page.locator('.tab.active .label-name').getByText('a.txt', { exact: true }).waitFor();
+      await titleAction(editor, 'Open Changes').waitFor();
+      assert.equal(await titleAction(editor, MARK_AND_NEXT).count(), 0);
+      await titleAction(editor, 'Open Changes').click();
+      await activeTab(editor, 'Working Tree').waitFor();
+      await rightSide(editor).click();
+      assert.equal(await titleAction(editor, MARK_AND_NEXT).count(), 0);
+      await page.keyboard.press('Shift+Alt+BracketRight');
+      await page.keyboard.press('Alt+]');
+      await editor.runCommand('Agent Lineage: Refresh');
+      await expectBadge(editor, '3');
+      assert.equal(await activeTab(editor, 'Working Tree').count(), 1);
+    }));
+
+  it('is marked and left with one key, through all sessions, and then the fold opens', () =>
+    withTwoSessions(async (editor) => {
+      const { page } = editor;
+      await clickRow(editor, 'a.txt');
+      await page.keyboard.press('Shift+Alt+BracketRight');
+      await activeTab(editor, 'b.txt').waitFor();
+      await expectBadge(editor, '2');
+      await rightSide(editor).click();
+      await page.keyboard.press('Shift+Alt+BracketRight');
+      await activeTab(editor, 'c.txt').waitFor();
+      await editor.row(VIEW, FOLD).and(page.locator('[aria-expanded=false]')).waitFor();
+      await titleAction(editor, MARK_AND_NEXT).click();
+      await expectBadge(editor);
+      await editor.row(VIEW, 'Newer').waitFor();
+      await editor.row(VIEW, FOLD).and(page.locator('[aria-expanded=true]')).waitFor();
+    }));
+
+  it('keeps a change that came after it was opened out of a tick, and says so', () =>
+    withTwoSessions(async (editor, checkout, newer) => {
+      const box = editor.row(VIEW, 'a.txt').getByRole('checkbox');
+      await clickRow(editor, 'a.txt');
+      checkout.edit(newer, 'a.txt', 'old\na\nunseen\n');
+      await editor.row(VIEW, 'a.txt').filter({ hasText: 'pending +2' }).waitFor();
+      await box.click();
+      await notifications(editor).getByText('a.txt changed again while you were reading.').waitFor();
+      await editor.row(VIEW, 'a.txt').filter({ hasText: 'new +1' }).waitFor();
+      assert.equal(await box.isChecked(), false);
+      await editor.page.getByRole('button', { name: 'Show What Is New' }).click();
+      await activeTab(editor, 'new since review').waitFor();
+      await expectDiffLines(editor, ['old', 'a', ''], ['old', 'a', 'unseen', '']);
+      await box.click();
+      await expectBadge(editor, '2');
+    }));
+});
