@@ -71,7 +71,15 @@ export class Recording {
       harness: { name: 'sample', version: '1' },
       permissionMode: 'default',
     };
-    this.add({ type: 'session.start', source, session, ...start, manifest: MANIFEST, items: [], ...about(labels) });
+    this.add({
+      type: 'session.start',
+      source,
+      session,
+      ...start,
+      manifest: MANIFEST,
+      items: [],
+      ...about(labels),
+    });
     return new Actor(this, { source, session }, prompt);
   }
 
@@ -116,7 +124,10 @@ class Actor {
     this.#call('Agent', { description: title, prompt }, (parentEventId) => {
       const agent = { id: this.#recording.newId('agent'), type: 'general-purpose' };
       const session = { ...this.#context.session, agent };
-      const child = new Actor(this.#recording, { ...this.#context, session }, prompt, { parentEventId, ...about({ title }) });
+      const child = new Actor(this.#recording, { ...this.#context, session }, prompt, {
+        parentEventId,
+        ...about({ title }),
+      });
       work(child);
       child.end();
     });

@@ -37,7 +37,11 @@ function morning(recording) {
     title: 'List the codes',
     prompt: 'List the discount codes in the README.',
   });
-  third.edit('README.md', '`npm test`.\n', '`npm test`.\n\nThe discount codes are WELCOME, STUDENT and MEMBER.\n');
+  third.edit(
+    'README.md',
+    '`npm test`.\n',
+    '`npm test`.\n\nThe discount codes are WELCOME, STUDENT and MEMBER.\n',
+  );
   third.end();
   recording.commit('List the discount codes');
 }

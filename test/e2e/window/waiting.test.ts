@@ -43,7 +43,9 @@ function readableRows({ page }, view = VIEW): Promise<string[]> {
           });
         });
         const { content } = getComputedStyle(row.querySelector('.monaco-icon-label'), '::after');
-        return [...parts.map((part) => part.join('')), /"(.+)"/.exec(content)?.[1]].filter(Boolean).join(' | ');
+        return [...parts.map((part) => part.join('')), /"(.+)"/.exec(content)?.[1]]
+          .filter(Boolean)
+          .join(' | ');
       }),
   );
 }
@@ -58,50 +60,65 @@ const expectReadable = (editor, patterns, view = VIEW) =>
 /** By the start of the title, because the label may be shortened. */
 async function toggle({ page }, title) {
   const tree = page.locator('.sidebar').getByRole('tree', { name: VIEW });
-  await tree.getByRole('treeitem', { name: new RegExp(`^${title}`) }).locator('.monaco-tl-twistie').click();
+  await tree
+    .getByRole('treeitem', { name: new RegExp(`^${title}`) })
+    .locator('.monaco-tl-twistie')
+    .click();
 }
 
 const badges = ({ page }) =>
   page.locator('.activitybar').getByRole('tab', { name: 'Agent Lineage' }).locator('.badge-content:visible');
-const expectBadge = (editor, ...count) => soon(async () => assert.deepEqual(await badges(editor).allInnerTexts(), count));
+const expectBadge = (editor, ...count) =>
+  soon(async () => assert.deepEqual(await badges(editor).allInnerTexts(), count));
 const titleAction = ({ page }, name) => page.locator('.editor-actions').getByRole('button', { name });
-const rightSide = ({ page }) => page.locator('.monaco-diff-editor .editor.modified .view-lines:not(.line-delete)');
+const rightSide = ({ page }) =>
+  page.locator('.monaco-diff-editor .editor.modified .view-lines:not(.line-delete)');
 
 describe('what waits, at the default width', () => {
   for (const theme of ['light', 'dark']) {
     it(`can be read in the sample in a ${theme} theme, until all is committed`, async () => {
       const box = sandbox();
       recordSample(box.project, box.env);
-      await withEditor(box, { theme, isNarrow: true, settings: { 'breadcrumbs.enabled': false } }, async (editor) => {
-        const { page } = editor;
-        await page.setViewportSize({ width: 1280, height: 720 });
-        await expectBadge(editor, '8');
-        await editor.row(VIEW, 'shipping.js').waitFor();
-        await toggle(editor, 'Fix the checkout total');
-        await editor.row(VIEW, 'money.js').getByRole('checkbox').check();
-        await expectBadge(editor, '7');
-        await expand(editor, FOLD);
-        await clickRow(editor, 'cart.js');
-        await page.locator('.monaco-diff-editor .char-insert').first().waitFor();
-        await editor.screenshot(`waiting-sample-${theme}`);
-        console.log(await readableRows(editor), await readableRows(editor, 'Sessions'));
+      await withEditor(
+        box,
+        { theme, isNarrow: true, settings: { 'breadcrumbs.enabled': false } },
+        async (editor) => {
+          const { page } = editor;
+          await page.setViewportSize({ width: 1280, height: 720 });
+          await expectBadge(editor, '8');
+          await editor.row(VIEW, 'shipping.js').waitFor();
+          await toggle(editor, 'Fix the checkout total');
+          await editor.row(VIEW, 'money.js').getByRole('checkbox').check();
+          await expectBadge(editor, '7');
+          await expand(editor, FOLD);
+          await clickRow(editor, 'cart.js');
+          await page.locator('.monaco-diff-editor .char-insert').first().waitFor();
+          await editor.screenshot(`waiting-sample-${theme}`);
+          console.log(await readableRows(editor), await readableRows(editor, 'Sessions'));
 
-        new Checkout(box.project, {});
-        await expectBadge(editor);
-        await editor.waitForRows(VIEW, (rows) => rows[0].startsWith(FOLD) && rows.length === 6);
-        await toggle(editor, 'Student rate');
-        await toggle(editor, 'Add free shipping');
-        await editor.row(VIEW, 'shipping.js').waitFor();
-        await editor.screenshot(`waiting-none-${theme}`);
-        console.log(await readableRows(editor));
-      });
+          new Checkout(box.project, {});
+          await expectBadge(editor);
+          await editor.waitForRows(VIEW, (rows) => rows[0].startsWith(FOLD) && rows.length === 6);
+          await toggle(editor, 'Student rate');
+          await toggle(editor, 'Add free shipping');
+          await editor.row(VIEW, 'shipping.js').waitFor();
+          await editor.screenshot(`waiting-none-${theme}`);
+          console.log(await readableRows(editor));
+        },
+      );
     });
 
     it(`shows a collision and erased lines under long titles in a ${theme} theme`, async () => {
       const box = sandbox();
       const checkout = new Checkout(box.project, { 'src/ids.js': 'a\nb\nc\nd\n', 'notes.md': 'one\n' });
-      const claude = Recording.start(box.store, box.project, 'Make the login test pass on Windows and macOS again');
-      const codex = Recording.start(box.store, box.project, 'Raise the id cap $(bug) everywhere', { source: CODEX });
+      const claude = Recording.start(
+        box.store,
+        box.project,
+        'Make the login test pass on Windows and macOS again',
+      );
+      const codex = Recording.start(box.store, box.project, 'Raise the id cap $(bug) everywhere', {
+        source: CODEX,
+      });
       checkout.edit(claude, 'notes.md', 'one\ntwo\n');
       checkout.write('notes.md', 'one\ntwo\nmy own line\n');
       checkout.edit(claude, 'notes.md', 'one\ntwo\nthree\n');

@@ -19,7 +19,12 @@ export class Checkout {
   }
 
   git(...args: string[]): string {
-    return execFileSync('git', args, { cwd: this.top, env: { ...process.env, ...GIT }, encoding: 'utf8', stdio: 'pipe' }).trim();
+    return execFileSync('git', args, {
+      cwd: this.top,
+      env: { ...process.env, ...GIT },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trim();
   }
 
   read = (name: string) => readFileSync(join(this.top, name), 'utf8');

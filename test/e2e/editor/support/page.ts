@@ -18,7 +18,11 @@ export const MENU_CLICK = { delay: 300 };
 export const soon = (check) => eventually(check, PATIENCE_MS);
 
 /** Runs `use` in a clean editor that has the packaged extension and shows its view, widened unless `isNarrow`. */
-export async function withEditor(box, { isNarrow = false, ...options }, use: (editor: Editor) => Promise<void>) {
+export async function withEditor(
+  box,
+  { isNarrow = false, ...options },
+  use: (editor: Editor) => Promise<void>,
+) {
   const settings = { ...(!isNarrow && { 'agentLineage.sidebarWidth': WIDE_EDGE }), ...options.settings };
   const editor = await openEditor(box, { vsix: packagedVsix, ...options, settings });
   try {

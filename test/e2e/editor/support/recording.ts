@@ -50,7 +50,9 @@ export class Recording {
     const recording = new Recording(store, { id: randomUUID(), cwd }, source);
     const report = { harness: { name: 'claude-code', version: '1' }, facts: { title, ...facts } };
     const signal = { type: 'session-start', trigger: 'startup' };
-    return recording.send(sessionEvent(signal, report, { source: recording.source, session: recording.session }, now()));
+    return recording.send(
+      sessionEvent(signal, report, { source: recording.source, session: recording.session }, now()),
+    );
   }
 
   /** A session that began before it was recorded. */
