@@ -34,13 +34,13 @@ export function exportPatch(fates: Fates, selection: Selection, near: string, pa
   const warnOf = (path: string) => (text: string) => void warnings.push(`${path} ${text}.`);
   const patcher: FilePatcher = PATCHERS[part];
 
-  const patches = [...patcher(fates, root, trails, warnOf)].flatMap((patch) => {
+  const patches = Array.from(patcher(fates, root, trails, warnOf), (patch) => {
     const worktree = otherWorktreeOf(look, patch.to, base);
     if (worktree === undefined) return namedIn(look, base, patch, warnOf(patch.to)) ?? [];
     elsewhere.add(worktree);
     warnOf(patch.to)(`is left out, as it belongs to the patch for the worktree ${worktree}`);
     return [];
-  });
+  }).flat();
   const unobserved = selection.receipt === undefined ? unknownChangesIn(ledger, selection).length : 0;
   if (unobserved > 0) warnings.push(describeUnobserved(unobserved));
   return {

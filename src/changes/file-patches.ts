@@ -92,7 +92,7 @@ const pending: FilePatcher = function* (fates, _root, trails, warnOf) {
 
 const unreviewed: FilePatcher = function* (fates, _root, trails, warnOf) {
   const standings = fates.standingsOf(trails);
-  const own = new OwnLines(trails.flatMap(({ receipts }) => receipts));
+  const own = new OwnLines(trails.flatMap(({ carried }) => carried));
   const waiting = standings.map((standing) =>
     [...(standing?.pending?.lines ?? []), ...(standing?.unpushed ?? [])].filter(
       (line) => !own.isReviewed(line),
@@ -127,7 +127,11 @@ function joinedBy(trails: readonly FileTrail[], keyOf: (index: number) => string
   return [...Map.groupBy(trails, (_, at) => keyOf(at))].flatMap(([key, group]) => {
     const [oldest] = group.toSorted((a, b) => a.first.time.localeCompare(b.first.time));
     return key !== undefined && oldest
-      ? { ...oldest, receipts: group.flatMap(({ receipts }) => receipts) }
+      ? {
+          ...oldest,
+          receipts: group.flatMap(({ receipts }) => receipts),
+          carried: group.flatMap(({ carried }) => carried),
+        }
       : [];
   });
 }

@@ -17,6 +17,11 @@ export const weakestAttribution = (receipts: readonly Receipt[]): Attribution | 
 export interface FileTrail extends Trail {
   path: string;
   previousPath: string | null;
+  /**
+   * The receipts whose lines belong to this file now. They differ from `receipts` if a file was renamed and another took
+   * its name: the earlier changes are listed under that name, but their lines went along.
+   */
+  carried: Receipt[];
 }
 
 /** The other half of a rename, among the receipts of the earlier name. A producer may report both without a call. */
@@ -88,7 +93,7 @@ export function fileTrails(all: readonly Receipt[]): FileTrail[] {
   const files = new Map<string, FileTrail>();
   for (const [path, receipts] of receiptsByFinalName(all)) {
     const [first, last] = [receipts[0], receipts.at(-1)];
-    if (first && last) files.set(path, { first, last, receipts, path, previousPath: null });
+    if (first && last) files.set(path, { first, last, receipts, path, previousPath: null, carried: [] });
   }
   for (const file of files.values()) {
     if (file.last.after.kind === 'absent') continue;
@@ -103,7 +108,33 @@ export function fileTrails(all: readonly Receipt[]): FileTrail[] {
       from = earlier.first.movedFrom;
     }
   }
-  return [...files.values()];
+  return withCarriedReceipts([...files.values()], all);
+}
+
+function withCarriedReceipts(trails: FileTrail[], oldestFirst: readonly Receipt[]): FileTrail[] {
+  for (const trail of trails) trail.carried = trail.receipts;
+  const renames = oldestFirst.filter(({ movedFrom }) => movedFrom !== null);
+  const byPath = new Map(renames.length > 0 ? trails.map((trail) => [trail.path, trail]) : []);
+  const trailOf = new Map(
+    [...byPath.values()].flatMap((trail) => trail.receipts.map((each) => [each, trail])),
+  );
+  for (const rename of renames) {
+    const [source, target] = [byPath.get(rename.movedFrom ?? ''), trailOf.get(rename)];
+    const removal = source && removalBehind(rename, source.carried);
+    if (!removal || !target || target === source) continue;
+    const end = source.carried.indexOf(removal) + 1;
+    const start =
+      source.carried
+        .slice(0, end - 1)
+        .findLastIndex(({ path, after }) => path === removal.path && after.kind === 'absent') + 1;
+    target.carried = target.carried.toSpliced(
+      target.carried.indexOf(rename),
+      0,
+      ...source.carried.slice(start, end),
+    );
+    source.carried = source.carried.toSpliced(start, end - start);
+  }
+  return trails;
 }
 
 /** The trails without git operations, in path order. A file's imported and live receipts make separate trails. */

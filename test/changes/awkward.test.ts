@@ -130,7 +130,7 @@ onPosix("a folder's mark", () => {
     await d.shell('a', 'mkdir lib; mv src/moved lib; echo new > src/new');
     await d.sync();
     d.api.markAllReviewed({ session: 'a', paths: [[d.file('src')]] }, true);
-    assert.equal(d.api.summary('a').unreviewed, 1);
+    assert.equal(d.api.summary('a').fates.waiting.files, 1);
   });
 });
 

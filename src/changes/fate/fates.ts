@@ -86,7 +86,7 @@ export class Fates {
     return trails.map((trail, at) => {
       const revertTime = reverts.get(trail.path) ?? '';
       const revertedAt = revertTime > trail.last.time ? revertTime : null;
-      const reviewed = trail.receipts.every((receipt) => receipt.reviewed);
+      const reviewed = trail.carried.every((receipt) => receipt.reviewed);
       const standing = standings[at];
       const isInGit = look.places.locate(trail.path).repository !== null;
       const fate = standing ? fateOf(standing, revertedAt) : 'unknown';
@@ -95,7 +95,7 @@ export class Fates {
         return { ...UNKNOWN_FATE, reviewed, revertedAt };
       const erased = standing.erased.filter((line) => !hasMoved(line, trail));
       return {
-        ...describe(look, root, { ...standing, erased }, fate, new OwnLines(trail.receipts), reviewed),
+        ...describe(look, root, { ...standing, erased }, fate, new OwnLines(trail.carried), reviewed),
         revertedAt: standing.isInFile ? null : revertedAt,
       };
     });

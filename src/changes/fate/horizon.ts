@@ -2,17 +2,21 @@
  * Finds the newest receipts that are enough to tell whose a file's uncommitted lines are. `status` weaves only those,
  * so that it does not get slower as a file's history grows.
  */
+import { looseEndsAt } from '../../ledger/query/path-receipts';
 import type { FileState, Side } from '../../model/file-state';
 import { stateOfSide } from '../../model/side';
 import { hunksBetween } from '../../text/lines';
-import { bareLine, fileText } from '../lines/file-text';
+import { bareLine, fileText, isTextLine } from '../lines/file-text';
+import { textLines } from '../lines/moved-blocks';
 import type { FileChange } from '../lines/weave';
 import { changesOf, type Family } from './family';
 import type { Look } from './look';
 import type { WorkingFile } from './working-files';
 
-/** A line may come back from a stash or a revert. The search ends after this many changes without a trace of it. */
-const LOOK_BACK = 8;
+/** A line may come back from a stash or a revert. The scan ends after this many changes without a trace of it. */
+const LOOK_BACK = 4;
+/** It is then looked for in this many of the versions in which work was last seen. */
+const MOST_LOOSE_ENDS = 8;
 const FIRST_PAGE = 4;
 
 type Counts = Map<string, number>;
@@ -28,8 +32,8 @@ export function changesBehind(look: Look, family: Family, files: readonly Workin
     scan ??= new Scan(look, files);
     // The oldest change of a page may be half of a rename.
     const newestFirst = changes.slice(isWhole ? 0 : 1).reverse();
-    if (scan.goesThrough(newestFirst) === 'done' || isWhole)
-      return changes.slice(changes.length - scan.needed);
+    if (scan.goesThrough(newestFirst) === 'more' && !isWhole) continue;
+    return scan.mayHaveMissed(family.paths) ? changesOf(look, family).changes : changes.slice(changes.length - scan.needed);
   }
 }
 
@@ -44,6 +48,7 @@ class Scan {
   private readonly writers = new Set<string | undefined>();
   private readonly hasMovedLines: boolean;
   private last: { key: string; counts: Counts } | undefined;
+  private readonly seen = new Set<string>();
   private scanned = 0;
   private idle = 0;
   private hasBeenClean = false;
@@ -80,6 +85,16 @@ class Scan {
     return 'more';
   }
 
+  /** Whether a line whose origin was not found is in a version that the scan did not reach. */
+  mayHaveMissed(paths: readonly string[]): boolean {
+    const open = [...this.open].filter(isTextLine);
+    const hashes = open.length > 0 ? paths.flatMap((path) => looseEndsAt(this.look.ledger, path, MOST_LOOSE_ENDS)) : [];
+    return hashes.filter((hash) => !this.seen.has(hash)).some((hash) => {
+      const counts = this.count(textLines(this.look.read(hash)));
+      return open.some((text) => (counts.get(text) ?? 0) !== (this.committed.get(text) ?? 0));
+    });
+  }
+
   private hasTrace({ receipt, removal }: FileChange): boolean {
     const source = removal ?? receipt;
     const [after, before] = [
@@ -107,6 +122,7 @@ class Scan {
 
   private countIn(path: string, side: Side): Counts | undefined {
     if (side.kind === 'unknown') return undefined;
+    if (side.kind === 'bytes') this.seen.add(side.hash);
     const key = JSON.stringify([path, side]);
     if (this.last?.key !== key) {
       const text = fileText(

@@ -43,7 +43,7 @@ export function* surveysOf(
 
 /** The trail's pending changes on top of `HEAD`. The patch's names are whole paths. */
 export function pendingPatch(trail: FileTrail, found: Survey): FilePatch | undefined {
-  const own = new OwnLines(trail.receipts);
+  const own = new OwnLines(trail.carried);
   const pending = pendingDiffOf(found, own);
   if (!pending) return undefined;
   const after = withChanges(pending.diff, (change) => own.of(change) !== undefined);
@@ -67,7 +67,7 @@ export function waitingPatch(
   top: string,
   waits: (line: OwnLine) => boolean,
 ): FilePatch | undefined {
-  const own = new OwnLines(trail.receipts);
+  const own = new OwnLines(trail.carried);
   const isWaiting = (change: ChangedLine): boolean => {
     const line = own.of(change);
     return line !== undefined && waits(line);
@@ -99,7 +99,7 @@ export function pendingBase(fates: Fates, { receipt, onlyUnreviewed, ...scope }:
     receipts.some(({ id }) => id === receipt),
   );
   if (!trail) throw new Refusal('That change is not, or no longer, part of this session.');
-  const own = new OwnLines(trail.receipts);
+  const own = new OwnLines(trail.carried);
   const [[, found] = []] = [...surveysOf(fates, [trail])];
   const files =
     found?.uncommitted.flatMap(({ top, working }) => working.map((diff) => ({ diff, top }))) ?? [];

@@ -40,14 +40,14 @@ export interface Standing {
 }
 
 export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing {
-  const own = new OwnLines(plan.trail.receipts);
+  const own = new OwnLines(plan.trail.carried);
   const steps = weave.edits.filter(({ edit }) => edit && own.receiptIn(edit));
   let found = survey(look, plan, weave);
   let committed = committedLines(found, own, (receipt) => look.earliestCommitTime(receipt));
-  const isInHead = found.uncommitted.some(
-    ({ top, working }) => top !== '' && working.some(({ from }) => holdsWordsOf(from.version, own)),
-  );
-  if (isInHead && committed.commits.length === 0) {
+  const heads = found.uncommitted.flatMap(({ top, working }) => (top === '' ? [] : working.map(({ from }) => from.version)));
+  const isInHead = heads.some((version) => holdsWordsOf(version, own));
+  const isShownBy = (version: Version): boolean => steps.some(showsIn(version, own));
+  if (heads.some(isShownBy) && committed.commits.length === 0) {
     // A commit's date can be set to anything.
     found = survey(look, plan, weave, true);
     committed = committedLines(found, own, () => -Infinity);
@@ -55,7 +55,7 @@ export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing
   const committedKeys = new Set(committed.committed.map(keyOf));
   const workingVersions = found.uncommitted.flatMap(({ working }) => working.map(({ to }) => to.version));
   const pending = pendingOf(found, own);
-  const isFullyWoven = plan.trail.receipts.every(({ id }) => weave.sidesOf(id));
+  const isFullyWoven = plan.trail.carried.every(({ id }) => weave.sidesOf(id));
   return {
     ...committed,
     pending,
@@ -65,7 +65,7 @@ export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing
     ),
     erased: erasedLines(look, plan, found, own),
     isInFile:
-      pending?.place === 'deleted' || workingVersions.some((version) => steps.some(showsIn(version, own))),
+      pending?.place === 'deleted' || workingVersions.some(isShownBy),
     replacedBy: replacerOf(steps),
     isComplete: found.isComplete && isFullyWoven,
   };
@@ -178,7 +178,7 @@ function replacerOf(steps: readonly Step[]): Standing['replacedBy'] {
     const added = step.after.lines.filter((line) => line.step === step && line.owner);
     const edits = [
       ...added.map((line) => takenOut(line)?.edit),
-      ...(step.removals ?? []).map(({ putBackBy }) => putBackBy),
+      ...(step.removals ?? []).map(({ putBackBy }) => (putBackBy === 'revert' ? undefined : putBackBy)),
     ];
     return edits.filter((edit): edit is Edit => edit !== undefined && edit.root !== step.edit?.root);
   });

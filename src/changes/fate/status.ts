@@ -8,13 +8,14 @@ import { Refusal } from '../../model/refusal';
 import { isBinary } from '../../text/lines';
 import { isFactLine, isTextLine } from '../lines/file-text';
 import { type ChangedLine, changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
-import { type FileChange, Weave } from '../lines/weave';
+import type { FileChange } from '../lines/weave';
 import { compareWorkingFiles } from './comparisons';
-import { changesOf, type Family, familyOf, weaveSourcesOf } from './family';
+import { changesOf, type Family, familyOf } from './family';
 import { rootNameOf } from './fates';
 import { changesBehind } from './horizon';
 import { ifReadable, type Look } from './look';
 import { countsOf, OwnLines } from './own-pieces';
+import { weaveOf } from './weaves';
 import type { WorkingFile, WorkingFiles } from './working-files';
 
 const FILES_AT_ONCE = 500;
@@ -59,11 +60,10 @@ function statusOfFamily(
   family: Family,
   files: WorkingFile[],
 ): StatusFile[] {
-  const compare = (changes: FileChange[]) => {
-    const [weave, sources] = [new Weave(), weaveSourcesOf(look, family)];
-    for (const change of changes) weave.add(change, sources);
-    return { changes, uncommitted: compareWorkingFiles(weave, top, files) };
-  };
+  const compare = (changes: FileChange[]) => ({
+    changes,
+    uncommitted: compareWorkingFiles(weaveOf(look, family, changes), top, files),
+  });
   const owned = ifReadable(() => compare(changesBehind(look, family, files)));
   const { changes, uncommitted } = owned ?? compare([]);
   const lastRoots = (isInDoubt: (receipt: Receipt) => boolean): RootName[] =>

@@ -1,8 +1,9 @@
 /** Everywhere that a trail's lines can be now: the working files, the indexes, the stashes and the commits. */
 import { hash } from 'node:crypto';
 import type { CommittedFile } from '../../capture/checkouts/commit-log';
+import { writesAt } from '../../ledger/contents/revert-copies';
 import { stampOfReceipts } from '../../ledger/query/path-receipts';
-import { ABSENT, type FileState } from '../../model/file-state';
+import { ABSENT } from '../../model/file-state';
 import { stateOfSide } from '../../model/side';
 import type { ChangedLine, OwnedDiff } from '../lines/owned-diff';
 import type { Weave } from '../lines/weave';
@@ -44,7 +45,7 @@ export function planSurvey(look: Look, trail: FileTrail): SurveyPlan | undefined
   );
   const repository = place && look.repository(place.repository);
   if (!place || (place.repository !== null && !repository)) return undefined;
-  const reachesBack = repository?.reachBack(look.earliestCommitTime(trail.first)) ?? true;
+  const reachesBack = repository?.reachBack(look.earliestCommitTime(trail.carried[0] ?? trail.first)) ?? true;
   const family = familyOf(look, place);
   const checkouts = look.places
     .checkoutsFor(place)
@@ -99,7 +100,7 @@ export function stampOf(
   const { names, paths } = family;
   const facts = [
     [
-      trail.receipts.map(({ id }) => id),
+      trail.carried.map(({ id }) => id),
       trail.first.after,
       trail.path,
       names,
@@ -111,12 +112,13 @@ export function stampOf(
       : names.map((path) => look.disk.stampOf(path)),
     commits.map(({ commit }) => [commit.id, commit.isReachable, commit.isPushed, commit.isByAgent]),
     stashes,
+    writesAt(look.ledger, paths, 0),
   ];
   return hash('sha256', JSON.stringify(facts));
 }
 
 const commitsSinceChange = (look: Look, { commits, trail }: SurveyPlan): SurveyPlan['commits'] =>
-  commits.filter(({ commit }) => commit.time >= look.earliestCommitTime(trail.first));
+  commits.filter(({ commit }) => commit.time >= look.earliestCommitTime(trail.carried[0] ?? trail.first));
 
 /** `withOlderCommits` also reads the commits that are dated before the change. */
 export function survey(look: Look, plan: SurveyPlan, weave: Weave, withOlderCommits = false): Survey {
@@ -161,9 +163,11 @@ function fileOutsideGit(look: Look, { trail }: SurveyPlan, path: string): Workin
 }
 
 /** Where git does not know a file, the file as the trail found it stands in for `HEAD`. */
-function withBaseline(look: Look, { first }: FileTrail, file: WorkingFile): WorkingFile {
-  if (!file.isIgnored || look.places.locate(first.path).name !== file.name) return file;
-  const head: FileState =
-    first.before.kind === 'unknown' ? first.before : stateOfSide(first.before, look.read);
-  return { ...file, head };
+function withBaseline(look: Look, { carried }: FileTrail, file: WorkingFile): WorkingFile {
+  const before = file.isIgnored
+    ? carried.find(({ path }) => look.places.locate(path).name === file.name)?.before
+    : undefined;
+  return before
+    ? { ...file, head: before.kind === 'unknown' ? before : stateOfSide(before, look.read) }
+    : file;
 }

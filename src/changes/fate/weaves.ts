@@ -1,4 +1,6 @@
 /** Keeps the weaves of the files that were asked about last, so that one more edit costs one more diff. */
+import { readReplacement, writesAt } from '../../ledger/contents/revert-copies';
+import { fileText } from '../lines/file-text';
 import { type FileChange, Weave } from '../lines/weave';
 import { RecentCache } from '../recent-cache';
 import { changesOf, type Family, weaveSourcesOf } from './family';
@@ -17,6 +19,46 @@ interface Woven {
 
 const sizeOf = ({ receipt: { after } }: FileChange): number => (after.kind === 'bytes' ? after.size : 0);
 
+interface WeavingStep {
+  time: number;
+  /** Differs whenever the step would weave something else. */
+  stamp: () => string;
+  addTo: (weave: Weave) => void;
+}
+
+/** The changes, with the reverts between and after them. */
+function weavingSteps(look: Look, family: Family, changes: readonly FileChange[]): WeavingStep[] {
+  const [first] = changes;
+  if (!first) return [];
+  const sources = weaveSourcesOf(look, family);
+  const recorded = changes.map((change): WeavingStep => {
+    const { receipt, removal } = change;
+    const { id, before, after, attribution, gitOperation, restored, arrived, path, time } = receipt;
+    const facts = [id, before, after, attribution, gitOperation, restored, arrived, removal?.id];
+    return {
+      time: Date.parse(time),
+      stamp: () => JSON.stringify([facts, look.rootOf(receipt), sources.locate(path)]),
+      addTo: (weave) => weave.add(change, sources),
+    };
+  });
+  const reverts = writesAt(look.ledger, family.paths, Date.parse(first.receipt.time)).map(({ revert, path, time }): WeavingStep => ({
+    time,
+    stamp: () => `${revert} ${path}`,
+    addTo: (weave) => {
+      const [saved, { name }] = [readReplacement(look.ledger, revert, path), sources.locate(path)];
+      if (saved) weave.addRevert(path, fileText(name, saved.replaced), fileText(name, saved.written));
+    },
+  }));
+  return [...recorded, ...reverts].sort((a, b) => a.time - b.time);
+}
+
+/** A weave of only these changes, which is not kept. */
+export function weaveOf(look: Look, family: Family, changes: readonly FileChange[]): Weave {
+  const weave = new Weave();
+  for (const { addTo } of weavingSteps(look, family, changes)) addTo(weave);
+  return weave;
+}
+
 export class Weaves {
   private readonly small = new RecentCache<Woven>(64);
   private readonly large = new RecentCache<Woven>(2);
@@ -25,31 +67,17 @@ export class Weaves {
     const all = changesOf(look, family).changes;
     let bytes = 0;
     const changes = all.slice(all.findLastIndex((change) => (bytes += sizeOf(change)) > MOST_BYTES) + 1);
-    const stamps = changes.map(({ receipt, removal }) => {
-      const { id, before, after, attribution, gitOperation, restored, arrived } = receipt;
-      const place = look.places.locate(receipt.path);
-      return JSON.stringify([
-        id,
-        before,
-        after,
-        attribution,
-        gitOperation,
-        restored,
-        arrived,
-        removal?.id,
-        look.rootOf(receipt),
-        place,
-      ]);
-    });
+    const steps = weavingSteps(look, family, changes);
+    const stamps = steps.map(({ stamp }) => stamp());
     const cache = bytes > MOST_BYTES_KEPT ? this.large : this.small;
     const woven = cache.get(family.paths.join('\0'), () => ({ weave: new Weave(), stamps: [] }));
     if (woven.stamps.some((stamp, at) => stamp !== stamps[at]))
       Object.assign(woven, { weave: new Weave(), stamps: [] });
 
-    const [sources, done] = [weaveSourcesOf(look, family), woven.stamps.length];
+    const done = woven.stamps.length;
     // If a step throws, the weave is half done, and these stamps match nothing.
     woven.stamps = [''];
-    for (const change of changes.slice(done)) woven.weave.add(change, sources);
+    for (const { addTo } of steps.slice(done)) addTo(woven.weave);
     woven.stamps = stamps;
     return woven.weave;
   }

@@ -22,7 +22,7 @@ export function markSeenFiles(
   const newestOf = ({ path, first }: FileTrail): number =>
     newest.get(`${String(first.imported)} ${path}`) ?? 0;
   const trails = ownTrails(receiptsIn(fates.ledger, scope)).filter((trail) => newestOf(trail) > 0);
-  mark(fates, scope, trails, reviewed, (trail) => trail.receipts.filter(({ id }) => id <= newestOf(trail)));
+  mark(fates, scope, trails, reviewed, (trail) => trail.carried.filter(({ id }) => id <= newestOf(trail)));
 }
 
 /** Returns the paths that were marked. */
@@ -31,7 +31,7 @@ export function markSelection(fates: Fates, selection: Selection, reviewed: bool
   // Selecting a folder also selects files that were moved out of it. They are not listed there, so they get no mark.
   const isListed = ({ path }: FileTrail): boolean => paths?.some((chosen) => isInside(path, chosen)) ?? true;
   const trails = selectedTrails(fates.ledger, selection).filter(isListed);
-  mark(fates, selection, trails, reviewed, ({ receipts }) => receipts);
+  mark(fates, selection, trails, reviewed, ({ carried }) => carried);
   return trails.map(({ path }) => path);
 }
 

@@ -63,7 +63,7 @@ export interface Removal {
   replacement: Line[];
   /** The checkout, or the folder without git, in which it was made. */
   top: string;
-  putBackBy?: Edit;
+  putBackBy?: Edit | 'revert';
 }
 
 export const textsOf = ({ lines }: Version): string[] => lines.map(({ slot }) => slot.text);

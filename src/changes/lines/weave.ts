@@ -7,10 +7,10 @@ import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { isSameSide, type ReadContent, stateOfSide } from '../../model/side';
 import { hunksBetween, NOT_THERE, positionsAcross, positionsBefore } from '../../text/lines';
-import { bareLine, DIVIDER, fileText, type FileText, isContentLine, isFactLine } from './file-text';
+import { bareLine, DIVIDER, fileText, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
 import { unindented } from './moved-blocks';
 import { returningLines } from './returning-lines';
-import { type Edit, type Line, type Removal, type Slot, type Step, textsOf, type Version } from './strands';
+import { type Edit, type Line, type Removal, type Slot, slotsOf, type Step, textsOf, type Version } from './strands';
 
 /** How far back the other receipts of a `shared` change are looked for. */
 const MOST_OVERLAPPING = 16;
@@ -77,6 +77,15 @@ export class Weave {
     if (removal) this.keep(fromPath, '', this.noFile);
     this.keep(receipt.path, to.key, after);
     if (before) for (const half of [receipt, removal ?? receipt]) this.sides.set(half.id, { before, after });
+  }
+
+  /** A revert has no receipt. What it brought back no longer counts as removed. */
+  addRevert(path: string, replaced: FileText, written: FileText): void {
+    const present = slotsOf(this.see(path, replaced));
+    for (const { slot } of this.see(path, written).lines) {
+      const removal = present.has(slot) ? undefined : slot.removals.at(-1);
+      if (removal) removal.putBackBy ??= 'revert';
+    }
   }
 
   /**
@@ -153,7 +162,10 @@ export class Weave {
     const isCreation = from.state.kind === 'absent' && to.lines.some(isContentLine);
 
     step.after.lines = texts.map((text, at): Line => {
-      const [kept, earlier] = [known[at], returning.get(at)];
+      const [kept, returned] = [known[at], returning.get(at)];
+      // A new file that takes the name of a renamed one is not that file.
+      const isNameReused = isCreation && isNameLine(text) && returned?.slot.removals.at(-1)?.replacement.length;
+      const earlier = isNameReused ? undefined : returned;
       if (kept && from.lines[positions[at] ?? NOT_THERE] === to.lines[at]) return kept;
       if (kept) return { slot: kept.slot, step, at, owner: edit, earlier: kept, isEndingOnly: true };
       const isUnowned = receipt.restored || (isCreation && isFactLine(text));

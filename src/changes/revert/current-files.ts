@@ -90,7 +90,9 @@ function joinParts(located: [Part, Place][]): CurrentFile[] {
   const isRenamedAgain = parts.some(
     ({ path, previousPath: earlier }) => earlier !== null && ![path, earlier].includes(place.path),
   );
-  return [{ ...place, first, last, receipts, previousPath, recordedNames, isRenamedAgain }];
+  return [
+    { ...place, first, last, receipts, carried: receipts, previousPath, recordedNames, isRenamedAgain },
+  ];
 }
 
 /** Of two receipts with one time, a removal comes first: it makes room for the other. */

@@ -7,6 +7,7 @@ import { selectReceipts } from './receipts';
 const PATHS = '(SELECT value FROM json_each(@paths))';
 /** How many of the newest receipts count as made lately. */
 const LATELY = 2000;
+const MOST_SEARCHED = 256;
 
 /** Oldest first. `limit` keeps the newest. */
 export function receiptsAtPaths(ledger: Ledger, paths: readonly string[], limit = -1): Receipt[] {
@@ -20,6 +21,21 @@ export function receiptsAtPaths(ledger: Ledger, paths: readonly string[], limit 
 /** Every change of one path. */
 export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
   return selectReceipts(ledger, 'path = @path', { path });
+}
+
+/**
+ * The hashes of what a path's newest receipts left and the next did not go on from, or that git then changed. Work that
+ * leaves a file unseen, as into a stash, is last seen there. Newest first.
+ */
+export function looseEndsAt(ledger: Ledger, path: string, limit: number): string[] {
+  return ledger.column<string>(
+    `SELECT lower(hex(hash)) FROM (
+       SELECT after_content, time, lead(iif(git_operation IS NULL, before_content, NULL)) OVER (ORDER BY time) AS next
+       FROM (SELECT * FROM receipts WHERE path = ? ORDER BY time DESC LIMIT ${MOST_SEARCHED}))
+     JOIN contents ON contents.id = after_content WHERE next IS NOT after_content ORDER BY time DESC LIMIT ?`,
+    path,
+    limit,
+  );
 }
 
 /** The roots that made the last few changes of each path. */

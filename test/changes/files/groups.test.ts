@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { Story } from '../../ledger/story';
 
-const brief = ({ files, added, removed, unreviewed }) =>
-  `${files} +${added} -${removed} ${unreviewed} unreviewed`;
+const brief = ({ files, added, removed }) => `${files} +${added} -${removed}`;
 const paths = ({ files }) => files.map(({ path }) => path);
 
 async function creating(names, cwd?) {
@@ -24,15 +23,12 @@ describe("a root's files in groups", () => {
   it('count and page imported history apart from live work', async () => {
     const story = new Story();
     story.history(story.edit('a', 'f', null, '1\n2\n3\n'), story.edit('a', 'g', null, '1\n'));
-    assert.equal(brief(story.api.summary('a').totals), '2 +4 -0 2 unreviewed');
+    assert.equal(brief(story.api.summary('a').totals), '2 +4 -0');
     assert.deepEqual(paths(story.api.selectedFiles({ session: 'a' }, 5)), ['/work/f', '/work/g']);
 
     await story.import(story.edit('a', 'z', '1\n', '2\n'));
     const [root] = story.api.roots({ limit: 1 }).roots;
-    assert.deepEqual(
-      [root.session.mode, brief(root.totals), root.unreviewed],
-      ['partial', '1 +1 -1 1 unreviewed', 1],
-    );
+    assert.deepEqual([root.session.mode, brief(root.totals)], ['partial', '1 +1 -1']);
     assert.deepEqual(paths(story.api.filesInGroup('a', 'live', 1)), ['/work/z']);
     const imported = story.api.filesInGroup('a', 'imported', 1);
     assert.deepEqual([paths(imported), imported.totals.imported.files], [['/work/f'], 2]);
@@ -90,7 +86,10 @@ describe("a root's files in groups", () => {
       story.edit('a', 'f', '1\n', '2\n'),
       story.edit('a', 'g', null, '1\n'),
     );
-    const left = () => ['a', 'x'].map((session) => story.api.summary(session).unreviewed);
+    const left = () =>
+      ['a', 'x'].map(
+        (session) => story.api.filesWithin(session).files.filter(({ reviewed }) => !reviewed).length,
+      );
     story.api.markAllReviewed({ session: 'a', alone: true }, true);
     assert.deepEqual(left(), [1, 1]);
     story.api.markAllReviewed({ session: 'x' }, true);

@@ -25,7 +25,7 @@ onPosix('blame', () => {
     const history = d.api.fileHistory([d.file('g')]);
     assert.deepEqual(
       history.map(({ tool, status }) => `${tool} ${status}`),
-      ['Bash added', 'Bash deleted', 'Write modified', 'Write modified'],
+      ['Bash renamed', 'Write modified', 'Write modified'],
     );
   });
 

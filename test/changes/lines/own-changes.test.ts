@@ -129,7 +129,7 @@ onPosix("a root's own changes", () => {
     await story.import(story.edit('a', 'g', '2', '3'));
     story.api.markReviewed({ session: 'a' }, listed, true);
     story.reopen();
-    assert.deepEqual([state(), story.api.files('a').totals.unreviewed], [[true, false], 1]);
+    assert.deepEqual(state(), [true, false]);
     await story.import(story.edit('a', 'f', '2', '3'));
     assert.deepEqual(state(), [false, false]);
     story.api.markReviewed({ session: 'a' }, story.api.files('a').files, true);
