@@ -4,6 +4,7 @@ import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
 import { benchRevert } from './revert';
 import { benchAgent, benchEditor } from './staged';
+import { benchStatus } from './status';
 
 const BENCHMARKS = {
   hook: benchHook,
@@ -11,6 +12,7 @@ const BENCHMARKS = {
   ledger: benchLedger,
   size: benchSize,
   revert: benchRevert,
+  status: benchStatus,
   editor: benchEditor,
   agent: benchAgent,
 };

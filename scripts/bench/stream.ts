@@ -8,7 +8,7 @@ const EDITS_PER_TURN = 10;
 
 const part = (id, text) => ({ id, kind: 'text', mediaType: 'text/plain', selection: 'body', text });
 
-function message(number: number, session, start: number, members) {
+export function message(number: number, session, start: number, members) {
   const time = new Date(start + number).toISOString();
   const event = {
     id: `event-${session.id}-${number}`,

@@ -33,7 +33,9 @@ export function changesBehind(look: Look, family: Family, files: readonly Workin
     // The oldest change of a page may be half of a rename.
     const newestFirst = changes.slice(isWhole ? 0 : 1).reverse();
     if (scan.goesThrough(newestFirst) === 'more' && !isWhole) continue;
-    return scan.mayHaveMissed(family.paths) ? changesOf(look, family).changes : changes.slice(changes.length - scan.needed);
+    return scan.mayHaveMissed(family.paths)
+      ? changesOf(look, family).changes
+      : changes.slice(changes.length - scan.needed);
   }
 }
 
@@ -88,11 +90,14 @@ class Scan {
   /** Whether a line whose origin was not found is in a version that the scan did not reach. */
   mayHaveMissed(paths: readonly string[]): boolean {
     const open = [...this.open].filter(isTextLine);
-    const hashes = open.length > 0 ? paths.flatMap((path) => looseEndsAt(this.look.ledger, path, MOST_LOOSE_ENDS)) : [];
-    return hashes.filter((hash) => !this.seen.has(hash)).some((hash) => {
-      const counts = this.count(textLines(this.look.read(hash)));
-      return open.some((text) => (counts.get(text) ?? 0) !== (this.committed.get(text) ?? 0));
-    });
+    const hashes =
+      open.length > 0 ? paths.flatMap((path) => looseEndsAt(this.look.ledger, path, MOST_LOOSE_ENDS)) : [];
+    return hashes
+      .filter((hash) => !this.seen.has(hash))
+      .some((hash) => {
+        const counts = this.count(textLines(this.look.read(hash)));
+        return open.some((text) => (counts.get(text) ?? 0) !== (this.committed.get(text) ?? 0));
+      });
   }
 
   private hasTrace({ receipt, removal }: FileChange): boolean {

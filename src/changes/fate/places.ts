@@ -83,7 +83,9 @@ export class Places {
 
   /** A checkout in which git can be asked about the whole repository. */
   anyCheckoutOf(repository: string): string | undefined {
-    return [...this.topsOf(repository), dirname(repository)].find((top) => this.isCheckoutOf(repository, top));
+    return [...this.topsOf(repository), dirname(repository)].find((top) =>
+      this.isCheckoutOf(repository, top),
+    );
   }
 
   /** The checkouts that the person has open. */

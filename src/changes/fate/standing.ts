@@ -44,7 +44,9 @@ export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing
   const steps = weave.edits.filter(({ edit }) => edit && own.receiptIn(edit));
   let found = survey(look, plan, weave);
   let committed = committedLines(found, own, (receipt) => look.earliestCommitTime(receipt));
-  const heads = found.uncommitted.flatMap(({ top, working }) => (top === '' ? [] : working.map(({ from }) => from.version)));
+  const heads = found.uncommitted.flatMap(({ top, working }) =>
+    top === '' ? [] : working.map(({ from }) => from.version),
+  );
   const isInHead = heads.some((version) => holdsWordsOf(version, own));
   const isShownBy = (version: Version): boolean => steps.some(showsIn(version, own));
   if (heads.some(isShownBy) && committed.commits.length === 0) {
@@ -64,8 +66,7 @@ export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing
       own.among(lines).some((line) => !committedKeys.has(keyOf(line))),
     ),
     erased: erasedLines(look, plan, found, own),
-    isInFile:
-      pending?.place === 'deleted' || workingVersions.some(isShownBy),
+    isInFile: pending?.place === 'deleted' || workingVersions.some(isShownBy),
     replacedBy: replacerOf(steps),
     isComplete: found.isComplete && isFullyWoven,
   };

@@ -1,7 +1,8 @@
 /** The renames that no call saw and no commit shows yet, found as git finds them: a file is gone, and a new one is like it. */
+import { existsSync } from 'node:fs';
 import { readContent } from '../../ledger/contents/contents';
 import type { Ledger } from '../../ledger/database/ledger';
-import { isCreatedBySession, latestReceiptAt, pathsCreatedLately } from '../../ledger/query/path-receipts';
+import { isCreatedBySession, latestReceiptAt, pathsWrittenLately } from '../../ledger/query/path-receipts';
 import { bytesIn, type FileState } from '../../model/file-state';
 import { appendTo } from '../../model/maps';
 import { nameWithin } from '../../model/paths';
@@ -30,10 +31,14 @@ export function unseenRenames(
   const deleted = dirty
     .filter(([name, { head }]) => head && !isOnDisk(name) && lastSeen(name)?.after.kind !== 'absent')
     .slice(0, MOST_FILES);
-  // Git never knew a file that a session made and that was renamed before its first commit.
-  const vanished = pathsCreatedLately(ledger, files.git.root)
+  // Git never knew a name that a file had only between two commits, as when a session made it.
+  const vanished = pathsWrittenLately(ledger, files.git.root)
+    .filter((path) => !existsSync(path))
     .flatMap((path) => nameWithin(files.git.root, path) ?? [])
-    .filter((name) => !isOnDisk(name) && !repository.commits.some((commit) => commit.files.has(name)))
+    .filter(
+      (name) =>
+        !files.dirty.files.get(name)?.head && !repository.commits.some((commit) => commit.files.has(name)),
+    )
     .flatMap((name) => {
       const { after, time = '' } = lastSeen(name) ?? {};
       return after?.kind === 'bytes' ? { name, hash: after.hash, time: Date.parse(time) } : [];
@@ -46,7 +51,9 @@ export function unseenRenames(
   const committed = repository.commits
     .filter(({ time }) => time >= since)
     .flatMap((commit) => [...commit.files.values()].flat())
-    .flatMap(({ from, to }) => (to && from.every((blob) => !blob) && isUnexplained(to.name) ? to : []))
+    .flatMap(({ from, to }) =>
+      to && from.every((blob) => blob?.name !== to.name) && isUnexplained(to.name) ? to : [],
+    )
     .slice(0, MOST_FILES);
   const untracked = dirty.filter(([name, { head }]) => !head && isUnexplained(name));
   if (committed.length + untracked.length === 0) return renames;

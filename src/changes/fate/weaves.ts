@@ -41,14 +41,16 @@ function weavingSteps(look: Look, family: Family, changes: readonly FileChange[]
       addTo: (weave) => weave.add(change, sources),
     };
   });
-  const reverts = writesAt(look.ledger, family.paths, Date.parse(first.receipt.time)).map(({ revert, path, time }): WeavingStep => ({
-    time,
-    stamp: () => `${revert} ${path}`,
-    addTo: (weave) => {
-      const [saved, { name }] = [readReplacement(look.ledger, revert, path), sources.locate(path)];
-      if (saved) weave.addRevert(path, fileText(name, saved.replaced), fileText(name, saved.written));
-    },
-  }));
+  const reverts = writesAt(look.ledger, family.paths, Date.parse(first.receipt.time)).map(
+    ({ revert, path, time }): WeavingStep => ({
+      time,
+      stamp: () => `${revert} ${path}`,
+      addTo: (weave) => {
+        const [saved, { name }] = [readReplacement(look.ledger, revert, path), sources.locate(path)];
+        if (saved) weave.addRevert(path, fileText(name, saved.replaced), fileText(name, saved.written));
+      },
+    }),
+  );
   return [...recorded, ...reverts].sort((a, b) => a.time - b.time);
 }
 

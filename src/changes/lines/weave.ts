@@ -7,10 +7,27 @@ import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { isSameSide, type ReadContent, stateOfSide } from '../../model/side';
 import { hunksBetween, NOT_THERE, positionsAcross, positionsBefore } from '../../text/lines';
-import { bareLine, DIVIDER, fileText, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
+import {
+  bareLine,
+  DIVIDER,
+  fileText,
+  type FileText,
+  isContentLine,
+  isFactLine,
+  isNameLine,
+} from './file-text';
 import { unindented } from './moved-blocks';
 import { returningLines } from './returning-lines';
-import { type Edit, type Line, type Removal, type Slot, slotsOf, type Step, textsOf, type Version } from './strands';
+import {
+  type Edit,
+  type Line,
+  type Removal,
+  type Slot,
+  slotsOf,
+  type Step,
+  textsOf,
+  type Version,
+} from './strands';
 
 /** How far back the other receipts of a `shared` change are looked for. */
 const MOST_OVERLAPPING = 16;
@@ -164,7 +181,8 @@ export class Weave {
     step.after.lines = texts.map((text, at): Line => {
       const [kept, returned] = [known[at], returning.get(at)];
       // A new file that takes the name of a renamed one is not that file.
-      const isNameReused = isCreation && isNameLine(text) && returned?.slot.removals.at(-1)?.replacement.length;
+      const isNameReused =
+        isCreation && isNameLine(text) && returned?.slot.removals.at(-1)?.replacement.length;
       const earlier = isNameReused ? undefined : returned;
       if (kept && from.lines[positions[at] ?? NOT_THERE] === to.lines[at]) return kept;
       if (kept) return { slot: kept.slot, step, at, owner: edit, earlier: kept, isEndingOnly: true };

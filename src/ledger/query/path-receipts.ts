@@ -6,7 +6,7 @@ import { selectReceipts } from './receipts';
 
 const PATHS = '(SELECT value FROM json_each(@paths))';
 /** How many of the newest receipts count as made lately. */
-const LATELY = 2000;
+const LATELY = 1000;
 const MOST_SEARCHED = 256;
 
 /** Oldest first. `limit` keeps the newest. */
@@ -73,10 +73,10 @@ export function renamePartnersOf(ledger: Ledger, paths: readonly string[]): stri
   );
 }
 
-export function pathsCreatedLately(ledger: Ledger, folder: string): string[] {
+export function pathsWrittenLately(ledger: Ledger, folder: string): string[] {
   return ledger.column<string>(
     `SELECT DISTINCT path FROM receipts NOT INDEXED WHERE id > (SELECT max(id) FROM receipts) - ${LATELY}
-       AND operation = 'create' AND substr(path, 1, length(@prefix)) = @prefix`,
+       AND operation <> 'remove' AND substr(path, 1, length(@prefix)) = @prefix`,
     { prefix: prefixOf(folder) },
   );
 }

@@ -198,7 +198,7 @@ onPosix('a revert', () => {
     );
   });
 
-  it("leaves it to the person to remove the same line again", async () => {
+  it('leaves it to the person to remove the same line again', async () => {
     const c = new Checkout();
     await c.write('a', 'one three four five');
     await c.revert();

@@ -1,5 +1,5 @@
 /**
- * Sessions and a person edit, rename, overlap, stash, pull, merge, rebase and reset at random. Blame and revert are then
+ * Sessions and a person edit, rename, overlap, stash, pull, merge, rebase and reset at random. Blame, pending diffs and revert are
  * held against who really wrote each line. PROPERTY_SEED is the first history's number, and PROPERTY_RUNS their count.
  */
 import assert from 'node:assert/strict';
@@ -9,7 +9,16 @@ import { onPosix } from '../../capture/workplace';
 import { search } from '../../support/properties';
 import { History } from './history';
 
-const counts = { histories: 0, sessionLines: 0, named: 0, shared: 0, reverts: 0, written: 0, refused: 0 };
+const counts = {
+  histories: 0,
+  sessionLines: 0,
+  named: 0,
+  shared: 0,
+  pending: 0,
+  reverts: 0,
+  written: 0,
+  refused: 0,
+};
 
 function checkBlame(history: History) {
   const { w, authors, sessions } = history;
@@ -37,6 +46,22 @@ function checkBlame(history: History) {
         );
       }
     });
+  }
+}
+
+/** Here calls overlap and git stops at conflicts, so a line may be nobody's. But it is never the wrong session's. */
+function checkPendingLines(history: History, session: string) {
+  const { w, authors } = history;
+  for (const { pending, attribution, newestReceipt: receipt } of w.api.files(session).files) {
+    if (pending?.place !== 'file' || attribution === 'shared') continue;
+    const left = String(Buffer.from(w.api.pendingBase({ session, receipt }).bytes ?? [])).split('\n');
+    for (const line of w
+      .onDisk(basename(pending.path))
+      .split('\n')
+      .filter((each) => authors.has(each) && !left.includes(each))) {
+      counts.pending++;
+      assert.equal(authors.get(line), session, `"${line}" is in the pending diff of ${session}`);
+    }
   }
 }
 
@@ -80,8 +105,9 @@ onPosix('a random history', function () {
       const recorded = history.w.api.sessions().map(({ nativeId }) => nativeId);
       try {
         checkBlame(history);
-        for (const session of history.sessions.filter((each) => recorded.includes(each)))
-          checkRevert(history, session);
+        const sessions = history.sessions.filter((each) => recorded.includes(each));
+        for (const session of sessions) checkPendingLines(history, session);
+        for (const session of sessions) checkRevert(history, session);
       } catch (error) {
         throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), {
           cause: error,

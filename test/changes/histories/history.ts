@@ -1,10 +1,10 @@
 /** One random history of a checkout. Every line is unique, so its text says who wrote it. */
 import { spawnSync } from 'node:child_process';
-import { hash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { COMMIT, nextMoment, Workplace } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { Dice } from './dice';
 
 export const PERSON = 'person';
 const COLLEAGUE = 'colleague';
@@ -34,7 +34,7 @@ const RESETS = [
 const GIVE_UP = 'git merge --abort || git rebase --abort || git reset -q --hard';
 const GO_ON = 'git add -A; GIT_EDITOR=true git rebase --continue || git commit -q -m resolved';
 
-export class History {
+export class History extends Dice {
   w = new Workplace();
   sessions: string[];
   authors = new Map<string, string>();
@@ -42,10 +42,10 @@ export class History {
   putBack = new Map<string, Set<string>>();
   log: string[] = [];
   private open = new Map<string, { end: () => Promise<void>; mayWrite: boolean; head: string }>();
-  private draws = 0;
   private names = 0;
 
-  constructor(private seed: number) {
+  constructor(seed: number) {
+    super(seed);
     this.sessions = ['a', 'b', 'c', 'd'].slice(0, 2 + this.below(3));
     for (const session of this.sessions) this.putBack.set(session, new Set());
   }
@@ -102,14 +102,6 @@ export class History {
     this.log.push(reflog);
     for (let step = 0; step < STEPS; step++) await this.step();
     for (const { end } of this.open.values()) await end();
-  }
-
-  private below(count: number): number {
-    return hash('sha256', `${this.seed} ${this.draws++}`, 'buffer').readUInt32LE() % count;
-  }
-
-  private pick<Item>(items: Item[]): Item {
-    return items[this.below(items.length)];
   }
 
   private newLine(author: string): string {
