@@ -22,6 +22,8 @@ function repositoryWith(commits: number) {
   const git = (args: string[], input?: string) => run('git', args, { cwd: box.project, env: box.env, input });
   writeSourceTree(box.project, FILES);
   git(['init', '-q']);
+  // Git would otherwise pack in the background, during the measurement.
+  git(['config', 'gc.auto', '0']);
   git(['add', '-A']);
   git(['commit', '-qm', 'Start']);
   const branch = git(['symbolic-ref', 'HEAD']).trim();
@@ -32,6 +34,7 @@ function repositoryWith(commits: number) {
     return `${header}M 100644 inline ${name.replaceAll('\\', '/')}\ndata ${Buffer.byteLength(text)}\n${text}\n`;
   });
   git(['fast-import', '--quiet', '--date-format=now'], stream.join(''));
+  git(['gc', '-q']);
   return box;
 }
 
