@@ -69,7 +69,7 @@ function fixTheTotal(recording) {
   const root = recording.session({
     id: 'sample-root',
     agent: 'claude',
-    title: 'Fix the checkout total',
+    title: 'Fix the cart total',
     prompt: 'The checkout total is sometimes off by a cent. Fix it and add tests.',
   });
   root.write(
@@ -89,7 +89,7 @@ export const fromCents = (cents) => cents / 100;
   const fork = recording.session({
     id: 'sample-fork',
     agent: 'claude',
-    title: 'Why count in cents?',
+    title: 'Why cents?',
     prompt: 'Explain why the sums are kept in cents.',
     forkedFrom: 'sample-root',
   });

@@ -55,18 +55,20 @@ export function settledNote(totals: FateTotals, branch: string | null = null): s
 /** `2 waiting +30 −7`. If nothing waits, what became of the files and how many they are. */
 export function standingNote(totals: Totals, fates: FateTotals, branch: string | null = null): string {
   const { waiting } = fates;
-  if (waiting.files === 0) return dotted(settledNote(fates, branch), totalsNote(totals, lineCounts));
-  return dotted(
-    `${waiting.files} waiting ${lineCounts(waiting)}`.trimEnd(),
-    totals.unknown > 0 && counted(totals.unknown, 'unknown change'),
-  );
+  if (waiting.files > 0) return `${briefStanding(fates)} ${lineCounts(waiting)}`.trimEnd();
+  return dotted(settledNote(fates, branch), totalsNote({ ...totals, unknown: 0 }, lineCounts));
 }
 
-/** The first words of `standingNote`, which a row keeps in sight. */
+/** `2 waiting`, or the most common fate. */
 export function briefStanding(totals: FateTotals): string {
   if (totals.waiting.files > 0) return `${totals.waiting.files} waiting`;
-  return /^(\d+ )?\w*/.exec(settledNote(totals))?.[0] ?? '';
+  const [fate, ...others] = fatesAmong(totals);
+  if (!fate) return '';
+  return (others.length > 0 ? `${totals.fates[fate]} ` : '') + SETTLED_FATES[fate].word;
 }
+
+export const unknownNote = ({ unknown }: Totals): string | false =>
+  unknown > 0 && counted(unknown, 'unknown change');
 
 /** `standingNote` in full, as phrases for a tooltip or a screen reader. */
 export function spokenStanding(totals: Totals, fates: FateTotals, branch: string | null = null): string[] {

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { mock } from 'node:test';
 import { debounce } from '../../src/editor/live/debounce';
+import { GitWatcher } from '../../src/editor/live/git-watcher';
 import { StoreWatcher } from '../../src/editor/live/store-watcher';
 import { deliver, listEntries } from '../../src/store/inbox';
+import { Checkout } from '../e2e/editor/support/checkout';
 import { eventually } from '../e2e/editor/support/eventually';
 import { sandbox } from '../support/sandbox';
 
@@ -48,4 +51,30 @@ describe('the store watcher', () => {
       watcher.dispose();
     }
   });
+});
+
+describe('the git watcher', () => {
+  const steps = {
+    'a commit': ['commit', '--allow-empty', '--message=More'],
+    'a checkout': ['checkout', 'topic/deep/one'],
+    'a branch that is deleted in a folder': ['branch', '--delete', 'topic/deep/one'],
+    'a remote branch that moves': ['update-ref', 'refs/remotes/origin/topic/one', 'HEAD'],
+  };
+  for (const [name, args] of Object.entries(steps)) {
+    it(`notices ${name}`, async () => {
+      const checkout = new Checkout(sandbox().project, { 'a.txt': 'a\n' });
+      checkout.git('branch', 'topic/deep/one');
+      checkout.git('update-ref', 'refs/remotes/origin/topic/one', 'HEAD');
+      checkout.commit();
+      let changes = 0;
+      const watcher = new GitWatcher(() => changes++);
+      await watcher.attach([join(checkout.top, '.git')]);
+      try {
+        checkout.git(...args);
+        await eventually(() => assert.ok(changes > 0));
+      } finally {
+        watcher.dispose();
+      }
+    });
+  }
 });

@@ -44,6 +44,17 @@ describe('a service in a worker thread', () => {
     assert.notEqual(await service.thread(), first);
   });
 
+  it('makes the first call on every new worker, before the call that started it', async () => {
+    const service = start();
+    const answers = [];
+    thread.firstCall = async (remote) => answers.push(...(await remote.echo('first')));
+    for (const round of [1, 2]) {
+      for (const call of ['a', 'b']) answers.push(...(await service.echo(call + round)));
+      await assert.rejects(service.die());
+    }
+    assert.deepEqual(answers, ['first', 'a1', 'b1', 'first', 'a2', 'b2']);
+  });
+
   it('runs a generator only as far as it is read, and closes it', async () => {
     const service = start();
     for await (const count of await service.count(10)) if (count === 2) break;

@@ -18,10 +18,14 @@ describe('the sample of `npm start`', () => {
       titleOf(forkedFrom),
     ]);
     assert.deepEqual(family.sort(), [
-      ['Add tests', 'Fix the checkout total', null],
-      ['Count in cents', 'Fix the checkout total', null],
-      ['Fix the checkout total', null, null],
-      ['Try rounding discounts up', null, 'Fix the checkout total'],
+      ['Add free shipping', null, null],
+      ['Add tests', 'Fix the cart total', null],
+      ['Count in cents', 'Fix the cart total', null],
+      ['Fix the cart total', null, null],
+      ['List the codes', null, null],
+      ['Spring prices', null, null],
+      ['Student rate', null, null],
+      ['Why cents?', null, 'Fix the cart total'],
       ['Write the fixtures', 'Add tests', null],
     ]);
   });
@@ -39,11 +43,25 @@ describe('the sample of `npm start`', () => {
       'money.js added',
       'round.js deleted',
     ]);
-    assert.deepEqual(filesOf('sample-fork'), ['README.md modified', 'discounts.js modified']);
+    assert.deepEqual(filesOf('sample-running'), ['README.md modified', 'shipping.js added']);
+    assert.deepEqual(filesOf('sample-fork'), []);
+  });
+
+  it('has waiting, committed and overwritten work', () => {
+    const fatesOf = (name) => [
+      ...new Set(cliJson(box, ['files', `sample-${name}`]).files.map(({ fate }) => fate)),
+    ];
+    assert.deepEqual(['root', 'running', 'committed', 'docs', 'overwritten'].flatMap(fatesOf), [
+      'pending',
+      'pending',
+      'committed',
+      'committed',
+      'overwritten',
+    ]);
   });
 
   it('leaves on disk what was recorded last', () => {
-    const { bytes } = runCli(box, ['show', 'sample-fork', 'src/discounts.js', '--after']);
+    const { bytes } = runCli(box, ['show', 'sample-root', 'src/discounts.js', '--after']);
     assert.deepEqual(bytes, readFileSync(join(box.project, 'src', 'discounts.js')));
   });
 });

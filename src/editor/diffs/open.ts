@@ -61,6 +61,12 @@ export async function openComparison(
   await vscode.commands.executeCommand(command, ...(args as unknown[]));
 }
 
+/** Goes by the tab's label. */
+export function hasActiveTab(comparison: Comparison): boolean {
+  const label = vscode.window.tabGroups.activeTabGroup.activeTab?.label;
+  return label !== undefined && (openCommand(comparison).arguments?.includes(label) ?? false);
+}
+
 /** There is no diff against an unknown side. This says why, and opens the other side if it has bytes. */
 export async function explainUnknown(comparison: Comparison): Promise<void> {
   const { path, difference } = comparison;

@@ -92,6 +92,8 @@ export class FileRow implements Row {
     const status = STATUSES[file.status].word;
     const from = file.previousPath !== null && `from ${workspace.shorten(file.previousPath)}`;
     const warning = fileWarning(file);
+    // An empty box beside finished work would look like something to do.
+    const canBeTicked = this.scope !== undefined && (file.outstanding || file.fate === 'unknown');
     const notes = dotted(
       outsideNote(file),
       remarkOf(file),
@@ -125,11 +127,13 @@ export class FileRow implements Row {
           notes,
         ),
       },
-      checkboxState: this.selection && {
-        state: file.reviewed ? Checked : Unchecked,
-        tooltip: file.reviewed ? 'Mark as Not Reviewed' : 'Mark as Reviewed',
-        accessibilityInformation: { label: `${name} reviewed` },
-      },
+      checkboxState: !canBeTicked
+        ? undefined
+        : {
+            state: file.reviewed ? Checked : Unchecked,
+            tooltip: file.reviewed ? 'Mark as Not Reviewed' : 'Mark as Reviewed',
+            accessibilityInformation: { label: `${name} reviewed` },
+          },
       resourceUri: statusUri(file.path, file.status),
       // Without an icon, a row that can be expanded gets that of a folder.
       iconPath: warning ? WARNING_ICON : vscode.ThemeIcon.File,

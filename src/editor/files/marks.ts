@@ -30,21 +30,22 @@ export function registerMarks(host: Host, ledger: LiveLedger, { onDidTick }: Led
     offer(describeUnseen(stillWaiting), 'Show What Is New', () => host.attempt(showWhatIsNew));
   }
 
-  async function unmark(selection: Selection): Promise<void> {
-    await ledger.api.markAllReviewed(selection, false);
+  async function markAll(selection: Selection, reviewed: boolean): Promise<void> {
+    await ledger.api.markAllReviewed(selection, reviewed);
     await ledger.sync();
   }
 
   async function onTick({ row, isTicked }: Tick): Promise<void> {
     if (!(row instanceof FileRow) || !row.selection) return;
-    await (isTicked ? markAsSeen(scopeOf(row.selection), [row.file]) : unmark(row.selection));
+    await (isTicked ? markAsSeen(scopeOf(row.selection), [row.file]) : markAll(row.selection, false));
   }
   host.own(onDidTick((tick) => host.attempt(() => onTick(tick))));
 
   const onSelection = selectionCommands(host, ledger);
   const question = "Which session's files should be marked?";
-  onSelection('markUnreviewed', question, unmark);
+  onSelection('markUnreviewed', question, (selection) => markAll(selection, false));
   onSelection('markReviewed', question, async (selection) => {
+    if (selection.receipt !== undefined) return markAll(selection, true);
     await markAsSeen(scopeOf(selection), (await ledger.api.selectedFiles(selection, Infinity)).files);
   });
 }

@@ -1,7 +1,7 @@
 /** Moves through the view's diffs: to the selected root's next or previous file, or on to the next that waits. */
 import * as vscode from 'vscode';
 import { Refusal } from '../../model/refusal';
-import { openComparison } from '../diffs/open';
+import { hasActiveTab, openComparison } from '../diffs/open';
 import { shownFile } from '../diffs/shown';
 import type { ListedFile } from '../diffs/uri';
 import type { Host } from '../host';
@@ -46,10 +46,10 @@ export function registerNextChange(host: Host, ledger: LiveLedger, { tree, selec
     else say(`There is no ${direction} change.`);
   }
 
-  /** The tab of an image does not tell what it shows, and unknown contents have no tab. */
+  /** The selected file, if the active tab has its label. The tab of an image tells nothing else. */
   async function selectedFile(): Promise<ListedFile | undefined> {
     const row = await selection.current();
-    return row instanceof FileRow ? row.comparison.listed : undefined;
+    return row instanceof FileRow && hasActiveTab(row.comparison) ? row.comparison.listed : undefined;
   }
 
   async function markAndMove(target: unknown, staysInView: boolean): Promise<void> {

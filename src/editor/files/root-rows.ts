@@ -7,14 +7,16 @@ import {
   collisionNote,
   fatesAmong,
   SETTLED_FATES,
+  settledNote,
   someOf,
   spokenStanding,
   standingNote,
+  unknownNote,
   warningNote,
 } from '../fate-wording';
 import { capitalised, counted, dotted, lines, oneLine } from '../plain-text';
 import { RUNNING_ICON, sessionContext, sessionIcon, sessionKey } from '../sessions/appearance';
-import { fittedTitle } from '../tree/fitting';
+import { fitted } from '../tree/fitting';
 import {
   ActionRow,
   FOLD,
@@ -145,10 +147,21 @@ class RootRow implements Row {
     const who = dotted(agent, session.state, `last active ${age.spoken}`);
     const standing = spokenStanding(totals, fates, session.branch);
     const badge = waitingUri(fates.waiting.files);
-    const inSight = dotted(shortAgent, age.short, !badge && briefStanding(fates));
+    const brieflyWho = `${shortAgent} ${age.short}`;
+    const descriptions = [
+      standingNote(totals, fates, session.branch),
+      ...(this.waits ? [] : [settledNote(fates, session.branch)]),
+      briefStanding(fates),
+    ];
     return {
-      label: fittedTitle(title, inSight, { level: this.waits ? 0 : 1, hasBadge: badge !== undefined }),
-      description: dotted(shortAgent, age.short, standingNote(totals, fates, session.branch), warning, notes),
+      ...fitted({
+        title,
+        brief: dotted(brieflyWho, !badge && briefStanding(fates)),
+        fuller: descriptions.map((description) => dotted(brieflyWho, description)),
+        notes: dotted(warning, unknownNote(totals), notes),
+        level: this.waits ? 0 : 1,
+        hasBadge: badge !== undefined,
+      }),
       tooltip: lines(
         title,
         dotted(who, notes),
@@ -168,7 +181,8 @@ class RootRow implements Row {
 
   async children(paging: Paging): Promise<Row[]> {
     const { id, title } = this.summary.session;
-    return [...this.collisionRows(), ...(await groupedRows(this.context, { session: id, title }, paging))];
+    const grouped = await groupedRows(this.context, { session: id, title }, paging);
+    return [...this.collisionRows(), ...this.fateRows(), ...grouped];
   }
 
   private get icon(): vscode.ThemeIcon {
@@ -176,6 +190,13 @@ class RootRow implements Row {
     if (session.state === 'running') return RUNNING_ICON;
     const [fate] = this.waits || session.archived ? [] : fatesAmong(fates);
     return new vscode.ThemeIcon(fate ? SETTLED_FATES[fate].icon : sessionIcon(session));
+  }
+
+  /** Names the commits, or who overwrote the work. The root's own row seldom has room for that. */
+  private fateRows(): Row[] {
+    const { session, fates } = this.summary;
+    const hasNames = fates.fates.committed + fates.fates.overwritten > 0;
+    return hasNames && !this.waits ? [new NoteRow(settledNote(fates, session.branch))] : [];
   }
 
   private collisionRows(): Row[] {

@@ -5,10 +5,10 @@ import type { Totals, TurnGroup } from '../../model/changed-file';
 import type { FateTotals } from '../../model/fate';
 import type { Selection } from '../../model/scope';
 import { NO_TURN, type Origin } from '../../model/session';
-import { briefStanding, spokenStanding, standingNote, warningNote } from '../fate-wording';
+import { briefStanding, spokenStanding, standingNote, unknownNote, warningNote } from '../fate-wording';
 import { clipped, dotted, lines, oneLine } from '../plain-text';
 import { kindOf, sessionIcon } from '../sessions/appearance';
-import { fittedTitle } from '../tree/fitting';
+import { fitted } from '../tree/fitting';
 import { contextOf, type Paging, type Row, type RowItem, withMore } from '../tree/row';
 import { PAGE_SIZES } from '../tree/view-context';
 import { fullTime, livingOrigins, originTitle, shortTime } from '../wording';
@@ -139,8 +139,18 @@ class TurnOrSessionRow implements Row {
     const spoken = [...spokenStanding(totals, fates), warningNote(fates)];
     const badge = waitingUri(fates.waiting.files);
     return {
-      label: badge ? this.title : fittedTitle(this.title, briefStanding(fates), { level: 2 }),
-      description: dotted(standingNote(totals, fates), warningNote(fates), note),
+      ...fitted({
+        title: this.title,
+        brief: badge ? '' : briefStanding(fates),
+        fuller: [
+          dotted(standingNote(totals, fates), note),
+          standingNote(totals, fates),
+          briefStanding(fates),
+        ],
+        notes: dotted(warningNote(fates), unknownNote(totals)),
+        level: badge ? 1 : 2,
+        hasBadge: badge !== undefined,
+      }),
       tooltip: lines(explanation, ...spoken),
       accessibilityInformation: { label: dotted(this.title, ...spoken, note) },
       resourceUri: badge,

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { SessionNode } from '../../service/sessions';
 import { clipped, counted, dotted, lines, oneLine } from '../plain-text';
-import { fittedTitle } from '../tree/fitting';
+import { fitted } from '../tree/fitting';
 import { labelled, NoteRow, pageOf, type Paging, type Row, type RowItem } from '../tree/row';
 import { PAGE_SIZES, type ViewContext } from '../tree/view-context';
 import { ageOf, forkNote, fullTime, modeSentence, shortAgentOf, shortTime } from '../wording';
@@ -52,17 +52,22 @@ class SessionRow implements Row {
     const age = ageOf(session.lastActivity, this.context.now);
     const branch = session.branch !== null && oneLine(session.branch);
     const ownBranch = !this.ancestors.some((each) => each.branch === session.branch) && branch;
-    const who = dotted(session.edge === 'task_spawn' ? 'subagent' : shortAgentOf(session), age.short);
+    const who = `${session.edge === 'task_spawn' ? 'subagent' : shortAgentOf(session)} ${age.short}`;
+    const files = session.files > 0 && counted(session.files, 'file');
     const notes = dotted(
-      session.state,
       session.archived && 'archived',
       isRoot && session.pinned && 'pinned',
       isRoot && session.mode === 'partial' && 'partial',
-      session.files > 0 && counted(session.files, 'file'),
       forkNote(session, session.forkOf),
     );
-    const spoken = dotted(kindOf(session), `last active ${age.spoken}`, branch && `on ${branch}`, notes);
-    const inSight = dotted(who, ownBranch && clipped(ownBranch, BRANCH_IN_SIGHT));
+    const spoken = dotted(
+      kindOf(session),
+      session.state,
+      `last active ${age.spoken}`,
+      branch && `on ${branch}`,
+      files,
+      notes,
+    );
     const tooltip = lines(
       title,
       spoken,
@@ -76,8 +81,13 @@ class SessionRow implements Row {
     );
     const hasRows = this.lineage.has(session.id) || session.hasPlans || this.provenanceRows().length > 0;
     return {
-      label: fittedTitle(title, inSight, { level: this.ancestors.length }),
-      description: dotted(who, ownBranch, notes),
+      ...fitted({
+        title,
+        brief: dotted(who, ownBranch && clipped(ownBranch, BRANCH_IN_SIGHT)),
+        fuller: [dotted(who, ownBranch, session.state, files), dotted(who, ownBranch, session.state)],
+        notes,
+        level: this.ancestors.length,
+      }),
       tooltip,
       accessibilityInformation: { label: dotted(title, spoken) },
       iconPath: stateIcon(session),
@@ -118,7 +128,7 @@ function stateIcon({ state, archived, parent }: SessionNode): vscode.ThemeIcon {
   if (state === 'running') return RUNNING_ICON;
   if (state === 'idle') return new vscode.ThemeIcon('debug-pause');
   return new vscode.ThemeIcon(
-    parent === null ? 'circle-large-filled' : 'indent',
+    parent === null ? 'circle-filled' : 'indent',
     new vscode.ThemeColor('descriptionForeground'),
   );
 }

@@ -31,20 +31,26 @@ describe('the arrangement of Files Changed', () => {
       .edit('turns.txt', 'a\nme\nb\nme\n5\n', 'a\nme\nb\nme\nc\n');
     await files.expectRows(
       ['Two prompts'],
-      ['first.txt | +1 | added', 'turns.txt | +3 −3 · changed by others in between | modified'],
+      [
+        'first.txt | pending +1 | added',
+        'turns.txt | pending +3 −3 · changed by others in between | modified',
+      ],
     );
 
     await run('agentLineage.groupByTurn');
     assert.equal((await access()).files.view.description, 'by turn');
     await files.expectRows(
       ['Two prompts'],
-      ['Second prompt | 1 file +2 −2 · hh:mm', 'First | 2 files +2 −1 · hh:mm'],
+      ['Second prompt | 1 waiting +2 −2 · hh:mm', 'First | 2 waiting +2 −1 · hh:mm'],
     );
     await files.click('Two prompts', 'First', 'turns.txt');
+    assert.deepEqual(await openedSides(), ['1\nme\nb\nme\nc\n', 'a\nme\nb\nme\nc\n']);
+    await closeTabs();
+    await run('agentLineage.openRecorded', (await files.rowAt('Two prompts', 'First', 'turns.txt')).row);
     assert.deepEqual(await openedSides(), ['1\n2\n3\n4\n5\n', 'a\n2\n3\n4\n5\n']);
     await closeTabs();
     await files.click('Two prompts', 'Second prompt', 'turns.txt');
-    assert.deepEqual(await openedSides(), ['a\nme\n3\n4\n5\n', 'a\nme\nb\n4\nc\n']);
+    assert.deepEqual(await openedSides(), ['a\nme\n3\nme\n5\n', 'a\nme\nb\nme\nc\n']);
     assert.equal((await files.rowsUnder('Two prompts', 'Second prompt', 'turns.txt')).length, 2);
     await expectSelection(['Two prompts', 'Second prompt'], ['turns.txt']);
     await expectSelection(['Two prompts', 'First', 'first.txt'], ['first.txt']);
@@ -58,10 +64,10 @@ describe('the arrangement of Files Changed', () => {
     await run('agentLineage.groupBySession');
     await files.expectRows(
       ['Team'],
-      ['Team | 1 file +2 −2 · Claude Code', 'Mate | 2 files +2 −1 · subagent'],
+      ['Team | 1 waiting +2 −2 · Claude Code', 'Mate | 2 waiting +2 −1 · subagent'],
     );
     await files.click('Team', 'Team', 'team.txt');
-    assert.deepEqual(await openedSides(), ['1\n2\n3\n', 'a\n2\nb\n']);
+    assert.deepEqual(await openedSides(), ['1\nm\n3\n', 'a\nm\nb\n']);
     await expectSelection(['Team', 'Team'], ['team.txt']);
 
     const { row } = await sessions.rowAt('Team', 'Mate');
@@ -84,8 +90,8 @@ describe('the arrangement of Files Changed', () => {
       .edit('lib/a.ts', null, 'a\n')
       .edit('lib/b.ts', null, 'b\n');
     await run('agentLineage.viewAsTree');
-    await files.expectRows(['Folders'], ['lib | 2 files +2', 'top.txt | +1 | added']);
-    await files.expectRows(['Folders', 'lib'], ['a.ts | +1 | added', 'b.ts | +1 | added']);
+    await files.expectRows(['Folders'], ['lib | 2 waiting +2', 'top.txt | pending +1 | added']);
+    await files.expectRows(['Folders', 'lib'], ['a.ts | pending +1 | added', 'b.ts | pending +1 | added']);
     await expectSelection(['Folders', 'lib'], ['lib/a.ts', 'lib/b.ts']);
     const { workspaceState } = (await access()).host.context;
     assert.deepEqual(workspaceState.get('arrangement'), { grouping: 'file', layout: 'tree' });
@@ -103,7 +109,7 @@ describe('the arrangement of Files Changed', () => {
       root.call({ tool: 'Write', changes });
     }
     await eventually(
-      async () => assert.match((await files.rowAt('Huge')).description, /10000 files/),
+      async () => assert.match((await files.rowAt('Huge')).description, /10000 waiting/),
       240_000,
     );
     assert.equal((await files.rowsUnder('Huge')).length, 201);

@@ -15,6 +15,7 @@ import {
   project,
   record,
   rowAt,
+  run,
 } from './support/window';
 
 async function expectDiff(label, before, after) {
@@ -25,6 +26,8 @@ async function expectDiff(label, before, after) {
   assert.deepEqual(shown, [Buffer.from(before), Buffer.from(after)]);
   return tab.input;
 }
+
+const openRecorded = async (...labels) => run('agentLineage.openRecorded', (await rowAt(...labels)).row);
 
 describe('snapshots', () => {
   beforeEach(closeTabs);
@@ -42,7 +45,7 @@ describe('snapshots', () => {
   for (const [name, before, after, label] of cases) {
     it(`opens ${name} with its exact bytes`, async () => {
       (await record(`Open ${name}`)).edit(name, before, after);
-      await click(`Open ${name}`, name);
+      await openRecorded(`Open ${name}`, name);
       const { modified } = await expectDiff(label, before ?? '', after ?? '');
       assert.equal(fromEvidenceUri(modified).path, join(project(), name));
     });
@@ -56,7 +59,7 @@ describe('snapshots', () => {
     await click('Two steps', 'steps.ts', 'Write');
     await expectDiff(/^steps\.ts \(Write · Helper · /, '2\n', '3\n');
     await closeTabs();
-    await click('Two steps', 'steps.ts');
+    await openRecorded('Two steps', 'steps.ts');
     const { modified } = await expectDiff(/^steps\.ts \(Two steps\)$/, '1\n', '3\n');
 
     assert.equal((await vscode.workspace.openTextDocument(modified)).languageId, 'typescript');

@@ -16,6 +16,7 @@ import {
   rowAt,
   rowsUnder,
   run,
+  sessions,
   text,
 } from './support/window';
 
@@ -23,18 +24,21 @@ const expectRoot = (title, description) =>
   eventually(async () => assert.equal(text(await rowAt(title)), `${title} | ${description}`));
 
 describe('Files Changed', () => {
-  it('lists a file once with every origin, and nothing under a fork', async () => {
+  it('lists a file once with every origin, and no fork that changed nothing', async () => {
     const root = (await record('Fix the login')).edit('src/auth.ts', 'a\n', 'b\n');
     const child = root.subagent('Find the cause').edit('src/auth.ts', 'b\n', 'b\nc\n');
     child.subagent('Check it').edit('src/auth.ts', 'b\nc\n', 'b\nc\nd\n').edit('test.ts', null, 't\n');
-    await record('Another way', { forkedFrom: root.session.id });
+    const fork = await record('Another way', { forkedFrom: root.session.id });
+    await sessions.rowAt('Another way');
+    assert.equal(await files.lists('Another way'), false);
+    fork.edit('way.ts', null, 'w\n');
 
-    await expectRoot('Another way', 'Claude Code · no files · fork of Fix the login');
-    await expectRoot('Fix the login', 'Claude Code · 2 files +4 −1');
-    await expectRows(['Another way'], ['No recorded changes']);
+    await expectRoot('Another way', 'Claude now · 1 waiting +1 · fork of Fix the login');
+    await expectRoot('Fix the login', 'Claude now · 2 waiting +4 −1');
+    await expectRows(['Another way'], ['way.ts | pending +1 | added']);
     await expectRows(
       ['Fix the login'],
-      ['auth.ts | src · +3 −1 · 3 sessions | modified', 'test.ts | +1 | added'],
+      ['auth.ts | pending +3 −1 · src · 3 sessions | modified', 'test.ts | pending +1 | added'],
     );
     await expectRows(
       ['Fix the login', 'auth.ts'],
@@ -66,14 +70,14 @@ describe('Files Changed', () => {
     await expectRows(
       ['Every kind'],
       [
-        'added.txt | +1 | added',
-        'back.txt | reverted',
-        'binary.dat | binary | modified',
-        'deleted.txt | −1 | deleted',
-        'endings.txt | +1 −1 · line endings only | modified',
+        'added.txt | pending +1 | added',
+        'binary.dat | pending · binary | modified',
+        'deleted.txt | pending −1 | deleted',
+        'endings.txt | pending +1 −1 · line endings only | modified',
+        'mode.sh | pending · mode regular → executable | modified',
+        'new.txt | pending · from old.txt · observed | renamed',
+        'back.txt | undone | reverted',
         'huge.txt | contents unknown | modified',
-        'mode.sh | mode regular → executable | modified',
-        'new.txt | from old.txt · observed | renamed',
         'Unknown change | Bash · the time ran out · Every kind · hh:mm',
       ],
     );
@@ -81,9 +85,12 @@ describe('Files Changed', () => {
     const letters = files.map(
       ({ resourceUri }) => statusDecorations.provideFileDecoration(resourceUri).badge,
     );
-    assert.equal(letters.join(''), 'A=MDMMMR');
-    assert.equal(files[3].accessibilityInformation.label, 'deleted.txt · Deleted · 1 line removed');
-    assert.match(files[5].tooltip, /The contents before are unknown: the file is over the size limit/);
+    assert.equal(letters.join(''), 'AMDMMR=M');
+    assert.equal(
+      files[2].accessibilityInformation.label,
+      'deleted.txt · Deleted · waiting · pending 1 line removed',
+    );
+    assert.match(files[7].tooltip, /The contents before are unknown: the file is over the size limit/);
     assert.equal(
       text((await rowsUnder('Every kind', 'new.txt')).at(-1)),
       'Bash  mv old.txt new.txt | Every kind · observed · hh:mm',
@@ -92,15 +99,15 @@ describe('Files Changed', () => {
 
   it('marks a session that was met midway', async () => {
     const met = Recording.meet((await access()).host.store, project(), 'Met midway');
-    await expectRoot('Met midway', 'Claude Code · no files · legacy');
+    await sessions.expectRows(['Met midway'], ['Earlier work may be missing']);
     met.edit('late.txt', null, 'a\n');
-    await expectRoot('Met midway', 'Claude Code · 1 file +1 · partial since hh:mm');
+    await expectRoot('Met midway', 'Claude now · 1 waiting +1 · partial since hh:mm');
   });
 
   it('keeps what the agent did not cause out of its root', async () => {
     (await record('Bystander')).notice('noticed.txt');
     await expectRows(['Unattributed'], ['noticed.txt | contents unknown | modified']);
-    await expectRows(['Bystander'], ['No recorded changes']);
+    assert.equal(await files.lists('Bystander'), false);
   });
 
   it('shows the roots of this workspace only', async () => {
@@ -108,7 +115,7 @@ describe('Files Changed', () => {
     Recording.start(store, `${project()}-other`, 'Elsewhere').edit('a.txt', null, 'a\n');
     Recording.start(store, dirname(project()), 'Reaching in').edit(join(project(), 'in.txt'), null, 'a\n');
     await rowAt('Reaching in', 'in.txt');
-    assert.ok(!(await rowsUnder()).some(({ label }) => label === 'Elsewhere'));
+    assert.ok(!(await files.lists('Elsewhere')));
   });
 
   it('knows a folder by its real path too', async () => {
@@ -133,21 +140,23 @@ describe('Files Changed', () => {
     await eventually(() => {
       assert.equal(view.selection[0], before);
       const item = tree.getTreeItem(before.row);
-      assert.deepEqual([item.id, item.description], [id, '+2']);
+      assert.deepEqual([item.id, item.description], [id, 'pending +2']);
     });
   });
 
-  it('refreshes only when the ledger has changed', async () => {
+  it('refreshes after a sync only if the ledger has changed, and always when asked', async () => {
     const { ledger } = await access();
     await ledger.sync();
-    let refreshes = 0;
-    const listening = ledger.onDidChange(() => refreshes++);
+    // A sync announces by entering a new state. Files that earlier tests wrote may be announced at any time.
+    const { state } = ledger;
     await ledger.sync();
     await ledger.sync();
-    assert.equal(refreshes, 0);
+    assert.equal(ledger.state, state);
+    let isRefreshed = false;
+    const listening = ledger.onDidChange(() => (isRefreshed = true));
     await run('agentLineage.refresh');
     listening.dispose();
-    assert.equal(refreshes, 1);
+    assert.ok(isRefreshed);
   });
 
   it('pages files, changes and roots', async () => {
@@ -166,9 +175,9 @@ describe('Files Changed', () => {
       Array(51).fill('Edit'),
     );
 
-    for (const index of count(25)) await record(`Root ${index}`);
+    for (const index of count(25)) (await record(`Root ${index}`)).edit(`root${index}.txt`, null, 'r\n');
     await rowAt('Root 24');
-    assert.ok(!(await rowsUnder()).some(({ label }) => label === 'Long'));
+    assert.ok(!(await files.lists('Long')));
     await click('Show more sessions');
     await rowAt('Long');
   });

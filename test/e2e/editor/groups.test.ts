@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Recording } from './support/recording';
 import { writeTranscript } from './support/transcript';
-import { access, closeTabs, files, openedSides, project, record, run } from './support/window';
+import { access, closeTabs, files, openedSides, project, record, run, text } from './support/window';
 
 describe("what is not a root's own live work", () => {
   beforeEach(closeTabs);
@@ -20,10 +20,13 @@ describe("what is not a root's own live work", () => {
     );
 
     new Recording(store, { id, cwd: project() }).edit('past.txt', 'a\n', 'a\nb\nc\n');
-    await files.expectRows(['Long ago'], ['past.txt | +2 | modified', 'Imported history | 1 file +1']);
-    await files.expectRows(['Long ago', 'Imported history'], ['past.txt | +1 | added']);
+    await files.expectRows(
+      ['Long ago'],
+      ['past.txt | pending +2 | modified', 'Imported history | 1 file +1'],
+    );
+    await files.expectRows(['Long ago', 'Imported history'], ['past.txt | pending +1 | added']);
     await files.click('Long ago', 'Imported history', 'past.txt');
-    assert.deepEqual(await openedSides(), ['', 'a\n']);
+    assert.deepEqual(await openedSides(), ['b\nc\n', 'a\nb\nc\n']);
   });
 
   it('is one collapsed group for a git operation', async () => {
@@ -33,9 +36,9 @@ describe("what is not a root's own live work", () => {
       .edit('own.txt', null, 'a\n');
     await files.expectRows(
       ['Switcher'],
-      ['own.txt | +1 | added', 'git checkout | 2 files · Switcher · hh:mm'],
+      ['own.txt | pending +1 | added', 'git checkout | 2 files · Switcher · hh:mm'],
     );
-    assert.equal((await files.rowAt('Switcher')).description, 'Claude Code · 1 file +1');
+    assert.equal(text(await files.rowAt('Switcher')), 'Switcher | Claude now · 1 waiting +1');
     assert.equal(
       (await files.rowAt('Switcher', 'git checkout')).collapsibleState,
       vscode.TreeItemCollapsibleState.Collapsed,
@@ -48,9 +51,12 @@ describe("what is not a root's own live work", () => {
     (await record('Interrupted'))
       .edit('mix.txt', 'a\nb\nc\n', 'A\nb\nc\n')
       .edit('mix.txt', 'A\nB\nc\n', 'A\nB\nC\n');
-    await files.expectRows(['Interrupted'], ['mix.txt | +2 −2 · changed by others in between | modified']);
+    await files.expectRows(
+      ['Interrupted'],
+      ['mix.txt | pending +2 −2 · changed by others in between | modified'],
+    );
     await files.click('Interrupted', 'mix.txt');
-    assert.deepEqual(await openedSides(), ['a\nb\nc\n', 'A\nb\nC\n']);
+    assert.deepEqual(await openedSides(), ['a\nB\nc\n', 'A\nB\nC\n']);
     await closeTabs();
     await run('agentLineage.openRecorded', (await files.rowAt('Interrupted', 'mix.txt')).row);
     assert.deepEqual(await openedSides(), ['a\nb\nc\n', 'A\nB\nC\n']);
@@ -58,12 +64,12 @@ describe("what is not a root's own live work", () => {
 
   it('is marked in words when someone has changed the file since', async () => {
     (await record('Overtaken')).edit('since.txt', null, 'a\n');
-    await files.expectRows(['Overtaken'], ['since.txt | +1 | added']);
-    writeFileSync(join(project(), 'since.txt'), 'mine\n');
-    await files.expectRows(['Overtaken'], ['since.txt | +1 · changed by others since | added']);
+    await files.expectRows(['Overtaken'], ['since.txt | pending +1 | added']);
+    writeFileSync(join(project(), 'since.txt'), 'a\nmine\n');
+    await files.expectRows(['Overtaken'], ['since.txt | pending +1 · changed since by you | added']);
     assert.match(
       (await files.rowAt('Overtaken', 'since.txt')).accessibilityInformation.label,
-      /by others since/,
+      /since by you/,
     );
   });
 });

@@ -40,7 +40,9 @@ describe('the status bar', () => {
   it('shows a running session, with its title as text, until it ends', async () => {
     const { running } = await access();
     const root = (await record('Fix $(bug) now')).prompt('Go').edit('running.txt', null, 'a\n');
-    await eventually(() => assert.match(running.text, /^\$\(pulse\) Fix \$\u200b\(bug\) now · 1 file \+1/));
+    await eventually(() =>
+      assert.match(running.text, /^\$\(pulse\) Fix \$\u200b\(bug\) now · 1 waiting \+1/),
+    );
     await run(running.command.command, ...running.command.arguments);
     await files.expectSelected('Fix $(bug) now');
     root.end();

@@ -65,12 +65,19 @@ describe('reading changes', () => {
   });
 
   it('goes from the own lines to the recorded sides', async () => {
-    (await record('Own')).edit('own.txt', 'a\nb\nc\n', 'A\nb\nc\n').edit('own.txt', 'A\nB\nc\n', 'A\nB\nC\n');
-    await files.expectRows(['Own'], ['own.txt | +2 −2 · changed by others in between | modified']);
-    await files.click('Own', 'own.txt');
+    (await record('Own'))
+      .edit('own-lines.txt', 'a\nb\nc\n', 'A\nb\nc\n')
+      .edit('own-lines.txt', 'A\nB\nc\n', 'A\nB\nC\n');
+    writeFileSync(join(project(), 'own-lines.txt'), 'a\nB\nc\n');
+    await files.expectRows(
+      ['Own'],
+      ['own-lines.txt | undone · +2 −2 · changed by others in between | modified'],
+    );
+    await files.click('Own', 'own-lines.txt');
+    assert.deepEqual(await openedSides(), ['a\nb\nc\n', 'A\nb\nC\n']);
     await run('agentLineage.openRecorded', (await onlyTab()).input.modified);
     await eventually(async () => assert.deepEqual(await openedSides(), ['a\nb\nc\n', 'A\nB\nC\n']));
-    assert.equal((await onlyTab()).label, "own.txt (with others' lines · Own)");
+    assert.equal((await onlyTab()).label, "own-lines.txt (with others' lines · Own)");
   });
 
   it('opens, reveals and copies the path of the file', async () => {

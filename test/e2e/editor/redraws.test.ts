@@ -62,7 +62,7 @@ describe('a refresh', () => {
   it('redraws the root that gained a file, and the whole view for a new root', async () => {
     const root = await recordTwoFiles('Growing');
     assert.deepEqual(await redrawnBy(() => root.edit('c.txt', null, 'c\n'), 'Growing', 'a.txt'), ['Growing']);
-    assert.deepEqual(await redrawnBy(() => record('Arriving'), 'Growing', 'a.txt'), ['everything']);
+    assert.deepEqual(await redrawnBy(() => recordTwoFiles('Arriving'), 'Growing', 'a.txt'), ['everything']);
   });
 
   // The selection is looked up as a tick's or a command's row is, so it is empty whenever those would be lost.
@@ -79,7 +79,7 @@ describe('a refresh', () => {
     })();
     try {
       assert.deepEqual(await redrawnBy(() => root.edit('d.txt', null, 'd\n'), ...labels), ['Known']);
-      assert.deepEqual(await redrawnBy(() => record('Another'), ...labels), ['everything']);
+      assert.deepEqual(await redrawnBy(() => recordTwoFiles('Another'), ...labels), ['everything']);
     } finally {
       isWatching = false;
       await watching;

@@ -34,12 +34,9 @@ describe('the Sessions view', () => {
     await record('Cutting', { forkedFrom: root.session.id });
 
     await sessions.expectRows(['Cutting'], ['Fork of | Plant']);
-    await expectRow(['Plant'], 'Claude Code · running · 1 file');
-    await sessions.expectRows(
-      ['Plant'],
-      ['Branch | subagent · running', 'Runner | spawned · Claude Code · ended'],
-    );
-    await sessions.expectRows(['Plant', 'Branch'], ['Twig | subagent · running · 1 file']);
+    await expectRow(['Plant'], 'Claude now · running · 1 file');
+    await sessions.expectRows(['Plant'], ['Branch | subagent now · running', 'Runner | Claude now · ended']);
+    await sessions.expectRows(['Plant', 'Branch'], ['Twig | subagent now · running · 1 file']);
     await sessions.click('Cutting', 'Fork of');
     await sessions.expectSelected('Plant');
   });
@@ -51,7 +48,7 @@ describe('the Sessions view', () => {
     await sessions.expectRows(['Old'], ['Earlier work may be missing']);
     old.edit('late.txt', null, 'a\n');
     await sessions.expectRows(['Old'], ['Work before hh:mm may be missing']);
-    await expectRow(['Old'], 'Claude Code · partial · running · 1 file');
+    await expectRow(['Old'], 'Claude now · running · 1 file · partial');
   });
 
   it('never shows a proposal without a result as done', async () => {
@@ -86,7 +83,7 @@ describe('the Sessions view', () => {
     const root = (await record('Wide')).edit('n.txt', '1\n', '2\n').edit('other.txt', null, 'a\n');
     const child = root.subagent('Narrow').edit('n.txt', '2\n', '2\n3\n');
     await on('narrow', 'Wide', 'Narrow');
-    await files.expectRows([], ['Narrow | subagent · 1 file +1', 'Show All Sessions']);
+    await files.expectRows([], ['Narrow | subagent now · 1 waiting +1', 'Show All Sessions']);
     await files.expectRows(['Narrow', 'n.txt'], ['Edit | Narrow · hh:mm']);
     await run('agentLineage.clearNarrowing');
     await files.rowAt('Wide', 'other.txt');
@@ -120,7 +117,7 @@ describe('the Sessions view', () => {
   });
 
   it('lists other workspaces in both views when asked', async () => {
-    Recording.start((await access()).host.store, `${project()}-next`, 'Next door');
+    Recording.start((await access()).host.store, `${project()}-next`, 'Next door').edit('a.txt', null, 'a\n');
     await run('agentLineage.showAllWorkspaces');
     await Promise.all([sessions.rowAt('Next door'), files.rowAt('Next door')]);
     await run('agentLineage.showThisWorkspace');
@@ -136,11 +133,11 @@ describe('the Sessions view', () => {
     assert.deepEqual([await sessions.lists('Shelf'), await files.lists('Shelf')], [false, false]);
 
     await run('agentLineage.showArchived');
-    await sessions.expectRows(['Shelf'], ['Box | subagent · archived · running · 1 file']);
+    await sessions.expectRows(['Shelf'], ['Box | subagent now · running · 1 file · archived']);
     await on('unarchive', 'Shelf');
     await on('unarchive', 'Shelf', 'Box');
     await run('agentLineage.hideArchived');
-    await sessions.expectRows(['Shelf'], ['Box | subagent · running · 1 file']);
+    await sessions.expectRows(['Shelf'], ['Box | subagent now · running · 1 file']);
   });
 
   it('renames, and offers a picker when it has no row', async () => {
@@ -153,9 +150,9 @@ describe('the Sessions view', () => {
     await run('agentLineage.unpin', firstOffered.id);
 
     await on('pin', 'Final');
-    await expectRow(['Final'], 'Claude Code · pinned · ended');
+    await expectRow(['Final'], 'Claude now · ended · pinned');
     await runAndAccept('agentLineage.unpin');
-    await expectRow(['Final'], 'Claude Code · ended');
+    await expectRow(['Final'], 'Claude now · ended');
   });
 
   it('deletes nothing without a confirmation', async () => {

@@ -63,6 +63,7 @@ describe('settings', () => {
       'httpReceiver.enabled': false,
       'httpReceiver.port': DEFAULT_PORT,
       blameHover: false,
+      sidebarWidth: 300,
     });
   });
 

@@ -84,7 +84,7 @@ describe('event streams', () => {
     const uri = streamFile('in.jsonl', `${update(report)}\n${misspelt(report)}\n`);
     assert.equal(await run('agentLineage.importStream', uri), 'in.jsonl: Recorded 1 event, 1 invalid.');
     assert.deepEqual(placesIn(uri), ['2 unknown-key']);
-    await files.expectRows(['From a file'], ['s.txt | +1 −1 | modified']);
+    await files.expectRows(['From a file'], ['s.txt | undone · +1 −1 | modified']);
     assert.equal(
       await run('agentLineage.importStream', uri),
       'in.jsonl: Recorded 0 events, 1 already recorded, 1 invalid.',

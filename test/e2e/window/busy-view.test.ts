@@ -148,7 +148,7 @@ describe('Files Changed while an agent writes', () => {
       assert.notEqual(before.top, '0px');
 
       root.edit('new.txt', null, 'n\n');
-      await page.locator('.monaco-tree-sticky-row', { hasText: '31 files' }).waitFor();
+      await page.locator('.monaco-tree-sticky-row', { hasText: '31 waiting' }).waitFor();
       await soon(async () => assert.deepEqual(await state(), before));
       await page.keyboard.press('Home');
       await editor.row(VIEW, NAMES[5]).and(page.locator('.selected[aria-expanded=true]')).waitFor();

@@ -17,10 +17,7 @@ import {
 } from '../editor/support/page';
 import { Recording, unknown } from '../editor/support/recording';
 
-const ROOT = 'Fix the checkout total';
-
-/** `files-sample-dark.png` is the README's picture. Breadcrumbs would show the sandbox's path. */
-const SETTINGS = { 'breadcrumbs.enabled': false, 'editor.fontSize': 16, 'workbench.tree.indent': 20 };
+const ROOT = 'Fix the cart total';
 
 const hasRow = (editor, words) => editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes(words)));
 
@@ -41,10 +38,13 @@ describe('reviewing in Files Changed', () => {
     it(`ticks, steps, groups and opens all changes in a ${theme} theme`, async () => {
       const box = sandbox();
       recordSample(box.project, box.env);
-      await withEditor(box, { theme, settings: SETTINGS }, async (editor) => {
+      await withEditor(box, { theme }, async (editor) => {
         const { page } = editor;
         const badge = (count) =>
-          page.locator('.activitybar .badge-content').getByText(count, { exact: true });
+          page
+            .getByRole('tab', { name: 'Agent Lineage' })
+            .locator('.badge-content')
+            .getByText(count, { exact: true });
         const expectTab = (label) => activeTab(editor, label).waitFor();
         const photograph = (name) => editor.screenshot(`files-${name}-${theme}`);
         await page.setViewportSize({ width: 1400, height: 800 });
@@ -55,23 +55,23 @@ describe('reviewing in Files Changed', () => {
         await badge('7').waitFor();
         await expand(editor, 'cart.js');
         await clickRow(editor, 'cart.js');
-        await expectTab(`cart.js (${ROOT})`);
+        await expectTab(`cart.js (pending · ${ROOT})`);
         await page.locator('.monaco-diff-editor .char-insert').first().waitFor();
         await photograph('sample');
 
         await page.keyboard.press('Alt+]');
-        await expectTab(`discounts.js (${ROOT})`);
+        await expectTab(`discounts.js (pending · ${ROOT})`);
         await page.locator('.monaco-diff-editor .editor.modified .view-lines:not(.line-delete)').click();
         await page.keyboard.press('Alt+[');
-        await expectTab(`cart.js (${ROOT})`);
+        await expectTab(`cart.js (pending · ${ROOT})`);
 
         recordFollowUp(box);
-        await page.locator('.statusbar').getByText('Add gift cards · 4 files').waitFor();
+        await page.locator('.statusbar').getByText('Add gift cards · 3 waiting').waitFor();
         await expand(editor, 'Add gift cards');
         await clickRow(editor, 'notes.txt');
         await page
           .locator('.editor-actions')
-          .getByRole('button', { name: "Open Changes with Others' Lines" })
+          .getByRole('button', { name: 'Open Recorded Before and After' })
           .click();
         await expectTab("with others' lines");
 
@@ -86,17 +86,17 @@ describe('reviewing in Files Changed', () => {
 
         await editor.runCommand('Notifications: Clear All Notifications');
         await editor.runCommand('Agent Lineage: Group by Session');
-        await hasRow(editor, 'Count in cents  2 files');
+        await hasRow(editor, 'Count in cents  2 waiting');
         await photograph('sessions');
 
         await editor.runCommand('Agent Lineage: Group by File');
         await editor.runCommand('Agent Lineage: View as Tree');
-        await hasRow(editor, 'src/gifts  1 file');
+        await hasRow(editor, 'src/gifts  1 waiting');
         await photograph('folders');
 
         await Promise.all([page.waitForEvent('load'), editor.runCommand('Developer: Reload Window')]);
         await expand(editor, 'Add gift cards');
-        await hasRow(editor, 'src/gifts  1 file');
+        await hasRow(editor, 'src/gifts  1 waiting');
         await expand(editor, ROOT);
         await soon(async () =>
           assert.ok(await editor.row(VIEW, 'money.js').getByRole('checkbox').isChecked()),

@@ -50,14 +50,14 @@ function scriptFor(project) {
 }
 
 const ROOT = [
-  'Fix the login test  Claude Code · 3 files +5 −1',
-  '  notes.md  +2 · 2 sessions',
-  '  auth.js  src · +2 −1',
-  '  auth.test.js  test · +1',
+  'Fix the login test  Claude now · 3 waiting +5 −1',
+  '  notes.md  pending +2 · 2 sessions',
+  '  auth.js  pending +2 −1 · src',
+  '  auth.test.js  pending +1 · test',
 ];
 const FORK = [
-  'Try another way  Claude Code · 1 file +1 · fork of Fix the login test',
-  '  guard.js  src · +1',
+  'Try another way  Claude now · 1 waiting +1 · fork of Fix the login test',
+  '  guard.js  pending +1 · src',
 ];
 const NOTES = ['    Write  Find the cause · hh:mm', '    Edit  Check the fixtures · hh:mm'];
 
@@ -115,7 +115,7 @@ describe('the packaged extension with the real Claude Code', () => {
     await claude('Write the changelog');
 
     await withEditor(box, { theme: 'dark', settings: SIDE_BY_SIDE }, async (editor) => {
-      const second = ['Write the changelog  Claude Code · 1 file +1', '  CHANGELOG.md  +1'];
+      const second = ['Write the changelog  Claude now · 1 waiting +1', '  CHANGELOG.md  pending +1'];
       await expectRows(editor, [...second, FORK[0], ROOT[0]]);
       await expand(editor, 'Fix the login test');
       await openAuthDiff(editor);

@@ -70,10 +70,17 @@ describe('acting on changes in the window', () => {
       assert.equal(onDisk('notes.md'), '# Notes\n');
 
       const save = picker(editor).getByRole('button', { name: 'OK' });
-      await choose(editor, TITLE, 'Export Patch…', save);
+      await choose(editor, TITLE, 'Export Patch…', picker(editor).getByText('Pending changes'));
+      await expectPicks(editor, [
+        /^Pending changes/,
+        /^Recorded changes.*taken\.ts holds lines that were reverted since/,
+      ]);
+      await editor.screenshot('export-patch');
+      await page.keyboard.press('Enter');
       await save.click();
       await notifications(editor).getByText('Saved the patch.').waitFor();
       assert.match(onDisk('fix-the-login-test.patch'), /^\+login\(user\);$/m);
+      assert.doesNotMatch(onDisk('fix-the-login-test.patch'), /taken/);
       await editor.runCommand('Notifications: Clear All Notifications');
 
       const line = page.locator('.view-line', { hasText: 'login(user)' }).locator('span span').first();
@@ -95,6 +102,21 @@ describe('acting on changes in the window', () => {
       await choose(editor, 'auth.ts', 'Show File History', picker(editor).getByText('+1'));
       await expectPicks(editor, [/Fix the login test · Claude Code ?\+1 · .*Edit · "Fix it/]);
       await editor.screenshot('file-history');
+    });
+  });
+
+  it('shows a rename as one entry of the history', async () => {
+    const box = sandbox();
+    const changes = [
+      { path: 'old.txt', before: 'a\n', after: null },
+      { path: 'new.txt', before: null, after: 'a\n', movedFrom: 'old.txt' },
+    ];
+    Recording.start(box.store, box.project, TITLE)
+      .edit('old.txt', null, 'a\n')
+      .call({ tool: 'Bash', command: 'mv old.txt new.txt', changes });
+    await withEditor(box, {}, async (editor) => {
+      await choose(editor, 'new.txt', 'Show File History', picker(editor).getByText('Recorded changes of'));
+      await expectPicks(editor, [/renamed old\.txt → new\.txt.*mv old/, /\+1 · .*Edit/]);
     });
   });
 

@@ -6,6 +6,7 @@ import { sandbox } from '../../support/sandbox';
 import { Checkout } from '../editor/support/checkout';
 import {
   activeTab,
+  chooseFromMenu,
   clickRow,
   expand,
   expectDiffLines,
@@ -87,14 +88,30 @@ describe('what waits, at the default width', () => {
           await page.setViewportSize({ width: 1280, height: 720 });
           await expectBadge(editor, '8');
           await editor.row(VIEW, 'shipping.js').waitFor();
-          await toggle(editor, 'Fix the checkout total');
+          await toggle(editor, 'Fix the cart total');
           await editor.row(VIEW, 'money.js').getByRole('checkbox').check();
           await expectBadge(editor, '7');
           await expand(editor, FOLD);
           await clickRow(editor, 'cart.js');
           await page.locator('.monaco-diff-editor .char-insert').first().waitFor();
+          await expectReadable(editor, [
+            /^Add free shipping \| Codex \w+ \| 2$/,
+            /^README.md \| pending \+1 \| M$/,
+            /^shipping.js \| pending \+3 · src \| A$/,
+            /^Fix the cart total \| Claude \d+m \| 5$/,
+            /^cart.js \| pending/,
+            /^discounts.js \| pending \+1 −1/,
+            /^money.js \| pending \+4/,
+            /^round.js \| pending −1/,
+            /^cart.test.js \| pending \+6/,
+            /^carts.js \| pending \+6/,
+            /^Nothing waiting \| 3 sessions$/,
+            /^List the .* \| Gemini 2h · committed$/,
+            /^Spring .* \| Codex 3h · committed$/,
+            /^Student .* \| Claude 4h · overwritten$/,
+          ]);
+          // The dark one is the README's picture.
           await editor.screenshot(`waiting-sample-${theme}`);
-          console.log(await readableRows(editor), await readableRows(editor, 'Sessions'));
 
           new Checkout(box.project, {});
           await expectBadge(editor);
@@ -103,7 +120,6 @@ describe('what waits, at the default width', () => {
           await toggle(editor, 'Add free shipping');
           await editor.row(VIEW, 'shipping.js').waitFor();
           await editor.screenshot(`waiting-none-${theme}`);
-          console.log(await readableRows(editor));
         },
       );
     });
@@ -130,11 +146,44 @@ describe('what waits, at the default width', () => {
         await clickRow(editor, 'Erased 1 of your lines', activeTab(editor, 'erased lines'));
         await expectDiffLines(editor, ['one', 'two', 'my own line', ''], ['one', 'two', 'three', '']);
         await editor.screenshot(`waiting-warnings-${theme}`);
-        console.log(await readableRows(editor), await readableRows(editor, 'Sessions'));
+        await expectReadable(editor, [
+          /^Raise the .*… \| Codex \w+ .*\| 1$/,
+          /^Collides with Claude Code: Make/,
+          /^ids.js \| collides with Claude/,
+          /^Make the .*… \| Claude \w+ .*\| 2$/,
+          /^Collides with Codex: Raise/,
+          /^notes.md \| erased 1 of your/,
+          /^Erased 1 of your lines$/,
+          /^Edit/,
+          /^Edit/,
+          /^ids.js \| collides with Codex/,
+        ]);
+        await expectReadable(
+          editor,
+          [/^Raise .* \| Codex \w+ · main$/, /^Make .* \| Claude \w+ · main$/],
+          'Sessions',
+        );
         assert.equal(await editor.page.locator('.sidebar .codicon-bug').count(), 0);
       });
     });
   }
+});
+
+describe('an empty Files Changed', () => {
+  it('does not say that nothing is recorded when a session changed nothing', async () => {
+    const box = sandbox();
+    Recording.start(box.store, box.project, 'Only talk');
+    await withEditor(box, { isNarrow: true }, async (editor) => {
+      await expectReadable(editor, [/^No session has changed a file yet$/]);
+      await chooseFromMenu(
+        editor,
+        'Sessions',
+        'Only talk',
+        'Reveal in Files Changed',
+        notifications(editor).getByText('"Only talk" changed no file'),
+      );
+    });
+  });
 });
 
 describe('a pending diff in the window', () => {

@@ -61,7 +61,7 @@ describe('the window', () => {
       await page.locator('.statusbar').getByText('Restricted Mode').waitFor();
       const icon = readFileSync(join(repository, 'media', 'icon.png'));
       recordEveryKind(box, [icon, await page.screenshot({ clip: { x: 0, y: 0, width: 200, height: 200 } })]);
-      await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('9 files')));
+      await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('8 waiting')));
       await expand(editor, 'Fix the login test');
       await expand(editor, 'auth.ts');
       await clickRow(editor, 'auth.ts');
@@ -85,10 +85,9 @@ describe('the window', () => {
     await withEditor(box, {}, async (editor) => {
       const { page } = editor;
       Recording.start(box.store, box.project, MARKUP).edit(MARKUP, unknown('withheld'), unknown('withheld'));
-      await editor.waitForRows(
-        VIEW,
-        (rows) => rows.length === 2 && rows.every((row) => row.includes(MARKUP)),
-      );
+      await editor.waitForRows(VIEW, (rows) => rows.length === 2);
+      await expand(editor, MARKUP);
+      await editor.waitForRows(VIEW, (rows) => rows.filter((row) => row.includes(MARKUP)).length === 2);
       const file = editor.row(VIEW, MARKUP).last().locator('.label-name');
       const hover = page.locator('.monaco-hover', { hasText: MARKUP });
       await file.hover();

@@ -46,7 +46,8 @@ async function widenSidebar({ page }: Editor) {
 }
 
 export function expectRows(editor: Editor, expected: string[]) {
-  const timeless = (row) => row.replace(/(\w+ \d+, (\d{4}, )?)?\d\d:\d\d/, 'hh:mm');
+  const timeless = (row) =>
+    row.replace(/(\w+ \d+, (\d{4}, )?)?\d\d:\d\d/, 'hh:mm').replace(/ \d+m\b/, ' now');
   return soon(async () => assert.deepEqual((await editor.rows(VIEW)).map(timeless), expected));
 }
 

@@ -14,6 +14,9 @@ let lastTime = 0;
 /** Later on every call, so that the order of the calls is the order of events. */
 const now = () => new Date((lastTime = Math.max(lastTime + 1, Date.now() - 60_000))).toISOString();
 
+/** Events are dated a minute back. This dates the next ones after what the editor has just done, such as a revert. */
+export const catchUpWithTheClock = () => (lastTime = Math.max(lastTime, Date.now()));
+
 /** Null is no file, text and buffers are its bytes, and anything else is a captured side as it stands. */
 function side(contents) {
   if (contents === null) return { kind: 'absent' };

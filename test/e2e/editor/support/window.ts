@@ -9,6 +9,11 @@ import { Recording } from './recording';
 
 const extension = vscode.extensions.getExtension<TestAccess>(`${publisher}.${name}`);
 
+// The tests find rows by their whole titles. test/e2e/window/waiting.test.ts has the default width.
+before(() => configure('sidebarWidth', 2000));
+
+export const FOLD = 'Nothing waiting';
+
 export const access = () => extension.activate();
 
 export const project = () => vscode.workspace.workspaceFolders[0].uri.fsPath;
@@ -19,11 +24,19 @@ export async function record(title, facts?) {
   return Recording.start((await access()).host.store, project(), title, facts);
 }
 
-/** A row as one reads it, with any time of day as `hh:mm`. */
+/** A row as one reads it, with any time of day as `hh:mm`, and the age of a new session as `now`. */
 export function text({ label, description, resourceUri }) {
   // Just after midnight, a recorded time is yesterday's and has its date.
-  const timeless = description?.replace(/(\w+ \d+, (\d{4}, )?)?\d\d:\d\d/, 'hh:mm');
+  const timeless = description
+    ?.replace(/(\w+ \d+, (\d{4}, )?)?\d\d:\d\d/, 'hh:mm')
+    .replace(/ \d+m\b/, ' now');
   return [label, timeless, resourceUri?.query].filter(Boolean).join(' | ');
+}
+
+/** So that a root is found by its title, in the fold too. */
+async function withFolded(tree, rows) {
+  const fold = rows.find((row) => tree.getTreeItem(row).label === FOLD);
+  return fold ? [...rows, ...(await tree.getChildren(fold))] : rows;
 }
 
 function viewNamed(name) {
@@ -32,17 +45,26 @@ function viewNamed(name) {
     const { tree } = (await access())[name];
     let rows = await tree.getChildren();
     for (const label of labels) {
-      const parent = rows.find((row) => tree.getTreeItem(row).label === label);
+      const parent = (await withFolded(tree, rows)).find((row) => tree.getTreeItem(row).label === label);
       assert.ok(parent, `No row is labelled "${label}".`);
       rows = await tree.getChildren(parent);
     }
     return rows.map((row) => ({ row, ...tree.getTreeItem(row) }));
   }
 
+  async function allTopRows() {
+    const { tree } = (await access())[name];
+    return (await withFolded(tree, await tree.getChildren())).map((row) => ({
+      row,
+      ...tree.getTreeItem(row),
+    }));
+  }
+
   /** Waits for the row. It asks for no sync, so the row appears only if live updates work. */
   function rowAt(...labels) {
     return eventually(async () => {
-      const found = (await rowsUnder(...labels.slice(0, -1))).find(({ label }) => label === labels.at(-1));
+      const rows = labels.length > 1 ? await rowsUnder(...labels.slice(0, -1)) : await allTopRows();
+      const found = rows.find(({ label }) => label === labels.at(-1));
       assert.ok(found, `No row is labelled "${labels.at(-1)}".`);
       return found;
     });
@@ -71,7 +93,7 @@ function viewNamed(name) {
     });
   }
 
-  const lists = async (label) => (await rowsUnder()).some((row) => row.label === label);
+  const lists = async (label) => (await allTopRows()).some((row) => row.label === label);
 
   return { rowsUnder, rowAt, expectRows, click, select, expectSelected, lists };
 }
