@@ -39,6 +39,20 @@ export function hunksBetween(before: string[], after: string[]): Hunk[] {
   return slideHunksDown(hunks, before, after);
 }
 
+/** The hunks inside one stretch of two texts, with their positions in the whole texts. */
+export function hunksWithin(
+  { start, end, newStart, newEnd }: Hunk,
+  before: string[],
+  after: string[],
+): Hunk[] {
+  return hunksBetween(before.slice(start, end), after.slice(newStart, newEnd)).map((inner) => ({
+    start: start + inner.start,
+    end: start + inner.end,
+    newStart: newStart + inner.newStart,
+    newEnd: newStart + inner.newEnd,
+  }));
+}
+
 export const NOT_THERE = -1;
 
 /** For each line of `before`, its position in `after`, or `NOT_THERE`. */

@@ -70,13 +70,12 @@ export class Fates {
     const { look } = this;
     const standings = this.standingsOf(trails);
     const reverts = revertTimes(look.ledger, root);
-    let goneFolders: string[] | undefined;
-    const isInGoneFolder = (path: string): boolean => {
-      goneFolders ??= workingFolders(look.ledger, root).filter(
-        (folder) => isInside(path, folder) && !existsSync(folder),
+    const folders = workingFolders(look.ledger, root);
+    // A removed worktree is no such folder: its repository is still there to ask.
+    const isInGoneFolder = (path: string): boolean =>
+      folders.some(
+        (folder) => isInside(path, folder) && look.places.locate(path).top !== folder && !existsSync(folder),
       );
-      return goneFolders.some((folder) => isInside(path, folder) && look.places.locate(path).top !== folder);
-    };
     const hasMoved = movedLineTest(
       look,
       standings.flatMap((standing) => standing?.erased ?? []),

@@ -1,5 +1,5 @@
 /** The difference between two versions of a file, with the owner of each added line and the remover of each missing one. */
-import { type Hunk, hunksBetween } from '../../text/lines';
+import { type Hunk, hunksBetween, hunksWithin } from '../../text/lines';
 import { fileOfLines, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
 import { type Edit, type Line, type Removal, type Slot, slotsOf, type Version } from './strands';
 
@@ -89,14 +89,7 @@ function hunksBySlots(from: WovenText, to: WovenText): Hunk[] {
     version.lines.map(({ slot }, at) => `${slot.id} ${text.lines[at]?.length ?? 0}`);
   const [old, now] = [from.text.lines, to.text.lines];
   if (from.text.key === to.text.key && old[1] === now[1]) return [];
-  return hunksBetween(idsOf(from), idsOf(to)).flatMap(({ start, end, newStart, newEnd }) =>
-    hunksBetween(old.slice(start, end), now.slice(newStart, newEnd)).map((inner) => ({
-      start: start + inner.start,
-      end: start + inner.end,
-      newStart: newStart + inner.newStart,
-      newEnd: newStart + inner.newEnd,
-    })),
-  );
+  return hunksBetween(idsOf(from), idsOf(to)).flatMap((hunk) => hunksWithin(hunk, old, now));
 }
 
 /** Finds who removed the lines that a version lacks. */

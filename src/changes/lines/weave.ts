@@ -6,7 +6,8 @@ import type { Known, Side } from '../../model/file-state';
 import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { isSameSide, type ReadContent, stateOfSide } from '../../model/side';
-import { hunksBetween, NOT_THERE, positionsAcross, positionsBefore } from '../../text/lines';
+import { NOT_THERE, positionsAcross } from '../../text/lines';
+import { hunksFrom } from './alignment';
 import {
   bareLine,
   DIVIDER,
@@ -18,16 +19,7 @@ import {
 } from './file-text';
 import { unindented } from './moved-blocks';
 import { returningLines } from './returning-lines';
-import {
-  type Edit,
-  type Line,
-  type Removal,
-  type Slot,
-  slotsOf,
-  type Step,
-  textsOf,
-  type Version,
-} from './strands';
+import { type Edit, type Line, type Removal, type Slot, slotsOf, type Step, type Version } from './strands';
 
 /** How far back the other receipts of a `shared` change are looked for. */
 const MOST_OVERLAPPING = 16;
@@ -124,7 +116,7 @@ export class Weave {
       twin ??
       [like, here?.version, elsewhere.at(-1)].find((each) => each && each !== this.noFile) ??
       this.noFile;
-    const known = Array.from(positionsBefore(textsOf(base), texts), (at) => base.lines[at]);
+    const known = Array.from(positionsAcross(hunksFrom(base, texts), texts.length), (at) => base.lines[at]);
     const returning = returningLines(texts, known, { slotsByText: this.slotsByText, base, isEdit: false });
     const step: Step = { before: base, after: { order: this.sightings + 1, lines: [] }, elsewhere };
     step.after.lines = texts.map(
@@ -165,7 +157,7 @@ export class Weave {
       removals: [],
     };
     const texts = to.lines.map(bareLine);
-    const hunks = hunksBetween(textsOf(before), texts);
+    const hunks = hunksFrom(before, texts);
     const positions = positionsAcross(hunks, texts.length);
     const known = Array.from(positions, (at) => before.lines[at]);
     const search = {

@@ -105,6 +105,16 @@ onPosix('a mark of review', () => {
     assert.equal((await c.row('a')).reviewed, true);
   });
 
+  it('covers the whole change if it was made before marks had lines', async () => {
+    const c = new Checkout();
+    await c.write('a', `first ${BASE}`);
+    await c.sync();
+    const { ledger } = c.context;
+    ledger.write(() => ledger.execute('INSERT INTO reviews (receipt_id) SELECT id FROM receipts'));
+    await c.write('a', `first ${BASE} second`);
+    assert.equal(await c.patchLines('a', 'unreviewed'), '+second');
+  });
+
   it('does not cover a line of the same change that was out of sight', async () => {
     const c = new Checkout();
     await c.write('a', `seen ${BASE} unseen`);
