@@ -91,6 +91,8 @@ describe('the window', () => {
       );
       const file = editor.row(VIEW, MARKUP).last().locator('.label-name');
       const hover = page.locator('.monaco-hover', { hasText: MARKUP });
+      // The status letter arrives after the row, and cancels a hover that is about to open.
+      await editor.row(VIEW, MARKUP).locator('[class*=monaco-decoration-itemBadge]').waitFor();
       await file.hover();
       await hover.waitFor();
       assert.equal(await hover.locator('a, strong, .codicon-bug').count(), 0);
