@@ -9,7 +9,6 @@ import { turnFinder } from '../ledger/query/turn-of-change';
 import type { Change } from '../model/changed-file';
 import { once } from '../model/maps';
 import { absolutePath } from '../model/paths';
-import type { Receipt } from '../model/receipt';
 import { Refusal } from '../model/refusal';
 import { DAY_MS } from '../model/time';
 import { isBinary } from '../text/lines';

@@ -84,7 +84,7 @@ function movesAnotherSpelling({ command, path }: Receipt): boolean {
 export function writeTimeAgainst(
   path: string,
   receipt: Receipt,
-  { ledger, clockLead }: Surroundings,
+  { clockLead }: Surroundings,
 ): 'earlier' | 'during' | 'later' {
   const writtenAt = Number(statsAt(path)?.mtimeMs ?? 0);
   if (writtenAt + clockLead < Date.parse(receipt.since) - tickAt(writtenAt)) return 'earlier';
