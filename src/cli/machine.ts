@@ -15,7 +15,9 @@ export function thisMachine(): Machine {
   return { home, env, platform, runtime, store: locateStore(env, home), bundles: __dirname };
 }
 
-export const currentFolder = (): string => absolutePath(realPathOf('.'), null);
+let realCwd: string | undefined;
+
+export const currentFolder = (): string => (realCwd ??= absolutePath(realPathOf('.'), null));
 
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
 export async function withService(

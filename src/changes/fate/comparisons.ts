@@ -12,6 +12,7 @@ import {
 } from '../lines/owned-diff';
 import { slotsOf } from '../lines/strands';
 import type { Weave } from '../lines/weave';
+import type { Look } from './look';
 import { pathIn } from './places';
 import type { Repository } from './repository';
 import type { WorkingFile } from './working-files';
@@ -24,9 +25,16 @@ export interface Sides {
 }
 
 /** One diff for each file, changed or not. Undefined if a side is unknown. `top` is empty outside git. */
-export function compareSides(weave: Weave, top: string, sides: readonly Sides[]): OwnedDiff[] | undefined {
+export function compareSides(
+  look: Look,
+  weave: Weave,
+  top: string,
+  sides: readonly Sides[],
+): OwnedDiff[] | undefined {
   const textsOn = (side: 'from' | 'to'): FileText[] =>
-    sides.flatMap(({ name, [side]: state }) => (state.kind === 'bytes' ? fileText(name, state) : []));
+    sides.flatMap(({ name, [side]: state }) =>
+      state.kind === 'bytes' ? look.texts.ofState(name, state) : [],
+    );
   if (sides.some(({ from, to }) => from.kind === 'unknown' || to.kind === 'unknown')) return undefined;
   const woven = (text: FileText, like?: WovenText): WovenText => ({
     text,
@@ -86,18 +94,21 @@ export interface Uncommitted {
 }
 
 export function compareWorkingFiles(
+  look: Look,
   weave: Weave,
   top: string,
   files: readonly WorkingFile[],
 ): Uncommitted | undefined {
   const isStaged = files.some(({ index }) => index !== undefined);
   const working = compareSides(
+    look,
     weave,
     top,
     files.map(({ name, head, onDisk }) => ({ name, from: head, to: onDisk })),
   );
   const staged = isStaged
     ? compareSides(
+        look,
         weave,
         top,
         files.map(({ name, head, index }) => ({ name, from: head, to: index ?? head })),
@@ -111,6 +122,7 @@ export const blobsIn = (files: readonly CommittedFile[]): (Blob | undefined)[] =
 
 /** What a commit or a stash did to the family. Undefined if its contents cannot be read. */
 export function compareCommitted(
+  look: Look,
   weave: Weave,
   top: string,
   { blobs }: Repository,
@@ -132,7 +144,7 @@ export function compareCommitted(
       put('from', from[parent]);
       put('to', to);
     }
-    return compareSides(weave, top, [...byName.values()]);
+    return compareSides(look, weave, top, [...byName.values()]);
   };
   const [diffs, ...others] = (files[0]?.from ?? []).map((_, parent) => againstParent(parent));
   if (!diffs) return undefined;

@@ -84,7 +84,7 @@ export function weaveSourcesOf(look: Look, { place, names }: Family): WeaveSourc
     );
   };
   return {
-    read: look.read,
+    textOf: (path, side) => look.textOf(path, side),
     locate: (path) => look.places.locate(path),
     rootOf: (receipt) => look.rootOf(receipt),
     wasRemovedInCommit: (text) => (removedInCommits ??= findRemoved()).has(text),

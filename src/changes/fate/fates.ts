@@ -120,7 +120,7 @@ export class Fates {
             plan.trail,
             this.standings.get(stamp, () => this.standingBy(look, plan)),
           );
-        look.forgetBlobs();
+        look.forgetContents();
       }
     });
     return trails.map((trail) => standings.get(trail));

@@ -4,9 +4,8 @@
  */
 import { looseEndsAt } from '../../ledger/query/path-receipts';
 import type { FileState, Side } from '../../model/file-state';
-import { stateOfSide } from '../../model/side';
 import { hunksBetween } from '../../text/lines';
-import { bareLine, fileText, isTextLine } from '../lines/file-text';
+import { isTextLine } from '../lines/file-text';
 import { textLines } from '../lines/moved-blocks';
 import type { FileChange } from '../lines/weave';
 import { changesOf, type Family } from './family';
@@ -20,9 +19,6 @@ const MOST_LOOSE_ENDS = 8;
 const FIRST_PAGE = 4;
 
 type Counts = Map<string, number>;
-
-const linesOf = (name: string, state: FileState): string[] =>
-  state.kind === 'unknown' ? [] : fileText(name, state).lines.map(bareLine);
 
 export function changesBehind(look: Look, family: Family, files: readonly WorkingFile[]): FileChange[] {
   let scan: Scan | undefined;
@@ -49,7 +45,6 @@ class Scan {
   private readonly open: Set<string>;
   private readonly writers = new Set<string | undefined>();
   private readonly hasMovedLines: boolean;
-  private last: { key: string; counts: Counts } | undefined;
   private readonly seen = new Set<string>();
   private scanned = 0;
   private idle = 0;
@@ -59,6 +54,8 @@ class Scan {
     private readonly look: Look,
     files: readonly WorkingFile[],
   ) {
+    const linesOf = (name: string, state: FileState): string[] =>
+      state.kind === 'unknown' ? [] : look.texts.ofState(name, state).bare;
     const [added, removed] = [new Set<string>(), new Set<string>()];
     const heads = files.map(({ name, head }) => linesOf(name, head));
     files.forEach(({ name, onDisk, index }, at) => {
@@ -126,18 +123,9 @@ class Scan {
   }
 
   private countIn(path: string, side: Side): Counts | undefined {
-    if (side.kind === 'unknown') return undefined;
     if (side.kind === 'bytes') this.seen.add(side.hash);
-    const key = JSON.stringify([path, side]);
-    if (this.last?.key !== key) {
-      const text = fileText(
-        this.look.places.locate(path).name,
-        stateOfSide(side, this.look.read),
-        side.kind === 'bytes' ? side.hash : undefined,
-      );
-      this.last = { key, counts: this.count(text.lines.map(bareLine)) };
-    }
-    return this.last.counts;
+    const text = this.look.textOf(path, side);
+    return text && this.count(text.bare);
   }
 
   private count(lines: readonly string[]): Counts {

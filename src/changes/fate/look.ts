@@ -9,6 +9,7 @@ import type { StoreContext } from '../../ledger/database/store-context';
 import { commitsByAgents } from '../../ledger/query/checkouts';
 import { rootOfReceipt } from '../../ledger/query/receipts';
 import { readSessionRecord } from '../../ledger/query/sessions';
+import type { Side } from '../../model/file-state';
 import { once } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
@@ -16,6 +17,8 @@ import type { SessionRecord } from '../../model/session';
 import type { ReadContent } from '../../model/side';
 import { clockLead } from '../../store/clock';
 import { readSettings } from '../../store/settings';
+import type { FileText } from '../lines/file-text';
+import { RecentTexts } from '../lines/recent-texts';
 import { RecentCache } from '../recent-cache';
 import { Disk } from './disk';
 import { Places } from './places';
@@ -44,6 +47,7 @@ export class Look {
   readonly places: Places;
   readonly disk: Disk;
   readonly read: ReadContent = (hash) => readContent(this.ledger, hash);
+  texts = new RecentTexts(this.read);
   private readonly rules: FolderRules;
   private readonly clockLead: number;
   private readonly repositories = new Map<string, Repository | undefined>();
@@ -97,6 +101,11 @@ export class Look {
     return renames?.get(name) ?? [];
   }
 
+  /** Undefined for a side that is unknown. */
+  textOf(path: string, side: Side): FileText | undefined {
+    return side.kind === 'unknown' ? undefined : this.texts.ofSide(this.places.locate(path).name, side);
+  }
+
   /** The row id of the receipt's root. Null for an unattributed change. */
   rootOf({ id, origin }: Receipt): number | null {
     return origin && once(this.rootsByOrigin, origin.id, () => rootOfReceipt(this.ledger, id));
@@ -111,8 +120,9 @@ export class Look {
     return Math.floor((Date.parse(since) - this.clockLead) / 1000) * 1000;
   }
 
-  /** Lets go of the blobs that were fetched. A look can be kept for long. */
-  forgetBlobs(): void {
+  /** Lets go of the contents that were read. A look can be kept for long. */
+  forgetContents(): void {
     for (const repository of this.repositories.values()) repository?.blobs.forget();
+    this.texts = new RecentTexts(this.read);
   }
 }

@@ -38,7 +38,7 @@ export function* surveysOf(
     const plan = plans[at];
     yield [trail, plan && ifReadable(() => survey(look, plan, fates.weaves.of(look, plan.family)))];
   }
-  look.forgetBlobs();
+  look.forgetContents();
 }
 
 /** The trail's pending changes on top of `HEAD`. The patch's names are whole paths. */

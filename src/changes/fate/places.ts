@@ -9,6 +9,7 @@ import { realPathOf } from '../../capture/real-path';
 import type { Ledger } from '../../ledger/database/ledger';
 import { recordedCheckouts } from '../../ledger/query/checkouts';
 import type { Checkout } from '../../model/checkout';
+import { once } from '../../model/maps';
 import { absolutePath, isInside, nameWithin } from '../../model/paths';
 
 /** Outside git, there is no repository and no top, and the name is the whole path. */
@@ -29,6 +30,7 @@ export class Places {
   private readonly openFolders: { opened: string; real: string }[];
   private readonly openCheckouts: Checkout[];
   private readonly findCheckout: ReturnType<typeof checkoutFinder>;
+  private readonly placesByPath = new Map<string, Place>();
   private readonly topsByFolder = new Map<string, string | undefined>();
 
   constructor(ledger: Ledger, open: readonly string[], home: string) {
@@ -56,6 +58,10 @@ export class Places {
 
   /** Goes by the checkouts that are known so far. */
   locate(path: string): Place {
+    return once(this.placesByPath, path, () => this.placeOf(path));
+  }
+
+  private placeOf(path: string): Place {
     const real = this.realSpelling(path);
     const top = this.topAround(dirname(real));
     const [repository, name] = top === undefined ? [] : [this.repositories.get(top), nameWithin(top, real)];
@@ -140,6 +146,7 @@ export class Places {
     for (const each of tops.filter((known) => this.repositories.get(known) !== repository)) {
       this.repositories.set(each, repository);
       this.topsByFolder.clear();
+      this.placesByPath.clear();
     }
     return { top, repository };
   }

@@ -8,7 +8,6 @@ import { Refusal } from '../../model/refusal';
 import { isBinary } from '../../text/lines';
 import { isFactLine, isTextLine } from '../lines/file-text';
 import { type ChangedLine, changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
-import type { FileChange } from '../lines/weave';
 import { compareWorkingFiles } from './comparisons';
 import { changesOf, type Family, familyOf } from './family';
 import { rootNameOf } from './fates';
@@ -16,7 +15,7 @@ import { changesBehind } from './horizon';
 import { ifReadable, type Look } from './look';
 import { countsOf, OwnLines } from './own-pieces';
 import { weaveOf } from './weaves';
-import type { WorkingFile, WorkingFiles } from './working-files';
+import type { WorkingFile } from './working-files';
 
 const FILES_AT_ONCE = 500;
 
@@ -35,16 +34,10 @@ export function checkoutStatus(look: Look, { top, repository: id }: Checkout): C
       const family = familyOf(look, { repository: id, top, name });
       const names = family.names.filter((each) => checkout.dirty.files.has(each) && !listed.has(each));
       for (const each of names) listed.add(each);
-      files.push(
-        ...statusOfFamily(
-          look,
-          checkout,
-          family,
-          names.map((each) => checkout.read(each)),
-        ),
-      );
+      const working = names.map((each) => checkout.read(each));
+      files.push(...statusOfFamily(look, top, family, working));
     }
-    look.forgetBlobs();
+    look.forgetContents();
   }
   return {
     checkout: top,
@@ -54,24 +47,19 @@ export function checkoutStatus(look: Look, { top, repository: id }: Checkout): C
   };
 }
 
-function statusOfFamily(
-  look: Look,
-  { git: { root: top } }: WorkingFiles,
-  family: Family,
-  files: WorkingFile[],
-): StatusFile[] {
-  const compare = (changes: FileChange[]) => ({
-    changes,
-    uncommitted: compareWorkingFiles(weaveOf(look, family, changes), top, files),
-  });
-  const owned = ifReadable(() => compare(changesBehind(look, family, files)));
-  const { changes, uncommitted } = owned ?? compare([]);
-  const lastRoots = (isInDoubt: (receipt: Receipt) => boolean): RootName[] =>
-    changesOf(look, family, 1).changes.flatMap(({ receipt }) => {
-      const root = isInDoubt(receipt) ? look.rootOf(receipt) : null;
-      return root === null ? [] : rootNameOf(look.recordOf(root));
-    });
-  if (!uncommitted)
+function statusOfFamily(look: Look, top: string, family: Family, files: WorkingFile[]): StatusFile[] {
+  // The files are taken apart first, so that the weave finds their texts at hand.
+  for (const { name, head, onDisk } of files)
+    for (const state of [head, onDisk]) if (state.kind === 'bytes') look.texts.ofState(name, state);
+  const changes = ifReadable(() => changesBehind(look, family, files));
+  const uncommitted =
+    changes && ifReadable(() => compareWorkingFiles(look, weaveOf(look, family, changes), top, files));
+  const lastRoots = (isInDoubt: (receipt: Receipt) => boolean): RootName[] => {
+    const last = (changes?.at(-1) ?? changesOf(look, family, 1).changes[0])?.receipt;
+    const root = last && isInDoubt(last) ? look.rootOf(last) : null;
+    return root === null ? [] : [rootNameOf(look.recordOf(root))];
+  };
+  if (!changes || !uncommitted)
     return files.map((file) =>
       unreadFile(
         file,
@@ -80,25 +68,19 @@ function statusOfFamily(
     );
 
   const own = new OwnLines(changes.map(({ receipt }) => receipt));
-  return uncommitted.working
-    .flatMap((working): StatusFile[] => {
-      const staged = uncommitted.staged.find(({ to }) => to.text.name === working.to.text.name);
-      const shown = working.hunks.length > 0 ? working : staged;
-      if (!shown || shown.hunks.length === 0) return [];
-      const file = describeDiff(look, top, shown, own, shown === staged);
-      const onlyStaged = staged ? ownersOf(look, changedLinesOf(staged), own, true) : [];
-      file.owners.push(...onlyStaged.filter(({ root }) => !file.owners.some((owner) => owner.root === root)));
-      const unknown = file.hasUnowned ? lastRoots((receipt) => !owned || isUnseen(receipt)) : [];
-      return [{ ...file, unknown: unknown.length > 0 ? unknown : null }];
-    })
-    .concat(
-      uncommitted.staged
-        .filter(
-          ({ hunks, to }) =>
-            hunks.length > 0 && !uncommitted.working.some((each) => each.to.text.name === to.text.name),
-        )
-        .map((staged) => describeDiff(look, top, staged, own, true)),
-    );
+  const described = (diffs: OwnedDiff[], isStaged: boolean): StatusFile[] =>
+    diffs.filter(({ hunks }) => hunks.length > 0).map((diff) => describeDiff(look, top, diff, own, isStaged));
+  const listed = described(uncommitted.working, false);
+  for (const staged of described(uncommitted.staged, true)) {
+    const file = listed.find(({ path }) => path === staged.path);
+    if (file)
+      file.owners.push(
+        ...staged.owners.filter(({ root }) => !file.owners.some((owner) => owner.root === root)),
+      );
+    else listed.push(staged);
+  }
+  const unknown = listed.some(({ hasUnowned }) => hasUnowned) ? lastRoots(isUnseen) : [];
+  return listed.map((file) => (file.hasUnowned && unknown.length > 0 ? { ...file, unknown } : file));
 }
 
 /** Contents that have expired are too old to be the likely source of what is uncommitted now. */

@@ -124,7 +124,7 @@ const commitsSinceChange = (look: Look, { commits, trail }: SurveyPlan): SurveyP
 export function survey(look: Look, plan: SurveyPlan, weave: Weave, withOlderCommits = false): Survey {
   const { family, repository, checkouts } = plan;
   const compare = (files: CommittedFile[]) =>
-    repository && compareCommitted(weave, family.place.top, repository, files);
+    repository && compareCommitted(look, weave, family.place.top, repository, files);
   const places = repository
     ? checkouts.map((checkout) => ({
         top: checkout.git.root,
@@ -133,6 +133,7 @@ export function survey(look: Look, plan: SurveyPlan, weave: Weave, withOlderComm
     : [{ top: '', files: family.names.flatMap((path) => fileOutsideGit(look, plan, path) ?? []) }];
   const uncommitted = places.map(({ top, files }) => {
     const compared = compareWorkingFiles(
+      look,
       weave,
       top,
       files.map((file) => withBaseline(look, plan.trail, file)),

@@ -20,16 +20,19 @@ export interface FileText {
   key: string;
   /** Each with its ending. */
   lines: string[];
+  /** The same lines without their endings and byte order mark, which an editor or a checkout may have changed. */
+  bare: string[];
 }
 
 /** `digest` is the SHA-256 of the bytes, if it is at hand. */
 export function fileText(name: string, state: Known<FileState>, digest?: string): FileText {
-  if (state.kind === 'absent') return { name, state, key: '', lines: [DIVIDER] };
+  if (state.kind === 'absent') return { name, state, key: '', lines: [DIVIDER], bare: [DIVIDER] };
   const { bytes, mode = 'file' } = state;
   const sha256 = digest ?? hash('sha256', bytes);
   const facts = [NAME + name, ...(mode === 'file' ? [] : [MODE + mode]), DIVIDER];
   const contents = isBinary(bytes) ? [BINARY + sha256] : linesOf(bytes);
-  return { name, state, key: `${sha256} ${name}`, lines: facts.concat(contents) };
+  const lines = facts.concat(contents);
+  return { name, state: { ...state, mode }, key: `${sha256} ${name}`, lines, bare: lines.map(bareLine) };
 }
 
 export const isTextLine = (line: string): boolean => !(line.charCodeAt(0) > 0xff);
@@ -40,8 +43,7 @@ export const isFactLine = (line: string): boolean => isNameLine(line) || line.st
 
 export const isContentLine = (line: string): boolean => isTextLine(line) || line.startsWith(BINARY);
 
-/** The line without its ending and byte order mark, which an editor or a checkout may have changed. */
-export function bareLine(line: string): string {
+function bareLine(line: string): string {
   const ending = line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n'));
   return line.slice(line.startsWith(BOM) ? BOM.length : 0, line.length - ending);
 }

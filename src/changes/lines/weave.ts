@@ -2,21 +2,13 @@
  * Who owns each line of a file. The weave plays the file's receipts in order, from all checkouts and under all its
  * names, and can then tell the lines of any version: on the disk, in the index, in a stash or in a commit.
  */
-import type { Known, Side } from '../../model/file-state';
+import type { Side } from '../../model/file-state';
 import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
-import { isSameSide, type ReadContent, stateOfSide } from '../../model/side';
+import { isSameSide } from '../../model/side';
 import { NOT_THERE, positionsAcross } from '../../text/lines';
 import { hunksFrom } from './alignment';
-import {
-  bareLine,
-  DIVIDER,
-  fileText,
-  type FileText,
-  isContentLine,
-  isFactLine,
-  isNameLine,
-} from './file-text';
+import { DIVIDER, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
 import { unindented } from './moved-blocks';
 import { returningLines } from './returning-lines';
 import { type Edit, type Line, type Removal, type Slot, slotsOf, type Step, type Version } from './strands';
@@ -26,7 +18,8 @@ const MOST_OVERLAPPING = 16;
 const MOST_ELSEWHERE = 3;
 
 export interface WeaveSources {
-  read: ReadContent;
+  /** Undefined for a side that is unknown. */
+  textOf(path: string, side: Side): FileText | undefined;
   /** A path's checkout, and its name in it. */
   locate(path: string): { top: string; name: string };
   rootOf(receipt: Receipt): number | null;
@@ -50,7 +43,6 @@ export class Weave {
   private readonly current = new Map<string, { key: string; version: Version }>();
   private readonly sides = new Map<number, Pick<Step, 'before' | 'after'>>();
   private readonly noFile: Version = { order: 0, lines: [] };
-  private lastText: FileText | undefined;
   private sightings = 0;
   private slots = 0;
 
@@ -72,10 +64,7 @@ export class Weave {
   add({ receipt, removal }: FileChange, sources: WeaveSources): void {
     if (this.joinSharedEdit(receipt, removal)) return;
     const { path: fromPath, before: fromSide } = removal ?? receipt;
-    const [from, to] = [
-      this.textOf(fromPath, fromSide, sources),
-      this.textOf(receipt.path, receipt.after, sources),
-    ];
+    const [from, to] = [sources.textOf(fromPath, fromSide), sources.textOf(receipt.path, receipt.after)];
     const before = from && this.see(fromPath, from);
     if (!to) return;
     const root = receipt.gitOperation === null ? sources.rootOf(receipt) : null;
@@ -103,7 +92,7 @@ export class Weave {
    */
   recognise(text: FileText, path: string, like?: Version): Version {
     if (text.state.kind === 'absent') return this.noFile;
-    const texts = text.lines.map(bareLine);
+    const texts = text.bare;
     const here = this.current.get(path);
     const twin = here?.key === text.key ? here.version : this.byKey.get(text.key);
     // Only the mode can differ between the two.
@@ -156,7 +145,7 @@ export class Weave {
       elsewhere: [],
       removals: [],
     };
-    const texts = to.lines.map(bareLine);
+    const texts = to.bare;
     const hunks = hunksFrom(before, texts);
     const positions = positionsAcross(hunks, texts.length);
     const known = Array.from(positions, (at) => before.lines[at]);
@@ -219,19 +208,6 @@ export class Weave {
     return true;
   }
 
-  /** One receipt's `after` is mostly the next one's `before`, so the last text is kept. */
-  private textOf(path: string, side: Side, sources: WeaveSources): FileText | undefined {
-    if (side.kind === 'unknown') return undefined;
-    const { name } = sources.locate(path);
-    if (!this.lastText || !isTextOf(this.lastText, name, side))
-      this.lastText = fileText(
-        name,
-        stateOfSide(side, sources.read),
-        side.kind === 'bytes' ? side.hash : undefined,
-      );
-    return this.lastText;
-  }
-
   private newSlot(text: string): Slot {
     return { id: this.slots++, text, lastSeen: 0, removals: [] };
   }
@@ -242,9 +218,3 @@ export class Weave {
     appendTo(this.slotsByText, slot.text, slot);
   }
 }
-
-const isTextOf = ({ key, state }: FileText, name: string, side: Known<Side>): boolean =>
-  side.kind === 'bytes' &&
-  state.kind === 'bytes' &&
-  key === `${side.hash} ${name}` &&
-  (state.mode ?? null) === side.mode;

@@ -11,10 +11,11 @@ const MOST_SEARCHED = 256;
 
 /** Oldest first. `limit` keeps the newest. */
 export function receiptsAtPaths(ledger: Ledger, paths: readonly string[], limit = -1): Receipt[] {
-  // Each path's newest come straight from the index, so the older ones cost nothing.
+  // Each path's newest come straight from the index, so the older ones cost nothing. Without the unary plus,
+  // SQLite would plan the statement anew for each limit that is bound.
   const newest = `SELECT newest.id FROM json_each(@paths) AS each CROSS JOIN receipts AS newest
-    WHERE newest.id IN (SELECT id FROM receipts WHERE path = each.value ORDER BY time DESC LIMIT @limit)
-    ORDER BY newest.time DESC, newest.id DESC LIMIT @limit`;
+    WHERE newest.id IN (SELECT id FROM receipts WHERE path = each.value ORDER BY time DESC LIMIT +@limit)
+    ORDER BY newest.time DESC, newest.id DESC LIMIT +@limit`;
   return selectReceipts(ledger, `r.id IN (${newest})`, { paths: JSON.stringify(paths), limit });
 }
 
@@ -32,7 +33,7 @@ export function looseEndsAt(ledger: Ledger, path: string, limit: number): string
     `SELECT lower(hex(hash)) FROM (
        SELECT after_content, time, lead(iif(git_operation IS NULL, before_content, NULL)) OVER (ORDER BY time) AS next
        FROM (SELECT * FROM receipts WHERE path = ? ORDER BY time DESC LIMIT ${MOST_SEARCHED}))
-     JOIN contents ON contents.id = after_content WHERE next IS NOT after_content ORDER BY time DESC LIMIT ?`,
+     JOIN contents ON contents.id = after_content WHERE next IS NOT after_content ORDER BY time DESC LIMIT +?`,
     path,
     limit,
   );
