@@ -34,7 +34,7 @@ function morning(recording) {
   const third = recording.session({
     id: 'sample-docs',
     agent: 'gemini',
-    title: 'List the codes',
+    title: 'List codes',
     prompt: 'List the discount codes in the README.',
   });
   third.edit(

@@ -22,7 +22,7 @@ describe('the sample of `npm start`', () => {
       ['Add tests', 'Fix the cart total', null],
       ['Count in cents', 'Fix the cart total', null],
       ['Fix the cart total', null, null],
-      ['List the codes', null, null],
+      ['List codes', null, null],
       ['Spring prices', null, null],
       ['Student rate', null, null],
       ['Why cents?', null, 'Fix the cart total'],

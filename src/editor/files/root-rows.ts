@@ -113,7 +113,7 @@ class SettledRow implements Row {
   }
 
   children(): Promise<Row[]> {
-    const rows = this.roots.map((root) => new RootRow(this.context, root, false));
+    const rows = this.roots.map((root, index) => new RootRow(this.context, root, this.isOpen && index === 0));
     return Promise.resolve([...rows, ...this.moreRows]);
   }
 }

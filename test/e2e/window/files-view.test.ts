@@ -66,7 +66,7 @@ describe('reviewing in Files Changed', () => {
         await expectTab(`cart.js (pending · ${ROOT})`);
 
         recordFollowUp(box);
-        await page.locator('.statusbar').getByText('Add gift cards · 3 waiting').waitFor();
+        await page.locator('.statusbar').getByText('Codex and Claude collide in README.md').waitFor();
         await expand(editor, 'Add gift cards');
         await clickRow(editor, 'notes.txt');
         await page

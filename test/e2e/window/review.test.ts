@@ -69,6 +69,8 @@ describe('acting on changes in the window', () => {
       await notifications(editor).getByText('Restored 3 files.').waitFor();
       assert.equal(onDisk('notes.md'), '# Notes\n');
 
+      // The revert moved the row into the fold, and the undo moves it back.
+      await editor.waitForRows(VIEW, ([first]) => first.includes('3 waiting'));
       const save = picker(editor).getByRole('button', { name: 'OK' });
       await choose(editor, TITLE, 'Export Patch…', picker(editor).getByText('Pending changes'));
       await expectPicks(editor, [

@@ -97,6 +97,7 @@ describe('the sidebar', () => {
           'notes.md',
           'auth.ts',
           'git pull',
+          'Nothing waiting',
           'Tidy imports',
           'Imported history',
         ])

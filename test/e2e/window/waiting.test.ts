@@ -106,7 +106,7 @@ describe('what waits, at the default width', () => {
             /^cart.test.js \| pending \+6/,
             /^carts.js \| pending \+6/,
             /^Nothing waiting \| 3 sessions$/,
-            /^List the .* \| Gemini 2h · committed$/,
+            /^List codes \| Gemini 2h · committed$/,
             /^Spring .* \| Codex 3h · committed$/,
             /^Student .* \| Claude 4h · overwritten$/,
           ]);
@@ -115,10 +115,14 @@ describe('what waits, at the default width', () => {
 
           new Checkout(box.project, {});
           await expectBadge(editor);
-          await editor.waitForRows(VIEW, (rows) => rows[0].startsWith(FOLD) && rows.length === 6);
+          await editor.waitForRows(
+            VIEW,
+            (rows) => rows[0].startsWith(FOLD) && rows[2]?.includes('committed in'),
+          );
           await toggle(editor, 'Student rate');
-          await toggle(editor, 'Add free shipping');
-          await editor.row(VIEW, 'shipping.js').waitFor();
+          await editor.waitForRows(VIEW, (rows) =>
+            rows.at(-1).includes('overwritten by Codex: Spring prices'),
+          );
           await editor.screenshot(`waiting-none-${theme}`);
         },
       );

@@ -85,8 +85,6 @@ describe('the window', () => {
     await withEditor(box, {}, async (editor) => {
       const { page } = editor;
       Recording.start(box.store, box.project, MARKUP).edit(MARKUP, unknown('withheld'), unknown('withheld'));
-      await editor.waitForRows(VIEW, (rows) => rows.length === 2);
-      await expand(editor, MARKUP);
       await editor.waitForRows(VIEW, (rows) => rows.filter((row) => row.includes(MARKUP)).length === 2);
       const file = editor.row(VIEW, MARKUP).last().locator('.label-name');
       const hover = page.locator('.monaco-hover', { hasText: MARKUP });
