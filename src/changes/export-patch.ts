@@ -26,19 +26,26 @@ export interface Patch {
 export function exportPatch(fates: Fates, selection: Selection, near: string, part: PatchPart): Patch {
   const { ledger, look } = fates;
   const root = rootOf(ledger, selection.session);
-  const trails = selectedTrails(ledger, selection);
+  const trails = selectedTrails(fates, selection);
   for (const { path, last } of trails) look.places.admit(path, last.witnessed);
-  const base = baseFor(look, workingFolders(ledger, root), absolutePath(near, null));
+  const here = look.places.admitFolder(absolutePath(near, null))?.top;
+  // A patch on `HEAD` is for one repository, even if that lies inside another.
+  const isOnHead = part !== 'recorded';
+  const isChangedHere = isOnHead && trails.some(({ path }) => look.places.locate(path).top === here);
+  const base =
+    (isChangedHere && here) || baseFor(look, workingFolders(ledger, root), absolutePath(near, null));
   const warnings: string[] = [];
   const elsewhere = new Set<string>();
   const warnOf = (path: string) => (text: string) => void warnings.push(`${path} ${text}.`);
   const patcher: FilePatcher = PATCHERS[part];
 
   const patches = Array.from(patcher(fates, root, trails, warnOf), (patch) => {
-    const worktree = otherWorktreeOf(look, patch.to, base);
+    const worktree = otherCheckoutOf(look, patch.to, base, isOnHead);
     if (worktree === undefined) return namedIn(look, base, patch, warnOf(patch.to)) ?? [];
     elsewhere.add(worktree);
-    warnOf(patch.to)(`is left out, as it belongs to the patch for the worktree ${worktree}`);
+    warnOf(patch.to)(
+      `is left out, as it belongs to the patch for the ${look.places.isLinked(worktree) ? 'worktree' : 'checkout'} ${worktree}`,
+    );
     return [];
   }).flat();
   const unobserved = selection.receipt === undefined ? unknownChangesIn(ledger, selection).length : 0;
@@ -63,11 +70,18 @@ function baseFor({ places }: Look, folders: readonly string[], near: string): st
   return tops.filter((top) => isInside(near, top)).sort((a, b) => b.length - a.length)[0] ?? tops[0] ?? near;
 }
 
-/** The worktree that the path lies in, if that is still there and is not the base. A submodule is none. */
-function otherWorktreeOf({ places }: Look, path: string, base: string): string | undefined {
+/** The worktree that the path lies in, if that is still there and is not the base. `orNested` counts a submodule too. */
+function otherCheckoutOf(
+  { places }: Look,
+  path: string,
+  base: string,
+  orNested: boolean,
+): string | undefined {
   const { top, repository } = places.locate(path);
   const isOther = repository !== null && top !== base && places.isCheckoutOf(repository, top);
-  return isOther && (places.isLinked(top) || places.repositoryAt(base) === repository) ? top : undefined;
+  return isOther && (orNested || places.isLinked(top) || places.repositoryAt(base) === repository)
+    ? top
+    : undefined;
 }
 
 function namedIn(

@@ -1,10 +1,14 @@
 /** What each selected file gives to a patch. */
 import { bytesIn, type FileState, isSameState, type Known } from '../model/file-state';
-import { stateOfSide } from '../model/side';
+import { isSameSide, sideOf, stateOfSide } from '../model/side';
 import type { FilePatch } from '../text/patch';
+import type { ErasedLine } from './fate/erased-lines';
 import type { Fates } from './fate/fates';
-import { OwnLines } from './fate/own-pieces';
+import type { Look } from './fate/look';
+import { TrailLines } from './fate/trail-lines';
 import { pendingPatch, surveysOf, waitingPatch } from './fate/pending-diff';
+import { waitingAmong } from './fate/waiting-lines';
+import { isTextLine } from './lines/file-text';
 import { changedLines, textLines } from './lines/moved-blocks';
 import { ownLines, type RevertWrite } from './lines/own-lines';
 import { revertWritesSince } from './revert-writes';
@@ -33,12 +37,15 @@ const sharedCaution = ({ receipts }: FileTrail): string[] =>
     ? ['holds shared lines, which another session may have written']
     : [];
 
+const MOST_QUOTED = 5;
 const CANNOT_TELL = 'is left out, as its contents or its checkout are not there to tell what became of it';
 
 const recorded: FilePatcher = function* (fates, root, trails, warnOf) {
   const { ledger, look } = fates;
-  const fateOf = fates.of(root, trails, () => []);
-  for (const [at, trail] of trails.entries()) {
+  // Finding a fate takes time, and a file that is as the session left it has lost nothing.
+  const changed = trails.filter((trail) => !isAsLeft(look, trail));
+  const fateOf = new Map(fates.of(root, changed, () => []).map((fate, at) => [changed[at], fate]));
+  for (const trail of trails) {
     const { path, previousPath, first, last, receipts } = trail;
     const unknown = [first.before, last.after].find((side) => side.kind === 'unknown');
     if (unknown) warnOf(path)(`is left out, as its contents are unknown: ${UNKNOWN_REASONS[unknown.reason]}`);
@@ -53,12 +60,18 @@ const recorded: FilePatcher = function* (fates, root, trails, warnOf) {
       const holds = own.reason === 'unknown' ? 'may also hold' : 'also holds';
       cautions.push(`${holds} what others changed in between: ${MIXED_REASONS[own.reason]}`);
     }
-    const isGone = fateOf[at]?.fate === 'undone' && !fateOf[at].outstanding && !isSameState(before, after);
+    const { fate, outstanding } = fateOf.get(trail) ?? {};
+    const isGone = fate === 'undone' && !outstanding && !isSameState(before, after);
     if (isGone || reverts.some((write) => write.time >= last.time && takesBack(write, before, after)))
       cautions.push('holds lines that were reverted since');
     yield { from: previousPath ?? path, to: path, before, after, time: first.time, cautions };
   }
 };
+
+function isAsLeft(look: Look, { path, last }: FileTrail): boolean {
+  const now = look.places.admit(path, last.witnessed) && look.disk.read(path);
+  return now !== undefined && now.kind !== 'unknown' && isSameSide(sideOf(now), last.after);
+}
 
 /** Whether the revert took back some of the change from `before` to `after`. */
 function takesBack(write: RevertWrite, before: Known<FileState>, after: Known<FileState>): boolean {
@@ -90,37 +103,41 @@ const pending: FilePatcher = function* (fates, _root, trails, warnOf) {
   }
 };
 
-const unreviewed: FilePatcher = function* (fates, _root, trails, warnOf) {
-  const standings = fates.standingsOf(trails);
-  const own = new OwnLines(trails.flatMap(({ carried }) => carried));
-  const waiting = standings.map((standing) =>
-    [...(standing?.pending?.lines ?? []), ...(standing?.unpushed ?? [])].filter(
-      (line) => !own.isReviewed(line),
-    ),
-  );
-  for (const [at, { path, receipts }] of trails.entries()) {
-    const standing = standings[at];
-    if (!standing?.isComplete && !waiting[at]?.length && !receipts.every(({ reviewed }) => reviewed))
-      warnOf(path)(CANNOT_TELL);
-    if (standing?.erased.some((line) => !own.isReviewed(line)))
-      warnOf(path)('also lost uncommitted lines of others, which no patch shows');
+const unreviewed: FilePatcher = function* (fates, root, trails, warnOf) {
+  const { look } = fates;
+  const [standings, described] = [fates.standingsOf(trails), fates.of(root, trails, () => trails)];
+  for (const [at, { path, carried }] of trails.entries()) {
+    const { fate, reviewed, erased } = described[at] ?? {};
+    if (fate === 'unknown' && !reviewed) warnOf(path)(CANNOT_TELL);
+    const lines = erased ? standings[at]?.lines : undefined;
+    if (lines) warnOf(path)(describeErasedLines(waitingAmong(lines, new TrailLines(carried)).erased));
   }
-  const keys = new Set(waiting.flat().map(({ receipt, key }) => `${receipt} ${key}`));
-  const { places } = fates.look;
-  const files = joinedBy(trails, (at) =>
-    waiting[at]?.length
-      ? JSON.stringify({ ...places.locate(trails[at]?.path ?? ''), top: standings[at]?.pending?.path })
-      : undefined,
-  );
+  const keyOf = (at: number): string | undefined => {
+    const { repository, name } = look.places.locate(trails[at]?.path ?? '');
+    return described[at]?.waiting
+      ? JSON.stringify([repository, name, standings[at]?.pending?.path])
+      : undefined;
+  };
+  const files = joinedBy(trails, keyOf);
+  const lines = fates.standingsOf(files).map((standing) => standing?.lines);
   for (const [trail, found] of surveysOf(fates, files)) {
-    const patch =
-      found &&
-      waitingPatch(trail, found, places.locate(trail.path).top, ({ receipt, key }) =>
-        keys.has(`${receipt} ${key}`),
-      );
+    const its = lines.shift();
+    const patch = found && its && waitingPatch(look, trail, found, its);
     if (patch) yield { ...patch, time: trail.first.time, cautions: sharedCaution(trail) };
   }
 };
+
+function describeErasedLines(lines: readonly ErasedLine[]): string {
+  const quoted = lines
+    .slice(0, MOST_QUOTED)
+    .map(({ text }) =>
+      isTextLine(text)
+        ? `"${Buffer.from(text, 'latin1').toString().trim().slice(0, 200)}"`
+        : 'binary contents',
+    );
+  const more = lines.length > quoted.length ? ` and ${lines.length - quoted.length} more` : '';
+  return `lost uncommitted lines of others, which no patch shows and a revert brings back: ${quoted.join(', ')}${more}`;
+}
 
 /** One trail for all that have the same key. Those without a key are left out. */
 function joinedBy(trails: readonly FileTrail[], keyOf: (index: number) => string | undefined): FileTrail[] {

@@ -1,17 +1,26 @@
 /** Finds the files, with their receipts, that a `Selection` names. */
-import type { Ledger } from '../ledger/database/ledger';
 import { styleOf } from '../model/paths';
 import { Refusal } from '../model/refusal';
 import type { Selection } from '../model/scope';
+import type { Fates } from './fate/fates';
 import { receiptsIn } from './scope';
 import { type FileTrail, ownTrails } from './trails';
 
 const recordedNamesOf = ({ path, previousPath }: FileTrail): string[] => [path, previousPath ?? path];
 
-export function selectedTrails(ledger: Ledger, selection: Selection): FileTrail[] {
-  const trails = ownTrails(receiptsIn(ledger, selection));
+/** A pending file can also be named by the path that it has now. */
+export function selectedTrails(fates: Fates, selection: Selection, namesOf = recordedNamesOf): FileTrail[] {
+  const trails = ownTrails(receiptsIn(fates.ledger, selection));
   const offered = selection.receipt === undefined ? trails : trailsOfOneChange(trails, selection.receipt);
-  return narrowedToPaths(offered, selection, recordedNamesOf);
+  const recorded = new Set(offered.map(({ path }) => path));
+  const namesOnlyRecordedFiles =
+    selection.paths?.every((spellings) => spellings.some((path) => recorded.has(path))) ?? true;
+  const standings = namesOnlyRecordedFiles ? [] : fates.standingsOf(offered);
+  const pathsNow = new Map(standings.map((standing, at) => [offered[at], standing?.pending?.path]));
+  return narrowedToPaths(offered, selection, (trail) => [
+    ...namesOf(trail),
+    pathsNow.get(trail) ?? trail.path,
+  ]);
 }
 
 /** The trails that the selection's paths name, either all live or all imported. */

@@ -132,7 +132,9 @@ function withCarriedReceipts(trails: FileTrail[], oldestFirst: readonly Receipt[
       0,
       ...source.carried.slice(start, end),
     );
-    source.carried = source.carried.toSpliced(start, end - start);
+    // A name that was only left shares the fate of the rename.
+    const rest = source.carried.toSpliced(start, end - start);
+    source.carried = rest.length > 0 ? rest : [removal, rename];
   }
   return trails;
 }

@@ -106,7 +106,14 @@ function printFiles({ files, gitOperations, unknown, totals }: FilesChanged, bra
       describeLineCounts(file),
       [describeAttribution(file), file.imported && 'imported'].filter(Boolean).join(', '),
       file.origins.map(originName).join(', '),
-      [file.waiting && 'waiting', describeFate(file), describeErased(file), describeOutside(file)]
+      [
+        file.waiting && 'waiting',
+        file.fate === 'unknown' && 'fate unknown',
+        describeFate(file),
+        file.pending && file.pending.path !== file.path && `now at ${shownPath(file.pending.path)}`,
+        describeErased(file),
+        describeOutside(file),
+      ]
         .filter(Boolean)
         .join(', '),
     ]),

@@ -32,7 +32,7 @@ export function printJson(value: unknown): void {
 const textOf = (cell: Cell): string => plain(typeof cell === 'string' ? cell : cell.text);
 
 const styled = (cell: Cell): string =>
-  typeof cell === 'string' || cell.text === ''
+  typeof cell === 'string' || cell.text === '' || !process.stdout.isTTY
     ? textOf(cell)
     : util.styleText(cell.style, textOf(cell), { stream: process.stdout });
 

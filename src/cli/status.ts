@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { relative } from 'node:path';
+import type { RootSummary } from '../changes/files/files-changed';
 import { agentOf, nameOfRoot } from '../changes/wording';
 import type { CheckoutStatus, LineCounts, StatusFile, StatusOwner } from '../model/fate';
 import { counted } from '../text/quantities';
@@ -7,6 +8,7 @@ import { currentFolder, withService } from './machine';
 import { type Cell, fitted, print, printJson, printStyled, printTable } from './output';
 
 const SHORT_ID = 8;
+const MOST_ROOTS = 10;
 
 const STATUS_WORDS: Record<StatusFile['status'], string> = {
   added: 'new file:',
@@ -24,7 +26,11 @@ export function addStatusCommand(program: Command): void {
       withService((api) => {
         const status = api.status(currentFolder());
         if (options.json) printJson(asJson(status));
-        else printStatus(status, (root) => api.session(root).state === 'running');
+        else {
+          printStatus(status, (root) => api.session(root).state === 'running');
+          if (!status.files.some(({ owners }) => owners.some(({ waiting }) => waiting)))
+            printOtherWaiting(api.overview({ folders: [status.checkout], limit: MOST_ROOTS }).waiting);
+        }
       }),
     );
 }
@@ -107,6 +113,20 @@ function printStatus(
   print(`${counted(new Set(waiting.map(({ file }) => file)).size, 'file')} to review`);
   print(`  (use "agent-lineage diff --unreviewed ${id}" to read a session's changes)`);
   print(`  (use "agent-lineage reviewed ${id}" to mark them as reviewed)`);
+}
+
+/** Without this, a clean checkout would read as if nothing were left to do. */
+function printOtherWaiting(roots: readonly RootSummary[]): void {
+  printSection(
+    [{ text: 'Also to review: committed by an agent, erased, or in another checkout', style: 'bold' }],
+    roots.map(({ session: { id, title }, fates }): Cell[] => [
+      { text: `  ${id.slice(0, SHORT_ID)}`, style: 'yellow' },
+      counted(fates.waiting.files, 'file'),
+      fitted(title, SHORT_ID + 16),
+    ]),
+  );
+  const id = roots[0]?.session.id.slice(0, SHORT_ID);
+  if (id !== undefined) print(`  (use "agent-lineage files ${id}" to see what waits)`);
 }
 
 function printSection(heading: Cell[], rows: Cell[][]): void {

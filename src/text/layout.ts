@@ -5,6 +5,7 @@ import { hunksBetween } from './lines';
 const LEAST_DISTANT_CHARACTERS = 20;
 /** Of the old lines that begin alike, only this many are tried. */
 const MOST_CANDIDATES = 20;
+const MOST_SEARCHES = 200;
 
 /** Any byte beyond ASCII may be a letter of another script. */
 const TOKENS = /[\w\x80-\xff]+|\S/g;
@@ -30,6 +31,24 @@ export const wordsOf = (text: string): string =>
   ` ${tokensOf(text, 0)
     .flatMap((token) => (/^[,;]$/.test(token.text) ? [] : token.text))
     .join(' ')} `;
+
+/**
+ * Returns a function that counts how often the lines have some words, as `wordsOf` gives them. If it will be `asked` often,
+ * it counts only whole lines, which takes no search.
+ */
+export function wordCounter(lines: readonly string[], asked: number): (words: string) => number {
+  const wordsByLine = lines.map(wordsOf);
+  const wholeLines = Map.groupBy(wordsByLine, (words) => words);
+  const joined = asked > MOST_SEARCHES ? undefined : wordsByLine.join('').replace(/ +/g, ' ');
+  // A single word occurs anywhere by chance.
+  return (words) =>
+    joined !== undefined && words.trim().includes(' ')
+      ? joined
+          .split(words.trimEnd())
+          .slice(1)
+          .filter((rest) => rest === '' || rest.startsWith(' ')).length
+      : (wholeLines.get(words)?.length ?? 0);
+}
 
 /** Reads a text's tokens from the start of a line on. */
 class Reader {

@@ -78,7 +78,6 @@ describe('the command line', () => {
 
   it('exits 2 on wrong usage and 1 on a refusal', () => {
     const wrong = [
-      [],
       ['nonsense'],
       ['files'],
       ['show', 'main', 'a.txt'],

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { COMMIT, onPosix } from '../capture/workplace';
+import { COMMIT, INIT, onPosix } from '../capture/workplace';
 import { text } from '../changes/desk';
 import { BASE, Checkout } from '../changes/fate/checkout';
 
@@ -70,6 +70,38 @@ onPosix('status', () => {
     assert.deepEqual(fates('b')[1], ['committed', false, [c.head()], null]);
     assert.match(c.cli(['files', 'a']).stdout, /overwritten by Claude Code: Add tests/);
     assert.match(c.cli(['files', 'b']).stdout, new RegExp(`on main, committed in ${c.head().slice(0, 7)}`));
+  });
+
+  it('says what else waits when nothing uncommitted does', async () => {
+    const c = new Checkout();
+    await c.shell('a', `echo alpha >> f; ${COMMIT}`);
+    assert.match(c.cli([]).stdout, /Nothing is uncommitted\.\n\nAlso to review.*\n {2}\w{8} {2}1 file/);
+    await c.write(null, `mine ${BASE} alpha`);
+    await c.shell('b', 'git checkout f');
+    assert.match(
+      c.cli(['diff', '--unreviewed', 'b']).stderr,
+      /f lost uncommitted lines of others.*: "mine"\./,
+    );
+  });
+
+  it('prints paths that the other commands take, also after the person renames a file', async () => {
+    const { c } = await busyCheckout();
+    c.run('git mv f renamed');
+    assert.match(c.cli(['files', 'a']).stdout, /now at renamed/);
+    assert.match(c.cli(['diff', '--pending', 'a', 'renamed']).stdout, /^\+alpha$/m);
+    assert.equal(c.cli(['reviewed', 'a', 'renamed']).code, 0);
+    assert.equal(await c.fate('a'), 'pending');
+  });
+
+  it("leads to a nested repository's patch there, and not in the checkout around it", async () => {
+    const c = new Checkout(
+      { f: text(BASE), 'inner/g': text(BASE) },
+      `(cd inner; ${INIT}); echo inner > .gitignore; ${INIT}`,
+    );
+    await c.write('a', `${BASE} outer`);
+    await c.write('a', `${BASE} inner`, 'inner/g');
+    const files = (cwd) => c.cli(['diff', '--pending', 'a'], cwd).stdout.match(/^\+\+\+ .*/gm);
+    assert.deepEqual([files(c.project), files(c.file('inner'))], [['+++ b/f'], ['+++ b/g']]);
   });
 
   it('leads to a patch that applies to HEAD', async () => {

@@ -47,15 +47,15 @@ export const visitedCommits = (git: Git, count: number): string[] => [
 ];
 
 /**
- * What the stashes changed, as lines for `readCommittedFiles`: the working files and the index against the commit that
- * each was made on, and the untracked files.
+ * What the stashes changed, as spans for `readCommittedFiles`. Each stash gives two lists: its index, and its working
+ * files together with the untracked ones, to which a file may have been renamed.
  */
-export function stashedSpans(git: Git, stashes: readonly string[]): string[] {
+export function stashedSpans(git: Git, stashes: readonly string[]): string[][] {
   if (stashes.length === 0) return [];
   const args = ['rev-list', '--no-walk', '--ignore-missing', '--parents', '--stdin'];
   return git.lines(args, { input: `${stashes.join('\n')}\n` }).flatMap((ids) => {
-    const [stash = '', base = '', ...others] = ids.split(' ');
-    return [`${stash} ${base}`, ...others];
+    const [stash = '', base = '', index = '', ...untracked] = ids.split(' ');
+    return [[`${stash} ${base}`, ...untracked], [index]].filter(([span]) => span !== '');
   });
 }
 

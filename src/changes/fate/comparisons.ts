@@ -2,6 +2,7 @@
 import type { CommittedFile } from '../../capture/checkouts/commit-log';
 import type { Blob } from '../../capture/git/span-files';
 import { ABSENT, type FileState } from '../../model/file-state';
+import { once } from '../../model/maps';
 import { fileText, type FileText, isContentLine } from '../lines/file-text';
 import {
   type ChangedLine,
@@ -12,6 +13,7 @@ import {
 } from '../lines/owned-diff';
 import { slotsOf } from '../lines/strands';
 import type { Weave } from '../lines/weave';
+import { type Family, textsChangedInCommits } from './family';
 import type { Look } from './look';
 import { pathIn } from './places';
 import type { Repository } from './repository';
@@ -24,7 +26,7 @@ export interface Sides {
   to: FileState;
 }
 
-/** One diff for each file, changed or not. Undefined if a side is unknown. `top` is empty outside git. */
+/** One diff for each file, changed or not. Undefined if a side is unknown. */
 export function compareSides(
   look: Look,
   weave: Weave,
@@ -93,28 +95,40 @@ export interface Uncommitted {
   staged: OwnedDiff[];
 }
 
+/** The files lie in the checkout of the family's place. */
 export function compareWorkingFiles(
   look: Look,
   weave: Weave,
-  top: string,
+  family: Family,
   files: readonly WorkingFile[],
 ): Uncommitted | undefined {
-  const isStaged = files.some(({ index }) => index !== undefined);
-  const working = compareSides(
-    look,
-    weave,
-    top,
-    files.map(({ name, head, onDisk }) => ({ name, from: head, to: onDisk })),
-  );
-  const staged = isStaged
-    ? compareSides(
-        look,
-        weave,
-        top,
-        files.map(({ name, head, index }) => ({ name, from: head, to: index ?? head })),
-      )
-    : [];
+  const againstHead = (stateOf: (file: WorkingFile) => FileState): OwnedDiff[] | undefined => {
+    const sides = files.map((file) => ({ name: file.name, from: file.head, to: stateOf(file) }));
+    const diffs = compareSides(look, weave, family.place.top, sides);
+    for (const diff of diffs ?? []) disownRepeats(look, family, diff);
+    return diffs;
+  };
+  const working = againstHead(({ onDisk }) => onDisk);
+  const staged = files.some(({ index }) => index) ? againstHead(({ index, head }) => index ?? head) : [];
   return working && staged && { working, staged };
+}
+
+/**
+ * Commits may have made a session's change and taken it back again. If the same change is then uncommitted once more,
+ * as after `git revert -n`, somebody else has repeated it.
+ */
+function disownRepeats(look: Look, family: Family, { hunks }: OwnedDiff): void {
+  const changedSince = new Map<number, ReturnType<typeof textsChangedInCommits>>();
+  const isRepeat = ({ piece, line, kind }: ChangedLine): boolean => {
+    if (!piece || (kind === 'added' && line.earlier)) return false;
+    const since = look.earliestCommitTime(piece.edit.receipts[0]);
+    const { added, removed } = once(changedSince, since, () => textsChangedInCommits(look, family, since));
+    return added.has(line.slot.text) && removed.has(line.slot.text);
+  };
+  for (const { lines } of hunks) {
+    const repeated = new Set(lines.filter(isRepeat).map(({ piece }) => piece?.edit));
+    for (const change of lines) if (repeated.has(change.piece?.edit)) change.piece = undefined;
+  }
 }
 
 export const blobsIn = (files: readonly CommittedFile[]): (Blob | undefined)[] =>

@@ -1,98 +1,123 @@
 /** Finds the uncommitted lines of others that a trail's changes destroyed. No diff against `HEAD` shows those. */
+import { once } from '../../model/maps';
 import { isConflictMarker } from '../../text/conflicts';
-import { wordsOf } from '../../text/layout';
+import { wordCounter, wordsOf } from '../../text/layout';
 import { isContentLine } from '../lines/file-text';
 import { hasLetters, textLines } from '../lines/moved-blocks';
 import { pieceOfRemoval } from '../lines/owned-diff';
-import { type Removal, textsOf, type Version } from '../lines/strands';
-import type { Look } from './look';
-import type { OwnLine, OwnLines } from './own-pieces';
+import { type Line, type Removal, type Slot, textsOf, type Version } from '../lines/strands';
+import type { FileTrail } from '../trails';
+import { ifReadable, type Look } from './look';
 import type { Survey, SurveyPlan } from './survey';
+import type { TrailLine, TrailLines } from './trail-lines';
 
-export interface ErasedLine extends Pick<OwnLine, 'receipt' | 'key'> {
-  /** As `wordsOf` gives it. */
-  words: string;
+export interface ErasedLine extends Pick<TrailLine, 'receipt' | 'key'> {
+  /** One character for each byte. */
+  text: string;
   /** The root that owned it. Null for the person. */
   root: number | null;
 }
 
-/** Past this many lines, only whole lines are looked for in other versions, which takes no search. */
-const MOST_SEARCHED = 200;
+/** Lines that left one file are looked for in this many of the root's other files. */
+const MOST_FILES_SEARCHED = 200;
+
+const slotsIn = (versions: Iterable<Version>): Set<Slot> =>
+  new Set([...versions].flatMap(({ lines }) => lines.map(({ slot }) => slot)));
 
 export function erasedLines(
   look: Look,
   { repository, family }: SurveyPlan,
   found: Survey,
-  own: OwnLines,
+  own: TrailLines,
 ): ErasedLine[] {
-  const diffs = [
-    ...found.uncommitted.flatMap(({ working, staged }) => [...working, ...staged]),
-    ...found.commits.flatMap((each) => each.diffs),
-    ...found.stashes.flatMap((each) => each.diffs),
-  ];
-  const versions = new Set(diffs.flatMap(({ from, to }) => [from.version, to.version]));
-  const kept = new Set([...versions].flatMap(({ lines }) => lines.map(({ slot }) => slot)));
   const removals = found.weave.edits.flatMap(({ edit, removals: its = [] }) =>
     edit && own.receiptIn(edit) ? its : [],
   );
-  const wordsIn = new Map<object, Set<string>>();
-  let erased = removals.filter(
-    (removal) => !kept.has(removal.line.slot) && isOthersWork(removal) && !isReworded(removal, wordsIn),
-  );
+  let erased = removals.filter(isOthersWork);
   if (erased.length === 0 || !found.isComplete) return [];
 
-  const withoutThoseIn = (texts: string[], only?: Version): void => {
-    const isThere = wordSearch(texts, erased.length);
-    erased = erased.filter(
-      ({ line, step }) => (only && only !== step.after) || !isThere(wordsOf(line.slot.text)),
-    );
+  const uncommitted = found.uncommitted.flatMap(({ working, staged }) => [...working, ...staged]);
+  const diffs = [...uncommitted, ...[...found.commits, ...found.stashes].flatMap((each) => each.diffs)];
+  const versions = new Set(diffs.flatMap(({ from, to }) => [from.version, to.version]));
+  const kept = slotsIn(versions);
+  erased = erased.filter(({ line }) => !kept.has(line.slot));
+  const isReworded = rewordingTest(
+    slotsIn((found.commits[0]?.diffs ?? uncommitted).map(({ from }) => from.version)),
+  );
+  erased = erased.filter((removal) => !isReworded(removal));
+
+  // A line may live on in another layout or place. Where the file had it several times, all have to be there.
+  const counters = new Map<Version, ReturnType<typeof wordCounter>>();
+  const counterOf = (version: Version) =>
+    once(counters, version, () => wordCounter(textsOf(version), erased.length));
+  const keepMissingIn = (counterFor: (removal: Removal) => ReturnType<typeof wordCounter>): void => {
+    erased = erased.filter((removal) => {
+      const words = wordsOf(removal.line.slot.text);
+      return counterFor(removal)(words) < counterOf(removal.step.before)(words);
+    });
   };
-  for (const version of versions) withoutThoseIn(textsOf(version));
-  for (const after of new Set(erased.map(({ step }) => step.after))) withoutThoseIn(textsOf(after), after);
+  keepMissingIn(({ step }) => counterOf(step.after));
+  for (const version of versions) keepMissingIn(() => counterOf(version));
   const older = erased.length > 0 ? (repository?.olderBlobs(family.names) ?? []) : [];
   repository?.blobs.fetch(older);
-  for (const state of older.map((blob) => repository?.blobs.stateOf(blob)))
-    if (state?.kind === 'bytes' && erased.length > 0) withoutThoseIn(textLines(state.bytes));
+  for (const blob of older) {
+    const state = erased.length > 0 ? repository?.blobs.stateOf(blob) : undefined;
+    const counter = state?.kind === 'bytes' && wordCounter(textLines(state.bytes), erased.length);
+    if (counter) keepMissingIn(() => counter);
+  }
 
   return erased.map((removal) => ({
     receipt: own.receiptIn(removal.edit)?.id ?? 0,
     key: pieceOfRemoval(removal).key,
-    words: wordsOf(removal.line.slot.text),
+    text: removal.line.slot.text,
     root: removal.line.owner ? look.rootOf(removal.line.owner.receipts[0]) : null,
   }));
 }
 
-/** Returns a test of whether the text has a line's words, in any layout. `count` is how often it will be asked. */
-export function wordSearch(lines: string[], count: number): (words: string) => boolean {
-  const wordsByLine = lines.map(wordsOf);
-  const whole = new Set(wordsByLine);
-  const joined =
-    count > MOST_SEARCHED
-      ? ''
-      : ` ${wordsByLine
-          .map((words) => words.trim())
-          .filter(Boolean)
-          .join(' ')} `;
-  // A single word occurs anywhere by chance.
-  return (words) => whole.has(words) || (words.trim().includes(' ') && joined.includes(words));
-}
-
 function isOthersWork({ line: { owner, slot, step }, edit, putBackBy }: Removal): boolean {
-  const isWork = isContentLine(slot.text) && hasLetters(slot.text) && !isConflictMarker(slot.text);
   // A line that a session's own change brought without owning it came out of git.
   const isFromGit = !owner && step.edit !== undefined;
-  return isWork && !isFromGit && !putBackBy && owner?.root !== edit.root;
+  if (isFromGit || putBackBy || owner?.root === edit.root) return false;
+  return isContentLine(slot.text) && hasLetters(slot.text) && !isConflictMarker(slot.text);
 }
 
 /**
  * Replacing another root's line is ordinary work, which that root's row reports. A line of the person's counts as
- * edited if its replacement has half of its words.
+ * edited if its replacement has half of its words. But a write from a stale copy only brings back an older line, such
+ * as one of those that were `committed` before the change.
  */
-function isReworded({ line, replacement, edit }: Removal, known: Map<object, Set<string>>): boolean {
+function rewordingTest(committed: ReadonlySet<Slot>): (removal: Removal) => boolean {
   const split = (text: string): string[] => text.match(/[a-z0-9\x80-\xff]+/gi) ?? [];
-  let written = known.get(replacement);
-  written ??= new Set(replacement.flatMap(({ owner, slot }) => (owner === edit ? split(slot.text) : [])));
-  known.set(replacement, written);
-  const words = split(line.slot.text);
-  return line.owner ? written.size > 0 : words.filter((word) => written.has(word)).length * 2 >= words.length;
+  const wordsWritten = new Map<Line[], Set<string>>();
+  return ({ line, replacement, edit }) => {
+    const isNew = ({ owner, earlier, slot }: Line): boolean =>
+      owner === edit && !earlier && !committed.has(slot);
+    const written = once(
+      wordsWritten,
+      replacement,
+      () => new Set(replacement.filter(isNew).flatMap(({ slot }) => split(slot.text))),
+    );
+    const words = split(line.slot.text);
+    return line.owner
+      ? written.size > 0
+      : words.filter((word) => written.has(word)).length * 2 >= words.length;
+  };
+}
+
+/** Returns a test of whether the root put an erased line's words into another of its files. It is asked `count` times. */
+export function movedLineTest(
+  look: Look,
+  files: readonly FileTrail[],
+  count: number,
+): (line: ErasedLine, from: FileTrail) => boolean {
+  const gains = files.slice(0, MOST_FILES_SEARCHED).map(({ path, first, last }) => {
+    const [before, after = []] = [first.before, last.after].map((side) =>
+      side.kind === 'bytes' ? ifReadable(() => textLines(look.read(side.hash))) : undefined,
+    );
+    const old = new Set(before);
+    const gained = after.filter((line) => !old.has(line));
+    return { path, countOf: wordCounter(gained, count) };
+  });
+  return ({ text }, from) =>
+    gains.some(({ path, countOf }) => path !== from.path && countOf(wordsOf(text)) > 0);
 }

@@ -66,27 +66,34 @@ export function changesOf(
   return { changes, isWhole: receipts.length !== limit };
 }
 
-export function weaveSourcesOf(look: Look, { place, names }: Family): WeaveSources {
-  let removedInCommits: Set<string> | undefined;
-  const findRemoved = (): Set<string> => {
-    const repository = look.repository(place.repository);
-    const files = repository?.commits.flatMap((commit) => filesNamed(commit.files, names)) ?? [];
-    repository?.blobs.fetch(files.flatMap(({ from, to }) => [from[0], to]));
-    return new Set(
-      files.flatMap(({ from, to }) => {
-        const [before = [], after = []] = [from[0], to].map((blob) => {
-          const state = repository?.blobs.stateOf(blob);
-          return state?.kind === 'bytes' ? textLines(state.bytes) : [];
-        });
-        const kept = new Set(after);
-        return before.filter((line) => !kept.has(line));
-      }),
-    );
-  };
+/** The texts that the family's commits since that time brought into it and took out of it. A new file brings none. */
+export function textsChangedInCommits(
+  look: Look,
+  { place, names }: Family,
+  since: number,
+): Record<'added' | 'removed', Set<string>> {
+  const repository = look.repository(place.repository);
+  const commits = repository?.commits.filter(({ time }) => time >= since) ?? [];
+  const files = commits.flatMap((commit) => filesNamed(commit.files, names));
+  repository?.blobs.fetch(files.flatMap(({ from, to }) => [from[0], to]));
+  const changed = { added: new Set<string>(), removed: new Set<string>() };
+  for (const { from, to } of files) {
+    const [before, after] = [from[0], to].map((blob) => {
+      const state = repository?.blobs.stateOf(blob);
+      return new Set(state?.kind === 'bytes' ? textLines(state.bytes) : []);
+    });
+    for (const line of before ?? []) if (!after?.has(line)) changed.removed.add(line);
+    for (const line of from[0] ? (after ?? []) : []) if (!before?.has(line)) changed.added.add(line);
+  }
+  return changed;
+}
+
+export function weaveSourcesOf(look: Look, family: Family): WeaveSources {
+  let removed: Set<string> | undefined;
   return {
     textOf: (path, side) => look.textOf(path, side),
     locate: (path) => look.places.locate(path),
     rootOf: (receipt) => look.rootOf(receipt),
-    wasRemovedInCommit: (text) => (removedInCommits ??= findRemoved()).has(text),
+    wasRemovedInCommit: (text) => (removed ??= textsChangedInCommits(look, family, 0).removed).has(text),
   };
 }

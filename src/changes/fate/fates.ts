@@ -4,36 +4,17 @@ import { revertTimes } from '../../ledger/contents/revert-copies';
 import type { Ledger } from '../../ledger/database/ledger';
 import type { StoreContext } from '../../ledger/database/store-context';
 import { workingFolders } from '../../ledger/query/workspace';
-import { type Fate, type FileFate, type RootName, UNKNOWN_FATE } from '../../model/fate';
+import { UNKNOWN_FATE } from '../../model/fate';
 import { isInside } from '../../model/paths';
-import type { SessionRecord } from '../../model/session';
-import { textLines } from '../lines/moved-blocks';
 import { RecentCache } from '../recent-cache';
 import type { FileTrail } from '../trails';
-import { type ErasedLine, wordSearch } from './erased-lines';
-import { GitMemory, ifReadable, Look } from './look';
-import { countsOf, OwnLines } from './own-pieces';
+import { movedLineTest } from './erased-lines';
+import { describeTrail, fateOf, type FateOfTrail } from './file-fate';
+import { FILES_AT_ONCE, GitMemory, ifReadable, Look } from './look';
+import { TrailLines } from './trail-lines';
 import { type Standing, standingOf } from './standing';
 import { fetchAhead, listAhead, planSurvey, stampOf, type SurveyPlan } from './survey';
 import { Weaves } from './weaves';
-
-/** How many files' blobs are fetched at once. */
-const FILES_AT_ONCE = 500;
-/** Lines that left one file are looked for in this many of the root's other files. */
-const MOST_FILES_SEARCHED = 200;
-
-export interface FateOfTrail extends FileFate {
-  reviewed: boolean;
-  /** When a revert took the change out. */
-  revertedAt: string | null;
-}
-
-export const rootNameOf = ({ id, title, source, harness }: SessionRecord): RootName => ({
-  id,
-  title,
-  source,
-  harness,
-});
 
 /** Call the methods within a transaction of the ledger. */
 export class Fates {
@@ -76,27 +57,29 @@ export class Fates {
       folders.some(
         (folder) => isInside(path, folder) && look.places.locate(path).top !== folder && !existsSync(folder),
       );
-    const hasMoved = movedLineTest(
-      look,
-      standings.flatMap((standing) => standing?.erased ?? []),
-      others,
+    const erasedCount = standings.reduce(
+      (count, standing) => count + (standing?.lines.erased.length ?? 0),
+      0,
     );
+    const hasMoved = movedLineTest(look, erasedCount > 0 ? others() : [], erasedCount);
 
     return trails.map((trail, at) => {
       const revertTime = reverts.get(trail.path) ?? '';
       const revertedAt = revertTime > trail.last.time ? revertTime : null;
-      const reviewed = trail.carried.every((receipt) => receipt.reviewed);
-      const standing = standings[at];
+      const [standing, own] = [standings[at], new TrailLines(trail.carried)];
       const isInGit = look.places.locate(trail.path).repository !== null;
-      const fate = standing ? fateOf(standing, revertedAt) : 'unknown';
-      const needsFolder = !isInGit || fate === 'undone' || fate === 'overwritten';
+      const needsFolder =
+        !isInGit || (standing && ['undone', 'overwritten'].includes(fateOf(standing, revertedAt)));
       if (!standing || (needsFolder && isInGoneFolder(trail.path)))
-        return { ...UNKNOWN_FATE, reviewed, revertedAt };
-      const erased = standing.erased.filter((line) => !hasMoved(line, trail));
-      return {
-        ...describe(look, root, { ...standing, erased }, fate, new OwnLines(trail.carried), reviewed),
-        revertedAt: standing.isInFile ? null : revertedAt,
-      };
+        return { ...UNKNOWN_FATE, reviewed: own.isEachMarked, revertedAt };
+      const erased = standing.lines.erased.filter((line) => !hasMoved(line, trail));
+      return describeTrail(
+        look,
+        root,
+        { ...standing, lines: { ...standing.lines, erased } },
+        own,
+        revertedAt,
+      );
     });
   }
 
@@ -140,89 +123,4 @@ export class Fates {
       };
     return this.latest;
   }
-}
-
-function fateOf(
-  { pending, isStashed, isCommitted, isComplete, replacedBy }: Standing,
-  revertedAt: string | null,
-): Fate {
-  if (pending) return 'pending';
-  if (isStashed) return 'stashed';
-  if (isCommitted) return 'committed';
-  if (!isComplete) return 'unknown';
-  return replacedBy && replacedBy.time > (revertedAt ?? '') ? 'overwritten' : 'undone';
-}
-
-function describe(
-  look: Look,
-  root: number,
-  standing: Standing,
-  fate: Fate,
-  own: OwnLines,
-  isMarked: boolean,
-): Omit<FateOfTrail, 'revertedAt'> {
-  const { pending, commits, committed, unpushed, replacedBy } = standing;
-  const nameOf = (other: number): RootName => rootNameOf(look.recordOf(other));
-  const isRunning = (each: number): boolean => look.recordOf(each).state === 'running';
-  const unreviewed = <Each extends ErasedLine | (typeof committed)[number]>(
-    lines: readonly Each[] = [],
-  ): Each[] => lines.filter((line) => !own.isReviewed(line));
-  const [left, erased] = [unreviewed(pending?.lines), unreviewed(standing.erased)];
-  const waiting = left.length > 0 || erased.length > 0 || unreviewed(unpushed).length > 0;
-  const [firstErased] = erased.toSorted((a, b) => Number(a.root !== null) - Number(b.root !== null));
-  const colliding =
-    pending?.others.filter((other) => other !== root && isRunning(root) && isRunning(other)) ?? [];
-  return {
-    fate,
-    waiting,
-    outstanding: pending !== undefined || standing.erased.length > 0 || unpushed.length > 0,
-    reviewed:
-      !waiting &&
-      (pending !== undefined || (committed.length > 0 ? unreviewed(committed).length === 0 : isMarked)),
-    commits,
-    overwrittenBy: fate === 'overwritten' && replacedBy ? nameOf(replacedBy.root) : null,
-    pending: pending
-      ? {
-          path: pending.path,
-          place: pending.place,
-          isBinary: pending.isBinary,
-          ...countsOf(pending.lines),
-          unreviewed: countsOf(left),
-        }
-      : null,
-    erased: firstErased
-      ? {
-          lines: erased.length,
-          receipt: firstErased.receipt,
-          whose: firstErased.root === null ? 'you' : nameOf(firstErased.root),
-        }
-      : null,
-    collidesWith: colliding.map(nameOf),
-  };
-}
-
-/** Returns a test of whether the root put a line's words into another of its files. */
-function movedLineTest(
-  look: Look,
-  erased: readonly ErasedLine[],
-  others: () => readonly FileTrail[],
-): (line: ErasedLine, from: FileTrail) => boolean {
-  const searches = (erased.length > 0 ? others() : [])
-    .slice(0, MOST_FILES_SEARCHED)
-    .flatMap(({ path, first, last }) => {
-      const [before, after] = [first.before, last.after].map((side) =>
-        side.kind === 'bytes' ? ifReadable(() => textLines(look.read(side.hash))) : undefined,
-      );
-      const old = new Set(before);
-      return after
-        ? {
-            path,
-            has: wordSearch(
-              after.filter((line) => !old.has(line)),
-              erased.length,
-            ),
-          }
-        : [];
-    });
-  return ({ words }, from) => searches.some(({ path, has }) => path !== from.path && has(words));
 }

@@ -9,6 +9,7 @@ import type { StoreContext } from '../../ledger/database/store-context';
 import { commitsByAgents } from '../../ledger/query/checkouts';
 import { rootOfReceipt } from '../../ledger/query/receipts';
 import { readSessionRecord } from '../../ledger/query/sessions';
+import type { RootName } from '../../model/fate';
 import type { Side } from '../../model/file-state';
 import { once } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
@@ -25,6 +26,9 @@ import { Places } from './places';
 import { type FilesByName, Repository } from './repository';
 import { unseenRenames } from './unseen-renames';
 import { WorkingFiles } from './working-files';
+
+/** How many files' contents are fetched from git at once. */
+export const FILES_AT_ONCE = 500;
 
 /** What stays true from one look to the next, because git names it by its contents. */
 export class GitMemory {
@@ -113,6 +117,11 @@ export class Look {
 
   recordOf(root: number): SessionRecord {
     return once(this.records, root, () => readSessionRecord(this.ledger, root));
+  }
+
+  nameOf(root: number): RootName {
+    const { id, title, source, harness } = this.recordOf(root);
+    return { id, title, source, harness };
   }
 
   /** The earliest date that a commit with the receipt's change can have. Git dates by the wall clock, in whole seconds. */

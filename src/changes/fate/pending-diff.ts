@@ -1,25 +1,28 @@
 /** A trail's pending changes as two versions of its file, for the diff editor and for patches. */
 import type { PendingKey } from '../../model/fate';
-import { ABSENT, type FileState, type Known, unknownState } from '../../model/file-state';
+import { ABSENT, type FileState, isSameState, type Known, unknownState } from '../../model/file-state';
 import { Refusal } from '../../model/refusal';
-import { withCrlf } from '../../text/lines';
+import { withCrlf, withLf } from '../../text/lines';
 import type { FilePatch } from '../../text/patch';
-import type { FileText } from '../lines/file-text';
+import { fileText, type FileText, isBinaryText } from '../lines/file-text';
 import {
   type ChangedLine,
   changedLinesOf,
   type OwnedDiff,
   ownedDiff,
+  pieceOfLine,
   withChanges,
 } from '../lines/owned-diff';
+import type { Weave } from '../lines/weave';
 import { receiptsIn } from '../scope';
 import { type FileTrail, ownTrails } from '../trails';
 import type { Fates } from './fates';
-import { ifReadable } from './look';
-import { type OwnLine, OwnLines } from './own-pieces';
+import { ifReadable, type Look } from './look';
 import { pathIn } from './places';
-import { pendingDiffOf } from './standing';
+import { pendingDiffOf, type PlacedDiff, uncommittedDiffsOf } from './standing';
 import { fetchAhead, planSurvey, type Survey, survey } from './survey';
+import { idOfLine, TrailLines } from './trail-lines';
+import { type ReviewableLines, waitingAmong } from './waiting-lines';
 
 /** Each trail with where its lines are now. The survey is undefined if that cannot be told. */
 export function* surveysOf(
@@ -43,7 +46,7 @@ export function* surveysOf(
 
 /** The trail's pending changes on top of `HEAD`. The patch's names are whole paths. */
 export function pendingPatch(trail: FileTrail, found: Survey): FilePatch | undefined {
-  const own = new OwnLines(trail.carried);
+  const own = new TrailLines(trail.carried);
   const pending = pendingDiffOf(found, own);
   if (!pending) return undefined;
   const after = withChanges(pending.diff, (change) => own.of(change) !== undefined);
@@ -60,35 +63,79 @@ function patchBetween(top: string, before: NamedState, after: NamedState): FileP
   return { from: pathIn(top, from.name), to: pathIn(top, to.name), before: before.state, after: after.state };
 }
 
+/** Returns a test for the changed lines that wait, in a diff that may begin at any version of the file. */
+function waitingTest(own: TrailLines, lines: ReviewableLines): (change: ChangedLine) => boolean {
+  const { pending, unpushed, withdrawn } = waitingAmong(lines, own);
+  const waiting = new Set([...pending, ...unpushed].map(idOfLine));
+  const gone = new Set(withdrawn.map(({ written }) => idOfLine(written)));
+  return (change) => {
+    const [line, written] = [own.of(change), own.of({ ...change, piece: pieceOfLine(change.line) })];
+    if (!line) return false;
+    return (
+      waiting.has(idOfLine(line)) ||
+      (change.kind === 'removed' && written !== undefined && gone.has(idOfLine(written)))
+    );
+  };
+}
+
+/**
+ * The end of the diff without some of its changes. What came after the last review is taken back first, which brings
+ * back the reviewed lines that the session has replaced or removed since.
+ */
+function sinceReview(
+  look: Look,
+  weave: Weave,
+  { carried }: FileTrail,
+  { diff, top }: PlacedDiff,
+  isTakenOut: (change: ChangedLine) => boolean,
+): NamedState {
+  const without = (whole: OwnedDiff): NamedState => withChanges(whole, (change) => !isTakenOut(change));
+  const lastMarked = carried.findLastIndex(({ reviewed }) => reviewed);
+  const next = lastMarked < 0 ? undefined : carried[lastMarked + 1];
+  const [text, version] = next ? [look.textOf(next.path, next.before), weave.sidesOf(next.id)?.before] : [];
+  if (!text || text.lines.length !== version?.lines.length) return without(diff);
+  const { name, state } = without(
+    ownedDiff({ text: asStoredLike(diff.to.text, text), version }, diff.to, top),
+  );
+  const reviewed = fileText(name, state);
+  return without(
+    ownedDiff(
+      diff.from,
+      { text: reviewed, version: weave.recognise(reviewed, pathIn(top, name), diff.to.version) },
+      top,
+    ),
+  );
+}
+
+/** A recorded text has the working file's line endings, which git may convert. */
+function asStoredLike(stored: FileText, recorded: FileText): FileText {
+  const { name, state } = recorded;
+  const isConverted =
+    state.kind === 'bytes' && !isBinaryText(recorded) && !stored.lines.some((line) => line.endsWith('\r\n'));
+  return isConverted ? fileText(name, { ...state, bytes: withLf(state.bytes) }) : recorded;
+}
+
 /** From the file without the waiting lines to the file as it is. If no working file has them, their last commit stands in. */
 export function waitingPatch(
+  look: Look,
   trail: FileTrail,
   found: Survey,
-  top: string,
-  waits: (line: OwnLine) => boolean,
+  lines: ReviewableLines,
 ): FilePatch | undefined {
-  const own = new OwnLines(trail.carried);
-  const isWaiting = (change: ChangedLine): boolean => {
-    const line = own.of(change);
-    return line !== undefined && waits(line);
-  };
-  const holdsSome = (diff: OwnedDiff): boolean => changedLinesOf(diff).some(isWaiting);
-  const committed = found.commits.flatMap(({ diffs }) => diffs).filter(holdsSome);
+  const isWaiting = waitingTest(new TrailLines(trail.carried), lines);
+  const committed = found.commits
+    .flatMap(({ diffs }) => diffs)
+    .filter((diff) => changedLinesOf(diff).some(isWaiting));
   const start = committed[0]?.from;
   const ends = [
-    ...(['working', 'staged'] as const).flatMap((kind) =>
-      found.uncommitted.flatMap((each) => each[kind].map((diff) => ({ diff, top: each.top }))),
-    ),
-    ...committed.toReversed().map((diff) => ({ diff, top })),
+    ...uncommittedDiffsOf(found),
+    ...committed.toReversed().map((diff) => ({ diff, top: look.places.locate(trail.path).top })),
   ];
-  for (const end of ends) {
-    const diff = start ? ownedDiff(start, end.diff.to, end.top) : end.diff;
-    if (!holdsSome(diff)) continue;
-    return patchBetween(
-      end.top,
-      withChanges(diff, (change) => !isWaiting(change)),
-      diff.to.text,
-    );
+  for (const { top, diff: last } of ends) {
+    const diff = start && start !== last.from ? ownedDiff(start, last.to, top) : last;
+    const before = sinceReview(look, found.weave, trail, { diff, top }, isWaiting);
+    if (before.name !== diff.to.text.name || !isSameState(before.state, diff.to.text.state))
+      return patchBetween(top, before, diff.to.text);
   }
   return undefined;
 }
@@ -99,18 +146,20 @@ export function pendingBase(fates: Fates, { receipt, onlyUnreviewed, ...scope }:
     receipts.some(({ id }) => id === receipt),
   );
   if (!trail) throw new Refusal('That change is not, or no longer, part of this session.');
-  const own = new OwnLines(trail.carried);
+  const own = new TrailLines(trail.carried);
   const [[, found] = []] = [...surveysOf(fates, [trail])];
-  const files =
-    found?.uncommitted.flatMap(({ top, working }) => working.map((diff) => ({ diff, top }))) ?? [];
+  const files = found ? uncommittedDiffsOf(found).filter(({ isStaged }) => !isStaged) : [];
   const shown =
     files.find(({ diff }) => own.among(changedLinesOf(diff)).length > 0) ??
     files.find(({ diff }) => diff.to.text.state.kind === 'bytes');
-  if (!shown) return found?.isComplete ? ABSENT : unknownState('unreadable');
-  const { state } = withChanges(shown.diff, (change) => {
-    const line = own.of(change);
-    return !line || line.receipt > receipt || (onlyUnreviewed === true && own.isReviewed(line));
-  });
+  if (!found || !shown) return found?.isComplete ? ABSENT : unknownState('unreadable');
+
+  const isShown = (change: ChangedLine): boolean => (own.of(change)?.receipt ?? Infinity) <= receipt;
+  const lines = onlyUnreviewed ? fates.standingsOf([trail])[0]?.lines : undefined;
+  const isWaiting = lines && waitingTest(own, { ...lines, unpushed: [] });
+  const { state } = isWaiting
+    ? sinceReview(fates.look, found.weave, trail, shown, (change) => isShown(change) && isWaiting(change))
+    : withChanges(shown.diff, (change) => !isShown(change));
   const { text } = shown.diff.to;
   return withEndingsOf(fates.look.disk.read(pathIn(shown.top, text.name)), text.state, state);
 }

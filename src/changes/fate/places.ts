@@ -12,7 +12,10 @@ import type { Checkout } from '../../model/checkout';
 import { once } from '../../model/maps';
 import { absolutePath, isInside, nameWithin } from '../../model/paths';
 
-/** Outside git, there is no repository and no top, and the name is the whole path. */
+/** Stands for the top where there is no checkout. */
+export const OUTSIDE_GIT = '';
+
+/** Outside git, there is no repository, and the name is the whole path. */
 export interface Place {
   repository: string | null;
   top: string;
@@ -20,7 +23,7 @@ export interface Place {
 }
 
 /** The path of a name in a checkout, or outside git. */
-export const pathIn = (top: string, name: string): string => (top === '' ? name : join(top, name));
+export const pathIn = (top: string, name: string): string => (top === OUTSIDE_GIT ? name : join(top, name));
 
 export class Places {
   /** The repository of each top that we know. */
@@ -65,7 +68,9 @@ export class Places {
     const real = this.realSpelling(path);
     const top = this.topAround(dirname(real));
     const [repository, name] = top === undefined ? [] : [this.repositories.get(top), nameWithin(top, real)];
-    return top && repository && name ? { repository, top, name } : { repository: null, top: '', name: real };
+    return top && repository && name
+      ? { repository, top, name }
+      : { repository: null, top: OUTSIDE_GIT, name: real };
   }
 
   /** Every path under which the file may be recorded: in each worktree, removed ones too, and through a linked folder. */
@@ -85,6 +90,12 @@ export class Places {
     return [...new Set([top, ...open, dirname(repository)])].filter(
       (each) => this.seenTops.has(each) && this.isCheckoutOf(repository, each),
     );
+  }
+
+  /** Whether the place's worktree is gone, and the repository has one that we may not read. */
+  mayHaveMoved({ repository, top }: Place): boolean {
+    if (repository === null || this.isCheckoutOf(repository, top)) return false;
+    return worktreesOf(repository).some((each) => !this.seenTops.has(each) && each !== dirname(repository));
   }
 
   /** A checkout in which git can be asked about the whole repository. */

@@ -42,7 +42,7 @@ export class Repository {
   private count = 0;
   private log: LoggedCommit[] = [];
   private placed: { all: PlacedCommit[]; byName: Map<string, PlacedCommit[]> } | undefined;
-  private stashed: FilesByName[] | undefined;
+  private stashed: FilesByName[][] | undefined;
   private visited: string[] | undefined;
 
   constructor(
@@ -78,8 +78,10 @@ export class Repository {
   }
 
   stashesOf(names: readonly string[]): CommittedFile[][] {
-    this.stashed ??= this.filesOf(stashedSpans(this.git, stashesOf(this.git).slice(-MOST_STASHES)));
-    return this.stashed.map((files) => filesNamed(files, names)).filter((files) => files.length > 0);
+    this.stashed ??= this.readStashes();
+    return this.stashed
+      .map((parts) => parts.flatMap((files) => filesNamed(files, names)))
+      .filter((files) => files.length > 0);
   }
 
   otherNamesOf(name: string): string[] {
@@ -99,6 +101,12 @@ export class Repository {
       this.visited.flatMap((commit) => names.map((name) => `${commit}:${name}`)),
     );
     return [...new Set(found.map(({ id }) => id))].map((id) => ({ id, name: '', mode: '' }));
+  }
+
+  private readStashes(): FilesByName[][] {
+    const stashes = stashedSpans(this.git, stashesOf(this.git).slice(-MOST_STASHES));
+    const lists = this.filesOf(stashes.flat());
+    return stashes.map((spans) => lists.splice(0, spans.length));
   }
 
   private readLog(count: number): void {

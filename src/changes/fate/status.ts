@@ -2,22 +2,19 @@
 import { join } from 'node:path';
 import type { Checkout } from '../../model/checkout';
 import type { CheckoutStatus, LineCounts, RootName, StatusFile, StatusOwner } from '../../model/fate';
-import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import { isBinary } from '../../text/lines';
-import { isFactLine, isTextLine } from '../lines/file-text';
+import { isBinaryText, isFactLine, isTextLine } from '../lines/file-text';
 import { type ChangedLine, changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import type { Weave } from '../lines/weave';
 import { compareWorkingFiles } from './comparisons';
 import { changesOf, type Family, familyOf } from './family';
-import { rootNameOf } from './fates';
 import { changesBehind } from './horizon';
-import { ifReadable, type Look } from './look';
-import { countsOf, OwnLines } from './own-pieces';
+import { FILES_AT_ONCE, ifReadable, type Look } from './look';
+import { countsOf, TrailLines } from './trail-lines';
+import { hasAny, waitingAmong, withdrawalsIn } from './waiting-lines';
 import { weaveOf } from './weaves';
 import type { WorkingFile } from './working-files';
-
-const FILES_AT_ONCE = 500;
 
 export function checkoutStatus(look: Look, { top, repository: id }: Checkout): CheckoutStatus {
   const repository = look.repository(id);
@@ -52,14 +49,14 @@ function statusOfFamily(look: Look, top: string, family: Family, files: WorkingF
   for (const { name, head, onDisk } of files)
     for (const state of [head, onDisk]) if (state.kind === 'bytes') look.texts.ofState(name, state);
   const changes = ifReadable(() => changesBehind(look, family, files));
-  const uncommitted =
-    changes && ifReadable(() => compareWorkingFiles(look, weaveOf(look, family, changes), top, files));
+  const weave = changes && ifReadable(() => weaveOf(look, family, changes));
+  const uncommitted = weave && ifReadable(() => compareWorkingFiles(look, weave, family, files));
   const lastRoots = (isInDoubt: (receipt: Receipt) => boolean): RootName[] => {
     const last = (changes?.at(-1) ?? changesOf(look, family, 1).changes[0])?.receipt;
     const root = last && isInDoubt(last) ? look.rootOf(last) : null;
-    return root === null ? [] : [rootNameOf(look.recordOf(root))];
+    return root === null ? [] : [look.nameOf(root)];
   };
-  if (!changes || !uncommitted)
+  if (!uncommitted)
     return files.map((file) =>
       unreadFile(
         file,
@@ -67,9 +64,14 @@ function statusOfFamily(look: Look, top: string, family: Family, files: WorkingF
       ),
     );
 
-  const own = new OwnLines(changes.map(({ receipt }) => receipt));
+  const receiptsByRoot = Map.groupBy(
+    changes.map(({ receipt }) => receipt),
+    (receipt) => look.rootOf(receipt),
+  );
   const described = (diffs: OwnedDiff[], isStaged: boolean): StatusFile[] =>
-    diffs.filter(({ hunks }) => hunks.length > 0).map((diff) => describeDiff(look, top, diff, own, isStaged));
+    diffs
+      .filter(({ hunks }) => hunks.length > 0)
+      .map((diff) => describeDiff(top, diff, ownersOf(look, weave, diff, receiptsByRoot, isStaged)));
   const listed = described(uncommitted.working, false);
   for (const staged of described(uncommitted.staged, true)) {
     const file = listed.find(({ path }) => path === staged.path);
@@ -87,16 +89,9 @@ function statusOfFamily(look: Look, top: string, family: Family, files: WorkingF
 const isUnseen = ({ before, after }: Receipt): boolean =>
   [before, after].some((side) => side.kind === 'unknown' && side.reason !== 'expired');
 
-function describeDiff(
-  look: Look,
-  top: string,
-  diff: OwnedDiff,
-  own: OwnLines,
-  isStaged: boolean,
-): StatusFile {
+function describeDiff(top: string, diff: OwnedDiff, owners: StatusOwner[]): StatusFile {
   const [from, to] = [diff.from.text, diff.to.text];
   const lines = changedLinesOf(diff);
-  const owners = ownersOf(look, lines, own, isStaged);
   const isNew = from.state.kind === 'absent';
   // A new file's name and mode go with its lines.
   const unowned = lines.filter(
@@ -112,7 +107,7 @@ function describeDiff(
         : from.name === to.name
           ? 'modified'
           : 'renamed',
-    binary: [from.state, to.state].some((state) => state.kind === 'bytes' && isBinary(state.bytes)),
+    binary: [from, to].some(isBinaryText),
     owners,
     unowned: lineCountsOf(unowned),
     hasUnowned: unowned.length > 0,
@@ -123,34 +118,31 @@ function describeDiff(
 const lineCountsOf = (lines: readonly ChangedLine[]): LineCounts =>
   countsOf(lines.map(({ kind, text }) => ({ counts: isTextLine(text) ? kind : null })));
 
+/** A `shared` line is listed under each root that may have written it. */
 function ownersOf(
   look: Look,
-  lines: readonly ChangedLine[],
-  own: OwnLines,
+  weave: Weave,
+  diff: OwnedDiff,
+  receiptsByRoot: ReadonlyMap<number | null, Receipt[]>,
   onlyStaged: boolean,
 ): StatusOwner[] {
-  const byRoot = new Map<number, { change: ChangedLine; isReviewed: boolean; isShared: boolean }[]>();
-  for (const change of lines) {
-    const { edit, key = 0 } = change.piece ?? {};
-    const candidates = Map.groupBy(edit?.receipts ?? [], (receipt) => look.rootOf(receipt));
-    for (const [root, [receipt]] of candidates) {
-      if (root === null || !receipt) continue;
-      const isShared =
-        receipt.attribution === 'shared' &&
-        (candidates.size > 1 || receipt.rivals.some(({ origin }) => !origin));
-      appendTo(byRoot, root, { change, isShared, isReviewed: own.isReviewed({ receipt: receipt.id, key }) });
-    }
-  }
-  return [...byRoot].map(([root, its]) => {
-    const { id, title, source, harness } = look.recordOf(root);
+  const changes = changedLinesOf(diff);
+  return [...receiptsByRoot].flatMap(([root, receipts]) => {
+    const own = new TrailLines(receipts);
+    const pending = own.among(changes);
+    if (root === null || pending.length === 0) return [];
+    const isInDoubt = (receipt: Receipt): boolean =>
+      look.rootOf(receipt) !== root || receipt.rivals.some(({ origin }) => !origin);
+    const withdrawn = receipts.some(({ reviewed }) => reviewed)
+      ? withdrawalsIn(weave, own, diff.to.version)
+      : [];
+    const { id, ...name } = look.nameOf(root);
     return {
       root: id,
-      title,
-      ...lineCountsOf(its.map(({ change }) => change)),
-      source,
-      harness,
-      waiting: its.some(({ isReviewed }) => !isReviewed),
-      shared: its.some(({ isShared }) => isShared),
+      ...name,
+      ...countsOf(pending),
+      waiting: hasAny(waitingAmong({ pending, withdrawn, unpushed: [], erased: [] }, own)),
+      shared: changes.some((change) => own.of(change) && change.piece?.edit.receipts.some(isInDoubt)),
       onlyStaged,
     };
   });

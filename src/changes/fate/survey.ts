@@ -11,7 +11,10 @@ import type { FileTrail } from '../trails';
 import { blobsIn, compareCommitted, compareWorkingFiles, type Uncommitted } from './comparisons';
 import { type Family, familyOf } from './family';
 import type { Look } from './look';
+import { OUTSIDE_GIT } from './places';
 import { filesNamed, type PlacedCommit, type Repository } from './repository';
+import { creditTouchUps } from './touch-ups';
+import { TrailLines } from './trail-lines';
 import type { WorkingFile, WorkingFiles } from './working-files';
 
 /** What has to be read for one trail. Making it reads no contents. */
@@ -28,7 +31,6 @@ export interface SurveyPlan {
 
 export interface Survey {
   weave: Weave;
-  /** `top` is empty outside git. */
   uncommitted: (Uncommitted & { top: string })[];
   commits: { commit: PlacedCommit; diffs: OwnedDiff[]; lines: ChangedLine[] }[];
   stashes: { diffs: OwnedDiff[]; lines: ChangedLine[] }[];
@@ -60,7 +62,7 @@ export function planSurvey(look: Look, trail: FileTrail): SurveyPlan | undefined
         ?.commitsOf(family.names)
         .map((commit) => ({ commit, files: filesNamed(commit.files, family.names) })) ?? [],
     stashes: repository?.stashesOf(family.names) ?? [],
-    isComplete: reachesBack && !checkouts.includes(undefined),
+    isComplete: reachesBack && !checkouts.includes(undefined) && !look.places.mayHaveMoved(place),
   };
 }
 
@@ -120,33 +122,28 @@ export function stampOf(
 const commitsSinceChange = (look: Look, { commits, trail }: SurveyPlan): SurveyPlan['commits'] =>
   commits.filter(({ commit }) => commit.time >= look.earliestCommitTime(trail.carried[0] ?? trail.first));
 
-/** `withOlderCommits` also reads the commits that are dated before the change. */
-export function survey(look: Look, plan: SurveyPlan, weave: Weave, withOlderCommits = false): Survey {
+export function survey(look: Look, plan: SurveyPlan, weave: Weave): Survey {
   const { family, repository, checkouts } = plan;
-  const compare = (files: CommittedFile[]) =>
-    repository && compareCommitted(look, weave, family.place.top, repository, files);
   const places = repository
     ? checkouts.map((checkout) => ({
         top: checkout.git.root,
         files: family.names.map((name) => checkout.read(name)),
       }))
-    : [{ top: '', files: family.names.flatMap((path) => fileOutsideGit(look, plan, path) ?? []) }];
+    : [{ top: OUTSIDE_GIT, files: family.names.flatMap((path) => fileOutsideGit(look, plan, path) ?? []) }];
+  const own = new TrailLines(plan.trail.carried);
   const uncommitted = places.map(({ top, files }) => {
+    const withBaselines = files.map((file) => withBaseline(look, plan.trail, file));
     const compared = compareWorkingFiles(
       look,
       weave,
-      top,
-      files.map((file) => withBaseline(look, plan.trail, file)),
+      { ...family, place: { ...family.place, top } },
+      withBaselines,
     );
+    for (const diff of compared ? [...compared.working, ...compared.staged] : []) creditTouchUps(diff, own);
     return compared && { ...compared, top };
   });
-  const commits = (withOlderCommits ? plan.commits : commitsSinceChange(look, plan)).map(
-    ({ commit, files }) => {
-      const compared = compare(files);
-      return compared && { ...compared, commit };
-    },
-  );
-  const stashes = plan.stashes.map(compare);
+  const commits = surveyCommits(look, plan, weave, commitsSinceChange(look, plan));
+  const stashes = plan.stashes.map((files) => surveyStored(look, plan, weave, files));
   const isKnown = <Found>(found: Found | undefined): found is Found => found !== undefined;
   return {
     weave,
@@ -155,6 +152,30 @@ export function survey(look: Look, plan: SurveyPlan, weave: Weave, withOlderComm
     stashes: stashes.filter(isKnown),
     isComplete: plan.isComplete && [...uncommitted, ...commits, ...stashes].every(isKnown),
   };
+}
+
+/** Undefined for each commit whose contents cannot be read. */
+export function surveyCommits(
+  look: Look,
+  plan: SurveyPlan,
+  weave: Weave,
+  commits: SurveyPlan['commits'],
+): (Survey['commits'][number] | undefined)[] {
+  return commits.map(({ commit, files }) => {
+    const compared = surveyStored(look, plan, weave, files);
+    return compared && { ...compared, commit };
+  });
+}
+
+function surveyStored(
+  look: Look,
+  { repository, family, trail }: SurveyPlan,
+  weave: Weave,
+  files: CommittedFile[],
+): Survey['stashes'][number] | undefined {
+  const compared = repository && compareCommitted(look, weave, family.place.top, repository, files);
+  for (const diff of compared?.diffs ?? []) creditTouchUps(diff, new TrailLines(trail.carried));
+  return compared;
 }
 
 function fileOutsideGit(look: Look, { trail }: SurveyPlan, path: string): WorkingFile | undefined {

@@ -6,7 +6,6 @@ import type { Changer } from '../../model/changed-file';
 import type { Side } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { isKnownToDiffer, isSameSide, sideOf } from '../../model/side';
-import { rootNameOf } from '../fate/fates';
 import type { Look } from '../fate/look';
 import { RecentCache } from '../recent-cache';
 
@@ -41,7 +40,7 @@ export class ChangedSince {
       const root = look.rootOf(latest);
       if (root === null || !latest.origin) return 'others';
       // Within one lineage, the session says more than the root.
-      const name = rootNameOf(look.recordOf(root));
+      const name = look.nameOf(root);
       return root === look.rootOf(last)
         ? { ...name, id: latest.origin.id, title: latest.origin.title }
         : name;

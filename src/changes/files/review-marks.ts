@@ -1,7 +1,6 @@
 /** Which lines a tick in a "reviewed" checkbox covers. */
 import { clearMarks, setMarks } from '../../ledger/verdicts/review-marks';
 import type { ChangedFile } from '../../model/changed-file';
-import { isInside } from '../../model/paths';
 import type { LineRanges, Receipt } from '../../model/receipt';
 import type { Scope, Selection } from '../../model/scope';
 import type { Fates } from '../fate/fates';
@@ -27,10 +26,8 @@ export function markSeenFiles(
 
 /** Returns the paths that were marked. */
 export function markSelection(fates: Fates, selection: Selection, reviewed: boolean): string[] {
-  const paths = selection.paths?.flat();
-  // Selecting a folder also selects files that were moved out of it. They are not listed there, so they get no mark.
-  const isListed = ({ path }: FileTrail): boolean => paths?.some((chosen) => isInside(path, chosen)) ?? true;
-  const trails = selectedTrails(fates.ledger, selection).filter(isListed);
+  // A file that was moved out of a folder is not listed there, so its earlier name does not select it.
+  const trails = selectedTrails(fates, selection, ({ path }) => [path]);
   mark(fates, selection, trails, reviewed, ({ carried }) => carried);
   return trails.map(({ path }) => path);
 }
@@ -57,8 +54,11 @@ function mark(
   }
   const standings = fates.standingsOf(trails);
   const marks = trails.flatMap((trail, at) => {
-    const { pending, committed = [], erased = [] } = standings[at] ?? {};
-    const shown = Map.groupBy([...(pending?.lines ?? []), ...committed, ...erased], ({ receipt }) => receipt);
+    const { lines, committed = [] } = standings[at] ?? {};
+    const visible = lines
+      ? [...lines.pending, ...lines.withdrawn.map(({ removal }) => removal), ...lines.erased]
+      : [];
+    const shown = Map.groupBy([...visible, ...committed], ({ receipt }) => receipt);
     return seenOf(trail).map(({ id, reviewed: isMarked, reviewedLines }): [number, LineRanges | null] => {
       if (shown.size === 0 || (isMarked && reviewedLines === null)) return [id, null];
       return [

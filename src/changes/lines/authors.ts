@@ -29,7 +29,8 @@ export class Authors {
   private readonly origins = new Map<Step, Origins>();
   private readonly losses = new Map<Step, ChangedLines>();
 
-  constructor(private readonly sources: AuthorSources) {}
+  /** Without `sources`, only `beforeTouchUps` can be asked. */
+  constructor(private readonly sources?: AuthorSources) {}
 
   /** Undefined for a line whose words no session is known to have written. */
   of(line: Line): Edit | undefined {
@@ -42,6 +43,13 @@ export class Authors {
       at = origin;
     }
     return undefined;
+  }
+
+  /** The line as a session left it, if it was only moved or laid out anew since, and by nobody that was recorded. */
+  beforeTouchUps(line: Line): Line | undefined {
+    let at: Line | null | undefined = line;
+    while (at && !at.step.edit) at = this.originsIn(at.step).get(at);
+    return at ?? undefined;
   }
 
   private originsIn(step: Step): Origins {
@@ -68,7 +76,7 @@ export class Authors {
       }
     };
     const [receipt] = step.edit?.receipts ?? [];
-    const losses = receipt ? this.sources.lossesBeside(receipt) : [];
+    const losses = (receipt && this.sources?.lossesBeside(receipt)) ?? [];
 
     const whole = receipt && wholeFileAmong(losses, step);
     if (whole) this.linesHeld(whole).forEach((line, at) => take(at, line));
@@ -85,7 +93,7 @@ export class Authors {
     wanted: ReadonlySet<string | undefined>,
   ): RemovedLines<() => Line[]> {
     const linesOf = (hash: string | null): string[] =>
-      hash === null ? [] : textLines(this.sources.read(hash));
+      hash === null || !this.sources ? [] : textLines(this.sources.read(hash));
     const gone = new RemovedLines<() => Line[]>();
     gone.add(() => contentLines(step.before), this.lostIn(step));
     for (const loss of losses) {
@@ -101,9 +109,9 @@ export class Authors {
   private lostEarlier(step: Step, { path }: Receipt, added: ChangedLines): RemovedLines<() => Line[]> {
     const gone = new RemovedLines<() => Line[]>();
     const wanted = new Set(added);
-    const weave = this.sources.weaveOf(path);
+    const weave = this.sources?.weaveOf(path);
     const removing = [...wanted]
-      .flatMap((text) => (text === undefined ? [] : weave.removalsOf(text)))
+      .flatMap((text) => (text === undefined ? [] : (weave?.removalsOf(text) ?? [])))
       .filter(
         (removal) => removal.edit.root === step.edit?.root && removal.step.after.order < step.after.order,
       );
@@ -125,18 +133,23 @@ export class Authors {
   }
 
   private linesHeld({ path, receipt, side }: Loss): Line[] {
-    const version = receipt === null ? undefined : this.sources.weaveOf(path).sidesOf(receipt)?.[side];
+    const version = receipt === null ? undefined : this.sources?.weaveOf(path).sidesOf(receipt)?.[side];
     return version ? contentLines(version) : [];
   }
 }
 
-/** A lineage that writes again what it wrote or removed itself has put the line back. Another root has written it anew. */
+/**
+ * A lineage that writes again what it wrote or removed itself has put the line back, and a command that brings a line
+ * which lives on elsewhere, as `git cherry-pick -n` does, has copied it. Otherwise the line was written anew.
+ */
 function isSameWords({ earlier, owner, isEndingOnly, slot }: Line): boolean {
   if (!earlier || !owner) return false;
   const isPutBack = slot.removals.some(
     ({ edit, putBackBy }) => putBackBy === owner && edit.root === owner.root,
   );
-  return isEndingOnly === true || isPutBack || earlier.owner?.root === owner.root;
+  const isCopied =
+    owner.receipts[0].attribution !== 'exact' && earlier.owner !== undefined && slot.removals.length === 0;
+  return isEndingOnly === true || isPutBack || isCopied || earlier.owner?.root === owner.root;
 }
 
 /** Without the other half of a rename, the lines that it brought cannot be told from new ones. */

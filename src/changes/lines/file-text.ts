@@ -37,6 +37,11 @@ export function fileText(name: string, state: Known<FileState>, digest?: string)
 
 export const isTextLine = (line: string): boolean => !(line.charCodeAt(0) > 0xff);
 
+export const isBinaryText = ({ lines }: FileText): boolean => lines.at(-1)?.startsWith(BINARY) === true;
+
+/** The line that gives a mode, or for a plain file the divider. */
+export const MODE_LINE = 1;
+
 export const isNameLine = (line: string): boolean => line.startsWith(NAME);
 
 export const isFactLine = (line: string): boolean => isNameLine(line) || line.startsWith(MODE);

@@ -57,8 +57,6 @@ const lettersIn = (line: string): number => line.replace(/[^a-z0-9\x80-\xff]/gi,
 
 export const hasLetters = (line: string): boolean => /[a-z0-9\x80-\xff]/i.test(line);
 
-export const isLongBlock = (lines: ChangedLines): boolean => lettersIn(lines.join('')) >= LEAST_LETTERS;
-
 /** What some changes removed from their files. */
 export class RemovedLines<Source> {
   private readonly places = new Map<string, Place<Source>[]>();
@@ -87,7 +85,8 @@ export class RemovedLines<Source> {
         .sort((a, b) => b.length - a.length);
       if (!block) continue;
       const lines = added.slice(block.start, block.start + block.length);
-      const isMoved = lines.some((text) => block.counts.get(text) === 1) || isLongBlock(lines);
+      const isMoved =
+        lines.some((text) => block.counts.get(text) === 1) || lettersIn(lines.join('')) >= LEAST_LETTERS;
       line = block.start + block.length - 1;
       if (!isMoved) continue;
       blocks.push(block);

@@ -1,6 +1,6 @@
 /** The difference between two versions of a file, with the owner of each added line and the remover of each missing one. */
 import { type Hunk, hunksBetween, hunksWithin } from '../../text/lines';
-import { fileOfLines, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
+import { fileOfLines, type FileText, isContentLine, isFactLine, isNameLine, MODE_LINE } from './file-text';
 import { type Edit, type Line, type Removal, type Slot, slotsOf, type Version } from './strands';
 
 /** A version with its exact lines. */
@@ -58,13 +58,14 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
     const positions = new Map(now.map(({ slot }, offset) => [slot, offset]));
     const firstUnowned = added.findIndex(({ piece }) => !piece);
     const placing = new Placing(positions, firstUnowned);
+    const removals = isDeleted
+      ? old.map(() => deletion)
+      : removers.ofLines(
+          old.map((line) => (positions.has(line.slot) ? undefined : line)),
+          firstUnowned >= 0,
+        );
     const removed = old.map((line, offset) => {
-      const sameSlot = positions.get(line.slot);
-      const removal = isDeleted
-        ? deletion
-        : sameSlot === undefined
-          ? removers.ofLine(line, firstUnowned >= 0)
-          : undefined;
+      const [sameSlot, removal] = [positions.get(line.slot), removals[offset]];
       const piece = removal ? pieceOfRemoval(removal) : added[sameSlot ?? -1]?.piece;
       const change: ChangedLine = {
         kind: 'removed',
@@ -88,7 +89,7 @@ function hunksBySlots(from: WovenText, to: WovenText): Hunk[] {
   const idsOf = ({ version, text }: WovenText): string[] =>
     version.lines.map(({ slot }, at) => `${slot.id} ${text.lines[at]?.length ?? 0}`);
   const [old, now] = [from.text.lines, to.text.lines];
-  if (from.text.key === to.text.key && old[1] === now[1]) return [];
+  if (from.text.key === to.text.key && old[MODE_LINE] === now[MODE_LINE]) return [];
   return hunksBetween(idsOf(from), idsOf(to)).flatMap((hunk) => hunksWithin(hunk, old, now));
 }
 
@@ -104,8 +105,23 @@ class Removers {
     this.present = slotsOf(version);
   }
 
+  /**
+   * For the lines of one hunk. A removal that left nothing behind cannot be seen, so it may have been discarded long ago.
+   * It passes to the person if the line was seen again since, or lies inside a block that the person removed.
+   */
+  ofLines(lines: (Line | undefined)[], hasUnownedBeside: boolean): (Removal | undefined)[] {
+    const removals = lines.map((line) => line && this.ofLine(line, hasUnownedBeside));
+    const unowned = lines.flatMap((line, at) => (line && !removals[at] ? at : []));
+    const [first = Infinity, last = -1] = [unowned[0], unowned.at(-1)];
+    return removals.map((removal, at) => {
+      if (!removal || removal.replacement.length > 0 || unowned.length === 0) return removal;
+      const wasSeenAgain = (lines[at]?.slot.lastSeen ?? 0) > removal.step.after.order;
+      return wasSeenAgain || (first < at && at < last) ? undefined : removal;
+    });
+  }
+
   /** When all of a replacement is itself replaced, the removal passes to the later one. */
-  ofLine({ slot }: Line, hasUnownedBeside: boolean): Removal | undefined {
+  private ofLine({ slot }: Line, hasUnownedBeside: boolean): Removal | undefined {
     const first = this.latest([slot]);
     const last = this.follow(first, (next) => next.replacement.length > 0);
     if (!first || !last || this.successorOf(last) !== 'unseen') return last;
@@ -152,7 +168,10 @@ class Removers {
   }
 }
 
-/** Says before which of a hunk's added lines each of its removed lines stood, so that either can be taken alone. */
+/**
+ * Says before which of a hunk's added lines each of its removed lines stood, so that either can be taken alone. If one
+ * session replaced `a` by `A` and another `b` by `B`, the order is `-a +A -b +B`.
+ */
 class Placing {
   private place = 0;
   /** Past the lines that replaced the removed lines so far. */

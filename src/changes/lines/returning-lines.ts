@@ -2,8 +2,8 @@
  * Recognises the lines that come back to a file: after a revert, out of a stash, or through a merge, a rebase or a
  * squash. A line counts only where a diff with a version that had it finds it in place, never by its text alone.
  */
-import { NOT_THERE, positionsBefore } from '../../text/lines';
-import { hasLetters, isLongBlock } from './moved-blocks';
+import { positionsBefore } from '../../text/lines';
+import { hasLetters } from './moved-blocks';
 import { type Line, type Slot, textsOf, type Version } from './strands';
 
 /** Of a text that the file had in many places, only the newest are looked for. */
@@ -45,34 +45,63 @@ export function returningLines(
   const mostTries = search.isEdit ? 3 : 16;
   for (let version = search.twin ?? next(); version; version = tried.size > mostTries ? undefined : next()) {
     tried.add(version);
-    const { lines } = version;
-    const positions = positionsBefore(textsOf(version), texts);
-    const lineAt = (at: number): Line | undefined => lines[positions[at] ?? NOT_THERE];
-    const isReturning = (at: number): boolean =>
-      isHole(at) && lineAt(at) !== undefined && !used.has(lineAt(at)?.slot);
-    /** Whether both versions go on with other lines beyond this end of a run. */
-    const differsBeyond = (at: number, direction: 1 | -1): boolean =>
-      isHole(at + direction) &&
-      !used.has(lines[(positions[at] ?? 0) + direction]?.slot) &&
-      lines[(positions[at] ?? 0) + direction] !== undefined;
-    for (const start of holes) {
-      if (!isReturning(start) || isReturning(start - 1)) continue;
-      let end = start + 1;
-      while (isReturning(end)) end++;
-      const run = texts.slice(start, end);
-      // A brace or a short statement amid other new lines is equal by chance.
-      const isChance = run.some(hasLetters)
-        ? !isLongBlock(run) && differsBeyond(start, -1) && differsBeyond(end - 1, 1)
-        : isHole(start - 1) || isHole(end);
-      if (isChance && version !== search.twin) continue;
-      for (let at = start; at < end; at++) {
-        const line = lineAt(at);
-        if (line) found.set(at, line);
-        used.add(line?.slot);
-      }
+    for (const [at, line] of linesBackFrom(version, texts, isHole, used, search)) {
+      found.set(at, line);
+      used.add(line.slot);
     }
   }
   return found;
+}
+
+/** The lines of one version that are in their place among the holes, and are not merely equal by chance. */
+function linesBackFrom(
+  version: Version,
+  texts: string[],
+  isHole: (at: number) => boolean,
+  used: ReadonlySet<Slot | undefined>,
+  { slotsByText, twin }: ReturnSearch,
+): [at: number, line: Line][] {
+  const { lines } = version;
+  const isAway = (at: number): boolean => lines[at] !== undefined && !used.has(lines[at].slot);
+  const places = new Map<number, number>();
+  positionsBefore(textsOf(version), texts).forEach((old, at) => {
+    if (isHole(at) && isAway(old)) places.set(old, at);
+  });
+  const isNew = (at: number, old: number): boolean => isHole(at) && places.get(old) !== at;
+
+  const back: [number, Line][] = [];
+  for (let start = 0, end = 0; start < lines.length; start = end) {
+    // A block is what one step wrote in one place, as far as the file lacks it.
+    const step = lines[start]?.step;
+    do end++;
+    while (isAway(start) && isAway(end) && lines[end]?.step === step);
+    if (!isAway(start)) continue;
+    const block = lines
+      .slice(start, end)
+      .map((line, offset) => ({ line, old: start + offset, at: places.get(start + offset) }));
+    const matched = block.flatMap(({ line, old, at }) => (at === undefined ? [] : { line, old, at }));
+    if (matched.length === 0) continue;
+
+    const hasOthersInPlace = matched.some(({ old, at }) =>
+      [-1, 1].some((side) => isNew(at + side, old + side) && isAway(old + side) && !places.has(old + side)),
+    );
+    const isTelling = ({ line }: { line: Line }): boolean =>
+      hasLetters(line.slot.text) && slotsByText.get(line.slot.text)?.length === 1;
+    const isChance = matched.some(({ line }) => hasLetters(line.slot.text))
+      ? hasOthersInPlace && !isMostlyBack(block.filter(isTelling).map(({ at }) => at !== undefined))
+      : matched.some(({ old, at }) => isNew(at - 1, old - 1) || isNew(at + 1, old + 1));
+    for (const { at, line } of !isChance || version === twin ? matched : []) back.push([at, line]);
+  }
+  return back;
+}
+
+/**
+ * Somebody's own function may end just like a session's lost one. So where other lines stand in place of some of a block,
+ * it has to have the first of the lines that tell it from others and half of them all, or else nearly all of them.
+ */
+function isMostlyBack(telling: boolean[]): boolean {
+  const share = telling.filter(Boolean).length / telling.length;
+  return share >= (telling[0] ? 0.5 : 0.8);
 }
 
 /** The untried version that had most of the slots with words, and of equals the newest. */

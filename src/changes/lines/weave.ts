@@ -8,7 +8,7 @@ import type { Receipt } from '../../model/receipt';
 import { isSameSide } from '../../model/side';
 import { NOT_THERE, positionsAcross } from '../../text/lines';
 import { hunksFrom } from './alignment';
-import { DIVIDER, type FileText, isContentLine, isFactLine, isNameLine } from './file-text';
+import { DIVIDER, type FileText, isContentLine, isFactLine, isNameLine, MODE_LINE } from './file-text';
 import { unindented } from './moved-blocks';
 import { returningLines } from './returning-lines';
 import { type Edit, type Line, type Removal, type Slot, slotsOf, type Step, type Version } from './strands';
@@ -96,7 +96,8 @@ export class Weave {
     const here = this.current.get(path);
     const twin = here?.key === text.key ? here.version : this.byKey.get(text.key);
     // Only the mode can differ between the two.
-    if (twin?.lines.length === texts.length && twin.lines[1]?.slot.text === texts[1]) return twin;
+    if (twin?.lines.length === texts.length && twin.lines[MODE_LINE]?.slot.text === texts[MODE_LINE])
+      return twin;
 
     const elsewhere = [...this.current.values()]
       .flatMap(({ key, version }) => (key && version !== here?.version ? version : []))
@@ -167,11 +168,13 @@ export class Weave {
       const earlier = isNameReused ? undefined : returned;
       if (kept && from.lines[positions[at] ?? NOT_THERE] === to.lines[at]) return kept;
       if (kept) return { slot: kept.slot, step, at, owner: edit, earlier: kept, isEndingOnly: true };
+      // What a command restored from `HEAD` is not its work.
       const isUnowned = receipt.restored || (isCreation && isFactLine(text));
       if (!earlier) return { slot: this.newSlot(text), step, at, owner: isUnowned ? undefined : edit };
       const removal = earlier.slot.removals.at(-1);
       const undoesOwnRemoval = removal?.edit.root === edit.root && earlier.owner?.root !== edit.root;
       if (removal) removal.putBackBy ??= edit;
+      // Taking somebody's line out and putting it back changes nothing, unless its removal was committed in between.
       if (isUnowned || (undoesOwnRemoval && !sources.wasRemovedInCommit(text))) return earlier;
       return { slot: earlier.slot, step, at, owner: edit, earlier };
     });

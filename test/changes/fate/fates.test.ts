@@ -269,6 +269,14 @@ onPosix('work in a worktree', () => {
     assert.equal(await c.fate('a', '../side/f'), 'undone');
   });
 
+  it('is unknown, and not undone, when the worktree is moved to where we may not look', async () => {
+    const c = await inWorktree('../side');
+    c.run('git worktree move ../side ../moved');
+    assert.equal(await c.fate('a', '../side/f'), 'unknown');
+    c.api.lookAgain([c.file('../moved')]);
+    assert.equal(await c.fate('a', '../side/f'), 'pending waiting');
+  });
+
   it('is pending in the main checkout after a squash that is not committed', async () => {
     const c = await inWorktree('../side');
     c.run(`cd ../side; ${COMMIT}; cd -; git merge -q --squash side`);

@@ -14,7 +14,7 @@ export interface Writer {
 }
 
 const KINDS =
-  'edit edit edit edit edit edit edit commit commit part amend switch switch merge squash rebase stash pop push worktree discard rename review';
+  'edit edit edit edit edit edit edit commit commit part amend switch switch merge squash rebase stash pop push worktree discard discard rename review';
 
 export class Branching extends Dice {
   w = new Workplace();

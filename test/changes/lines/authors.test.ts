@@ -52,6 +52,14 @@ onPosix("a line's author", () => {
     assert.match(await c.blame(), /^- b(\/-)? a(\/-)? - - - -$/);
   });
 
+  it("stays when another session's command picks the line from a branch", async () => {
+    const c = new Checkout();
+    await c.write('a', `${BASE} alpha`);
+    c.run(`git checkout -qb side; ${COMMIT}; git checkout -q main`);
+    await c.shell('b', 'git checkout side -- f');
+    assert.equal(await c.blame(), '- - - - - a/b');
+  });
+
   it('is not an agent whose lost line the person happens to type elsewhere', async () => {
     const c = new Checkout();
     await c.write('a', 'one return two three four five');

@@ -6,7 +6,7 @@ import type { ChangedLine } from '../lines/owned-diff';
 import type { Edit } from '../lines/strands';
 
 /** One line that a receipt added or removed. */
-export interface OwnLine {
+export interface TrailLine {
   receipt: number;
   /** As in `Piece`. A mark of review is kept by it. */
   key: number;
@@ -14,7 +14,9 @@ export interface OwnLine {
   counts: keyof LineCounts | null;
 }
 
-export class OwnLines {
+export const idOfLine = ({ receipt, key }: Pick<TrailLine, 'receipt' | 'key'>): string => `${receipt} ${key}`;
+
+export class TrailLines {
   private readonly receipts: Map<number, Receipt>;
 
   constructor(receipts: readonly Receipt[]) {
@@ -27,23 +29,28 @@ export class OwnLines {
     return undefined;
   }
 
-  of({ piece, kind, text }: ChangedLine): OwnLine | undefined {
+  of({ piece, kind, text }: Omit<ChangedLine, 'line'>): TrailLine | undefined {
     const receipt = piece && this.receiptIn(piece.edit);
     return receipt && { receipt: receipt.id, key: piece.key, counts: isTextLine(text) ? kind : null };
   }
 
-  among(changes: readonly ChangedLine[]): OwnLine[] {
+  among(changes: readonly ChangedLine[]): TrailLine[] {
     return changes.flatMap((change) => this.of(change) ?? []);
   }
 
-  isReviewed({ receipt: id, key }: Pick<OwnLine, 'receipt' | 'key'>): boolean {
+  /** Each receipt has a mark, whichever lines that covers. */
+  get isEachMarked(): boolean {
+    return [...this.receipts.values()].every(({ reviewed }) => reviewed);
+  }
+
+  isReviewed({ receipt: id, key }: Pick<TrailLine, 'receipt' | 'key'>): boolean {
     const receipt = this.receipts.get(id);
     if (!receipt?.reviewed) return false;
     return receipt.reviewedLines?.some(([first, last]) => key >= first && key <= last) ?? true;
   }
 }
 
-export const countsOf = (lines: readonly Pick<OwnLine, 'counts'>[]): LineCounts => ({
+export const countsOf = (lines: readonly Pick<TrailLine, 'counts'>[]): LineCounts => ({
   added: lines.filter(({ counts }) => counts === 'added').length,
   removed: lines.filter(({ counts }) => counts === 'removed').length,
 });
