@@ -110,7 +110,7 @@ export class Fates {
   }
 
   private standingBy(look: Look, plan: SurveyPlan): Standing | undefined {
-    return ifReadable(() => standingOf(look, plan, this.weaves.of(look, plan.family)));
+    return ifReadable(() => standingOf(look, plan, this.weaves.of(look, plan.family, plan.trail.carried[0])));
   }
 
   private current(): NonNullable<Fates['latest']> {

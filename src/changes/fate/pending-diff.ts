@@ -39,7 +39,10 @@ export function* surveysOf(
   );
   for (const [at, trail] of trails.entries()) {
     const plan = plans[at];
-    yield [trail, plan && ifReadable(() => survey(look, plan, fates.weaves.of(look, plan.family)))];
+    yield [
+      trail,
+      plan && ifReadable(() => survey(look, plan, fates.weaves.of(look, plan.family, trail.carried[0]))),
+    ];
   }
   look.forgetContents();
 }

@@ -1,5 +1,6 @@
 /** A checkout's uncommitted files, by owner. */
 import { join } from 'node:path';
+import { hasReceiptsAt } from '../../ledger/query/path-receipts';
 import type { Checkout } from '../../model/checkout';
 import type { CheckoutStatus, LineCounts, RootName, StatusFile, StatusOwner } from '../../model/fate';
 import type { Receipt } from '../../model/receipt';
@@ -48,10 +49,12 @@ function statusOfFamily(look: Look, top: string, family: Family, files: WorkingF
   // The files are taken apart first, so that the weave finds their texts at hand.
   for (const { name, head, onDisk } of files)
     for (const state of [head, onDisk]) if (state.kind === 'bytes') look.texts.ofState(name, state);
-  const changes = ifReadable(() => changesBehind(look, family, files));
+  const isRecorded = hasReceiptsAt(look.ledger, family.paths);
+  const changes = isRecorded ? ifReadable(() => changesBehind(look, family, files)) : [];
   const weave = changes && ifReadable(() => weaveOf(look, family, changes));
   const uncommitted = weave && ifReadable(() => compareWorkingFiles(look, weave, family, files));
   const lastRoots = (isInDoubt: (receipt: Receipt) => boolean): RootName[] => {
+    if (!isRecorded) return [];
     const last = (changes?.at(-1) ?? changesOf(look, family, 1).changes[0])?.receipt;
     const root = last && isInDoubt(last) ? look.rootOf(last) : null;
     return root === null ? [] : [look.nameOf(root)];

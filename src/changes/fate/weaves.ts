@@ -1,5 +1,6 @@
 /** Keeps the weaves of the files that were asked about last, so that one more edit costs one more diff. */
 import { readReplacement, writesAt } from '../../ledger/contents/revert-copies';
+import type { Receipt } from '../../model/receipt';
 import { fileText } from '../lines/file-text';
 import { type FileChange, Weave } from '../lines/weave';
 import { RecentCache } from '../recent-cache';
@@ -8,16 +9,25 @@ import type { Look } from './look';
 
 /** Only a file's newest versions up to this size in all are woven, which bounds time and memory. */
 const MOST_BYTES = 256 * 1024 * 1024;
-/** Larger weaves are kept only while they are the latest. */
-const MOST_BYTES_KEPT = 8 * 1024 * 1024;
+/** Of the weaves of larger histories, only the last few are kept. */
+const MOST_SMALL_BYTES = 8 * 1024 * 1024;
+const CHANGES_BEFORE = 4;
 
 interface Woven {
   weave: Weave;
   /** One for each change that it holds. */
   stamps: string[];
+  firstReceipt?: number;
 }
 
-const sizeOf = ({ receipt: { after } }: FileChange): number => (after.kind === 'bytes' ? after.size : 0);
+/** The index from which on the changes' versions fit in that many bytes. */
+function firstWithin(changes: readonly FileChange[], bytes: number): number {
+  let room = bytes;
+  return (
+    changes.findLastIndex(({ receipt: { after } }) => (room -= after.kind === 'bytes' ? after.size : 0) < 0) +
+    1
+  );
+}
 
 interface WeavingStep {
   time: number;
@@ -65,14 +75,24 @@ export class Weaves {
   private readonly small = new RecentCache<Woven>(64);
   private readonly large = new RecentCache<Woven>(2);
 
-  of(look: Look, family: Family): Weave {
+  /** With `oldest`, the receipt that the question is about, a large history is woven only from shortly before that. */
+  of(look: Look, family: Family, oldest?: Receipt): Weave {
     const all = changesOf(look, family).changes;
-    let bytes = 0;
-    const changes = all.slice(all.findLastIndex((change) => (bytes += sizeOf(change)) > MOST_BYTES) + 1);
+    const isLarge = firstWithin(all, MOST_SMALL_BYTES) > 0;
+    const woven = (isLarge ? this.large : this.small).get(family.paths.join('\0'), () => ({
+      weave: new Weave(),
+      stamps: [],
+    }));
+    const asked =
+      isLarge && oldest ? all.findIndex(({ receipt }) => receipt.time >= oldest.time) - CHANGES_BEFORE : 0;
+    const needed = Math.max(asked, firstWithin(all, MOST_BYTES));
+    // A weave that reaches further back is kept, or a growing file would be woven anew at each edit.
+    const kept = all.findIndex(({ receipt }) => receipt.id === woven.firstReceipt);
+    const changes = all.slice(kept >= firstWithin(all, 2 * MOST_BYTES) ? Math.min(kept, needed) : needed);
+    woven.firstReceipt = changes[0]?.receipt.id;
+
     const steps = weavingSteps(look, family, changes);
     const stamps = steps.map(({ stamp }) => stamp());
-    const cache = bytes > MOST_BYTES_KEPT ? this.large : this.small;
-    const woven = cache.get(family.paths.join('\0'), () => ({ weave: new Weave(), stamps: [] }));
     if (woven.stamps.some((stamp, at) => stamp !== stamps[at]))
       Object.assign(woven, { weave: new Weave(), stamps: [] });
 

@@ -15,12 +15,12 @@ export function hunksFrom(base: Version, after: string[]): Hunk[] {
   const removesOwned = plain.some(({ start, end }) =>
     base.lines.slice(start, end).some(({ owner }) => owner),
   );
-  const hunks = removesOwned ? hunksAroundGoneBlocks(base, before, after) : plain;
+  const hunks = (removesOwned && hunksAroundGoneBlocks(base, before, after)) || plain;
   return hunks.map((hunk, index) => slidToEdges(base, before, after, hunk, hunks[index - 1]?.end ?? 0));
 }
 
-/** A block that has lost the lines which told it from others is matched last, so that its `}` stands in for no other. */
-function hunksAroundGoneBlocks({ lines }: Version, before: string[], after: string[]): Hunk[] {
+/** A block that has lost the lines which told it from others is matched last, so that its `}` stands in for no other. Undefined if there is none. */
+function hunksAroundGoneBlocks({ lines }: Version, before: string[], after: string[]): Hunk[] | undefined {
   const present = new Set(after);
   const counts = new Map<string, number>();
   for (const text of before) counts.set(text, (counts.get(text) ?? 0) + 1);
@@ -32,6 +32,7 @@ function hunksAroundGoneBlocks({ lines }: Version, before: string[], after: stri
       lines[start]?.owner !== undefined && telling.length > 0 && !telling.some((text) => present.has(text));
     for (let at = start; at < end && !isGone; at++) kept.push(at);
   }
+  if (kept.length === lines.length) return undefined;
   const positions = positionsBefore(
     kept.map((at) => before[at] ?? ''),
     after,

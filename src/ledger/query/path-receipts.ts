@@ -19,6 +19,11 @@ export function receiptsAtPaths(ledger: Ledger, paths: readonly string[], limit 
   return selectReceipts(ledger, `r.id IN (${newest})`, { paths: JSON.stringify(paths), limit });
 }
 
+export const hasReceiptsAt = (ledger: Ledger, paths: readonly string[]): boolean =>
+  ledger.number(`SELECT EXISTS (SELECT 1 FROM receipts WHERE path IN ${PATHS})`, {
+    paths: JSON.stringify(paths),
+  }) === 1;
+
 /** Every change of one path. */
 export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
   return selectReceipts(ledger, 'path = @path', { path });

@@ -211,6 +211,16 @@ onPosix("a file's fate", () => {
     }
   });
 
+  it('is told for old and new sessions alike in a file with a large history', async () => {
+    const long = 'x'.repeat(1024 * 1024);
+    const c = new Checkout({ f: text(long) });
+    const sessions = Array.from({ length: 12 }, (_, number) => `s${number}`);
+    for (const [at, who] of sessions.entries())
+      await c.write(who, [long, ...sessions.slice(0, at + 1)].join(' '));
+    for (const who of ['s11', 's0', 's7']) assert.equal(await c.patchLines(who, 'pending'), `+${who}`);
+    assert.equal(await c.blame(), ['-', ...sessions].join(' '));
+  });
+
   it('is unknown for a secret', async () => {
     const c = new Checkout();
     await c.write('a', 'TOKEN=1', '.env');
