@@ -107,7 +107,7 @@ class Removers {
 
   /**
    * For the lines of one hunk. A removal that left nothing behind cannot be seen, so it may have been discarded long ago.
-   * It passes to the person if the line was seen again since, or lies inside a block that the person removed.
+   * It passes to the person inside a block that the person removed, and at its edge if the line was seen again since.
    */
   ofLines(lines: (Line | undefined)[], hasUnownedBeside: boolean): (Removal | undefined)[] {
     const removals = lines.map((line) => line && this.ofLine(line, hasUnownedBeside));
@@ -116,7 +116,7 @@ class Removers {
     return removals.map((removal, at) => {
       if (!removal || removal.replacement.length > 0 || unowned.length === 0) return removal;
       const wasSeenAgain = (lines[at]?.slot.lastSeen ?? 0) > removal.step.after.order;
-      return wasSeenAgain || (first < at && at < last) ? undefined : removal;
+      return (wasSeenAgain && !hasUnownedBeside) || (first < at && at < last) ? undefined : removal;
     });
   }
 
