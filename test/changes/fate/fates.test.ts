@@ -211,6 +211,16 @@ onPosix("a file's fate", () => {
     }
   });
 
+  it('is told for old and new sessions alike in a file with a large history', async () => {
+    const long = 'x'.repeat(1024 * 1024);
+    const c = new Checkout({ f: text(long) });
+    const sessions = Array.from({ length: 12 }, (_, number) => `s${number}`);
+    for (const [at, who] of sessions.entries())
+      await c.write(who, [long, ...sessions.slice(0, at + 1)].join(' '));
+    for (const who of ['s11', 's0', 's7']) assert.equal(await c.patchLines(who, 'pending'), `+${who}`);
+    assert.equal(await c.blame(), ['-', ...sessions].join(' '));
+  });
+
   it('is unknown for a secret', async () => {
     const c = new Checkout();
     await c.write('a', 'TOKEN=1', '.env');
@@ -267,6 +277,14 @@ onPosix('work in a worktree', () => {
     assert.equal(await c.blame('../third/f'), '- a - - - -');
     c.run('git worktree remove ../side; git worktree remove ../third; git branch -qD side third');
     assert.equal(await c.fate('a', '../side/f'), 'undone');
+  });
+
+  it('is unknown, and not undone, when the worktree is moved to where we may not look', async () => {
+    const c = await inWorktree('../side');
+    c.run('git worktree move ../side ../moved');
+    assert.equal(await c.fate('a', '../side/f'), 'unknown');
+    c.api.lookAgain([c.file('../moved')]);
+    assert.equal(await c.fate('a', '../side/f'), 'pending waiting');
   });
 
   it('is pending in the main checkout after a squash that is not committed', async () => {
