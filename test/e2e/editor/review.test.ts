@@ -5,7 +5,7 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { eventually } from './support/eventually';
-import { Recording, unknown } from './support/recording';
+import { unknown } from './support/recording';
 import {
   bytesAt,
   closeTabs,
@@ -107,18 +107,6 @@ describe('acting on changes in the editor', () => {
     execFileSync('git', ['apply', 'x.patch'], { cwd });
     const applied = ['sent.txt', 'added.txt'].map((name) => readFileSync(join(cwd, name), 'utf8'));
     assert.deepEqual(applied, ['new', 'added\n']);
-  });
-
-  it('exports the patch for a worktree when the session changed nothing else', async () => {
-    const worktree = mkdtempSync(join(project(), 'tree-'));
-    writeFileSync(join(worktree, '.git'), `gitdir: ${project()}/.git/worktrees/tree\n`);
-    const root = await record('Apart');
-    const facts = { edge: 'session_spawn', parent: { id: root.session.id } };
-    Recording.start(root.store, worktree, 'In the worktree', facts).edit('apart.txt', null, 'apart\n');
-    await rowAt('Apart', 'apart.txt');
-    const patch = join(homedir(), 'apart.patch');
-    await run('agentLineage.exportPatch', (await rowAt('Apart')).row, vscode.Uri.file(patch));
-    assert.match(readFileSync(patch, 'utf8'), /^\+\+\+ b\/apart\.txt$/m);
   });
 
   it("lists a file's changes across roots, newest first, and opens one", async () => {

@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { eventually } from './support/eventually';
-import { catchUpWithTheClock, CODEX } from './support/recording';
+import { catchUpWithTheClock, CODEX, Recording } from './support/recording';
 import { expectBadge, expectRow, freshRepository } from './support/repository';
 import {
   access,
@@ -249,6 +249,23 @@ describe('what is waiting', () => {
     const patch = join(homedir(), 'again.patch');
     await run('agentLineage.exportPatch', (await files.rowAt('Again')).row, vscode.Uri.file(patch));
     assert.deepEqual(readFileSync(patch, 'utf8').match(/^[+-]\w+$/gm), ['+kept']);
+  });
+
+  it('opens and exports the work in a worktree when the session changed nothing else', async () => {
+    const git = await start({ '.gitignore': 'tree\n' });
+    const worktree = join(project(), 'tree');
+    git.git('worktree', 'add', worktree);
+    const root = await record('Apart');
+    const facts = { edge: 'session_spawn', parent: { id: root.session.id } };
+    Recording.start(root.store, worktree, 'In the worktree', facts).edit('apart.txt', null, 'apart\n');
+    await files.click('Apart', 'apart.txt');
+    assert.equal(
+      (await onlyTab()).input.modified.toString(),
+      vscode.Uri.file(join(worktree, 'apart.txt')).toString(),
+    );
+    const patch = join(homedir(), 'apart.patch');
+    await run('agentLineage.exportPatch', (await files.rowAt('Apart')).row, vscode.Uri.file(patch));
+    assert.match(readFileSync(patch, 'utf8'), /^\+\+\+ b\/apart\.txt$/m);
   });
 
   it('names the later owner of a line beside its author, or alone', async () => {
