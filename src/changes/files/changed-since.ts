@@ -31,7 +31,9 @@ export class ChangedSince {
       );
     };
     return (last) => {
-      if (last.imported) return null;
+      const { repository, top } = look.places.locate(last.path);
+      // Removing a worktree changes none of its files.
+      if (last.imported || (repository !== null && !look.places.isCheckoutOf(repository, top))) return null;
       const isOnDisk = last.witnessed && last.after.kind !== 'unknown';
       if (isOnDisk && !differsOnDisk(last)) return null;
       const latest = latestReceiptAt(this.ledger, last.path);

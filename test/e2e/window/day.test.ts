@@ -2,14 +2,13 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { relative, join } from 'node:path';
+import { join, relative } from 'node:path';
 import { cliJson, runCli } from '../../support/cli';
-import { openEditor, packagedVsix } from '../../support/editor-page';
 import { bash, call, claudeDriver, runClaude } from '../agents/support/claude';
 import { codexDriver } from '../agents/support/codex';
 import { opencodeDriver } from '../agents/support/opencode';
 import { connected } from '../agents/support/shared-scenario';
-import { soon, VIEW } from '../editor/support/page';
+import { expand, soon, VIEW, withEditor } from '../editor/support/page';
 
 const FILES = {
   '.gitignore': '.claude\n',
@@ -18,7 +17,7 @@ const FILES = {
   'util.js': "const greet = (name) => 'Hello ' + name\n",
 };
 
-const FORMATTER = `for name in *.js; do tr "'" '"' < $name > ../formatted; cat ../formatted > $name; done`;
+const FORMATTER = `for name in *.js; do tr "'" '"' < $name > formatted; cat formatted > $name; rm formatted; done`;
 
 async function morning(box) {
   const at = (name) => join(box.project, name);
@@ -51,7 +50,48 @@ async function morning(box) {
     prompt: 'Format everything',
     script: { 'Format everything': opencodeDriver.shell(FORMATTER) },
   });
+  // OpenCode asks the model for a title, and the scripted one has none to give.
+  runCli(box, ['rename', opencode.sessionId, 'Format everything']);
   return { claude: claude.sessionId, codex: codex.sessionId, opencode: opencode.sessionId };
+}
+
+function expectBadge({ page }, texts) {
+  const badge = page.locator('.activitybar .action-item.checked .badge-content:visible');
+  return soon(async () => assert.deepEqual(await badge.allTextContents(), texts));
+}
+
+const EVENING = [
+  /^Nothing waiting {2}3 sessions/,
+  /^ {2}Format.* {2}OpenCode \w+ · undone/,
+  /^ {4}auth.js {2}reverted by you/,
+  /^ {4}ids.js {2}reverted by you/,
+  /^ {4}util.js {2}reverted by you/,
+  /^ {2}Raise the.* {2}Codex \w+ · committed/,
+  /^ {4}committed on \w+ in \w{7}$/,
+  /^ {4}ids.js {2}committed/,
+  /^ {2}Fix the.* {2}Claude \w+ · .*committed/,
+  /^ {4}2 committed on \w+ in \w{7}, \w{7}, 1 overwritten by Codex/,
+  /^ {4}auth.test.js {2}committed(?!.*changed since)/,
+  /^ {4}auth.js {2}committed/,
+  /^ {4}ids.js {2}overwritten by Codex: Raise the id cap/,
+];
+
+async function expectEvening(editor, theme) {
+  const isSession = (row) => /^ {2}\S/.test(row);
+  const sessions = (
+    await editor.waitForRows(
+      VIEW,
+      (rows) => EVENING[0].test(rows[0] ?? '') && rows.filter(isSession).length === 3,
+    )
+  ).filter(isSession);
+  await expectBadge(editor, []);
+  for (const row of sessions.toReversed()) await expand(editor, row.split('  ')[1]);
+  const rows = (await editor.rows(VIEW)).filter((row) => !row.trim().startsWith('git '));
+  assert.ok(
+    rows.length === EVENING.length && rows.every((row, at) => EVENING[at].test(row)),
+    rows.join('\n'),
+  );
+  await editor.screenshot(`day-evening-${theme}`);
 }
 
 describe("a day's work by three real agents", () => {
@@ -72,40 +112,28 @@ describe("a day's work by three real agents", () => {
     const [claude, codex] = [sessions.claude, sessions.codex].map((id) => cliJson(box, ['files', id]).root);
     assert.deepEqual(authors(), [null, claude, null, null]);
 
-    const editor = await openEditor(box, { vsix: packagedVsix, theme: 'light' });
-    const expectBadge = (text) =>
-      soon(async () =>
-        assert.deepEqual(
-          await editor.page
-            .locator('.activitybar .action-item.checked .badge-content:visible')
-            .allTextContents(),
-          text,
-        ),
-      );
-    try {
-      await editor.openContainer();
-      await expectBadge(['5']);
-      await editor.screenshot('day-morning-light');
-
+    const inEditor = (theme, use) => withEditor(box, { theme, isNarrow: true }, use);
+    await inEditor('dark', async (editor) => {
+      await expectBadge(editor, ['5']);
+      await editor.screenshot('day-morning-dark');
+    });
+    await inEditor('light', async (editor) => {
       assert.equal(runCli(box, ['revert', '--yes', sessions.opencode]).code, 0);
       assert.deepEqual(fates(), [
         ['worktree/auth.test.js committed waiting', 'auth.js pending waiting', 'ids.js overwritten'],
         ['ids.js committed waiting'],
         ['auth.js undone', 'ids.js undone', 'util.js undone'],
       ]);
-      await expectBadge(['3']);
+      await expectBadge(editor, ['3']);
       await editor.screenshot('day-noon-light');
 
       // Neither the editor nor a hook is told of these.
       person("git commit -qam 'Let guests in'");
-      await expectBadge(['2']);
+      await expectBadge(editor, ['2']);
       person('git push -q origin HEAD');
-      await expectBadge([]);
-      await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('Raise the')));
-      await editor.screenshot('day-evening-light');
-    } finally {
-      await editor.close();
-    }
+      await expectEvening(editor, 'light');
+    });
+    await inEditor('dark', (editor) => expectEvening(editor, 'dark'));
 
     const [fix, cap, test] = person('git rev-list -3 HEAD').split('\n');
     assert.deepEqual(fates(), [
