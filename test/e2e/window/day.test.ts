@@ -114,6 +114,7 @@ describe("a day's work by three real agents", () => {
 
     const inEditor = (theme, use) => withEditor(box, { theme, isNarrow: true }, use);
     await inEditor('dark', async (editor) => {
+      await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('util.js')));
       await expectBadge(editor, ['5']);
       await editor.screenshot('day-morning-dark');
     });
@@ -124,6 +125,7 @@ describe("a day's work by three real agents", () => {
         ['ids.js committed waiting'],
         ['auth.js undone', 'ids.js undone', 'util.js undone'],
       ]);
+      await editor.waitForRows(VIEW, (rows) => rows.some((row) => /^Nothing waiting {2}1 session/.test(row)));
       await expectBadge(editor, ['3']);
       await editor.screenshot('day-noon-light');
 
