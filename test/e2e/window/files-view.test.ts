@@ -15,7 +15,7 @@ import {
   VIEW,
   withEditor,
 } from '../editor/support/page';
-import { Recording, unknown } from '../editor/support/recording';
+import { catchUpWithTheClock, Recording, unknown } from '../editor/support/recording';
 
 const ROOT = 'Fix the cart total';
 
@@ -23,6 +23,7 @@ const hasRow = (editor, words) => editor.waitForRows(VIEW, (rows) => rows.some((
 
 function recordFollowUp({ store, project }) {
   const readme = readFileSync(join(project, 'README.md'), 'utf8');
+  catchUpWithTheClock();
   Recording.start(store, project, 'Add gift cards')
     .prompt('Let customers pay with a gift card.')
     .edit('src/gifts/cards.js', null, 'export const cards = new Map();\n')
@@ -66,7 +67,7 @@ describe('reviewing in Files Changed', () => {
         await expectTab(`cart.js (pending · ${ROOT})`);
 
         recordFollowUp(box);
-        await page.locator('.statusbar').getByText('Codex and Claude collide in README.md').waitFor();
+        await page.locator('.statusbar').getByText('Claude and Codex collide in README.md').waitFor();
         await expand(editor, 'Add gift cards');
         await clickRow(editor, 'notes.txt');
         await page
