@@ -24,7 +24,9 @@ export interface PendingChange {
   place: 'file' | 'deleted' | 'staged';
   isBinary: boolean;
   /** The lines of it that are not marked as reviewed. */
-  unreviewed: { added: number; removed: number };
+  unreviewed: LineCounts;
+  /** Some of it waits, and it differs from what it was at a review. */
+  isPartlyReviewed: boolean;
 }
 
 /** Uncommitted lines of others that a change took out, and that are nowhere else. */

@@ -35,6 +35,9 @@ export function describeTrail(
   const nameOf = (other: number): RootName => look.nameOf(other);
   const isRunning = (each: number): boolean => look.recordOf(each).state === 'running';
   const waiting = waitingAmong(lines, own);
+  const unreviewed = uncommittedAmong(waiting);
+  const isPartlyReviewed =
+    unreviewed.length > 0 && (waiting.withdrawn.length > 0 || waiting.pending.length < lines.pending.length);
   const erased = waiting.erased.find((line) => line.root === null) ?? waiting.erased[0];
   const isMarked = committed.length > 0 ? committed.every((line) => own.isReviewed(line)) : own.isEachMarked;
   return {
@@ -46,7 +49,7 @@ export function describeTrail(
     commits,
     overwrittenBy: fate === 'overwritten' && replacedBy ? nameOf(replacedBy.root) : null,
     pending: pending
-      ? { ...pending, ...countsOf(lines.pending), unreviewed: countsOf(uncommittedAmong(waiting)) }
+      ? { ...pending, ...countsOf(lines.pending), unreviewed: countsOf(unreviewed), isPartlyReviewed }
       : null,
     erased: erased
       ? {

@@ -19,13 +19,6 @@ export interface Listing {
 const listedAs = ({ newestReceipt }: ChangedFile, { scope }: Listing): ListedFile | undefined =>
   scope && { scope, newestReceipt };
 
-/** Some of the pending lines are marked as reviewed, and some are not. */
-export function isPartlyReviewed({ pending }: ChangedFile): boolean {
-  if (!pending) return false;
-  const left = pending.unreviewed.added + pending.unreviewed.removed;
-  return left > 0 && left < pending.added + pending.removed;
-}
-
 /** The diff that a click opens. */
 export function comparisonOf(file: ChangedFile, listing: Listing): Comparison {
   return pendingComparison(file, listing) ?? ownComparison(file, listing);
@@ -43,7 +36,7 @@ function pendingComparison(file: ChangedFile, listing: Listing): Comparison | un
     difference: file,
     author: listing.title,
     listed,
-    working: { isDeleted: pending.place === 'deleted', onlyUnreviewed: isPartlyReviewed(file) },
+    working: { isDeleted: pending.place === 'deleted', onlyUnreviewed: pending.isPartlyReviewed },
   };
 }
 

@@ -9,7 +9,6 @@ import {
 import type { ChangedFile } from '../../model/changed-file';
 import { collisionNote, someOf } from '../fate-wording';
 import { capitalised, dotted, oneLine } from '../plain-text';
-import { isPartlyReviewed } from './comparisons';
 
 type WordCounts = (counts: { added: number | null; removed: number | null }) => string;
 
@@ -24,7 +23,7 @@ export function fateAndCounts(file: ChangedFile, wordCounts: WordCounts): string
   if (!pending)
     return dotted(described, fate === 'committed' && waiting && !erased && 'not pushed', wordCounts(file));
   return dotted(
-    isPartlyReviewed(file) && `new ${wordCounts(pending.unreviewed)}`,
+    pending.isPartlyReviewed && `new ${wordCounts(pending.unreviewed)}`,
     `${described} ${wordCounts(pending)}`.trimEnd(),
   );
 }

@@ -57,6 +57,7 @@ onPosix('after a review', () => {
     await p.review();
     await p.replace('a', '10', '15');
     await p.replace('a', '15', '20');
+    assert.equal((await p.row('a')).pending.isPartlyReviewed, true);
     assert.equal(
       await p.patchLines('a', 'unreviewed'),
       '-  const user = db.user(id, 10); +  const user = db.user(id, 20);',
