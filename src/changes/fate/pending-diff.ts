@@ -21,6 +21,7 @@ import { ifReadable, type Look } from './look';
 import { pathIn } from './places';
 import { pendingDiffOf, type PlacedDiff, uncommittedDiffsOf } from './standing';
 import { fetchAhead, planSurvey, type Survey, survey } from './survey';
+import { creditTouchUps } from './touch-ups';
 import { idOfLine, TrailLines } from './trail-lines';
 import { type ReviewableLines, waitingAmong } from './waiting-lines';
 
@@ -92,7 +93,10 @@ function sinceReview(
   { diff, top }: PlacedDiff,
   isTakenOut: (change: ChangedLine) => boolean,
 ): NamedState {
-  const without = (whole: OwnedDiff): NamedState => withChanges(whole, (change) => !isTakenOut(change));
+  const without = (whole: OwnedDiff): NamedState => {
+    creditTouchUps(whole, new TrailLines(carried));
+    return withChanges(whole, (change) => !isTakenOut(change));
+  };
   const lastMarked = carried.findLastIndex(({ reviewed }) => reviewed);
   const next = lastMarked < 0 ? undefined : carried[lastMarked + 1];
   const [text, version] = next ? [look.textOf(next.path, next.before), weave.sidesOf(next.id)?.before] : [];

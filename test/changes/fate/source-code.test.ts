@@ -122,6 +122,17 @@ onPosix("a session's work is not undone", () => {
     assert.deepEqual([await p.fate('a'), (await p.row('a')).commits], ['committed', [p.head()]]);
   });
 
+  it("in part, if the person's formatter touches only some of it", async () => {
+    const p = new Project();
+    await p.append('a', '// The count.\nfunction count() { return 1 }\n');
+    await p.replace(null, '{ return 1 }', '{\n  return 1;\n}');
+    for (const part of ['pending', 'unreviewed'])
+      assert.equal(await p.patchLines('a', part), '+// The count. +function count() { +  return 1; +}');
+    await p.review();
+    await p.append('a', '// More.\n');
+    assert.equal(await p.patchLines('a', 'unreviewed'), '+// More.');
+  });
+
   it('by the person moving it', async () => {
     const p = new Project();
     await p.append('a', lookUp('drop'));
