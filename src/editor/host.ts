@@ -37,7 +37,7 @@ export class Host {
       vscode.commands.registerCommand(id, (...args: unknown[]) =>
         this.attempt(() => {
           // The palette passes no argument. A menu passes undefined if its row went while it was open.
-          if (isOnRows && args.length > 0 && args[0] === undefined)
+          if (isOnRows && args.length > 0 && args.every((each) => each === undefined))
             throw new Refusal('That row is no longer listed.');
           return run(...(args.map((each) => (each instanceof Slot ? each.row : each)) as never[]));
         }),

@@ -42,6 +42,8 @@ export interface FileFate {
   waiting: boolean;
   /** It waits, or would if it were not marked as reviewed. */
   outstanding: boolean;
+  /** An agent committed lines of it that are neither pushed nor reviewed. */
+  unpushed: boolean;
   /** The full hashes of the commits that hold some of the change, oldest first. */
   commits: string[];
   overwrittenBy: RootName | null;
@@ -56,6 +58,7 @@ export const UNKNOWN_FATE: FileFate = {
   fate: 'unknown',
   waiting: false,
   outstanding: false,
+  unpushed: false,
   commits: [],
   overwrittenBy: null,
   pending: null,
@@ -81,7 +84,7 @@ export interface FateTotals {
 export interface PendingKey extends Scope {
   /** The file's newest receipt when the diff was opened. Later changes are not taken out, and so are not shown. */
   receipt: number;
-  /** Only the changes that are not marked as reviewed are taken out. */
+  /** What waits is taken out instead: the pending and the unpushed lines that are not marked as reviewed. */
   onlyUnreviewed?: boolean;
 }
 

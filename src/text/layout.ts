@@ -106,15 +106,15 @@ function matchFrom(old: Reader, now: Reader): Match | undefined {
   }
 }
 
-/** Maps each changed line of `after` that has the words of changed lines of `before` to the one that gave it most. */
-export function layoutSources(before: string[], after: string[]): Map<number, number> {
+/** Maps each changed line of `after` that has the words of changed lines of `before` to those lines, first the one that gave most. */
+export function layoutSources(before: string[], after: string[]): Map<number, number[]> {
   const hunks = hunksBetween(before, after);
   const firstToken = (text = ''): string | undefined => tokensOf(text.trimStart().slice(0, 80), 0)[0]?.text;
   const oldLines = hunks.flatMap(({ start, end }) =>
     Array.from({ length: end - start }, (_, at) => start + at),
   );
   const starts = Map.groupBy(oldLines, (line) => firstToken(before[line]));
-  const [sources, taken] = [new Map<number, number>(), new Set<number>()];
+  const [sources, taken] = [new Map<number, number[]>(), new Set<number>()];
   let [expected, done] = [0, -1];
   for (const { start, end, newStart, newEnd } of hunks) {
     expected = Math.max(expected, start);
@@ -128,7 +128,10 @@ export function layoutSources(before: string[], after: string[]): Map<number, nu
           from === expected || (from >= start && from < end && /[\w\x80-\xff]/.test(after[line] ?? ''));
         if (!match || (!isNear && match.characters < LEAST_DISTANT_CHARACTERS)) continue;
         for (const [now, olds] of match.given)
-          sources.set(now, [...olds].sort((a, b) => b[1] - a[1])[0]?.[0] ?? from);
+          sources.set(
+            now,
+            [...olds].sort((a, b) => b[1] - a[1]).map(([old]) => old),
+          );
         for (let old = from; old <= match.old; old++) taken.add(old);
         [expected, done] = [match.old + 1, match.now];
         while (before[expected]?.trim() === '') expected++;

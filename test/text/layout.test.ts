@@ -5,7 +5,7 @@ import { layoutSources } from '../../src/text/layout';
 function sources(before, after) {
   const [old, now] = [before.split('\n'), after.split('\n')];
   const found = layoutSources(old, now);
-  return now.map((_, at) => found.get(at) ?? '-').join(' ');
+  return now.map((_, at) => found.get(at)?.[0] ?? '-').join(' ');
 }
 
 describe('a change of layout', () => {

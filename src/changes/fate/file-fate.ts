@@ -44,6 +44,7 @@ export function describeTrail(
     fate,
     waiting: hasAny(waiting),
     outstanding: hasAny(lines),
+    unpushed: waiting.unpushed.length > 0,
     reviewed: !hasAny(waiting) && (pending !== undefined || isMarked),
     revertedAt: standing.isInFile ? null : revertedAt,
     commits,

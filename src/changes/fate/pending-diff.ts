@@ -122,6 +122,14 @@ function asStoredLike(stored: FileText, recorded: FileText): FileText {
   return isConverted ? fileText(name, { ...state, bytes: withLf(state.bytes) }) : recorded;
 }
 
+/** Oldest first. */
+const committedDiffsWith = ({ commits }: Survey, isSought: (change: ChangedLine) => boolean): OwnedDiff[] =>
+  commits.flatMap(({ diffs }) => diffs).filter((diff) => changedLinesOf(diff).some(isSought));
+
+/** The diff from where an earlier one began, if there is one. */
+const reachingBackTo = (earlier: OwnedDiff | undefined, { diff, top }: PlacedDiff): OwnedDiff =>
+  earlier && earlier.from !== diff.from ? ownedDiff(earlier.from, diff.to, top) : diff;
+
 /** From the file without the waiting lines to the file as it is. If no working file has them, their last commit stands in. */
 export function waitingPatch(
   look: Look,
@@ -130,16 +138,13 @@ export function waitingPatch(
   lines: ReviewableLines,
 ): FilePatch | undefined {
   const isWaiting = waitingTest(new TrailLines(trail.carried), lines);
-  const committed = found.commits
-    .flatMap(({ diffs }) => diffs)
-    .filter((diff) => changedLinesOf(diff).some(isWaiting));
-  const start = committed[0]?.from;
+  const committed = committedDiffsWith(found, isWaiting);
   const ends = [
     ...uncommittedDiffsOf(found),
     ...committed.toReversed().map((diff) => ({ diff, top: look.places.locate(trail.path).top })),
   ];
   for (const { top, diff: last } of ends) {
-    const diff = start && start !== last.from ? ownedDiff(start, last.to, top) : last;
+    const diff = reachingBackTo(committed[0], { diff: last, top });
     const before = sinceReview(look, found.weave, trail, { diff, top }, isWaiting);
     if (before.name !== diff.to.text.name || !isSameState(before.state, diff.to.text.state))
       return patchBetween(top, before, diff.to.text);
@@ -163,10 +168,17 @@ export function pendingBase(fates: Fates, { receipt, onlyUnreviewed, ...scope }:
 
   const isShown = (change: ChangedLine): boolean => (own.of(change)?.receipt ?? Infinity) <= receipt;
   const lines = onlyUnreviewed ? fates.standingsOf([trail])[0]?.lines : undefined;
-  const isWaiting = lines && waitingTest(own, { ...lines, unpushed: [] });
+  const isWaiting = lines && waitingTest(own, lines);
+  const diff = reachingBackTo(isWaiting && committedDiffsWith(found, isWaiting)[0], shown);
   const { state } = isWaiting
-    ? sinceReview(fates.look, found.weave, trail, shown, (change) => isShown(change) && isWaiting(change))
-    : withChanges(shown.diff, (change) => !isShown(change));
+    ? sinceReview(
+        fates.look,
+        found.weave,
+        trail,
+        { ...shown, diff },
+        (change) => isShown(change) && isWaiting(change),
+      )
+    : withChanges(diff, (change) => !isShown(change));
   const { text } = shown.diff.to;
   return withEndingsOf(fates.look.disk.read(pathIn(shown.top, text.name)), text.state, state);
 }

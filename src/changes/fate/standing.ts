@@ -49,7 +49,6 @@ export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing
   const erased = erasedLines(look, plan, found, own);
 
   const now = pending?.diff.to ?? (unpushed.length > 0 ? working[0]?.to : undefined);
-  // What was withdrawn before the person's own commit has been accepted with it.
   const accepted =
     unpushed.length > 0 ? undefined : found.commits.findLast(({ commit }) => commits.includes(commit.id));
   const withdrawn = now

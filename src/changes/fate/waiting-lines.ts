@@ -9,6 +9,8 @@ import { idOfLine, type TrailLine, type TrailLines } from './trail-lines';
 export interface Withdrawal {
   written: TrailLine;
   removal: TrailLine;
+  /** The person has committed the file since. */
+  isAccepted: boolean;
 }
 
 /** The lines that a mark can cover. */
@@ -20,18 +22,19 @@ export interface ReviewableLines {
   erased: ErasedLine[];
 }
 
-/** `now` is the file as it is. Removals up to the time `since` are left out. */
-export function withdrawalsIn(weave: Weave, own: TrailLines, now: Version, since = ''): Withdrawal[] {
+/** `now` is the file as it is. `committedAt` is when the person last committed it. */
+export function withdrawalsIn(weave: Weave, own: TrailLines, now: Version, committedAt = ''): Withdrawal[] {
   const present = slotsOf(now);
   return weave.edits.flatMap(({ edit, removals = [] }) => {
-    if (!edit || !own.receiptIn(edit) || edit.receipts[0].time <= since) return [];
+    if (!edit || !own.receiptIn(edit)) return [];
+    const isAccepted = edit.receipts[0].time <= committedAt;
     return removals.flatMap((each) => {
       const { text } = each.line.slot;
       const written = present.has(each.line.slot)
         ? undefined
         : own.of({ kind: 'added', text, piece: pieceOfLine(each.line) });
       const removal = written && own.of({ kind: 'removed', text, piece: pieceOfRemoval(each) });
-      return removal ? { written, removal } : [];
+      return removal ? { written, removal, isAccepted } : [];
     });
   });
 }
@@ -42,7 +45,7 @@ export function waitingAmong(lines: ReviewableLines, own: TrailLines): Reviewabl
     pending: lines.pending.filter(isUnreviewed),
     unpushed: lines.unpushed.filter(isUnreviewed),
     withdrawn: lines.withdrawn.filter(
-      ({ written, removal }) => own.isReviewed(written) && isUnreviewed(removal),
+      ({ written, removal, isAccepted }) => !isAccepted && own.isReviewed(written) && isUnreviewed(removal),
     ),
     erased: lines.erased.filter(isUnreviewed),
   };

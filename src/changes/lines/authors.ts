@@ -22,8 +22,8 @@ export function contentLines({ lines }: Version): Line[] {
 
 const textsOf = (lines: Line[]): string[] => lines.map(({ slot }) => slot.text);
 
-/** Where a step's new lines came from. Null stands for a line that is known to be nobody's. */
-type Origins = Map<Line, Line | null>;
+/** The lines that each of a step's new lines came from, first the one that gave most. None if they are known to be nobody's. */
+type Origins = Map<Line, Line[]>;
 
 export class Authors {
   private readonly origins = new Map<Step, Origins>();
@@ -36,20 +36,24 @@ export class Authors {
   of(line: Line): Edit | undefined {
     // Calls that overlap can each seem to have moved a line from the other.
     const passed = new Set<Line>();
-    for (let at: Line | null = line; at && !passed.has(at);) {
+    for (let at: Line | undefined = line; at && !passed.has(at);) {
       passed.add(at);
-      const origin: Line | null | undefined = isSameWords(at) ? at.earlier : this.originsIn(at.step).get(at);
-      if (origin === undefined) return at.owner && !hasArrived(at.step) ? at.owner : undefined;
-      at = origin;
+      const origins: (Line | undefined)[] | undefined = isSameWords(at)
+        ? [at.earlier]
+        : this.originsIn(at.step).get(at);
+      if (!origins) return at.owner && !hasArrived(at.step) ? at.owner : undefined;
+      [at] = origins;
     }
     return undefined;
   }
 
-  /** The line as a session left it, if it was only moved or laid out anew since, and by nobody that was recorded. */
-  beforeTouchUps(line: Line): Line | undefined {
-    let at: Line | null | undefined = line;
-    while (at && !at.step.edit) at = this.originsIn(at.step).get(at);
-    return at ?? undefined;
+  /** The earlier lines that this one was only moved or laid out anew from, by nobody that was recorded. */
+  beforeTouchUps(line: Line): Line[] {
+    const lines = new Set([line]);
+    // The loop also visits the lines that it adds.
+    for (const each of lines)
+      for (const origin of (!each.step.edit && this.originsIn(each.step).get(each)) || []) lines.add(origin);
+    return [...lines].slice(1);
   }
 
   private originsIn(step: Step): Origins {
@@ -65,9 +69,13 @@ export class Authors {
       after.map((line) =>
         line.step === step && !origins.has(line) ? unindented(line.slot.text) : undefined,
       );
-    const take = (at: number, origin: Line | undefined): void => {
+    const take = (at: number, ...from: (Line | undefined)[]): void => {
       const line = after[at];
-      if (line?.step === step && !origins.has(line)) origins.set(line, origin ?? null);
+      if (line?.step === step && !origins.has(line))
+        origins.set(
+          line,
+          from.filter((each) => each !== undefined),
+        );
     };
     const takeBlocks = (gone: RemovedLines<() => Line[]>): void => {
       for (const { source, from, start, length } of gone.blocksIn(added())) {
@@ -82,7 +90,8 @@ export class Authors {
     if (whole) this.linesHeld(whole).forEach((line, at) => take(at, line));
     takeBlocks(this.movedInCall(step, losses, new Set(added())));
     for (const earlier of [before, ...step.elsewhere.map(contentLines)])
-      for (const [at, from] of layoutSources(textsOf(earlier), textsOf(after))) take(at, earlier[from]);
+      for (const [at, from] of layoutSources(textsOf(earlier), textsOf(after)))
+        take(at, ...from.map((each) => earlier[each]));
     if (receipt) takeBlocks(this.lostEarlier(step, receipt, added()));
     return origins;
   }

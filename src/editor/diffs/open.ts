@@ -17,7 +17,7 @@ export interface Comparison {
   /** Set if this is a file's whole diff, which a tick then covers. */
   listed?: ListedFile;
   /** Makes it a pending diff, of the file that is at `path` now. */
-  working?: { isDeleted: boolean; onlyUnreviewed: boolean };
+  working?: { isDeleted: boolean; part: 'pending' | 'new since review' | 'not pushed' };
 }
 
 /**
@@ -36,9 +36,13 @@ export function openCommand(
   };
   const { working } = comparison;
   if (working) {
-    const part = working.onlyUnreviewed ? 'new since review' : 'pending';
     return diff(
-      tabLabel(comparison, part, working.isDeleted && 'deleted', remark && remarkOf(comparison.difference)),
+      tabLabel(
+        comparison,
+        working.part,
+        working.isDeleted && 'deleted',
+        remark && remarkOf(comparison.difference),
+      ),
     );
   }
   if (before.kind === 'unknown' || after.kind === 'unknown') {
@@ -85,7 +89,7 @@ export function uriOfSide(comparison: Comparison, side: SideName): vscode.Uri {
   const { path, previousPath, difference, listed, working } = comparison;
   if (working && listed) {
     if (side === 'before')
-      return toPendingUri(path, working.onlyUnreviewed ? 'unreviewed' : 'pending', listed);
+      return toPendingUri(path, working.part === 'pending' ? 'pending' : 'unreviewed', listed);
     return working.isDeleted ? toPendingUri(path, 'nothing', listed) : vscode.Uri.file(path);
   }
   return side === 'before'

@@ -21,8 +21,17 @@ const listedAs = ({ newestReceipt }: ChangedFile, { scope }: Listing): ListedFil
 
 /** The diff that a click opens. */
 export function comparisonOf(file: ChangedFile, listing: Listing): Comparison {
+  const erasing = waitsOnlyForErasing(file) ? erasingComparison(file, listing) : undefined;
+  return erasing ?? changesComparison(file, listing);
+}
+
+/** The diff of the file's own lines, pending or recorded. */
+export function changesComparison(file: ChangedFile, listing: Listing): Comparison {
   return pendingComparison(file, listing) ?? ownComparison(file, listing);
 }
+
+const waitsOnlyForErasing = ({ erased, pending, unpushed }: ChangedFile): boolean =>
+  erased !== null && !pending && !unpushed;
 
 /** Undefined unless the working file shows the change as text. The editor would follow a symlink. */
 function pendingComparison(file: ChangedFile, listing: Listing): Comparison | undefined {
@@ -36,7 +45,11 @@ function pendingComparison(file: ChangedFile, listing: Listing): Comparison | un
     difference: file,
     author: listing.title,
     listed,
-    working: { isDeleted: pending.place === 'deleted', onlyUnreviewed: pending.isPartlyReviewed },
+    // A tick also covers what the agent has committed, so the diff has to show that.
+    working: {
+      isDeleted: pending.place === 'deleted',
+      part: pending.isPartlyReviewed ? 'new since review' : file.unpushed ? 'not pushed' : 'pending',
+    },
   };
 }
 
@@ -76,7 +89,7 @@ export function erasingComparison(file: ChangedFile, listing: Listing): Comparis
       afterKey: { ...key, side: 'after' },
     },
     author: dotted('erased lines', listing.title),
-    // Of a pending file, this diff shows too little for a tick.
-    listed: file.pending ? undefined : listedAs(file, listing),
+    // If more than that waits, this diff shows too little for a tick.
+    listed: waitsOnlyForErasing(file) ? listedAs(file, listing) : undefined,
   };
 }

@@ -10,7 +10,7 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { selectionCommands } from '../sessions/choose';
 import { Workspace } from '../workspace';
-import { comparisonOf, OWN_LINES, recordedComparison, WITH_OTHERS } from './comparisons';
+import { changesComparison, OWN_LINES, recordedComparison, WITH_OTHERS } from './comparisons';
 import { FileRow } from './file-row';
 import { lookUpListed, scopeOf } from './listed-file';
 
@@ -23,7 +23,7 @@ export function registerDiffs(host: Host, ledger: LiveLedger): void {
       const listing = { scope: scopeOf(selection), title, workspace: await Workspace.current() };
       await openAll(
         title,
-        files.map((file) => comparisonOf(file, listing)),
+        files.map((file) => changesComparison(file, listing)),
         totals,
       );
     },

@@ -74,7 +74,7 @@ export class FileRow implements Row {
 
   /** What a click opens. */
   get comparison(): Comparison {
-    return (this.file.pending ? undefined : this.erasing) ?? comparisonOf(this.file, this.listing);
+    return comparisonOf(this.file, this.listing);
   }
 
   get erasing(): Comparison | undefined {

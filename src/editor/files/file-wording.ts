@@ -18,13 +18,14 @@ export const fileWarning = (file: ChangedFile): string =>
 
 /** `pending +5 −3`, or `committed in 3f2a1b2 · +5 −3` with the recorded counts. */
 export function fateAndCounts(file: ChangedFile, wordCounts: WordCounts): string {
-  const { pending, fate, waiting, erased } = file;
+  const { pending } = file;
+  const unpushed = file.unpushed && 'not pushed';
   const described = oneLine(describeFate(file) ?? '');
-  if (!pending)
-    return dotted(described, fate === 'committed' && waiting && !erased && 'not pushed', wordCounts(file));
+  if (!pending) return dotted(described, unpushed, wordCounts(file));
   return dotted(
     pending.isPartlyReviewed && `new ${wordCounts(pending.unreviewed)}`,
     `${described} ${wordCounts(pending)}`.trimEnd(),
+    unpushed && `more ${unpushed}`,
   );
 }
 

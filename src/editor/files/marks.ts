@@ -4,7 +4,6 @@ import { basename } from 'node:path';
 import type { ChangedFile } from '../../model/changed-file';
 import type { Scope, Selection } from '../../model/scope';
 import { openComparison } from '../diffs/open';
-import { filesInOpenDiffs } from '../diffs/shown';
 import { someOf } from '../fate-wording';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
@@ -14,12 +13,15 @@ import { selectionCommands } from '../sessions/choose';
 import type { LedgerView, Tick } from '../tree/ledger-view';
 import { comparisonOf } from './comparisons';
 import { FileRow } from './file-row';
-import { isSameFile, isSameScope, lookUpListed, scopeOf } from './listed-file';
+import { lookUpListed, scopeOf } from './listed-file';
+import { SeenDiffs } from './seen-diffs';
 
 export function registerMarks(host: Host, ledger: LiveLedger, { onDidTick }: LedgerView): void {
-  /** Marks each file as far as its open diff goes, or else as it was listed. */
+  const seenDiffs = new SeenDiffs(host, ledger);
+
+  /** Marks each file as far as its diff went, or else as it was listed. */
   async function markAsSeen(scope: Scope, files: readonly ChangedFile[]): Promise<void> {
-    const seen = await asInOpenDiffs(ledger, scope, files);
+    const seen = await seenDiffs.take(scope, files);
     const stillWaiting = await markUpTo(ledger, scope, seen);
     const [first] = stillWaiting;
     if (!first) return;
@@ -66,21 +68,6 @@ export async function markUpTo(
 
 export const describeUnseen = (files: readonly ChangedFile[]): string =>
   `${someOf(files.map(({ path }) => basename(path)))} changed again while you were reading. What you saw is marked as reviewed, and the rest is not.`;
-
-/** The files, each with the newest receipt that an open diff of it shows, if there is such a diff. */
-async function asInOpenDiffs(
-  { api }: LiveLedger,
-  scope: Scope,
-  files: readonly ChangedFile[],
-): Promise<ChangedFile[]> {
-  const open = filesInOpenDiffs().filter((listed) => isSameScope(listed.scope, scope));
-  const receipts = [...new Set(open.map(({ newestReceipt }) => newestReceipt))].sort((a, b) => b - a);
-  const shown = receipts.length > 0 ? await api.filesWith(scope, receipts) : [];
-  return files.map((file) => {
-    const newestShown = receipts[shown.findIndex((each) => each && isSameFile(each, file))];
-    return { ...file, newestReceipt: newestShown ?? file.newestReceipt };
-  });
-}
 
 export function badgeOf(waiting: number): vscode.ViewBadge | undefined {
   return waiting > 0

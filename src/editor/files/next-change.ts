@@ -11,7 +11,7 @@ import type { LedgerView } from '../tree/ledger-view';
 import { isFold, type Row } from '../tree/row';
 import type { RowTree } from '../tree/row-tree';
 import { ChangeRow } from './change-rows';
-import { comparisonOf } from './comparisons';
+import { comparisonOf, erasingComparison } from './comparisons';
 import { FileRow } from './file-row';
 import { isSameFile, isSameScope, lookUpListed } from './listed-file';
 import { describeUnseen, markUpTo } from './marks';
@@ -63,9 +63,14 @@ export function registerNextChange(host: Host, ledger: LiveLedger, { tree, selec
       (row) => row.scope !== undefined && isSameScope(row.scope, scope) && isSameFile(row.file, file),
     );
     const [changed] = await markUpTo(ledger, scope, [{ ...file, newestReceipt }]);
+    const erasing = erasingComparison(file, listing);
     if (changed) {
       inform(describeUnseen([changed]));
       await openComparison(comparisonOf(changed, listing), { preserveFocus: staysInView });
+    } else if (erasing && !erasing.listed) {
+      // The diff that was marked does not show erased lines, and their warning has gone with the mark.
+      await openComparison(erasing, { preserveFocus: staysInView });
+      say('This change also erased uncommitted lines.');
     } else if (next) await goTo(next, staysInView);
     else say('Nothing else is waiting.');
   }
@@ -87,9 +92,14 @@ export function registerNextChange(host: Host, ledger: LiveLedger, { tree, selec
     host.command(`${direction}Change`, (argument?: unknown) =>
       enqueue((staysInView) => move(direction, staysInView), argument),
     );
-  host.command('markReviewedAndNext', (argument?: unknown) =>
-    enqueue((staysInView) => markAndMove(argument, staysInView), argument),
-  );
+  // A second press is not queued, or it would approve the diff that the first is about to open.
+  let isMarking = false;
+  host.command('markReviewedAndNext', async (argument?: unknown) => {
+    if (isMarking) return;
+    isMarking = true;
+    await enqueue((staysInView) => markAndMove(argument, staysInView), argument);
+    isMarking = false;
+  });
 }
 
 /** Undefined for a root, also for one in the fold. */

@@ -51,6 +51,20 @@ onPosix('after a review', () => {
     assert.equal(await p.fate('a'), 'pending');
   });
 
+  it('status agrees that nothing waits, also if a withdrawal was committed in between', async () => {
+    const p = new Project();
+    await p.append('a', '// first\n// second\n');
+    await p.review();
+    await p.replace('a', '// first\n', '');
+    p.run(`export GIT_COMMITTER_DATE="$(($(date +%s) + 1)) +0000"; ${COMMIT}`);
+    await p.append('a', '// third\n');
+    await p.review();
+    assert.deepEqual(
+      [await p.fate('a'), p.api.status(p.project).files[0].owners[0].waiting],
+      ['pending', false],
+    );
+  });
+
   it('a line that the session changes again is shown against what was reviewed', async () => {
     const p = new Project();
     await p.replace('a', 'db.user(id)', 'db.user(id, 10)');
@@ -132,6 +146,21 @@ onPosix("a session's work is not undone", () => {
     await p.append('a', '// More.\n');
     assert.equal(await p.patchLines('a', 'unreviewed'), '+// More.');
   });
+
+  for (const argument of ['b', 'aMuchLongerArgumentThanTheOther']) {
+    it(`by the person's formatter joining "${argument}" with committed lines`, async () => {
+      const p = new Project();
+      await p.append(null, 'call(\n  firstArgument,\n);\n');
+      p.run(COMMIT);
+      await p.replace('a', 'firstArgument,\n', `firstArgument,\n  ${argument},\n`);
+      await p.replace(null, `\n  firstArgument,\n  ${argument},\n`, `firstArgument, ${argument}`);
+      assert.equal(await p.fate('a'), 'pending waiting');
+      assert.equal(
+        await p.patchLines('a', 'pending'),
+        `-call( -  firstArgument, -); +call(firstArgument, ${argument});`,
+      );
+    });
+  }
 
   it('by the person moving it', async () => {
     const p = new Project();

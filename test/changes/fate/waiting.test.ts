@@ -105,6 +105,17 @@ onPosix('a mark of review', () => {
     assert.equal((await c.row('a')).reviewed, true);
   });
 
+  it("has a diff that shows an agent's unpushed lines beside the pending ones", async () => {
+    const c = new Checkout();
+    await c.shell('a', `echo committed >> f; ${COMMIT}`);
+    await c.write('a', `pending ${BASE} committed`);
+    assert.equal((await c.row('a')).unpushed, true);
+    assert.deepEqual(
+      [await c.leftSide('a'), await c.leftSide('a', 'f', { onlyUnreviewed: true })],
+      [`${BASE} committed`, BASE],
+    );
+  });
+
   it('covers the whole change if it was made before marks had lines', async () => {
     const c = new Checkout();
     await c.write('a', `first ${BASE}`);

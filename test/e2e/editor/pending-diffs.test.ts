@@ -144,9 +144,47 @@ describe('a pending diff', () => {
     await files.click('Committing', 'a.txt');
     await expectShown('a.txt (Committing)', '1\n', '1\nseen\n');
     git.edit(session, 'a.txt', '1\nseen\nunseen\n');
-    await expectRow(['Committing', 'a.txt'], 'pending +1 | modified');
+    await expectRow(['Committing', 'a.txt'], 'pending +1 · more not pushed | modified');
     await runOn('markReviewed', 'Committing', 'a.txt');
     assert.equal((await files.rowAt('Committing', 'a.txt')).row.file.waiting, true);
+  });
+
+  it("also shows the agent's unpushed lines, which its tick covers", async () => {
+    const git = await start({ 'a.txt': '1\n' });
+    const session = await record('Both');
+    git.edit(session, 'a.txt', '1\ncommitted\n');
+    git.commitBy(session);
+    git.edit(session, 'a.txt', '1\ncommitted\npending\n');
+    await expectRow(['Both', 'a.txt'], 'pending +1 · more not pushed | modified');
+    await files.click('Both', 'a.txt');
+    await expectShown('a.txt (not pushed · Both)', '1\n', git.read('a.txt'));
+  });
+
+  it('limits a tick also after its tab has gone', async () => {
+    const git = await start({ 'a.txt': '1\n' });
+    const session = await record('Earlier');
+    git.edit(session, 'a.txt', '1\nseen\n');
+    await files.click('Earlier', 'a.txt');
+    await onlyTab();
+    await closeTabs();
+    git.edit(session, 'a.txt', '1\nseen\nunseen\n');
+    await expectRow(['Earlier', 'a.txt'], 'pending +2 | modified');
+    await runOn('markReviewed', 'Earlier', 'a.txt');
+    await expectRow(['Earlier', 'a.txt'], 'new +1 · pending +2 | modified');
+  });
+
+  it('is marked alone by two presses at once, and leads to the lines that it erased', async () => {
+    const git = await start({ 'a.txt': 'one\n' });
+    const session = await record('Twice');
+    git.write('a.txt', 'one\nmy line\n');
+    git.edit(session, 'a.txt', 'top\none\n');
+    git.edit(session, 'b.txt', 'new\n');
+    await expectBadge(2);
+    await files.click('Twice', 'a.txt');
+    await onlyTab();
+    await Promise.all([1, 2].map(() => run('agentLineage.markReviewedAndNext')));
+    await expectShown('a.txt (erased lines · Twice)', 'one\nmy line\n', 'top\none\n');
+    await expectBadge(1);
   });
 
   it('is not marked from another diff, although its row is selected', async () => {
