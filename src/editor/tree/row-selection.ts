@@ -1,10 +1,14 @@
 import * as vscode from 'vscode';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { withRedrawLock } from '../redraw-lock';
 import type { Drawing } from './drawing';
 import type { Redraws } from './redraws';
 import type { Row } from './row';
 import type { RowTree } from './row-tree';
 import type { ShownRows } from './shown-rows';
+
+const ATTEMPTS_AFTER_SHOWING = 10;
+const RETRY_MS = 200;
 
 interface RevealOptions {
   /** Gives the row the keyboard's focus, and so the view too. */
@@ -23,7 +27,8 @@ export class RowSelection {
 
   /** The selected row as it is now, or its nearest ancestor if it has gone. */
   async current(): Promise<Row | undefined> {
-    const [slot] = this.drawing.view.selection;
+    // In the middle of a redraw, the editor reports no selection.
+    const [slot] = await withRedrawLock(() => Promise.resolve(this.drawing.view.selection));
     return slot && this.tree.find(this.tree.keysOf(slot.row));
   }
 
@@ -38,14 +43,23 @@ export class RowSelection {
   /** The editor drops a reveal during a redraw, and a hidden view puts off its redraws. So it is shown first. */
   private async reveal(row: Row, options: RevealOptions & { select: boolean }): Promise<void> {
     const { view, viewId } = this.drawing;
-    if (!view.visible) await vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true });
+    const wasHidden = !view.visible;
+    if (wasHidden) await vscode.commands.executeCommand(`${viewId}.focus`, { preserveFocus: true });
     const keys = this.tree.keysOf(row);
     // The row may be newer than the last refresh.
     if (!(await this.shown.slotAt(keys))) this.redraws.request();
     await this.redraws.catchUp();
-    await withRedrawLock(async () => {
-      const slot = await this.shown.slotAt(keys);
-      if (slot) await view.reveal(slot, options);
-    });
+    const revealOnce = (): Promise<boolean> =>
+      withRedrawLock(async () => {
+        const slot = await this.shown.slotAt(keys);
+        if (slot) await view.reveal(slot, options);
+        return !slot || !options.select || view.selection.includes(slot);
+      });
+    // The window draws a view that it has just shown by itself, and does not tell us when that is done.
+    for (let attempt = 1; wasHidden && attempt < ATTEMPTS_AFTER_SHOWING; attempt++) {
+      if (await revealOnce().catch(() => false)) return;
+      await sleep(RETRY_MS);
+    }
+    await revealOnce();
   }
 }
