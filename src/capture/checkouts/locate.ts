@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { SeenCheckout } from '../../model/checkout';
+import { once } from '../../model/maps';
 import { isInside } from '../../model/paths';
 import { namesIn } from '../../store/folder';
 import { realPathOf } from '../real-path';
@@ -32,8 +33,7 @@ export function checkoutFinder(home: string): (folder: string) => SeenCheckout |
   const known = new Map<string, SeenCheckout | undefined>();
   const find = (folder: string): SeenCheckout | undefined => {
     if (dirname(folder) === folder || isInside(home, folder)) return undefined;
-    if (!known.has(folder)) known.set(folder, checkoutAt(folder) ?? find(dirname(folder)));
-    return known.get(folder);
+    return once(known, folder, () => checkoutAt(folder) ?? find(dirname(folder)));
   };
   return find;
 }

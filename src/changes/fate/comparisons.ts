@@ -27,7 +27,7 @@ export interface Sides {
 }
 
 /** One diff for each file, changed or not. Undefined if a side is unknown. */
-export function compareSides(
+function compareSides(
   look: Look,
   weave: Weave,
   top: string,

@@ -164,13 +164,12 @@ export class Places {
 
   private topAround(folder: string): string | undefined {
     if (dirname(folder) === folder) return undefined;
-    if (!this.topsByFolder.has(folder)) {
+    return once(this.topsByFolder, folder, () => {
       const repository = this.repositories.get(folder);
       // A removed worktree's repository is still there.
       const isTop = repository !== undefined && existsSync(repository);
-      this.topsByFolder.set(folder, isTop ? folder : this.topAround(dirname(folder)));
-    }
-    return this.topsByFolder.get(folder);
+      return isTop ? folder : this.topAround(dirname(folder));
+    });
   }
 
   private realSpelling(path: string): string {

@@ -13,11 +13,9 @@ import {
   project,
   record,
   run,
+  runOn,
   wordsOf,
 } from './support/window';
-
-const runOn = async (command, ...labels) =>
-  run(`agentLineage.${command}`, (await files.rowAt(...labels)).row);
 
 /** The text that the editor holds, which changes only if the editor is told to read it again. */
 function expectShown(label, left, right) {

@@ -16,11 +16,9 @@ import {
   record,
   run,
   runAndAccept,
+  runOn,
   sessions,
 } from './support/window';
-
-const runOn = async (command, ...labels) =>
-  run(`agentLineage.${command}`, (await files.rowAt(...labels)).row);
 
 /** Each file of the multi-file diff with its sides. The tab has them, although the stable types do not say so. */
 function expectAllChanges(expected) {

@@ -18,15 +18,13 @@ import {
   record,
   run,
   runAndAccept,
+  runOn,
   sessions,
   text,
   wordsOf,
 } from './support/window';
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-
-const runOn = async (command, ...labels) =>
-  run(`agentLineage.${command}`, (await files.rowAt(...labels)).row);
 
 /** Earlier suites may leave unattributed changes, which no deletion of a session removes. */
 const expectTop = (expected) =>

@@ -102,6 +102,10 @@ export const files = viewNamed('files');
 export const sessions = viewNamed('sessions');
 export const { rowsUnder, rowAt, expectRows, click } = files;
 
+/** Runs a command of the extension on a row of Files Changed, as its menu would. */
+export const runOn = async (command, ...labels) =>
+  run(`agentLineage.${command}`, (await files.rowAt(...labels)).row);
+
 export const configure = (name, value) =>
   vscode.workspace.getConfiguration('agentLineage').update(name, value, vscode.ConfigurationTarget.Global);
 
