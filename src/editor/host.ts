@@ -15,8 +15,12 @@ export class Host {
   readonly home = homedir();
   readonly store: Store = locateStore(process.env, this.home);
 
+  private readonly ranCommand = new vscode.EventEmitter<void>();
+  /** Fires when any of our commands has ended. */
+  readonly onDidRunCommand = this.ranCommand.event;
+
   constructor(readonly context: vscode.ExtensionContext) {
-    this.own(this.log);
+    this.own(this.log, this.ranCommand);
     this.command('showLog', () => this.log.show());
   }
 
@@ -40,7 +44,7 @@ export class Host {
           if (isOnRows && args.length > 0 && args.every((each) => each === undefined))
             throw new Refusal('That row is no longer listed.');
           return run(...(args.map((each) => (each instanceof Slot ? each.row : each)) as never[]));
-        }),
+        }).finally(() => this.ranCommand.fire()),
       ),
     );
   }

@@ -35,7 +35,7 @@ export interface LedgerView {
   readonly onDidTick: vscode.Event<Tick>;
   /** Fires when the editor is told to redraw these slots, or the whole view. */
   readonly onDidRedraw: Drawing['onDidChangeTreeData'];
-  /** Reads the rows and the title's description again, without waiting for a pause in the user's ticks. */
+  /** Reads the rows and the title's description again, without waiting for a pause to end. */
   update(): void;
 }
 
@@ -94,7 +94,7 @@ export function createLedgerView(
   }
 
   function update(): void {
-    redraws.endPause();
+    redraws.endPauses();
     refresh();
   }
 
@@ -111,7 +111,7 @@ export function createLedgerView(
 
   view.description = describe();
   host.command(`${name}.showMore`, (list: string) => {
-    redraws.endPause();
+    redraws.endPauses();
     tree.showMore(list);
   });
   host.own(
@@ -122,6 +122,8 @@ export function createLedgerView(
     tree.onDidRefresh(() => redraws.request()),
     view.onDidChangeVisibility(() => redraws.resume()),
     view.onDidChangeCheckboxState(onTicks),
+    // What the user has just done shows at once, however busy the agents are.
+    host.onDidRunCommand(() => redraws.endPauses(['rest'])),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration(WIDTH_SETTING) && update(),
     ),

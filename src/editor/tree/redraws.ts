@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withRedrawLock } from '../redraw-lock';
 import type { Drawing } from './drawing';
+import { Pace } from './pace';
 import type { ShownRows } from './shown-rows';
 
 /** The extension host delays a change that comes within 200 ms of the last, and `Drawing` needs it handled at once. */
@@ -9,15 +10,14 @@ const GAP_MS = 250;
 /** A redraw replaces the checkboxes on screen, which loses a click whose button is down at that moment. */
 const PAUSE_AFTER_TICK_MS = 1500;
 
-/** For this long after a tick another is likely, so each redraw is followed by a pause too. */
-const REVIEW_MS = 60_000;
-const PAUSE_IN_REVIEW_MS = 3000;
+/** `tick` lasts while the user is ticking. `rest` follows a redraw of a view that keeps changing. */
+type Pause = 'tick' | 'rest';
 
-/** Decides when a view is brought up to date: one redraw at a time, and none while it is hidden or being ticked. */
+/** Decides when a view is brought up to date: one redraw at a time, and none while it is hidden or paused. */
 export class Redraws {
   private isOutdated = false;
-  private pause: NodeJS.Timeout | undefined;
-  private lastTick = -Infinity;
+  private readonly pace = new Pace();
+  private readonly pauses = new Map<Pause, NodeJS.Timeout>();
   private latest: Promise<unknown> = Promise.resolve();
   private gap: Promise<unknown> = Promise.resolve();
 
@@ -34,7 +34,7 @@ export class Redraws {
 
   /** Makes the redraw that was put off, if its time has come. */
   resume(): void {
-    void this.enqueue(() => this.drawing.view.visible && this.pause === undefined);
+    void this.enqueue(() => this.drawing.view.visible && this.pauses.size === 0);
   }
 
   /** Resolves when the view shows every refresh so far. It waits for no pause. */
@@ -43,24 +43,30 @@ export class Redraws {
   }
 
   pauseForTicks(): void {
-    this.lastTick = performance.now();
-    this.pauseFor(PAUSE_AFTER_TICK_MS);
+    this.pace.noteTick(performance.now());
+    this.pauseFor('tick', PAUSE_AFTER_TICK_MS);
   }
 
-  endPause(): void {
-    clearTimeout(this.pause);
-    this.pause = undefined;
+  /** Ends these pauses, or else all. */
+  endPauses(pauses: Pause[] = [...this.pauses.keys()]): void {
+    for (const pause of pauses) {
+      clearTimeout(this.pauses.get(pause));
+      this.pauses.delete(pause);
+    }
     this.resume();
   }
 
   dispose(): void {
-    clearTimeout(this.pause);
     this.isOutdated = false;
+    this.endPauses();
   }
 
-  private pauseFor(milliseconds: number): void {
-    clearTimeout(this.pause);
-    this.pause = setTimeout(() => this.endPause(), milliseconds);
+  private pauseFor(pause: Pause, milliseconds: number): void {
+    clearTimeout(this.pauses.get(pause));
+    this.pauses.set(
+      pause,
+      setTimeout(() => this.endPauses([pause]), milliseconds),
+    );
   }
 
   private enqueue(isDue: () => boolean): Promise<unknown> {
@@ -81,6 +87,7 @@ export class Redraws {
 
   private restAfterRedraw(): void {
     this.gap = sleep(GAP_MS);
-    if (performance.now() - this.lastTick < REVIEW_MS) this.pauseFor(PAUSE_IN_REVIEW_MS);
+    const restMs = this.pace.restAfterRedraw(performance.now());
+    if (restMs > 0) this.pauseFor('rest', restMs);
   }
 }

@@ -22,6 +22,8 @@ const NAMES = Array.from({ length: 30 }, (_, index) => `file${10 + index}.txt`);
 
 /** Longer than the pause that the extension waits for, so that every write is read by itself. */
 const WRITE_EVERY_MS = 300;
+/** At least so many writes pile up while the view rests. */
+const WRITES_IN_A_REST = 8;
 /** About as long as a person holds a mouse button down. */
 const PRESS = { delay: 80 };
 
@@ -68,6 +70,20 @@ async function placesOf(editor, part) {
 const checkbox = (editor, name) => editor.row(VIEW, name).getByRole('checkbox');
 const focusedRow = ({ page }) => page.locator('.sidebar .monaco-list:focus .focused .label-name');
 
+const waitingFiles = async (editor) =>
+  Number(/(\d+) waiting/.exec(await editor.row(VIEW, TITLE).innerText())[1]);
+
+/** Does `cause`, waits for the next redraw of the root, and returns how many files that added. */
+async function filesAddedByRedraw(editor, cause = async () => {}) {
+  const before = await waitingFiles(editor);
+  await cause();
+  await editor
+    .row(VIEW, TITLE)
+    .filter({ hasNotText: `${before} waiting` })
+    .waitFor();
+  return (await waitingFiles(editor)) - before;
+}
+
 const picker = ({ page }) => page.locator('.quick-input-widget');
 
 /** The badge counts what the store holds, whatever the checkboxes show. */
@@ -108,13 +124,31 @@ describe('Files Changed while an agent writes', () => {
       const { page } = editor;
       const places = await placesOf(editor, '.label-name');
       await whileWriting(WRITERS['in the same session'](box, root), async () => {
+        // The editor closes a menu that opens just as a redraw ends, so each is opened in the rest after a redraw.
+        await soon(async () =>
+          assert.ok((await filesAddedByRedraw(editor)) >= WRITES_IN_A_REST, 'The view never rests.'),
+        );
+        const added = [];
         for (const [index, [x, y]] of places.entries()) {
           await page.mouse.click(x, y, { button: 'right' });
           await page.getByRole('menuitem', { name: 'Show File History' }).click(MENU_CLICK);
           await picker(editor).getByText(`Recorded changes of ${NAMES[index]}`).waitFor();
-          await page.keyboard.press('Escape');
+          added.push(await filesAddedByRedraw(editor, () => page.keyboard.press('Escape')));
         }
+        assert.ok(Math.min(...added) < WRITES_IN_A_REST, 'No command ended a rest.');
       });
+    }));
+
+  it('keeps a menu open through redraws, and gives its command the row that has moved', () =>
+    withFiles(async (editor, root) => {
+      const item = await openMenu(editor, VIEW, NAMES[3]);
+      await item('Show File History').waitFor();
+      for (const name of ['a1.txt', 'a2.txt', 'a3.txt']) {
+        root.edit(name, null, 'n\n');
+        await editor.row(VIEW, name).waitFor();
+      }
+      await item('Show File History').click(MENU_CLICK);
+      await picker(editor).getByText(`Recorded changes of ${NAMES[3]}`).waitFor();
     }));
 
   it('refuses a menu command whose row has gone, and offers no sessions instead', () =>
