@@ -29,7 +29,10 @@ export class EvidenceFileSystem implements vscode.FileSystemProvider {
    */
   private readonly served = new Map<string, { digest: string; mtime: number }>();
 
-  constructor(private readonly ledger: LiveLedger) {}
+  constructor(
+    private readonly ledger: LiveLedger,
+    private readonly onLoad: (uri: vscode.Uri) => void,
+  ) {}
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
     const bytes = await this.readFile(uri);
@@ -39,6 +42,7 @@ export class EvidenceFileSystem implements vscode.FileSystemProvider {
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const contents = await this.contentsOf(uri);
     if (contents.kind === 'gone') throw vscode.FileSystemError.Unavailable(inert(contents.why));
+    this.onLoad(uri);
     return contents.bytes;
   }
 

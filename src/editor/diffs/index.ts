@@ -4,12 +4,14 @@ import type { LiveLedger } from '../live/live-ledger';
 import { inform, logFailure } from '../notify';
 import { EvidenceFileSystem } from './file-system';
 import { mayHold } from './multi-diff';
-import { explainUnknown } from './open';
+import { explainUnknown, noteLoadedSide } from './open';
+import { keepTabContents } from './tab-contents';
 import { allTabs, urisOf } from './tabs';
 import { EVIDENCE_SCHEME } from './uri';
 
 export function register(host: Host, ledger: LiveLedger): void {
-  const files = new EvidenceFileSystem(ledger);
+  keepTabContents(host);
+  const files = new EvidenceFileSystem(ledger, noteLoadedSide);
   host.command('explainUnknown', explainUnknown);
   host.own(
     files,
@@ -31,8 +33,7 @@ async function rereadOpenEvidence(files: EvidenceFileSystem): Promise<void> {
   const lost = await files.reread([...distinct.values()].filter(({ scheme }) => scheme === EVIDENCE_SCHEME));
 
   for (const tab of allTabs()) {
-    const held = new Set(urisOf(tab).map(String));
-    const why = lost.find(({ uri }) => held.has(uri.toString()) || mayHold(tab, uri))?.why;
+    const why = lost.find(({ uri }) => mayHold(tab, uri))?.why;
     if (why === undefined || tab.isDirty) continue;
     inform(`Closed ${tab.label}. ${why}`);
     await vscode.window.tabGroups.close(tab, true);

@@ -8,7 +8,7 @@ import type { SideName } from '../../model/receipt';
 import { inform } from '../notify';
 import { clipped, counted, oneLine } from '../plain-text';
 import { type Comparison, uriOfSide } from './open';
-import { allTabs } from './tabs';
+import { rememberSides, sidesIn } from './tab-contents';
 import { uriOf } from './uri';
 
 /** The limits exist because the multi-file diff loads every side at once. */
@@ -18,11 +18,6 @@ const MOST_BYTES = 16 * 1024 * 1024;
 const TITLE_PREFIX = 'All Changes: ';
 const TITLE_LIMIT = 60;
 const NAMES_IN_MESSAGE = 3;
-
-/**
- * The URIs in each multi-file diff that we opened, by its title. The stable API does not tell what such a tab holds.
- */
-const urisByTitle = new Map<string, Set<string>>();
 
 const sizeOf = (side: Side): number => (side.kind === 'bytes' ? side.size : 0);
 
@@ -51,29 +46,18 @@ export async function openAll(whose: string, comparisons: Comparison[], totals: 
     );
     return [uriOf('file', comparison.path), before, after];
   });
-  const uris = resources.flat().flatMap((uri) => uri?.toString() ?? []);
-  const earlier = allTabs().some(({ label }) => label.startsWith(title)) ? urisByTitle.get(title) : undefined;
-  urisByTitle.set(title, new Set([...(earlier ?? []), ...uris]));
+  rememberSides(
+    title,
+    resources.flat().filter((uri) => uri !== undefined),
+  );
   await vscode.commands.executeCommand('vscode.changes', title, resources);
 }
 
-/**
- * Whether the tab is one of our multi-file diffs and may show this URI. Of a tab that was restored after a reload we
- * know nothing, so it may show any.
- */
+/** Whether the tab may show this side. A multi-file diff of which nothing is remembered may show any. */
 export function mayHold(tab: vscode.Tab, uri: vscode.Uri): boolean {
-  const known = urisInMultiDiff(tab);
-  return isMultiDiff(tab) && (known.length === 0 || known.includes(uri.toString()));
+  const sides = sidesIn(tab).map(String);
+  return sides.length > 0 ? sides.includes(uri.toString()) : tab.label.startsWith(TITLE_PREFIX);
 }
-
-/** Empty for any other tab, and for one that was restored after a reload. */
-export function urisInMultiDiff(tab: vscode.Tab): string[] {
-  const known = [...urisByTitle].filter(([title]) => isMultiDiff(tab) && tab.label.startsWith(title));
-  return known.flatMap(([, uris]) => [...uris]);
-}
-
-const isMultiDiff = ({ label, input }: vscode.Tab): boolean =>
-  label.startsWith(TITLE_PREFIX) && !(input instanceof vscode.TabInputTextDiff);
 
 /**
  * Groups the comparisons under `shown`, or under the reason for leaving them out. The multi-file diff would show an

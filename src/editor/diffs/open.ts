@@ -5,6 +5,7 @@ import type { SideName } from '../../model/receipt';
 import { inform } from '../notify';
 import { dotted, oneLine } from '../plain-text';
 import { remarkOf, unknownSentences } from '../wording';
+import { opaqueTabs, rememberSides } from './tab-contents';
 import { type ListedFile, toEvidenceUri, toPendingUri } from './uri';
 
 /** Two sides of one file: the recorded ones, unless it has `working`. */
@@ -97,6 +98,14 @@ export function uriOfSide(comparison: Comparison, side: SideName): vscode.Uri {
     : toEvidenceUri(path, difference.afterKey, listed);
 }
 
+/** A row opens its diff without us, so we learn of a diff of images only when the editor loads its sides. */
+export function noteLoadedSide(side: vscode.Uri): void {
+  for (const { isActive, label } of opaqueTabs())
+    if (isActive && label.startsWith(labelStart(side.path))) rememberSides(label, [side]);
+}
+
+const labelStart = (path: string): string => `${basename(path)} (`;
+
 function tabLabel({ path, author }: Comparison, ...notes: (string | false | null)[]): string {
-  return `${basename(path)} (${dotted(...notes, oneLine(author))})`;
+  return `${labelStart(path)}${dotted(...notes, oneLine(author))})`;
 }

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import type { EvidenceKey } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import { activeUri } from '../active-tab';
-import { urisInMultiDiff } from './multi-diff';
-import { allTabs, urisOf } from './tabs';
+import { sidesIn } from './tab-contents';
+import { allTabs } from './tabs';
 import {
   EVIDENCE_SCHEME,
   fromEvidenceUri,
@@ -13,11 +13,6 @@ import {
   listedFileOf,
   uriOf,
 } from './uri';
-
-const sidesIn = (tab: vscode.Tab): vscode.Uri[] => [
-  ...urisOf(tab),
-  ...urisInMultiDiff(tab).map((uri) => vscode.Uri.parse(uri)),
-];
 
 /**
  * Our side of what an editor's menu passed to a command, or else of the active editor. A pending diff passes the real

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { ChangedFile } from '../../model/changed-file';
 import type { Scope } from '../../model/scope';
 import { filesInOpenDiffs } from '../diffs/shown';
+import { onDidLearnTabContents } from '../diffs/tab-contents';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { isSameFile } from './listed-file';
@@ -15,7 +16,9 @@ export class SeenDiffs {
     host: Host,
     private readonly ledger: LiveLedger,
   ) {
-    host.own(vscode.window.tabGroups.onDidChangeTabs(() => this.noteOpenDiffs()));
+    const note = (): void => this.noteOpenDiffs();
+    host.own(vscode.window.tabGroups.onDidChangeTabs(note), onDidLearnTabContents(note));
+    note();
   }
 
   /** The files, each with the newest receipt that a diff of it showed, if there was one. Closed diffs are then forgotten. */
