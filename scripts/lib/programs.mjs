@@ -41,6 +41,7 @@ export function npm(args, cwd) {
 }
 
 export const NEW_GIT_VERSION = '2.56';
+export const GIT_LFS_VERSION = '3.7.1';
 
 const READY = '.installed';
 

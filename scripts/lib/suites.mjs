@@ -8,6 +8,7 @@ import {
   fail,
   findProgram,
   fromCondaForge,
+  GIT_LFS_VERSION,
   NEW_GIT_VERSION,
   npm,
   run,
@@ -30,6 +31,7 @@ const withSuite = (args, suite) =>
 function provideSpecialTools() {
   // A git that can keep its refs in a reftable.
   fromCondaForge('git', NEW_GIT_VERSION);
+  fromCondaForge('git-lfs', GIT_LFS_VERSION);
   // A disk that ignores case.
   if (process.platform !== 'linux') return;
   if (!findProgram('mkfs.exfat')) tryAptInstall('exfatprogs');
