@@ -1,6 +1,7 @@
 /** How git changes a file when it stores it. No filter is run. */
 import type { FileState } from '../../model/file-state';
 import { isBinary, withLf } from '../../text/lines';
+import { isSet, readAttributes } from '../folders/attributes';
 import type { Git } from '../folders/git';
 import type { GitSettings } from '../folders/git-settings';
 
@@ -11,14 +12,7 @@ const ATTRIBUTES = ['text', 'eol', 'filter', 'ident', 'working-tree-encoding'];
 
 /** A file in Git LFS counts as unconverted, because its pointer can be followed. */
 export function readConversions(git: Git, settings: GitSettings, names: readonly string[]): Conversion[] {
-  if (names.length === 0) return [];
-  const input = names.map((name) => `${name}\0`).join('');
-  const answers = git.records(['check-attr', '-z', '--stdin', ...ATTRIBUTES], { input });
-  return names.map((_, index) => {
-    const [text, eol, filter = '', ...others] = ATTRIBUTES.map(
-      (_, at) => answers[(index * ATTRIBUTES.length + at) * 3 + 2],
-    );
-    const isSet = (value: string | undefined): boolean => value !== 'unspecified' && value !== 'unset';
+  return readAttributes(git, names, ATTRIBUTES).map(([text, eol, filter = '', ...others]) => {
     if ((filter !== 'lfs' && settings.filters.includes(filter)) || others.some(isSet)) return 'filter';
     if (text === 'unset' || filter === 'lfs') return 'none';
     if (text === 'auto') return 'auto';

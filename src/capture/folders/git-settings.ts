@@ -1,5 +1,6 @@
 /** The settings of git that decide how a file on disk differs from its blob. */
 import { resolve } from 'node:path';
+import { isSet, readAttributes } from './attributes';
 import type { Git } from './git';
 
 export interface GitSettings {
@@ -38,14 +39,9 @@ export function readGitSettings(git: Git): GitSettings {
  */
 export function filteredFiles(git: Git, names: string[]): Map<string, string> {
   const files = new Map<string, string>();
-  if (names.length === 0) return files;
-  const input = names.map((name) => `${name}\0`).join('');
-  const answers = git.records(['check-attr', '-z', '--stdin', 'filter', 'ident', 'working-tree-encoding'], {
-    input,
+  readAttributes(git, names, ['filter', 'ident', 'working-tree-encoding']).forEach((values, at) => {
+    const value = values.findLast(isSet);
+    if (value !== undefined) files.set(names[at] ?? '', value);
   });
-  for (let at = 0; at < answers.length; at += 3) {
-    const [name = '', , value = ''] = answers.slice(at, at + 3);
-    if (value !== 'unspecified' && value !== 'unset') files.set(name, value);
-  }
   return files;
 }

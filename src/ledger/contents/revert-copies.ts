@@ -59,21 +59,18 @@ export interface PastWrite {
   removes: 0 | 1;
 }
 
+const WRITES_SINCE = `SELECT revert_id AS revert, time, path, written IS NULL AS removes
+  FROM reverts CROSS JOIN replacements ON revert_id = reverts.id WHERE time >= ?`;
+
 /** What the reverts of all lineages have written since that time, unless it was undone. Oldest first. */
 export function pastWrites(ledger: Ledger, since: number): PastWrite[] {
-  return ledger.all<PastWrite>(
-    `SELECT revert_id AS revert, time, path, written IS NULL AS removes
-     FROM reverts CROSS JOIN replacements ON revert_id = reverts.id WHERE time >= ? ORDER BY replacements.id`,
-    since,
-  );
+  return ledger.all<PastWrite>(`${WRITES_SINCE} ORDER BY replacements.id`, since);
 }
 
 /** `pastWrites`, of these paths alone. */
 export function writesAt(ledger: Ledger, paths: readonly string[], since: number): PastWrite[] {
   return ledger.all<PastWrite>(
-    `SELECT revert_id AS revert, time, path, written IS NULL AS removes
-     FROM reverts CROSS JOIN replacements ON revert_id = reverts.id
-     WHERE time >= ? AND path IN (SELECT value FROM json_each(?)) ORDER BY replacements.id`,
+    `${WRITES_SINCE} AND path IN (SELECT value FROM json_each(?)) ORDER BY replacements.id`,
     since,
     JSON.stringify(paths),
   );
