@@ -77,9 +77,13 @@ export class Repository {
     return all.filter(({ isByAgent, isPushed }) => isByAgent && !isPushed).map(({ id }) => id);
   }
 
+  /** What the stashes hold, in the lists of `stashedSpans`. */
+  get stashes(): readonly FilesByName[][] {
+    return (this.stashed ??= this.readStashes());
+  }
+
   stashesOf(names: readonly string[]): CommittedFile[][] {
-    this.stashed ??= this.readStashes();
-    return this.stashed
+    return this.stashes
       .map((parts) => parts.flatMap((files) => filesNamed(files, names)))
       .filter((files) => files.length > 0);
   }

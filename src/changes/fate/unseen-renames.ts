@@ -1,5 +1,6 @@
 /** The renames that no call saw and no commit shows yet, found as git finds them: a file is gone, and a new one is like it. */
 import { existsSync } from 'node:fs';
+import type { Blob } from '../../capture/git/span-files';
 import { readContent } from '../../ledger/contents/contents';
 import type { Ledger } from '../../ledger/database/ledger';
 import { isCreatedBySession, latestReceiptAt, pathsWrittenLately } from '../../ledger/query/path-receipts';
@@ -9,14 +10,19 @@ import { nameWithin } from '../../model/paths';
 import { pairBySimilarity } from '../../text/similarity';
 import { unlessDamaged } from '../lines/diff-cache';
 import type { Disk } from './disk';
-import type { Repository } from './repository';
+import type { FilesByName, Repository } from './repository';
 import type { WorkingFiles } from './working-files';
 
 /** On either side. Git gives up at the same number. */
 const MOST_FILES = 1000;
 const MOST_BYTES = 32 * 1024 * 1024;
 
-type Candidate = [name: string, read: () => FileState];
+interface Candidate {
+  name: string;
+  /** What `read` needs from git. */
+  blob?: Blob;
+  read: () => FileState;
+}
 
 /** Each name with the other names of its file. */
 export function unseenRenames(
@@ -25,12 +31,40 @@ export function unseenRenames(
   repository: Repository,
   disk: Disk,
 ): Map<string, string[]> {
-  const isOnDisk = (name: string): boolean => disk.has(files.pathOf(name));
   const lastSeen = (name: string) => latestReceiptAt(ledger, files.pathOf(name));
+  const stored = (blob: Blob): Candidate => ({
+    name: blob.name,
+    blob,
+    read: () => repository.blobs.stateOf(blob),
+  });
+  const recorded = (name: string, hash: string): Candidate => ({
+    name,
+    read: () =>
+      unlessDamaged<FileState>(() => ({ kind: 'bytes', bytes: readContent(ledger, hash) }), {
+        kind: 'absent',
+      }),
+  });
+  const unlessSeenToGo = (blob: Blob): Candidate[] => {
+    const after = lastSeen(blob.name)?.after;
+    if (after?.kind === 'absent') return [];
+    return [after?.kind === 'bytes' ? recorded(blob.name, after.hash) : stored(blob)];
+  };
+  const isUnexplained = ({ name }: Candidate): boolean => !isCreatedBySession(ledger, files.pathOf(name));
+
+  const renames = new Map<string, string[]>();
+  function pair(gone: Candidate[], allAdded: Candidate[]): void {
+    const added = gone.length > 0 ? allAdded.filter(isUnexplained) : [];
+    if (added.length === 0) return;
+    for (const [to, from] of pairBySimilarity(contentsOf(repository, gone), contentsOf(repository, added))) {
+      appendTo(renames, from, to);
+      appendTo(renames, to, from);
+    }
+  }
+
   const dirty = [...files.dirty.files];
-  const deleted = dirty
-    .filter(([name, { head }]) => head && !isOnDisk(name) && lastSeen(name)?.after.kind !== 'absent')
-    .slice(0, MOST_FILES);
+  const deleted = dirty.flatMap(([name, { head }]) =>
+    head && !disk.has(files.pathOf(name)) ? unlessSeenToGo(head) : [],
+  );
   // Git never knew a name that a file had only between two commits, as when a session made it.
   const vanished = pathsWrittenLately(ledger, files.git.root)
     .filter((path) => !existsSync(path))
@@ -41,48 +75,39 @@ export function unseenRenames(
     )
     .flatMap((name) => {
       const { after, time = '' } = lastSeen(name) ?? {};
-      return after?.kind === 'bytes' ? { name, hash: after.hash, time: Date.parse(time) } : [];
+      return after?.kind === 'bytes' ? { ...recorded(name, after.hash), time: Date.parse(time) } : [];
     });
-  const renames = new Map<string, string[]>();
-  if (deleted.length + vanished.length === 0) return renames;
-
-  const isUnexplained = (name: string): boolean => !isCreatedBySession(ledger, files.pathOf(name));
   const since = vanished.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - 1000;
-  const committed = repository.commits
-    .filter(({ time }) => time >= since)
-    .flatMap((commit) => [...commit.files.values()].flat())
-    .flatMap(({ from, to }) =>
-      to && from.every((blob) => blob?.name !== to.name) && isUnexplained(to.name) ? to : [],
-    )
-    .slice(0, MOST_FILES);
-  const untracked = dirty.filter(([name, { head }]) => !head && isUnexplained(name));
-  if (committed.length + untracked.length === 0) return renames;
-
-  repository.blobs.fetch([...deleted.map(([, { head }]) => head), ...committed]);
-  const recorded = (hash: string): FileState =>
-    unlessDamaged<FileState>(() => ({ kind: 'bytes', bytes: readContent(ledger, hash) }), { kind: 'absent' });
-  const gone: Candidate[] = [
-    ...deleted.map(([name, { head }]): Candidate => {
-      const after = lastSeen(name)?.after;
-      return [name, () => (after?.kind === 'bytes' ? recorded(after.hash) : repository.blobs.stateOf(head))];
-    }),
-    ...vanished.map(({ name, hash }): Candidate => [name, () => recorded(hash)]),
-  ];
-  const added: Candidate[] = [
-    ...committed.map((blob): Candidate => [blob.name, () => repository.blobs.stateOf(blob)]),
-    ...untracked.map(([name]): Candidate => [name, () => disk.read(files.pathOf(name))]),
-  ];
-  for (const [to, from] of pairBySimilarity(contentsOf(gone), contentsOf(added))) {
-    appendTo(renames, from, to);
-    appendTo(renames, to, from);
+  const committed = repository.commits.filter(({ time }) => time >= since).map((commit) => commit.files);
+  const untracked = dirty.flatMap(([name, { head }]) =>
+    head ? [] : { name, read: () => disk.read(files.pathOf(name)) },
+  );
+  // Apart, because a file that was renamed twice is both deleted under one name and vanished under another.
+  pair(deleted, untracked);
+  pair(vanished, [...addedIn(committed).map(stored), ...untracked]);
+  // A stash keeps untracked files by themselves, so git sees no rename to one of them.
+  for (const stash of repository.stashes) {
+    const added = addedIn(stash).map(stored);
+    pair(removedIn(stash).flatMap(unlessSeenToGo), added);
+    pair(vanished, added);
   }
   return renames;
 }
 
-function contentsOf(candidates: readonly Candidate[]): Map<string, Buffer> {
+const changesIn = (lists: readonly FilesByName[]) => lists.flatMap((files) => [...files.values()].flat());
+
+const addedIn = (lists: readonly FilesByName[]): Blob[] =>
+  changesIn(lists).flatMap(({ from, to }) => (to && from.every((blob) => blob?.name !== to.name) ? to : []));
+
+const removedIn = (lists: readonly FilesByName[]): Blob[] =>
+  changesIn(lists).flatMap(({ from: [blob], to }) => (blob && !to ? blob : []));
+
+function contentsOf({ blobs }: Repository, all: readonly Candidate[]): Map<string, Buffer> {
+  const candidates = all.slice(0, MOST_FILES);
+  blobs.fetch(candidates.map(({ blob }) => blob));
   const contents = new Map<string, Buffer>();
   let room = MOST_BYTES;
-  for (const [name, read] of candidates.slice(0, MOST_FILES)) {
+  for (const { name, read } of candidates) {
     const bytes = room > 0 ? bytesIn(read()) : undefined;
     if (bytes) contents.set(name, bytes);
     room -= bytes?.length ?? 0;

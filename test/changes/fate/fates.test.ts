@@ -46,6 +46,7 @@ onPosix("a file's fate", () => {
     'a commit that is reverted': [`${COMMIT}; git revert --no-edit HEAD`, 'committed'],
     'a rename': ['mv f g', 'pending waiting'],
     'a rename that is committed alone': ['git mv f g; git commit -qm moved', 'pending waiting'],
+    'a rename that is stashed as untracked': ['mv f g; git stash -q -u', 'stashed'],
     'a rename and a commit': [`mv f g; ${COMMIT}`, 'committed'],
     'deleting the file': ['rm f', 'undone'],
     'removing the repository and the files': ['cd ..; rm -rf project', 'unknown'],
@@ -163,6 +164,32 @@ onPosix("a file's fate", () => {
     );
     c.run(COMMIT);
     assert.deepEqual([await c.fate('a', 'new'), await c.blame('renamed')], ['committed', 'a a a']);
+  });
+
+  it('follows a new file that the person renames and then stashes', async () => {
+    for (const stash of ['git stash -q -u', 'git add -A; git stash -q']) {
+      const c = new Checkout();
+      await c.write('a', 'alpha beta gamma', 'new');
+      c.run(`mv new renamed; ${stash}`);
+      assert.equal(await c.fate('a', 'new'), 'stashed');
+    }
+  });
+
+  it('follows a removal through a rename before it and another after it', async () => {
+    const c = new Checkout();
+    c.run('mv f g');
+    await c.write('a', 'one two four five', 'g');
+    c.run('mv g h');
+    assert.deepEqual([await c.fate('a', 'g'), await c.leftSide('a', 'g')], ['pending waiting', BASE]);
+    c.run('git stash -q -u');
+    assert.equal(await c.fate('a', 'g'), 'stashed');
+  });
+
+  it('does not take a copy for the file that some stash deletes', async () => {
+    const c = new Checkout();
+    await c.write('a', `A ${BASE}`);
+    c.run(`${COMMIT}; rm f; git stash -q; cp f copy`);
+    assert.deepEqual([await c.fate('a'), await c.status()], ['committed', { copy: 'you +6 -0' }]);
   });
 
   it('goes with the lines when a file is renamed and another takes its name', async () => {
