@@ -59,7 +59,7 @@ function linesBackFrom(
   texts: string[],
   isHole: (at: number) => boolean,
   used: ReadonlySet<Slot | undefined>,
-  { slotsByText, twin }: ReturnSearch,
+  { slotsByText, twin, isEdit }: ReturnSearch,
 ): [at: number, line: Line][] {
   const { lines } = version;
   const isAway = (at: number): boolean => lines[at] !== undefined && !used.has(lines[at].slot);
@@ -90,7 +90,11 @@ function linesBackFrom(
     const isChance = matched.some(({ line }) => hasLetters(line.slot.text))
       ? hasOthersInPlace && !isMostlyBack(block.filter(isTelling).map(({ at }) => at !== undefined))
       : matched.some(({ old, at }) => isNew(at - 1, old - 1) || isNew(at + 1, old + 1));
-    for (const { at, line } of !isChance || version === twin ? matched : []) back.push([at, line]);
+    // A chance match must not give a session somebody's line, or take one of its own. Where no session wrote either
+    // side, the match is what tells who removed the line.
+    const isCreditAtStake = isEdit || step?.edit !== undefined;
+    for (const { at, line } of !isChance || !isCreditAtStake || version === twin ? matched : [])
+      back.push([at, line]);
   }
   return back;
 }
