@@ -50,6 +50,7 @@ function likeliestAmong<File extends Profile>(holders: Map<string, File[]>, { pi
 export function pairBySimilarity<Old, New>(
   oldFiles: ReadonlyMap<Old, Buffer>,
   newFiles: ReadonlyMap<New, Buffer>,
+  isPossible: (old: Old, added: New) => boolean = () => true,
 ): Map<New, Old> {
   const pairs = new Map<New, Old>();
   if (oldFiles.size === 0 || newFiles.size === 0) return pairs;
@@ -65,6 +66,7 @@ export function pairBySimilarity<Old, New>(
   const candidates = [...newFiles].flatMap(([added, bytes]) => {
     const profile = profileOf(bytes);
     return likeliestAmong(holders, profile)
+      .filter(({ old }) => isPossible(old, added))
       .map((file) => ({ added, old: file.old, similarity: similarityOf(profile, file) }))
       .filter(({ similarity }) => similarity >= LEAST_SIMILARITY);
   });

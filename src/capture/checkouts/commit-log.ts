@@ -50,12 +50,14 @@ export const visitedCommits = (git: Git, count: number): string[] => [
  * What the stashes changed, as spans for `readCommittedFiles`. Each stash gives two lists: its index, and its working
  * files together with the untracked ones, to which a file may have been renamed.
  */
-export function stashedSpans(git: Git, stashes: readonly string[]): string[][] {
+export function stashedSpans(git: Git, stashes: readonly string[]): { time: number; spans: string[] }[] {
   if (stashes.length === 0) return [];
-  const args = ['rev-list', '--no-walk', '--ignore-missing', '--parents', '--stdin'];
+  const args = ['rev-list', '--no-walk', '--ignore-missing', '--timestamp', '--parents', '--stdin'];
   return git.lines(args, { input: `${stashes.join('\n')}\n` }).flatMap((ids) => {
-    const [stash = '', base = '', index = '', ...untracked] = ids.split(' ');
-    return [[`${stash} ${base}`, ...untracked], [index]].filter(([span]) => span !== '');
+    const [seconds, stash = '', base = '', index = '', ...untracked] = ids.split(' ');
+    return [[`${stash} ${base}`, ...untracked], [index]]
+      .filter(([span]) => span !== '')
+      .map((spans) => ({ time: Number(seconds) * 1000, spans }));
   });
 }
 

@@ -100,7 +100,7 @@ export class Look {
     const renames =
       files &&
       once(this.renames, top, () =>
-        ifReadable(() => unseenRenames(this.ledger, files, repository, this.disk)),
+        ifReadable(() => unseenRenames(this.ledger, files, repository, this.disk, this.clockLead)),
       );
     return renames?.get(name) ?? [];
   }

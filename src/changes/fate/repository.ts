@@ -35,6 +35,12 @@ export interface PlacedCommit extends LoggedCommit {
   isByAgent: boolean;
 }
 
+/** One half of a stash: its index, or its working and untracked files. */
+export interface StashedFiles {
+  time: number;
+  lists: FilesByName[];
+}
+
 export class Repository {
   readonly blobs: StoredBlobs;
   /** Each name with the names that commits gave its file, or took from it. */
@@ -42,7 +48,7 @@ export class Repository {
   private count = 0;
   private log: LoggedCommit[] = [];
   private placed: { all: PlacedCommit[]; byName: Map<string, PlacedCommit[]> } | undefined;
-  private stashed: FilesByName[][] | undefined;
+  private stashed: StashedFiles[] | undefined;
   private visited: string[] | undefined;
 
   constructor(
@@ -77,14 +83,13 @@ export class Repository {
     return all.filter(({ isByAgent, isPushed }) => isByAgent && !isPushed).map(({ id }) => id);
   }
 
-  /** What the stashes hold, in the lists of `stashedSpans`. */
-  get stashes(): readonly FilesByName[][] {
+  get stashedFiles(): readonly StashedFiles[] {
     return (this.stashed ??= this.readStashes());
   }
 
   stashesOf(names: readonly string[]): CommittedFile[][] {
-    return this.stashes
-      .map((parts) => parts.flatMap((files) => filesNamed(files, names)))
+    return this.stashedFiles
+      .map(({ lists }) => lists.flatMap((files) => filesNamed(files, names)))
       .filter((files) => files.length > 0);
   }
 
@@ -107,10 +112,10 @@ export class Repository {
     return [...new Set(found.map(({ id }) => id))].map((id) => ({ id, name: '', mode: '' }));
   }
 
-  private readStashes(): FilesByName[][] {
+  private readStashes(): StashedFiles[] {
     const stashes = stashedSpans(this.git, stashesOf(this.git).slice(-MOST_STASHES));
-    const lists = this.filesOf(stashes.flat());
-    return stashes.map((spans) => lists.splice(0, spans.length));
+    const lists = this.filesOf(stashes.flatMap(({ spans }) => spans));
+    return stashes.map(({ time, spans }) => ({ time, lists: lists.splice(0, spans.length) }));
   }
 
   private readLog(count: number): void {

@@ -19,9 +19,19 @@ const MOST_BYTES = 32 * 1024 * 1024;
 
 interface Candidate {
   name: string;
+  /** In the ledger's time: when a gone file was last seen, or when a new one came at the latest. */
+  time: number;
   /** What `read` needs from git. */
   blob?: Blob;
   read: () => FileState;
+}
+
+/** Where a renamed file can be: in the checkout, or in a stash. */
+interface Place {
+  time: number;
+  /** The files that it lacks, although the commit under it has them. */
+  removed: Blob[];
+  added: Candidate[];
 }
 
 /** Each name with the other names of its file. */
@@ -30,69 +40,104 @@ export function unseenRenames(
   files: WorkingFiles,
   repository: Repository,
   disk: Disk,
+  clockLead: number,
 ): Map<string, string[]> {
-  const lastSeen = (name: string) => latestReceiptAt(ledger, files.pathOf(name));
-  const stored = (blob: Blob): Candidate => ({
+  // Git dates by the wall clock, in whole seconds. This is the end of that second.
+  const inLedgerTime = (gitTime: number): number => gitTime + 1000 + clockLead;
+  const stored = (blob: Blob, time: number): Candidate => ({
     name: blob.name,
+    time,
     blob,
     read: () => repository.blobs.stateOf(blob),
   });
-  const recorded = (name: string, hash: string): Candidate => ({
-    name,
-    read: () =>
-      unlessDamaged<FileState>(() => ({ kind: 'bytes', bytes: readContent(ledger, hash) }), {
-        kind: 'absent',
-      }),
-  });
-  const unlessSeenToGo = (blob: Blob): Candidate[] => {
-    const after = lastSeen(blob.name)?.after;
-    if (after?.kind === 'absent') return [];
-    return [after?.kind === 'bytes' ? recorded(blob.name, after.hash) : stored(blob)];
+  const placeOf = (gitTime: number, lists: readonly FilesByName[]): Place => {
+    const time = inLedgerTime(gitTime);
+    return { time, removed: removedIn(lists), added: addedIn(lists).map((blob) => stored(blob, time)) };
   };
-  const isUnexplained = ({ name }: Candidate): boolean => !isCreatedBySession(ledger, files.pathOf(name));
+  const unlessSeenToGo = (blob: Blob, time: number): Candidate[] => {
+    const after = latestReceiptAt(ledger, files.pathOf(blob.name), time)?.after;
+    if (after?.kind === 'absent') return [];
+    return [after?.kind === 'bytes' ? recorded(ledger, blob.name, time, after.hash) : stored(blob, time)];
+  };
+  const isCreated = ({ name }: Candidate): boolean => isCreatedBySession(ledger, files.pathOf(name));
 
+  const vanished = vanishedFiles(ledger, files, repository);
+  const firstVanished = Math.min(...vanished.map(({ time }) => time));
+  const checkout = uncommittedPlace(files, disk);
+  const committed = repository.commits
+    .filter(({ time }) => inLedgerTime(time) >= firstVanished)
+    .flatMap((commit) => placeOf(commit.time, [commit.files]).added);
+  const places = [
+    { ...checkout, added: [...checkout.added, ...committed] },
+    // A stash keeps untracked files by themselves, so git sees no rename to one of them.
+    ...repository.stashedFiles.map(({ time, lists }) => placeOf(time, lists)),
+  ];
+
+  const contests = places.flatMap(({ time, removed, added }) => {
+    if (added.length === 0) return [];
+    const earlier = vanished.filter((file) => file.time <= time);
+    const deleted = removed.flatMap((blob) => unlessSeenToGo(blob, time));
+    const to = earlier.length + deleted.length > 0 ? added.filter((file) => !isCreated(file)) : [];
+    // A file that no session made got its name by a rename. Its first name may be gone too, and is no rival to it.
+    return [[...deleted, ...earlier.filter(isCreated)], earlier.filter((file) => !isCreated(file))]
+      .filter((from) => from.length > 0 && to.length > 0)
+      .map((from) => ({ from: from.slice(0, MOST_FILES), to: to.slice(0, MOST_FILES) }));
+  });
+  return renamesIn(repository, contests);
+}
+
+/** In each contest, the gone files compete for the new ones. */
+function renamesIn(
+  repository: Repository,
+  contests: readonly { from: Candidate[]; to: Candidate[] }[],
+): Map<string, string[]> {
+  // All at once, or each stash would cost its own runs of git.
+  repository.blobs.fetch(contests.flatMap(({ from, to }) => [...from, ...to]).map(({ blob }) => blob));
   const renames = new Map<string, string[]>();
-  function pair(gone: Candidate[], allAdded: Candidate[]): void {
-    const added = gone.length > 0 ? allAdded.filter(isUnexplained) : [];
-    if (added.length === 0) return;
-    for (const [to, from] of pairBySimilarity(contentsOf(repository, gone), contentsOf(repository, added))) {
-      appendTo(renames, from, to);
-      appendTo(renames, to, from);
+  for (const { from, to } of contests) {
+    const pairs = pairBySimilarity(
+      contentsOf(repository, from),
+      contentsOf(repository, to),
+      (gone, added) => gone.time <= added.time,
+    );
+    for (const [added, gone] of pairs) {
+      appendTo(renames, gone.name, added.name);
+      appendTo(renames, added.name, gone.name);
     }
-  }
-
-  const dirty = [...files.dirty.files];
-  const deleted = dirty.flatMap(([name, { head }]) =>
-    head && !disk.has(files.pathOf(name)) ? unlessSeenToGo(head) : [],
-  );
-  // Git never knew a name that a file had only between two commits, as when a session made it.
-  const vanished = pathsWrittenLately(ledger, files.git.root)
-    .filter((path) => !existsSync(path))
-    .flatMap((path) => nameWithin(files.git.root, path) ?? [])
-    .filter(
-      (name) =>
-        !files.dirty.files.get(name)?.head && !repository.commits.some((commit) => commit.files.has(name)),
-    )
-    .flatMap((name) => {
-      const { after, time = '' } = lastSeen(name) ?? {};
-      return after?.kind === 'bytes' ? { ...recorded(name, after.hash), time: Date.parse(time) } : [];
-    });
-  const since = vanished.reduce((earliest, { time }) => Math.min(earliest, time), Infinity) - 1000;
-  const committed = repository.commits.filter(({ time }) => time >= since).map((commit) => commit.files);
-  const untracked = dirty.flatMap(([name, { head }]) =>
-    head ? [] : { name, read: () => disk.read(files.pathOf(name)) },
-  );
-  // Apart, because a file that was renamed twice is both deleted under one name and vanished under another.
-  pair(deleted, untracked);
-  pair(vanished, [...addedIn(committed).map(stored), ...untracked]);
-  // A stash keeps untracked files by themselves, so git sees no rename to one of them.
-  for (const stash of repository.stashes) {
-    const added = addedIn(stash).map(stored);
-    pair(removedIn(stash).flatMap(unlessSeenToGo), added);
-    pair(vanished, added);
   }
   return renames;
 }
+
+function uncommittedPlace(files: WorkingFiles, disk: Disk): Place {
+  const dirty = [...files.dirty.files];
+  const time = Infinity;
+  return {
+    time,
+    removed: dirty.flatMap(([name, { head }]) => (head && !disk.has(files.pathOf(name)) ? head : [])),
+    added: dirty.flatMap(([name, { head }]) =>
+      head ? [] : { name, time, read: () => disk.read(files.pathOf(name)) },
+    ),
+  };
+}
+
+/** The files that are gone under a name that git never knew, as when a session made one. */
+function vanishedFiles(ledger: Ledger, files: WorkingFiles, { commits }: Repository): Candidate[] {
+  return pathsWrittenLately(ledger, files.git.root)
+    .filter((path) => !existsSync(path))
+    .flatMap((path) => nameWithin(files.git.root, path) ?? [])
+    .filter((name) => !files.dirty.files.get(name)?.head && !commits.some((commit) => commit.files.has(name)))
+    .flatMap((name) => {
+      const { after, time = '' } = latestReceiptAt(ledger, files.pathOf(name)) ?? {};
+      return after?.kind === 'bytes' ? recorded(ledger, name, Date.parse(time), after.hash) : [];
+    });
+}
+
+const recorded = (ledger: Ledger, name: string, time: number, hash: string): Candidate => ({
+  name,
+  time,
+  read: () =>
+    unlessDamaged<FileState>(() => ({ kind: 'bytes', bytes: readContent(ledger, hash) }), { kind: 'absent' }),
+});
 
 const changesIn = (lists: readonly FilesByName[]) => lists.flatMap((files) => [...files.values()].flat());
 
@@ -102,14 +147,13 @@ const addedIn = (lists: readonly FilesByName[]): Blob[] =>
 const removedIn = (lists: readonly FilesByName[]): Blob[] =>
   changesIn(lists).flatMap(({ from: [blob], to }) => (blob && !to ? blob : []));
 
-function contentsOf({ blobs }: Repository, all: readonly Candidate[]): Map<string, Buffer> {
-  const candidates = all.slice(0, MOST_FILES);
+function contentsOf({ blobs }: Repository, candidates: readonly Candidate[]): Map<Candidate, Buffer> {
   blobs.fetch(candidates.map(({ blob }) => blob));
-  const contents = new Map<string, Buffer>();
+  const contents = new Map<Candidate, Buffer>();
   let room = MOST_BYTES;
-  for (const { name, read } of candidates) {
-    const bytes = room > 0 ? bytesIn(read()) : undefined;
-    if (bytes) contents.set(name, bytes);
+  for (const candidate of candidates) {
+    const bytes = room > 0 ? bytesIn(candidate.read()) : undefined;
+    if (bytes) contents.set(candidate, bytes);
     room -= bytes?.length ?? 0;
   }
   return contents;

@@ -90,11 +90,11 @@ function linesBackFrom(
     const isChance = matched.some(({ line }) => hasLetters(line.slot.text))
       ? hasOthersInPlace && !isMostlyBack(block.filter(isTelling).map(({ at }) => at !== undefined))
       : matched.some(({ old, at }) => isNew(at - 1, old - 1) || isNew(at + 1, old + 1));
-    // A chance match must not give a session somebody's line, or take one of its own. Where no session wrote either
-    // side, the match is what tells who removed the line.
-    const isCreditAtStake = isEdit || step?.edit !== undefined;
-    for (const { at, line } of !isChance || !isCreditAtStake || version === twin ? matched : [])
-      back.push([at, line]);
+    // Chance must not move a line to or from a session. If no session wrote the old line or the new one, nobody can
+    // lose a line, and the match still tells who removed its neighbours.
+    const involvesSession = isEdit || step?.edit !== undefined;
+    if (isChance && involvesSession && version !== twin) continue;
+    for (const { at, line } of matched) back.push([at, line]);
   }
   return back;
 }

@@ -53,11 +53,11 @@ export function rootsLatelyAt(ledger: Ledger, paths: readonly string[]): number[
   );
 }
 
-/** The last change of a path that was seen live. */
-export function latestReceiptAt(ledger: Ledger, path: string): Receipt | undefined {
-  const latest =
-    'SELECT id FROM receipts WHERE path = @path AND NOT imported ORDER BY time DESC, id DESC LIMIT 1';
-  return selectReceipts(ledger, `r.id = (${latest})`, { path })[0];
+/** The last change of a path that was seen live, up to that time. */
+export function latestReceiptAt(ledger: Ledger, path: string, until = Infinity): Receipt | undefined {
+  const latest = `SELECT id FROM receipts WHERE path = @path AND time <= @until AND NOT imported
+    ORDER BY time DESC, id DESC LIMIT 1`;
+  return selectReceipts(ledger, `r.id = (${latest})`, { path, until })[0];
 }
 
 /** Changes when a receipt of the paths comes, goes, loses its contents or changes hands. */

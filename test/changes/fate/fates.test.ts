@@ -7,6 +7,7 @@ import { text, treeOf } from '../desk';
 import { BASE, Checkout } from './checkout';
 
 const EDITED = 'one alpha two three four five';
+const LONG_AGO = 'export GIT_COMMITTER_DATE=2001-01-01T00:00:00';
 const REMOTE = 'git init -q --bare --template= ../remote; git remote add origin ../remote';
 
 async function edited(words = EDITED) {
@@ -22,10 +23,7 @@ onPosix("a file's fate", () => {
     'staging, and restoring the working file': ['git add f; git show HEAD:f > f', 'pending waiting'],
     'a commit': [COMMIT, 'committed'],
     'a commit of another file': ['echo x > g; git add g; git commit -qm g', 'pending waiting'],
-    'a commit that is dated long ago': [
-      `export GIT_COMMITTER_DATE='2001-01-01T00:00:00'; ${COMMIT}`,
-      'committed',
-    ],
+    'a commit that is dated long ago': [`${LONG_AGO}; ${COMMIT}`, 'committed'],
     'a stash': ['git stash -q', 'stashed'],
     'a stash that comes back': ['git stash -q; git stash pop -q', 'pending waiting'],
     'a stash that is dropped': ['git stash -q; git stash drop -q', 'undone'],
@@ -183,6 +181,43 @@ onPosix("a file's fate", () => {
     assert.deepEqual([await c.fate('a', 'g'), await c.leftSide('a', 'g')], ['pending waiting', BASE]);
     c.run('git stash -q -u');
     assert.equal(await c.fate('a', 'g'), 'stashed');
+  });
+
+  it('does not take a file in an older stash for a new one that the person deleted', async () => {
+    const c = new Checkout();
+    await c.write(null, 'alpha beta gamma old', 'older');
+    c.run(`${LONG_AGO}; git stash -q -u`);
+    await c.write('a', 'alpha beta gamma new', 'new');
+    c.run('rm new');
+    assert.equal(await c.fate('a', 'new'), 'undone');
+  });
+
+  it('does not take a file in an older commit for a new one that the person deleted', async () => {
+    const c = new Checkout();
+    await c.write('b', 'scratch', 'first');
+    await c.write(null, 'alpha beta gamma old', 'older');
+    // Git dates a commit in whole seconds.
+    c.run(`rm first; ${COMMIT}; sleep 1`);
+    await c.write('a', 'alpha beta gamma new', 'new');
+    c.run('rm new');
+    assert.equal(await c.fate('a', 'new'), 'undone');
+  });
+
+  for (const [does, command] of Object.entries({ deletes: 'rm f', rewrites: 'echo other > f' })) {
+    it(`keeps a stashed rename when another session then ${does} the old name`, async () => {
+      const c = await edited();
+      // Git dates a stash in whole seconds.
+      c.run('mv f g; git stash -q -u; sleep 1');
+      await c.shell('b', command);
+      assert.equal(await c.fate('a'), 'stashed');
+    });
+  }
+
+  it("does not take a renamed file for a session's copy of it that the person deleted", async () => {
+    const c = new Checkout(undefined, `${LONG_AGO}; ${INIT}`);
+    await c.write('a', `${BASE} six`, 'copy');
+    c.run('rm copy; mv f g');
+    assert.equal(await c.fate('a', 'copy'), 'undone');
   });
 
   it('does not take a copy for the file that some stash deletes', async () => {
