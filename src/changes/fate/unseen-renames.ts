@@ -61,7 +61,7 @@ export function unseenRenames(
   };
   const isCreated = ({ name }: Candidate): boolean => isCreatedBySession(ledger, files.pathOf(name));
 
-  const vanished = vanishedFiles(ledger, files, repository);
+  const vanished = vanishedFiles(ledger, files, repository, inLedgerTime);
   const firstVanished = Math.min(...vanished.map(({ time }) => time));
   const checkout = uncommittedPlace(files, disk);
   const committed = repository.commits
@@ -120,16 +120,26 @@ function uncommittedPlace(files: WorkingFiles, disk: Disk): Place {
   };
 }
 
-/** The files that are gone under a name that git never knew, as when a session made one. */
-function vanishedFiles(ledger: Ledger, files: WorkingFiles, { commits }: Repository): Candidate[] {
+/** The files that are gone, and that no commit has taken in since their last recorded change. */
+function vanishedFiles(
+  ledger: Ledger,
+  files: WorkingFiles,
+  { commits }: Repository,
+  inLedgerTime: (gitTime: number) => number,
+): Candidate[] {
+  const isCommitted = ({ name, time }: Candidate): boolean =>
+    commits.some(
+      (commit) => inLedgerTime(commit.time) >= time && commit.files.get(name)?.some(({ to }) => to),
+    );
   return pathsWrittenLately(ledger, files.git.root)
     .filter((path) => !existsSync(path))
     .flatMap((path) => nameWithin(files.git.root, path) ?? [])
-    .filter((name) => !files.dirty.files.get(name)?.head && !commits.some((commit) => commit.files.has(name)))
+    .filter((name) => !files.dirty.files.get(name)?.head)
     .flatMap((name) => {
       const { after, time = '' } = latestReceiptAt(ledger, files.pathOf(name)) ?? {};
       return after?.kind === 'bytes' ? recorded(ledger, name, Date.parse(time), after.hash) : [];
-    });
+    })
+    .filter((file) => !isCommitted(file));
 }
 
 const recorded = (ledger: Ledger, name: string, time: number, hash: string): Candidate => ({

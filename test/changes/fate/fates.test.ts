@@ -183,6 +183,15 @@ onPosix("a file's fate", () => {
     assert.equal(await c.fate('a', 'g'), 'stashed');
   });
 
+  it('follows a rename of which a commit takes only the deletion', async () => {
+    const c = new Checkout(undefined, `${LONG_AGO}; ${INIT}`);
+    await c.write('a', EDITED);
+    c.run('mv f g; git commit -qam deleted');
+    assert.deepEqual([await c.fate('a'), await c.status()], ['pending waiting', { g: 'a +1 -0, you +5 -0' }]);
+    c.run(COMMIT);
+    assert.equal(await c.fate('a'), 'committed');
+  });
+
   it('does not take a file in an older stash for a new one that the person deleted', async () => {
     const c = new Checkout();
     await c.write(null, 'alpha beta gamma old', 'older');
