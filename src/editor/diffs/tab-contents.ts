@@ -3,6 +3,7 @@
  * remember it by the tab's label, also across a reload.
  */
 import * as vscode from 'vscode';
+import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../host';
 import { allTabs, urisOf } from './tabs';
 
@@ -17,16 +18,23 @@ export const onDidLearnTabContents = learned.event;
 export function keepTabContents(host: Host): void {
   const { workspaceState } = host.context;
   remembered = new Map(workspaceState.get<[string, string[]][]>(STATE_KEY));
-  host.own(
-    learned,
-    onDidLearnTabContents(() => workspaceState.update(STATE_KEY, [...remembered])),
-  );
+  // A label holds a session's title, which must not stay on disk once its tab is closed.
+  const save = (): void => {
+    const open = ofOpenTabs();
+    if (!isDeepStrictEqual(open, workspaceState.get(STATE_KEY, [])))
+      void workspaceState.update(STATE_KEY, open);
+  };
+  host.own(learned, onDidLearnTabContents(save), vscode.window.tabGroups.onDidChangeTabs(save));
+}
+
+function ofOpenTabs(): [label: string, sides: string[]][] {
+  const open = opaqueTabs();
+  return [...remembered].filter(([start]) => open.some((tab) => tab.label.startsWith(start)));
 }
 
 /** Adds to the sides of the tab with this label, which may be about to open. Closed tabs are forgotten. */
 export function rememberSides(label: string, sides: readonly vscode.Uri[]): void {
-  const open = opaqueTabs();
-  remembered = new Map([...remembered].filter(([start]) => open.some((tab) => tab.label.startsWith(start))));
+  remembered = new Map(ofOpenTabs());
   remembered.set(label, [...new Set([...(remembered.get(label) ?? []), ...sides.map(String)])]);
   learned.fire();
 }

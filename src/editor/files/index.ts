@@ -23,6 +23,7 @@ import { sessionGroupKey } from './turn-and-session-rows';
 import { badgeOf, registerMarks } from './marks';
 import { registerNextChange } from './next-change';
 import { hasChanges, narrowedRows, topRows } from './root-rows';
+import { SeenDiffs } from './seen-diffs';
 import { statusDecorations } from './status';
 
 export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): LedgerView {
@@ -99,8 +100,9 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter): Le
   host.command('clearNarrowing', () => narrow(undefined));
   registerDiffs(host, ledger);
   registerCurrentFile(host, ledger);
-  registerMarks(host, ledger, files);
-  registerNextChange(host, ledger, files);
+  const seenDiffs = new SeenDiffs(host, ledger);
+  registerMarks(host, ledger, files, seenDiffs);
+  registerNextChange(host, ledger, files, seenDiffs);
   host.own(
     arrangement.onDidChange(() => files.update()),
     files.tree.onDidRefresh(follow(host, countWaiting, (count) => (files.view.badge = badgeOf(count)))),

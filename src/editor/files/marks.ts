@@ -14,11 +14,14 @@ import type { LedgerView, Tick } from '../tree/ledger-view';
 import { comparisonOf } from './comparisons';
 import { FileRow } from './file-row';
 import { lookUpListed, scopeOf } from './listed-file';
-import { SeenDiffs } from './seen-diffs';
+import type { SeenDiffs } from './seen-diffs';
 
-export function registerMarks(host: Host, ledger: LiveLedger, { onDidTick }: LedgerView): void {
-  const seenDiffs = new SeenDiffs(host, ledger);
-
+export function registerMarks(
+  host: Host,
+  ledger: LiveLedger,
+  { onDidTick }: LedgerView,
+  seenDiffs: SeenDiffs,
+): void {
   /** Marks each file as far as its diff went, or else as it was listed. */
   async function markAsSeen(scope: Scope, files: readonly ChangedFile[]): Promise<void> {
     const seen = await seenDiffs.take(scope, files);

@@ -16,6 +16,7 @@ import { FileRow } from './file-row';
 import { isSameFile, isSameScope, lookUpListed } from './listed-file';
 import { describeUnseen, markUpTo } from './marks';
 import { nextWaitingRow } from './next-waiting';
+import type { SeenDiffs } from './seen-diffs';
 
 type Direction = 'next' | 'previous';
 type OpenableRow = FileRow | ChangeRow;
@@ -31,7 +32,12 @@ const isOpenable = (row: Row): row is OpenableRow => row instanceof FileRow || r
 
 const say = (message: string): void => void vscode.window.setStatusBarMessage(message, MESSAGE_MS);
 
-export function registerNextChange(host: Host, ledger: LiveLedger, { tree, selection }: LedgerView): void {
+export function registerNextChange(
+  host: Host,
+  ledger: LiveLedger,
+  { tree, selection }: LedgerView,
+  seenDiffs: SeenDiffs,
+): void {
   async function goTo(row: OpenableRow, staysInView: boolean): Promise<void> {
     // The editor cannot move a view's focused row without focusing the view, so the focus is handed back.
     await selection.select(row, { focus: true });
@@ -46,10 +52,12 @@ export function registerNextChange(host: Host, ledger: LiveLedger, { tree, selec
     else say(`There is no ${direction} change.`);
   }
 
-  /** The selected file, if the active tab has its label. The tab of an image tells nothing else. */
+  /** The selected file as it was seen, if the active tab has its label. The tab of an image tells nothing else. */
   async function selectedFile(): Promise<ListedFile | undefined> {
     const row = await selection.current();
-    return row instanceof FileRow && hasActiveTab(row.comparison) ? row.comparison.listed : undefined;
+    if (!(row instanceof FileRow) || !row.scope || !hasActiveTab(row.comparison)) return undefined;
+    const [seen = row.file] = await seenDiffs.take(row.scope, [row.file]);
+    return { scope: row.scope, newestReceipt: seen.newestReceipt };
   }
 
   async function markAndMove(target: unknown, staysInView: boolean): Promise<void> {
