@@ -9,6 +9,7 @@ import { codexDriver } from '../agents/support/codex';
 import { opencodeDriver } from '../agents/support/opencode';
 import { connected } from '../agents/support/shared-scenario';
 import { expand, soon, VIEW, withEditor } from '../editor/support/page';
+import { readableRows } from '../editor/support/readable-rows';
 
 const FILES = {
   '.gitignore': '.claude\n',
@@ -126,6 +127,11 @@ describe("a day's work by three real agents", () => {
         ['auth.js undone', 'ids.js undone', 'util.js undone'],
       ]);
       await editor.waitForRows(VIEW, (rows) => rows.some((row) => /^Nothing waiting {2}1 session/.test(row)));
+      await soon(async () => {
+        const rows = (await readableRows(editor)).join('\n');
+        assert.match(rows, /^Raise the.* \| Codex \w+ \| 1$/m);
+        assert.match(rows, /^Fix the.* \| Claude \w+ \| 2$/m);
+      });
       await expectBadge(editor, ['3']);
       await editor.screenshot('day-noon-light');
 

@@ -16,6 +16,7 @@ import {
   VIEW,
   withEditor,
 } from '../editor/support/page';
+import { expectReadable } from '../editor/support/readable-rows';
 import { CODEX, Recording } from '../editor/support/recording';
 
 const FOLD = 'Nothing waiting';
@@ -23,40 +24,6 @@ const MARK_AND_NEXT = 'Mark as Reviewed and Open Next';
 
 /** Breadcrumbs would show the sandbox's path. */
 const SETTINGS = { ...SIDE_BY_SIDE, 'breadcrumbs.enabled': false };
-
-/** Each row as far as it can be read: the characters that fit, and then its badge. */
-function readableRows({ page }, view = VIEW): Promise<string[]> {
-  const rows = page.locator('.sidebar').getByRole('tree', { name: view }).getByRole('treeitem');
-  return rows.evaluateAll((elements) =>
-    elements
-      .sort((a, b) => Number(a.dataset.index) - Number(b.dataset.index))
-      .map((row) => {
-        const box = row.querySelector('.monaco-icon-label-container');
-        const ellipsis = box.scrollWidth > box.clientWidth ? 13 : 0;
-        const edge = box.getBoundingClientRect().right - ellipsis + 0.5;
-        const parts = [...row.querySelectorAll('.label-name, .label-description')].map((part) => {
-          const node = document.createTreeWalker(part, NodeFilter.SHOW_TEXT).nextNode();
-          const range = document.createRange();
-          return (node?.data ?? '').split('').filter((_, at) => {
-            range.setStart(node, at);
-            range.setEnd(node, at + 1);
-            return range.getBoundingClientRect().right <= edge;
-          });
-        });
-        const { content } = getComputedStyle(row.querySelector('.monaco-icon-label'), '::after');
-        return [...parts.map((part) => part.join('')), /"(.+)"/.exec(content)?.[1]]
-          .filter(Boolean)
-          .join(' | ');
-      }),
-  );
-}
-
-const expectReadable = (editor, patterns, view = VIEW) =>
-  soon(async () => {
-    const rows = await readableRows(editor, view);
-    assert.equal(rows.length, patterns.length, rows.join('\n'));
-    patterns.forEach((pattern, at) => assert.match(rows[at], pattern));
-  });
 
 /** By the start of the title, because the label may be shortened. */
 async function toggle({ page }, title) {
