@@ -10,6 +10,7 @@ import {
   clickRow,
   expand,
   notifications,
+  pressInDiff,
   pressInline,
   soon,
   VIEW,
@@ -70,10 +71,7 @@ describe('reviewing in Files Changed', () => {
         await page.locator('.statusbar').getByText('Claude and Codex collide in README.md').waitFor();
         await expand(editor, 'Add gift cards');
         await clickRow(editor, 'notes.txt');
-        await page
-          .locator('.editor-actions')
-          .getByRole('button', { name: 'Open Recorded Before and After' })
-          .click();
+        await pressInDiff(editor, 'notes.txt', 'Open Recorded Before and After');
         await expectTab("with others' lines");
 
         await page.locator('.sidebar .pane-header', { hasText: VIEW }).hover();

@@ -11,6 +11,7 @@ import {
   expand,
   expectDiffLines,
   notifications,
+  pressInDiff,
   SIDE_BY_SIDE,
   soon,
   VIEW,
@@ -178,10 +179,10 @@ describe('a pending diff in the window', () => {
       await rightSide(editor).click();
       await page.keyboard.press('Alt+]');
       await activeTab(editor, 'b.txt (pending · Newer)').waitFor();
-      await titleAction(editor, 'Open Recorded Before and After').click();
+      await pressInDiff(editor, 'b.txt', 'Open Recorded Before and After');
       await activeTab(editor, 'b.txt (Newer)').waitFor();
       await clickRow(editor, 'a.txt');
-      await titleAction(editor, 'Why Did This Change?').click();
+      await pressInDiff(editor, 'a.txt', 'Why Did This Change?');
       await activeTab(editor, 'Why: a.txt').waitFor();
 
       await clickRow(editor, 'a.txt', activeTab(editor, 'a.txt (pending'));
@@ -211,7 +212,7 @@ describe('a pending diff in the window', () => {
       await page.keyboard.press('Shift+Alt+BracketRight');
       await activeTab(editor, 'c.txt').waitFor();
       await editor.row(VIEW, FOLD).and(page.locator('[aria-expanded=false]')).waitFor();
-      await titleAction(editor, MARK_AND_NEXT).click();
+      await pressInDiff(editor, 'c.txt', MARK_AND_NEXT);
       await expectBadge(editor);
       await editor.row(VIEW, 'Newer').waitFor();
       await editor.row(VIEW, FOLD).and(page.locator('[aria-expanded=true]')).waitFor();

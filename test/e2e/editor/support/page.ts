@@ -122,6 +122,12 @@ export function expectDiffLines({ page }: Editor, before: string[], after: strin
   );
 }
 
+/** A tab gets its label at once, but its buttons act on the previous diff until the new one is on screen. */
+export async function pressInDiff({ page }: Editor, file: string, button: string) {
+  await page.locator(`.monaco-diff-editor .editor.modified [data-uri$="/${file}"]`).waitFor();
+  await page.locator('.editor-actions').getByRole('button', { name: button }).click();
+}
+
 export const SIDE_BY_SIDE = { 'diffEditor.useInlineViewWhenSpaceIsLimited': false };
 
 /** Loads the window again with the extension in ./probe beside ours. */
