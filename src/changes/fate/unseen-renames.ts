@@ -5,7 +5,7 @@ import { readContent } from '../../ledger/contents/contents';
 import type { Ledger } from '../../ledger/database/ledger';
 import { isCreatedBySession, latestReceiptAt, pathsWrittenLately } from '../../ledger/query/path-receipts';
 import { bytesIn, type FileState } from '../../model/file-state';
-import { appendTo } from '../../model/maps';
+import { appendTo, once } from '../../model/maps';
 import { nameWithin } from '../../model/paths';
 import { pairBySimilarity } from '../../text/similarity';
 import { unlessDamaged } from '../lines/diff-cache';
@@ -59,7 +59,9 @@ export function unseenRenames(
     if (after?.kind === 'absent') return [];
     return [after?.kind === 'bytes' ? recorded(ledger, blob.name, time, after.hash) : stored(blob, time)];
   };
-  const isCreated = ({ name }: Candidate): boolean => isCreatedBySession(ledger, files.pathOf(name));
+  const created = new Map<string, boolean>();
+  const isCreated = ({ name }: Candidate): boolean =>
+    once(created, name, () => isCreatedBySession(ledger, files.pathOf(name)));
 
   const vanished = vanishedFiles(ledger, files, repository, inLedgerTime);
   const firstVanished = Math.min(...vanished.map(({ time }) => time));
