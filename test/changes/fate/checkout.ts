@@ -7,6 +7,8 @@ import { runCli } from '../../support/cli';
 import { Desk, text } from '../desk';
 
 export const BASE = 'one two three four five';
+export const EDITED = 'one alpha two three four five';
+export const LONG_AGO = 'export GIT_COMMITTER_DATE=2001-01-01T00:00:00';
 
 export class Checkout extends Desk {
   constructor(files = { f: text(BASE) }, setUp = INIT) {
@@ -106,4 +108,11 @@ export class Checkout extends Desk {
     assert.equal(code, 0, stderr);
     return JSON.parse(stdout);
   }
+}
+
+/** A checkout in which session `a` has written these words to `f`. */
+export async function edited(words = EDITED) {
+  const c = new Checkout();
+  await c.write('a', words);
+  return c;
 }
