@@ -1,11 +1,14 @@
 /** The plan and the result of a revert or an undo. */
 import type { FileState, Known } from './file-state';
+import type { FileHunks } from './hunk';
 import type { Attribution } from './receipt';
 import type { Selection } from './scope';
 
 export interface RevertSelection extends Selection {
   /** The person has been asked about the `shared` changes, so they are reverted with the rest. */
   withShared?: boolean;
+  /** Hunks to revert besides the files of `paths`, which may then be an empty list. */
+  hunks?: FileHunks[];
 }
 
 /** One path as a revert finds it and as it leaves it. */

@@ -9,11 +9,19 @@ import { type AuthorshipApi, authorshipApi } from './authorship';
 import { type ExportApi, exportApi } from './export';
 import { type FilesApi, filesApi } from './files';
 import { type GroupsApi, groupsApi } from './groups';
+import { type HunksApi, hunksApi } from './hunks';
 import { type MarksApi, marksApi } from './marks';
 import { type RevertApi, revertApi } from './revert';
 import { type WaitingApi, waitingApi } from './waiting';
 
-export type ChangesApi = AuthorshipApi & ExportApi & FilesApi & MarksApi & RevertApi & GroupsApi & WaitingApi;
+export type ChangesApi = AuthorshipApi &
+  ExportApi &
+  FilesApi &
+  MarksApi &
+  RevertApi &
+  GroupsApi &
+  HunksApi &
+  WaitingApi;
 
 export function changesApi(context: StoreContext): ChangesApi {
   const { ledger } = context;
@@ -30,6 +38,7 @@ export function changesApi(context: StoreContext): ChangesApi {
     ...marksApi(context, fates),
     ...revertApi(context),
     ...groupsApi(context, diffs),
+    ...hunksApi(reader, fates),
     ...waitingApi(context, reader, fates),
   };
 }

@@ -1,5 +1,5 @@
 import { carryOutRevert, carryOutUndo } from '../changes/revert/carry-out';
-import { planRevert } from '../changes/revert/plan-revert';
+import { planFilesAndHunks } from '../changes/hunks/plan-revert';
 import { planUndo } from '../changes/revert/plan-undo';
 import { pastReverts } from '../ledger/contents/revert-copies';
 import type { StoreContext } from '../ledger/database/store-context';
@@ -18,7 +18,7 @@ export interface RevertApi {
 
 export function revertApi(context: StoreContext): RevertApi {
   return {
-    planRevert: (selection, unsaved) => planRevert(context, selection, unsaved),
+    planRevert: (selection, unsaved) => planFilesAndHunks(context, selection, unsaved),
     revert: (selection, unsaved, approved) => carryOutRevert(context, selection, unsaved, approved),
     pastReverts: (folders) => pastReverts(context.ledger, folders),
     planUndo: (revert, unsaved) => planUndo(context, revert, unsaved),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { FolderRules } from '../../capture/folders/area';
 import { type DiskFile, diskFileFinder, isSettled, readDiskFile } from '../../capture/folders/disk-file';
 import { ABSENT, type FileState, stateWith } from '../../model/file-state';
+import type { OpenFile } from '../../model/hunk';
 
 /** The working files at one look. What cannot be read is unknown. */
 export class Disk {
@@ -23,9 +24,13 @@ export class Disk {
     return isSettled(file, this.lookedAt) ? `${file.fingerprint} ${file.changedAt}` : this.lookId;
   }
 
-  read(path: string): FileState {
+  /** `unsaved` stands in for the file, if it is this one. */
+  read(path: string, unsaved?: OpenFile): FileState {
     const file = this.stat(path);
-    return file ? stateWith(readDiskFile(path, file, this.rules), { mode: file.mode }) : ABSENT;
+    if (!file) return ABSENT;
+    const contents =
+      unsaved?.path === path ? Buffer.from(unsaved.contents) : readDiskFile(path, file, this.rules);
+    return stateWith(contents, { mode: file.mode });
   }
 
   private stat(path: string): DiskFile | undefined {

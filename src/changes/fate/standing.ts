@@ -31,11 +31,15 @@ export interface Standing {
   isComplete: boolean;
 }
 
-export function standingOf(look: Look, plan: SurveyPlan, weave: Weave): Standing {
+export function standingOf(
+  look: Look,
+  plan: SurveyPlan,
+  weave: Weave,
+  found = survey(look, plan, weave),
+): Standing {
   const own = new TrailLines(plan.trail.carried);
   const steps = weave.edits.filter(({ edit }) => edit && own.receiptIn(edit));
   const isShownBy = (version: Version): boolean => steps.some(showsIn(version, own));
-  const found = survey(look, plan, weave);
   const working = found.uncommitted.flatMap((each) => each.working);
   const heads = plan.repository ? working.map(({ from }) => from.version) : [];
 

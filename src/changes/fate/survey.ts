@@ -4,6 +4,7 @@ import type { CommittedFile } from '../../capture/checkouts/commit-log';
 import { writesAt } from '../../ledger/contents/revert-copies';
 import { stampOfReceipts } from '../../ledger/query/path-receipts';
 import { ABSENT } from '../../model/file-state';
+import type { OpenFile } from '../../model/hunk';
 import { stateOfSide } from '../../model/side';
 import type { ChangedLine, OwnedDiff } from '../lines/owned-diff';
 import type { Weave } from '../lines/weave';
@@ -27,6 +28,8 @@ export interface SurveyPlan {
   stashes: CommittedFile[][];
   /** False if a checkout did not answer, or more commits were made since the change than we read. */
   isComplete: boolean;
+  /** What an editor holds, to be taken for the working file. */
+  unsaved?: OpenFile;
 }
 
 export interface Survey {
@@ -127,7 +130,7 @@ export function survey(look: Look, plan: SurveyPlan, weave: Weave): Survey {
   const places = repository
     ? checkouts.map((checkout) => ({
         top: checkout.git.root,
-        files: family.names.map((name) => checkout.read(name)),
+        files: family.names.map((name) => checkout.read(name, plan.unsaved)),
       }))
     : [{ top: OUTSIDE_GIT, files: family.names.flatMap((path) => fileOutsideGit(look, plan, path) ?? []) }];
   const own = new TrailLines(plan.trail.carried);
@@ -178,10 +181,10 @@ function surveyStored(
   return compared;
 }
 
-function fileOutsideGit(look: Look, { trail }: SurveyPlan, path: string): WorkingFile | undefined {
+function fileOutsideGit(look: Look, { trail, unsaved }: SurveyPlan, path: string): WorkingFile | undefined {
   const isWitnessed = trail.receipts.some(({ witnessed }) => witnessed);
   if (!look.places.admit(path, isWitnessed)) return undefined;
-  return { name: path, path, head: ABSENT, onDisk: look.disk.read(path), isIgnored: true };
+  return { name: path, path, head: ABSENT, onDisk: look.disk.read(path, unsaved), isIgnored: true };
 }
 
 /** Where git does not know a file, the file as the trail found it stands in for `HEAD`. */

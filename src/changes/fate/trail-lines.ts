@@ -16,6 +16,11 @@ export interface TrailLine {
 
 export const idOfLine = ({ receipt, key }: Pick<TrailLine, 'receipt' | 'key'>): string => `${receipt} ${key}`;
 
+export function lineOfId(id: string): Pick<TrailLine, 'receipt' | 'key'> {
+  const [receipt = NaN, key = NaN] = id.split(' ').map(Number);
+  return { receipt, key };
+}
+
 export class TrailLines {
   private readonly receipts: Map<number, Receipt>;
 

@@ -7,6 +7,7 @@ import type { Git } from '../../capture/folders/git';
 import { type GitSettings, readGitSettings } from '../../capture/folders/git-settings';
 import type { Blob } from '../../capture/git/span-files';
 import { type FileState, unknownState } from '../../model/file-state';
+import type { OpenFile } from '../../model/hunk';
 import type { RecentCache } from '../recent-cache';
 import type { Disk } from './disk';
 
@@ -78,14 +79,15 @@ export class WorkingFiles {
     return [this.entryOf(name), this.dirty.files.has(name), this.disk.stampOf(this.pathOf(name))];
   }
 
-  read(name: string): WorkingFile {
+  /** `unsaved` stands in for the file on the disk, if it is this one. */
+  read(name: string, unsaved?: OpenFile): WorkingFile {
     if (!this.conversions.has(name)) this.fetch([name]);
     const [entry, path, conversion] = [
       this.entryOf(name),
       this.pathOf(name),
       this.conversions.get(name) ?? 'none',
     ];
-    const [found, isDirty] = [this.disk.read(path), this.dirty.files.has(name)];
+    const [found, isDirty] = [this.disk.read(path, unsaved), this.dirty.files.has(name)];
     const isIgnored = !isDirty && !entry.head && found.kind !== 'absent';
     const stored = (blob: Blob | undefined): FileState => {
       // What a filter made of a file is known only while git says that the working file is the same.

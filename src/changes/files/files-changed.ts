@@ -132,6 +132,13 @@ export class FilesChangedReader {
     return receipts.map((id) => files[places.get(id) ?? -1]);
   }
 
+  /** The scope's files that wait, and whose lines are in the working file at one of these paths. */
+  waitingAt(scope: Scope, paths: readonly string[]): ChangedFile[] {
+    return this.filesOf(scope).filter(
+      ({ waiting, pending, path }) => waiting && paths.includes(pending?.path ?? path),
+    );
+  }
+
   private cacheKey(scope: Scope): string {
     return `${JSON.stringify(scope)} ${rootRevision(this.ledger, rootOf(this.ledger, scope.session))}`;
   }

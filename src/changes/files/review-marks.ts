@@ -4,6 +4,7 @@ import type { ChangedFile } from '../../model/changed-file';
 import type { LineRanges, Receipt } from '../../model/receipt';
 import type { Scope, Selection } from '../../model/scope';
 import type { Fates } from '../fate/fates';
+import { lineOfId } from '../fate/trail-lines';
 import { receiptsIn, rootOf } from '../scope';
 import { selectedTrails } from '../selection';
 import { type FileTrail, ownTrails } from '../trails';
@@ -30,6 +31,15 @@ export function markSelection(fates: Fates, selection: Selection, reviewed: bool
   const trails = selectedTrails(fates, selection, ({ path }) => [path]);
   mark(fates, selection, trails, reviewed, ({ carried }) => carried);
   return trails.map(({ path }) => path);
+}
+
+/** Marks the lines with these ids, which are those of a hunk. */
+export function markLines({ ledger }: Fates, scope: Scope, ids: readonly string[]): void {
+  const lines = Map.groupBy(ids.map(lineOfId), ({ receipt }) => receipt);
+  const marks = receiptsIn(ledger, scope)
+    .filter(({ id }) => lines.has(id))
+    .map((receipt) => markWith(receipt, lines.get(receipt.id)));
+  setMarks(ledger, rootOf(ledger, scope.session), new Map(marks));
 }
 
 /**
@@ -59,18 +69,19 @@ function mark(
       ? [...lines.pending, ...lines.withdrawn.map(({ removal }) => removal), ...lines.erased]
       : [];
     const shown = Map.groupBy([...visible, ...committed], ({ receipt }) => receipt);
-    return seenOf(trail).map(({ id, reviewed: isMarked, reviewedLines }): [number, LineRanges | null] => {
-      if (shown.size === 0 || (isMarked && reviewedLines === null)) return [id, null];
-      return [
-        id,
-        joined([
-          ...(reviewedLines ?? []),
-          ...(shown.get(id) ?? []).map(({ key }): LineRanges[number] => [key, key]),
-        ]),
-      ];
-    });
+    return seenOf(trail).map((receipt): Mark =>
+      shown.size === 0 ? [receipt.id, null] : markWith(receipt, shown.get(receipt.id)),
+    );
   });
   setMarks(fates.ledger, root, new Map(marks));
+}
+
+type Mark = [receipt: number, lines: LineRanges | null];
+
+/** The receipt's mark, with these lines added to it. */
+function markWith({ id, reviewed, reviewedLines }: Receipt, lines: readonly { key: number }[] = []): Mark {
+  if (reviewed && reviewedLines === null) return [id, null];
+  return [id, joined([...(reviewedLines ?? []), ...lines.map(({ key }): LineRanges[number] => [key, key])])];
 }
 
 function joined(ranges: LineRanges): LineRanges {

@@ -93,6 +93,10 @@ function hunksBySlots(from: WovenText, to: WovenText): Hunk[] {
   return hunksBetween(idsOf(from), idsOf(to)).flatMap((hunk) => hunksWithin(hunk, old, now));
 }
 
+/** Whether the line was still there after the removal, or has been back since. */
+const outlived = (line: Line | undefined, { step }: Removal): boolean =>
+  (line?.slot.lastSeen ?? 0) >= step.after.order;
+
 /** Finds who removed the lines that a version lacks. */
 class Removers {
   private readonly present: Set<Slot>;
@@ -107,7 +111,7 @@ class Removers {
 
   /**
    * For the lines of one hunk. A removal that left nothing behind cannot be seen, so it may have been discarded long ago.
-   * It passes to the person inside a block that the person removed, and at its edge if the line was seen again since.
+   * It passes to the person inside a block that the person removed later, and at its edge if the line was seen again since.
    */
   ofLines(lines: (Line | undefined)[], hasUnownedBeside: boolean): (Removal | undefined)[] {
     const removals = lines.map((line) => line && this.ofLine(line, hasUnownedBeside));
@@ -116,7 +120,11 @@ class Removers {
     return removals.map((removal, at) => {
       if (!removal || removal.replacement.length > 0 || unowned.length === 0) return removal;
       const wasSeenAgain = (lines[at]?.slot.lastSeen ?? 0) > removal.step.after.order;
-      return (wasSeenAgain && !hasUnownedBeside) || (first < at && at < last) ? undefined : removal;
+      const isInBlock =
+        first < at &&
+        at < last &&
+        (wasSeenAgain || [first, last].every((edge) => outlived(lines[edge], removal)));
+      return (wasSeenAgain && !hasUnownedBeside) || isInBlock ? undefined : removal;
     });
   }
 
@@ -197,16 +205,19 @@ class Placing {
   }
 }
 
-/** The file that `from` becomes with only some of the changes. */
+/** The file that `from` becomes with only some of the changes. `others` may hold a binary file's earlier bytes. */
 export function withChanges(
   diff: OwnedDiff,
   isTaken: (change: ChangedLine) => boolean,
+  others: readonly FileText[] = [],
 ): Pick<FileText, 'name' | 'state'> {
   const { from, to, hunks } = diff;
   const changes = changedLinesOf(diff);
   // A new file is there as soon as any of its lines is.
   const isNew = from.text.state.kind === 'absent' && to.text.lines.some(isContentLine);
-  const hasContents = changes.some((change) => isContentLine(change.text) && isTaken(change));
+  const hasContents = changes.some(
+    (change) => isContentLine(change.text) && isTaken(change) === (change.kind === 'added'),
+  );
   const takes = (change: ChangedLine): boolean => {
     if (!isNew || !isFactLine(change.text)) return isTaken(change);
     return change.piece ? isTaken(change) || (hasContents && isNameLine(change.text)) : hasContents;
@@ -215,5 +226,9 @@ export function withChanges(
     from.text.lines.slice(hunks[index - 1]?.end, start),
     lines.filter((change) => takes(change) === (change.kind === 'added')).map(({ text }) => text),
   ]);
-  return fileOfLines([...segments, from.text.lines.slice(hunks.at(-1)?.end)].flat(), [from.text, to.text]);
+  return fileOfLines([...segments, from.text.lines.slice(hunks.at(-1)?.end)].flat(), [
+    from.text,
+    to.text,
+    ...others,
+  ]);
 }

@@ -21,7 +21,7 @@ import { Batches } from '../batches';
 import { rootOf } from '../scope';
 import type { FilePlan } from './file-plan';
 import { type FinishFile, outcomeOrRefusal } from './outcomes';
-import { planRevert } from './plan-revert';
+import { planFilesAndHunks } from '../hunks/plan-revert';
 import { type FinishUndo, planUndo } from './plan-undo';
 import { isTroubleWithFile, stateOnDisk } from './surroundings';
 import { removeDraft, respell, respellingsOf, writeState } from './write';
@@ -71,7 +71,7 @@ export function carryOutRevert(
     return plan.outcome;
   };
   try {
-    const planned = planRevert(context, selection, unsaved, queue);
+    const planned = planFilesAndHunks(context, selection, unsaved, queue);
     batches.finish();
     const files = planned.map((file) => {
       const outcome = lateRefusals.get(file.path);

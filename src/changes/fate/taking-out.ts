@@ -1,0 +1,124 @@
+/** Takes some of a trail's changes out of a diff. The pending diff, the patch of what waits and the hunks all do it here. */
+import { once } from '../../model/maps';
+import { withLf } from '../../text/lines';
+import { fileText, type FileText, isBinaryText } from '../lines/file-text';
+import { asChange, replacementSearch, standingRemovalOf, withLostLines } from '../lines/lost-lines';
+import {
+  type ChangedLine,
+  changedLinesOf,
+  type OwnedDiff,
+  ownedDiff,
+  pieceOfLine,
+  withChanges,
+} from '../lines/owned-diff';
+import type { Removal, Slot, Step } from '../lines/strands';
+import type { Look } from './look';
+import type { PlacedDiff } from './standing';
+import type { Survey } from './survey';
+import { creditTouchUps } from './touch-ups';
+import { idOfLine, type TrailLines } from './trail-lines';
+import { type ReviewableLines, waitingAmong } from './waiting-lines';
+
+export type ChangeTest = (change: ChangedLine) => boolean;
+
+/** Returns a test for the changed lines that wait, in a diff that may begin at any version of the file. */
+export function waitingTest(own: TrailLines, lines: ReviewableLines): ChangeTest {
+  const { pending, unpushed, withdrawn } = waitingAmong(lines, own);
+  const waiting = new Set([...pending, ...unpushed].map(idOfLine));
+  const gone = new Set(withdrawn.map(({ written }) => idOfLine(written)));
+  return (change) => {
+    const [line, written] = [own.of(change), own.of({ ...change, piece: pieceOfLine(change.line) })];
+    if (!line) return false;
+    return (
+      waiting.has(idOfLine(line)) ||
+      (change.kind === 'removed' && written !== undefined && gone.has(idOfLine(written)))
+    );
+  };
+}
+
+/** Oldest first. */
+export const committedDiffsWith = ({ commits }: Survey, isSought: ChangeTest): OwnedDiff[] =>
+  commits.flatMap(({ diffs }) => diffs).filter((diff) => changedLinesOf(diff).some(isSought));
+
+/** The diff from where an earlier one began, if there is one. */
+export function reachingBackTo(
+  earlier: OwnedDiff | undefined,
+  { diff, top }: PlacedDiff,
+  own: TrailLines,
+): OwnedDiff {
+  if (!earlier || earlier.from === diff.from) return diff;
+  const longer = ownedDiff(earlier.from, diff.to, top);
+  creditTouchUps(longer, own);
+  return longer;
+}
+
+/** The trail's removals that nothing has put back. */
+export const ownRemovals = ({ weave }: Survey, own: TrailLines): Removal[] =>
+  weave.edits.flatMap(({ edit, removals = [] }) =>
+    edit && own.receiptIn(edit) ? removals.filter((each) => each === standingRemovalOf(each.line)) : [],
+  );
+
+/** The removals of the trail's own lines that had been reviewed. */
+export function withdrawalsAmong(
+  removals: readonly Removal[],
+  own: TrailLines,
+  lines: ReviewableLines,
+): Removal[] {
+  const ids = new Set(waitingAmong(lines, own).withdrawn.map(({ removal }) => idOfLine(removal)));
+  return removals.filter((removal) => own.among([asChange(removal)]).some((line) => ids.has(idOfLine(line))));
+}
+
+export class TakingOut {
+  /** It has the lines that come back, too. */
+  readonly diff: OwnedDiff;
+  private readonly lostSlots: Set<Slot>;
+  private readonly sources = new Map<Step, FileText | undefined>();
+  private readonly lostReplacing = replacementSearch((line) =>
+    this.lostSlots.has(line.slot) ? line : undefined,
+  );
+
+  /** `removals` are of lines that the diff may lack at both ends, and that are to come back. */
+  constructor(
+    look: Look,
+    whole: OwnedDiff,
+    private readonly isChosen: ChangeTest,
+    removals: readonly Removal[],
+  ) {
+    const lost = removals.flatMap((removal) => {
+      const source = once(this.sources, removal.step, () => textBefore(look, removal, whole.to.text));
+      const text = source?.lines[removal.at];
+      return text === undefined ? [] : { removal, text };
+    });
+    this.diff = withLostLines(whole, lost);
+    this.lostSlots = new Set(lost.map(({ removal }) => removal.line.slot));
+  }
+
+  /** Whether the change is among those that are taken out. */
+  has(change: ChangedLine): boolean {
+    return (change.kind === 'removed' && this.lostSlots.has(change.line.slot)) || this.isChosen(change);
+  }
+
+  /** A removed line stays out if what had replaced it comes back instead. */
+  takesBack(change: ChangedLine): boolean {
+    if (change.kind === 'added' || !this.has(change)) return this.has(change);
+    const first = standingRemovalOf(change.line);
+    return first?.edit === change.piece?.edit || !this.lostReplacing(first);
+  }
+
+  /** The file at the diff's end, without the changes. */
+  result(): Pick<FileText, 'name' | 'state'> {
+    const sources = [...this.sources.values()].filter((text) => text !== undefined);
+    return withChanges(this.diff, (change) => !this.takesBack(change), sources);
+  }
+}
+
+/** The file as the removal found it. It has the working file's line endings, which git may convert in `stored`. */
+function textBefore(look: Look, { edit, step }: Removal, stored: FileText): FileText | undefined {
+  const { path, before } = edit.removal ?? edit.receipts[0];
+  const recorded = look.textOf(path, before);
+  if (recorded?.lines.length !== step.before.lines.length) return undefined;
+  const { name, state } = recorded;
+  const isConverted =
+    state.kind === 'bytes' && !isBinaryText(recorded) && !stored.lines.some((line) => line.endsWith('\r\n'));
+  return isConverted ? fileText(name, { ...state, bytes: withLf(state.bytes) }) : recorded;
+}

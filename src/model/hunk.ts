@@ -1,0 +1,39 @@
+/** A scope's changes in one working file, in pieces that can be kept or undone one by one. */
+import type { LineCounts, PendingKey, RootName } from './fate';
+
+export interface OwnHunk extends LineCounts {
+  /** The file's lines `[start, end)` are the scope's. They count from 0, and there are none if it only removed lines. */
+  start: number;
+  end: number;
+  /** What the scope found in their place. */
+  before: Uint8Array;
+  /** The ids of its added and removed lines. */
+  lines: string[];
+  isReviewed: boolean;
+  /** Another session may have made it. */
+  isShared: boolean;
+  /** Git's index has some of it too. */
+  isStaged: boolean;
+  /** How many of the removed lines were somebody's uncommitted work, and are nowhere else. */
+  erased: number;
+}
+
+export interface FileHunks {
+  key: PendingKey;
+  owner: RootName;
+  /** The path under which the scope lists the file. */
+  listedPath: string;
+  /** The working file, and the SHA-256 of the contents that the hunks lie in. */
+  path: string;
+  digest: string;
+  /** The scope made the file, and nothing of it would be left without the hunks. */
+  isOwnFile: boolean;
+  /** From the top down. A file that is deleted or binary has none. */
+  hunks: OwnHunk[];
+}
+
+/** A file as an editor holds it, saved or not. */
+export interface OpenFile {
+  path: string;
+  contents: Uint8Array;
+}

@@ -1,0 +1,59 @@
+import assert from 'node:assert/strict';
+import { onPosix } from '../../capture/workplace';
+import { search } from '../../support/properties';
+import { text } from '../desk';
+import { Dice } from '../histories/dice';
+import { Review, wordsIn } from './review';
+
+const { seed, numRuns } = search({ seed: 1, numRuns: 14 });
+
+/** Several writers change one file. Each line is a word of its own, which begins with its writer's name. */
+async function story(dice: Dice) {
+  let words = Array.from({ length: 10 }, (_, at) => `old${at}`);
+  const r = new Review({ f: text(words.join(' ')) });
+  let written = 0;
+  const change = async (who) => {
+    const added = Array.from({ length: dice.below(3) }, () => `${who ?? 'you'}${written++}`);
+    const removed = words.length > 4 ? dice.below(3) : 0;
+    words = words.toSpliced(dice.below(words.length + 1), removed, ...added);
+    await r.write(who, words.join(' '));
+  };
+  for (let step = dice.below(5); step > 0; step--) await change(dice.pick(['b', null]));
+  if (dice.below(3) === 0) r.run('git commit -qam work --allow-empty');
+  words = [...words, 'end'];
+  await r.write(null, words.join(' '));
+  const found = words;
+  words = ['a', ...words];
+  await r.write('a', words.join(' '));
+  for (let step = 1 + dice.below(5); step > 0; step--) await change('a');
+  return { r, found, change, now: () => words };
+}
+
+onPosix('hunks in random stories', function () {
+  this.timeout(60_000);
+  for (let number = seed; number < seed + numRuns; number++) {
+    it(`${number}: undone in any order, they leave the file as the session found it`, async () => {
+      const dice = new Dice(number);
+      const { r, found } = await story(dice);
+      for (let count; (count = (await r.hunks('a')).length) > 0;) {
+        await r.undoHunk('a', dice.below(count));
+        assert.equal((await r.hunks('a')).length, count - 1);
+      }
+      assert.equal(wordsIn(r.onDisk('f')), found.join(' '));
+    });
+
+    it(`${number}: once all are kept nothing waits, and later ones are undone to what was kept`, async () => {
+      const dice = new Dice(number);
+      const { r, change, now } = await story(dice);
+      for (let count; (count = (await r.hunks('a')).length) > 0;) {
+        await r.keep('a', dice.below(count));
+        assert.equal((await r.hunks('a')).length, count - 1);
+      }
+      assert.equal((await r.row('a')).waiting, false);
+      const kept = now().join(' ');
+      for (let step = 0; step < 3; step++) await change('a');
+      while ((await r.hunks('a')).length > 0) await r.undoHunk('a', 0);
+      assert.equal(wordsIn(r.onDisk('f')), kept);
+    });
+  }
+});
