@@ -5,6 +5,7 @@ import * as diffs from './editor/diffs';
 import * as files from './editor/files';
 import * as history from './editor/history';
 import { Host } from './editor/host';
+import * as hunks from './editor/hunks';
 import * as live from './editor/live';
 import type { LiveLedger } from './editor/live/live-ledger';
 import * as pages from './editor/pages';
@@ -52,5 +53,6 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
     streams: streams.register(host, ledger, openPages),
     ask,
   };
+  hunks.register(host, ledger, filter, access.files);
   return context.extensionMode === vscode.ExtensionMode.Test ? access : undefined;
 }

@@ -4,6 +4,12 @@ import { messageOf, Refusal } from '../model/refusal';
 import { inert } from './plain-text';
 
 const SHOW_LOG = 'Show Log';
+const SAY_MS = 3000;
+
+/** A few words in the status bar, for a moment. */
+export function say(message: string): void {
+  vscode.window.setStatusBarMessage(inert(message), SAY_MS);
+}
 
 export function inform(message: string): void {
   void vscode.window.showInformationMessage(inert(message));

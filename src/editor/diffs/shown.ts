@@ -25,9 +25,19 @@ function shownSide(target: unknown): vscode.Uri | undefined {
   if (!uri || uri.scheme === EVIDENCE_SCHEME) return uri;
   const { activeTabGroup, all } = vscode.window.tabGroups;
   const groups = target instanceof vscode.Uri ? [activeTabGroup, ...all] : [activeTabGroup];
-  return groups
-    .flatMap(({ activeTab }) => (activeTab ? sidesIn(activeTab).toReversed() : []))
-    .find((side) => fromPendingUri(side) && uriOf('file', side.path).toString() === uri.toString());
+  return groups.map(({ activeTab }) => activeTab && pendingSideOf(activeTab, uri)).find(Boolean);
+}
+
+/** Our side of the tab's pending diff of this working file, if it shows one. */
+export function pendingSideOf(tab: vscode.Tab, file: vscode.Uri): vscode.Uri | undefined {
+  return sidesIn(tab).findLast(
+    (side) => fromPendingUri(side) && uriOf('file', side.path).toString() === file.toString(),
+  );
+}
+
+export function shownPendingSide(target: unknown): vscode.Uri | undefined {
+  const uri = shownSide(target);
+  return uri && fromPendingUri(uri) && uri;
 }
 
 /** The evidence on show. A pending diff stands for the last change that it was opened with. */

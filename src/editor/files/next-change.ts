@@ -6,7 +6,7 @@ import { shownFile } from '../diffs/shown';
 import type { ListedFile } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
-import { inform } from '../notify';
+import { inform, say } from '../notify';
 import type { LedgerView } from '../tree/ledger-view';
 import { isFold, type Row } from '../tree/row';
 import type { RowTree } from '../tree/row-tree';
@@ -26,22 +26,24 @@ interface MoveOptions {
   preserveFocus?: boolean;
 }
 
-const MESSAGE_MS = 3000;
-
 const isOpenable = (row: Row): row is OpenableRow => row instanceof FileRow || row instanceof ChangeRow;
 
-const say = (message: string): void => void vscode.window.setStatusBarMessage(message, MESSAGE_MS);
+/** The editor cannot move a view's focused row without focusing the view, so the focus is handed back. */
+export async function selectForEditor({ selection }: LedgerView, row: Row): Promise<void> {
+  await selection.select(row, { focus: true });
+  await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+}
 
 export function registerNextChange(
   host: Host,
   ledger: LiveLedger,
-  { tree, selection }: LedgerView,
+  files: LedgerView,
   seenDiffs: SeenDiffs,
 ): void {
+  const { tree, selection } = files;
+
   async function goTo(row: OpenableRow, staysInView: boolean): Promise<void> {
-    // The editor cannot move a view's focused row without focusing the view, so the focus is handed back.
-    await selection.select(row, { focus: true });
-    if (!staysInView) await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+    await (staysInView ? selection.select(row, { focus: true }) : selectForEditor(files, row));
     await openComparison(row.comparison, { preserveFocus: staysInView });
   }
 

@@ -64,6 +64,7 @@ describe('settings', () => {
       'httpReceiver.port': DEFAULT_PORT,
       blameHover: false,
       sidebarWidth: 300,
+      reviewInFiles: true,
     });
   });
 

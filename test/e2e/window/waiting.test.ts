@@ -11,6 +11,7 @@ import {
   expand,
   expectDiffLines,
   notifications,
+  MENU_CLICK,
   pressInDiff,
   SIDE_BY_SIDE,
   soon,
@@ -182,7 +183,8 @@ describe('a pending diff in the window', () => {
       await pressInDiff(editor, 'b.txt', 'Open Recorded Before and After');
       await activeTab(editor, 'b.txt (Newer)').waitFor();
       await clickRow(editor, 'a.txt');
-      await pressInDiff(editor, 'a.txt', 'Why Did This Change?');
+      await pressInDiff(editor, 'a.txt', 'More Actions');
+      await page.getByRole('menuitem', { name: 'Why Did This Change?' }).click(MENU_CLICK);
       await activeTab(editor, 'Why: a.txt').waitFor();
 
       await clickRow(editor, 'a.txt', activeTab(editor, 'a.txt (pending'));

@@ -1,0 +1,156 @@
+/** Keep and Undo for each hunk, in a pending diff and in the file itself. */
+import * as vscode from 'vscode';
+import { Refusal } from '../../model/refusal';
+import type { Selection } from '../../model/scope';
+import { openComparison } from '../diffs/open';
+import { shownFile, shownPendingSide } from '../diffs/shown';
+import { fromPendingUri } from '../diffs/uri';
+import { changesComparison } from '../files/comparisons';
+import { lookUpListed, scopeOf } from '../files/listed-file';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { say } from '../notify';
+import type { ViewFilter } from '../tree/filter';
+import type { LedgerView } from '../tree/ledger-view';
+import { ClickedHunk, registerDrawing } from './drawing';
+import { openAtFirstHunk, rowAfter } from './moving';
+import { cursorLine, hunkAtCursor, type Pane, paneFor, rangeOf, visit } from './panes';
+import { type Reading, Readings, type ShownHunk } from './readings';
+import { undoByEdit } from './undo';
+
+interface Aimed {
+  pane: Pane;
+  reading: Reading;
+  hunk: ShownHunk;
+}
+
+const isOpen = ({ isReviewed }: ShownHunk): boolean => !isReviewed;
+
+export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, files: LedgerView): void {
+  const readings = new Readings(ledger, filter);
+  const draw = registerDrawing(host, ledger, readings);
+  const read = ({ editor, key }: Pane): Promise<Reading> => readings.of(editor.document, key);
+
+  /**
+   * The hunk that was clicked, or that has the cursor. A cursor that is on none goes to the next one instead, so that
+   * nothing is kept or undone unseen. `onWholeFile` is for a diff without hunks, as of a deleted file.
+   */
+  async function aim(target: unknown, onWholeFile?: () => unknown): Promise<Aimed | undefined> {
+    const clicked = target instanceof ClickedHunk ? target : undefined;
+    const pane = paneFor(clicked?.document.uri ?? target);
+    const reading = pane && (await read(pane));
+    if (!pane || !reading?.hunks.length) {
+      const side = shownPendingSide(target);
+      const isHunkless = side && (reading?.isWhole ?? fromPendingUri(side)?.side === 'nothing');
+      if (clicked || !onWholeFile || !isHunkless) throw new Refusal('No hunk is waiting here.');
+      await onWholeFile();
+      return undefined;
+    }
+    const { hunks } = reading;
+    const hunk = clicked ? hunks.find(({ id }) => id === clicked.hunk.id) : hunkAtCursor(pane, hunks);
+    if (hunk) return { pane, reading, hunk };
+    if (clicked) throw new Refusal('That hunk has changed. Look at it again.');
+    await visitFrom(pane, cursorLine(pane), hunks.some(isOpen) ? hunks.filter(isOpen) : hunks);
+    say('The cursor was on no hunk, and is on the next one now.');
+    return undefined;
+  }
+
+  async function visitFrom(pane: Pane, line: number, hunks: readonly ShownHunk[]): Promise<void> {
+    const next = hunks.find(({ start }) => start >= line) ?? hunks[0];
+    if (next) await goTo(pane, next);
+  }
+
+  async function goTo(pane: Pane, hunk: ShownHunk): Promise<void> {
+    if (pane.key && vscode.window.activeTextEditor !== pane.editor)
+      await vscode.commands.executeCommand('workbench.action.compareEditor.focusPrimarySide');
+    visit(pane, hunk);
+    await draw();
+  }
+
+  /** Does `work`, and goes on to the next hunk or file unless that returns false. */
+  async function settle({ pane, hunk }: Aimed, work: () => Promise<boolean>): Promise<void> {
+    // This comes first, because the work may move the file's root into the fold.
+    const nextRow = await rowAfter(files, pane);
+    if (!(await work())) return;
+    await ledger.sync();
+    readings.forget();
+    const left = (await read(pane)).hunks.filter(isOpen);
+    if (!vscode.window.visibleTextEditors.includes(pane.editor)) return;
+    if (left.length > 0) return visitFrom(pane, hunk.start, left);
+    if (nextRow) await openAtFirstHunk(files, readings, nextRow, pane.key !== undefined);
+    else say('Nothing else is waiting.');
+    await draw();
+  }
+
+  const revert = (selection: Selection): Thenable<unknown> =>
+    vscode.commands.executeCommand('agentLineage.revert', { selection });
+
+  async function revertShownFile(target: unknown): Promise<void> {
+    const listed = shownFile(target);
+    if (listed) await revert({ ...listed.scope, paths: [[(await lookUpListed(ledger, listed)).file.path]] });
+  }
+
+  async function step(target: unknown, direction: 1 | -1): Promise<void> {
+    const pane = paneFor(target);
+    if (!pane) throw new Refusal('No hunk is waiting here.');
+    const { hunks } = await read(pane);
+    const [current, line] = [hunkAtCursor(pane, hunks), cursorLine(pane)];
+    const ordered = direction === 1 ? hunks : hunks.toReversed();
+    const next = ordered.find((hunk, at) =>
+      current ? at > ordered.indexOf(current) : (hunk.start - line) * direction > 0,
+    );
+    const row = !next && direction === 1 ? await rowAfter(files, pane) : undefined;
+    const hunk = next ?? ordered[0];
+    if (row) await openAtFirstHunk(files, readings, row, pane.key !== undefined);
+    else if (hunk) await goTo(pane, hunk);
+  }
+
+  // A second press is not queued, or it would act on the hunk that the first is about to show.
+  let isBusy = false;
+  const command = (name: string, run: (target: unknown) => Promise<void>): void =>
+    host.command(name, async (target?: unknown) => {
+      if (isBusy) return;
+      isBusy = true;
+      await run(target).finally(() => (isBusy = false));
+    });
+
+  command('keepHunk', async (target) => {
+    const aimed = await aim(target, () =>
+      vscode.commands.executeCommand('agentLineage.markReviewedAndNext', target),
+    );
+    if (!aimed) return;
+    await settle(aimed, async () => {
+      await ledger.api.keepHunk(scopeOf(aimed.hunk.file.key), aimed.hunk.lines);
+      return true;
+    });
+  });
+
+  command('undoHunk', async (target) => {
+    if (!vscode.workspace.isTrusted) throw new Refusal('Hunks can be undone only in a trusted workspace.');
+    const aimed = await aim(target, () => revertShownFile(target));
+    if (!aimed) return;
+    const { pane, reading, hunk } = aimed;
+    // An edit would leave an empty file behind.
+    const isWholeFile = hunk.file.isOwnFile && hunk.file.hunks.length === 1 && !pane.editor.document.isDirty;
+    await settle(aimed, async () => {
+      if (!isWholeFile && (await undoByEdit(pane.editor, reading, hunk))) return true;
+      await revert(selectionOf(hunk));
+      return false;
+    });
+  });
+
+  command('nextHunk', (target) => step(target, 1));
+  command('previousHunk', (target) => step(target, -1));
+
+  host.command('openHunk', async ({ document, hunk }: ClickedHunk) => {
+    const { key } = hunk.file;
+    const { file, listing } = await lookUpListed(ledger, { scope: scopeOf(key), newestReceipt: key.receipt });
+    const { start } = rangeOf(hunk, document);
+    await openComparison(changesComparison(file, listing), { selection: new vscode.Range(start, start) });
+  });
+}
+
+const selectionOf = ({ file }: ShownHunk): Selection => ({
+  ...scopeOf(file.key),
+  paths: [[file.listedPath]],
+});

@@ -1,0 +1,47 @@
+/** Takes a hunk out by an ordinary edit, which the editor's own Undo takes back. */
+import * as vscode from 'vscode';
+import { basename } from 'node:path';
+import { Refusal } from '../../model/refusal';
+import { hunksBetween } from '../../text/lines';
+import { withLinesReplaced } from '../../text/replace-lines';
+import { inform, warn } from '../notify';
+import type { Reading, ShownHunk } from './readings';
+
+/** Returns false if no edit of the text can do it, as for a change of line endings. */
+export async function undoByEdit(
+  editor: vscode.TextEditor,
+  { version, contents }: Reading,
+  hunk: ShownHunk,
+): Promise<boolean> {
+  const { document } = editor;
+  const { encoding, uri } = document;
+  const name = basename(uri.fsPath);
+  const bytes = withLinesReplaced(contents, [hunk]);
+  const text = await vscode.workspace.decode(bytes, { encoding });
+  if (!bytes.equals(await vscode.workspace.encode(text, { encoding })))
+    throw new Refusal(
+      `The earlier lines of ${name} are not ${encoding}. Reopen it in its own encoding, or revert it.`,
+    );
+  const wasSaved = !document.isDirty;
+  const isSameOnDisk = wasSaved && Buffer.from(contents).equals(await vscode.workspace.fs.readFile(uri));
+
+  const [old, now] = [document.getText(), text].map((each) =>
+    each.split(/(?<=\n)/).map((line) => line.replace(/\r\n$/, '\n')),
+  );
+  const changes = hunksBetween(old ?? [], now ?? []);
+  if (changes.length === 0) return false;
+  const isApplied =
+    document.version === version &&
+    (await editor.edit((edit) => {
+      for (const { start, end, newStart, newEnd } of changes)
+        edit.replace(new vscode.Range(start, 0, end, 0), now?.slice(newStart, newEnd).join('') ?? '');
+    }));
+  if (!isApplied) throw new Refusal(`${name} changed just now, so nothing was undone.`);
+
+  // The person's unsaved changes are theirs to save.
+  if (isSameOnDisk) await document.save();
+  else if (wasSaved)
+    warn(`${name} is not saved, because that would also change its encoding or line endings elsewhere.`);
+  if (hunk.isStaged) inform(`A staged copy of the change remains in git.`);
+  return true;
+}

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually } from './support/eventually';
+import { expectBadge, expectRow, freshRepository } from './support/repository';
+import { configure, files, project, record, run, runAndAccept } from './support/window';
+
+const text = (words) => `${words.replaceAll(' ', '\n')}\n`;
+const uriOf = (name) => vscode.Uri.file(join(project(), name));
+const active = () => vscode.window.activeTextEditor;
+const tabLabel = () => vscode.window.tabGroups.activeTabGroup.activeTab?.label;
+
+const lensesIn = (name) => run('vscode.executeCodeLensProvider', uriOf(name));
+
+/** Each hunk as its line and its label. */
+function expectHunks(name, expected) {
+  return eventually(async () => {
+    const labels = (await lensesIn(name)).filter(
+      ({ command }) => command.command === 'agentLineage.openHunk',
+    );
+    assert.deepEqual(
+      labels.map(({ range, command }) => `${range.start.line} ${command.title}`),
+      expected,
+    );
+  });
+}
+
+async function clickLens(name, line, word) {
+  const { command } = (await lensesIn(name)).find(
+    (lens) => lens.range.start.line === line && lens.command.title.includes(word),
+  );
+  await run(command.command, ...command.arguments);
+}
+
+/** A tab has its label before its editor is there. */
+function expectCursor(label, line) {
+  return eventually(() => {
+    assert.deepEqual([tabLabel(), active()?.selection.active.line], [label, line]);
+    assert.equal(active().document.fileName, uriOf(label.split(' ')[0]).fsPath);
+  });
+}
+
+const putCursor = (line) => (active().selection = new vscode.Selection(line, 0, line, 0));
+
+describe('hunks', () => {
+  const start = freshRepository();
+  afterEach(async () => {
+    await vscode.workspace.saveAll();
+    await configure('reviewInFiles', undefined);
+  });
+
+  async function twoSessions() {
+    const git = await start({ 'a.txt': text('1 2 3 4 5'), 'b.txt': text('1 2'), 'plain.txt': text('1') });
+    const [other, mine] = [await record('Other'), await record('Mine')];
+    git.edit(other, 'a.txt', text('1 2 3 4 5 other'));
+    git.edit(mine, 'a.txt', text('1 top 2 3 FOUR 5 other'));
+    git.edit(mine, 'b.txt', text('1 2 more'));
+    await expectBadge(3);
+    return git;
+  }
+
+  it('are shown in the file with their sessions, unless nothing waits or the setting is off', async () => {
+    await twoSessions();
+    await vscode.window.showTextDocument(uriOf('plain.txt'), { preview: false });
+    await vscode.window.showTextDocument(uriOf('a.txt'));
+    await expectHunks('a.txt', ['1 Claude: Mine +1', '4 Claude: Mine +1 −1', '6 Claude: Other +1']);
+    await expectHunks('plain.txt', []);
+    await clickLens('a.txt', 4, 'Mine');
+    await expectCursor('a.txt (pending · Mine)', 4);
+    await configure('reviewInFiles', false);
+    await expectHunks('a.txt', []);
+  });
+
+  it('are kept and undone in the file, which leads on to the next file', async () => {
+    const git = await twoSessions();
+    await vscode.window.showTextDocument(uriOf('a.txt'));
+    await clickLens('a.txt', 1, 'Keep');
+    await expectCursor('a.txt', 4);
+    await run('agentLineage.undoHunk');
+    assert.equal(git.read('a.txt'), text('1 top 2 3 4 5 other'));
+    await expectCursor('a.txt', 6);
+    await run('agentLineage.keepHunk');
+    await expectCursor('b.txt', 2);
+    await expectBadge(1);
+  });
+
+  it('are undone beside unsaved changes, which stay unsaved, and come back with Undo', async () => {
+    const git = await twoSessions();
+    const editor = await vscode.window.showTextDocument(uriOf('a.txt'));
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'typed\n'));
+    putCursor(5);
+    await run('agentLineage.undoHunk');
+    assert.deepEqual(
+      [editor.document.getText(), git.read('a.txt')],
+      [text('typed 1 top 2 3 4 5 other'), text('1 top 2 3 FOUR 5 other')],
+    );
+    await run('undo');
+    await expectHunks('a.txt', ['2 Claude: Mine +1', '5 Claude: Mine +1 −1', '7 Claude: Other +1']);
+    assert.equal(editor.document.getText(), text('typed 1 top 2 3 FOUR 5 other'));
+  });
+
+  it("are only the session's own in its diff, and a cursor beside them keeps nothing", async () => {
+    await twoSessions();
+    await files.click('Mine', 'a.txt');
+    await run('workbench.action.focusActiveEditorGroup');
+    await expectCursor('a.txt (pending · Mine)', 1);
+    putCursor(6);
+    await run('agentLineage.keepHunk');
+    await expectCursor('a.txt (pending · Mine)', 1);
+    await run('agentLineage.nextHunk');
+    await run('agentLineage.keepHunk');
+    await expectRow(
+      ['Mine', 'a.txt'],
+      'collides with Claude Code: Other · new +1 · pending +2 −1 | modified',
+    );
+    await run('agentLineage.keepHunk');
+    await expectCursor('b.txt (pending · Mine)', 2);
+  });
+
+  it('stand for the whole of a new or deleted file', async () => {
+    const git = await start({ 'gone.txt': text('old') });
+    const session = await record('Whole');
+    git.edit(session, 'gone.txt', null);
+    git.edit(session, 'new.txt', text('1 2'));
+    await expectBadge(2);
+    await files.click('Whole', 'gone.txt');
+    await eventually(() => assert.match(tabLabel(), /^gone.txt/));
+    await run('agentLineage.keepHunk');
+    await expectCursor('new.txt (pending · Whole)', 0);
+    await runAndAccept('agentLineage.undoHunk');
+    assert.equal(existsSync(join(project(), 'new.txt')), false);
+    await expectBadge(0);
+  });
+
+  it('are not saved into a file that the editor has misread', async () => {
+    const latin1 = (words) => Buffer.from(text(words), 'latin1');
+    const git = await start({ 'a.txt': latin1('caf\xe9 2 3') });
+    git.edit(await record('Latin'), 'a.txt', latin1('caf\xe9 2 3 more'));
+    await expectBadge(1);
+    const { document } = await vscode.window.showTextDocument(uriOf('a.txt'));
+    await clickLens('a.txt', 3, 'Undo');
+    assert.deepEqual([document.isDirty, readFileSync(document.fileName)], [true, latin1('caf\xe9 2 3 more')]);
+  });
+});

@@ -1,0 +1,80 @@
+// Keep and Undo with the mouse, in the packaged extension.
+
+import assert from 'node:assert/strict';
+import { sandbox } from '../../support/sandbox';
+import { Checkout } from '../editor/support/checkout';
+import { activeTab, pressInDiff, SIDE_BY_SIDE, soon, VIEW, withEditor } from '../editor/support/page';
+import { CODEX, Recording } from '../editor/support/recording';
+
+const CART = `export function total(items) {
+  let sum = 0
+  for (const item of items) sum += item.price
+  return sum
+}
+
+export function label(cart) {
+  return cart.items.length + ' items'
+}
+`;
+
+describe('hunks under the mouse', () => {
+  it('are undone and kept in the file, and by the buttons of a diff', () => {
+    const box = sandbox();
+    const git = new Checkout(box.project, { 'cart.js': CART });
+    const edit = (session, from, to) => git.edit(session, 'cart.js', git.read('cart.js').replace(from, to));
+    const claude = Recording.start(box.store, box.project, 'Count quantities');
+    const codex = Recording.start(box.store, box.project, 'Fix the [plural](https://example.com) $(bug)', {
+      source: CODEX,
+    });
+    edit(claude, 'item.price', 'item.price * item.quantity');
+    edit(claude, '  let sum', '  console.log(items)\n  let sum');
+    edit(claude, 'export function label', '/** What the header shows. */\nexport function label');
+    const wanted = git.read('cart.js').replace('  console.log(items)\n', '');
+    edit(codex.end(), "' items'", "(cart.items.length === 1 ? ' item' : ' items')");
+
+    return withEditor(box, { isNarrow: true, theme: 'dark', settings: SIDE_BY_SIDE }, async (editor) => {
+      const { page } = editor;
+      const lens = (name) => page.locator('.codelens-decoration a:visible', { hasText: name });
+      const expectHunks = (count) => soon(async () => assert.equal(await lens('Keep').count(), count));
+      /** The rows of actions are not in the page in their order on the screen. */
+      async function clickLens(name, at) {
+        const boxes = await soon(async () => {
+          const found = await lens(name).evaluateAll((all) =>
+            all.map((each) => each.getBoundingClientRect().toJSON()),
+          );
+          assert.ok(found.length > at && found.every(({ width }) => width > 0));
+          return found;
+        });
+        const { x, y, width, height } = boxes.sort((a, b) => a.y - b.y)[at];
+        await page.mouse.click(x + width / 2, y + height / 2);
+      }
+      await editor.row(VIEW, 'cart.js').first().waitFor();
+      await page.keyboard.press('Control+P');
+      await page.keyboard.type('cart.js');
+      await page.locator('.quick-input-list .label-name', { hasText: 'cart.js' }).click();
+      await expectHunks(4);
+
+      await clickLens('Undo', 0);
+      await soon(() => assert.doesNotMatch(git.read('cart.js'), /console/));
+      await expectHunks(3);
+      await page.keyboard.press('Control+Z');
+      await expectHunks(4);
+      await editor.screenshot('hunks-file-dark');
+      await page.keyboard.press('Control+Shift+Z');
+      await expectHunks(3);
+      await page.keyboard.press('Control+S');
+
+      await clickLens('Count quantities', 0);
+      await activeTab(editor, 'Count quantities').waitFor();
+      await pressInDiff(editor, 'cart.js', 'Keep Hunk');
+      await page.locator('.statusbar', { hasText: 'Ln 7, Col 1' }).waitFor();
+      await editor.screenshot('hunks-diff-dark');
+      await pressInDiff(editor, 'cart.js', 'Keep Hunk');
+      await activeTab(editor, 'Fix the').waitFor();
+      await page.locator('.monaco-diff-editor .editor.original', { hasText: 'quantity' }).waitFor();
+      await pressInDiff(editor, 'cart.js', 'Undo Hunk');
+      await soon(() => assert.equal(git.read('cart.js'), wanted));
+      await editor.waitForRows(VIEW, ([first]) => /^Nothing waiting {2}2 sessions/.test(first));
+    });
+  });
+});
