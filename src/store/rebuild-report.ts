@@ -40,6 +40,7 @@ const NOUNS: Partial<Record<string, string | null>> = {
   calls: 'tool call',
   rivals: 'possible author',
   reviews: 'review mark',
+  disownments: 'disowned change',
   reverts: 'revert',
   replacements: 'saved file',
   roots: 'pin setting',

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
 import type { Loss } from '../../store/rebuild-report';
+import { settleAll } from '../verdicts/settle';
 import type { Carried, Remains } from './carry-over';
 import { mendLineage } from './mend-lineage';
 import type { NewLedger, Reference } from './new-ledger';
@@ -43,6 +44,7 @@ export class Mender {
         this.losses.set(table, { table, rows: remains.length, mayBeMore: !isCounted, standIns: 0 });
     }
     this.dropGarbled();
+    this.restoreSources();
     const references = [...ledger.references(), ROOT_OF_SESSION];
     for (const table of Object.keys(STAND_INS)) {
       this.addStandIns(table, references);
@@ -51,7 +53,10 @@ export class Mender {
     const unknownSides = this.markLostSides(references);
     this.resolveDangling(references);
     this.keepInDoubt();
-    if (this.losses.size > 0) this.releaseUnheld(references);
+    if (this.losses.size > 0) {
+      settleAll(ledger);
+      this.releaseUnheld(references);
+    }
     // What any process has cached is stale.
     for (const table of ['housekeeping', 'roots']) ledger.run(`UPDATE ${table} SET revision = revision + 1`);
     return { losses: [...this.losses.values()], unknownSides };
@@ -74,6 +79,14 @@ export class Mender {
       if (!this.matchesItsHash(id))
         this.noteLost('contents', ledger.run('DELETE FROM contents WHERE id = ?', id));
     }
+  }
+
+  /** Damage can blank a session's source, and no query finds a session without one. An unknown source gets a stand-in. */
+  private restoreSources(): void {
+    this.ledger.run(
+      `UPDATE OR IGNORE sessions SET source_id = coalesce((SELECT source_id FROM events WHERE session_id = sessions.id), 0)
+       WHERE source_id IS NULL AND deleted_at IS NULL`,
+    );
   }
 
   private matchesItsHash(id: unknown): boolean {
@@ -157,7 +170,9 @@ export class Mender {
   private keepInDoubt(): void {
     const loss = this.losses.get('rivals');
     if (loss && (loss.mayBeMore || loss.standIns < loss.rows))
-      this.ledger.run("INSERT INTO rivals (receipt_id) SELECT id FROM receipts WHERE attribution = 'shared'");
+      this.ledger.run(
+        "INSERT INTO rivals (receipt_id) SELECT id FROM receipts WHERE coalesce(recorded_attribution, attribution) = 'shared'",
+      );
   }
 
   /** Contents that only lost rows held must go, because no deletion would ever find them. */

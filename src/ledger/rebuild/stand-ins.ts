@@ -45,6 +45,7 @@ export const STAND_INS: Record<string, Rule> = {
         ).time ?? now,
     }),
   },
+  disownments: { fill: () => ({}) },
   receipts: { fill: fillReceipt },
   rivals: { fill: () => ({}) },
   reverts: { fill: (_remains, _ledger, now) => ({ time: now }) },
@@ -119,6 +120,14 @@ function fillRoot({ known }: Remains, ledger: NewLedger, now: number): Row {
   };
 }
 
+const hasVerdict = ({ session_id, path, time }: Row, ledger: NewLedger): boolean =>
+  ledger.all(
+    'SELECT 1 FROM disownments WHERE session_id = ? AND path = ? AND ? BETWEEN since AND time',
+    session_id,
+    path,
+    time,
+  ).length > 0;
+
 /** Unless its observation says that it was exact, the change is `shared`, so that a revert asks before taking it. */
 function fillReceipt({ known, indexes }: Remains, ledger: NewLedger): Row {
   const seen = ledger.row('SELECT * FROM observations WHERE id = ?', known.observation_id);
@@ -129,7 +138,8 @@ function fillReceipt({ known, indexes }: Remains, ledger: NewLedger): Row {
     return observed === undefined || observed === 'bytes' ? LOST_SIDE : observed;
   };
   const [before, after] = [stateOf('before'), stateOf('after')];
-  const isNobodys = !known.session_id || indexes.has('receipts_unattributed');
+  // A disowned change comes back as doubtful, so that its verdict applies again and can be taken back.
+  const isNobodys = !known.session_id || (indexes.has('receipts_unattributed') && !hasVerdict(known, ledger));
   return {
     ...(!known.witness_id && event),
     ...seen,
