@@ -2,6 +2,8 @@ import { agentTitle } from '../agents/connectors';
 import type { ChangedFile, MixedReason } from '../model/changed-file';
 import type { RootName } from '../model/fate';
 import type { UnknownReason } from '../model/file-state';
+import type { NumberedTurn } from '../model/session';
+import type { Disowned } from '../model/verdict';
 import { counted } from '../text/quantities';
 
 /** Each completes "The contents are unknown: …". */
@@ -81,3 +83,26 @@ export function describeOutside({ outside, changedBy, fate, revertedAt }: Change
 
 export const describeUnobserved = (calls: number): string =>
   `${counted(calls, 'call')} could not be observed in full, and may have changed more than this.`;
+
+const PROMPT_WIDTH = 60;
+
+/** The start of a turn's prompt, on one line. */
+export function promptText({ prompt }: Pick<NumberedTurn, 'prompt'>): string {
+  const line = (prompt ?? 'Prompt not recorded').replace(/\s+/g, ' ').trim();
+  return line.length > PROMPT_WIDTH ? `${line.slice(0, PROMPT_WIDTH - 1).toWellFormed()}…` : line;
+}
+
+/** Such as `prompt 2, "Add the tests"`. */
+export const describePrompt = (turn: NumberedTurn): string =>
+  turn.prompt === null ? `prompt ${turn.number}` : `prompt ${turn.number}, "${promptText(turn)}"`;
+
+export const quotedTitles = (sessions: readonly { title: string }[]): string =>
+  sessions.map(({ title }) => `"${title}"`).join(', ');
+
+/** Such as `1 change now belongs to "Format the sources"`. */
+export function describeDisowned({ changes, exact, leftTo, isInDoubt }: Disowned): string {
+  const owners = leftTo.length === 0 ? 'no session' : quotedTitles(leftTo);
+  const doubt = isInDoubt ? ', still as shared' : '';
+  const rest = exact === 0 ? '' : `; ${counted(exact, 'exact change')} ${exact === 1 ? 'stays' : 'stay'}`;
+  return `${counted(changes, 'change')} now ${changes === 1 ? 'belongs' : 'belong'} to ${owners}${doubt}${rest}`;
+}

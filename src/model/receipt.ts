@@ -52,6 +52,10 @@ export interface Rival {
   turn: number | null;
 }
 
+/** Another session, or a writer that we did not see, may have made the change. */
+export const isDoubtful = ({ attribution }: Pick<Receipt, 'attribution'>): boolean =>
+  attribution === 'shared' || attribution === 'observed';
+
 /** The sessions that may have made these changes, besides those that they are listed under. */
 export function sharedWith(receipts: readonly Receipt[]): Origin[] {
   const origins = receipts

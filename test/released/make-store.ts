@@ -31,6 +31,8 @@ const QUESTIONS = [
     ...['logo.bin', 'hooked.txt'].map((name) => ['show', 'claude', file(name), side]),
   ]),
   ['undo-revert', '--list'],
+  ...['maker', 'bystander'].map((session) => ['files', session, '--json']),
+  ['show', 'maker', file('built.txt'), '--after'],
 ];
 
 class Recording extends Story {
@@ -44,16 +46,27 @@ class Recording extends Story {
 
   async writeAsClaudeCode(name: string, contents: string | Buffer) {
     const call = { tool_name: 'Write', tool_use_id: name, tool_input: { file_path: file(name) } };
-    const hook = (hook_event_name: string) => {
-      const payload = { session_id: 'claude', cwd: PROJECT, hook_event_name, ...call };
-      const [now, readPayload] = [this.tick(), async () => Buffer.from(JSON.stringify(payload))];
-      return runHook({ store: this.box.store, args: ['claude-code'], env: {}, now: () => now, readPayload });
-    };
+    const hook = (event: string) => this.hookOfClaudeCode('claude', event, call);
     await hook('PreToolUse');
     writeFileSync(file(name), contents);
     await hook('PostToolUse');
     // A session that is still running would be called idle some hours later.
     await hook('Stop');
+  }
+
+  /** The file appears while a command of each session runs, so that they share the change. */
+  async writeDuringCommands(sessions: string[], name: string, contents: string) {
+    const call = { tool_name: 'Bash', tool_use_id: name, tool_input: { command: 'make' } };
+    for (const session of sessions) await this.hookOfClaudeCode(session, 'PreToolUse', call);
+    writeFileSync(file(name), contents);
+    for (const event of ['PostToolUse', 'Stop'])
+      for (const session of sessions) await this.hookOfClaudeCode(session, event, call);
+  }
+
+  private hookOfClaudeCode(session_id: string, hook_event_name: string, call: object) {
+    const payload = { session_id, cwd: PROJECT, hook_event_name, ...call };
+    const [now, readPayload] = [this.tick(), async () => Buffer.from(JSON.stringify(payload))];
+    return runHook({ store: this.box.store, args: ['claude-code'], env: {}, now: () => now, readPayload });
   }
 }
 
@@ -95,6 +108,14 @@ async function record(s: Recording) {
   const selection = { session: 'main', paths: [[file('notes.txt')]] };
   assert.notEqual(api.revert(selection, [], api.planRevert(selection, [])).id, null);
   assert.deepEqual((await api.sync()).warnings, []);
+
+  await s.writeDuringCommands(['maker', 'bystander'], 'built.txt', 'built\n');
+  assert.deepEqual((await api.sync()).warnings, []);
+  api.disown({ session: 'bystander', paths: [[file('built.txt')]] });
+  assert.deepEqual(
+    ['maker', 'bystander'].map((session) => api.files(session).files.map(({ attribution }) => attribution)),
+    [['observed'], []],
+  );
 
   // These stay in the inbox, one of each channel and more.
   await s.writeAsClaudeCode('hooked.txt', 'from the hook\n');

@@ -2,6 +2,7 @@ import { releaseContents } from '../contents/contents';
 import type { Ledger } from '../database/ledger';
 import { sessionById, type SessionKey, subtreeOf, touchRoot } from '../database/session-rows';
 import { forgetShortcuts } from '../record/event-history';
+import { forgetDisownments } from '../verdicts/disownments';
 import { type SavedUndo, savedUndos } from './lost-undos';
 import { forgetRejected } from './rejected-messages';
 import { eraseSpawningCalls } from './spawning-arguments';
@@ -57,6 +58,7 @@ export function deleteSession(ledger: Ledger, session: number, time: number, rea
        (SELECT source_id, native_session FROM sessions WHERE id IN ${MEMBERS} AND native_agent = '')`,
     members,
   );
+  forgetDisownments(ledger, ids);
   const contents = dropEvidence(ledger, ids, reason);
   ledger.run(
     `UPDATE receipts SET event_id = NULL, witness_id = NULL WHERE witness_id IN ${MEMBERS}`,

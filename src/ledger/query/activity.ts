@@ -3,6 +3,7 @@ import type { CallRecord, TurnRecord } from '../../model/session';
 import { formatTime } from '../../model/time';
 import type { Task, Workspace } from '../../protocol/events';
 import type { Ledger } from '../database/ledger';
+import { IS_DISOWNED } from './receipts';
 
 interface CallRow extends Pick<CallRecord, 'id' | 'command' | 'detail' | 'outcome'> {
   turn_id: number | null;
@@ -20,7 +21,7 @@ export function callsOf(
   const paths = Map.groupBy(
     ledger.all<{ call_id: number; path: string }>(
       `SELECT DISTINCT call_id, path FROM receipts
-       WHERE session_id = @session AND call_id = coalesce(@only, call_id) ORDER BY path`,
+       WHERE session_id = @session AND call_id = coalesce(@only, call_id) AND NOT ${IS_DISOWNED} ORDER BY path`,
       values,
     ),
     (row) => row.call_id,

@@ -4,7 +4,7 @@ import { formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 import { sessionById } from '../database/session-rows';
 import { callsOf, type ContextChange, contextChangesFrom } from './activity';
-import { originById } from './receipts';
+import { IS_DISOWNED, originById } from './receipts';
 import { spawningCalls } from './spawning-calls';
 
 /** One entry in the answer to "why did this change", which lists them from the first cause down to the change. */
@@ -47,7 +47,7 @@ interface ParentEvent {
 export function causesOf(ledger: Ledger, receipt: number, reader: number | null): Cause[] {
   let effect = ledger.get<Effect>(
     `SELECT iif(attribution NOTNULL, session_id, NULL) AS session, iif(witness_id IS NULL, event_id, NULL) AS event,
-       call_id AS call, turn_id AS turn FROM receipts WHERE id = ?`,
+       call_id AS call, turn_id AS turn FROM receipts WHERE id = ? AND NOT ${IS_DISOWNED}`,
     receipt,
   );
   const causes: Cause[] = [];

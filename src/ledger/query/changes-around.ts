@@ -52,7 +52,8 @@ export function changesDuring(
   const folders = JSON.parse(span.folders) as string[];
   const seen = ledger.all<NearbyChange & { call: number | null }>(
     `SELECT call_id AS call, ${SIDES},
-       (SELECT id FROM receipts WHERE observation_id = o.id ORDER BY piece DESC, witness_id LIMIT 1) AS receipt
+       (SELECT id FROM receipts WHERE observation_id = o.id AND NOT passed_on
+        ORDER BY piece DESC, witness_id LIMIT 1) AS receipt
      FROM observations o INDEXED BY observations_by_time ${CONTENTS}
      WHERE time BETWEEN ? AND ? AND ${IS_KNOWN} ORDER BY time, o.id`,
     span.since,

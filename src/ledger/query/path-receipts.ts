@@ -55,7 +55,7 @@ export function rootsLatelyAt(ledger: Ledger, paths: readonly string[]): number[
 
 /** The last change of a path that was seen live, up to that time. */
 export function latestReceiptAt(ledger: Ledger, path: string, until = Infinity): Receipt | undefined {
-  const latest = `SELECT id FROM receipts WHERE path = @path AND time <= @until AND NOT imported
+  const latest = `SELECT id FROM receipts WHERE path = @path AND time <= @until AND NOT imported AND NOT passed_on
     ORDER BY time DESC, id DESC LIMIT 1`;
   return selectReceipts(ledger, `r.id = (${latest})`, { path, until })[0];
 }
@@ -64,7 +64,7 @@ export function latestReceiptAt(ledger: Ledger, path: string, until = Infinity):
 export function stampOfReceipts(ledger: Ledger, paths: readonly string[]): unknown {
   return ledger.get(
     `SELECT count(*), total(r.id), total(before_content), total(after_content), total(root_id), total(time % 1000000),
-       total(length(attribution)), count(git_operation), total(restored)
+       total(r.id * length(attribution)), total(r.id * passed_on), count(git_operation), total(restored)
      FROM receipts r LEFT JOIN sessions ON sessions.id = session_id WHERE path IN ${PATHS}`,
     { paths: JSON.stringify(paths) },
   );

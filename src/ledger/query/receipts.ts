@@ -70,13 +70,16 @@ function rivalsOf(ledger: Ledger, receipt: number): Rival[] {
   return ledger
     .all<OriginRow & { session_id: number | null; turn_id: number | null }>(
       `SELECT session_id, turn_id, ${ORIGIN} FROM rivals LEFT JOIN sessions s ON s.id = session_id
-       WHERE receipt_id = ? ORDER BY title, origin`,
+       WHERE receipt_id = ? AND NOT cleared ORDER BY title, origin`,
       receipt,
     )
     .map((row) => ({ origin: row.session_id === null ? null : originOf(row), turn: row.turn_id }));
 }
 
-/** Oldest first. */
+/** SQL for a receipt whose change the person has said was not its session's, so that its call did not make it. */
+export const IS_DISOWNED = '(attribution IS NULL AND recorded_attribution NOTNULL)';
+
+/** Oldest first. A disowned receipt is left out if another stands for its change. */
 export function selectReceipts(ledger: Ledger, where: string, parameters: object): Receipt[] {
   const rows = ledger.all<ReceiptRow>(
     `SELECT r.id, path, operation, moved_from, since, time, attribution, r.turn_id, call_id, tool, command, git_operation,
@@ -86,11 +89,11 @@ export function selectReceipts(ledger: Ledger, where: string, parameters: object
        after_state, lower(hex(a.hash)) AS after_hash, a.size AS after_size, after_mode
      FROM receipts r
      LEFT JOIN sessions s ON s.id = r.session_id
-     LEFT JOIN calls ON calls.id = r.call_id
+     LEFT JOIN calls ON calls.id = r.call_id AND NOT ${IS_DISOWNED}
      LEFT JOIN reviews ON reviews.receipt_id = r.id
      LEFT JOIN contents b ON b.id = before_content
      LEFT JOIN contents a ON a.id = after_content
-     WHERE ${where} ORDER BY time, since, r.id`,
+     WHERE (${where}) AND NOT passed_on ORDER BY time, since, r.id`,
     parameters,
   );
   const receipts = rows.map((row): Receipt => ({

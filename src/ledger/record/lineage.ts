@@ -105,7 +105,17 @@ export function recordOwnAgent(ledger: Ledger, key: SessionKey, id: number): voi
   ledger.run("UPDATE sessions SET edge = 'task_spawn' WHERE id = ?", falseSubagent.id);
   moveSubtree(ledger, falseSubagent, sessionById(ledger, id).root_id);
   const ids = { id, mistaken: falseSubagent.id };
-  for (const table of ['events', 'context_changes', 'receipts', 'observations', 'places', 'turns', 'calls']) {
+  const tables = [
+    'events',
+    'context_changes',
+    'receipts',
+    'observations',
+    'disownments',
+    'places',
+    'turns',
+    'calls',
+  ];
+  for (const table of tables) {
     ledger.run(`UPDATE OR IGNORE ${table} SET session_id = @id WHERE session_id = @mistaken`, ids);
   }
   ledger.run('UPDATE sessions SET spawner_id = @id WHERE spawner_id = @mistaken', ids);

@@ -5,6 +5,7 @@ import { releaseContents } from '../contents/contents';
 import { operationOfStored, type SideColumns, sidesOf, storeCaptured } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
+import { keepHeirs, settleIfJudged } from '../verdicts/settle';
 import { attribute } from './attribution';
 import type { Share } from './candidates';
 import { cutLikeReported, groupPieces, type Labels, type ReportedPiece } from './git-pieces';
@@ -105,6 +106,7 @@ export function reattribute(ledger: Ledger, path: string, since: number, until: 
     const movedFrom = pieces.find((row) => row.movedFrom !== null)?.movedFrom ?? null;
     return pieces.flatMap((row) => replaceReceipts(ledger, path, { ...row, movedFrom }, cut.get(row) ?? []));
   });
+  settleIfJudged(ledger, span);
   releaseContents(ledger, released);
 }
 
@@ -122,7 +124,8 @@ function connectedSightings(ledger: Ledger, span: PathSpan): SightingRow[] {
            moved_from, git_operation, arrived, restored, permissions, since, time, before_state, before_content, before_mode, NULL,
            after_state, after_content, after_mode, NULL, NULL
          FROM receipts WHERE path = @path AND time >= @since AND since <= @until
-           AND observation_id IS NULL AND attribution NOTNULL AND NOT imported) AS seen
+           AND observation_id IS NULL AND coalesce(recorded_attribution, attribution) NOTNULL
+           AND inherited_from IS NULL AND NOT imported) AS seen
        LEFT JOIN calls ON calls.id = seen.call LEFT JOIN events ON events.id = seen.event
        ORDER BY seen.time, seen.since, events.native_id`,
       span,
@@ -180,6 +183,7 @@ function replaceReceipts(
   });
   for (const { id, piece, session } of derived) {
     if (kept.has(`${piece} ${session}`)) continue;
+    keepHeirs(ledger, id, []);
     ledger.run('DELETE FROM receipts WHERE id = ?', id);
     touchRoot(ledger, session);
   }

@@ -47,7 +47,8 @@ const UPSERT = `${INSERT}
         attribution, operation, arrived, since, time, before_state, before_content, before_mode, after_state, after_content, after_mode) =
        (excluded.turn_id, excluded.call_id, excluded.witness_id, excluded.moved_from, excluded.git_operation, excluded.restored,
         excluded.attribution, excluded.operation, excluded.arrived, excluded.since, excluded.time, excluded.before_state, excluded.before_content,
-        excluded.before_mode, excluded.after_state, excluded.after_content, excluded.after_mode)`;
+        excluded.before_mode, excluded.after_state, excluded.after_content, excluded.after_mode),
+       recorded_attribution = NULL, passed_on = 0`;
 
 /** A derived receipt keeps its id when it is derived again, so that open diffs stay valid. */
 export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
