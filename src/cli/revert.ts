@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { realPathOf } from '../capture/real-path';
-import { describeOutcome, isSharedWrite, isWrite } from '../changes/revert/wording';
-import { describeUnobserved } from '../changes/wording';
+import { describeObserved, describeOutcome, isSharedWrite, isWrite } from '../changes/revert/wording';
+import { describePrompt, describeUnobserved } from '../changes/wording';
 import { Refusal } from '../model/refusal';
 import type { PlannedFile } from '../model/revert';
 import { counted } from '../text/quantities';
@@ -9,7 +9,7 @@ import { canAsk, confirm } from './confirm';
 import { shownPath } from './files';
 import { withService } from './machine';
 import { print, printTable, warn } from './output';
-import { selectionOf, type SelectionOptions, withSelection } from './selection';
+import { selectionOf, type SelectionOptions, turnNumbered, withSelection } from './selection';
 
 interface Options {
   yes?: true;
@@ -27,15 +27,23 @@ const withConfirmation = (command: Command): Command =>
 export function addRevertCommands(program: Command): void {
   withConfirmation(withSelection(program.command('revert')))
     .description("take a session's own changes out of the files, and keep other people's")
-    .action((session: string, paths: string[], options: Options & SelectionOptions) =>
+    .addOption(
+      new Option(
+        '--since <turn>',
+        'only what this prompt, counted from 1, and all later ones led to',
+      ).conflicts('lastTurn'),
+    )
+    .action((session: string, paths: string[], options: Options & SelectionOptions & { since?: string }) =>
       withService(async (api) => {
+        const named = selectionOf(api, session, paths, options);
+        const since =
+          options.since === undefined ? undefined : turnNumbered(api, named.session, options.since);
         // Only a person who is asked can vouch for several `shared` changes at once.
-        const selection = {
-          ...selectionOf(api, session, paths, options),
-          withShared: !options.yes && canAsk(),
-        };
+        const selection = { ...named, fromTurn: since?.turn, withShared: !options.yes && canAsk() };
         const plan = api.planRevert(selection, NO_UNSAVED_FILES);
-        const { unknown } = api.filesWithin(selection.session, 0, { turn: selection.turn });
+        const { turn, fromTurn } = selection;
+        const { unknown } = api.filesWithin(selection.session, 0, { turn, fromTurn });
+        if (since) print(`Back to before ${describePrompt(since)}:`);
         if (unknown.length > 0) warn(describeUnobserved(unknown.length));
         const answer = await showPlanAndConfirm(plan, 'Revert', options);
         if (answer === undefined) return;
@@ -87,6 +95,8 @@ async function showPlanAndConfirm(
   { yes, dryRun }: Options,
 ): Promise<string | undefined> {
   printTable(plan.map((file) => [shownPath(file.path), describeOutcome(file, shownPath)]));
+  const caution = describeObserved(plan);
+  if (caution) print(caution);
   if (plan.some(({ outcome }) => outcome.kind === 'refused')) process.exitCode = 1;
   const writes = plan.filter(isWrite).length;
   if (writes === 0) print('There is nothing to write.');

@@ -3,6 +3,7 @@ import type { FileState, Known } from './file-state';
 import type { FileHunks } from './hunk';
 import type { Attribution } from './receipt';
 import type { Selection } from './scope';
+import type { Origin } from './session';
 
 export interface RevertSelection extends Selection {
   /** The person has been asked about the `shared` changes, so they are reverted with the rest. */
@@ -28,6 +29,12 @@ export type RevertOutcome =
   | { kind: 'nothing' }
   | { kind: 'refused'; reason: string };
 
+/** Whose edits stay in a file that is reverted. */
+export interface KeptEdits {
+  byPerson: boolean;
+  sessions: Origin[];
+}
+
 export interface PlannedFile {
   /** Where the file is now, which a later rename may have changed. */
   path: string;
@@ -35,6 +42,8 @@ export interface PlannedFile {
   /** The least certain attribution among the changes to be reverted, so that the plan can warn of a doubt. */
   attribution: Attribution | null;
   outcome: RevertOutcome;
+  /** Left out if there are none, or it is not known whose they are. */
+  kept?: KeptEdits;
   /** What the person should know besides the outcome, such as that a staged copy remains. */
   notes: string[];
 }

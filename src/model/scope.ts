@@ -4,6 +4,8 @@
 export interface Narrowing {
   /** Only what was done for this turn of the session. */
   turn?: number;
+  /** Only what was done for this turn and all later ones, and what no turn accounts for from its start on. */
+  fromTurn?: number;
   /** Only what the session did itself, without its descendants. */
   alone?: boolean;
   /** Only what this descendant did itself. Unlike `alone`, it can name a deleted session. */

@@ -68,6 +68,15 @@ export interface CallRecord {
 /** Stands in for the turn id of a change that no identifier ties to a turn. */
 export const NO_TURN = 0;
 
+/** A turn with the number by which people name it. */
+export interface NumberedTurn {
+  number: number;
+  /** Its id. */
+  turn: number;
+  prompt: string | null;
+  startedAt: string;
+}
+
 export interface TurnRecord {
   /** Null for the calls that were made outside any turn. */
   id: number | null;

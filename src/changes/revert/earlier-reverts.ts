@@ -35,6 +35,33 @@ export class EarlierReverts {
     return hasReturned ? takeBackAll(now, steps) : ofRest;
   }
 
+  /**
+   * For a file in which reverts took back the last steps, and earlier ones changed the same lines, as when one goes back
+   * prompt by prompt. `steps` are single changes. Undefined if that is not the case, or what was reverted has returned.
+   */
+  takeBackEarlier(path: string, now: Known<FileState>, steps: readonly DatedStep[]): TakenBack | undefined {
+    const reverted = new Set<DatedStep>();
+    for (const { revert, time } of this.writesByPath.get(path) ?? []) {
+      const saved = readReplacement(this.surroundings.ledger, revert, path);
+      const found = steps.filter((step) => step.time <= time && !reverted.has(step));
+      const undone = saved && unlessRefused(() => lastStepsBetween(saved.written, saved.replaced, found));
+      for (const step of undone ?? []) reverted.add(step);
+    }
+    if (reverted.size === 0) return undefined;
+    const rest = steps.filter((step) => !reverted.has(step));
+    const taken = unlessRefused(() => this.takeBackRest(path, now, rest));
+    if (!taken) return undefined;
+    const [left, original] = [linesIn(taken.state), linesIn(steps[0]?.before ?? now)];
+    const hasReturned = [...reverted].some((step) =>
+      newLines(step).some((line) => left.has(line) && !original.has(line)),
+    );
+    return hasReturned ? undefined : taken;
+  }
+
+  hasWritten(path: string): boolean {
+    return this.writesByPath.has(path);
+  }
+
   /** Replaces the steps that each revert found by one step: from the file without them, to what the revert wrote. */
   private stepsLeft(path: string, now: Known<FileState>, steps: readonly DatedStep[]): readonly DatedStep[] {
     let left = steps;
@@ -48,6 +75,20 @@ export class EarlierReverts {
     }
     return left;
   }
+}
+
+/** The last steps, if taking just those out of `later` gives `earlier`. Otherwise none. */
+function lastStepsBetween(
+  earlier: Known<FileState>,
+  later: Known<FileState>,
+  steps: readonly DatedStep[],
+): DatedStep[] {
+  let state = later;
+  for (const [at, { before, after }] of [...steps.entries()].reverse()) {
+    state = takeBack(state, before, after);
+    if (isIdenticalState(state, earlier)) return steps.slice(at);
+  }
+  return [];
 }
 
 const haveSameLines = (a: Map<string, number>, b: Map<string, number>): boolean =>

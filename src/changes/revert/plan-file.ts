@@ -10,7 +10,7 @@ import {
 } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
-import type { Replacement } from '../../model/revert';
+import type { KeptEdits, Replacement } from '../../model/revert';
 import { isKnownToDiffer, stateOfSide } from '../../model/side';
 import { countConflicts, withConflictsResolved } from '../../text/conflicts';
 import { transitionsOf } from '../lines/stretches';
@@ -26,11 +26,13 @@ import {
   precededBy,
   readGuarded,
 } from './file-plan';
+import { keptEdits } from './kept-edits';
 import { linesIn } from './line-counts';
 import { isFolder } from './obstacles';
 import { arrivalIn, nameForArrival, respellingIn, writeTimeAgainst } from './older-files';
 import type { OtherWriters } from './other-writers';
-import type { Surroundings } from './surroundings';
+import { type Surroundings, unlessRefused } from './surroundings';
+import type { TakenBack } from './take-back';
 import { describeNewName } from './wording';
 
 export interface Planning {
@@ -40,7 +42,7 @@ export interface Planning {
 }
 
 /** A plan, with what the user should know besides its outcome. */
-export type NotedPlan = FilePlan & { notes: string[] };
+export type NotedPlan = FilePlan & { notes: string[]; kept?: KeptEdits };
 
 const ARRIVED = 'it was brought in from elsewhere, and this may be the only copy. Name it alone to delete it';
 const REOPENS_CONFLICT =
@@ -83,13 +85,13 @@ export function stepsOf(
 
 /** Throws a refusal with the reason if the file has to be left alone. `isAlone`: the user named only this file. */
 export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning): NotedPlan {
-  const { surroundings, reverts, otherWriters } = planning;
+  const { surroundings, otherWriters } = planning;
   // Every side must be known, because somebody else's edit could hide behind an unknown one.
   for (const { before, after } of file.receipts) [before, after].forEach(expectKnown);
   const { found, earlierName } = findFile(file, surroundings);
   const { receipts, whyItStays } = receiptsToTakeBack(file, found, isAlone, surroundings);
   const steps = stepsOf(receipts, surroundings);
-  const { state: written, missing } = reverts.takeBackRest(found.path, found.replaced, steps);
+  const { state: written, missing } = takeBackFrom(found, receipts, steps, planning);
   const reopensConflict =
     found.replaced.kind === 'bytes' && conflictCount(written) > conflictCount(found.replaced);
   if (reopensConflict && !isAlone) throw new Refusal(REOPENS_CONFLICT);
@@ -121,7 +123,32 @@ export function planFile(file: CurrentFile, isAlone: boolean, planning: Planning
   if (steps.some(({ resolvesConflict }) => resolvesConflict))
     notes.push('a merge conflict that the session resolved stays resolved');
   if (!file.recordedNames.includes(file.path)) notes.push(describeNewName(file.last.path, file.path));
-  return keepingArrival(file, found, { ...plan, notes }, surroundings);
+  const original = plan.outcome.kind === 'nothing' ? undefined : steps[0]?.before;
+  const kept =
+    original && unlessRefused(() => keptEdits(file, { before: original, after: written }, surroundings));
+  return keepingArrival(file, found, { ...plan, notes, kept }, surroundings);
+}
+
+/** A conflict may only be that an earlier revert has taken the last of these changes out of the same lines. */
+function takeBackFrom(
+  { path, replaced }: Found,
+  receipts: readonly Receipt[],
+  steps: readonly DatedStep[],
+  { reverts, surroundings }: Planning,
+): TakenBack {
+  try {
+    return reverts.takeBackRest(path, replaced, steps);
+  } catch (error) {
+    if (!(error instanceof Refusal) || !reverts.hasWritten(path)) throw error;
+    const singleSteps = transitionsOf(receipts).map(({ before, after, receipt }) => ({
+      before: stateOf(before, surroundings),
+      after: stateOf(after, surroundings),
+      time: Date.parse(receipt.time),
+    }));
+    const taken = reverts.takeBackEarlier(path, replaced, singleSteps);
+    if (!taken) throw error;
+    return taken;
+  }
 }
 
 /** `earlierName` is the name to give back to the file, unless it already has that. */

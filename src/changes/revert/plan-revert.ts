@@ -61,16 +61,17 @@ export function planRevert(
 
   const planAndFinish = (file: CurrentFile): PlannedFile => {
     const { path, previousPath, receipts } = file;
-    let notes: string[] = [];
+    let remarks: Pick<PlannedFile, 'notes' | 'kept'> = { notes: [] };
     const outcome = outcomeOrRefusal(() => {
       const planned = planByItself(file);
       const conflict = planned.replacements.length > 0 && conflicts.get(path);
       if (conflict) throw new Refusal(`conflict: ${conflict}`);
       const finished = finishFile(finish, planned, path, surroundings);
-      notes = [...planned.notes, ...(notesOnCopies.get(file) ?? [])];
+      const notes = [...planned.notes, ...(notesOnCopies.get(file) ?? [])];
+      remarks = planned.kept ? { notes, kept: planned.kept } : { notes };
       return finished;
     });
-    return { path, previousPath, attribution: weakestAttribution(receipts), outcome, notes };
+    return { path, previousPath, attribution: weakestAttribution(receipts), outcome, ...remarks };
   };
   const obstructed = new Set(files.filter(({ path, previousPath }) => isObstructed(previousPath ?? path)));
   return [...files.filter((file) => !obstructed.has(file)), ...obstructed].map(planAndFinish);

@@ -1,9 +1,11 @@
 import { styleOf } from '../../model/paths';
-import type { PlannedFile } from '../../model/revert';
+import type { KeptEdits, PlannedFile } from '../../model/revert';
+import { counted } from '../../text/quantities';
+import { quotedTitles } from '../wording';
 
 const ACTIONS = {
   restore: 'restore',
-  merge: 'restore, keeping later edits',
+  merge: 'restore',
   delete: 'delete',
   recreate: 'bring back',
   'rename-back': 'rename back to',
@@ -11,13 +13,25 @@ const ACTIONS = {
 
 const DOUBTS = {
   exact: '',
-  observed: ' (observed: an unseen writer could have made this change)',
+  observed: ' (observed)',
   shared: ' (shared: another session could have made this change)',
 };
 
 export const isWrite = ({ outcome }: PlannedFile): boolean => 'stamp' in outcome;
 
 export const isSharedWrite = (file: PlannedFile): boolean => isWrite(file) && file.attribution === 'shared';
+
+/** Said once for a plan, about all its `observed` files. Undefined if it writes none. */
+export function describeObserved(plan: readonly PlannedFile[]): string | undefined {
+  const files = plan.filter((file) => isWrite(file) && file.attribution === 'observed').length;
+  if (files === 0) return undefined;
+  return `An unseen writer could have changed ${counted(files, 'observed file')}.`;
+}
+
+function describeKept({ byPerson, sessions }: KeptEdits): string {
+  if (sessions.length === 0) return 'your own lines';
+  return `${byPerson ? 'your own lines and those' : 'the lines'} of ${quotedTitles(sessions)}`;
+}
 
 /** The note for a file that somebody has renamed since. It leaves out the folders that both paths begin with. */
 export function describeNewName(recorded: string, now: string): string {
@@ -28,12 +42,14 @@ export function describeNewName(recorded: string, now: string): string {
 }
 
 export function describeOutcome(
-  { outcome, previousPath, attribution, notes }: PlannedFile,
+  { outcome, previousPath, attribution, kept, notes }: PlannedFile,
   shorten: (path: string) => string,
 ): string {
   if (outcome.kind === 'refused') return `refused: ${outcome.reason}`;
   if (outcome.kind === 'nothing') return ['already as it was', ...notes].join('; ');
   const target = outcome.kind === 'rename-back' ? ` ${shorten(previousPath ?? '')}` : '';
+  const keeping = kept ? describeKept(kept) : outcome.kind === 'merge' && 'later edits';
+  const action = ACTIONS[outcome.kind] + target + (keeping ? `, keeping ${keeping}` : '');
   // The notes come before the doubt, because the editor cuts a long row short.
-  return [ACTIONS[outcome.kind] + target, ...notes].join('; ') + DOUBTS[attribution ?? 'exact'];
+  return [action, ...notes].join('; ') + DOUBTS[attribution ?? 'exact'];
 }
