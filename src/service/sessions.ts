@@ -31,8 +31,8 @@ export interface Plans {
 }
 
 export interface SessionsApi {
-  /** Every session that is not deleted, in all workspaces. */
-  sessions(): SessionRecord[];
+  /** Every session that is not deleted, in all workspaces. With a filter, those that the views would list. */
+  sessions(filter?: Omit<RootFilter, 'limit'>): SessionRecord[];
   session(session: string): SessionRecord;
   /** The session's root, then the root's descendants that are not deleted and, unless asked for, not archived. */
   lineage(session: string, includeArchived?: boolean): SessionRecord[];
@@ -68,7 +68,14 @@ export function sessionsApi({ ledger }: StoreContext): SessionsApi {
   };
 
   return {
-    sessions: () => allSessions(ledger),
+    sessions: (filter) =>
+      filter
+        ? ledger.read(() =>
+            rootIds(ledger, { ...filter, limit: -1 }).flatMap((root) =>
+              visible(root, filter.includeArchived),
+            ),
+          )
+        : allSessions(ledger),
 
     session: (session) => ledger.read(() => readSessionRecord(ledger, find(session))),
 

@@ -6,14 +6,18 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
 import { dotted, inert, oneLine } from '../plain-text';
+import { listedRootsOf } from '../tree/filter';
 import type { Row } from '../tree/row';
 import { shortTime } from '../wording';
+import { Workspace } from '../workspace';
 import { kindOf } from './appearance';
 
 interface Choice {
   question: string;
-  /** Which sessions the picker offers. By default, all. */
+  /** Which of the sessions that the views list the picker offers. By default, all. */
   fits?: (session: SessionRecord) => boolean;
+  /** Archived sessions are offered even while the views hide them. */
+  withArchived?: true;
 }
 
 type SessionCommand = (
@@ -32,7 +36,7 @@ type SelectionCommand = (
 export function sessionCommands(host: Host, ledger: LiveLedger): SessionCommand {
   return (name, choice, run) =>
     host.command(name, async (target?: Row | string, argument?: unknown) => {
-      const session = await chooseSession(ledger, target, choice);
+      const session = await chooseSession(host, ledger, target, choice);
       if (session) await run(session, argument);
     });
 }
@@ -43,26 +47,31 @@ export function selectionCommands(host: Host, ledger: LiveLedger): SelectionComm
     host.command(name, async (target?: Row | string, argument?: unknown) => {
       if (typeof target === 'object' && target.selection)
         return run(target.selection, target.title ?? '', argument);
-      const session = await chooseSession(ledger, target, { question });
+      const session = await chooseSession(host, ledger, target, { question });
       return session && run({ session: session.id }, session.title, argument);
     });
 }
 
 /** The session that the target names, by its id or as a row. Without a target, or among several, the user picks. */
 async function chooseSession(
+  host: Host,
   { api }: LiveLedger,
   target: Row | string | undefined,
   choice: Choice,
 ): Promise<SessionRecord | undefined> {
   if (typeof target === 'string') return api.session(target);
-  if (!target?.origins) return pick((await api.sessions()).filter(choice.fits ?? Boolean), choice);
+  if (!target?.origins) {
+    const filter = listedRootsOf(host, await Workspace.current());
+    const listed = await api.sessions(choice.withArchived ? { ...filter, includeArchived: true } : filter);
+    return pick(listed.filter(choice.fits ?? Boolean), choice);
+  }
   const sessions = await Promise.all(target.origins.map(({ id }) => api.session(id)));
   return sessions.length === 1 ? sessions[0] : pick(sessions, choice);
 }
 
 async function pick(sessions: SessionRecord[], { question }: Choice): Promise<SessionRecord | undefined> {
   if (sessions.length === 0) {
-    inform('There is no session that this applies to.');
+    inform('There is no session here that this applies to.');
     return undefined;
   }
   const now = new Date();

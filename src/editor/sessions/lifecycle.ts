@@ -29,7 +29,7 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   );
   onSession(
     'unarchive',
-    { question: 'Which session should be restored?', fits: ({ archived }) => archived },
+    { question: 'Which session should be restored?', fits: ({ archived }) => archived, withArchived: true },
     async ({ id }) => {
       const { title, archived } = await applyAndSync(api.archive(id, false));
       if (archived) inform(`"${oneLine(title)}" stays archived while a session above it is.`);

@@ -6,6 +6,16 @@ import type { Workspace } from '../workspace';
 
 type Toggle = 'archived' | 'allWorkspaces';
 
+const isShown = ({ context }: Host, toggle: Toggle): boolean => context.workspaceState.get(toggle, false);
+
+/** The roots that the views list, and that choosers offer. */
+export function listedRootsOf(host: Host, workspace: Workspace): Omit<RootFilter, 'limit'> {
+  return {
+    folders: isShown(host, 'allWorkspaces') ? undefined : workspace.paths,
+    includeArchived: isShown(host, 'archived'),
+  };
+}
+
 /** Which roots both views list. Each workspace remembers its choice. */
 export class ViewFilter {
   private readonly changed = new vscode.EventEmitter<void>();
@@ -18,7 +28,7 @@ export class ViewFilter {
   }
 
   shows(toggle: Toggle): boolean {
-    return this.host.context.workspaceState.get(toggle, false);
+    return isShown(this.host, toggle);
   }
 
   async set(toggle: Toggle, shown: boolean): Promise<void> {
@@ -29,10 +39,7 @@ export class ViewFilter {
   }
 
   rootsOf(workspace: Workspace): Omit<RootFilter, 'limit'> {
-    return {
-      folders: this.shows('allWorkspaces') ? undefined : workspace.paths,
-      includeArchived: this.shows('archived'),
-    };
+    return listedRootsOf(this.host, workspace);
   }
 
   /** The filters that are on, for a view's title. Empty for the default list. */
