@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Change } from '../../model/changed-file';
-import { sharedWith, type UnknownChange } from '../../model/receipt';
+import { isDoubtful, sharedWith, type UnknownChange } from '../../model/receipt';
 import type { Selection } from '../../model/scope';
 import type { Origin } from '../../model/session';
 import { type Comparison, openCommand } from '../diffs/open';
@@ -72,6 +72,7 @@ export class ChangeRow implements Row {
       contextValue: contextOf(
         'change',
         this.selection !== undefined && 'hasSelection',
+        this.selection !== undefined && isDoubtful(change) && 'doubtful',
         this.origins.length > 0 && 'hasOrigin',
       ),
     };

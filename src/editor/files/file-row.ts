@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { describeErased } from '../../changes/wording';
 import type { Change, ChangedFile } from '../../model/changed-file';
+import { isDoubtful } from '../../model/receipt';
 import type { Narrowing, Scope, Selection } from '../../model/scope';
 import type { Origin } from '../../model/session';
 import { type Comparison, openCommand } from '../diffs/open';
@@ -144,6 +145,7 @@ export class FileRow implements Row {
         this.selection !== undefined && 'hasSelection',
         (file.own.kind === 'merged' || file.outstanding) && 'hasRecorded',
         file.erased !== null && 'erasing',
+        this.selection !== undefined && isDoubtful(file) && 'doubtful',
         this.origins.length > 0 && 'hasOrigin',
       ),
     };

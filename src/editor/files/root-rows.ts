@@ -233,7 +233,8 @@ class UnattributedRow implements Row {
     return {
       label: this.owner.title,
       description: totalsNote(this.totals, lineCounts),
-      tooltip: 'Changes that were reported without a session, or as not made by the agent.',
+      tooltip:
+        'Changes that were reported without a session, or that the agent or you said were not its own.',
       accessibilityInformation: {
         label: dotted(this.owner.title, totalsNote(this.totals, spokenLineCounts)),
       },

@@ -138,6 +138,7 @@ class TurnOrSessionRow implements Row {
     const { fates } = this;
     const spoken = [...spokenStanding(totals, fates), warningNote(fates)];
     const badge = waitingUri(fates.waiting.files);
+    const isTurn = (this.selection.turn ?? NO_TURN) !== NO_TURN;
     return {
       ...fitted({
         title: this.title,
@@ -156,7 +157,12 @@ class TurnOrSessionRow implements Row {
       resourceUri: badge,
       iconPath: new vscode.ThemeIcon(icon),
       collapsibleState: expanded ? Expanded : Collapsed,
-      contextValue: contextOf('group', 'hasSelection', this.origins.length > 0 && 'hasOrigin'),
+      contextValue: contextOf(
+        'group',
+        'hasSelection',
+        isTurn && 'turn',
+        this.origins.length > 0 && 'hasOrigin',
+      ),
     };
   }
 

@@ -3,7 +3,8 @@ import { basename } from 'node:path';
 import type { AuthoredChange, Blame } from '../../changes/file-history';
 import { Refusal } from '../../model/refusal';
 import { pickOne } from '../ask';
-import { toEvidenceUri } from '../diffs/uri';
+import { shownEvidence } from '../diffs/shown';
+import { EVIDENCE_SCHEME, toEvidenceUri } from '../diffs/uri';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform } from '../notify';
@@ -16,6 +17,9 @@ interface Writers {
   author: AuthoredChange | undefined;
   laterOwner: AuthoredChange | undefined;
 }
+
+/** A file, or a side of one of our diffs, whose URI has the file's own path. */
+const BLAMED: vscode.DocumentSelector = [{ scheme: 'file' }, { scheme: EVIDENCE_SCHEME }];
 
 const NO_AUTHOR = 'No recorded change wrote its words.';
 
@@ -33,8 +37,8 @@ export function registerBlame(host: Host, ledger: LiveLedger): void {
 
   host.command('blameLine', async () => {
     const editor = vscode.window.activeTextEditor;
-    if (editor?.document.uri.scheme !== 'file')
-      throw new Refusal('Put the cursor on a line of a file first.');
+    if (!editor || vscode.languages.match(BLAMED, editor.document) === 0)
+      throw new Refusal("Put the cursor on a line of a file, or of a session's diff, first.");
     const { document, selection } = editor;
     const place = `Line ${selection.active.line + 1} of ${basename(document.fileName)}`;
     await ledger.sync();
@@ -48,24 +52,23 @@ export function registerBlame(host: Host, ledger: LiveLedger): void {
 
   host.own(
     ledger.onDidChange(() => (lastBlame = undefined)),
-    vscode.languages.registerHoverProvider(
-      { scheme: 'file' },
-      {
-        async provideHover(document, { line }) {
-          if (!vscode.workspace.getConfiguration('agentLineage').get<boolean>('blameHover')) return undefined;
-          // A hover is no place for errors. The command reports them.
-          const writers = await writersOf(document, line).catch(() => undefined);
-          return writers && new vscode.Hover(hoverText(writers));
-        },
+    vscode.languages.registerHoverProvider(BLAMED, {
+      async provideHover(document, { line }) {
+        if (!vscode.workspace.getConfiguration('agentLineage').get<boolean>('blameHover')) return undefined;
+        // A hover is no place for errors. The command reports them.
+        const writers = await writersOf(document, line).catch(() => undefined);
+        return writers && new vscode.Hover(hoverText(writers));
       },
-    ),
+    }),
   );
 }
 
 /** Blames the text in the editor. Unsaved lines are nobody's, and the lines below them keep their authors. */
 async function blameOf(document: vscode.TextDocument, { api }: LiveLedger): Promise<Blame> {
   const contents = await vscode.workspace.encode(document.getText(), { encoding: document.encoding });
-  return api.blame(spellingsOf(document.uri.fsPath), contents);
+  const { uri } = document;
+  const path = uri.scheme === EVIDENCE_SCHEME ? shownEvidence(uri).path : uri.fsPath;
+  return api.blame(spellingsOf(path), contents);
 }
 
 async function showWriters(place: string, { author, laterOwner }: Writers): Promise<void> {

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
-import { describeOutcome, isSharedWrite, isWrite } from '../../changes/revert/wording';
+import { describeObserved, describeOutcome, isSharedWrite, isWrite } from '../../changes/revert/wording';
 import type { PlannedFile } from '../../model/revert';
 import { openBetweenRedraws } from '../ask';
 import { counted, inert, oneLine } from '../plain-text';
 import { Workspace } from '../workspace';
+
+const OBSERVED = 'Observed means that the file changed while a command of the session ran.';
 
 export interface Plan {
   title: string;
@@ -66,14 +68,10 @@ export async function askToApprove({ title, verb, files, caveat }: Plan): Promis
   picker.matchOnDetail = true;
   picker.items = [
     ...confirmItems,
+    ...cautionItems(describeObserved(files)),
     ...section('left alone', 'circle-slash', refused),
     ...section('shared with another session', 'warning', shared),
-    ...section(
-      'will be written, so check',
-      'warning',
-      unshared.filter((file) => !isExact(file)),
-    ),
-    ...section('will be written', 'file', unshared.filter(isExact)),
+    ...section('will be written', 'file', unshared),
     ...section(
       'nothing to do',
       'check',
@@ -93,4 +91,7 @@ export async function askToApprove({ title, verb, files, caveat }: Plan): Promis
   }).finally(() => picker.dispose());
 }
 
-const isExact = ({ attribution }: PlannedFile): boolean => (attribution ?? 'exact') === 'exact';
+const cautionItems = (caution: string | undefined): vscode.QuickPickItem[] =>
+  caution === undefined
+    ? []
+    : [{ label: caution, detail: OBSERVED, iconPath: new vscode.ThemeIcon('warning') }];

@@ -4,6 +4,7 @@ import { isSharedWrite, isWrite } from '../../changes/revert/wording';
 import { describeUnobserved } from '../../changes/wording';
 import { Refusal } from '../../model/refusal';
 import type { PlannedFile } from '../../model/revert';
+import type { Selection } from '../../model/scope';
 import { pickOne } from '../ask';
 import { allTabs } from '../diffs/tabs';
 import type { Host } from '../host';
@@ -13,6 +14,7 @@ import { counted, dotted, inert, oneLine } from '../plain-text';
 import { fullTime } from '../wording';
 import { Workspace } from '../workspace';
 import { askToApprove } from './plan-picker';
+import { choosePrompt } from './prompt-picker';
 import { describeChosen, reviewCommand } from './selection';
 
 export function registerRevert(host: Host, ledger: LiveLedger): void {
@@ -41,20 +43,16 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
     if (first) warn(`${basename(first.path)} was left alone: ${first.reason}.${more}`);
   }
 
-  const question = 'Whose changes should be reverted?';
-  reviewCommand(host, ledger, { name: 'revert', question }, async (chosen) => {
-    requireTrust();
-    const { selection } = chosen;
-    const { session, turn, alone, origin, paths, receipt } = selection;
+  async function planAndRevert(selection: Selection, title: string): Promise<void> {
+    const { session, turn, fromTurn, alone, origin, paths, receipt } = selection;
     const plan = await withWindowProgress('Planning the revert', () =>
       api.planRevert({ ...selection, withShared: true }, unsavedFiles()),
     );
     const isWhole = paths === undefined && receipt === undefined;
     const unobserved = isWhole
-      ? (await api.filesWithin(session, 0, { turn, alone, origin })).unknown.length
+      ? (await api.filesWithin(session, 0, { turn, fromTurn, alone, origin })).unknown.length
       : 0;
     const caveat = unobserved > 0 ? describeUnobserved(unobserved) : undefined;
-    const title = `Revert ${describeChosen(chosen)}`;
     const approval = await askToApprove({ title, verb: 'Revert', files: plan, caveat });
     if (!approval) return;
 
@@ -66,6 +64,20 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
     offer(`Reverted ${counted(files.filter(isWrite).length, 'file')}.`, 'Undo Revert', () =>
       vscode.commands.executeCommand('agentLineage.undoRevert', id),
     );
+  }
+
+  reviewCommand(host, ledger, { name: 'revert', question: 'Whose changes should be reverted?' }, (chosen) => {
+    requireTrust();
+    return planAndRevert(chosen.selection, `Revert ${describeChosen(chosen)}`);
+  });
+
+  const question = 'Whose changes should be taken back to before a prompt?';
+  reviewCommand(host, ledger, { name: 'restoreToPrompt', question }, async (chosen) => {
+    requireTrust();
+    const prompt = await choosePrompt(ledger, chosen);
+    if (!prompt) return;
+    const selection = { session: chosen.selection.session, fromTurn: prompt.turn };
+    await planAndRevert(selection, `Restore to before ${prompt.name}`);
   });
 
   host.command('undoRevert', async (given?: unknown) => {

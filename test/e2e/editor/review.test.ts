@@ -8,14 +8,17 @@ import { eventually } from './support/eventually';
 import { unknown } from './support/recording';
 import {
   bytesAt,
+  click,
   closeTabs,
   configure,
   openTabs,
   project,
   record,
   rowAt,
+  rowsUnder,
   run,
   runAndAccept,
+  runOn,
   sessions,
 } from './support/window';
 
@@ -98,6 +101,50 @@ describe('acting on changes in the editor', () => {
     assert.equal(onDisk('stays.txt'), 'new\n');
   });
 
+  it("restores to before a turn's prompt, or to before the one that is picked for a session", async () => {
+    const root = await record('Rewind');
+    root.prompt('First').edit('steps.txt', '0\n', '1\n');
+    root.prompt('Second').edit('steps.txt', '1\n', '2\n');
+    root.prompt('Third').edit('steps.txt', '2\n', '3\n').subagent('Helper').edit('helped.txt', null, 'new\n');
+    await rowAt('Rewind', 'helped.txt');
+    await runAndAccept('agentLineage.restoreToPrompt', (await rowAt('Rewind')).row);
+    assert.deepEqual([onDisk('steps.txt'), existsSync(pathOf('helped.txt'))], ['2\n', false]);
+    await run('agentLineage.groupByTurn');
+    try {
+      assert.match((await rowAt('Rewind', 'First')).contextValue, /\bturn\b/);
+      await accepting('restoreToPrompt', 'Rewind', 'First');
+    } finally {
+      await run('agentLineage.groupByFile');
+    }
+    assert.equal(onDisk('steps.txt'), '0\n');
+  });
+
+  it('takes a doubtful change from its session, and gives it back', async () => {
+    const root = (await record('Doubt')).edit('sure.txt', 'old\n', 'new\n');
+    root.call({
+      tool: 'Bash',
+      command: 'make',
+      changes: [{ path: 'unsure.txt', before: 'old\n', after: 'new\n' }],
+    });
+    const isOffered = async (...labels) =>
+      /\bdoubtful\b/.test((await rowAt('Doubt', ...labels)).contextValue);
+    const names = async () => (await rowsUnder('Doubt')).map(({ label }) => label);
+    assert.deepEqual(
+      [
+        await isOffered('unsure.txt'),
+        await isOffered('unsure.txt', 'Bash  make'),
+        await isOffered('sure.txt'),
+        await isOffered('sure.txt', 'Edit'),
+      ],
+      [true, true, false, false],
+    );
+    await runOn('disown', 'Doubt', 'unsure.txt', 'Bash  make');
+    await eventually(async () => assert.deepEqual(await names(), ['sure.txt']));
+    await rowAt('Unattributed', 'unsure.txt');
+    await runAndAccept('agentLineage.undoDisown');
+    await eventually(async () => assert.deepEqual(await names(), ['sure.txt', 'unsure.txt']));
+  });
+
   it('exports a patch that git applies', async () => {
     (await record('Export')).edit('sent.txt', 'old\n', 'new').edit('added.txt', null, 'added\n');
     await rowAt('Export', 'added.txt');
@@ -129,6 +176,42 @@ describe('acting on changes in the editor', () => {
     editor.selection = new vscode.Selection(1, 0, 1, 0);
     await runAndAccept('agentLineage.blameLine');
     await expectDiff('old\n', 'old\nfirst\n');
+  });
+
+  it('opens the change that wrote a line on either side of a diff', async () => {
+    (await record('Left hand')).edit('sides.txt', 'top\n', 'top\nleft\n');
+    (await record('Right hand')).edit('sides.txt', 'top\nleft\n', 'top\nright\n');
+    const blameOn = async (side, scheme) => {
+      await run(`workbench.action.compareEditor.focus${side}Side`);
+      await eventually(() => {
+        const { document } = vscode.window.activeTextEditor;
+        assert.deepEqual(
+          [document.uri.scheme, document.lineAt(1).text],
+          [scheme, side === 'Primary' ? 'right' : 'left'],
+        );
+      });
+      vscode.window.activeTextEditor.selection = new vscode.Selection(1, 0, 1, 0);
+      await runAndAccept('agentLineage.blameLine');
+    };
+    for (const [openDiff, scheme] of [
+      [() => click('Right hand', 'sides.txt'), 'file'],
+      [() => runOn('openRecorded', 'Right hand', 'sides.txt'), 'agent-lineage'],
+    ]) {
+      await openDiff();
+      await blameOn('Secondary', 'agent-lineage');
+      await expectDiff('top\n', 'top\nleft\n');
+      await closeTabs();
+      await openDiff();
+      await blameOn('Primary', scheme);
+      await eventually(() =>
+        assert.match(
+          vscode.window.tabGroups.activeTabGroup.activeTab.input.modified.authority,
+          /^after\.\d+\.\w+\.\w+$/,
+        ),
+      );
+      await expectDiff('top\nleft\n', 'top\nright\n');
+      await closeTabs();
+    }
   });
 
   describe('the blame hover', () => {

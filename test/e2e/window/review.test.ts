@@ -53,10 +53,11 @@ describe('acting on changes in the window', () => {
       await choose(editor, TITLE, 'Revert Changes…', picker(editor).getByText('Revert 3 files'));
       await expectPicks(editor, [
         /Revert 3 files ?and leave 2 alone.*1 call could not be observed/,
+        /An unseen writer could have changed 1 observed file/,
         /\.env.*refused: .*secret/,
         /taken\.ts.*refused: conflict/,
-        /fmt\.ts.*observed: an unseen writer/,
         /auth\.ts.*restore/,
+        /fmt\.ts.*\(observed\)/,
         /notes\.md.*delete/,
       ]);
       await editor.screenshot('revert-plan');
