@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf } from '../model/refusal';
 import { addConnectCommands } from './connect';
+import { addDisownCommand } from './disown';
 import { addDoctorCommand } from './doctor';
 import { addFileCommands } from './files';
 import { addImportCommand } from './import';
@@ -35,6 +36,7 @@ for (const add of [
   addFileCommands,
   addReviewCommands,
   addRevertCommands,
+  addDisownCommand,
   addLifecycleCommands,
 ])
   add(program);

@@ -12,6 +12,7 @@ import { type GroupsApi, groupsApi } from './groups';
 import { type HunksApi, hunksApi } from './hunks';
 import { type MarksApi, marksApi } from './marks';
 import { type RevertApi, revertApi } from './revert';
+import { type VerdictsApi, verdictsApi } from './verdicts';
 import { type WaitingApi, waitingApi } from './waiting';
 
 export type ChangesApi = AuthorshipApi &
@@ -21,6 +22,7 @@ export type ChangesApi = AuthorshipApi &
   RevertApi &
   GroupsApi &
   HunksApi &
+  VerdictsApi &
   WaitingApi;
 
 export function changesApi(context: StoreContext): ChangesApi {
@@ -39,6 +41,7 @@ export function changesApi(context: StoreContext): ChangesApi {
     ...revertApi(context),
     ...groupsApi(context, diffs),
     ...hunksApi(reader, fates),
+    ...verdictsApi(context, fates),
     ...waitingApi(context, reader, fates),
   };
 }

@@ -358,4 +358,26 @@ ALTER TABLE reviews ADD COLUMN lines TEXT;
 CREATE INDEX renames_by_source ON receipts (moved_from, path) WHERE moved_from IS NOT NULL;
 CREATE INDEX renames_by_target ON receipts (path, moved_from) WHERE moved_from IS NOT NULL;
 `,
+  `
+-- The person's verdicts that what changed at a path over a span of time was not the session's work. The file is the
+-- name under which the session listed it. The index holds every column, so that a rebuild can restore a lost row.
+CREATE TABLE disownments (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+  file TEXT NOT NULL,
+  path TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  time INTEGER NOT NULL
+) STRICT;
+CREATE INDEX disownments_by_path ON disownments (path, time, since, session_id, file);
+CREATE INDEX disownments_by_session ON disownments (session_id);
+
+-- These follow from the verdicts. A receipt whose attribution they changed keeps the recorded one beside it. A disowned
+-- receipt is passed on, and listed nowhere, if another stands for its change. That may be a copy, inherited by a rival.
+ALTER TABLE receipts ADD COLUMN recorded_attribution TEXT CHECK (recorded_attribution IN ('observed', 'shared'));
+ALTER TABLE receipts ADD COLUMN passed_on INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE receipts ADD COLUMN inherited_from INTEGER REFERENCES receipts ON DELETE CASCADE;
+CREATE UNIQUE INDEX receipts_by_inheritance ON receipts (inherited_from, session_id) WHERE inherited_from IS NOT NULL;
+ALTER TABLE rivals ADD COLUMN cleared INTEGER NOT NULL DEFAULT 0;
+`,
 ];

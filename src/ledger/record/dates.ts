@@ -14,6 +14,7 @@ export const DATE_COLUMNS: Record<string, string[]> = {
   unused_uploads: ['time'],
   observations: ['since', 'time', 'written_at'],
   receipts: ['since', 'time'],
+  disownments: ['since', 'time'],
   reverts: ['time'],
   rejected: ['time'],
 };
