@@ -3,17 +3,23 @@ import { realPathOf } from '../capture/real-path';
 import { describeObserved, describeOutcome, isSharedWrite, isWrite } from '../changes/revert/wording';
 import { describePrompt, describeUnobserved } from '../changes/wording';
 import { Refusal } from '../model/refusal';
-import type { PlannedFile } from '../model/revert';
+import type { PlannedFile, RevertSelection } from '../model/revert';
 import { counted } from '../text/quantities';
 import { canAsk, confirm } from './confirm';
 import { shownPath } from './files';
 import { withService } from './machine';
 import { print, printTable, warn } from './output';
+import { chooseHunks } from './revert-hunks';
 import { selectionOf, type SelectionOptions, turnNumbered, withSelection } from './selection';
 
 interface Options {
   yes?: true;
   dryRun?: true;
+}
+
+interface RevertOptions extends Options, SelectionOptions {
+  since?: string;
+  patch?: true;
 }
 
 /** The command line cannot see an editor's unsaved changes. */
@@ -33,19 +39,24 @@ export function addRevertCommands(program: Command): void {
         'only what this prompt, counted from 1, and all later ones led to',
       ).conflicts('lastTurn'),
     )
-    .action((session: string, paths: string[], options: Options & SelectionOptions & { since?: string }) =>
+    .addOption(new Option('-p, --patch', 'ask about each pending hunk').conflicts('yes'))
+    .action((session: string, paths: string[], options: RevertOptions) =>
       withService(async (api) => {
         const named = selectionOf(api, session, paths, options);
         const since =
           options.since === undefined ? undefined : turnNumbered(api, named.session, options.since);
         // Only a person who is asked can vouch for several `shared` changes at once.
-        const selection = { ...named, fromTurn: since?.turn, withShared: !options.yes && canAsk() };
+        const whole = { ...named, fromTurn: since?.turn, withShared: !options.yes && canAsk() };
+        const selection: RevertSelection = options.patch ? await chooseHunks(api, whole) : whole;
         const plan = api.planRevert(selection, NO_UNSAVED_FILES);
         const { turn, fromTurn } = selection;
         const { unknown } = api.filesWithin(selection.session, 0, { turn, fromTurn });
-        if (since) print(`Back to before ${describePrompt(since)}:`);
+        if (since && !options.patch) print(`Back to before ${describePrompt(since)}:`);
         if (unknown.length > 0) warn(describeUnobserved(unknown.length));
-        const answer = await showPlanAndConfirm(plan, 'Revert', options);
+        const answer = await showPlanAndConfirm(plan, 'Revert', {
+          ...options,
+          yes: options.yes ?? options.patch,
+        });
         if (answer === undefined) return;
         if (answer === SKIP_SHARED) selection.withShared = false;
         const { id, files } = api.revert(selection, NO_UNSAVED_FILES, plan);

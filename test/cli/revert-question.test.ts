@@ -1,12 +1,8 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { contentsOf, Desk } from '../changes/desk';
-import { built } from '../support/repository';
+import { inTerminal, withTerminal } from '../support/terminal';
 
-/** util-linux's `script` gives a command a terminal. Other systems have another `script`, or none. */
-const hasTerminal = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
-
-(hasTerminal ? describe : describe.skip)('revert in a terminal', () => {
+withTerminal('revert in a terminal', () => {
   async function answered(answer, flags = '') {
     const d = new Desk({ one: 'old', two: 'old', own: 'old' });
     await d.edit('a', 'own', 'new');
@@ -16,9 +12,7 @@ const hasTerminal = /util-linux/.test(spawnSync('script', ['--version'], { encod
     ];
     d.run('printf new | tee one > two');
     for (const { end } of calls) await end();
-    const command = `"${process.execPath}" "${built('cli.js')}" revert ${flags} a`;
-    const options = { cwd: d.project, env: d.hooks.childEnv, input: `${answer}\n`, encoding: 'utf8' };
-    const { status, stdout } = spawnSync('script', ['-qec', command, '/dev/null'], options);
+    const { status, stdout } = inTerminal(d, `revert ${flags} a`, `${answer}\n`);
     const reverted = Object.entries(contentsOf(d.project)).flatMap(([name, now]) =>
       now === 'old' ? name : [],
     );

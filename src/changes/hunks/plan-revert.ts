@@ -4,12 +4,14 @@ import type { StoreContext } from '../../ledger/database/store-context';
 import type { FileHunks } from '../../model/hunk';
 import { Refusal } from '../../model/refusal';
 import type { PlannedFile, RevertSelection } from '../../model/revert';
+import { counted } from '../../text/quantities';
 import { withLinesReplaced } from '../../text/replace-lines';
 import { rootOf } from '../scope';
 import { type FilePlan, planInPlace, readGuarded } from '../revert/file-plan';
 import { type FinishFile, finishFile, outcomeOrRefusal, withoutWriting } from '../revert/outcomes';
 import { planRevert } from '../revert/plan-revert';
 import { Surroundings } from '../revert/surroundings';
+import { STAGED_COPY } from '../revert/wording';
 
 export function planFilesAndHunks(
   context: StoreContext,
@@ -28,7 +30,10 @@ export function planFilesAndHunks(
     outcome: outcomeOrRefusal(() =>
       finishFile(finish, planHunks(file, surroundings), file.path, surroundings),
     ),
-    notes: file.hunks.some(({ isStaged }) => isStaged) ? ['a staged copy of the change remains in git'] : [],
+    notes: [
+      counted(file.hunks.length, 'hunk'),
+      ...(file.hunks.some(({ isStaged }) => isStaged) ? [STAGED_COPY] : []),
+    ],
   }));
   return [...whole, ...inPart];
 }

@@ -9,6 +9,7 @@ import { linesIn, newLines, type Step } from './line-counts';
 import { stepsOf } from './plan-file';
 import { stateOnDisk, type Surroundings, unlessRefused } from './surroundings';
 import { takeBackAll } from './take-back';
+import { STAGED_COPY } from './wording';
 
 /** The notes for each file of which git has such a copy. */
 export function copiesInGit(
@@ -25,7 +26,7 @@ export function copiesInGit(
     if (!area) continue;
     const names = new Set(inArea.flatMap(namesOf));
     const places = [
-      { note: 'a staged copy of the change remains in git', versions: area.staged(names) },
+      { note: STAGED_COPY, versions: area.staged(names) },
       { note: 'a stash still holds the change', versions: area.stashed(names) },
     ];
     for (const { note, versions } of places) {

@@ -17,6 +17,8 @@ const DOUBTS = {
   shared: ' (shared: another session could have made this change)',
 };
 
+export const STAGED_COPY = 'a staged copy of the change remains in git';
+
 export const isWrite = ({ outcome }: PlannedFile): boolean => 'stamp' in outcome;
 
 export const isSharedWrite = (file: PlannedFile): boolean => isWrite(file) && file.attribution === 'shared';

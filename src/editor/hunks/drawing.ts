@@ -49,7 +49,7 @@ function createStyles(): Record<
       overviewRulerColor: colour('editorOverviewRuler.deletedForeground'),
     }),
     current: style({ borderWidth: '0 0 0 3px', borderColor: colour('focusBorder') }),
-    kept: style({ opacity: '0.5', before: { contentText: '✓', margin: '0 0.5em 0 0' } }),
+    kept: style({ opacity: '0.7', before: { contentText: '✓', margin: '0 0.5em 0 0' } }),
     // At the start of the line, because its end may be out of sight.
     caution: style({ before: { margin: '0 1em 0 0', color: colour('editorWarning.foreground') } }),
   };
@@ -59,7 +59,7 @@ const cautionsOf = ({ erased, isShared }: ShownHunk): string =>
   dotted(erased > 0 && `erased ${counted(erased, 'uncommitted line')}`, isShared && 'shared');
 
 /** Returns a function that draws again at once. */
-export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readings): () => Promise<void> {
+export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readings): () => void {
   const styles = createStyles();
   const lensesChanged = new vscode.EventEmitter<void>();
   const drawn = new WeakMap<vscode.TextEditor, { pane: Pane; hunks: ShownHunk[]; stamp: string }>();
@@ -145,7 +145,7 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
       },
     ),
   );
-  return drawAll;
+  return () => void drawAll();
 }
 
 function labelOf(hunk: ShownHunk): string {

@@ -64,7 +64,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
     if (pane.key && vscode.window.activeTextEditor !== pane.editor)
       await vscode.commands.executeCommand('workbench.action.compareEditor.focusPrimarySide');
     visit(pane, hunk);
-    await draw();
+    draw();
   }
 
   /** Does `work`, and goes on to the next hunk or file unless that returns false. */
@@ -79,7 +79,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
     if (left.length > 0) return visitFrom(pane, hunk.start, left);
     if (nextRow) await openAtFirstHunk(files, readings, nextRow, pane.key !== undefined);
     else say('Nothing else is waiting.');
-    await draw();
+    draw();
   }
 
   const revert = (selection: Selection): Thenable<unknown> =>
@@ -145,7 +145,9 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
   host.command('openHunk', async ({ document, hunk }: ClickedHunk) => {
     const { key } = hunk.file;
     const { file, listing } = await lookUpListed(ledger, { scope: scopeOf(key), newestReceipt: key.receipt });
-    const { start } = rangeOf(hunk, document);
+    // The row of actions moves with its lines before it is made anew.
+    const now = (await readings.of(document)).hunks.find(({ id }) => id === hunk.id);
+    const { start } = rangeOf(now ?? hunk, document);
     await openComparison(changesComparison(file, listing), { selection: new vscode.Range(start, start) });
   });
 }

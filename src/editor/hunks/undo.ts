@@ -1,6 +1,7 @@
 /** Takes a hunk out by an ordinary edit, which the editor's own Undo takes back. */
 import * as vscode from 'vscode';
 import { basename } from 'node:path';
+import { STAGED_COPY } from '../../changes/revert/wording';
 import { Refusal } from '../../model/refusal';
 import { hunksBetween } from '../../text/lines';
 import { withLinesReplaced } from '../../text/replace-lines';
@@ -42,6 +43,6 @@ export async function undoByEdit(
   if (isSameOnDisk) await document.save();
   else if (wasSaved)
     warn(`${name} is not saved, because that would also change its encoding or line endings elsewhere.`);
-  if (hunk.isStaged) inform(`A staged copy of the change remains in git.`);
+  if (hunk.isStaged) inform(`The hunk is undone in ${name}, but ${STAGED_COPY}.`);
   return true;
 }

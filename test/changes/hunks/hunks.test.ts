@@ -28,6 +28,13 @@ onPosix("a session's hunks", () => {
     assert.deepEqual(await r.hunks('a', { unsaved }), ['>alpha', '>beta', 'five>']);
   });
 
+  it('include a removal between lines that the person had removed before', async () => {
+    const r = new Review();
+    await r.write(null, 'one three five');
+    await r.write('a', 'one five');
+    assert.deepEqual([await r.hunks('a'), await r.status()], [['three>'], { f: 'a +0 -1, you +0 -2' }]);
+  });
+
   it('end at the change that a diff was opened with', async () => {
     const r = await reviewing('one alpha two three four five');
     const { newestReceipt: receipt } = await r.row('a');
