@@ -47,21 +47,28 @@ export function replacementSearch<Found>(
 interface Row {
   change?: ChangedLine;
   isLost?: boolean;
+  /** Its position in the diff as it was, or for a lost line that of the row below it. */
+  index: number;
 }
 
 /** The diff with each lost line as a removed one, between the lines that were its neighbours. */
 export function withLostLines(diff: OwnedDiff, lost: readonly LostLine[]): OwnedDiff {
   if (lost.length === 0) return diff;
   const bySlot = new Map<Slot, Row>();
-  let rows = rowsOf(diff, bySlot);
+  const rows = rowsOf(diff, bySlot);
+  const lostAbove = new Map<number, Row[]>();
+  // A place is a number that sorts the rows. Each index has room for all the lost lines above its own row.
+  const room = lost.length + 1;
+  const placeOf = (row: Row): number =>
+    row.index * room + (row.isLost ? (lostAbove.get(row.index)?.indexOf(row) ?? 0) : room - 1);
   const missing = lost.filter(({ removal }) => !bySlot.has(removal.line.slot));
   const firstReplacing = replacementSearch(({ slot }) => bySlot.get(slot));
   const placeOfNearest = ({ lines }: Version, at: number, direction: 1 | -1): number => {
     for (let line; (line = lines[(at += direction)]);) {
       const row = bySlot.get(line.slot);
-      if (row) return rows.indexOf(row);
+      if (row) return placeOf(row);
     }
-    return direction === 1 ? rows.length : -1;
+    return direction === 1 ? placeOf({ index: rows.length }) : -1;
   };
 
   for (const block of blocksOf(missing)) {
@@ -75,15 +82,20 @@ export function withLostLines(diff: OwnedDiff, lost: readonly LostLine[]): Owned
     const fits = (at: number): boolean => at > Math.max(...above) && at <= Math.min(...below);
     const replacing = firstReplacing(removal);
     // Where lines were moved, the two versions disagree, and the later one counts.
-    const at = [replacing ? rows.indexOf(replacing) : -1, Math.min(...below)].find(fits) ?? below[0] ?? 0;
+    const at = [replacing ? placeOf(replacing) : -1, Math.min(...below)].find(fits) ?? below[0] ?? 0;
+    const index = Math.floor(at / room);
     const added = block.map(({ removal: each, text }): Row => {
-      const row: Row = { change: { ...asChange(each), text }, isLost: true };
+      const row: Row = { change: { ...asChange(each), text }, isLost: true, index };
       bySlot.set(each.line.slot, row);
       return row;
     });
-    rows = rows.slice(0, at).concat(added, rows.slice(at));
+    const there = lostAbove.get(index) ?? [];
+    lostAbove.set(index, there.slice(0, at % room).concat(added, there.slice(at % room)));
   }
-  return { ...diff, hunks: hunksOf(rows) };
+  return {
+    ...diff,
+    hunks: hunksOf([...rows, undefined].flatMap((row, at) => (lostAbove.get(at) ?? []).concat(row ?? []))),
+  };
 }
 
 /** The lines that came and went side by side. The oldest come first, because the later ones were written among them. */
@@ -102,14 +114,15 @@ function blocksOf(lost: readonly LostLine[]): [LostLine, ...LostLine[]][] {
 /** Also fills `bySlot`. */
 function rowsOf({ from, to, hunks }: OwnedDiff, bySlot: Map<Slot, Row>): Row[] {
   const rows: Row[] = [];
-  const add = (row: Row, lines: (Line | undefined)[]): void => {
+  const add = (change: ChangedLine | undefined, lines: (Line | undefined)[]): void => {
+    const row = { change, index: rows.length };
     rows.push(row);
     for (const line of lines) if (line) bySlot.set(line.slot, row);
   };
   let [old, now] = [0, 0];
   for (const hunk of [...hunks, { start: from.version.lines.length, end: 0, newEnd: 0, lines: [] }]) {
-    while (old < hunk.start) add({}, [from.version.lines[old++], to.version.lines[now++]]);
-    for (const change of hunk.lines) add({ change }, [change.line]);
+    while (old < hunk.start) add(undefined, [from.version.lines[old++], to.version.lines[now++]]);
+    for (const change of hunk.lines) add(change, [change.line]);
     [old, now] = [hunk.end, hunk.newEnd];
   }
   return rows;

@@ -3,7 +3,15 @@
 import assert from 'node:assert/strict';
 import { sandbox } from '../../support/sandbox';
 import { Checkout } from '../editor/support/checkout';
-import { activeTab, pressInDiff, SIDE_BY_SIDE, soon, VIEW, withEditor } from '../editor/support/page';
+import {
+  activeTab,
+  pressInDiff,
+  pressInline,
+  SIDE_BY_SIDE,
+  soon,
+  VIEW,
+  withEditor,
+} from '../editor/support/page';
 import { CODEX, Recording } from '../editor/support/recording';
 
 const CART = `export function total(items) {
@@ -48,10 +56,7 @@ describe('hunks under the mouse', () => {
         const { x, y, width, height } = boxes.sort((a, b) => a.y - b.y)[at];
         await page.mouse.click(x + width / 2, y + height / 2);
       }
-      await editor.row(VIEW, 'cart.js').first().waitFor();
-      await page.keyboard.press('Control+P');
-      await page.keyboard.type('cart.js');
-      await page.locator('.quick-input-list .label-name', { hasText: 'cart.js' }).click();
+      await pressInline(editor, 'cart.js', 'Open File', activeTab(editor, 'cart.js'));
       await expectHunks(4);
 
       await clickLens('Undo', 0);
