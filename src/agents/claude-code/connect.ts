@@ -17,6 +17,13 @@ const SETTINGS = 'settings.json';
 export const connector: AgentConnector = {
   isInstalled: (machine) => isOnPath('claude', machine) || hasRun(machine),
 
+  resume: {
+    program: 'claude',
+    startsInProject: true,
+    sessionArgs: (id) => [`--resume=${id}`],
+    promptArgs: (prompt) => ['--', prompt],
+  },
+
   readRegistration(machine, { name, subscriptions }) {
     const file = join(configFolder(machine), SETTINGS);
     return readSettingsRegistration(file, machine.store, {

@@ -20,6 +20,12 @@ export const connector: AgentConnector = {
     isOnPath('codex', machine) ||
     ['config.toml', 'sessions'].some((name) => existsSync(join(codexHome(machine), name))),
 
+  resume: {
+    program: 'codex',
+    sessionArgs: (id) => ['resume', '--', id],
+    promptArgs: (prompt) => [prompt],
+  },
+
   readRegistration(machine, { name, subscriptions }) {
     const [file, configFile] = [
       join(codexHome(machine), 'hooks.json'),

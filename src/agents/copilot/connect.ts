@@ -16,6 +16,12 @@ export const connector: AgentConnector = {
     isOnPath('copilot', machine) ||
     existsSync(join(copilotFolder(machine.env, machine.home), 'session-state')),
 
+  resume: {
+    program: 'copilot',
+    sessionArgs: (id) => [`--resume=${id}`],
+    promptArgs: (prompt) => [`--interactive=${prompt}`],
+  },
+
   readRegistration: (machine, hook) =>
     readOwnFilesRegistration(
       [{ path: hooksFileOf(machine.env, machine.home), text: hooksText(machine, hook) }],

@@ -25,6 +25,12 @@ const SUBSTITUTED = /\$(\{|GEMINI_|CLAUDE_PROJECT_DIR)/;
 export const connector: AgentConnector = {
   isInstalled: (machine) => isOnPath('gemini', machine) || existsSync(join(configFolder(machine), 'tmp')),
 
+  resume: {
+    program: 'gemini',
+    sessionArgs: (id) => [`--resume=${id}`],
+    promptArgs: (prompt) => [`--prompt-interactive=${prompt}`],
+  },
+
   readRegistration(machine, hook) {
     const folder = join(configFolder(machine), 'extensions', EXTENSION);
     const file = (name: string, value: unknown) => ({

@@ -79,6 +79,19 @@ export interface BorrowedHooks {
 export interface AgentConnector extends Pick<Connector, 'advice' | 'isInstalled'> {
   /** Only reads. Throws a `Refusal` if the configuration cannot be edited safely. */
   readRegistration(machine: Machine, hook: HookToInstall): Registration;
+  /** Missing for an agent that no command can resume. */
+  readonly resume?: ResumeCommand;
+}
+
+/** How a session is continued in a terminal. No id or prompt may be taken for an option, whatever it begins with. */
+export interface ResumeCommand {
+  /** Its name on the PATH. */
+  readonly program: string;
+  /** The agent finds a session from its project's folder, and not from a folder that the session has moved to. */
+  readonly startsInProject?: boolean;
+  sessionArgs(id: string): string[];
+  /** They follow `sessionArgs`. The prompt has to be in the last one. */
+  promptArgs(prompt: string): string[];
 }
 
 export interface HookToInstall {

@@ -15,6 +15,13 @@ export const connector: AgentConnector = {
   isInstalled: (machine) =>
     isOnPath('opencode', machine) || existsSync(ownFolder(machine, 'XDG_DATA_HOME', '.local/share')),
 
+  resume: {
+    program: 'opencode',
+    sessionArgs: (id) => [`--session=${id}`],
+    // The full interface ignores a prompt when it is given a session.
+    promptArgs: (prompt) => ['--mini', `--prompt=${prompt}`],
+  },
+
   readRegistration(machine) {
     // OPENCODE_CONFIG_DIR adds a folder and does not replace this one.
     const path = join(ownFolder(machine, 'XDG_CONFIG_HOME', '.config'), 'plugins', 'agent-lineage.js');

@@ -11,9 +11,17 @@ export function isProgram(path: string): boolean {
   }
 }
 
-export function isOnPath(program: string, { env, platform }: Machine): boolean {
+export type ProgramSearch = Pick<Machine, 'env' | 'platform'>;
+
+/** In the order of the PATH. Its relative folders are left out, because they lead into whatever project is current. */
+export function programsOnPath(program: string, { env, platform }: ProgramSearch): string[] {
   const names = platform === 'win32' ? [`${program}.exe`, `${program}.cmd`] : [program];
   return (env.PATH ?? env.Path ?? '')
     .split(delimiter)
-    .some((folder) => isAbsolute(folder) && names.some((name) => isProgram(join(folder, name))));
+    .filter((folder) => isAbsolute(folder))
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .filter(isProgram);
 }
+
+export const isOnPath = (program: string, machine: ProgramSearch): boolean =>
+  programsOnPath(program, machine).length > 0;

@@ -8,6 +8,7 @@ import type { ContentSources } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { eraseCallNamedLate, eraseCallIfMarked } from '../erase/spawning-arguments';
 import { predatesDeletion } from '../erase/tombstones';
+import { recordResumePoint } from '../resume/record-point';
 import { type Arrival, arrivalOf, type Provenance } from './arrival';
 import { findOrCreateCall, recordCall } from './calls';
 import { cwdOfEvent, recordCwd, recordContextChange } from './context-changes';
@@ -88,6 +89,7 @@ function recordEvent(
     eraseCallNamedLate(ledger, arrival);
     if (call !== null) eraseCallIfMarked(ledger, arrival, call);
   }
+  if (provenance !== 'producer') recordResumePoint(ledger, arrival);
   recordPayload(ledger, event, at, sources);
   if (capture.lifecycle && session !== null && !repeat) {
     activity.flush();

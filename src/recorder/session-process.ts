@@ -1,0 +1,24 @@
+/** The process that a session last ran in. Some agents never report a session's end, and a killed one cannot. */
+import { uptime } from 'node:os';
+import { defineNote } from '../agents/kit/notes';
+import type { ProcessMark, Reporter } from '../model/open-call';
+import { sessionPrefix } from '../store/open-calls';
+import type { Store } from '../store/paths';
+import { isGone, isOnThisHost } from '../store/process-mark';
+import type { ReportContext } from './report-context';
+
+const note = defineNote<Reporter, { mark?: ProcessMark; time: number }>(
+  (reporter) => `${sessionPrefix(reporter)}process`,
+);
+
+/** An unknown process is noted too, so that an earlier run's does not stand in for it. */
+export function noteSessionProcess({ store, reporter, agentProcess }: ReportContext): void {
+  note.remember(store, reporter, { mark: agentProcess, time: Date.now() });
+}
+
+export function sessionProcessState(store: Store, reporter: Reporter): 'alive' | 'gone' | 'unknown' {
+  const { mark, time = 0 } = note.recall(store, reporter) ?? {};
+  if (!mark || !isOnThisHost(mark)) return 'unknown';
+  // After a restart of the machine, the id belongs to some other process.
+  return time < Date.now() - uptime() * 1000 || isGone(mark) ? 'gone' : 'alive';
+}
