@@ -1,0 +1,121 @@
+/** Where the editor offers to start a comment. */
+import * as vscode from 'vscode';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { Host } from '../host';
+import type { LiveLedger } from '../live/live-ledger';
+import { spellingsOf } from '../review/authored';
+import { follow } from '../tree/follow';
+import { PAGE_SIZES } from '../tree/view-context';
+import { Workspace } from '../workspace';
+import { sessionOfDiff, subjectOf } from './documents';
+import type { Drafts } from './drafts';
+
+const SETTING = 'agentLineage.reviewInFiles';
+const PATIENCE_MS = 10_000;
+
+export class Gutter {
+  /** What the editor was last told of each document. */
+  private readonly told = new WeakMap<vscode.TextDocument, boolean>();
+  /** The document in which a comment was asked for by its command, and which has a gutter meanwhile. */
+  private invited: vscode.TextDocument | undefined;
+  private onInvitedAsked: (() => void) | undefined;
+  /** The answers that the editor still waits for. */
+  private readonly answers = new Set<Promise<vscode.Range[]>>();
+  private waiting: Promise<Set<string>> | undefined;
+  private readonly recheck: () => void;
+
+  constructor(
+    host: Host,
+    private readonly ledger: LiveLedger,
+    private readonly drafts: Drafts,
+    private readonly controller: vscode.CommentController,
+  ) {
+    // Providing anew makes the editor rebuild its threads, also one that is being typed in. So it waits for a real change.
+    this.recheck = follow(
+      host,
+      () => this.isOutdated(),
+      (isOutdated) => isOutdated && this.provide(),
+    );
+    host.own(
+      ledger.onDidChange(() => {
+        this.waiting = undefined;
+        this.recheck();
+      }),
+      drafts.onDidChange(this.recheck),
+      vscode.window.onDidChangeVisibleTextEditors((editors) => {
+        if (!editors.some(({ document }) => document === this.invited)) this.invited = undefined;
+        this.recheck();
+      }),
+      vscode.window.tabGroups.onDidChangeTabs(this.recheck),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration(SETTING) && this.recheck(),
+      ),
+    );
+    this.provide();
+  }
+
+  async isOffered(document: vscode.TextDocument): Promise<boolean> {
+    const { uri } = document;
+    if (uri.scheme !== 'file') return subjectOf(uri) !== undefined;
+    if (document === this.invited || sessionOfDiff(uri) !== null) return true;
+    if (!vscode.workspace.getConfiguration().get(SETTING, true)) return false;
+    return this.drafts.in(uri).length > 0 || this.isWaiting(uri);
+  }
+
+  async isWaiting({ fsPath }: vscode.Uri): Promise<boolean> {
+    if (this.ledger.state.kind !== 'ready') return false;
+    const waiting = await (this.waiting ??= this.waitingPaths());
+    return spellingsOf(fsPath).some((path) => waiting.has(path));
+  }
+
+  /** Only the editor's own command puts the keyboard into a new comment's box, and it works only where there is a gutter. */
+  async openCommentBox(document: vscode.TextDocument): Promise<void> {
+    this.invited = document;
+    const asked = new Promise<void>((resolve) => (this.onInvitedAsked = resolve));
+    this.provide();
+    // With commenting turned off the editor never asks, and its command then says so.
+    await Promise.race([asked, sleep(PATIENCE_MS, undefined, { ref: false })]);
+    await Promise.allSettled(this.answers);
+    // The editor handles our messages in order, so it has drawn the gutter once it answers this one.
+    await nextTurn();
+    await vscode.commands.executeCommand('noop');
+    if (vscode.window.activeTextEditor?.document === document)
+      await vscode.commands.executeCommand('workbench.action.addComment');
+  }
+
+  endInvitation(): void {
+    this.invited = undefined;
+    this.recheck();
+  }
+
+  private provide(): void {
+    this.controller.commentingRangeProvider = {
+      provideCommentingRanges: (document) => {
+        const answer: Promise<vscode.Range[]> = this.rangesOf(document).finally(() => this.answers.delete(answer));
+        this.answers.add(answer);
+        if (document === this.invited) this.onInvitedAsked?.();
+        return answer;
+      },
+    };
+  }
+
+  private async rangesOf(document: vscode.TextDocument): Promise<vscode.Range[]> {
+    // The invitation may come while we wait for the store.
+    const isOffered = (await this.isOffered(document)) || document === this.invited;
+    this.told.set(document, isOffered);
+    return isOffered ? [new vscode.Range(0, 0, document.lineCount - 1, 0)] : [];
+  }
+
+  private async isOutdated(): Promise<boolean> {
+    for (const { document } of vscode.window.visibleTextEditors) {
+      const isOffered = await this.isOffered(document);
+      if (isOffered !== (this.told.get(document) ?? isOffered)) return true;
+    }
+    return false;
+  }
+
+  private async waitingPaths(): Promise<Set<string>> {
+    const { paths } = await Workspace.current();
+    return new Set(await this.ledger.api.waitingPaths({ folders: paths, limit: PAGE_SIZES.roots }));
+  }
+}
