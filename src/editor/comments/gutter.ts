@@ -58,7 +58,7 @@ export class Gutter {
     const { uri } = document;
     if (uri.scheme !== 'file') return subjectOf(uri) !== undefined;
     if (document === this.invited || sessionOfDiff(uri) !== null) return true;
-    if (!vscode.workspace.getConfiguration().get(SETTING, true)) return false;
+    if (!vscode.workspace.getConfiguration().get<boolean>(SETTING, true)) return false;
     return this.drafts.in(uri).length > 0 || this.isWaiting(uri);
   }
 
@@ -91,7 +91,9 @@ export class Gutter {
   private provide(): void {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: (document) => {
-        const answer: Promise<vscode.Range[]> = this.rangesOf(document).finally(() => this.answers.delete(answer));
+        const answer: Promise<vscode.Range[]> = this.rangesOf(document).finally(() =>
+          this.answers.delete(answer),
+        );
         this.answers.add(answer);
         if (document === this.invited) this.onInvitedAsked?.();
         return answer;

@@ -7,7 +7,7 @@ import type { Resumption } from '../../model/resume';
 import { pickOne } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
-import { inform, offer } from '../notify';
+import { offer } from '../notify';
 import { counted, dotted, inert, oneLine } from '../plain-text';
 import { PAGE_SIZES } from '../tree/view-context';
 import { agentOf, shortTime } from '../wording';
@@ -41,7 +41,7 @@ export class Sender {
     this.isSending = true;
     try {
       await this.catchUp();
-      if (this.drafts.all.length === 0) return inform('There are no comments to send.');
+      if (this.drafts.all.length === 0) throw new Refusal('There are no comments to send.');
       if (!(await this.askForMissingSessions())) return;
       let isClipboardFree = true;
       for (const letter of await this.letters()) {

@@ -41,7 +41,18 @@ export class Threads {
       ?.draft;
   }
 
-  setMode(id: string, mode: vscode.CommentMode): void {
+  edit(id: string): void {
+    this.setMode(id, vscode.CommentMode.Editing);
+  }
+
+  /** The thread is made anew, because one that was edited takes the keyboard whenever it changes. */
+  endEditing(id: string): void {
+    this.threadOf(id)?.dispose();
+    this.shown.delete(id);
+    this.draw();
+  }
+
+  private setMode(id: string, mode: vscode.CommentMode): void {
     const { thread, draft } = this.shown.get(id) ?? {};
     if (!thread || !draft) return;
     if (mode === vscode.CommentMode.Editing)

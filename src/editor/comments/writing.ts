@@ -20,7 +20,10 @@ export function registerWriting(
 ): void {
   host.command('comment', async (target?: unknown) => {
     const draft = threads.draftOf(target) ?? draftAtCursor();
-    if (draft) return threads.setMode(draft.id, vscode.CommentMode.Editing);
+    if (draft) {
+      threads.edit(draft.id);
+      return;
+    }
     const { document, selection } = vscode.window.activeTextEditor ?? {};
     if (!document || !selection || !subjectOf(document.uri))
       throw new Refusal("Put the cursor on a line of a file, or of a session's diff, first.");
@@ -76,7 +79,7 @@ export function registerWriting(
     const edited = threads.draftOf(box);
     const uri = 'thread' in box ? box.thread.uri.toString() : edited?.uri;
     await save?.();
-    if (edited) threads.setMode(edited.id, vscode.CommentMode.Preview);
+    if (edited) threads.endEditing(edited.id);
     if ('thread' in box) box.thread.dispose();
     gutter.endInvitation();
     await focusText(uri);
