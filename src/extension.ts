@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as ask from './editor/ask';
+import * as comments from './editor/comments';
 import * as connect from './editor/connect';
 import * as diffs from './editor/diffs';
 import * as files from './editor/files';
@@ -28,6 +29,7 @@ export interface TestAccess {
   running: vscode.StatusBarItem;
   pages: Pages;
   streams: streams.Streams;
+  comments: comments.Comments;
   ask: typeof ask;
 }
 
@@ -51,6 +53,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
     running: running.register(host, ledger),
     pages: openPages,
     streams: streams.register(host, ledger, openPages),
+    comments: comments.register(host, ledger),
     ask,
   };
   hunks.register(host, ledger, filter, access.files);

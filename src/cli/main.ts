@@ -8,6 +8,7 @@ import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
 import { plainLines, warn } from './output';
+import { addResumeCommand } from './resume';
 import { addRevertCommands } from './revert';
 import { addReviewCommands } from './review';
 import { addServeCommand } from './serve';
@@ -37,6 +38,7 @@ for (const add of [
   addReviewCommands,
   addRevertCommands,
   addDisownCommand,
+  addResumeCommand,
   addLifecycleCommands,
 ])
   add(program);

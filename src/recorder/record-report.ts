@@ -15,6 +15,7 @@ import { withSecretAliases } from './follow-secrets';
 import { send } from './outbox';
 import type { ReportContext } from './report-context';
 import { recordRewrites } from './rewrites';
+import { noteSessionProcess } from './session-process';
 import {
   closeSavedEdits,
   endBackground,
@@ -52,6 +53,8 @@ export function recordReport(report: Report, recorder: Recorder): void {
   } finally {
     send(context.store, context.outbox);
   }
+  if (report.signals.some(({ type }) => type === 'session-start' || type === 'turn-start'))
+    noteSessionProcess(context);
   if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(context.store, Date.now(), 0);
   else if (report.signals.some(releasesSnapshots))
     sweepSnapshots(context.store, Date.now(), SNAPSHOT_IDLE_MS);

@@ -8,6 +8,7 @@ import { changesApi } from './changes';
 import { healthApi } from './health';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
+import { resumeApi } from './resume';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
 
@@ -23,6 +24,7 @@ export function apiOf(context: StoreContext): Api {
     ...healthApi(context),
     ...historyApi(context),
     ...lifecycleApi(context),
+    ...resumeApi(context),
     ...sessionsApi(context),
     ...streamsApi(context),
     sync: () => sync(context).finally(() => changes.lookAgain()),

@@ -11,8 +11,10 @@ export function markProcess(pid: number | undefined): ProcessMark | undefined {
 }
 
 export function isGone(mark: ProcessMark | undefined): boolean {
-  return mark !== undefined && mark.host === thisHost() && !isAlive(mark.pid);
+  return mark !== undefined && isOnThisHost(mark) && !isAlive(mark.pid);
 }
+
+export const isOnThisHost = (mark: ProcessMark): boolean => mark.host === thisHost();
 
 function isAlive(pid: number): boolean {
   try {

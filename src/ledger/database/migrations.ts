@@ -379,5 +379,26 @@ ALTER TABLE receipts ADD COLUMN passed_on INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE receipts ADD COLUMN inherited_from INTEGER REFERENCES receipts ON DELETE CASCADE;
 CREATE UNIQUE INDEX receipts_by_inheritance ON receipts (inherited_from, session_id) WHERE inherited_from IS NOT NULL;
 ALTER TABLE rivals ADD COLUMN cleared INTEGER NOT NULL DEFAULT 0;
+
+-- What our own hook or history import saw of a session: its folders at its latest start, and its last sign of life.
+CREATE TABLE resume_points (
+  session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+  folder TEXT,
+  project TEXT CHECK ((project IS NULL) = (folder IS NULL)),
+  started_at INTEGER,
+  time INTEGER NOT NULL,
+  ended INTEGER NOT NULL
+) STRICT;
+CREATE TRIGGER resume_point_goes_with_a_member AFTER UPDATE OF deleted_at ON sessions WHEN NEW.deleted_at NOTNULL
+BEGIN DELETE FROM resume_points WHERE session_id = NEW.id; END;
+
+-- Earlier formats do not say who reported a session's folder. Only the hook can have named a watched folder or a checkout.
+INSERT INTO resume_points (session_id, folder, project, time, ended)
+SELECT id, folder, folder, last_activity, state IS 'ended' FROM (
+  SELECT id, last_activity, state, coalesce(
+    (SELECT folders ->> 0 FROM calls WHERE session_id = s.id AND json_valid(folders) ORDER BY started_at LIMIT 1),
+    (SELECT top FROM checkouts WHERE session_id = s.id ORDER BY time LIMIT 1)) AS folder
+  FROM sessions s WHERE deleted_at IS NULL AND last_activity NOTNULL)
+WHERE folder NOTNULL;
 `,
 ];

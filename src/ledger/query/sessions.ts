@@ -4,7 +4,7 @@ import { formatOptionalTime, formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
 
 /** A session that is silent for this long no longer counts as running, because its agent may have been killed. */
-const SILENCE_MS = 30 * 60 * 1000;
+export const SILENCE_MS = 30 * 60 * 1000;
 
 /** SQL for the title to show. The query must alias the `sessions` table as `s`. */
 export const TITLE = `coalesce(s.title, CASE WHEN s.deleted_at NOTNULL THEN 'Deleted session'

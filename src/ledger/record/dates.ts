@@ -10,6 +10,7 @@ export const DATE_COLUMNS: Record<string, string[]> = {
   calls: ['started_at', 'ended_at', 'background_until'],
   checkouts: ['time'],
   commits: ['time'],
+  resume_points: ['started_at', 'time'],
   events: ['time'],
   unused_uploads: ['time'],
   observations: ['since', 'time', 'written_at'],
