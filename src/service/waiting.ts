@@ -3,7 +3,6 @@ import { pendingBase } from '../changes/fate/pending-diff';
 import type { FilesChangedReader } from '../changes/files/files-changed';
 import { lastRootIn, statusOfFolder } from '../changes/files/folder-status';
 import { type Overview, overviewOf } from '../changes/files/overview';
-import { waitingPaths } from '../changes/files/waiting-paths';
 import type { StoreContext } from '../ledger/database/store-context';
 import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
 import type { CheckoutStatus, FateTotals, PendingKey } from '../model/fate';
@@ -19,8 +18,6 @@ export interface WaitingApi {
   lookAgain(open?: readonly string[]): void;
   /** The roots that changed something, with the waiting ones apart. */
   overview(filter: RootFilter): Overview;
-  /** The waiting files of those roots. */
-  waitingPaths(filter: RootFilter): string[];
   fateTotals(scope: Scope): FateTotals;
   /** The uncommitted files of the checkout around the folder, by owner. */
   status(folder: string): CheckoutStatus;
@@ -37,7 +34,6 @@ export function waitingApi({ ledger }: StoreContext, reader: FilesChangedReader,
   return {
     lookAgain: (open) => fates.lookAgain(open),
     overview: (filter) => ledger.read(() => overviewOf(fates.look, reader, filter)),
-    waitingPaths: (filter) => ledger.read(() => waitingPaths(fates.look, reader, filter)),
     fateTotals: ({ session, ...narrowing }) =>
       ledger.read(() => reader.fateTotals({ session: fullId(session), ...narrowing })),
     status: (folder) => fates.readFreshly(() => statusOfFolder(fates.look, reader, folder)),

@@ -4,13 +4,13 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { spellingsOf } from '../review/authored';
+import { isOnInFiles, onDidSwitchInFiles } from '../settings/in-files';
 import { follow } from '../tree/follow';
 import { PAGE_SIZES } from '../tree/view-context';
 import { Workspace } from '../workspace';
 import { sessionOfDiff, subjectOf } from './documents';
 import type { Drafts } from './drafts';
 
-const SETTING = 'agentLineage.reviewInFiles';
 const PATIENCE_MS = 10_000;
 
 export class Gutter {
@@ -21,7 +21,6 @@ export class Gutter {
   private onInvitedAsked: (() => void) | undefined;
   /** The answers that the editor still waits for. */
   private readonly answers = new Set<Promise<vscode.Range[]>>();
-  private waiting: Promise<Set<string>> | undefined;
   private readonly recheck: () => void;
 
   constructor(
@@ -37,19 +36,14 @@ export class Gutter {
       (isOutdated) => isOutdated && this.provide(),
     );
     host.own(
-      ledger.onDidChange(() => {
-        this.waiting = undefined;
-        this.recheck();
-      }),
+      ledger.onDidChange(this.recheck),
       drafts.onDidChange(this.recheck),
       vscode.window.onDidChangeVisibleTextEditors((editors) => {
         if (!editors.some(({ document }) => document === this.invited)) this.invited = undefined;
         this.recheck();
       }),
       vscode.window.tabGroups.onDidChangeTabs(this.recheck),
-      vscode.workspace.onDidChangeConfiguration(
-        (event) => event.affectsConfiguration(SETTING) && this.recheck(),
-      ),
+      onDidSwitchInFiles(this.recheck),
     );
     this.provide();
   }
@@ -58,14 +52,14 @@ export class Gutter {
     const { uri } = document;
     if (uri.scheme !== 'file') return subjectOf(uri) !== undefined;
     if (document === this.invited || sessionOfDiff(uri) !== null) return true;
-    if (!vscode.workspace.getConfiguration().get<boolean>(SETTING, true)) return false;
+    if (!isOnInFiles()) return false;
     return this.drafts.in(uri).length > 0 || this.isWaiting(uri);
   }
 
   async isWaiting({ fsPath }: vscode.Uri): Promise<boolean> {
     if (this.ledger.state.kind !== 'ready') return false;
-    const waiting = await (this.waiting ??= this.waitingPaths());
-    return spellingsOf(fsPath).some((path) => waiting.has(path));
+    const roots = { folders: (await Workspace.current()).paths, limit: PAGE_SIZES.roots };
+    return (await this.ledger.api.waitingKeys(spellingsOf(fsPath), roots)).length > 0;
   }
 
   /** Only the editor's own command puts the keyboard into a new comment's box, and it works only where there is a gutter. */
@@ -114,10 +108,5 @@ export class Gutter {
       if (isOffered !== (this.told.get(document) ?? isOffered)) return true;
     }
     return false;
-  }
-
-  private async waitingPaths(): Promise<Set<string>> {
-    const { paths } = await Workspace.current();
-    return new Set(await this.ledger.api.waitingPaths({ folders: paths, limit: PAGE_SIZES.roots }));
   }
 }

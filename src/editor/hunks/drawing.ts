@@ -6,8 +6,9 @@ import { debounce } from '../live/debounce';
 import type { LiveLedger } from '../live/live-ledger';
 import { logFailure } from '../notify';
 import { clipped, counted, dotted, inert, oneLine } from '../plain-text';
+import { isOnInFiles, onDidSwitchInFiles } from '../settings/in-files';
 import { lineCounts, shortAgentOf } from '../wording';
-import { hunkAtCursor, isOnInFiles, type Pane, paneFor, paneOf, rangeOf } from './panes';
+import { hunkAtCursor, type Pane, paneFor, paneOf, rangeOf } from './panes';
 import type { Readings, ShownHunk } from './readings';
 
 const QUIET_MS = 150;
@@ -124,9 +125,7 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
     lensesChanged,
     soon,
     ledger.onDidChange(readAgain),
-    vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration('agentLineage.reviewInFiles') && readAgain(),
-    ),
+    onDidSwitchInFiles(readAgain),
     vscode.workspace.onDidChangeTextDocument(
       ({ document }) => document.uri.scheme === 'file' && soon.request(),
     ),

@@ -5,6 +5,7 @@ import { NOT_THERE, positionsAfter } from '../../text/lines';
 import { activeUri } from '../active-tab';
 import { pendingSideOf, shownPendingSide } from '../diffs/shown';
 import { fromPendingUri, uriOf } from '../diffs/uri';
+import { isOnInFiles } from '../settings/in-files';
 import type { ShownHunk } from './readings';
 
 /** An editor of a working file. It has a `key` if it is the right side of a pending diff. */
@@ -12,9 +13,6 @@ export interface Pane {
   editor: vscode.TextEditor;
   key?: PendingKey;
 }
-
-export const isOnInFiles = (): boolean =>
-  vscode.workspace.getConfiguration('agentLineage').get('reviewInFiles', true);
 
 const isSame = (a: vscode.Uri, b: vscode.Uri): boolean => a.toString() === b.toString();
 

@@ -1,0 +1,9 @@
+/** The setting for showing hunks and the comments' gutter in the files themselves. */
+import * as vscode from 'vscode';
+
+const SETTING = 'agentLineage.reviewInFiles';
+
+export const isOnInFiles = (): boolean => vscode.workspace.getConfiguration().get(SETTING, true);
+
+export const onDidSwitchInFiles = (listener: () => void): vscode.Disposable =>
+  vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SETTING) && listener());
