@@ -1,0 +1,91 @@
+/** Holds a checkout's `index.lock`, by which git keeps two programs from writing the index at once. */
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { closeSync, mkdirSync, openSync, rmSync, writeSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { codeOf, Refusal } from '../../model/refusal';
+import { readHead } from '../regular-file';
+
+const MARK = 'agent-lineage-';
+const WAIT_MS = 3000;
+/** Another run of ours is sure to let go, but its commit's hooks may take long. */
+const WAIT_FOR_OURS_MS = 120_000;
+const POLL_MS = 40;
+
+/** Runs in a process of its own, and clears up if ours is killed or its window is closed. Its input ends then. */
+const KEEPER = `
+  const fs = require('node:fs');
+  const [lock, mark, scratch] = process.argv.slice(1);
+  process.stdin.resume().on('close', () => {
+    fs.rmSync(scratch, { recursive: true, force: true });
+    if (fs.readFileSync(lock, 'latin1') === mark) fs.rmSync(lock);
+  });`;
+
+/** `work` gets an empty folder beside the index. The folder and the lock are gone afterwards, whatever happens. */
+export async function withIndexLock<Result>(
+  gitFolder: string,
+  stop: AbortSignal,
+  work: (scratch: string) => Promise<Result>,
+): Promise<Result> {
+  const mark = MARK + randomUUID();
+  const [lock, scratch] = [join(gitFolder, 'index.lock'), join(gitFolder, mark)];
+  const file = await acquire(lock, stop);
+  let keeper: ReturnType<typeof startKeeper> | undefined;
+  try {
+    try {
+      writeSync(file, mark);
+    } finally {
+      closeSync(file);
+    }
+    keeper = startKeeper([lock, mark, scratch]);
+    mkdirSync(scratch, { mode: 0o700 });
+    return await work(scratch);
+  } finally {
+    // Somebody may have taken the lock for a stale one and removed it, and then this one is not ours.
+    if (!keeper || markIn(lock) === mark) rmSync(lock, { force: true });
+    keeper?.kill();
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function startKeeper(args: string[]) {
+  return spawn(process.execPath, ['-e', KEEPER, ...args], {
+    cwd: dirname(process.execPath),
+    // In a desktop editor, this program is Electron.
+    env: { ELECTRON_RUN_AS_NODE: '1' },
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    windowsHide: true,
+  }).on('error', () => undefined);
+}
+
+async function acquire(lock: string, stop: AbortSignal): Promise<number> {
+  const began = performance.now();
+  let lastSeenOurs = began;
+  for (;;) {
+    stop.throwIfAborted();
+    try {
+      return openSync(lock, 'wx');
+    } catch (error) {
+      if (['EACCES', 'EPERM', 'EROFS'].includes(codeOf(error) ?? ''))
+        throw new Refusal(`${dirname(lock)} cannot be written. It is read-only, or a sandbox bars it.`);
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+    const now = performance.now();
+    if (markIn(lock).startsWith(MARK)) lastSeenOurs = now;
+    if (now - lastSeenOurs > WAIT_MS || now - began > WAIT_FOR_OURS_MS)
+      throw new Refusal(
+        `The index is locked, so nothing was changed. Try again. If no git command is running, remove ${lock}.`,
+      );
+    await setTimeout(POLL_MS);
+  }
+}
+
+function markIn(lock: string): string {
+  try {
+    return readHead(lock, 100).toString('latin1');
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,61 @@
+/** What `stage` and `commit` take and leave, as plain data. */
+import type { LineCounts, RootName } from './fate';
+import type { Selection } from './scope';
+
+export interface StageSelection extends Selection {
+  /** Further sessions whose changes are taken too, within the same paths. */
+  with?: string[];
+  /** The ids of one hunk's lines. Only those of the pending lines are taken. */
+  lines?: string[];
+}
+
+export interface TakenFile extends LineCounts {
+  path: string;
+  previousPath: string | null;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** The index holds all of it already. */
+  isStaged: boolean;
+  /** What the person should know before it goes in. */
+  notes: string[];
+}
+
+/** A file, or a part of one, that is not taken. */
+export interface LeftOut {
+  path: string;
+  reason: string;
+  /** False for what is never taken unasked, such as a secret. True if work that was asked for stays behind. */
+  isFailure: boolean;
+  /** The sessions with which it could be taken. */
+  needs: RootName[];
+}
+
+export interface StagePlan {
+  /** The top of the one checkout that is written. */
+  checkout: string;
+  taken: TakenFile[];
+  leftOut: LeftOut[];
+  /** Differs whenever other changes would be taken. */
+  stamp: string;
+}
+
+export interface CommitMessage {
+  text: string;
+  /** Opens git's editor on the text. That gives git this process's terminal. */
+  edit?: boolean;
+}
+
+export type StageOutcome =
+  | { kind: 'nothing' }
+  | { kind: 'staged' }
+  /** `damaged` are the working files from which a git hook took changes that were not to be committed. */
+  | { kind: 'committed'; commit: string; damaged: string[] }
+  | { kind: 'refused'; reason: string };
+
+export interface StageResult {
+  plan: StagePlan;
+  outcome: StageOutcome;
+  /** What git and its hooks printed. */
+  output: string;
+  /** From bringing the record up to date. */
+  warnings: string[];
+}
