@@ -1,0 +1,103 @@
+/** Judges what a commit's git hooks did. They may lay out our lines anew, but not add or lose anybody else's. */
+import { join } from 'node:path';
+import { StoredBlobs } from '../../capture/checkouts/stored-blobs';
+import { readAttributes } from '../../capture/folders/attributes';
+import type { Rewrite } from '../../capture/staging/commit';
+import type { Entries } from '../../capture/staging/index-copy';
+import type { NewVersion } from '../../capture/staging/write-blobs';
+import { bytesIn, changedMode, type FileState } from '../../model/file-state';
+import { isBinary, withLf } from '../../text/lines';
+import { mergeLines } from '../../text/merge';
+import { Disk } from '../fate/disk';
+import type { Versions } from './file-plan';
+import type { FullPlan } from './plan';
+import { isSameVersion } from './plan-lines';
+
+export interface HookChanges {
+  /** The names of the files in which the commit got changes that were not taken. */
+  swept: string[];
+  /** Those that a hook rewrote just where something else is staged. */
+  clashing: string[];
+  /** What the index needs beyond the plan, so that it does not take the hooks' work back. */
+  entries: Entries;
+  merged: Map<string, NewVersion>;
+}
+
+const versionsIn = ({ takes }: FullPlan): Versions[] =>
+  takes.flatMap((take) => (take.kind === 'lines' ? take.versions : []));
+
+/** `isWrittenByOthers` tells the paths that somebody else has changed since the plan was made. */
+export function judgeRewrites(
+  plan: FullPlan,
+  rewrites: readonly Rewrite[],
+  isWrittenByOthers: (path: string) => boolean,
+): HookChanges {
+  const { git, takes, dirty } = plan;
+  const [blobs, disk] = [new StoredBlobs(git), new Disk(git.rules)];
+  const byName = new Map(versionsIn(plan).map((versions) => [versions.toCommit.name, versions]));
+  const whole = new Set(takes.flatMap((take) => (take.kind === 'whole' ? take.names : [])));
+  const changes: HookChanges = { swept: [], clashing: [], entries: new Map(), merged: new Map() };
+  for (const { name, committed } of rewrites) {
+    const [versions, path] = [byName.get(name), join(git.root, name)];
+    const isSwept = versions
+      ? holdsUntaken(versions, blobs.stateOf(committed), disk.read(path))
+      : dirty.has(name) && !whole.has(name);
+    if (isSwept || isWrittenByOthers(path)) changes.swept.push(name);
+    else if (!versions || isSameVersion(versions.toCommit, versions.toStage))
+      changes.entries.set(name, committed ?? null);
+    else {
+      const { toCommit, toStage } = versions;
+      const [base, staged, rewritten] = [toCommit.state, toStage.state, blobs.stateOf(committed)].map(
+        bytesIn,
+      );
+      const bytes = base && staged && rewritten && mergeLines(base, staged, rewritten);
+      const needsFilters = readAttributes(git, [toStage.name], ['filter'])[0]?.[0] === 'lfs';
+      if (bytes && toStage.state.kind === 'bytes')
+        changes.merged.set(toStage.name, { state: { ...toStage.state, bytes }, needsFilters });
+      else changes.clashing.push(name);
+    }
+  }
+  return changes;
+}
+
+/** The working files that have lost changes which were not taken, as when a hook puts them aside and not back. */
+export function damagedFiles(plan: FullPlan): string[] {
+  const disk = new Disk(plan.git.rules);
+  return versionsIn(plan).flatMap(({ toCommit, onDisk }) => {
+    if (isSameVersion(toCommit, onDisk)) return [];
+    const path = join(plan.git.root, onDisk.name);
+    const now = disk.read(path);
+    if (now.kind === 'unknown') return [];
+    const untaken = wordChanges(toCommit.state, onDisk.state);
+    return untaken.size > 0 && !overlap(untaken, wordChanges(toCommit.state, now)) ? path : [];
+  });
+}
+
+function holdsUntaken({ toCommit, onDisk }: Versions, committed: FileState, onDiskNow: FileState): boolean {
+  if (isSameVersion(toCommit, onDisk)) return false;
+  if (committed.kind !== 'bytes' || toCommit.state.kind !== 'bytes') return true;
+  const { mode, bytes } = toCommit.state;
+  if (onDisk.state.kind === 'bytes' && changedMode(mode, onDisk.state.mode) && committed.mode !== mode)
+    return true;
+  if (bytesIn(onDisk.state)?.equals(bytes)) return false;
+  const isWorkingFile = onDiskNow.kind === 'bytes' && withLf(onDiskNow.bytes).equals(withLf(committed.bytes));
+  return (
+    isWorkingFile ||
+    isBinary(committed.bytes) ||
+    overlap(wordChanges(toCommit.state, onDisk.state), wordChanges(toCommit.state, committed))
+  );
+}
+
+/** How much more often each word occurs afterwards. Words are compared, because a formatter keeps those and not lines. */
+function wordChanges(before: FileState, after: FileState): Map<string, number> {
+  const changes = new Map<string, number>();
+  [before, after].forEach((state, isAfter) => {
+    for (const [word] of (bytesIn(state)?.toString('latin1') ?? '').toLowerCase().matchAll(/[\w\x80-\xff]+/g))
+      changes.set(word, (changes.get(word) ?? 0) + (isAfter ? 1 : -1));
+  });
+  return new Map([...changes].filter(([, change]) => change !== 0));
+}
+
+/** Whether both add the same word, or both remove it. */
+const overlap = (a: Map<string, number>, b: Map<string, number>): boolean =>
+  [...a].some(([word, change]) => change * (b.get(word) ?? 0) > 0);

@@ -1,0 +1,106 @@
+/**
+ * Which uncommitted changes of a file build on each other. A block is what one edit did in one place. Two blocks are
+ * tied if one replaced or removed an uncommitted line of the other. Being neighbours ties nothing.
+ */
+import { once } from '../../model/maps';
+import type { Authors } from '../lines/authors';
+import { changedLinesOf, type OwnedDiff, type Piece } from '../lines/owned-diff';
+import type { Edit, Line, Removal, Slot, Step } from '../lines/strands';
+import type { Weave } from '../lines/weave';
+
+/** Blocks that are tied to each other, directly or not. */
+export interface Knot {
+  edits: Set<Edit>;
+  joinedTo?: Knot;
+}
+
+/** The line as it was written, before somebody gave it another ending, such as by adding a line after the last. */
+export function beforeEndingChanged(line: Line): Line {
+  let written = line;
+  while (written.isEndingOnly && written.earlier) written = written.earlier;
+  return written;
+}
+
+export class Ties {
+  /** The lines that `HEAD` has. */
+  readonly committed: Set<Slot>;
+  private readonly steps: Map<Edit | undefined, Step>;
+  private readonly blocks = new Map<Edit, Map<number, Knot>>();
+
+  /** `diffs` lead from `HEAD` to the disk, for all of the file's names. */
+  constructor(
+    weave: Weave,
+    diffs: readonly OwnedDiff[],
+    private readonly authors: Authors,
+  ) {
+    const slotsOn = (side: 'from' | 'to'): Set<Slot> =>
+      new Set(diffs.flatMap((diff) => diff[side].version.lines.map(({ slot }) => slot)));
+    this.committed = slotsOn('from');
+    this.steps = new Map(weave.edits.map((step) => [step.edit, step]));
+
+    const onDisk = slotsOn('to');
+    const landed = new Map<Line[], boolean>();
+    const hasLanded = ({ replacement }: Removal): boolean =>
+      once(landed, replacement, () => replacement.some(({ slot }) => this.committed.has(slot)));
+    for (const removal of weave.edits.flatMap(({ removals = [] }) => removals)) {
+      const { line, putBackBy } = removal;
+      if (putBackBy || this.committed.has(line.slot) || onDisk.has(line.slot) || hasLanded(removal)) continue;
+      join([this.ofRemoval(removal), ...this.behind(line)]);
+    }
+    // The person's formatter can make one line of several sessions' lines.
+    for (const { kind, line } of diffs.flatMap(changedLinesOf))
+      if (kind === 'added' && !line.owner) join(this.behind(line));
+  }
+
+  of({ edit, key }: Piece): Knot {
+    const blocks = once(this.blocks, edit, () => blocksOf(edit, this.steps.get(edit)));
+    return outermost(once(blocks, key, () => ({ edits: new Set([edit]) })));
+  }
+
+  ofRemoval({ edit, at }: Removal): Knot {
+    return this.of({ edit, key: -1 - at });
+  }
+
+  /** The knots of the sessions' uncommitted lines that this line is, or was only moved or laid out anew from. */
+  behind(line: Line): Knot[] {
+    const written = beforeEndingChanged(line);
+    return (written.owner ? [written] : this.authors.beforeTouchUps(written)).flatMap(
+      ({ owner, at, slot }) => (owner && !this.committed.has(slot) ? this.of({ edit: owner, key: at }) : []),
+    );
+  }
+}
+
+/** Each of the step's lines, by its key as a `Piece`, with its block. */
+function blocksOf(edit: Edit, step: Step | undefined): Map<number, Knot> {
+  const blocks = new Map<number, Knot>();
+  const newBlock = (): Knot => ({ edits: new Set([edit]) });
+  step?.after.lines.forEach((line, at) => {
+    if (line.step === step && !line.isEndingOnly) blocks.set(at, blocks.get(at - 1) ?? newBlock());
+  });
+  // Where there is no file, only the divider is left. Deleting a file is one block, with its name.
+  const deletion = step?.after.lines.length === 1 ? newBlock() : undefined;
+  const byReplacement = new Map<Line[], Knot>();
+  for (const { at, replacement } of step?.removals ?? []) {
+    const block = once(byReplacement, replacement, () => {
+      const added = replacement.flatMap((line) => (line.step === step && blocks.get(line.at)) || []);
+      join(added);
+      return deletion ?? added[0] ?? newBlock();
+    });
+    blocks.set(-1 - at, block);
+  }
+  return blocks;
+}
+
+function outermost(knot: Knot): Knot {
+  let outer = knot;
+  while (outer.joinedTo) outer = outer.joinedTo;
+  return outer;
+}
+
+function join(knots: readonly Knot[]): void {
+  const [largest, ...others] = [...new Set(knots.map(outermost))].sort((a, b) => b.edits.size - a.edits.size);
+  for (const other of others) {
+    other.joinedTo = largest;
+    for (const edit of other.edits) largest?.edits.add(edit);
+  }
+}

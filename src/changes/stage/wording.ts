@@ -1,0 +1,23 @@
+/** The words for a plan that the editor and the command line share. */
+import type { RootName } from '../../model/fate';
+import type { StagePlan, TakenFile } from '../../model/stage';
+
+/** Such as `+3 -1`, `renamed from old.ts`, and the notes. */
+export function describeTaken(file: TakenFile, shorten: (path: string) => string): string {
+  const { added, removed, previousPath, notes } = file;
+  return [
+    added + removed > 0 && `+${added} -${removed}`,
+    previousPath !== null && `from ${shorten(previousPath)}`,
+    ...notes,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** The sessions with which more could be taken. */
+export const sessionsNeededBy = ({ leftOut }: StagePlan): RootName[] => [
+  ...new Map(leftOut.flatMap(({ needs }) => needs).map((root) => [root.id, root])).values(),
+];
+
+export const describeDamage = (path: string): string =>
+  `A git hook took changes that were not committed out of ${path}. Look for them in git stash list.`;
