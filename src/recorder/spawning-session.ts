@@ -19,13 +19,9 @@ export function spawnExtensions(
   // Only an open call can have started a session. Reading the markers loads every agent, and that code would stay in
   // the hook's compile cache, where it slows each later run.
   if (listOpenCalls(store).length === 0) return undefined;
-  const [nearest] = shellMarkersIn(env, store)
-    .flatMap((marker) => commandsOf(store, marker, now).map((call) => ({ marker, call })))
-    .filter(
-      ({ call: { reporter } }) =>
-        reporter.source !== child.source || reporter.session.id !== child.session.id,
-    )
-    .sort((a, b) => b.call.since.localeCompare(a.call.since));
+  const nearest = commandsAround(store, env, now).find(
+    ({ call: { reporter } }) => reporter.source !== child.source || reporter.session.id !== child.session.id,
+  );
   if (!nearest) return undefined;
 
   const { marker, call } = nearest;
@@ -36,6 +32,17 @@ export function spawnExtensions(
     [SESSION_EXTENSION]: { ...facts, edge: 'session_spawn', parent },
     ...(marker.call !== undefined && { [CAPTURE_EXTENSION]: { spawnCall: call.id } }),
   };
+}
+
+/** The open calls inside which a process with this environment may be running. The one that began last comes first. */
+export function commandsAround(
+  store: Store,
+  env: NodeJS.ProcessEnv,
+  now: Date,
+): { marker: SourcedShellMarker; call: OpenCall }[] {
+  return shellMarkersIn(env, store)
+    .flatMap((marker) => commandsOf(store, marker, now).map((call) => ({ marker, call })))
+    .sort((a, b) => b.call.since.localeCompare(a.call.since));
 }
 
 /** The marker's session's open calls that may have started a process, narrowed to its subagent and call if it names them. */

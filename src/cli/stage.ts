@@ -1,0 +1,126 @@
+import { accessSync, constants } from 'node:fs';
+import type { Command } from 'commander';
+import { describeDamage, describeTaken, sessionsNeededBy } from '../changes/stage/wording';
+import { isInside } from '../model/paths';
+import { codeOf, Refusal } from '../model/refusal';
+import type { StagePlan, StageResult, StageSelection } from '../model/stage';
+import type { Api } from '../service/api';
+import { counted } from '../text/quantities';
+import { canAsk } from './confirm';
+import { shownPath } from './files';
+import { currentFolder, thisMachine, withService } from './machine';
+import { plainLines, print, printTable, warn } from './output';
+import { selectionOf, type SelectionOptions, withSelection } from './selection';
+import { sessionNamed } from './sessions';
+
+interface Options extends SelectionOptions {
+  dryRun?: true;
+  with?: string[];
+  message?: string[];
+}
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const withStagingOptions = (command: Command): Command =>
+  withSelection(command)
+    .option('--with <session>', "take this session's changes too; can be repeated", collect)
+    .option('--dry-run', 'only show what it would take');
+
+export function addStageCommands(program: Command): void {
+  withStagingOptions(program.command('stage'))
+    .description("stage a session's own uncommitted changes, and nobody else's")
+    .action(action('stage', (api, selection) => api.stage(selection)));
+
+  withStagingOptions(program.command('commit'))
+    .description("commit a session's own uncommitted changes, and nobody else's")
+    .option('-m, --message <message>', "the message; by default the session's title", collect)
+    .action(
+      action('commit', (api, selection, { message }) =>
+        api.commit(selection, {
+          text: message?.join('\n\n') ?? `${api.session(selection.session).title}\n`,
+          edit: message === undefined && canAsk() && process.stdout.isTTY,
+        }),
+      ),
+    );
+}
+
+function action(
+  verb: string,
+  carryOut: (api: Api, selection: StageSelection, options: Options) => Promise<StageResult>,
+): (session: string, paths: string[], options: Options) => Promise<void> {
+  return (session, paths, options) => {
+    expectWritableStore();
+    return withService(async (api) => {
+      const selection = {
+        ...selectionOf(api, session, paths, options),
+        with: options.with?.map((name) => sessionNamed(api, name)),
+      };
+      if (!options.dryRun)
+        return report(verb, await untilSignal(api, () => carryOut(api, selection, options)));
+      const plan = await api.planStage(selection);
+      printPlan(plan);
+      if (plan.taken.length === 0) reportNothing(verb);
+      else print(`Would ${verb} ${filesOf(plan)}.`);
+    });
+  };
+}
+
+/** The newest changes wait in the store's inbox, and taking them in is a write. */
+function expectWritableStore(): void {
+  const { root } = thisMachine().store;
+  try {
+    accessSync(root, constants.W_OK);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT')
+      throw new Refusal(`The store ${root} cannot be written. It is read-only, or a sandbox bars it.`);
+  }
+}
+
+/** A signal ends git and not us, so that the index is brought in line with whatever git did, and is unlocked. */
+async function untilSignal(api: Api, work: () => Promise<StageResult>): Promise<StageResult> {
+  const stop = (): void => api.stopStaging();
+  for (const signal of SIGNALS) process.on(signal, stop);
+  try {
+    return await work();
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, stop);
+  }
+}
+
+function report(verb: string, { plan, outcome, output, warnings }: StageResult): void {
+  warnings.forEach(warn);
+  process.stderr.write(plainLines(output));
+  if (outcome.kind === 'refused') throw new Refusal(outcome.reason);
+  printPlan(plan);
+  if (outcome.kind === 'nothing') reportNothing(verb);
+  else if (outcome.kind === 'staged') print(`Staged ${filesOf(plan)}.`);
+  else {
+    print(`Committed ${filesOf(plan)} as ${outcome.commit.slice(0, 7)}.`);
+    for (const path of outcome.damaged) warn(describeDamage(shownPath(path)));
+    if (outcome.damaged.length > 0) process.exitCode = 1;
+  }
+}
+
+function printPlan(plan: StagePlan): void {
+  printTable([
+    ...plan.taken.map((file) => [file.status, shownPath(file.path), describeTaken(file, shownPath)]),
+    ...plan.leftOut.map(({ path, reason }) => [
+      { text: 'left out', style: 'yellow' } as const,
+      shownPath(path),
+      reason,
+    ]),
+  ]);
+  for (const { id, title } of sessionsNeededBy(plan)) print(`To take "${title}" along, add: --with ${id}`);
+  if (plan.leftOut.some(({ isFailure }) => isFailure)) process.exitCode = 1;
+}
+
+/** As with git, staging nothing is no failure, and committing nothing is. */
+function reportNothing(verb: string): void {
+  print(`There is nothing to ${verb}.`);
+  if (verb === 'commit') process.exitCode = 1;
+}
+
+const filesOf = ({ taken, checkout }: StagePlan): string =>
+  counted(taken.length, 'file') + (isInside(currentFolder(), checkout) ? '' : ` in ${checkout}`);
