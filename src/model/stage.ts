@@ -13,8 +13,7 @@ export interface TakenFile extends LineCounts {
   path: string;
   previousPath: string | null;
   status: 'added' | 'modified' | 'deleted' | 'renamed';
-  /** The index holds all of it already. */
-  isStaged: boolean;
+
   /** What the person should know before it goes in. */
   notes: string[];
 }

@@ -12,11 +12,12 @@ export interface NewCommit {
   parent: string | null;
 }
 
-/** A file that a hook made other than it was planned. A side is missing where there is no such file. */
+/** A file that a hook made other than it was planned. `committed` is missing if the hook took it out. */
 export interface Rewrite {
   name: string;
-  planned?: Blob;
+
   committed?: Blob;
+  isSubmodule: boolean;
 }
 
 export interface Attempt {
@@ -29,6 +30,7 @@ export interface Attempt {
 
 /** How far back from `HEAD` our commit is looked for. A hook may have made others after it. */
 const MOST_COMMITS = 20;
+const SUBMODULE_MODE = '160000';
 
 /** `head` is the commit from which the index was made. */
 export async function commitIndex(
@@ -95,11 +97,19 @@ async function commitsSince(git: GitWriter, head: string | null): Promise<NewCom
 }
 
 async function rewritesBetween(git: GitWriter, planned: string, committed: string): Promise<Rewrite[]> {
-  const listed = await git.run(['diff-tree', '-r', '-z', '--no-renames', planned, committed]);
-  return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
-    ([, fromMode, toMode, from, to, name = '']) => ({
+  const listed = await git.run([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=none',
+    planned,
+    committed,
+  ]);
+  return [...listed.matchAll(/:(\d+) (\d+) \w+ (\w+) \w+\0([^\0]*)\0/g)].map(
+    ([, fromMode, toMode, to, name = '']) => ({
       name,
-      planned: blobOf(name, fromMode, from),
+      isSubmodule: [fromMode, toMode].includes(SUBMODULE_MODE),
       committed: blobOf(name, toMode, to),
     }),
   );

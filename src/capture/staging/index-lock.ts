@@ -1,7 +1,7 @@
 /** Holds a checkout's `index.lock`, by which git keeps two programs from writing the index at once. */
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { closeSync, mkdirSync, openSync, rmSync, writeSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { codeOf, Refusal } from '../../model/refusal';
@@ -61,8 +61,7 @@ function startKeeper(args: string[]) {
 }
 
 async function acquire(lock: string, stop: AbortSignal): Promise<number> {
-  const began = performance.now();
-  let lastSeenOurs = began;
+  let waitingSince = performance.now();
   for (;;) {
     stop.throwIfAborted();
     try {
@@ -72,14 +71,18 @@ async function acquire(lock: string, stop: AbortSignal): Promise<number> {
         throw new Refusal(`${dirname(lock)} cannot be written. It is read-only, or a sandbox bars it.`);
       if (codeOf(error) !== 'EEXIST') throw error;
     }
-    const now = performance.now();
-    if (markIn(lock).startsWith(MARK)) lastSeenOurs = now;
-    if (now - lastSeenOurs > WAIT_MS || now - began > WAIT_FOR_OURS_MS)
+    if (isHeldByUs(lock)) waitingSince = performance.now();
+    if (performance.now() - waitingSince > WAIT_MS)
       throw new Refusal(
         `The index is locked, so nothing was changed. Try again. If no git command is running, remove ${lock}.`,
       );
     await setTimeout(POLL_MS);
   }
+}
+
+function isHeldByUs(lock: string): boolean {
+  const takenAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return markIn(lock).startsWith(MARK) && Math.abs(Date.now() - takenAt) < WAIT_FOR_OURS_MS;
 }
 
 function markIn(lock: string): string {

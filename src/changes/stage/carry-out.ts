@@ -88,7 +88,7 @@ export class Staging {
     const real = join(plan.git.folder, 'index');
     // The new index is made first, so that little is left to fail once there is a commit.
     const index = new IndexCopy(writer, real, 'index');
-    await index.set(await entriesOf(writer, plan, 'index', 'toStage'));
+    await index.set(await entriesOf(writer, plan, 'index'));
     const names = plan.takes.flatMap((take) => (take.kind === 'whole' ? take.names : []));
     const whole: Entries = names.length > 0 ? await index.add(names) : new Map<string, null>();
     await index.refresh();
@@ -100,7 +100,7 @@ export class Staging {
 
     const toCommit = new IndexCopy(writer, real, 'commit-index');
     await toCommit.resetTo(plan.head);
-    await toCommit.set(new Map([...(await entriesOf(writer, plan, 'head', 'toCommit')), ...whole]));
+    await toCommit.set(new Map([...(await entriesOf(writer, plan, 'head')), ...whole]));
     const attempt = await commitIndex(writer, toCommit, plan.head, message, this.stop);
     const { commit } = attempt;
     this.output = attempt.output;

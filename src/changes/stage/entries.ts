@@ -4,28 +4,26 @@ import type { GitWriter } from '../../capture/staging/git-writer';
 import type { Entries } from '../../capture/staging/index-copy';
 import { type NewVersion, writeBlobs } from '../../capture/staging/write-blobs';
 import { ABSENT } from '../../model/file-state';
+import { isSameVersion, type Target, updatesOf } from './file-plan';
 import type { FullPlan } from './plan';
-import { isSameVersion } from './plan-lines';
 
 /** Files that go in whole are not among them. */
-export function entriesOf(
-  writer: GitWriter,
-  { git, takes }: FullPlan,
-  before: 'head' | 'index',
-  after: 'toCommit' | 'toStage',
-): Promise<Entries> {
+export function entriesOf(writer: GitWriter, { git, takes }: FullPlan, target: Target): Promise<Entries> {
   const changed = takes
     .filter((take) => take.kind === 'lines')
-    .filter(({ versions }) => !isSameVersion(versions[before], versions[after]));
-  const names = changed.map(({ versions }) => versions[after].name);
+    .flatMap(({ versions, isIgnored }) =>
+      updatesOf(versions, target).map((update) => ({ ...update, isIgnored })),
+    )
+    .filter(({ before, after }) => !isSameVersion(before, after));
+  const names = changed.map(({ after }) => after.name);
   const filters = readAttributes(git, names, ['filter']);
   const versions = new Map<string, NewVersion>();
-  for (const { name, state } of changed.map((take) => take.versions[before]))
-    if (state.kind !== 'absent') versions.set(name, { state: ABSENT, needsFilters: false });
-  changed.forEach(({ isIgnored, versions: { [after]: version } }, at) => {
+  for (const { before } of changed)
+    if (before.state.kind !== 'absent') versions.set(before.name, { state: ABSENT, needsFilters: false });
+  changed.forEach(({ isIgnored, after: { name, state } }, at) => {
     // An ignored file was compared as it is on the disk. Any other already has git's line endings.
-    const needsFilters = isIgnored || filters[at]?.[0] === 'lfs';
-    if (version.state.kind !== 'absent') versions.set(version.name, { state: version.state, needsFilters });
+    if (state.kind !== 'absent')
+      versions.set(name, { state, needsFilters: isIgnored || filters[at]?.[0] === 'lfs' });
   });
   return writeBlobs(writer, versions);
 }

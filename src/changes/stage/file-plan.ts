@@ -1,18 +1,31 @@
 /** What is planned for one file, as the planners of lines and of whole files both give it. */
 import type { RootName } from '../../model/fate';
+import { isIdenticalState } from '../../model/file-state';
 import type { LeftOut, TakenFile } from '../../model/stage';
-import type { NamedState } from './staged-version';
+import type { FileText } from '../lines/file-text';
+
+export type NamedState = Pick<FileText, 'name' | 'state'>;
+
+export const isSameVersion = (a: NamedState, b: NamedState): boolean =>
+  isIdenticalState(a.state, b.state) && (a.name === b.name || a.state.kind === 'absent');
+
+/** What `HEAD` or the index has of a file, and that with the taken changes. */
+export interface Update {
+  before: NamedState;
+  after: NamedState;
+}
 
 /** One file's versions, all as git would store them. */
 export interface Versions {
-  head: NamedState;
-  /** `head` with the taken changes. */
-  toCommit: NamedState;
-  index: NamedState;
-  /** `index` with the taken changes. */
-  toStage: NamedState;
+  head: Update;
+  /** Several, if a renamed file is staged under its new name and still is under its old one. */
+  index: Update[];
   onDisk: NamedState;
 }
+
+export type Target = 'head' | 'index';
+
+export const updatesOf = (versions: Versions, target: Target): Update[] => [versions[target]].flat();
 
 export type Take = { file: TakenFile } & (
   | { kind: 'lines'; versions: Versions; isIgnored: boolean; changes: string[] }

@@ -5,13 +5,12 @@ import { readAttributes } from '../../capture/folders/attributes';
 import type { Rewrite } from '../../capture/staging/commit';
 import type { Entries } from '../../capture/staging/index-copy';
 import type { NewVersion } from '../../capture/staging/write-blobs';
-import { bytesIn, changedMode, type FileState } from '../../model/file-state';
+import { bytesIn, changedMode, type FileState, type Known } from '../../model/file-state';
 import { isBinary, withLf } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
 import { Disk } from '../fate/disk';
-import type { Versions } from './file-plan';
+import { isSameVersion, type Versions } from './file-plan';
 import type { FullPlan } from './plan';
-import { isSameVersion } from './plan-lines';
 
 export interface HookChanges {
   /** The names of the files in which the commit got changes that were not taken. */
@@ -34,36 +33,47 @@ export function judgeRewrites(
 ): HookChanges {
   const { git, takes, dirty } = plan;
   const [blobs, disk] = [new StoredBlobs(git), new Disk(git.rules)];
-  const byName = new Map(versionsIn(plan).map((versions) => [versions.toCommit.name, versions]));
+  const byName = new Map(versionsIn(plan).map((versions) => [versions.head.after.name, versions]));
   const whole = new Set(takes.flatMap((take) => (take.kind === 'whole' ? take.names : [])));
   const changes: HookChanges = { swept: [], clashing: [], entries: new Map(), merged: new Map() };
-  for (const { name, committed } of rewrites) {
+  for (const { name, committed, isSubmodule } of rewrites) {
     const [versions, path] = [byName.get(name), join(git.root, name)];
     const isSwept = versions
       ? holdsUntaken(versions, blobs.stateOf(committed), disk.read(path))
       : dirty.has(name) && !whole.has(name);
-    if (isSwept || isWrittenByOthers(path)) changes.swept.push(name);
-    else if (!versions || isSameVersion(versions.toCommit, versions.toStage))
+    if (isSwept || isSubmodule || isWrittenByOthers(path)) changes.swept.push(name);
+    else if (!versions || versions.head.after.state.kind === 'absent')
       changes.entries.set(name, committed ?? null);
     else {
-      const { toCommit, toStage } = versions;
-      const [base, staged, rewritten] = [toCommit.state, toStage.state, blobs.stateOf(committed)].map(
-        bytesIn,
-      );
-      const bytes = base && staged && rewritten && mergeLines(base, staged, rewritten);
-      const needsFilters = readAttributes(git, [toStage.name], ['filter'])[0]?.[0] === 'lfs';
-      if (bytes && toStage.state.kind === 'bytes')
-        changes.merged.set(toStage.name, { state: { ...toStage.state, bytes }, needsFilters });
-      else changes.clashing.push(name);
+      const planned = versions.head.after;
+      for (const { after: staged } of versions.index.filter(({ after }) => after.state.kind !== 'absent')) {
+        if (isSameVersion(planned, staged)) changes.entries.set(name, committed ?? null);
+        else {
+          const state = mergedState(planned.state, staged.state, blobs.stateOf(committed));
+          const needsFilters = readAttributes(git, [staged.name], ['filter'])[0]?.[0] === 'lfs';
+          if (state) changes.merged.set(staged.name, { state, needsFilters });
+          else changes.clashing.push(name);
+        }
+      }
     }
   }
   return changes;
 }
 
+function mergedState(
+  planned: FileState,
+  staged: FileState,
+  committed: FileState,
+): Known<FileState> | undefined {
+  if (planned.kind !== 'bytes' || staged.kind !== 'bytes' || committed.kind !== 'bytes') return undefined;
+  const bytes = mergeLines(planned.bytes, staged.bytes, committed.bytes);
+  return bytes && { kind: 'bytes', bytes, mode: changedMode(planned.mode, committed.mode) ?? staged.mode };
+}
+
 /** The working files that have lost changes which were not taken, as when a hook puts them aside and not back. */
 export function damagedFiles(plan: FullPlan): string[] {
   const disk = new Disk(plan.git.rules);
-  return versionsIn(plan).flatMap(({ toCommit, onDisk }) => {
+  return versionsIn(plan).flatMap(({ head: { after: toCommit }, onDisk }) => {
     if (isSameVersion(toCommit, onDisk)) return [];
     const path = join(plan.git.root, onDisk.name);
     const now = disk.read(path);
@@ -73,7 +83,11 @@ export function damagedFiles(plan: FullPlan): string[] {
   });
 }
 
-function holdsUntaken({ toCommit, onDisk }: Versions, committed: FileState, onDiskNow: FileState): boolean {
+function holdsUntaken(
+  { head: { after: toCommit }, onDisk }: Versions,
+  committed: FileState,
+  onDiskNow: FileState,
+): boolean {
   if (isSameVersion(toCommit, onDisk)) return false;
   if (committed.kind !== 'bytes' || toCommit.state.kind !== 'bytes') return true;
   const { mode, bytes } = toCommit.state;

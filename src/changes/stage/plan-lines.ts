@@ -1,29 +1,23 @@
 /** Plans a file whose lines have known owners. */
-import { ABSENT, isIdenticalState, isLink } from '../../model/file-state';
+import { isLink } from '../../model/file-state';
 import type { LeftOut, TakenFile } from '../../model/stage';
 import { counted } from '../../text/quantities';
-import type { Uncommitted } from '../fate/comparisons';
 import type { Look } from '../fate/look';
 import { pathIn } from '../fate/places';
-import { fileText, isContentLine, isNameLine, isTextLine } from '../lines/file-text';
-import { changedLinesOf, type OwnedDiff, withChanges, type WovenText } from '../lines/owned-diff';
-import { slotsOf } from '../lines/strands';
-import type { Weave } from '../lines/weave';
-import type { Choice, ChosenLines } from './choice';
-import { failed, type FilePlan, leaving, ONLY_IF_NAMED, skipped, titlesOf, type Versions } from './file-plan';
-import { type NamedState, stagedVersion } from './staged-version';
-
-export interface Comparison extends Uncommitted {
-  top: string;
-  weave: Weave;
-  choice: Choice;
-  isIgnored: boolean;
-}
-
-export const isSameVersion = (a: NamedState, b: NamedState): boolean =>
-  isIdenticalState(a.state, b.state) && (a.name === b.name || a.state.kind === 'absent');
-
-const isNew = ({ from }: OwnedDiff): boolean => from.text.state.kind === 'absent';
+import { isContentLine, isNameLine, isTextLine } from '../lines/file-text';
+import { changedLinesOf, type OwnedDiff, withChanges } from '../lines/owned-diff';
+import type { ChosenLines } from './choice';
+import {
+  failed,
+  type FilePlan,
+  isSameVersion,
+  leaving,
+  ONLY_IF_NAMED,
+  skipped,
+  titlesOf,
+  type Versions,
+} from './file-plan';
+import { type Comparison, indexUpdates, isNew } from './index-updates';
 
 /** `diff` is one of the comparison's working diffs. */
 export function planLines(look: Look, comparison: Comparison, diff: OwnedDiff): FilePlan {
@@ -49,15 +43,14 @@ export function planLines(look: Look, comparison: Comparison, diff: OwnedDiff): 
 
   const toCommit = withChanges(diff, (change) => taken.has(change));
   if (isSameVersion(toCommit, diff.from.text)) return leaving(...leftOut);
-  const index = indexSideOf(comparison, diff);
-  const toStage = versionToStage(diff, index, toCommit, () => stagedVersion(diff, index, taken, choice));
-  if (!toStage)
+  const index = indexUpdates(comparison, diff, toCommit, taken);
+  if (!index)
     return leaving(
       ...leftOut,
       failed(path, 'it would overwrite something else that is staged. Commit or unstage that first'),
     );
 
-  const versions = { head: diff.from.text, toCommit, index: index.text, toStage, onDisk: diff.to.text };
+  const versions = { head: { before: diff.from.text, after: toCommit }, index, onDisk: diff.to.text };
   const notes = [
     chosen.touchUps > 0 && `includes ${counted(chosen.touchUps, 'line')} that you touched up`,
     chosen.isCutFromOwnWork && 'other work of the same session changed these lines too, and is not included',
@@ -90,44 +83,13 @@ function linesLeftOut(look: Look, path: string, { taken, tiedTo, hasDoubtful }: 
   ];
 }
 
-/** What the index has of the file, under whichever name. */
-function indexSideOf({ top, weave, staged, working }: Comparison, diff: OwnedDiff): WovenText {
-  if (staged.length === 0) return diff.from;
-  const slots = slotsOf(diff.to.version);
-  const isUnderOldName = ({ to }: OwnedDiff): boolean =>
-    !working.some((other) => other.to.text.name === to.text.name) &&
-    to.version.lines.some(({ slot }) => isContentLine(slot.text) && slots.has(slot));
-  const candidates = staged.filter((each) => isNew(each) === isNew(diff));
-  const found = isNew(diff)
-    ? (candidates.find(({ to }) => to.text.name === diff.to.text.name) ?? candidates.find(isUnderOldName))
-    : candidates.find(({ from }) => from.text.name === diff.from.text.name);
-  const text = found?.to.text ?? fileText(diff.from.text.name, ABSENT);
-  return { text, version: weave.recognise(text, pathIn(top, text.name), diff.to.version) };
-}
-
-function versionToStage(
-  { from, to }: OwnedDiff,
-  { text: index }: WovenText,
-  toCommit: NamedState,
-  merge: () => NamedState | undefined,
-): NamedState | undefined {
-  if (isSameVersion(index, from.text)) return toCommit;
-  if (isSameVersion(index, to.text) || isSameVersion(index, toCommit)) return index;
-  // A staged removal is half of a rename, or else it is the person's decision.
-  if (index.state.kind === 'absent') return toCommit.name === from.text.name ? undefined : toCommit;
-  return merge();
-}
-
-function describe(
-  top: string,
-  { head, toCommit, index, toStage }: Versions,
-): Pick<TakenFile, 'path' | 'previousPath' | 'status' | 'isStaged'> {
-  const [wasThere, isThere] = [head.state.kind !== 'absent', toCommit.state.kind !== 'absent'];
-  const isRenamed = wasThere && isThere && head.name !== toCommit.name;
+function describe(top: string, { head }: Versions): Pick<TakenFile, 'path' | 'previousPath' | 'status'> {
+  const { before, after } = head;
+  const [wasThere, isThere] = [before.state.kind !== 'absent', after.state.kind !== 'absent'];
+  const isRenamed = wasThere && isThere && before.name !== after.name;
   return {
-    path: pathIn(top, toCommit.name),
-    previousPath: isRenamed ? pathIn(top, head.name) : null,
+    path: pathIn(top, after.name),
+    previousPath: isRenamed ? pathIn(top, before.name) : null,
     status: !wasThere ? 'added' : !isThere ? 'deleted' : isRenamed ? 'renamed' : 'modified',
-    isStaged: isSameVersion(index, toStage),
   };
 }

@@ -78,7 +78,7 @@ export function planWhole(
                 : 'modified',
           added: 0,
           removed: 0,
-          isStaged: false,
+
           notes,
         },
       },

@@ -65,7 +65,7 @@ export function planStage(
     onlyTop === undefined
       ? (plans.find(hasWork) ?? plans.find(({ leftOut }) => leftOut.length > 0) ?? plans[0])
       : plans.find(({ checkout }) => checkout.git.root === onlyTop);
-  if (!chosen) throw new Refusal('None of these changes lies in a git checkout.');
+  if (!chosen) throw new Refusal('No change of this session lies in a git checkout.');
 
   const { checkout, takes } = chosen;
   const leftOut = [

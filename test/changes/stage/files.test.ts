@@ -29,14 +29,14 @@ onPosix('committing a file', () => {
     });
   }
 
-  it("takes one session's rename and another's lines apart, in either order", async () => {
-    for (const [first, second, name, words] of [
-      ['a', 'b', 'g', BASE],
-      ['b', 'a', 'f', `${BASE} B`],
-    ]) {
-      for (const move of ['mv', 'git mv']) {
+  for (const move of ['mv f g', 'git mv f g', 'mv f g; git add g']) {
+    it(`takes one session's "${move}" and another's lines apart, in either order`, async () => {
+      for (const [first, second, name, words] of [
+        ['a', 'b', 'g', BASE],
+        ['b', 'a', 'f', `${BASE} B`],
+      ]) {
         const c = new Committer();
-        await c.shell('a', `${move} f g`);
+        await c.shell('a', move);
         await c.write('b', `${BASE} B`, 'g');
         await c.commit(first);
         assert.deepEqual(
@@ -46,8 +46,8 @@ onPosix('committing a file', () => {
         await c.commit(second);
         assert.deepEqual(c.short(), []);
       }
-    }
-  });
+    });
+  }
 
   it("does not put it in the place of a file that another's change removes", async () => {
     for (const [removal, name] of [
@@ -94,6 +94,14 @@ onPosix('committing a file', () => {
     assert.equal(c.cli(['commit', 'a']).code, 0);
     assert.match(c.words(), /^version .*git-lfs/);
     assert.deepEqual([c.run('git cat-file --filters HEAD:f'), c.short()], [text(`${BASE} A`), [' M f']]);
+  });
+
+  it('keeps a sparse checkout, a split index and a file that is to be added as they are', async () => {
+    const c = new Committer({ f: text(BASE), 'far/away': 'x\n' });
+    c.run('git sparse-checkout set near; git update-index --split-index; echo mine > mine; git add -N mine');
+    await c.write('a', `A ${BASE}`);
+    await c.commit();
+    assert.deepEqual([c.run('git ls-tree -r --name-only HEAD'), c.short()], ['f\nfar/away\n', [' A mine']]);
   });
 
   it('makes a first commit', async () => {

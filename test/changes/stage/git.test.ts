@@ -75,6 +75,7 @@ onPosix('a commit among git', () => {
     ['the whole file', 'git add f'],
     ['the whole file after formatting it', 'tr a-z A-Z < f > .git/new; cat .git/new > f; git add f'],
     ["the person's file", 'git add mine'],
+    ['a submodule', 'git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub'],
   ]) {
     it(`is taken back if a hook adds ${what}`, async () => {
       const c = await twoSessions();
@@ -83,7 +84,7 @@ onPosix('a commit among git', () => {
       const before = stateOf(c);
       assert.match(
         (await commitFreely(c)).outcome.reason,
-        /somebody else's changes of (f|mine) .* taken back/,
+        /somebody else's changes of (f|mine|sub) .* taken back/,
       );
       assert.deepEqual(stateOf(c), before);
     });

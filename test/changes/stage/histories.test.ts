@@ -1,6 +1,7 @@
 /** Random work of three sessions and a person in one checkout, committed piece by piece. Every line is unique. */
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
@@ -77,6 +78,7 @@ class Story extends Dice {
   /** Stages or commits, and checks that nothing of another session went in and nothing else that was staged went out. */
   async take(verb: string, sessions: string[]) {
     const [head, index] = [this.stored('HEAD'), this.stored('--cached')];
+    const staged = this.c.run('git grep --cached . || :').split('\n');
     const result = await this.c[verb](sessions[0], { with: sessions.slice(1) });
     this.log.push(`${verb} ${sessions}: ${result.outcome.kind} ${this.c.leftOut(result)}`);
     assert.notEqual(result.outcome.kind, 'refused');
@@ -85,11 +87,19 @@ class Story extends Dice {
     const isOthers = (who: string | undefined) => SESSIONS.includes(who) && !sessions.includes(who);
     const hasTouchUps = result.plan.taken.some(({ notes }) => /touched up/.test(notes.join()));
 
+    // Where a rename is staged under both names, what only the old name has was staged for removal already.
+    const linesAt = (path) =>
+      staged.filter((row) => row.startsWith(`${basename(path)}:`)).map((row) => row.split(':')[1]);
+    const leftBehind = result.plan.taken.flatMap(({ path, previousPath }) =>
+      previousPath && linesAt(path).length > 0
+        ? linesAt(previousPath).filter((line) => !linesAt(path).includes(line))
+        : [],
+    );
+
     for (const [before, after] of [
       [head, newHead],
-      [index, newIndex],
+      [index.filter((line) => !leftBehind.includes(line) || newIndex.includes(line)), newIndex],
     ]) {
-      assert.equal(new Set(after).size, after.length, `a line is doubled in ${after}`);
       for (const line of after.filter((each) => !before.includes(each))) {
         assert.ok(onDisk.includes(line), `${line} went in, and is not on the disk`);
         assert.ok(
@@ -103,6 +113,8 @@ class Story extends Dice {
           `${line} went out`,
         );
     }
+    const named = this.c.run('git grep . HEAD || :; git grep --cached . || :').split('\n');
+    assert.equal(new Set(named).size, named.length, 'a line is doubled');
     if (verb === 'stage') assert.deepEqual(newHead, head);
     for (const line of newHead.filter((each) => !head.includes(each)))
       assert.ok(newIndex.includes(line), `${line} shows as a staged removal`);
@@ -165,6 +177,7 @@ onPosix('committing every session and then the rest', () => {
     it(`gives the working tree, and no commit holds another's line, in history ${seed}`, async () => {
       const story = new Story(seed);
       try {
+        story.c.api.lookAgain([story.c.project]);
         for (const session of SESSIONS) await story.c.prompt(session, 'p1', 'Work');
         for (let step = 0; step < STEPS; step++) await story.step();
         await story.finish();
