@@ -57,8 +57,10 @@ function action(
         ...selectionOf(api, session, paths, options),
         with: options.with?.map((name) => sessionNamed(api, name)),
       };
-      if (!options.dryRun)
-        return report(verb, await untilSignal(api, () => carryOut(api, selection, options)));
+      if (!options.dryRun) {
+        report(verb, await untilSignal(api, () => carryOut(api, selection, options)));
+        return;
+      }
       const plan = await api.planStage(selection);
       printPlan(plan);
       if (plan.taken.length === 0) reportNothing(verb);

@@ -120,7 +120,10 @@ function report({ outcome, output, warnings }: StageResult): void {
   warnings.forEach(warn);
   if (outcome.kind !== 'refused') return;
   const content = stripVTControlCharacters(output).trim();
-  if (content === '') return warn(outcome.reason);
+  if (content === '') {
+    warn(outcome.reason);
+    return;
+  }
   const lastLine = oneLine(content.slice(content.lastIndexOf('\n') + 1)).slice(0, 200);
   warnAndOffer(`${outcome.reason} It said: ${lastLine}`, 'Show Output', async () =>
     vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content })),

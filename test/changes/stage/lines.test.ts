@@ -192,6 +192,23 @@ onPosix('a file that is partly staged', () => {
     assert.equal(c.words(''), 'one mine A B five');
   });
 
+  it('gets whole functions, although their neighbours end in the same lines', async () => {
+    const code = (...names) => names.map((name) => `${name}{ if{ return; } } `).join(' ');
+    const c = new Committer({ f: text(code('first', 'last')) });
+    await c.write('a', code('first', 'a', 'last'));
+    await c.write('b', code('first', 'b1', 'a', 'b2', 'last', 'b3'));
+    await c.write('c', code('first', 'b1', 'a', 'c', 'b2', 'last', 'b3'));
+    const stored = () => [c.run('git show HEAD:f'), c.run('git show :f')];
+    await c.stage('b');
+    await c.commit('c');
+    assert.deepEqual(stored(), [
+      text(code('first', 'c', 'last')),
+      text(code('first', 'b1', 'c', 'b2', 'last', 'b3')),
+    ]);
+    await c.commit('a');
+    assert.deepEqual(stored(), [text(code('first', 'a', 'c', 'last')), c.onDisk('f')]);
+  });
+
   it('keeps a staged line that the disk no longer has', async () => {
     const c = await story([null, 'one staged three four five']);
     c.run('git add f');

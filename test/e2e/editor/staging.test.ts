@@ -52,7 +52,8 @@ describe('staging and committing in the editor', () => {
       let done = false;
       void run('agentLineage.commit', row).then(() => (done = true));
       await eventually(async () => {
-        for (const key of ['last', 'previous']) await run(`quickInput.${key}`);
+        // These commands fail in the message's input box, which has no rows.
+        for (const key of ['last', 'previous']) await Promise.allSettled([run(`quickInput.${key}`)]);
         await run('workbench.action.acceptSelectedQuickOpenItem');
         assert.ok(done);
       });
