@@ -16,9 +16,11 @@ import * as running from './editor/running';
 import * as saves from './editor/saves';
 import * as sessions from './editor/sessions';
 import * as settings from './editor/settings';
+import * as staging from './editor/staging';
 import * as streams from './editor/streams';
 import { ViewFilter } from './editor/tree/filter';
 import type { LedgerView } from './editor/tree/ledger-view';
+import * as trust from './editor/trust';
 
 /** What `activate` returns to the tests that run inside the editor. Other extensions get nothing. */
 export interface TestAccess {
@@ -37,11 +39,13 @@ export interface TestAccess {
 export function activate(context: vscode.ExtensionContext): TestAccess | undefined {
   const host = new Host(context);
   settings.register(host);
+  trust.register(host);
   const ledger = live.register(host);
   diffs.register(host, ledger);
   history.register(host, ledger);
   saves.register(host);
   review.register(host, ledger);
+  staging.register(host, ledger);
   const filter = new ViewFilter(host);
   const openPages = pages.register(host, ledger);
   connect.register(host, ledger, openPages);

@@ -13,6 +13,7 @@ import { addRevertCommands } from './revert';
 import { addReviewCommands } from './review';
 import { addServeCommand } from './serve';
 import { addSessionCommands } from './sessions';
+import { addStageCommands } from './stage';
 import { addStatusCommand } from './status';
 import { addValidateCommand } from './validate';
 
@@ -36,6 +37,7 @@ for (const add of [
   addSessionCommands,
   addFileCommands,
   addReviewCommands,
+  addStageCommands,
   addRevertCommands,
   addDisownCommand,
   addResumeCommand,

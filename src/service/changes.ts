@@ -12,6 +12,7 @@ import { type GroupsApi, groupsApi } from './groups';
 import { type HunksApi, hunksApi } from './hunks';
 import { type MarksApi, marksApi } from './marks';
 import { type RevertApi, revertApi } from './revert';
+import { type StageApi, stageApi } from './stage';
 import { type VerdictsApi, verdictsApi } from './verdicts';
 import { type WaitingApi, waitingApi } from './waiting';
 
@@ -20,6 +21,7 @@ export type ChangesApi = AuthorshipApi &
   FilesApi &
   MarksApi &
   RevertApi &
+  StageApi &
   GroupsApi &
   HunksApi &
   VerdictsApi &
@@ -39,6 +41,7 @@ export function changesApi(context: StoreContext): ChangesApi {
     ...filesApi(context, diffs, reader),
     ...marksApi(context, fates),
     ...revertApi(context),
+    ...stageApi(context, fates),
     ...groupsApi(context, diffs),
     ...hunksApi(reader, fates),
     ...verdictsApi(context, fates),

@@ -6,6 +6,7 @@ import { resumeLaunch } from '../../agents/resume-launch';
 import { Refusal } from '../../model/refusal';
 import type { Launch, ResumeTarget } from '../../model/resume';
 import type { Host } from '../host';
+import { requireTrust } from '../trust';
 
 /** The editor replaces `${file}`, `${env:NAME}` and the like in a terminal's arguments, and code is full of such text. */
 const VARIABLE = '${';
@@ -49,8 +50,7 @@ export class AgentTerminals {
 
   /** Returns the prompt as the agent gets it, which for a long one only names a file. */
   start({ session, agentTitle, target }: Resuming, prompt?: string): string | undefined {
-    if (!vscode.workspace.isTrusted)
-      throw new Refusal('A session can be resumed only in a trusted workspace.');
+    requireTrust('A session can be resumed');
     const { env, platform } = process;
     const isWindows = platform === 'win32';
     const files = new HandOverFolder();

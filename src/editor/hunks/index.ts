@@ -10,8 +10,11 @@ import { lookUpListed, scopeOf } from '../files/listed-file';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { say } from '../notify';
+import { oneLine } from '../plain-text';
+import { commitChosen, stageChosen } from '../staging/actions';
 import type { ViewFilter } from '../tree/filter';
 import type { LedgerView } from '../tree/ledger-view';
+import { requireTrust } from '../trust';
 import { ClickedHunk, registerDrawing } from './drawing';
 import { openAtFirstHunk, rowAfter } from './moving';
 import { cursorLine, hunkAtCursor, type Pane, paneFor, rangeOf, visit } from './panes';
@@ -126,7 +129,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
   });
 
   command('undoHunk', async (target) => {
-    if (!vscode.workspace.isTrusted) throw new Refusal('Hunks can be undone only in a trusted workspace.');
+    requireTrust('Hunks can be undone');
     const aimed = await aim(target, () => revertShownFile(target));
     if (!aimed) return;
     const { pane, reading, hunk } = aimed;
@@ -138,6 +141,17 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
       return false;
     });
   });
+
+  for (const [name, act] of Object.entries({ stageHunk: stageChosen, commitHunk: commitChosen })) {
+    host.command(name, async (target?: unknown) => {
+      const { hunk } = (await aim(target)) ?? {};
+      if (hunk)
+        await act(ledger, {
+          selection: { ...selectionOf(hunk), lines: hunk.lines },
+          title: oneLine(hunk.file.owner.title),
+        });
+    });
+  }
 
   command('nextHunk', (target) => step(target, 1));
   command('previousHunk', (target) => step(target, -1));

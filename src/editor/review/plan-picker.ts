@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { describeObserved, describeOutcome, isSharedWrite, isWrite } from '../../changes/revert/wording';
 import type { PlannedFile } from '../../model/revert';
-import { openBetweenRedraws } from '../ask';
-import { counted, inert, oneLine } from '../plain-text';
+import { counted } from '../plain-text';
+import { chooseAbovePlan, type PlanSection } from '../plan-list';
 import { Workspace } from '../workspace';
 
 const OBSERVED = 'Observed means that the file changed while a command of the session ran.';
@@ -19,24 +19,15 @@ export interface Approval {
   withShared: boolean;
 }
 
-/**
- * Shows what would happen to each file, and returns what the user agreed to, if anything. It is a quick pick because
- * that scrolls and filters, which a dialog does not.
- */
+/** Shows what would happen to each file, and returns what the user agreed to, if anything. */
 export async function askToApprove({ title, verb, files, caveat }: Plan): Promise<Approval | undefined> {
   const workspace = await Workspace.current();
   const shorten = (path: string): string => workspace.shorten(path);
-  const section = (label: string, icon: string, members: PlannedFile[]): vscode.QuickPickItem[] =>
-    members.length === 0
-      ? []
-      : [
-          { label, kind: vscode.QuickPickItemKind.Separator },
-          ...members.map((file) => ({
-            label: inert(oneLine(shorten(file.path))),
-            detail: inert(oneLine(describeOutcome(file, shorten))),
-            iconPath: new vscode.ThemeIcon(icon),
-          })),
-        ];
+  const section = (label: string, icon: string, members: PlannedFile[]): PlanSection => ({
+    label,
+    icon,
+    files: members.map((file) => [shorten(file.path), describeOutcome(file, shorten)]),
+  });
 
   const writes = files.filter(isWrite);
   const refused = files.filter(({ outcome }) => outcome.kind === 'refused');
@@ -60,35 +51,24 @@ export async function askToApprove({ title, verb, files, caveat }: Plan): Promis
     ...(shared.length > 0 ? [confirmItem(writes.length, true)] : []),
   ];
 
-  const picker = vscode.window.createQuickPick();
-  picker.title = inert(title);
   const rows = confirmItems.length > 1 ? 'one of the first two rows' : 'the first row';
-  picker.placeholder = `Nothing is written until you choose ${rows}. Escape cancels.`;
-  picker.ignoreFocusOut = true;
-  picker.matchOnDetail = true;
-  picker.items = [
-    ...confirmItems,
-    ...cautionItems(describeObserved(files)),
-    ...section('left alone', 'circle-slash', refused),
-    ...section('shared with another session', 'warning', shared),
-    ...section('will be written', 'file', unshared),
-    ...section(
-      'nothing to do',
-      'check',
-      files.filter(({ outcome }) => outcome.kind === 'nothing'),
-    ),
-  ];
-  const approved = new Promise<Approval | undefined>((resolve) => {
-    picker.onDidAccept(() => {
-      const chosen = confirmItems.find((item) => item === picker.selectedItems[0]);
-      if (chosen) resolve({ withShared: chosen.withShared });
-    });
-    picker.onDidHide(() => resolve(undefined));
+  const chosen = await chooseAbovePlan({
+    title,
+    placeholder: `Nothing is written until you choose ${rows}. Escape cancels.`,
+    answers: confirmItems,
+    cautions: cautionItems(describeObserved(files)),
+    sections: [
+      section('left alone', 'circle-slash', refused),
+      section('shared with another session', 'warning', shared),
+      section('will be written', 'file', unshared),
+      section(
+        'nothing to do',
+        'check',
+        files.filter(({ outcome }) => outcome.kind === 'nothing'),
+      ),
+    ],
   });
-  return openBetweenRedraws(() => {
-    picker.show();
-    return approved;
-  }).finally(() => picker.dispose());
+  return chosen && { withShared: chosen.withShared };
 }
 
 const cautionItems = (caution: string | undefined): vscode.QuickPickItem[] =>

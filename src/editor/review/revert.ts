@@ -6,22 +6,22 @@ import { Refusal } from '../../model/refusal';
 import type { PlannedFile } from '../../model/revert';
 import type { Selection } from '../../model/scope';
 import { pickOne } from '../ask';
-import { allTabs } from '../diffs/tabs';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, offer, warn } from '../notify';
 import { counted, dotted, inert, oneLine } from '../plain-text';
+import { requireTrust } from '../trust';
+import { unsavedUris } from '../unsaved';
 import { fullTime } from '../wording';
 import { Workspace } from '../workspace';
 import { askToApprove } from './plan-picker';
 import { choosePrompt } from './prompt-picker';
 import { describeChosen, reviewCommand } from './selection';
 
+const NEEDS_TRUST = 'Files can be reverted';
+
 export function registerRevert(host: Host, ledger: LiveLedger): void {
   const { api } = ledger;
-  // The editor's own `isWorkspaceTrusted` stays false in a remote window that has workspace trust turned off.
-  host.setContext('trusted', vscode.workspace.isTrusted);
-  host.own(vscode.workspace.onDidGrantWorkspaceTrust(() => host.setContext('trusted', true)));
 
   /** The views show the outcome by the time this returns, even if the work failed halfway. */
   async function writeAndSync<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -67,13 +67,13 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
   }
 
   reviewCommand(host, ledger, { name: 'revert', question: 'Whose changes should be reverted?' }, (chosen) => {
-    requireTrust();
+    requireTrust(NEEDS_TRUST);
     return planAndRevert(chosen.selection, `Revert ${describeChosen(chosen)}`);
   });
 
   const question = 'Whose changes should be taken back to before a prompt?';
   reviewCommand(host, ledger, { name: 'restoreToPrompt', question }, async (chosen) => {
-    requireTrust();
+    requireTrust(NEEDS_TRUST);
     const prompt = await choosePrompt(ledger, chosen);
     if (!prompt) return;
     const selection = { session: chosen.selection.session, fromTurn: prompt.turn };
@@ -81,7 +81,7 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
   });
 
   host.command('undoRevert', async (given?: unknown) => {
-    requireTrust();
+    requireTrust(NEEDS_TRUST);
     const revert = typeof given === 'number' ? given : await pickRevert(ledger);
     if (revert === undefined) return;
     const plan = await withWindowProgress('Planning the undo', () => api.planUndo(revert, unsavedFiles()));
@@ -94,26 +94,11 @@ export function registerRevert(host: Host, ledger: LiveLedger): void {
   });
 }
 
-/** A command's `enablement` only greys out its menu item, so the command has to check for itself. */
-function requireTrust(): void {
-  if (!vscode.workspace.isTrusted) throw new Refusal('Files can be reverted only in a trusted workspace.');
-}
-
 function withWindowProgress<Result>(title: string, work: () => Promise<Result>): Thenable<Result> {
   return vscode.window.withProgress({ title, location: vscode.ProgressLocation.Window }, work);
 }
 
-/** Looks at tabs as well as documents, because an image or hex editor has no document that we can see. */
-function unsavedFiles(): string[] {
-  const { textDocuments, notebookDocuments } = vscode.workspace;
-  const inTabs = allTabs().flatMap(({ isDirty, input }) =>
-    isDirty && input instanceof vscode.TabInputCustom ? [input.uri] : [],
-  );
-  const inDocuments = [...textDocuments, ...notebookDocuments].flatMap(({ isDirty, uri }) =>
-    isDirty ? [uri] : [],
-  );
-  return [...inDocuments, ...inTabs].filter(({ scheme }) => scheme === 'file').map(({ fsPath }) => fsPath);
-}
+const unsavedFiles = (): string[] => unsavedUris().map(({ fsPath }) => fsPath);
 
 async function pickRevert({ api }: LiveLedger): Promise<number | undefined> {
   const reverts = await api.pastReverts((await Workspace.current()).paths);

@@ -3,13 +3,13 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { describeDamage } from '../../changes/stage/wording';
-import { Refusal } from '../../model/refusal';
 import type { StagePlan, StageResult, StageSelection } from '../../model/stage';
 import { askForText } from '../ask';
 import type { LiveLedger } from '../live/live-ledger';
-import { inform, warn, warnAndOffer } from '../notify';
+import { inform, say, warn, warnAndOffer } from '../notify';
 import { counted, inert, oneLine } from '../plain-text';
 import { describeChosen } from '../review/selection';
+import { requireTrust } from '../trust';
 import { offerCommitMessage } from './commit-box';
 import { askAboutPlan } from './plan-picker';
 import { offerToSave } from './unsaved';
@@ -31,7 +31,7 @@ export async function stageChosen(ledger: LiveLedger, chosen: ChosenToStage): Pr
   const { selection, plan } = agreed;
   const { outcome } = await carryOut(ledger, 'Staging', () => ledger.api.stage(selection, plan));
   if (outcome.kind !== 'staged') return;
-  vscode.window.setStatusBarMessage(`Staged ${counted(plan.taken.length, 'file')}`, 5000);
+  say(`Staged ${counted(plan.taken.length, 'file')}.`);
   await offerCommitMessage(plan.checkout, chosen.title);
 }
 
@@ -67,9 +67,7 @@ async function agreeOnPlan(
   chosen: ChosenToStage,
   verb: Verb,
 ): Promise<{ selection: StageSelection; plan: StagePlan } | undefined> {
-  // A command's `enablement` only greys out its menu item. Git runs the repository's own hooks and filters.
-  if (!vscode.workspace.isTrusted)
-    throw new Refusal('Changes can be staged and committed only in a trusted workspace.');
+  requireTrust('Changes can be staged and committed');
   let { selection } = chosen;
   const makePlan = (): Thenable<StagePlan> =>
     vscode.window.withProgress(

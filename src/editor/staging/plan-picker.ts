@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { describeTaken, sessionsNeededBy } from '../../changes/stage/wording';
 import type { StagePlan, TakenFile } from '../../model/stage';
-import { openBetweenRedraws } from '../ask';
 import { counted, inert, oneLine } from '../plain-text';
+import { chooseAbovePlan } from '../plan-list';
 import { Workspace } from '../workspace';
 
 export interface Answer {
@@ -10,7 +10,7 @@ export interface Answer {
   along: string[];
 }
 
-/** Shows what is taken and what is left out. The first row goes ahead, and a file's row does nothing. */
+/** Shows what is taken and what is left out. The first row goes ahead. */
 export async function askAboutPlan(
   title: string,
   verb: string,
@@ -18,20 +18,10 @@ export async function askAboutPlan(
 ): Promise<Answer | undefined> {
   const workspace = await Workspace.current();
   const shorten = (path: string): string => workspace.shorten(path);
-  const section = (
-    label: string,
-    icon: string,
-    rows: [path: string, detail: string][],
-  ): vscode.QuickPickItem[] => [
-    ...(rows.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }] : []),
-    ...rows.map(([path, detail]) => ({
-      label: inert(oneLine(shorten(path))),
-      detail: inert(oneLine(detail)),
-      iconPath: new vscode.ThemeIcon(icon),
-    })),
-  ];
   const takenRows = (fits: (file: TakenFile) => boolean): [string, string][] =>
-    plan.taken.filter(fits).map((file) => [file.path, `${file.status} ${describeTaken(file, shorten)}`]);
+    plan.taken
+      .filter(fits)
+      .map((file) => [shorten(file.path), `${file.status} ${describeTaken(file, shorten)}`]);
 
   const { taken, leftOut } = plan;
   const needed = sessionsNeededBy(plan);
@@ -52,40 +42,18 @@ export async function askAboutPlan(
     alwaysShow: true,
     along: needed.map(({ id }) => id),
   };
-  const answers = needed.length > 0 ? [goAhead, takeAlong] : [goAhead];
-
-  const picker = vscode.window.createQuickPick();
-  picker.title = inert(title);
-  picker.placeholder = 'Nothing is changed until you choose the first row. Escape cancels.';
-  picker.ignoreFocusOut = true;
-  picker.matchOnDetail = true;
-  picker.items = [
-    ...answers,
-    ...section(
-      'left out',
-      'circle-slash',
-      leftOut.map(({ path, reason }) => [path, reason]),
-    ),
-    ...section(
-      'included, so check',
-      'warning',
-      takenRows(({ notes }) => notes.length > 0),
-    ),
-    ...section(
-      'included',
-      'file',
-      takenRows(({ notes }) => notes.length === 0),
-    ),
-  ];
-  const answered = new Promise<Answer | undefined>((resolve) => {
-    picker.onDidAccept(() => {
-      const chosen = answers.find((item) => item === picker.selectedItems[0]);
-      if (chosen) resolve({ along: chosen.along });
-    });
-    picker.onDidHide(() => resolve(undefined));
+  return chooseAbovePlan({
+    title,
+    placeholder: 'Nothing is changed until you choose the first row. Escape cancels.',
+    answers: needed.length > 0 ? [goAhead, takeAlong] : [goAhead],
+    sections: [
+      {
+        label: 'left out',
+        icon: 'circle-slash',
+        files: leftOut.map(({ path, reason }) => [shorten(path), reason]),
+      },
+      { label: 'included, so check', icon: 'warning', files: takenRows(({ notes }) => notes.length > 0) },
+      { label: 'included', icon: 'file', files: takenRows(({ notes }) => notes.length === 0) },
+    ],
   });
-  return openBetweenRedraws(() => {
-    picker.show();
-    return answered;
-  }).finally(() => picker.dispose());
 }

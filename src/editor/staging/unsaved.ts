@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 import { Refusal } from '../../model/refusal';
 import type { StagePlan } from '../../model/stage';
 import { pickOne } from '../ask';
-import { allTabs } from '../diffs/tabs';
 import { counted, inert, oneLine } from '../plain-text';
+import { unsavedUris } from '../unsaved';
 
 /** Changes are taken from the disk, so what the person sees in an editor may not be what goes in. */
 export async function offerToSave(
@@ -31,17 +31,9 @@ export async function offerToSave(
   return 'saved';
 }
 
-/** Looks at tabs as well as documents, because an image or hex editor has no document that we can see. */
 async function unsavedAmong(paths: ReadonlySet<string>): Promise<vscode.Uri[]> {
-  const { textDocuments, notebookDocuments } = vscode.workspace;
-  const uris = [
-    ...[...textDocuments, ...notebookDocuments].flatMap(({ isDirty, uri }) => (isDirty ? uri : [])),
-    ...allTabs().flatMap(({ isDirty, input }) =>
-      isDirty && input instanceof vscode.TabInputCustom ? input.uri : [],
-    ),
-  ];
   const found = new Map<string, vscode.Uri>();
-  for (const uri of uris.filter(({ scheme }) => scheme === 'file')) {
+  for (const uri of unsavedUris()) {
     const real = await realpath(uri.fsPath).catch(() => uri.fsPath);
     if (paths.has(real) || paths.has(uri.fsPath)) found.set(uri.fsPath, uri);
   }

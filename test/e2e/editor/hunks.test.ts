@@ -118,6 +118,22 @@ describe('hunks', () => {
     await expectCursor('b.txt (pending · Mine)', 2);
   });
 
+  it('are staged and committed one by one', async () => {
+    const git = await twoSessions();
+    git.git('config', 'user.name', 'Test');
+    git.git('config', 'user.email', 'test@example.invalid');
+    await vscode.window.showTextDocument(uriOf('a.txt'));
+    putCursor(1);
+    await run('agentLineage.stageHunk');
+    putCursor(4);
+    await runAndAccept('agentLineage.commitHunk');
+    assert.deepEqual(
+      ['HEAD:a.txt', ':a.txt', 'HEAD:b.txt'].map((name) => `${git.git('show', name)}\n`),
+      [text('1 2 3 FOUR 5'), text('1 top 2 3 FOUR 5'), text('1 2')],
+    );
+    await expectHunks('a.txt', ['1 Claude: Mine +1', '6 Claude: Other +1']);
+  });
+
   it('stand for the whole of a new or deleted file', async () => {
     const git = await start({ 'gone.txt': text('old') });
     const session = await record('Whole');
