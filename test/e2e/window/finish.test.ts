@@ -24,6 +24,7 @@ const currency = 'EUR'
 
 const [QUANTITIES, PLURAL] = ['Count quantities', 'Fix the plural'];
 const [COUNTED, GUARDED] = ['item.price * item.count', 'item.price * (item.count ?? 1)'];
+const FOCUS_VIEW = 'Agent Lineage: Focus on Files Changed View';
 const COMMENT = 'The count may be missing';
 const SINGULAR = "const label = (n) => n + (n === 1 ? ' item' : ' items')";
 
@@ -79,8 +80,12 @@ describe("two real agents' work in one file", () => {
     await withInteractiveClaude(box, script, (ready) =>
       withEditor(ready, { isNarrow: true, settings: SIDE_BY_SIDE }, async (editor) => {
         const { keyboard } = editor.page;
+        await editor.waitForRows(VIEW, (rows) => rows.at(-1)?.startsWith(QUANTITIES));
+        await runFromPalette(editor, FOCUS_VIEW);
+        await editor.page.locator('.sidebar .monaco-list:focus').waitFor();
+        for (const key of ['End', 'ArrowRight']) await keyboard.press(key);
         await editor.waitForRows(VIEW, (rows) => rows.filter((row) => row.includes('cart.js')).length === 2);
-        await openLastRow(editor, 'Agent Lineage: Focus on Files Changed View', 'cart.js');
+        await openLastRow(editor, FOCUS_VIEW, 'cart.js');
         await activeTab(editor, QUANTITIES).waitFor();
         await expectCursor(editor, 2);
 

@@ -20,7 +20,7 @@ export async function openLastRow(editor: Editor, focusCommand: string, label: s
   const { page } = editor;
   const list = page.locator('.sidebar .monaco-list:focus');
   await runFromPalette(editor, focusCommand);
-  await list.locator('.monaco-list-row', { hasText: label }).waitFor();
+  await list.locator('.monaco-list-row', { hasText: label }).last().waitFor();
   await page.keyboard.press('End');
   await list.locator('.monaco-list-row.focused', { hasText: label }).waitFor();
   await page.keyboard.press('Enter');
