@@ -123,14 +123,22 @@ describe('acting on changes in the window', () => {
     });
   });
 
-  it('offers no revert in an untrusted workspace', async () => {
+  it('offers nothing that writes or runs in an untrusted workspace', async () => {
     const box = sandbox();
     recordWork(box);
     await withEditor(box, { trust: true }, async (editor) => {
       await editor.row(VIEW, 'taken.ts').waitFor();
       const item = await openMenu(editor, VIEW, TITLE);
-      const states = ['Export Patch…', 'Revert Changes…'].map((name) => item(name).isEnabled());
-      assert.deepEqual(await Promise.all(states), [true, false]);
+      assert.equal(await item('Export Patch…').isEnabled(), true);
+      for (const name of [
+        'Revert Changes…',
+        'Restore to Before This Prompt…',
+        'Stage Changes',
+        'Commit Changes…',
+        'Resume Session',
+      ])
+        assert.equal(await item(name).isEnabled(), false, name);
+      await editor.screenshot('session-menu');
     });
   });
 });
