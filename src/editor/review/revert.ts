@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import { isSharedWrite, isWrite } from '../../changes/revert/wording';
 import { describeUnobserved } from '../../changes/wording';
-import { Refusal } from '../../model/refusal';
 import type { PlannedFile } from '../../model/revert';
 import type { Selection } from '../../model/scope';
 import { pickOne } from '../ask';
