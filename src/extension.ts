@@ -43,7 +43,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   const ledger = live.register(host);
   diffs.register(host, ledger);
   history.register(host, ledger);
-  saves.register(host);
+  const save = saves.register(host);
   review.register(host, ledger);
   staging.register(host, ledger);
   const filter = new ViewFilter(host);
@@ -60,6 +60,6 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
     comments: comments.register(host, ledger),
     ask,
   };
-  hunks.register(host, ledger, filter, access.files);
+  hunks.register(host, ledger, filter, access.files, save);
   return context.extensionMode === vscode.ExtensionMode.Test ? access : undefined;
 }

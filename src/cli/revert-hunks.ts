@@ -2,15 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { describeOutcome, isWrite } from '../changes/revert/wording';
-import type { FileHunks, OwnHunk } from '../model/hunk';
+import { type FileHunks, hunksToUndo, type OwnHunk } from '../model/hunk';
 import { Refusal } from '../model/refusal';
 import type { RevertSelection } from '../model/revert';
 import type { Api } from '../service/api';
 import { linesOf } from '../text/lines';
 import { counted } from '../text/quantities';
+import { linesReplaced } from '../text/replace-lines';
 import { canAsk } from './confirm';
 import { shownPath } from './files';
-import { print, printStyled } from './output';
+import { print, printStyled, warn } from './output';
 
 const CONTEXT_LINES = 3;
 
@@ -27,20 +28,31 @@ type Ask = (question: string) => Promise<Answer>;
 /** Asks about each pending hunk, and returns the selection of those to revert. */
 export async function chooseHunks(api: Api, selection: RevertSelection): Promise<RevertSelection> {
   if (!canAsk()) throw new Refusal('revert -p asks about each hunk, so it needs a terminal.');
-  const [paths, hunks] = [new Array<string[]>(), new Array<FileHunks>()];
+  const chosen = {
+    ...selection,
+    paths: new Array<string[]>(),
+    without: new Array<number>(),
+    hunks: new Array<FileHunks>(),
+  };
   await withQuestions(async (ask) => {
     for (const file of api.pendingHunks(selection)) {
-      const whole = [file.listedPath];
-      const isWhole = file.hunks.length === 0 || (file.isOwnFile && file.hunks.length === 1);
-      const { chosen, last } = isWhole
-        ? await askAboutFile(ask, api, { ...selection, paths: [whole] }, file)
-        : await askAboutHunks(ask, file);
-      if (isWhole && (last === 'y' || last === 'a')) paths.push(whole);
-      else if (chosen.length > 0) hunks.push({ ...file, hunks: chosen });
+      let last: Answer;
+      if (file.hunks.length === 0 || (file.isOwnFile && file.hunks.length === 1)) {
+        const whole = { paths: [[file.listedPath]], without: file.committedReceipts };
+        last = await askAboutFile(ask, api, { ...selection, ...whole }, file);
+        if (last === 'y' || last === 'a') {
+          chosen.paths.push(...whole.paths);
+          chosen.without = chosen.without.concat(whole.without);
+        }
+      } else {
+        const choice = await askAboutHunks(ask, api, file);
+        last = choice.last;
+        if (choice.chosen.length > 0) chosen.hunks.push({ ...file, hunks: hunksToUndo(file, choice.chosen) });
+      }
       if (last === 'q') return;
     }
   });
-  return { ...selection, paths, hunks };
+  return chosen;
 }
 
 interface Choice {
@@ -54,21 +66,29 @@ async function askAboutFile(
   api: Api,
   selection: RevertSelection,
   { path }: FileHunks,
-): Promise<Choice> {
+): Promise<Answer> {
   const plan = api.planRevert(selection, []);
   printStyled([{ text: shownPath(path), style: 'bold' }]);
   for (const planned of plan) print(describeOutcome(planned, shownPath));
-  return { chosen: [], last: plan.some(isWrite) ? await ask('Undo the whole change?') : 'n' };
+  return plan.some(isWrite) ? ask('Undo the whole change?') : 'n';
 }
 
-async function askAboutHunks(ask: Ask, { path, hunks }: FileHunks): Promise<Choice> {
-  const lines = linesOf(readFileSync(path));
+async function askAboutHunks(ask: Ask, api: Api, { key, path, hunks }: FileHunks): Promise<Choice> {
+  const contents = readFileSync(path);
+  const lines = linesOf(contents);
   const choice: Choice = { chosen: [], last: 'n' };
   for (const [at, hunk] of hunks.entries()) {
     printHunk(path, lines, hunk);
     choice.last = await ask(`(${at + 1}/${hunks.length}) Undo this hunk?`);
-    if (choice.last === 'y') choice.chosen.push(hunk);
-    else if (choice.last === 'a') choice.chosen = choice.chosen.concat(hunks.slice(at));
+    const taken = choice.last === 'y' ? [hunk] : choice.last === 'a' ? hunks.slice(at) : [];
+    try {
+      if (taken.length > 0) api.expectNothingMovedIn(key, linesReplaced(contents, taken));
+      choice.chosen = choice.chosen.concat(taken);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      warn(error.message);
+      process.exitCode = 1;
+    }
     if (choice.last !== 'y' && choice.last !== 'n') break;
   }
   return choice;
@@ -77,11 +97,12 @@ async function askAboutHunks(ask: Ask, { path, hunks }: FileHunks): Promise<Choi
 function printHunk(
   path: string,
   lines: readonly string[],
-  { start, end, before, isShared, isReviewed, erased }: OwnHunk,
+  { start, end, before, isShared, isReviewed, erased, undoneAlong }: OwnHunk,
 ): void {
   const notes = [
     isShared && 'another session may have made this',
     isReviewed && 'reviewed',
+    undoneAlong.length > 0 && 'moved here, and goes back',
     erased > 0 && `erased ${counted(erased, 'uncommitted line')}`,
   ].filter(Boolean);
   printStyled([

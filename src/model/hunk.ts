@@ -16,6 +16,8 @@ export interface OwnHunk extends LineCounts {
   isStaged: boolean;
   /** How many of the removed lines were somebody's uncommitted work, and are nowhere else. */
   erased: number;
+  /** The positions of the file's hunks from which it got somebody's uncommitted lines. They are undone with it. */
+  undoneAlong: number[];
 }
 
 export interface FileHunks {
@@ -28,6 +30,8 @@ export interface FileHunks {
   digest: string;
   /** The scope made the file, and nothing of it would be left without the hunks. */
   isOwnFile: boolean;
+  /** The scope's earlier changes of the file, which a revert of what is pending has to leave. */
+  committedReceipts: number[];
   /** From the top down. A file that is deleted or binary has none. */
   hunks: OwnHunk[];
 }
@@ -36,4 +40,11 @@ export interface FileHunks {
 export interface OpenFile {
   path: string;
   contents: Uint8Array;
+}
+
+/** The chosen hunks of the file, with those that are undone along with them. From the top down. */
+export function hunksToUndo({ hunks }: Pick<FileHunks, 'hunks'>, chosen: readonly OwnHunk[]): OwnHunk[] {
+  const along = new Set(chosen.flatMap(({ undoneAlong }) => undoneAlong));
+  const ids = new Set(chosen.map(({ lines }) => lines.join()));
+  return hunks.filter(({ lines }, at) => along.has(at) || ids.has(lines.join()));
 }

@@ -8,6 +8,8 @@ import type { Origin } from './session';
 export interface RevertSelection extends Selection {
   /** The person has been asked about the `shared` changes, so they are reverted with the rest. */
   withShared?: boolean;
+  /** The ids of receipts to leave as they are. */
+  without?: number[];
   /** Hunks to revert besides the files of `paths`, which may then be an empty list. */
   hunks?: FileHunks[];
 }

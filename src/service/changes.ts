@@ -43,7 +43,7 @@ export function changesApi(context: StoreContext): ChangesApi {
     ...revertApi(context),
     ...stageApi(context, fates),
     ...groupsApi(context, diffs),
-    ...hunksApi(reader, fates),
+    ...hunksApi(context, reader, fates),
     ...verdictsApi(context, fates),
     ...waitingApi(context, reader, fates),
   };

@@ -26,3 +26,9 @@ export function withLinesReplaced(contents: Uint8Array, replacements: readonly L
     }),
   );
 }
+
+/** The lines that the replacements would take out. */
+export function linesReplaced(contents: Uint8Array, replacements: readonly LineReplacement[]): Buffer {
+  const lines = linesOf(Buffer.from(contents));
+  return bytesOf(replacements.flatMap(({ start, end }) => lines.slice(start, end)));
+}

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
+import { COMMIT } from '../capture/workplace';
 import { text } from '../changes/desk';
 import { reviewing } from '../changes/hunks/review';
 import { inTerminal, withTerminal } from '../support/terminal';
@@ -52,6 +53,17 @@ withTerminal('revert -p', () => {
     assert.deepEqual([dry.status, cut.status, piped.code], [0, 1, 1]);
     for (const { r } of [dry, cut]) assert.equal(r.onDisk('f'), text(BOTH));
   });
+
+  for (const command of ['mv n m', 'chmod +x n', 'rm n']) {
+    it(`takes back \`${command}\`, and not the committed work before it`, async () => {
+      const r = await reviewing('one alpha two three four five');
+      await r.write('a', 'brand new words', 'n');
+      r.run(COMMIT);
+      await r.shell('a', command);
+      assert.equal(inTerminal(r, 'revert -p a', 'y\n').status, 0);
+      assert.equal(r.run('git status -s'), '');
+    });
+  }
 
   it('refuses a file that changed while its hunks were shown', async () => {
     const r = await reviewing('ONE two three four five');

@@ -1,7 +1,7 @@
 /** Everywhere that a trail's lines can be now: the working files, the indexes, the stashes and the commits. */
 import { hash } from 'node:crypto';
 import type { CommittedFile } from '../../capture/checkouts/commit-log';
-import { writesAt } from '../../ledger/contents/revert-copies';
+import { versionsAt } from '../../ledger/contents/revert-copies';
 import { stampOfReceipts } from '../../ledger/query/path-receipts';
 import { ABSENT } from '../../model/file-state';
 import type { OpenFile } from '../../model/hunk';
@@ -117,7 +117,7 @@ export function stampOf(
       : names.map((path) => look.disk.stampOf(path)),
     commits.map(({ commit }) => [commit.id, commit.isReachable, commit.isPushed, commit.isByAgent]),
     stashes,
-    writesAt(look.ledger, paths, 0),
+    versionsAt(look.ledger, paths, 0),
   ];
   return hash('sha256', JSON.stringify(facts));
 }

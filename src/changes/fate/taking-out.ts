@@ -71,7 +71,7 @@ export function withdrawalsAmong(
 export class TakingOut {
   /** It has the lines that come back, too. */
   readonly diff: OwnedDiff;
-  private readonly lostSlots: Set<Slot>;
+  private readonly lostSlots: Map<Slot, Removal>;
   private readonly sources = new Map<Step, FileText | undefined>();
   private readonly lostReplacing = replacementSearch((line) =>
     this.lostSlots.has(line.slot) ? line : undefined,
@@ -90,12 +90,17 @@ export class TakingOut {
       return text === undefined ? [] : { removal, text };
     });
     this.diff = withLostLines(whole, lost);
-    this.lostSlots = new Set(lost.map(({ removal }) => removal.line.slot));
+    this.lostSlots = new Map(lost.map(({ removal }) => [removal.line.slot, removal]));
   }
 
   /** Whether the change is among those that are taken out. */
   has(change: ChangedLine): boolean {
-    return (change.kind === 'removed' && this.lostSlots.has(change.line.slot)) || this.isChosen(change);
+    return this.lostRemovalOf(change) !== undefined || this.isChosen(change);
+  }
+
+  /** Defined for a line that neither end of the diff had. */
+  lostRemovalOf({ kind, line }: ChangedLine): Removal | undefined {
+    return kind === 'removed' ? this.lostSlots.get(line.slot) : undefined;
   }
 
   /** A removed line stays out if what had replaced it comes back instead. */

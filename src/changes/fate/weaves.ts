@@ -1,5 +1,5 @@
 /** Keeps the weaves of the files that were asked about last, so that one more edit costs one more diff. */
-import { readReplacement, writesAt } from '../../ledger/contents/revert-copies';
+import { readReplacement, versionsAt } from '../../ledger/contents/revert-copies';
 import type { Receipt } from '../../model/receipt';
 import { fileText } from '../lines/file-text';
 import { type FileChange, Weave } from '../lines/weave';
@@ -51,13 +51,17 @@ function weavingSteps(look: Look, family: Family, changes: readonly FileChange[]
       addTo: (weave) => weave.add(change, sources),
     };
   });
-  const reverts = writesAt(look.ledger, family.paths, Date.parse(first.receipt.time)).map(
-    ({ revert, path, time }): WeavingStep => ({
+  const reverts = versionsAt(look.ledger, family.paths, Date.parse(first.receipt.time)).map(
+    ({ revert, path, time, byEdit }): WeavingStep => ({
       time,
       stamp: () => `${revert} ${path}`,
       addTo: (weave) => {
         const [saved, { name }] = [readReplacement(look.ledger, revert, path), sources.locate(path)];
-        if (saved) weave.addRevert(path, fileText(name, saved.replaced), fileText(name, saved.written));
+        if (!saved) return;
+        const [replaced, written] = [fileText(name, saved.replaced), fileText(name, saved.written)];
+        // The editor's Undo may have taken such an edit back, so what it put back is not settled.
+        if (byEdit) for (const text of [replaced, written]) weave.see(path, text);
+        else weave.addRevert(path, replaced, written);
       },
     }),
   );

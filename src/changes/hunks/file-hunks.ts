@@ -17,12 +17,13 @@ import {
   TakingOut,
   waitingTest,
 } from '../fate/taking-out';
-import { countsOf, idOfLine, TrailLines } from '../fate/trail-lines';
+import { countsOf, idOfLine, type TrailLine, TrailLines } from '../fate/trail-lines';
 import { type ReviewableLines, waitingAmong } from '../fate/waiting-lines';
 import { DIVIDER, isBinaryText, isTextLine } from '../lines/file-text';
 import { type ChangedLine, changedLinesOf } from '../lines/owned-diff';
 import { receiptsIn, rootOf } from '../scope';
 import { type FileTrail, ownTrails } from '../trails';
+import { hunksUndoneAlong } from './moved-lines';
 import { replacedLines } from './replaced-lines';
 
 /** Changes that touch, with the lines of the file that they fill. */
@@ -51,7 +52,7 @@ export function hunksOfTrail(
     if (!shown) return undefined;
 
     const root = rootOf(look.ledger, key.session);
-    const { lines } = standingOf(look, plan, found.weave, found);
+    const { lines, committed } = standingOf(look, plan, found.weave, found);
     const others =
       lines.erased.length > 0 ? ownTrails(receiptsIn(look.ledger, { session: look.recordOf(root).id })) : [];
     const hasMoved = movedLineTest(look, others, lines.erased.length);
@@ -73,6 +74,10 @@ export function hunksOfTrail(
       ),
       isCrlf: contents.length > bytesOrEmpty(to.text.state).length || areOtherLinesCrlf(taking, runs),
     });
+    const along = hunksUndoneAlong(
+      taking,
+      runs.map(({ changes }) => changes),
+    );
     return {
       key,
       owner: look.nameOf(root),
@@ -80,9 +85,34 @@ export function hunksOfTrail(
       path,
       digest: hash('sha256', contents),
       isOwnFile: from.text.state.kind === 'absent' && taking.result().state.kind === 'absent',
-      hunks: runs.map(describe),
+      committedReceipts: committedReceiptsOf(trail, lines.pending, committed),
+      hunks: runs.map((run, at) => ({ ...describe(run), undoneAlong: along[at] ?? [] })),
     };
   });
+}
+
+/** The receipts up to the last call before the pending change that has lines in a commit. */
+function committedReceiptsOf(
+  { carried }: FileTrail,
+  pending: readonly TrailLine[],
+  committed: readonly TrailLine[],
+): number[] {
+  const [isPending, isCommitted] = [pending, committed].map(
+    (lines) => new Set(lines.map(({ receipt }) => receipt)),
+  );
+  const earlier = carried.slice(
+    0,
+    Math.max(
+      carried.findIndex(({ id }) => isPending?.has(id)),
+      0,
+    ),
+  );
+  const last = earlier.findLast(({ id }) => isCommitted?.has(id));
+  // The two halves of a rename share their call.
+  const end = earlier.findLastIndex(
+    ({ id, call }) => id === last?.id || (call !== null && call === last?.call),
+  );
+  return earlier.slice(0, end + 1).map(({ id }) => id);
 }
 
 /** The diff of the file at `path`, or without one, of the first working file that has some of the trail's change. */
@@ -145,7 +175,7 @@ function hunkDescriber(
     staged,
     isCrlf,
   }: { own: TrailLines; erased: Set<string>; staged: Set<string>; isCrlf: boolean },
-): (run: Run) => OwnHunk {
+): (run: Run) => Omit<OwnHunk, 'undoneAlong'> {
   return ({ start, end, changes }) => {
     const lines = own.among(changes);
     const ids = [...new Set(lines.map(idOfLine))];

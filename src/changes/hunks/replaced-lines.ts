@@ -4,9 +4,10 @@ import type { Survey } from '../fate/survey';
 import { idOfLine, type TrailLines } from '../fate/trail-lines';
 import { isTextLine } from '../lines/file-text';
 import { asChange, replacementSearch } from '../lines/lost-lines';
-import { hasLetters, unindented } from '../lines/moved-blocks';
+import { hasLetters } from '../lines/moved-blocks';
 import { changedLinesOf, type OwnedDiff, pieceOfLine } from '../lines/owned-diff';
 import { type Line, type Removal, slotsOf } from '../lines/strands';
+import { moveOf } from './moved-lines';
 
 interface Undoing {
   diff: OwnedDiff;
@@ -44,7 +45,7 @@ export function replacedLines(
 
   const added = changedLinesOf(diff).filter((change) => change.kind === 'added' && isChosen(change));
   const undone = new Set(added.map(({ line }) => line.slot));
-  const written = new Set(added.map(({ line }) => `${line.step.after.order} ${unindented(line.slot.text)}`));
+  const written = new Set(added.map(({ line }) => moveOf(line.step.after.order, line.slot.text)));
   const atStart = slotsOf(diff.from.version);
   const stays = (line: Line): boolean =>
     !undone.has(line.slot) && (present.has(line.slot) || atStart.has(line.slot) || !isDraft(line));
@@ -54,7 +55,7 @@ export function replacedLines(
   const waits = (removal: Removal): boolean =>
     own.among([asChange(removal)]).some((line) => waiting.has(idOfLine(line)));
   const wasMoved = ({ line: { slot }, step }: Removal): boolean =>
-    hasLetters(slot.text) && written.has(`${step.after.order} ${unindented(slot.text)}`);
+    hasLetters(slot.text) && written.has(moveOf(step.after.order, slot.text));
 
   // Lines that went together come back together, blank ones too.
   return [...Map.groupBy(removals, ({ replacement }) => replacement)].flatMap(([replacement, together]) => {

@@ -115,7 +115,8 @@ export class Weave {
     return step.after;
   }
 
-  private see(path: string, text: FileText): Version {
+  /** Takes in a version that no session is known to have written. */
+  see(path: string, text: FileText): Version {
     const version = this.recognise(text, path);
     if (version !== this.current.get(path)?.version) this.keep(path, text.key, version);
     return version;

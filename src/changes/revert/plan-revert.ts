@@ -28,7 +28,8 @@ export function planRevert(
   const { ledger } = context;
   const root = rootOf(ledger, selection.session);
   const { trails, inLineage } = ledger.read(() => {
-    const [inScope, ofRoot] = [receiptsIn(ledger, selection), receiptsOf(ledger, root)];
+    const [without, ofRoot] = [new Set(selection.without), receiptsOf(ledger, root)];
+    const inScope = receiptsIn(ledger, selection).filter(({ id }) => !without.has(id));
     return { trails: ownTrails(inScope), inLineage: ofRoot.length > inScope.length ? ownTrails(ofRoot) : [] };
   });
   const since = trails.reduce((time, { first }) => Math.min(time, Date.parse(first.time)), ledger.now());

@@ -1,6 +1,8 @@
 /** Keep and Undo for each hunk, in a pending diff and in the file itself. */
 import * as vscode from 'vscode';
+import type { FileHunks } from '../../model/hunk';
 import { Refusal } from '../../model/refusal';
+import type { RevertSelection } from '../../model/revert';
 import type { Selection } from '../../model/scope';
 import { openComparison } from '../diffs/open';
 import { shownFile, shownPendingSide } from '../diffs/shown';
@@ -11,6 +13,7 @@ import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { say } from '../notify';
 import { oneLine } from '../plain-text';
+import type { SaveAsItIs } from '../saves';
 import { commitChosen, stageChosen } from '../staging/actions';
 import type { ViewFilter } from '../tree/filter';
 import type { LedgerView } from '../tree/ledger-view';
@@ -27,9 +30,17 @@ interface Aimed {
   hunk: ShownHunk;
 }
 
+const NO_HUNK = 'No hunk is waiting here.';
+
 const isOpen = ({ isReviewed }: ShownHunk): boolean => !isReviewed;
 
-export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, files: LedgerView): void {
+export function register(
+  host: Host,
+  ledger: LiveLedger,
+  filter: ViewFilter,
+  files: LedgerView,
+  save: SaveAsItIs,
+): void {
   const readings = new Readings(ledger, filter);
   const draw = registerDrawing(host, ledger, readings);
   const read = ({ editor, key }: Pane): Promise<Reading> => readings.of(editor.document, key);
@@ -45,7 +56,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
     if (!pane || !reading?.hunks.length) {
       const side = shownPendingSide(target);
       const isHunkless = side && (reading?.isWhole ?? fromPendingUri(side)?.side === 'nothing');
-      if (clicked || !onWholeFile || !isHunkless) throw new Refusal('No hunk is waiting here.');
+      if (clicked || !onWholeFile || !isHunkless) throw new Refusal(NO_HUNK);
       await onWholeFile();
       return undefined;
     }
@@ -85,17 +96,22 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
     draw();
   }
 
-  const revert = (selection: Selection): Thenable<unknown> =>
-    vscode.commands.executeCommand('agentLineage.revert', { selection });
+  function revertPending(file: FileHunks): Thenable<unknown> {
+    const selection: RevertSelection = { ...selectionOf(file), without: file.committedReceipts };
+    return vscode.commands.executeCommand('agentLineage.revert', { selection });
+  }
 
   async function revertShownFile(target: unknown): Promise<void> {
     const listed = shownFile(target);
-    if (listed) await revert({ ...listed.scope, paths: [[(await lookUpListed(ledger, listed)).file.path]] });
+    const paths = listed && [[(await lookUpListed(ledger, listed)).file.path]];
+    const [file] = listed ? await ledger.api.pendingHunks({ ...listed.scope, paths }) : [];
+    if (!file) throw new Refusal(NO_HUNK);
+    await revertPending(file);
   }
 
   async function step(target: unknown, direction: 1 | -1): Promise<void> {
     const pane = paneFor(target);
-    if (!pane) throw new Refusal('No hunk is waiting here.');
+    if (!pane) throw new Refusal(NO_HUNK);
     const { hunks } = await read(pane);
     const [current, line] = [hunkAtCursor(pane, hunks), cursorLine(pane)];
     const ordered = direction === 1 ? hunks : hunks.toReversed();
@@ -136,8 +152,8 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
     // An edit would leave an empty file behind.
     const isWholeFile = hunk.file.isOwnFile && hunk.file.hunks.length === 1 && !pane.editor.document.isDirty;
     await settle(aimed, async () => {
-      if (!isWholeFile && (await undoByEdit(pane.editor, reading, hunk))) return true;
-      await revert(selectionOf(hunk));
+      if (!isWholeFile && (await undoByEdit(ledger, save, pane.editor, reading, hunk))) return true;
+      await revertPending(hunk.file);
       return false;
     });
   });
@@ -147,7 +163,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
       const { hunk } = (await aim(target)) ?? {};
       if (hunk)
         await act(ledger, {
-          selection: { ...selectionOf(hunk), lines: hunk.lines },
+          selection: { ...selectionOf(hunk.file), lines: hunk.lines },
           title: oneLine(hunk.file.owner.title),
         });
     });
@@ -166,7 +182,7 @@ export function register(host: Host, ledger: LiveLedger, filter: ViewFilter, fil
   });
 }
 
-const selectionOf = ({ file }: ShownHunk): Selection => ({
+const selectionOf = (file: FileHunks): Selection => ({
   ...scopeOf(file.key),
   paths: [[file.listedPath]],
 });

@@ -2,14 +2,19 @@
 import * as vscode from 'vscode';
 import { basename } from 'node:path';
 import { STAGED_COPY } from '../../changes/revert/wording';
+import { hunksToUndo } from '../../model/hunk';
 import { Refusal } from '../../model/refusal';
 import { hunksBetween } from '../../text/lines';
-import { withLinesReplaced } from '../../text/replace-lines';
+import { linesReplaced, withLinesReplaced } from '../../text/replace-lines';
+import type { LiveLedger } from '../live/live-ledger';
 import { inform, warn } from '../notify';
+import type { SaveAsItIs } from '../saves';
 import type { Reading, ShownHunk } from './readings';
 
 /** Returns false if no edit of the text can do it, as for a change of line endings. */
 export async function undoByEdit(
+  { api }: LiveLedger,
+  save: SaveAsItIs,
   editor: vscode.TextEditor,
   { version, contents }: Reading,
   hunk: ShownHunk,
@@ -17,7 +22,9 @@ export async function undoByEdit(
   const { document } = editor;
   const { encoding, uri } = document;
   const name = basename(uri.fsPath);
-  const bytes = withLinesReplaced(contents, [hunk]);
+  const hunks = hunksToUndo(hunk.file, [hunk]);
+  await api.expectNothingMovedIn(hunk.file.key, linesReplaced(contents, hunks));
+  const bytes = withLinesReplaced(contents, hunks);
   const text = await vscode.workspace.decode(bytes, { encoding });
   if (!bytes.equals(await vscode.workspace.encode(text, { encoding })))
     throw new Refusal(
@@ -39,10 +46,14 @@ export async function undoByEdit(
     }));
   if (!isApplied) throw new Refusal(`${name} changed just now, so nothing was undone.`);
 
+  await api.noteUndoByEdit(hunk.file, contents, bytes);
+
   // The person's unsaved changes are theirs to save.
-  if (isSameOnDisk) await document.save();
-  else if (wasSaved)
-    warn(`${name} is not saved, because that would also change its encoding or line endings elsewhere.`);
-  if (hunk.isStaged) inform(`The hunk is undone in ${name}, but ${STAGED_COPY}.`);
+  if (isSameOnDisk) await save(document);
+  if (wasSaved && document.isDirty) {
+    const why = isSameOnDisk ? '' : ', because that would also change its encoding or line endings elsewhere';
+    warn(`The hunk is undone, but ${name} is not saved${why}.`);
+  }
+  if (hunks.some(({ isStaged }) => isStaged)) inform(`The hunk is undone in ${name}, but ${STAGED_COPY}.`);
   return true;
 }

@@ -1,11 +1,15 @@
 import * as vscode from 'vscode';
 import { beginSave, byStoreClock, reportSaveAt, type Save } from '../../recorder/person-saves';
+import { activeUri } from '../active-tab';
 import type { Host } from '../host';
 import { logFailure } from '../notify';
 import { followFileOperations } from './file-operations';
 
+/** Saves a document for the person, without format on save and the like, which would rewrite other people's lines. */
+export type SaveAsItIs = (document: vscode.TextDocument) => Promise<void>;
+
 /** Keeps the person's saves and file operations from being taken for the work of an agent's open call. */
-export function register(host: Host): void {
+export function register(host: Host): SaveAsItIs {
   const saves = new Map<string, Save>();
 
   /** A save must never fail, or interrupt, because of us. */
@@ -43,4 +47,12 @@ export function register(host: Host): void {
     vscode.workspace.onWillSaveNotebookDocument(({ notebook }) => begin(notebook.uri)),
     vscode.workspace.onDidSaveNotebookDocument((notebook) => end(notebook.uri)),
   );
+
+  return async (document) => {
+    // The editor's command saves the active tab, and nothing else can leave out the actions on save.
+    if (activeUri()?.toString() !== document.uri.toString()) return void (await document.save());
+    await begin(document.uri);
+    await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+    if (document.isDirty) saves.delete(document.uri.fsPath);
+  };
 }

@@ -13,8 +13,14 @@ const packed = (state: Known<FileState>): [Buffer | null, FileMode | null] =>
 const unpacked = (data: Buffer | null, mode: FileMode | null): Known<FileState> =>
   data ? { kind: 'bytes', bytes: inflateRawSync(data), mode: mode ?? undefined } : { kind: 'absent' };
 
-export function beginRevert(ledger: Ledger, root: number): number {
-  return ledger.insert('INSERT INTO reverts (root_id, time) VALUES (?, ?)', root, ledger.now());
+/** `byEdit`: a hunk was undone in an editor. That is listed as no revert, and only `versionsAt` gives it. */
+export function beginRevert(ledger: Ledger, root: number, byEdit = false): number {
+  return ledger.insert(
+    'INSERT INTO reverts (root_id, time, by_edit) VALUES (?, ?, ?)',
+    root,
+    ledger.now(),
+    Number(byEdit),
+  );
 }
 
 export function saveReplacement(ledger: Ledger, revert: number, replacement: Replacement): void {
@@ -41,7 +47,7 @@ export function pastReverts(ledger: Ledger, folders: readonly string[] | undefin
     .all<Omit<PastRevert, 'time'> & { time: number }>(
       `SELECT reverts.id, ${TITLE} AS title, time, count(*) AS files
        FROM reverts JOIN sessions s ON s.id = reverts.root_id JOIN replacements ON revert_id = reverts.id
-       GROUP BY reverts.id HAVING @folders IS NULL OR max(${underFolders('replacements.path')})
+       WHERE NOT by_edit GROUP BY reverts.id HAVING @folders IS NULL OR max(${underFolders('replacements.path')})
        ORDER BY reverts.id DESC`,
       { folders: folderRanges(folders) },
     )
@@ -49,7 +55,7 @@ export function pastReverts(ledger: Ledger, folders: readonly string[] | undefin
 }
 
 export function revertById(ledger: Ledger, revert: number): { root: number; time: number } | undefined {
-  return ledger.get('SELECT root_id AS root, time FROM reverts WHERE id = ?', revert);
+  return ledger.get('SELECT root_id AS root, time FROM reverts WHERE id = ? AND NOT by_edit', revert);
 }
 
 export interface PastWrite {
@@ -57,18 +63,23 @@ export interface PastWrite {
   time: number;
   path: string;
   removes: 0 | 1;
+  byEdit: 0 | 1;
 }
 
-const WRITES_SINCE = `SELECT revert_id AS revert, time, path, written IS NULL AS removes
+const WRITES_SINCE = `SELECT revert_id AS revert, time, path, written IS NULL AS removes, by_edit AS byEdit
   FROM reverts CROSS JOIN replacements ON revert_id = reverts.id WHERE time >= ?`;
 
 /** What the reverts of all lineages have written since that time, unless it was undone. Oldest first. */
 export function pastWrites(ledger: Ledger, since: number): PastWrite[] {
-  return ledger.all<PastWrite>(`${WRITES_SINCE} ORDER BY replacements.id`, since);
+  return ledger.all<PastWrite>(`${WRITES_SINCE} AND NOT by_edit ORDER BY replacements.id`, since);
 }
 
 /** `pastWrites`, of these paths alone. */
-export function writesAt(ledger: Ledger, paths: readonly string[], since: number): PastWrite[] {
+export const writesAt = (ledger: Ledger, paths: readonly string[], since: number): PastWrite[] =>
+  versionsAt(ledger, paths, since).filter(({ byEdit }) => !byEdit);
+
+/** `writesAt`, with the hunks that were undone in an editor. */
+export function versionsAt(ledger: Ledger, paths: readonly string[], since: number): PastWrite[] {
   return ledger.all<PastWrite>(
     `${WRITES_SINCE} AND path IN (SELECT value FROM json_each(?)) ORDER BY replacements.id`,
     since,
@@ -109,7 +120,8 @@ export function readReplacement(ledger: Ledger, revert: number, path: string): R
 export function revertTimes(ledger: Ledger, root: number): Map<string, string> {
   const rows = ledger.all<{ path: string; time: number }>(
     `WITH RECURSIVE names (path, time, named_until) AS (
-       SELECT path, time, time FROM reverts JOIN replacements ON revert_id = reverts.id WHERE root_id = @root
+       SELECT path, time, time FROM reverts JOIN replacements ON revert_id = reverts.id
+       WHERE root_id = @root AND NOT by_edit
        UNION SELECT moved_from, names.time, seen.time FROM names JOIN observations seen ON seen.path = names.path
        WHERE moved_from NOT NULL AND seen.time <= named_until AND NOT EXISTS (
          SELECT 1 FROM receipts JOIN sessions ON sessions.id = session_id

@@ -380,6 +380,10 @@ ALTER TABLE receipts ADD COLUMN inherited_from INTEGER REFERENCES receipts ON DE
 CREATE UNIQUE INDEX receipts_by_inheritance ON receipts (inherited_from, session_id) WHERE inherited_from IS NOT NULL;
 ALTER TABLE rivals ADD COLUMN cleared INTEGER NOT NULL DEFAULT 0;
 
+-- A hunk that was undone by an edit in an editor. Only its two versions count: the editor has its own undo, and the
+-- edit may never have been saved.
+ALTER TABLE reverts ADD COLUMN by_edit INTEGER NOT NULL DEFAULT 0;
+
 -- What our own hook or history import saw of a session: its folders at its latest start, and its last sign of life.
 CREATE TABLE resume_points (
   session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,

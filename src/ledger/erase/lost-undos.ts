@@ -19,7 +19,7 @@ export function savedUndos(ledger: Ledger, root: number | null = null): SavedUnd
     `SELECT id AS revert, time, (SELECT count(*) FROM replacements WHERE revert_id = reverts.id) AS files,
        (SELECT json_group_array(path) FROM
          (SELECT path FROM replacements WHERE revert_id = reverts.id ORDER BY path LIMIT ${FILES_NAMED})) AS paths
-     FROM reverts WHERE @root IS NULL OR root_id = @root ORDER BY id`,
+     FROM reverts WHERE NOT by_edit AND (@root IS NULL OR root_id = @root) ORDER BY id`,
     { root },
   );
 }

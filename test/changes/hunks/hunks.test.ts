@@ -150,11 +150,41 @@ onPosix('undoing a hunk', () => {
     assert.equal(await r.fate('a'), 'pending waiting');
   });
 
-  it("offers to put back the person's line that the session moved", async () => {
+  it("puts the person's line back where the session had moved it from", async () => {
     const r = new Review();
     await r.write(null, 'mine one two three four five');
     await r.write('a', 'one two three four five mine');
     assert.deepEqual(await r.hunks('a'), ['mine>', '>mine']);
+    assert.equal(await r.wordsAfterUndo('a', 1), 'mine one two three four five');
+  });
+
+  it("is refused if it has the only copy of the person's lines from another file", async () => {
+    const r = new Review({ f: text(BASE), g: text('first last') });
+    await r.write(null, 'first mine last', 'g');
+    await r.write('a', 'first last', 'g');
+    await r.write('a', 'one mine two three four five alpha');
+    assert.equal(await r.wordsAfterUndo('a', 1), 'one mine two three four five');
+    await assert.rejects(r.undoHunk('a', 0), /only copy of uncommitted lines that were moved here from g/);
+  });
+
+  for (const typing of ['before', 'after']) {
+    it(`does not hand the session similar lines that the person types ${typing} it`, async () => {
+      const r = await reviewing('one if(agent){ throwNotFoundAgainAndAgain(); } two three four five');
+      const type = () => r.save('f', `${r.onDisk('f')}${text('if(mine){ throwNotFoundAgainAndAgain(); }')}`);
+      if (typing === 'before') type();
+      await r.undoHunk('a', 0);
+      if (typing === 'after') type();
+      assert.deepEqual([await r.hunks('a'), await r.fate('a'), r.api.pastReverts()], [[], 'undone', []]);
+    });
+  }
+
+  it("is whole again when the editor's Undo takes it back", async () => {
+    const r = await reviewing('one TWO three five');
+    const saved = r.onDisk('f');
+    await r.undoHunk('a', 1);
+    await r.undoHunk('a', 0);
+    r.save('f', saved);
+    assert.deepEqual([await r.hunks('a'), await r.status()], [['two>TWO', 'four>'], { f: 'a +1 -2' }]);
   });
 
   it('does not bring back what a commit has removed', async () => {

@@ -29,6 +29,29 @@ async function story(dice: Dice) {
   return { r, found, change, now: () => words };
 }
 
+const guard = (name) => [`  if (${name}) {`, '    return null;', '  }'];
+const routine = (name) => [`function ${name}() {`, ...guard(name), '  done();', '}', ''];
+
+/** Three writers add blocks of code, most of whose lines are alike. */
+async function codeStory(dice: Dice) {
+  const ending = dice.pick(['\n', '\r\n']);
+  let lines = ['x', 'y', 'z'].flatMap(routine).map((code) => ({ code, by: 'nobody' }));
+  const without = (writer = '') => lines.map(({ code, by }) => (by === writer ? '' : code + ending)).join('');
+  const r = new Review({ f: without() });
+  for (const [step, by] of Array.from({ length: 4 }, () => dice.pick(['a', 'b', 'you']))
+    .toSpliced(dice.below(5), 0, 'a')
+    .entries()) {
+    const [block, below] = dice.pick([
+      [routine, /^function/],
+      [guard, /^ {2}(if|done)/],
+    ]);
+    const places = lines.flatMap((line, at) => (line.by === 'nobody' && below.test(line.code) ? at : []));
+    lines = lines.toSpliced(dice.pick(places), 0, ...block(`${by}${step}`).map((code) => ({ code, by })));
+    await (by === 'you' ? r.save('f', without()) : r.edit(by, 'f', without()));
+  }
+  return { r, without };
+}
+
 onPosix('hunks in random stories', function () {
   this.timeout(60_000);
   for (let number = seed; number < seed + numRuns; number++) {
@@ -40,6 +63,13 @@ onPosix('hunks in random stories', function () {
         assert.equal((await r.hunks('a')).length, count - 1);
       }
       assert.equal(wordsIn(r.onDisk('f')), found.join(' '));
+    });
+
+    it(`${number}: among lines that look alike, they take out the session's alone`, async () => {
+      const dice = new Dice(number);
+      const { r, without } = await codeStory(dice);
+      for (let count; (count = (await r.hunks('a')).length) > 0;) await r.undoHunk('a', dice.below(count));
+      assert.equal(r.onDisk('f'), without('a'));
     });
 
     it(`${number}: once all are kept nothing waits, and later ones are undone to what was kept`, async () => {

@@ -1,5 +1,6 @@
 /** A checkout in which the test keeps and undoes hunks, as the editor does. */
-import { withLinesReplaced } from '../../../src/text/replace-lines';
+import { hunksToUndo } from '../../../src/model/hunk';
+import { linesReplaced, withLinesReplaced } from '../../../src/text/replace-lines';
 import { text } from '../desk';
 import { Checkout } from '../fate/checkout';
 
@@ -7,10 +8,14 @@ export const wordsIn = (bytes) => Buffer.from(bytes).toString('latin1').trimEnd(
 
 export class Review extends Checkout {
   /** `unsaved` is what an editor holds. */
-  async hunksOf(session, { name = 'f', unsaved = this.onDisk(name), ...key } = {}) {
+  async fileHunks(session, { name = 'f', unsaved = this.onDisk(name), ...key } = {}) {
     const { newestReceipt: receipt } = await this.row(session, name);
     const file = { path: this.file(name), contents: Buffer.from(unsaved, 'latin1') };
-    return this.api.hunks({ session, receipt, onlyUnreviewed: true, ...key }, file).hunks;
+    return this.api.hunks({ session, receipt, onlyUnreviewed: true, ...key }, file);
+  }
+
+  async hunksOf(session, options = {}) {
+    return (await this.fileHunks(session, options)).hunks;
   }
 
   /** Each hunk as `what was there>what is there`. */
@@ -26,8 +31,12 @@ export class Review extends Checkout {
   }
 
   async undoHunk(session, at, name = 'f') {
-    const hunk = (await this.hunksOf(session, { name }))[at];
-    this.save(name, withLinesReplaced(Buffer.from(this.onDisk(name), 'latin1'), [hunk]));
+    const file = await this.fileHunks(session, { name });
+    const [before, hunks] = [Buffer.from(this.onDisk(name), 'latin1'), hunksToUndo(file, [file.hunks[at]])];
+    this.api.expectNothingMovedIn(file.key, linesReplaced(before, hunks));
+    const after = withLinesReplaced(before, hunks);
+    this.api.noteUndoByEdit(file, before, after);
+    this.save(name, after);
     return this.onDisk(name);
   }
 

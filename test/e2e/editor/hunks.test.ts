@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { eventually } from './support/eventually';
+import { beginCommand } from './support/hooks';
 import { expectBadge, expectRow, freshRepository } from './support/repository';
-import { configure, files, project, record, run, runAndAccept } from './support/window';
+import { access, configure, files, project, record, run, runAndAccept } from './support/window';
 
 const text = (words) => `${words.replaceAll(' ', '\n')}\n`;
 const uriOf = (name) => vscode.Uri.file(join(project(), name));
@@ -116,6 +117,31 @@ describe('hunks', () => {
     );
     await run('agentLineage.keepHunk');
     await expectCursor('b.txt (pending · Mine)', 2);
+  });
+
+  it("are undone without the actions on save, and never as a running command's work", async () => {
+    const git = await start({ 'a.txt': 'trailing  \n2\n' });
+    git.edit(await record('Mine'), 'a.txt', 'trailing  \n2\nmore\n');
+    await expectBadge(1);
+    const trim = (value) =>
+      vscode.workspace.getConfiguration('files').update('trimTrailingWhitespace', value, true);
+    await trim(true);
+    await vscode.window.showTextDocument(uriOf('a.txt'));
+    await configure('hookBudgetMs', 20_000);
+    const { session, end } = await beginCommand(project());
+    await clickLens('a.txt', 2, 'Undo').finally(() => trim(undefined));
+    assert.equal(git.read('a.txt'), 'trailing  \n2\n');
+    git.write('made.txt', 'made\n');
+    await end();
+    await configure('hookBudgetMs', undefined);
+    const { ledger } = await access();
+    await eventually(async () => {
+      await ledger.sync();
+      assert.deepEqual(
+        (await ledger.api.files(session)).files.map(({ path }) => basename(path)),
+        ['made.txt'],
+      );
+    });
   });
 
   it('are staged and committed one by one', async () => {

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runHook } from '../../../src/hook/run';
 import { eventually } from './support/eventually';
+import { beginCommand } from './support/hooks';
 import { access, closeTabs, configure, project, runAndAccept } from './support/window';
 
 describe("a person's save during an agent's command", () => {
@@ -13,24 +12,13 @@ describe("a person's save during an agent's command", () => {
   afterEach(closeTabs);
 
   it('stays theirs, in the list and after a revert', async () => {
-    const { host, ledger } = await access();
+    const { ledger } = await access();
     const cwd = join(project(), 'saving');
     mkdirSync(cwd);
     const [both, mine] = ['both.txt', 'mine.txt'].map((name) => join(cwd, name));
     for (const path of [both, mine]) writeFileSync(path, '1\n2\n3\n');
 
-    const session_id = randomUUID();
-    const hook = (hook_event_name, fields) =>
-      runHook({
-        store: host.store,
-        args: ['claude-code'],
-        env: process.env,
-        now: () => new Date(),
-        readPayload: async () => Buffer.from(JSON.stringify({ session_id, cwd, hook_event_name, ...fields })),
-      });
-    const call = { tool_name: 'Bash', tool_input: { command: 'make' }, tool_use_id: 'call' };
-    await hook('SessionStart', { source: 'startup' });
-    await hook('PreToolUse', call);
+    const { session, end } = await beginCommand(cwd);
     for (const path of [both, mine]) {
       const editor = await vscode.window.showTextDocument(vscode.Uri.file(path));
       await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'typed\n'));
@@ -38,17 +26,17 @@ describe("a person's save during an agent's command", () => {
     }
     await closeTabs();
     writeFileSync(both, 'typed\n1\n2\n3\nmade\n');
-    await hook('PostToolUse', call);
+    await end();
 
     await eventually(async () => {
       await ledger.sync();
-      const { files } = await ledger.api.files(session_id);
+      const { files } = await ledger.api.files(session);
       assert.deepEqual(
         files.map(({ path, added, removed }) => [path, added, removed]),
         [[both, 1, 0]],
       );
     });
-    await runAndAccept('agentLineage.revert', session_id);
+    await runAndAccept('agentLineage.revert', session);
     for (const path of [both, mine]) assert.equal(readFileSync(path, 'utf8'), 'typed\n1\n2\n3\n');
   });
 });
