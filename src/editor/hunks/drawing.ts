@@ -64,9 +64,10 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
   const styles = createStyles();
   const lensesChanged = new vscode.EventEmitter<void>();
   const drawn = new WeakMap<vscode.TextEditor, { pane: Pane; hunks: ShownHunk[]; stamp: string }>();
-  let latest = 0;
+  let lastDrawing = Promise.resolve();
+  let isQueued = false;
 
-  async function draw(editor: vscode.TextEditor, drawing: number): Promise<void> {
+  async function draw(editor: vscode.TextEditor): Promise<void> {
     const { document } = editor;
     const pane = paneOf(editor);
     const { hunks = [], version = document.version } = pane ? await readings.of(document, pane.key) : {};
@@ -77,7 +78,7 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
         .map((hunk) => removalMark(hunk, document)),
     );
     const earlier = drawn.get(editor);
-    if (drawing !== latest || version !== document.version || (!earlier && hunks.length === 0)) return;
+    if (version !== document.version || (!earlier && hunks.length === 0)) return;
 
     const stamp = JSON.stringify(inFile.map((hunk) => [hunk.id, hunk.start, labelOf(hunk)]));
     drawn.set(editor, { pane: pane ?? { editor }, hunks, stamp });
@@ -107,15 +108,20 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
     host.setContext('hasHunks', Boolean(active && drawn.get(active.editor)?.hunks.length));
   }
 
-  async function drawAll(): Promise<void> {
-    const drawing = ++latest;
-    await Promise.all(vscode.window.visibleTextEditors.map((editor) => draw(editor, drawing))).catch(
-      (error: unknown) => logFailure(host.log, error),
-    );
-    followCursor();
+  /** One drawing at a time, and none is dropped, so that hunks show also while agents keep writing. */
+  function drawAll(): void {
+    if (isQueued) return;
+    isQueued = true;
+    lastDrawing = lastDrawing
+      .then(() => {
+        isQueued = false;
+        return Promise.all(vscode.window.visibleTextEditors.map(draw));
+      })
+      .then(followCursor)
+      .catch((error: unknown) => logFailure(host.log, error));
   }
 
-  const soon = debounce(() => void drawAll(), QUIET_MS, MAX_WAIT_MS);
+  const soon = debounce(drawAll, QUIET_MS, MAX_WAIT_MS);
   const readAgain = (): void => {
     readings.forget();
     soon.request();
@@ -144,7 +150,7 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
       },
     ),
   );
-  return () => void drawAll();
+  return drawAll;
 }
 
 function labelOf(hunk: ShownHunk): string {
