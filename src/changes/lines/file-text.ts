@@ -66,8 +66,29 @@ export function fileOfLines(
   const binary = sources.find(({ key }) => key.startsWith(`${fact(BINARY) ?? ''} `))?.state;
   if (binary?.kind === 'bytes') return { name, state: { ...binary, mode } };
   // A last line without a newline may no longer be the last.
-  const ended = lines
-    .filter(isTextLine)
-    .map((line, at, all) => (line.endsWith('\n') || at === all.length - 1 ? line : `${line}\n`));
+  const ended = withMarkOnTop(lines.filter(isTextLine), sources).map((line, at, all) =>
+    line.endsWith('\n') || at === all.length - 1 ? line : `${line}\n`,
+  );
   return { name, state: { kind: 'bytes', bytes: bytesOf(ended), mode } };
+}
+
+/**
+ * A byte order mark belongs to the file, and not to the line that was first in one of the sources. Where only some of
+ * them have one, it goes with that line.
+ */
+function withMarkOnTop(lines: string[], sources: readonly FileText[]): string[] {
+  const firstLines = sources.flatMap((source) => source.lines.find(isTextLine) ?? []);
+  const marked = new Set(firstLines.filter((line) => line.startsWith(BOM)));
+  if (marked.size === 0 || lines.length === 0) return lines;
+  const hasMark = firstLines.every((line) => marked.has(line)) || lines.some((line) => marked.has(line));
+  // A mark further down, as in files that were joined, is part of its line.
+  const inner = new Set(
+    sources.flatMap((source) =>
+      source.lines.filter(isTextLine).filter((line, at) => at > 0 && marked.has(line)),
+    ),
+  );
+  const [first = '', ...rest] = lines
+    .map((line, at) => (marked.has(line) && (at === 0 || !inner.has(line)) ? line.slice(BOM.length) : line))
+    .filter((line) => line !== '');
+  return [hasMark ? BOM + first : first, ...rest];
 }

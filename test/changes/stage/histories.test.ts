@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
+import { BOM } from '../../../src/text/lines';
 import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
@@ -17,17 +18,34 @@ const KINDS =
     ' ',
   );
 
+/** In every third history all files have a byte order mark. In the others none has. */
+const MARKED_EVERY = 3;
+const MARK = '\uFEFF';
+
 const writerOf = (line: string) => line.split('_')[0];
 
 class Story extends Dice {
   lines = 0;
-  c = new Committer({
-    f: text(this.newLines('base', 8).join(' ')),
-    g: text(this.newLines('base', 5).join(' ')),
-  });
+  c: Committer;
+  mark: string;
   /** Who took each line off the disk. */
   removers = new Map<string, string>();
   log: string[] = [];
+
+  constructor(seed: number) {
+    super(seed);
+    this.mark = seed % MARKED_EVERY === 0 ? MARK : '';
+    const base = (count: number) => (this.mark && BOM) + text(this.newLines('base', count).join(' '));
+    this.c = new Committer({ f: base(8), g: base(5) });
+  }
+
+  /** Each line of a commit or of the index as `name:line`. Checks that the mark is on the first lines only. */
+  rows(where: 'HEAD' | '--cached'): string[] {
+    const args = where === 'HEAD' ? '. HEAD' : '--cached .';
+    const rows = this.c.run(`git grep -n ${args} || :`).split('\n').slice(0, -1);
+    for (const row of rows) assert.equal(row.includes(MARK), this.mark !== '' && row.includes(':1:'), row);
+    return rows.map((row) => row.replace(/:\d+:\uFEFF?/, ':'));
+  }
 
   newLines(who: string, count: number): string[] {
     return Array.from({ length: count }, () => `${who}_${this.lines++}`);
@@ -35,12 +53,11 @@ class Story extends Dice {
 
   names = () => readdirSync(this.c.project).filter((name) => name !== '.git');
 
-  linesOf = (name: string) => this.c.onDisk(name).split('\n').slice(0, -1);
+  linesOf = (name: string) => this.c.onDisk(name).replace(BOM, '').split('\n').slice(0, -1);
 
   /** All lines of all files of a commit, or of the index. */
   stored(where: 'HEAD' | '--cached'): string[] {
-    const args = where === 'HEAD' ? '. HEAD' : '--cached .';
-    return this.c.run(`git grep -h ${args} || :`).split('\n').slice(0, -1);
+    return this.rows(where).map((row) => row.slice(row.lastIndexOf(':') + 1));
   }
 
   async step() {
@@ -65,9 +82,10 @@ class Story extends Dice {
 
   async write(who: string, name: string, lines: string[]) {
     this.log.push(`${who} writes ${name}: ${lines.join(' ')}`);
-    if (who !== PERSON) await this.c.write(who, lines.join(' '), name);
-    else if (existsSync(this.c.file(name)) && this.below(2) === 0) this.c.save(name, text(lines.join(' ')));
-    else put(this.c.file(name), text(lines.join(' ')));
+    const words = this.mark + lines.join(' ');
+    if (who !== PERSON) await this.c.write(who, words, name);
+    else if (existsSync(this.c.file(name)) && this.below(2) === 0) this.c.save(name, text(words));
+    else put(this.c.file(name), text(words));
   }
 
   async run(who: string, command: string) {
@@ -78,7 +96,7 @@ class Story extends Dice {
   /** Stages or commits, and checks that nothing of another session went in and nothing else that was staged went out. */
   async take(verb: string, sessions: string[]) {
     const [head, index] = [this.stored('HEAD'), this.stored('--cached')];
-    const staged = this.c.run('git grep --cached . || :').split('\n');
+    const staged = this.rows('--cached');
     const result = await this.c[verb](sessions[0], { with: sessions.slice(1) });
     this.log.push(`${verb} ${sessions}: ${result.outcome.kind} ${this.c.leftOut(result)}`);
     assert.notEqual(result.outcome.kind, 'refused');
@@ -113,7 +131,7 @@ class Story extends Dice {
           `${line} went out`,
         );
     }
-    const named = this.c.run('git grep . HEAD || :; git grep --cached . || :').split('\n');
+    const named = [...this.rows('HEAD'), ...this.rows('--cached')];
     assert.equal(new Set(named).size, named.length, 'a line is doubled');
     if (verb === 'stage') assert.deepEqual(newHead, head);
     for (const line of newHead.filter((each) => !head.includes(each)))
