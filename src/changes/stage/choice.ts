@@ -37,6 +37,8 @@ export class Choice {
   private readonly own: TrailLines;
   private readonly wanted: Set<ChangedLine>;
   private readonly wantedKnots = new Set<Knot>();
+  /** Lines that the selection wrote and somebody else has since moved or laid out anew, with their knots. */
+  private readonly takenOver = new Map<ChangedLine, Knot[]>();
   private readonly foreignEdits = new Map<Knot, Edit[]>();
   private readonly isInnerEdit: (line: Line) => boolean;
 
@@ -49,7 +51,8 @@ export class Choice {
   ) {
     const ofSelection = new TrailLines(selected.flatMap(({ carried }) => carried));
     this.own = new TrailLines([...selected, ...along].flatMap(({ carried }) => carried));
-    this.ties = new Ties(weave, diffs, new Authors());
+    const authors = new Authors();
+    this.ties = new Ties(weave, diffs, authors);
     const { committed } = this.ties;
     this.isInnerEdit = innerEditTest(
       ({ owner, slot }) => owner !== undefined && this.isOwn(owner) && !committed.has(slot),
@@ -76,6 +79,17 @@ export class Choice {
     for (const change of this.isPart && along.length > 0 ? changes : [])
       if (change.piece && this.own.of(change) && isShared(this.ties.of(change.piece)))
         this.wanted.add(change);
+
+    for (const change of ids ? [] : changes) {
+      if (change.kind !== 'added' || this.wanted.has(change)) continue;
+      const knots = this.ties.behind(change.line).filter(({ edits }) => edits.size > 1);
+      const author = knots.length > 0 ? authors.of(change.line) : undefined;
+      if (author && (this.isPart ? ofSelection : this.own).receiptIn(author))
+        this.takenOver.set(
+          change,
+          knots.filter(({ edits }) => edits.has(author)),
+        );
+    }
   }
 
   /** Only a hunk or one change of the file is asked for. */
@@ -120,7 +134,8 @@ export class Choice {
       for (const change of changes)
         if (isNameLine(change.text) || (isFactLine(change.text) && !change.piece)) taken.add(change);
 
-    const knots = [...new Set(wanted.map(({ knot }) => knot))];
+    const takenOver = changes.flatMap((change) => this.takenOver.get(change) ?? []);
+    const knots = [...new Set([...wanted.map(({ knot }) => knot), ...takenOver])];
     const foreign = knots.flatMap((knot) => this.foreignIn(knot));
     return {
       taken,

@@ -1,7 +1,6 @@
 /** Plans a file whose lines have known owners. */
 import { isLink } from '../../model/file-state';
 import type { LeftOut, TakenFile } from '../../model/stage';
-import { counted } from '../../text/quantities';
 import type { Look } from '../fate/look';
 import { pathIn } from '../fate/places';
 import { isContentLine, isNameLine, isTextLine } from '../lines/file-text';
@@ -18,6 +17,7 @@ import {
   type Versions,
 } from './file-plan';
 import { type Comparison, indexUpdates, isNew } from './index-updates';
+import { notesOn } from './notes';
 
 /** `diff` is one of the comparison's working diffs. */
 export function planLines(look: Look, comparison: Comparison, diff: OwnedDiff): FilePlan {
@@ -51,12 +51,7 @@ export function planLines(look: Look, comparison: Comparison, diff: OwnedDiff): 
     );
 
   const versions = { head: { before: diff.from.text, after: toCommit }, index, onDisk: diff.to.text };
-  const notes = [
-    chosen.touchUps > 0 && `includes ${counted(chosen.touchUps, 'line')} that you touched up`,
-    chosen.isCutFromOwnWork && 'other work of the same session changed these lines too, and is not included',
-    isNew(diff) && rest.some(({ text }) => isContentLine(text)) && 'only a part of this new file is included',
-    isIgnored && 'git ignores it',
-  ].filter((note) => note !== false);
+  const notes = notesOn(comparison, diff, chosen);
   const count = (kind: string): number =>
     [...taken].filter((change) => change.kind === kind && isTextLine(change.text)).length;
   const file = { ...describe(top, versions), added: count('added'), removed: count('removed'), notes };

@@ -1,9 +1,11 @@
 /**
  * Which uncommitted changes of a file build on each other. A block is what one edit did in one place. Two blocks are
- * tied if one replaced or removed an uncommitted line of the other. Being neighbours ties nothing.
+ * tied if one replaced, moved or removed an uncommitted line of the other. Being neighbours ties nothing.
  */
 import { once } from '../../model/maps';
+import { wordsOf } from '../../text/layout';
 import type { Authors } from '../lines/authors';
+import { isTextLine } from '../lines/file-text';
 import { changedLinesOf, type OwnedDiff, type Piece } from '../lines/owned-diff';
 import type { Edit, Line, Removal, Slot, Step } from '../lines/strands';
 import type { Weave } from '../lines/weave';
@@ -26,6 +28,8 @@ export class Ties {
   readonly committed: Set<Slot>;
   private readonly steps: Map<Edit | undefined, Step>;
   private readonly blocks = new Map<Edit, Map<number, Knot>>();
+  /** The sessions' removals of uncommitted lines that the person wrote. */
+  private readonly ofPersonsLines: Removal[] = [];
 
   /** `diffs` lead from `HEAD` to the disk, for all of the file's names. */
   constructor(
@@ -42,10 +46,16 @@ export class Ties {
     const landed = new Map<Line[], boolean>();
     const hasLanded = ({ replacement }: Removal): boolean =>
       once(landed, replacement, () => replacement.some(({ slot }) => this.committed.has(slot)));
-    for (const removal of weave.edits.flatMap(({ removals = [] }) => removals)) {
-      const { line, putBackBy } = removal;
-      if (putBackBy || this.committed.has(line.slot) || onDisk.has(line.slot) || hasLanded(removal)) continue;
-      join([this.ofRemoval(removal), ...this.behind(line)]);
+    for (const step of weave.edits) {
+      const uncommitted = (step.removals ?? []).filter(({ line }) => !this.committed.has(line.slot));
+      const moved = this.tieMoves(step, uncommitted);
+      for (const removal of uncommitted) {
+        const { line, putBackBy } = removal;
+        if (!moved.has(removal) && (putBackBy || onDisk.has(line.slot) || hasLanded(removal))) continue;
+        const behind = this.behind(line);
+        join([this.ofRemoval(removal), ...behind]);
+        if (behind.length === 0 && isTextLine(line.slot.text)) this.ofPersonsLines.push(removal);
+      }
     }
     // The person's formatter can make one line of several sessions' lines.
     for (const { kind, line } of diffs.flatMap(changedLinesOf))
@@ -61,12 +71,34 @@ export class Ties {
     return this.of({ edit, key: -1 - at });
   }
 
+  /** The person's uncommitted lines that these knots moved, laid out anew or replaced. */
+  personsLinesIn(knots: ReadonlySet<Knot>): Line[] {
+    return this.ofPersonsLines.flatMap((removal) => (knots.has(this.ofRemoval(removal)) ? removal.line : []));
+  }
+
   /** The knots of the sessions' uncommitted lines that this line is, or was only moved or laid out anew from. */
   behind(line: Line): Knot[] {
     const written = beforeEndingChanged(line);
     return (written.owner ? [written] : this.authors.beforeTouchUps(written)).flatMap(
       ({ owner, at, slot }) => (owner && !this.committed.has(slot) ? this.of({ edit: owner, key: at }) : []),
     );
+  }
+
+  /** Ties the place to which a step moved uncommitted lines to the place that it took them from. Gives those removals. */
+  private tieMoves(step: Step, uncommitted: readonly Removal[]): Set<Removal> {
+    const moved = new Set<Removal>();
+    const byWords = Map.groupBy(uncommitted.toReversed(), ({ line }) => wordsOf(line.slot.text));
+    for (const line of byWords.size > 0 ? step.after.lines : []) {
+      const { owner, slot, at } = line;
+      if (line.step !== step || !owner || line.isEndingOnly || this.committed.has(slot)) continue;
+      const removals = isTextLine(slot.text) ? byWords.get(wordsOf(slot.text)) : undefined;
+      const removal = removals?.at(-1);
+      if (!removal || this.authors.of(line) !== this.authors.of(removal.line)) continue;
+      removals?.pop();
+      moved.add(removal);
+      join([this.of({ edit: owner, key: at }), this.ofRemoval(removal)]);
+    }
+    return moved;
   }
 }
 

@@ -1,6 +1,7 @@
 /** Which lines `stage` and `commit` take. */
 import assert from 'node:assert/strict';
 import { idOfLine } from '../../../src/changes/fate/trail-lines';
+import { BOM } from '../../../src/text/lines';
 import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { text } from '../desk';
@@ -176,6 +177,116 @@ onPosix('the lines that a commit takes', () => {
     await c.write('a', `alpha unseen ${BASE} beta`);
     const { outcome } = await c.api.commit({ session: 'a' }, { text: 'Work' }, plan);
     assert.deepEqual([outcome.kind, c.words(), c.words('')], ['refused', BASE, BASE]);
+  });
+});
+
+onPosix('the plan of a commit', () => {
+  const INCLUDES = 'of your uncommitted lines, which the session moved or laid out anew';
+  const AMONG = 'uncommitted lines, which are not included';
+  for (const [what, who, before, after, notes] of [
+    [
+      "laid out the person's line anew",
+      null,
+      `${BASE} log('x')`,
+      `${BASE} log("x");`,
+      [`includes 1 ${INCLUDES}`],
+    ],
+    ["moved the person's lines", null, `${BASE} m1() m2()`, `m1() m2() ${BASE}`, [`includes 2 ${INCLUDES}`]],
+    [
+      "changed a line inside the person's",
+      null,
+      `${BASE} m1 m2 m3`,
+      `${BASE} m1 A m3`,
+      ['replaces 1 of your uncommitted lines', `lies among your ${AMONG}`],
+    ],
+    [
+      "wrote inside the person's lines",
+      null,
+      `${BASE} m1 m2`,
+      `${BASE} m1 A m2`,
+      [`lies among your ${AMONG}`],
+    ],
+    ["wrote inside another's lines", 'b', `${BASE} B1 B2`, `${BASE} B1 A B2`, [`lies among other ${AMONG}`]],
+    ["only moved committed lines, beside the person's", null, `${BASE} m1`, 'two three four five m1 one', []],
+  ] as const) {
+    it(`tells what it should if the session ${what}`, async () => {
+      const c = await story([who, before], ['a', after]);
+      assert.deepEqual((await c.commit()).plan.taken[0].notes, notes);
+    });
+  }
+
+  it("has no note for a line of the person's that was committed before", async () => {
+    const c = await story([null, `${BASE} mine`], ['a', `${BASE} A1`]);
+    await c.commit();
+    await c.write('a', `${BASE} A2`);
+    assert.deepEqual((await c.commit()).plan.taken[0].notes, []);
+  });
+
+  it('says so if a hunk is only a later change of an uncommitted block', async () => {
+    const c = await story(['a', `${BASE} A1 A2`], ['a', `${BASE} A1 A3`]);
+    const id = Math.max(...(await c.receipts('a')).map((receipt) => receipt.id));
+    const { plan } = await c.commit('a', { ...c.named('f'), lines: [idOfLine({ receipt: id, key: 8 })] });
+    assert.equal(c.words(), `${BASE} A3`);
+    assert.match(plan.taken[0].notes.join(), /^is part of a larger uncommitted change/);
+  });
+
+  for (const [what, after] of [
+    ['laid out anew', `B ${BASE} foo("x"); bar("y");`],
+    ['moved', `B one foo('x') bar('y') two three four five`],
+  ]) {
+    it(`names the session that ${what} its uncommitted lines`, async () => {
+      const c = await story(['b', `B ${BASE} foo('x') bar('y')`], ['a', after]);
+      for (const [session, other, outcome] of [
+        ['b', 'a', 'committed'],
+        ['b', 'a', 'nothing'],
+        ['a', 'b', 'nothing'],
+      ]) {
+        const result = await c.commit(session);
+        const [{ needs, isFailure }] = result.plan.leftOut;
+        assert.deepEqual(
+          [result.outcome.kind, needs.map(({ id }) => c.nativeId(id)), isFailure],
+          [outcome, [other], true],
+        );
+      }
+      assert.equal(c.leftOut(await c.commit('b', { with: ['a'] })), '');
+      assert.deepEqual(c.short(), []);
+    });
+  }
+
+  it('names nobody who laid out its committed lines anew', async () => {
+    const c = await story(['b', `${BASE} foo('x')`]);
+    await c.commit('b');
+    await c.write('a', `${BASE} foo("x");`);
+    for (const session of ['b', 'a']) assert.equal(c.leftOut(await c.commit(session)), '');
+  });
+});
+
+onPosix('a byte order mark', () => {
+  for (const order of ['ab', 'ba']) {
+    it(`stays at the top when two sessions insert there, and commit in the order ${order}`, async () => {
+      const c = new Committer({ f: BOM + text(BASE) });
+      await c.edit('a', 'f', `\uFEFF${text(`A ${BASE}`)}`);
+      await c.edit('b', 'f', `\uFEFF${text(`B A ${BASE}`)}`);
+      await c.commit(order[0]);
+      assert.equal(c.words(), `\uFEFF${order[0].toUpperCase()} ${BASE}`);
+      await c.commit(order[1]);
+      assert.deepEqual(c.short(), []);
+    });
+  }
+
+  it('comes and goes with the session that added or removed it', async () => {
+    for (const [before, after] of [
+      ['', '\uFEFF'],
+      ['\uFEFF', ''],
+    ]) {
+      const c = new Committer({ f: (before && BOM) + text(BASE) });
+      await c.edit('a', 'f', after + text(BASE));
+      await c.edit('b', 'f', after + text(`${BASE} B`));
+      await c.commit('b');
+      assert.equal(c.words(), `${before}${BASE} B`);
+      await c.commit('a');
+      assert.deepEqual(c.short(), []);
+    }
   });
 });
 
