@@ -91,18 +91,16 @@ async function untilSignal(api: Api, work: () => Promise<StageResult>): Promise<
   }
 }
 
-function report(verb: string, { plan, outcome, output, warnings }: StageResult): void {
+function report(verb: string, { plan, outcome, damaged, output, warnings }: StageResult): void {
   warnings.forEach(warn);
   process.stderr.write(plainLines(output));
+  for (const file of damaged) warn(describeDamage(file, shownPath));
+  if (damaged.length > 0) process.exitCode = 1;
   if (outcome.kind === 'refused') throw new Refusal(outcome.reason);
   printPlan(plan);
   if (outcome.kind === 'nothing') reportNothing(verb);
   else if (outcome.kind === 'staged') print(`Staged ${filesOf(plan)}.`);
-  else {
-    print(`Committed ${filesOf(plan)} as ${outcome.commit.slice(0, 7)}.`);
-    for (const path of outcome.damaged) warn(describeDamage(shownPath(path)));
-    if (outcome.damaged.length > 0) process.exitCode = 1;
-  }
+  else print(`Committed ${filesOf(plan)} as ${outcome.commit.slice(0, 7)}.`);
 }
 
 function printPlan(plan: StagePlan): void {

@@ -46,13 +46,20 @@ export interface CommitMessage {
 export type StageOutcome =
   | { kind: 'nothing' }
   | { kind: 'staged' }
-  /** `damaged` are the working files from which a git hook took changes that were not to be committed. */
-  | { kind: 'committed'; commit: string; damaged: string[] }
+  | { kind: 'committed'; commit: string }
   | { kind: 'refused'; reason: string };
+
+/** A working file from which a git hook took uncommitted changes. */
+export interface DamagedFile {
+  path: string;
+  /** The id of a git blob with its earlier contents, if they could be kept. */
+  copy: string | null;
+}
 
 export interface StageResult {
   plan: StagePlan;
   outcome: StageOutcome;
+  damaged: DamagedFile[];
   /** What git and its hooks printed. */
   output: string;
   /** From bringing the record up to date. */

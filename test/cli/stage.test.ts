@@ -70,6 +70,17 @@ onPosix('stage and commit on the command line', () => {
     assert.equal(lastMessage(c), 'Add another');
   });
 
+  for (const code of [0, 1]) {
+    it(`say how to get back what a hook dropped before it exited with ${code}`, async () => {
+      const c = await twoSessions();
+      const before = c.onDisk('f');
+      c.gitHook('pre-commit', `git checkout -- .; exit ${code}`);
+      const result = c.cli(['commit', 'a']);
+      const [, command] = /taken out of f .* run: (git show \w+)/.exec(result.stderr);
+      assert.deepEqual([result.code, c.run(command)], [1, before]);
+    });
+  }
+
   it("show a refusing hook's output", async () => {
     const c = await twoSessions();
     c.gitHook('pre-commit', 'echo Too ugly; exit 1');

@@ -1,6 +1,8 @@
 /** Stages and commits. Only the git folder is written, and only while its index is locked. */
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { type Attempt, commitIndex, type NewCommit, takeBack } from '../../capture/staging/commit';
+import { hasCommitHooks } from '../../capture/staging/commit-hooks';
 import { GitWriter } from '../../capture/staging/git-writer';
 import { type Entries, IndexCopy } from '../../capture/staging/index-copy';
 import { withIndexLock } from '../../capture/staging/index-lock';
@@ -8,15 +10,25 @@ import { expectNothingUnfinished } from '../../capture/staging/unfinished';
 import { writeBlobs } from '../../capture/staging/write-blobs';
 import type { StoreContext } from '../../ledger/database/store-context';
 import { receiptsAtPaths } from '../../ledger/query/path-receipts';
+import type { FileState, Side } from '../../model/file-state';
+import type { Receipt } from '../../model/receipt';
 import { messageOf, Refusal } from '../../model/refusal';
-import type { CommitMessage, StageOutcome, StagePlan, StageResult, StageSelection } from '../../model/stage';
+import type {
+  CommitMessage,
+  DamagedFile,
+  StageOutcome,
+  StagePlan,
+  StageResult,
+  StageSelection,
+} from '../../model/stage';
 import { sync } from '../../recorder/upkeep/sync';
 import { readOpenCalls } from '../../store/open-calls';
 import type { Fates } from '../fate/fates';
 import { entriesOf } from './entries';
-import { damagedFiles, judgeRewrites } from './hook-changes';
+import { judgeRewrites } from './hook-changes';
 import { isEditOf, OpenWork } from './open-work';
 import { type FullPlan, planStage } from './plan';
+import { type Loss, UncommittedWork } from './uncommitted-work';
 
 export interface Order {
   selection: StageSelection;
@@ -66,13 +78,24 @@ export class Staging {
         const plannedAt = this.context.ledger.now();
         const plan = await this.plan(selection, git.root);
         const writer = new GitWriter(git.root, scratch, git.rules.env);
+        const work =
+          message && plan.takes.length > 0 && (await hasCommitHooks(writer))
+            ? new UncommittedWork(plan, writer)
+            : undefined;
         const outcome: StageOutcome =
           approved && approved.stamp !== plan.shown.stamp
             ? refused('The changes are no longer those that were shown, so nothing was done. Try again.')
             : plan.takes.length === 0
               ? { kind: 'nothing' }
               : await this.write(writer, plan, message, plannedAt);
-        return { plan: plan.shown, outcome, output: this.output, warnings: [...new Set(this.warnings)] };
+        const damaged = work ? await this.damageTo(work, outcome, plannedAt) : [];
+        return {
+          plan: plan.shown,
+          outcome,
+          damaged,
+          output: this.output,
+          warnings: [...new Set(this.warnings)],
+        };
       });
     } finally {
       this.fates.lookAgain();
@@ -104,7 +127,7 @@ export class Staging {
     const attempt = await commitIndex(writer, toCommit, plan.head, message, this.stop);
     const { commit } = attempt;
     this.output = attempt.output;
-    if (!commit) return refused(this.whyNoCommit(attempt, plan));
+    if (!commit) return refused(this.whyNoCommit(attempt));
     if (attempt.hasHeadMoved) return withdraw(writer, commit, 'HEAD moved meanwhile');
     try {
       const objection = await this.followHooks(writer, plan, attempt, index, plannedAt);
@@ -113,7 +136,7 @@ export class Staging {
     } catch (error) {
       return withdraw(writer, commit, `The index could not be updated (${messageOf(error)})`);
     }
-    return { kind: 'committed', commit: commit.id, damaged: damagedFiles(plan) };
+    return { kind: 'committed', commit: commit.id };
   }
 
   /** Puts what the hooks rewrote into the new index too. Returns why the commit cannot stand, if it cannot. */
@@ -125,15 +148,10 @@ export class Staging {
     plannedAt: number,
   ): Promise<string | undefined> {
     if (rewrites.length === 0) return undefined;
-    const { store, ledger } = this.context;
-    const calls = readOpenCalls(store);
+    const calls = readOpenCalls(this.context.store);
     await this.sync();
-    // What a shell call saw meanwhile may be the hook's own writing, so only edits count.
     const isWrittenByOthers = (path: string): boolean =>
-      calls.some((call) => isEditOf(call, path)) ||
-      ledger
-        .read(() => receiptsAtPaths(ledger, [path], MOST_RECENT))
-        .some(({ attribution, time }) => attribution === 'exact' && Date.parse(time) > plannedAt);
+      calls.some((call) => isEditOf(call, path)) || this.editsSince(plannedAt, path).length > 0;
     const { swept, clashing, entries, merged } = judgeRewrites(plan, rewrites, isWrittenByOthers);
     if (swept.length > 0) return `A git hook added somebody else's changes of ${listed(swept)} to the commit`;
     if (clashing.length > 0) return `A git hook rewrote ${listed(clashing)} where something else is staged`;
@@ -142,11 +160,47 @@ export class Staging {
     return undefined;
   }
 
-  private whyNoCommit({ hasHeadMoved }: Attempt, plan: FullPlan): string {
-    const damaged = damagedFiles(plan);
-    const loss = damaged.length > 0 ? ` A git hook took other changes out of ${listed(damaged)}.` : '';
-    if (this.stop.aborted) return messageOf(this.stop.reason) + loss;
-    return (hasHeadMoved ? HEAD_MOVED : 'git or one of its hooks refused, so nothing was committed.') + loss;
+  /** The outcome stands whatever happens here, so a failure is only a warning. */
+  private async damageTo(
+    work: UncommittedWork,
+    { kind }: StageOutcome,
+    plannedAt: number,
+  ): Promise<DamagedFile[]> {
+    const warn = (error: unknown): [] => {
+      this.warnings.push(
+        `What git's hooks did to uncommitted files could not be checked in full. ${messageOf(error)}`,
+      );
+      return [];
+    };
+    try {
+      const losses = await work.losses(kind === 'committed');
+      if (losses.length === 0) return [];
+      const calls = readOpenCalls(this.context.store);
+      await this.sync().catch(warn);
+      const isAgentsEdit = ({ path, before, now }: Loss): boolean => {
+        const edits = this.editsSince(plannedAt, path);
+        return (
+          calls.some((call) => isEditOf(call, path)) ||
+          (isSideOf(before, edits[0]?.before) && isSideOf(now, edits.at(-1)?.after))
+        );
+      };
+      return await work.rescue(losses.filter((loss) => !isAgentsEdit(loss)));
+    } catch (error) {
+      return warn(error);
+    }
+  }
+
+  /** What a shell call saw meanwhile may be a hook's own writing, so only edits count. Oldest first. */
+  private editsSince(plannedAt: number, path: string): Receipt[] {
+    const { ledger } = this.context;
+    return ledger
+      .read(() => receiptsAtPaths(ledger, [path], MOST_RECENT))
+      .filter(({ attribution, time }) => attribution === 'exact' && Date.parse(time) > plannedAt);
+  }
+
+  private whyNoCommit({ hasHeadMoved }: Attempt): string {
+    if (this.stop.aborted) return messageOf(this.stop.reason);
+    return hasHeadMoved ? HEAD_MOVED : 'git or one of its hooks refused, so nothing was committed.';
   }
 
   private async sync(): Promise<void> {
@@ -156,6 +210,12 @@ export class Staging {
     this.warnings.push(...warnings);
   }
 }
+
+/** Contents that are not known are taken to be the same. */
+const isSideOf = (state: FileState, side: Side | undefined): boolean =>
+  state.kind === 'bytes' && side?.kind === 'bytes'
+    ? side.hash === hash('sha256', state.bytes)
+    : state.kind === side?.kind;
 
 const refused = (reason: string): StageOutcome => ({ kind: 'refused', reason });
 

@@ -1,16 +1,17 @@
-/** Judges what a commit's git hooks did. They may lay out our lines anew, but not add or lose anybody else's. */
+/** Judges what a commit's git hooks did. They may lay out our lines anew, but not add anybody else's. */
 import { join } from 'node:path';
 import { StoredBlobs } from '../../capture/checkouts/stored-blobs';
 import { readAttributes } from '../../capture/folders/attributes';
 import type { Rewrite } from '../../capture/staging/commit';
 import type { Entries } from '../../capture/staging/index-copy';
 import type { NewVersion } from '../../capture/staging/write-blobs';
-import { bytesIn, changedMode, type FileState, type Known } from '../../model/file-state';
+import { bytesIn, bytesOrEmpty, changedMode, type FileState, type Known } from '../../model/file-state';
 import { isBinary, withLf } from '../../text/lines';
 import { mergeLines } from '../../text/merge';
 import { Disk } from '../fate/disk';
 import { isSameVersion, type Versions } from './file-plan';
 import type { FullPlan } from './plan';
+import { sharedChanges } from './shared-changes';
 
 export interface HookChanges {
   /** The names of the files in which the commit got changes that were not taken. */
@@ -70,19 +71,6 @@ function mergedState(
   return bytes && { kind: 'bytes', bytes, mode: changedMode(planned.mode, committed.mode) ?? staged.mode };
 }
 
-/** The working files that have lost changes which were not taken, as when a hook puts them aside and not back. */
-export function damagedFiles(plan: FullPlan): string[] {
-  const disk = new Disk(plan.git.rules);
-  return versionsIn(plan).flatMap(({ head: { after: toCommit }, onDisk }) => {
-    if (isSameVersion(toCommit, onDisk)) return [];
-    const path = join(plan.git.root, onDisk.name);
-    const now = disk.read(path);
-    if (now.kind === 'unknown') return [];
-    const untaken = wordChanges(toCommit.state, onDisk.state);
-    return untaken.size > 0 && !overlap(untaken, wordChanges(toCommit.state, now)) ? path : [];
-  });
-}
-
 function holdsUntaken(
   { head: { after: toCommit }, onDisk }: Versions,
   committed: FileState,
@@ -98,20 +86,6 @@ function holdsUntaken(
   return (
     isWorkingFile ||
     isBinary(committed.bytes) ||
-    overlap(wordChanges(toCommit.state, onDisk.state), wordChanges(toCommit.state, committed))
+    sharedChanges(bytes, bytesOrEmpty(onDisk.state), committed.bytes).some(({ shared }) => shared > 0)
   );
 }
-
-/** How much more often each word occurs afterwards. Words are compared, because a formatter keeps those and not lines. */
-function wordChanges(before: FileState, after: FileState): Map<string, number> {
-  const changes = new Map<string, number>();
-  [before, after].forEach((state, isAfter) => {
-    for (const [word] of (bytesIn(state)?.toString('latin1') ?? '').toLowerCase().matchAll(/[\w\x80-\xff]+/g))
-      changes.set(word, (changes.get(word) ?? 0) + (isAfter ? 1 : -1));
-  });
-  return new Map([...changes].filter(([, change]) => change !== 0));
-}
-
-/** Whether both add the same word, or both remove it. */
-const overlap = (a: Map<string, number>, b: Map<string, number>): boolean =>
-  [...a].some(([word, change]) => change * (b.get(word) ?? 0) > 0);

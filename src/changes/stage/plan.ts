@@ -1,7 +1,8 @@
 /** Plans a `stage` or a `commit`: which checkout is written, and what is taken and left out there. */
 import { hash } from 'node:crypto';
+import type { DirtyFile } from '../../capture/checkouts/dirty-files';
 import type { Git } from '../../capture/folders/git';
-import { secretPathTest } from '../../capture/secrets';
+import { type PathTest, secretPathTest } from '../../capture/secrets';
 import { workingFolders } from '../../ledger/query/workspace';
 import { Refusal } from '../../model/refusal';
 import type { LeftOut, StagePlan, StageSelection } from '../../model/stage';
@@ -23,8 +24,9 @@ export interface FullPlan {
   git: Git;
   /** Null before the first commit. */
   head: string | null;
-  /** The names of all files that differed from `HEAD`. */
-  dirty: Set<string>;
+  /** All files that differed from `HEAD`, by name. */
+  dirty: ReadonlyMap<string, DirtyFile>;
+  isSecret: PathTest;
 }
 
 interface CheckoutPlan extends FilePlan {
@@ -88,7 +90,8 @@ export function planStage(
     takes,
     git: checkout.git,
     head: checkout.dirty.head,
-    dirty: new Set(checkout.dirty.files.keys()),
+    dirty: checkout.dirty.files,
+    isSecret,
   };
 }
 

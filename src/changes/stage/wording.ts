@@ -1,6 +1,6 @@
 /** The words for a plan that the editor and the command line share. */
 import type { RootName } from '../../model/fate';
-import type { StagePlan, TakenFile } from '../../model/stage';
+import type { DamagedFile, StagePlan, TakenFile } from '../../model/stage';
 
 /** Such as `+3 -1`, `renamed from old.ts`, and the notes. */
 export function describeTaken(file: TakenFile, shorten: (path: string) => string): string {
@@ -19,5 +19,6 @@ export const sessionsNeededBy = ({ leftOut }: StagePlan): RootName[] => [
   ...new Map(leftOut.flatMap(({ needs }) => needs).map((root) => [root.id, root])).values(),
 ];
 
-export const describeDamage = (path: string): string =>
-  `A git hook took changes that were not committed out of ${path}. Look for them in git stash list.`;
+export const describeDamage = ({ path, copy }: DamagedFile, shorten: (path: string) => string): string =>
+  `Uncommitted changes were taken out of ${shorten(path)} while git's hooks ran. ` +
+  (copy === null ? 'Look for them in git stash list.' : `To get the file as it was, run: git show ${copy}`);

@@ -55,7 +55,6 @@ export async function commitChosen(ledger: LiveLedger, chosen: ChosenToStage): P
   if (outcome.kind !== 'committed') return;
   draft = undefined;
   inform(`Committed ${files} as ${outcome.commit.slice(0, 7)}.`);
-  for (const path of outcome.damaged) warn(describeDamage(path));
 }
 
 const describe = (chosen: ChosenToStage): string =>
@@ -114,8 +113,15 @@ async function carryOut(
   }
 }
 
-function report({ outcome, output, warnings }: StageResult): void {
+function report({ outcome, damaged, output, warnings }: StageResult): void {
   warnings.forEach(warn);
+  const losses = damaged.map((file) => describeDamage(file, (path) => path));
+  if (losses.length > 0)
+    warnAndOffer(
+      `Uncommitted changes were taken out of ${counted(losses.length, 'file')} while git's hooks ran.`,
+      'Show How to Get Them Back',
+      () => showText(losses.join('\n')),
+    );
   if (outcome.kind !== 'refused') return;
   const content = stripVTControlCharacters(output).trim();
   if (content === '') {
@@ -123,7 +129,9 @@ function report({ outcome, output, warnings }: StageResult): void {
     return;
   }
   const lastLine = oneLine(content.slice(content.lastIndexOf('\n') + 1)).slice(0, 200);
-  warnAndOffer(`${outcome.reason} It said: ${lastLine}`, 'Show Output', async () =>
-    vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content })),
-  );
+  warnAndOffer(`${outcome.reason} It said: ${lastLine}`, 'Show Output', () => showText(content));
+}
+
+async function showText(content: string): Promise<void> {
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
 }

@@ -1,5 +1,8 @@
 /** `commit` among git's hooks, locks and unfinished operations. */
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { COMMIT, onPosix } from '../../capture/workplace';
 import { text } from '../desk';
 import { BASE } from '../fate/checkout';
@@ -13,6 +16,9 @@ const stateOf = (c) => [c.head(), c.run('git ls-files --stage'), c.leftovers()];
 /** Formats the staged version and the working file, each by itself. */
 const FORMAT_BOTH = `id=$(git show :f | sed 's/alpha/alpha;/' | git hash-object -w --stdin)
   git update-index --cacheinfo 100644,$id,f; sed 's/alpha/alpha;/' f > .git/new; cat .git/new > f`;
+
+const stageOutputOf = (command) =>
+  `git update-index --cacheinfo 100644,$(${command} | git hash-object -w --stdin),f`;
 
 onPosix('a commit among git', () => {
   for (const operation of ['merge', 'rebase', 'cherry-pick']) {
@@ -102,7 +108,7 @@ onPosix('a commit among git', () => {
     const c = await twoSessions();
     await c.write('a', 'whole', 'g');
     c.gitHook('pre-commit', `${FORMAT_BOTH}; echo WHOLE > g; echo 1 > version; git add g version`);
-    assert.deepEqual((await commitFreely(c)).outcome.damaged, []);
+    assert.deepEqual((await commitFreely(c)).damaged, []);
     assert.deepEqual([c.words(), c.words('HEAD', 'g'), c.short()], [`alpha; ${BASE}`, 'WHOLE', [' M f']]);
   });
 
@@ -114,9 +120,82 @@ onPosix('a commit among git', () => {
     assert.deepEqual([c.words(), c.words('')], [`alpha; ${BASE}`, `alpha; ${BASE} beta`]);
   });
 
-  it("says so if a hook takes another's lines out of the working file", async () => {
+  for (const [what, base, theirs] of [
+    ['an operator', 'a > b', 'a <= b'],
+    ['the order of words', 'a - b', 'b - a'],
+    ['a removal', 'a\nb', 'a'],
+  ]) {
+    it(`is taken back if a hook formats and adds another's change of ${what}`, async () => {
+      const c = new Committer({ f: `${base}\n${text(BASE)}` });
+      await c.edit('a', 'f', `${base}\n${text(BASE)}new  one\n`);
+      await c.edit('b', 'f', `${theirs}\n${text(BASE)}new  one\n`);
+      c.gitHook('pre-commit', stageOutputOf(`sed 's/  / /' f`));
+      assert.match((await c.commit()).outcome.reason, /somebody else's changes of f/);
+    });
+  }
+
+  it("stands if a hook gives its lines a word that another's line has too", async () => {
+    const c = new Committer();
+    await c.edit('a', 'f', `${text(BASE)}var a = 1;\n`);
+    await c.edit('b', 'f', `const z = 0;\n${text(BASE)}var a = 1;\n`);
+    c.gitHook('pre-commit', stageOutputOf(`git show :f | sed 's/^var /const /'`));
+    await c.commit();
+    assert.equal(c.words(), `${BASE} const a = 1;`);
+  });
+});
+
+onPosix('uncommitted work that a git hook drops', () => {
+  /** Each damaged file's name, with the contents that are offered back. */
+  const offered = (c, { damaged }) =>
+    Object.fromEntries(damaged.map(({ path, copy }) => [basename(path), copy && c.run(`git show ${copy}`)]));
+
+  async function withWorkInTwoFiles() {
+    const c = new Committer({ f: text(BASE), g: 'a > b\n' });
+    await c.write('a', `alpha ${BASE}`);
+    await c.edit('b', 'g', 'a <= b\n');
+    return c;
+  }
+
+  it('is offered back from a file that is committed in part', async () => {
     const c = await twoSessions();
     c.gitHook('pre-commit', 'git stash -q --keep-index');
-    assert.deepEqual((await commitFreely(c)).outcome.damaged, [c.file('f')]);
+    assert.deepEqual(offered(c, await commitFreely(c)), { f: text(`alpha ${BASE} beta`) });
+  });
+
+  for (const [script, outcome, lost] of [
+    ['git checkout -- .', 'committed', { g: 'a <= b\n' }],
+    ['git stash -q --keep-index; exit 1', 'refused', { g: 'a <= b\n' }],
+    ['git clean -fq', 'committed', { mine: 'mine\n' }],
+    ['git reset -q --hard; exit 1', 'refused', { f: text(`alpha ${BASE}`), g: 'a <= b\n' }],
+    [`echo 'a > b;' > g`, 'committed', { g: 'a <= b\n' }],
+    [`echo '(a <= b);' > g; echo more >> mine`, 'committed', {}],
+  ] as const) {
+    it(`is told and offered back after: ${script}`, async () => {
+      const c = await withWorkInTwoFiles();
+      c.run('echo mine > mine; git config core.hooksPath .git/hooks/own');
+      c.gitHook('own/pre-commit', script);
+      const result = await commitFreely(c);
+      assert.deepEqual([result.outcome.kind, offered(c, result)], [outcome, lost]);
+    });
+  }
+
+  it('is told without a copy of a secret, and of a deletion', async () => {
+    const c = new Committer({ f: text(BASE), '.env': 'KEY=old\n', gone: 'x\n' });
+    await c.write('a', `alpha ${BASE}`);
+    c.run('echo KEY=new > .env; rm gone');
+    c.gitHook('pre-commit', 'git checkout -- .');
+    assert.deepEqual(offered(c, await commitFreely(c)), { '.env': null, gone: null });
+    c.run('! git cat-file -e $(echo KEY=new | git hash-object --stdin)');
+  });
+
+  it('is not what an agent takes back by itself meanwhile', async () => {
+    const c = await withWorkInTwoFiles();
+    c.gitHook('pre-commit', ': > .git/running; while [ -e .git/running ]; do sleep 0.05; done');
+    const committing = commitFreely(c);
+    while (!existsSync(c.file('.git/running'))) await setTimeout(20);
+    await c.edit('b', 'g', 'a > b\n');
+    c.run('rm .git/running');
+    const { outcome, damaged } = await committing;
+    assert.deepEqual([outcome.kind, damaged], ['committed', []]);
   });
 });

@@ -1,0 +1,20 @@
+/** Tells whether `git commit` may run a hook in this checkout. */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { GitWriter } from './git-writer';
+
+const COMMIT_HOOKS = [
+  'pre-commit',
+  'prepare-commit-msg',
+  'commit-msg',
+  'post-commit',
+  'post-index-change',
+  'reference-transaction',
+];
+
+export async function hasCommitHooks(git: GitWriter): Promise<boolean> {
+  // This follows `core.hooksPath`.
+  const folder = (await git.run(['rev-parse', '--git-path', 'hooks'])).replace(/\n$/, '');
+  if (COMMIT_HOOKS.some((name) => existsSync(resolve(git.top, folder, name)))) return true;
+  return /^hook\./m.test(await git.run(['config', '--list', '--name-only']));
+}

@@ -1,0 +1,66 @@
+/** Tells how much of one change to a text another change makes too, in the same place. Layout and letter case do not count. */
+import { wordsOf } from '../../text/layout';
+import { type Hunk, hunksBetween } from '../../text/lines';
+import { bareLines } from '../lines/moved-blocks';
+
+/** One stretch of the text that both changed. The counts are of words and signs that are added or removed. */
+export interface SharedChange {
+  /** The size of the first change. */
+  size: number;
+  shared: number;
+}
+
+const wordsByLine = (bytes: Buffer): string[] =>
+  bareLines(bytes)
+    .map((line) => wordsOf(line).trim().toLowerCase())
+    .filter((words) => words !== '');
+
+const sizeOf = ({ start, end, newStart, newEnd }: Hunk): number => end - start + newEnd - newStart;
+
+const distance = (a: string[], b: string[]): number =>
+  hunksBetween(a, b).reduce((sum, hunk) => sum + sizeOf(hunk), 0);
+
+/** Compares the change from `base` to `first` with that from `base` to `second`. */
+export function sharedChanges(base: Buffer, first: Buffer, second: Buffer): SharedChange[] {
+  const [old, ones, others] = [wordsByLine(base), wordsByLine(first), wordsByLine(second)];
+  return stretchesOf(hunksBetween(old, ones), hunksBetween(old, others)).flatMap(({ start, end, hunks }) => {
+    const wordsIn = (lines: string[], [head, ...rest]: Hunk[]): string[] | undefined => {
+      const last = rest.at(-1) ?? head;
+      if (!head || !last) return undefined;
+      return split(lines.slice(start + head.newStart - head.start, end + last.newEnd - last.end));
+    };
+    const [one, other] = [wordsIn(ones, hunks.first), wordsIn(others, hunks.second)];
+    if (!one || !other) return [];
+    const before = split(old.slice(start, end));
+    const size = distance(before, one);
+    // Two changes that have nothing in common are as far apart as both are long.
+    return { size, shared: (size + distance(before, other) - distance(other, one)) / 2 };
+  });
+}
+
+const split = (lines: string[]): string[] => lines.flatMap((line) => line.split(' '));
+
+interface Stretch {
+  start: number;
+  end: number;
+  hunks: Record<'first' | 'second', Hunk[]>;
+}
+
+/** Gathers the hunks that lie near each other. Among equal lines, two diffs may put one block as far apart as it is long. */
+function stretchesOf(first: Hunk[], second: Hunk[]): Stretch[] {
+  const all = [
+    ...first.map((hunk) => ({ hunk, side: 'first' as const })),
+    ...second.map((hunk) => ({ hunk, side: 'second' as const })),
+  ].sort((a, b) => a.hunk.start - b.hunk.start);
+  const stretches: Stretch[] = [];
+  let reach = -1;
+  for (const { hunk, side } of all) {
+    let stretch = stretches.at(-1);
+    if (!stretch || hunk.start > reach)
+      stretches.push((stretch = { start: hunk.start, end: hunk.end, hunks: { first: [], second: [] } }));
+    stretch.end = Math.max(stretch.end, hunk.end);
+    stretch.hunks[side].push(hunk);
+    reach = Math.max(reach, hunk.end + sizeOf(hunk));
+  }
+  return stretches;
+}
