@@ -6,9 +6,15 @@ import { creditTouchUps } from '../fate/touch-ups';
 import { idOfLine, TrailLines } from '../fate/trail-lines';
 import { Authors } from '../lines/authors';
 import { isContentLine, isFactLine, isNameLine } from '../lines/file-text';
-import { type ChangedLine, changedLinesOf, type OwnedDiff, pieceOfLine } from '../lines/owned-diff';
+import {
+  type ChangedLine,
+  changedLinesOf,
+  type OwnedDiff,
+  pieceOfLine,
+  pieceOfRemoval,
+} from '../lines/owned-diff';
 import type { Edit, Line } from '../lines/strands';
-import type { Weave } from '../lines/weave';
+import type { Weave, WeaveSources } from '../lines/weave';
 import { innerEditTest } from './inner-edits';
 import { beforeEndingChanged, type Knot, Ties } from './ties';
 import { isPartOfFile, type WantedFile } from './wanted-files';
@@ -30,6 +36,8 @@ export interface ChosenLines {
   hasDoubtful: boolean;
   /** Some of the taken lines are tied to work of the same root that is not selected. */
   isCutFromOwnWork: boolean;
+  /** The hunk only removes lines of an uncommitted block, so it is no change to what `HEAD` has. */
+  isRemovalInsideBlock: boolean;
 }
 
 export class Choice {
@@ -39,6 +47,8 @@ export class Choice {
   private readonly wantedKnots = new Set<Knot>();
   /** Lines that the selection wrote and somebody else has since moved or laid out anew, with their knots. */
   private readonly takenOver = new Map<ChangedLine, Knot[]>();
+  /** The knots in which the asked hunk removes lines. */
+  private readonly removingKnots = new Set<Knot>();
   private readonly foreignEdits = new Map<Knot, Edit[]>();
   private readonly isInnerEdit: (line: Line) => boolean;
 
@@ -48,11 +58,12 @@ export class Choice {
     { selected, along }: WantedFile,
     weave: Weave,
     diffs: readonly OwnedDiff[],
+    sources: WeaveSources,
   ) {
     const ofSelection = new TrailLines(selected.flatMap(({ carried }) => carried));
     this.own = new TrailLines([...selected, ...along].flatMap(({ carried }) => carried));
     const authors = new Authors();
-    this.ties = new Ties(weave, diffs, authors);
+    this.ties = new Ties(weave, diffs, authors, sources);
     const { committed } = this.ties;
     this.isInnerEdit = innerEditTest(
       ({ owner, slot }) => owner !== undefined && this.isOwn(owner) && !committed.has(slot),
@@ -80,6 +91,16 @@ export class Choice {
       if (change.piece && this.own.of(change) && isShared(this.ties.of(change.piece)))
         this.wanted.add(change);
 
+    for (const removal of ids ? weave.edits.flatMap(({ removals = [] }) => removals) : [])
+      if (
+        isSelected({
+          kind: 'removed',
+          text: removal.line.slot.text,
+          line: removal.line,
+          piece: pieceOfRemoval(removal),
+        })
+      )
+        this.removingKnots.add(this.ties.ofRemoval(removal));
     for (const change of ids ? [] : changes) {
       if (change.kind !== 'added' || this.wanted.has(change)) continue;
       const knots = this.ties.behind(change.line).filter(({ edits }) => edits.size > 1);
@@ -144,6 +165,9 @@ export class Choice {
       ).length,
       tiedTo: new Set(foreign.filter((edit) => !this.isOwn(edit))),
       hasDoubtful: foreign.some((edit) => this.isOwn(edit)),
+      isRemovalInsideBlock:
+        wanted.length === 0 &&
+        changes.some(({ piece }) => piece && this.removingKnots.has(this.ties.of(piece))),
       isCutFromOwnWork: knots.some(
         (knot) => this.isFree(knot) && [...knot.edits].some((edit) => !this.isOwn(edit)),
       ),

@@ -4,6 +4,7 @@ import { isExcluded } from '../../model/file-state';
 import type { Receipt } from '../../model/receipt';
 import type { StageSelection } from '../../model/stage';
 import { compareWorkingFiles } from '../fate/comparisons';
+import { weaveSourcesOf } from '../fate/family';
 import type { Fates } from '../fate/fates';
 import { FILES_AT_ONCE } from '../fate/look';
 import type { WorkingFiles } from '../fate/working-files';
@@ -73,7 +74,7 @@ function planFile(planning: Planning, checkout: WorkingFiles, wanted: WantedFile
     compareWorkingFiles(look, weave, { ...family, place: { ...family.place, top } }, files);
   if (!compared) return planWhole(look, request, wanted, checkout, changed, isSecret);
 
-  const choice = new Choice(request, wanted, weave, compared.working);
+  const choice = new Choice(request, wanted, weave, compared.working, weaveSourcesOf(look, family));
   return together(
     compared.working.map((diff) => {
       const isIgnored = files.some((file) => file.isIgnored && file.name === diff.to.text.name);

@@ -26,6 +26,10 @@ export function planLines(look: Look, comparison: Comparison, diff: OwnedDiff): 
   const { taken } = chosen;
   const path = pathIn(top, diff.to.text.name);
   const leftOut = linesLeftOut(look, path, chosen);
+  if (chosen.isRemovalInsideBlock)
+    return leaving(
+      failed(path, 'this hunk only removes lines that were never committed. Take the whole file'),
+    );
   if (taken.size === 0) return leaving(...leftOut);
 
   const changes = changedLinesOf(diff);

@@ -8,7 +8,7 @@ import type { Authors } from '../lines/authors';
 import { isTextLine } from '../lines/file-text';
 import { changedLinesOf, type OwnedDiff, type Piece } from '../lines/owned-diff';
 import type { Edit, Line, Removal, Slot, Step } from '../lines/strands';
-import type { Weave } from '../lines/weave';
+import type { Weave, WeaveSources } from '../lines/weave';
 
 /** Blocks that are tied to each other, directly or not. */
 export interface Knot {
@@ -36,6 +36,7 @@ export class Ties {
     weave: Weave,
     diffs: readonly OwnedDiff[],
     private readonly authors: Authors,
+    private readonly commits: Pick<WeaveSources, 'wasRemovedInCommit'>,
   ) {
     const slotsOn = (side: 'from' | 'to'): Set<Slot> =>
       new Set(diffs.flatMap((diff) => diff[side].version.lines.map(({ slot }) => slot)));
@@ -73,7 +74,9 @@ export class Ties {
 
   /** The person's uncommitted lines that these knots moved, laid out anew or replaced. */
   personsLinesIn(knots: ReadonlySet<Knot>): Line[] {
-    return this.ofPersonsLines.flatMap((removal) => (knots.has(this.ofRemoval(removal)) ? removal.line : []));
+    return this.ofPersonsLines
+      .filter((removal) => knots.has(this.ofRemoval(removal)))
+      .flatMap(({ line }) => (this.commits.wasRemovedInCommit(line.slot.text) ? [] : line));
   }
 
   /** The knots of the sessions' uncommitted lines that this line is, or was only moved or laid out anew from. */
@@ -95,6 +98,8 @@ export class Ties {
       const removal = removals?.at(-1);
       if (!removal || this.authors.of(line) !== this.authors.of(removal.line)) continue;
       removals?.pop();
+      // The other end of the move may have been committed by itself.
+      if (this.commits.wasRemovedInCommit(removal.line.slot.text)) continue;
       moved.add(removal);
       join([this.of({ edit: owner, key: at }), this.ofRemoval(removal)]);
     }

@@ -253,6 +253,23 @@ onPosix('the plan of a commit', () => {
     });
   }
 
+  it('names a hunk that only removes a line of an uncommitted block', async () => {
+    const c = await story(['a', `${BASE} A1 A2 A3`], ['a', `${BASE} A1 A3`]);
+    const id = Math.max(...(await c.receipts('a')).map((receipt) => receipt.id));
+    const result = await c.commit('a', { ...c.named('f'), lines: [idOfLine({ receipt: id, key: -9 })] });
+    assert.match(c.leftOut(result), /^f: this hunk only removes lines that were never committed/);
+  });
+
+  it('has no note for a committed line whose move is committed one end at a time', async () => {
+    const c = new Committer({ f: text(`moved ${BASE}`) });
+    await c.write('a', `${BASE} moved`);
+    const [{ id }] = await c.receipts('a');
+    await c.commit('a', { ...c.named('f'), lines: [idOfLine({ receipt: id, key: -3 })] });
+    assert.equal(c.words(), BASE);
+    const { plan } = await c.commit('a');
+    assert.deepEqual([plan.taken[0].notes, plan.leftOut, c.short()], [[], [], []]);
+  });
+
   it('names nobody who laid out its committed lines anew', async () => {
     const c = await story(['b', `${BASE} foo('x')`]);
     await c.commit('b');
