@@ -29,7 +29,7 @@ export class Authors {
   private readonly origins = new Map<Step, Origins>();
   private readonly losses = new Map<Step, ChangedLines>();
 
-  /** Without `sources`, only `beforeTouchUps` can be asked. */
+  /** Without `sources`, no line is followed to another file or to an earlier removal. */
   constructor(private readonly sources?: AuthorSources) {}
 
   /** Undefined for a line whose words no session is known to have written. */
