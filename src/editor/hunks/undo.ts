@@ -50,7 +50,7 @@ export async function undoByEdit(
 
   // The person's unsaved changes are theirs to save.
   if (isSameOnDisk) await save(document);
-  if (wasSaved && document.isDirty) {
+  if (wasSaved && editor.document.isDirty) {
     const why = isSameOnDisk ? '' : ', because that would also change its encoding or line endings elsewhere';
     warn(`The hunk is undone, but ${name} is not saved${why}.`);
   }

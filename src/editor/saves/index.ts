@@ -50,7 +50,10 @@ export function register(host: Host): SaveAsItIs {
 
   return async (document) => {
     // The editor's command saves the active tab, and nothing else can leave out the actions on save.
-    if (activeUri()?.toString() !== document.uri.toString()) return void (await document.save());
+    if (activeUri()?.toString() !== document.uri.toString()) {
+      await document.save();
+      return;
+    }
     await begin(document.uri);
     await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
     if (document.isDirty) saves.delete(document.uri.fsPath);

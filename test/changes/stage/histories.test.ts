@@ -167,7 +167,12 @@ class Story extends Dice {
     }
     if (unstaged) {
       assert.equal(c.run('git diff --cached --name-only'), '');
-      const committed = this.stored('HEAD');
+      const [committed, onDisk] = [this.stored('HEAD'), this.names().flatMap(this.linesOf)];
+      assert.deepEqual(
+        committed.filter((line) => !onDisk.includes(line) && this.removers.get(line) !== PERSON),
+        [],
+        "only the person's removals are left",
+      );
       for (const name of this.names()) {
         const lines = this.linesOf(name);
         const rest = lines.filter((line) => !committed.includes(line));
