@@ -8,7 +8,8 @@ const SIGNS_OF_LIFE = new Set(['session.start', 'session.end', 'turn.start', 'tu
 
 /**
  * Call it only for an event of the hook or the history import. The folders are those of the latest start, because
- * agents look for a session where it was started. Without a start, they are the first that were seen.
+ * agents look for a session where it was started. Without a start, they are the first that were seen. An event that
+ * comes again writes nothing.
  */
 export function recordResumePoint(ledger: Ledger, { event, keys, time }: Arrival): void {
   if (!keys || !SIGNS_OF_LIFE.has(event.type)) return;
@@ -17,7 +18,7 @@ export function recordResumePoint(ledger: Ledger, { event, keys, time }: Arrival
   if (session === undefined) return;
   ledger.run(
     `INSERT INTO resume_points (session_id, time, ended) VALUES (@session, @time, @ended)
-     ON CONFLICT DO UPDATE SET time = @time, ended = @ended WHERE time <= @time`,
+     ON CONFLICT DO UPDATE SET time = @time, ended = @ended WHERE (time, ended) < (@time, @ended)`,
     { session, time, ended: Number(event.type === 'session.end') },
   );
   const { cwd, workspaceRoots } = event.session ?? {};
@@ -25,7 +26,7 @@ export function recordResumePoint(ledger: Ledger, { event, keys, time }: Arrival
   const isStart = event.type === 'session.start' && event.trigger !== 'compact';
   ledger.run(
     `UPDATE resume_points SET folder = @folder, project = @project, started_at = @start
-     WHERE session_id = @session AND (folder IS NULL OR @start >= coalesce(started_at, 0))`,
+     WHERE session_id = @session AND (folder IS NULL OR @start > coalesce(started_at, 0))`,
     {
       session,
       folder: absolutePath(cwd, null),
