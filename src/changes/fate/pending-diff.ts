@@ -4,7 +4,7 @@ import { ABSENT, type FileState, isSameState, type Known, unknownState } from '.
 import { Refusal } from '../../model/refusal';
 import { withCrlf } from '../../text/lines';
 import type { FilePatch } from '../../text/patch';
-import type { FileText } from '../lines/file-text';
+import type { NamedState } from '../lines/file-text';
 import { asChange } from '../lines/lost-lines';
 import { type ChangedLine, changedLinesOf, type OwnedDiff, withChanges } from '../lines/owned-diff';
 import { receiptsIn } from '../scope';
@@ -57,8 +57,6 @@ export function pendingPatch(trail: FileTrail, found: Survey): FilePatch | undef
   const after = withChanges(pending.diff, (change) => own.of(change) !== undefined);
   return patchBetween(pending.top, pending.diff.from.text, after);
 }
-
-type NamedState = Pick<FileText, 'name' | 'state'>;
 
 function patchBetween(top: string, before: NamedState, after: NamedState): FilePatch {
   const [from, to] = [
@@ -141,11 +139,7 @@ export function pendingBase(fates: Fates, key: PendingKey): FileState {
 }
 
 /** Git's form of a file has other line endings than the working file if git converts them. */
-export function withEndingsOf(
-  onDisk: FileState,
-  stored: Known<FileState>,
-  state: Known<FileState>,
-): FileState {
+function withEndingsOf(onDisk: FileState, stored: Known<FileState>, state: Known<FileState>): FileState {
   const isConverted =
     onDisk.kind === 'bytes' && stored.kind === 'bytes' && onDisk.bytes.length > stored.bytes.length;
   return isConverted && state.kind === 'bytes' ? { ...state, bytes: withCrlf(state.bytes) } : state;

@@ -1,7 +1,7 @@
 /** Takes some of a trail's changes out of a diff. The pending diff, the patch of what waits and the hunks all do it here. */
 import { once } from '../../model/maps';
 import { withLf } from '../../text/lines';
-import { fileText, type FileText, isBinaryText } from '../lines/file-text';
+import { fileText, type FileText, isBinaryText, type NamedState } from '../lines/file-text';
 import { asChange, replacementSearch, standingRemovalOf, withLostLines } from '../lines/lost-lines';
 import {
   type ChangedLine,
@@ -111,7 +111,7 @@ export class TakingOut {
   }
 
   /** The file at the diff's end, without the changes. */
-  result(): Pick<FileText, 'name' | 'state'> {
+  result(): NamedState {
     const sources = [...this.sources.values()].filter((text) => text !== undefined);
     return withChanges(this.diff, (change) => !this.takesBack(change), sources);
   }

@@ -1,7 +1,7 @@
 /** Cuts a trail's changes in one working file into hunks. */
 import { hash } from 'node:crypto';
 import type { PendingKey } from '../../model/fate';
-import { bytesIn, bytesOrEmpty } from '../../model/file-state';
+import { bytesIn, bytesOrEmpty, isLink } from '../../model/file-state';
 import type { FileHunks, OpenFile, OwnHunk } from '../../model/hunk';
 import { bytesOf, withCrlf } from '../../text/lines';
 import { movedLineTest } from '../fate/erased-lines';
@@ -62,9 +62,7 @@ export function hunksOfTrail(
     const { from, to } = taking.diff;
     const path = pathIn(shown.top, to.text.name);
     const contents = bytesIn(look.disk.read(path, plan.unsaved)) ?? Buffer.alloc(0);
-    const isText = [from.text, to.text].every(
-      (text) => !isBinaryText(text) && !(text.state.kind === 'bytes' && text.state.mode === 'symlink'),
-    );
+    const isText = [from.text, to.text].every((text) => !isBinaryText(text) && !isLink(text.state));
     const runs = isText && to.text.state.kind === 'bytes' ? runsOf(taking) : [];
     const describe = hunkDescriber(taking, {
       own,

@@ -24,6 +24,8 @@ export interface FileText {
   bare: string[];
 }
 
+export type NamedState = Pick<FileText, 'name' | 'state'>;
+
 /** `digest` is the SHA-256 of the bytes, if it is at hand. */
 export function fileText(name: string, state: Known<FileState>, digest?: string): FileText {
   if (state.kind === 'absent') return { name, state, key: '', lines: [DIVIDER], bare: [DIVIDER] };
@@ -54,10 +56,7 @@ function bareLine(line: string): string {
 }
 
 /** The file that these lines describe. They are taken from the two `sources`, which hold a binary file's bytes. */
-export function fileOfLines(
-  lines: readonly string[],
-  sources: readonly FileText[],
-): Pick<FileText, 'name' | 'state'> {
+export function fileOfLines(lines: readonly string[], sources: readonly FileText[]): NamedState {
   const fact = (mark: string): string | undefined =>
     lines.findLast((line) => line.startsWith(mark))?.slice(mark.length);
   const name = fact(NAME);

@@ -1,6 +1,14 @@
 /** The difference between two versions of a file, with the owner of each added line and the remover of each missing one. */
 import { type Hunk, hunksBetween, hunksWithin } from '../../text/lines';
-import { fileOfLines, type FileText, isContentLine, isFactLine, isNameLine, MODE_LINE } from './file-text';
+import {
+  fileOfLines,
+  type FileText,
+  isContentLine,
+  isFactLine,
+  isNameLine,
+  MODE_LINE,
+  type NamedState,
+} from './file-text';
 import { type Edit, type Line, type Removal, type Slot, slotsOf, type Version } from './strands';
 
 /** A version with its exact lines. */
@@ -210,7 +218,7 @@ export function withChanges(
   diff: OwnedDiff,
   isTaken: (change: ChangedLine) => boolean,
   others: readonly FileText[] = [],
-): Pick<FileText, 'name' | 'state'> {
+): NamedState {
   const { from, to, hunks } = diff;
   const changes = changedLinesOf(diff);
   // A new file is there as soon as any of its lines is.

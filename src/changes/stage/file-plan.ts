@@ -2,9 +2,7 @@
 import type { RootName } from '../../model/fate';
 import { isIdenticalState } from '../../model/file-state';
 import type { LeftOut, TakenFile } from '../../model/stage';
-import type { FileText } from '../lines/file-text';
-
-export type NamedState = Pick<FileText, 'name' | 'state'>;
+import type { NamedState } from '../lines/file-text';
 
 export const isSameVersion = (a: NamedState, b: NamedState): boolean =>
   isIdenticalState(a.state, b.state) && (a.name === b.name || a.state.kind === 'absent');

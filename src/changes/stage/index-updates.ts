@@ -2,12 +2,12 @@
 import { ABSENT } from '../../model/file-state';
 import type { Uncommitted } from '../fate/comparisons';
 import { pathIn } from '../fate/places';
-import { fileText, type FileText, isContentLine } from '../lines/file-text';
+import { fileText, type FileText, isContentLine, type NamedState } from '../lines/file-text';
 import type { ChangedLine, OwnedDiff } from '../lines/owned-diff';
 import { slotsOf } from '../lines/strands';
 import type { Weave } from '../lines/weave';
 import type { Choice } from './choice';
-import { isSameVersion, type NamedState, type Update } from './file-plan';
+import { isSameVersion, type Update } from './file-plan';
 import { stagedVersion } from './staged-version';
 
 export interface Comparison extends Uncommitted {

@@ -1,10 +1,9 @@
 /** Puts the taken lines into a file's staged version, and keeps whatever else is staged. */
 import { type Hunk, hunksBetween, hunksWithin } from '../../text/lines';
-import { fileOfLines, isContentLine, isTextLine } from '../lines/file-text';
+import { fileOfLines, isContentLine, isTextLine, type NamedState } from '../lines/file-text';
 import type { ChangedLine, OwnedDiff, WovenText } from '../lines/owned-diff';
 import type { Line } from '../lines/strands';
 import type { Choice } from './choice';
-import type { NamedState } from './file-plan';
 import type { Knot } from './ties';
 
 /** A line of `HEAD`, of the disk or of both. */
