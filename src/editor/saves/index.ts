@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { beginSave, byStoreClock, reportSaveAt, type Save } from '../../recorder/person-saves';
-import { activeUri } from '../active-tab';
 import type { Host } from '../host';
 import { logFailure } from '../notify';
 import { followFileOperations } from './file-operations';
+import { saveWithoutActions } from './without-actions';
 
 /** Saves a document for the person, without format on save and the like, which would rewrite other people's lines. */
 export type SaveAsItIs = (document: vscode.TextDocument) => Promise<void>;
@@ -49,13 +49,8 @@ export function register(host: Host): SaveAsItIs {
   );
 
   return async (document) => {
-    // The editor's command saves the active tab, and nothing else can leave out the actions on save.
-    if (activeUri()?.toString() !== document.uri.toString()) {
-      await document.save();
-      return;
-    }
     await begin(document.uri);
-    await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+    await saveWithoutActions(document);
     if (document.isDirty) saves.delete(document.uri.fsPath);
   };
 }

@@ -82,4 +82,34 @@ describe('hunks under the mouse', () => {
       await editor.waitForRows(VIEW, ([first]) => /^Nothing waiting {2}2 sessions/.test(first));
     });
   });
+
+  it('are undone in the multi-file diff without the actions on save, and without saving its other files', () => {
+    const box = sandbox();
+    const before = { 'a.txt': 'trailing  \n2\n3\n', 'b.txt': 'other\n' };
+    const git = new Checkout(box.project, before);
+    const session = Recording.start(box.store, box.project, 'Two files');
+    git.edit(session, 'a.txt', 'trailing  \nfirst\n2\n3\nsecond\n');
+    git.edit(session, 'b.txt', 'other\nmore\n');
+
+    const settings = { ...SIDE_BY_SIDE, 'files.trimTrailingWhitespace': true };
+    return withEditor(box, { isNarrow: true, settings }, async (editor) => {
+      const { page } = editor;
+      const line = (text) => page.locator('.multiDiffEntry .editor.modified .view-line', { hasText: text });
+      await pressInline(editor, 'Two files', 'Open All Changes', activeTab(editor, 'All Changes'));
+      await line('other').click();
+      await page.keyboard.type(' typed');
+      await line('first').click();
+      await page.locator('.statusbar', { hasText: 'Ln 2,' }).waitFor();
+
+      await page.keyboard.press('Shift+Alt+U');
+      await page.locator('.statusbar', { hasText: 'Ln 4, Col 1' }).waitFor();
+      assert.equal(git.read('a.txt'), 'trailing  \n2\n3\nsecond\n');
+      assert.equal(await page.locator('.editor-group-container').count(), 1);
+      await editor.screenshot('hunks-multi-light');
+
+      await page.keyboard.press('Shift+Alt+U');
+      await soon(() => assert.equal(git.read('a.txt'), before['a.txt']));
+      assert.equal(git.read('b.txt'), 'other\nmore\n');
+    });
+  });
 });
