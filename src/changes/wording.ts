@@ -97,7 +97,7 @@ export const describePrompt = (turn: NumberedTurn): string =>
   turn.prompt === null ? `prompt ${turn.number}` : `prompt ${turn.number}, "${promptText(turn)}"`;
 
 export const quotedTitles = (sessions: readonly { title: string }[]): string =>
-  sessions.map(({ title }) => `"${title}"`).join(', ');
+  new Intl.ListFormat('en-GB').format(sessions.map(({ title }) => `"${title}"`));
 
 /** Such as `1 change now belongs to "Format the sources"`. */
 export function describeDisowned({ changes, exact, leftTo, isInDoubt }: Disowned): string {

@@ -15,6 +15,8 @@ export class Host {
   readonly home = homedir();
   readonly store: Store = locateStore(process.env, this.home);
 
+  /** What the editor was last told, because some contexts are set at every move of the cursor. */
+  private readonly contexts = new Map<string, string | boolean>();
   private readonly ranCommand = new vscode.EventEmitter<void>();
   /** Fires when any of our commands has ended. */
   readonly onDidRunCommand = this.ranCommand.event;
@@ -60,6 +62,8 @@ export class Host {
 
   /** Sets `agentLineage.<name>` for the `when` clauses in package.json. */
   setContext(name: string, value: string | boolean): void {
+    if (this.contexts.get(name) === value) return;
+    this.contexts.set(name, value);
     void vscode.commands.executeCommand('setContext', `agentLineage.${name}`, value);
   }
 }

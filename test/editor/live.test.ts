@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { debounce } from '../../src/editor/live/debounce';
 import { GitWatcher } from '../../src/editor/live/git-watcher';
+import { oneAtATime } from '../../src/editor/live/one-at-a-time';
 import { StoreWatcher } from '../../src/editor/live/store-watcher';
 import { deliver, listEntries } from '../../src/store/inbox';
 import { Checkout } from '../e2e/editor/support/checkout';
@@ -27,6 +29,25 @@ describe('debounce', () => {
   it('runs once for a burst', () => assert.equal(runsAfter([10, 10, 5000]), 1));
 
   it('still runs when requests never pause', () => assert.equal(runsAfter(Array(50).fill(50)), 2));
+});
+
+describe('one at a time', () => {
+  it('answers all calls made during a run with one later run, also if the first fails', async () => {
+    const runs = [];
+    const request = oneAtATime(() => runs[runs.push(Promise.withResolvers()) - 1].promise);
+    const first = request();
+    await setImmediate();
+    const later = Promise.all([request(), request()]);
+    await setImmediate();
+    assert.equal(runs.length, 1);
+
+    runs[0].reject(new Error('failed'));
+    await assert.rejects(first, /failed/);
+    await setImmediate();
+    runs[1].resolve();
+    await later;
+    assert.equal(runs.length, 2);
+  });
 });
 
 describe('the store watcher', () => {

@@ -3,14 +3,14 @@ import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { codeOf } from '../../model/refusal';
 import { gitFoldersOf } from '../checkouts/locate';
+import { gitEnvironment } from '../git-environment';
 import { checkTime, type FolderRules, outOfTime } from './area';
 
 /** Git is not installed, or does not accept the folder as a repository. */
 export class GitUnusable extends Error {}
 
-/** Environment variables that are not passed on, because they would change which repository or paths git looks at. */
-const DROPPED_VARIABLES =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
+/** These are not passed on, because they would change which paths git looks at. */
+const PATHSPEC_VARIABLES = /^GIT_\w+_PATHSPECS$/;
 
 // The file system monitor is off because it is a program that the repository names, and it writes inside .git.
 const SETTINGS = ['core.fsmonitor=false', 'core.trustctime=true', 'core.checkStat=default'];
@@ -49,7 +49,6 @@ export class Git {
 
   bytes(args: string[], { input, index, filters = [] }: Options = {}): Buffer {
     checkTime(this.rules);
-    const inherited = Object.entries(this.rules.env).filter(([name]) => !DROPPED_VARIABLES.test(name));
     const settings = [...SETTINGS, ...filters.flatMap(withoutFilter)].flatMap((each) => ['-c', each]);
     const { stdout, status, error } = spawnSync(
       'git',
@@ -58,7 +57,7 @@ export class Git {
         // Windows looks for a program in the working folder first.
         cwd: dirname(process.execPath),
         env: {
-          ...Object.fromEntries(inherited),
+          ...gitEnvironment(this.rules.env, PATHSPEC_VARIABLES),
           GIT_OPTIONAL_LOCKS: '0',
           // These two keep a partial clone from fetching missing objects. Older versions of git know only the second.
           GIT_NO_LAZY_FETCH: '1',

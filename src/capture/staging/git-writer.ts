@@ -4,9 +4,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { messageOf, Refusal } from '../../model/refusal';
-
-/** These would send git to another repository or index, as they do when we run inside a git hook. */
-const DROPPED_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX)$/;
+import { gitEnvironment } from '../git-environment';
 
 interface Options {
   index?: string;
@@ -52,11 +50,10 @@ export class GitWriter {
   }
 
   private start(args: string[], index: string | undefined, stdio: StdioOptions) {
-    const inherited = Object.entries(this.env).filter(([name]) => !DROPPED_VARIABLES.test(name));
     const child = spawn('git', ['-C', this.top, ...args], {
       // Windows looks for a program in the working folder first.
       cwd: dirname(process.execPath),
-      env: { ...Object.fromEntries(inherited), GIT_INDEX_FILE: index },
+      env: { ...gitEnvironment(this.env), GIT_INDEX_FILE: index },
       stdio,
       windowsHide: true,
     });

@@ -55,7 +55,4 @@ export const failed = (path: string, reason: string, needs: RootName[] = []): Le
 
 export const leaving = (...leftOut: LeftOut[]): FilePlan => ({ takes: [], leftOut });
 
-export const titlesOf = (roots: readonly RootName[]): string =>
-  roots.map(({ title }) => `"${title}"`).join(' and ');
-
 export const ONLY_IF_NAMED = 'It goes in only if you name this file';

@@ -5,6 +5,7 @@ import type { Look } from '../fate/look';
 import { pathIn } from '../fate/places';
 import { isContentLine, isNameLine, isTextLine } from '../lines/file-text';
 import { changedLinesOf, type OwnedDiff, withChanges } from '../lines/owned-diff';
+import { quotedTitles } from '../wording';
 import type { ChosenLines } from './choice';
 import {
   failed,
@@ -13,7 +14,6 @@ import {
   leaving,
   ONLY_IF_NAMED,
   skipped,
-  titlesOf,
   type Versions,
 } from './file-plan';
 import { type Comparison, indexUpdates, isNew } from './index-updates';
@@ -71,7 +71,7 @@ function linesLeftOut(look: Look, path: string, { taken, tiedTo, hasDoubtful }: 
       ? [
           failed(
             path,
-            `in ${some}its hunks, this session and ${titlesOf(needs)} changed the same uncommitted lines`,
+            `in ${some}its hunks, this session and ${quotedTitles(needs)} changed the same uncommitted lines`,
             needs,
           ),
         ]

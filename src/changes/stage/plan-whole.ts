@@ -3,8 +3,9 @@ import { receiptsAtPaths } from '../../ledger/query/path-receipts';
 import type { Receipt } from '../../model/receipt';
 import type { Look } from '../fate/look';
 import type { WorkingFile, WorkingFiles } from '../fate/working-files';
+import { quotedTitles } from '../wording';
 import type { Request } from './choice';
-import { failed, type FilePlan, leaving, NOTHING, ONLY_IF_NAMED, skipped, titlesOf } from './file-plan';
+import { failed, type FilePlan, leaving, NOTHING, ONLY_IF_NAMED, skipped } from './file-plan';
 import type { WantedFile } from './wanted-files';
 
 export const LIKELY_SECRET = `it is likely a secret. ${ONLY_IF_NAMED}`;
@@ -54,7 +55,7 @@ export function planWhole(
   );
   if (needs.length > 0)
     return leaving(
-      failed(path, `${titlesOf(needs)} changed it too, and its lines cannot be told apart`, needs),
+      failed(path, `${quotedTitles(needs)} changed it too, and its lines cannot be told apart`, needs),
     );
 
   const former = changed.find((file) => file.onDisk.kind === 'absent' && file !== shown);

@@ -4,6 +4,7 @@ import { nameOfRoot } from '../../changes/wording';
 import type { Host } from '../host';
 import { debounce } from '../live/debounce';
 import type { LiveLedger } from '../live/live-ledger';
+import { oneAtATime } from '../live/one-at-a-time';
 import { logFailure } from '../notify';
 import { clipped, counted, dotted, inert, oneLine } from '../plain-text';
 import { isOnInFiles, onDidSwitchInFiles } from '../settings/in-files';
@@ -64,8 +65,6 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
   const styles = createStyles();
   const lensesChanged = new vscode.EventEmitter<void>();
   const drawn = new WeakMap<vscode.TextEditor, { pane: Pane; hunks: ShownHunk[]; stamp: string }>();
-  let lastDrawing = Promise.resolve();
-  let isQueued = false;
 
   async function draw(editor: vscode.TextEditor): Promise<void> {
     const { document } = editor;
@@ -109,17 +108,12 @@ export function registerDrawing(host: Host, ledger: LiveLedger, readings: Readin
   }
 
   /** One drawing at a time, and none is dropped, so that hunks show also while agents keep writing. */
-  function drawAll(): void {
-    if (isQueued) return;
-    isQueued = true;
-    lastDrawing = lastDrawing
-      .then(() => {
-        isQueued = false;
-        return Promise.all(vscode.window.visibleTextEditors.map(draw));
-      })
+  const drawInTurn = oneAtATime(() =>
+    Promise.all(vscode.window.visibleTextEditors.map(draw))
       .then(followCursor)
-      .catch((error: unknown) => logFailure(host.log, error));
-  }
+      .catch((error: unknown) => logFailure(host.log, error)),
+  );
+  const drawAll = (): void => void drawInTurn();
 
   const soon = debounce(drawAll, QUIET_MS, MAX_WAIT_MS);
   const readAgain = (): void => {

@@ -5,6 +5,7 @@ import type { Api } from '../../service/api';
 import { logFailure, reportFailure, warn } from '../notify';
 import type { Remote, ServiceThread } from '../thread/service-thread';
 import { Workspace } from '../workspace';
+import { oneAtATime } from './one-at-a-time';
 
 export type LedgerState =
   | { kind: 'opening' }
@@ -16,10 +17,10 @@ export class LiveLedger {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   readonly api: Remote<Omit<Api, 'sync' | 'lookAgain' | 'close'>>;
+  /** Records everything that arrived before this call. */
+  readonly sync = oneAtATime(() => this.syncOnce());
 
   private current: LedgerState = { kind: 'opening' };
-  private latestSync: Promise<void> = Promise.resolve();
-  private queued = false;
   private disposed = false;
   private stuck = false;
   /** The inode of the ledger that the thread has open. */
@@ -44,16 +45,6 @@ export class LiveLedger {
   /** Whether the last sync failed, or gave warnings and recorded nothing. */
   get isStuck(): boolean {
     return this.stuck;
-  }
-
-  /** Records everything that arrived before this call. Calls that are made during a sync share the next sync. */
-  sync(): Promise<void> {
-    if (this.queued) return this.latestSync;
-    this.queued = true;
-    return (this.latestSync = this.latestSync.then(() => {
-      this.queued = false;
-      return this.syncOnce();
-    }));
   }
 
   /** Makes the next answers come from the disk and git as they are now, for the folders that are open now. */

@@ -6,6 +6,7 @@ import { logFailure } from '../notify';
 import { debounce } from './debounce';
 import { GitWatcher } from './git-watcher';
 import type { LiveLedger } from './live-ledger';
+import { oneAtATime } from './one-at-a-time';
 
 const QUIET_MS = 300;
 /** Long, because a build can write for minutes, and each look asks git about the whole checkout. */
@@ -18,18 +19,9 @@ export function followWorkingFiles(host: Host, ledger: LiveLedger): () => Promis
   const lookSoon = debounce(() => void look(), QUIET_MS, MAX_WAIT_MS);
   const request = (): void => lookSoon.request();
   const git = new GitWatcher(request);
-  let latestLook: Promise<void> = Promise.resolve();
-  let isQueued = false;
-
-  /** Calls that are made during a look share the next one. */
-  function look(): Promise<void> {
-    if (isQueued) return latestLook;
-    isQueued = true;
-    return (latestLook = latestLook.then(lookOnce));
-  }
+  const look = oneAtATime(lookOnce);
 
   async function lookOnce(): Promise<void> {
-    isQueued = false;
     try {
       if (ledger.state.kind === 'ready') {
         await ledger.lookAgain();
