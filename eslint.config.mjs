@@ -58,6 +58,17 @@ export default defineConfig(
           message:
             'Pass `search({ seed, numRuns })` from test/support/properties, which reads the environment.',
         },
+        {
+          selector:
+            'ExportNamedDeclaration :matches(VariableDeclarator, ConditionalExpression, MemberExpression) > Identifier[name=/^(it|describe)$/]:not(.property, :function *)',
+          message:
+            "Use test/support/skipping. In a parallel run, the tests given to an earlier file's `it` never run.",
+        },
+        {
+          selector: 'Program > ExpressionStatement > CallExpression[callee.name=/^after(Each)?$/]',
+          message:
+            'Use `whenTestEnds` from test/support/clean-up. In a parallel run this holds for one file only.',
+        },
       ],
     },
   },

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { provideBrowserEditor } from './editors.mjs';
 import {
@@ -21,6 +22,9 @@ import { build, packageVsix, runTool, toolScript } from './steps.mjs';
 /** How test/support/run-editor-suite.ts says that no test ran. */
 export const NO_EDITOR_TESTS = 3;
 
+/** The fault tests start dozens of processes each. */
+const MOST_JOBS = 4;
+
 const namesTests = (args) => args.some((arg) => /[\\/]/.test(arg) && existsSync(arg));
 
 /** Mocha's arguments: the test files among `args` if there are any, else the whole suite. */
@@ -41,7 +45,10 @@ function provideSpecialTools() {
 function libraryTests(args) {
   provideSpecialTools();
   const others = ['editor', 'agents', 'window', 'install'].map((folder) => `--ignore=test/e2e/${folder}/**`);
-  return runTool('mocha', withSuite(args, ['test/**/*.test.ts', ...others]));
+  // Only a whole run is parallel. With a filter, each file in which nothing matches would count as failed.
+  const parallel =
+    args.length === 0 ? ['--parallel', `--jobs=${Math.min(availableParallelism(), MOST_JOBS)}`] : [];
+  return runTool('mocha', withSuite(args, ['test/**/*.test.ts', ...others, ...parallel]));
 }
 
 function editorTests(args) {

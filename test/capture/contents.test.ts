@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { captureOf, changesIn, put, recording } from '../recorder/recording';
+import { posixOnly } from '../support/skipping';
 
-const onPosix = process.platform === 'win32' ? it.skip : it;
 const bytes = (text) => Buffer.from(text, 'latin1');
 
 describe('the sides of an edit', () => {
@@ -54,14 +54,14 @@ describe('the sides of an edit', () => {
     ]);
   });
 
-  onPosix('carry the mode', async () => {
+  posixOnly('carry the mode', async () => {
     const r = recording();
     put(r.file('run'), 'x');
     const { before, after } = captureOf((await r.edit('run', (path) => chmodSync(path, 0o755)))[0]).change;
     assert.deepEqual([before.mode, after.mode], ['file', 'executable']);
   });
 
-  onPosix('belong to the real target of a link, also one that does not exist yet', async () => {
+  posixOnly('belong to the real target of a link, also one that does not exist yet', async () => {
     const r = recording();
     mkdirSync(r.file('real'));
     symlinkSync('real', r.file('folder'));
@@ -71,7 +71,7 @@ describe('the sides of an edit', () => {
     assert.deepEqual(changesIn(events), [['exact', '<absent>', 'x']]);
   });
 
-  onPosix('are never read from a FIFO, a folder or a loop of links', async () => {
+  posixOnly('are never read from a FIFO, a folder or a loop of links', async () => {
     const r = recording();
     execFileSync('mkfifo', [r.file('fifo')], { env: r.childEnv });
     mkdirSync(r.file('folder'));
@@ -114,7 +114,7 @@ describe('secrets', () => {
     );
   });
 
-  onPosix('are told by the name of a link and by that of its target', async () => {
+  posixOnly('are told by the name of a link and by that of its target', async () => {
     const r = recording();
     symlinkSync('.env.real', r.file('plain'));
     symlinkSync('values', r.file('.env'));

@@ -3,7 +3,8 @@ import { relative } from 'node:path';
 import { put } from '../recorder/recording';
 import { ignoreCaseIn } from '../support/caseless-disk';
 import { cliJson, runCli } from '../support/cli';
-import { COMMIT, INIT, onPosix, Workplace } from './workplace';
+import { onPosix } from '../support/skipping';
+import { COMMIT, INIT, Workplace } from './workplace';
 
 const FILES = { 'Button.tsx': 'one\ntwo\nthree\n', 'Parts/Empty.ts': '', 'Parts/deep/Icon.ts': 'icon\n' };
 const SET_UPS = { tracked: INIT, untracked: 'git init -q --template=', 'without git': ':' };

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { findChanges, watchPaths } from '../../src/capture/watch-paths';
 import { HUSH, KEY } from '../support/made-up-secrets';
+import { onPosix } from '../support/skipping';
 import { storeFilesHolding } from '../support/store-search';
-import { onPosix, repository } from './workplace';
+import { repository } from './workplace';
 
 onPosix('a secret under two names in one call', () => {
   for (const [command, name] of [

@@ -3,7 +3,8 @@ import { basename } from 'node:path';
 import { findChanges, watchPaths } from '../../src/capture/watch-paths';
 import { put } from '../recorder/recording';
 import { ignoreCaseIn } from '../support/caseless-disk';
-import { onPosix, Workplace } from './workplace';
+import { onPosix } from '../support/skipping';
+import { Workplace } from './workplace';
 
 const RULES = { maxFileBytes: 1000, withhold: () => undefined };
 

@@ -5,8 +5,9 @@ import { holdsPrivateKey, reportedPathTest, secretPathTest } from '../../src/cap
 import { namesIn } from '../../src/store/folder';
 import { updateSettings } from '../../src/store/settings';
 import { HUSH, KEY, TOKEN } from '../support/made-up-secrets';
+import { onPosix } from '../support/skipping';
 import { storeFilesHolding } from '../support/store-search';
-import { onPosix, repository, Workplace } from './workplace';
+import { repository, Workplace } from './workplace';
 
 const CREDENTIAL_FILES =
   `.env .envrc prod.env .npmrc .netrc _netrc .git-credentials .aws/credentials .pypirc .pgpass

@@ -9,8 +9,7 @@ import { beginSave, reportSave } from '../../src/recorder/person-saves';
 import { apiOf, openContext } from '../../src/service/service';
 import { updateSettings } from '../../src/store/settings';
 import { put, recording } from '../recorder/recording';
-
-export const onPosix = process.platform === 'win32' ? describe.skip : describe;
+import { whenTestEnds } from '../support/clean-up';
 
 /** Events are dated in milliseconds, and two steps of a story must not share one. */
 export function nextMoment() {
@@ -29,7 +28,7 @@ export class Workplace {
 
   /** `files` maps names to Latin-1 text. */
   constructor(files = {}) {
-    open.push(this);
+    whenTestEnds(() => this.api.close());
     // A loaded machine must not run out of the budget.
     updateSettings(this.store, { hookBudgetMs: 20_000 });
     for (const [name, text] of Object.entries(files)) put(this.file(name), Buffer.from(text, 'latin1'));
@@ -150,6 +149,3 @@ export function repository(files = {}, setUp = ':') {
 }
 
 export const NONE = '<absent>';
-
-const open = [];
-afterEach(() => open.splice(0).forEach((w) => w.api.close()));

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { shortHash } from '../../src/text/short-hash';
-import { INIT, onPosix } from '../capture/workplace';
+import { INIT } from '../capture/workplace';
 import { put } from '../recorder/recording';
 import { runCli } from '../support/cli';
+import { onPosix } from '../support/skipping';
 import { Desk, text, treeOf } from './desk';
 
 const cli = (d, args, cwd = d.project) => runCli({ ...d.hooks, env: d.hooks.childEnv }, args, { cwd });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { relative } from 'node:path';
 import { apiOf, openContext } from '../../src/service/service';
-import { onPosix } from '../capture/workplace';
 import { breakPageOf } from '../e2e/faults/support/damage';
 import { danglingReferences } from '../ledger/contract/integrity';
+import { onPosix } from '../support/skipping';
 import { contentsOf, text } from './desk';
 import { BASE, Checkout } from './fate/checkout';
 

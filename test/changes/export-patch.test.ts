@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { INIT, onPosix } from '../capture/workplace';
+import { INIT } from '../capture/workplace';
 import { put } from '../recorder/recording';
 import { runCli } from '../support/cli';
+import { onPosix } from '../support/skipping';
 import { Desk, text, treeOf } from './desk';
 
 const diff = (d, args, cwd = d.project) =>

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { chmodSync, cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { onPosix } from '../capture/workplace';
 import { put } from '../recorder/recording';
 import { search } from '../support/properties';
+import { onPosix } from '../support/skipping';
 import { Desk, text, treeOf } from './desk';
 
 const SEED = 20_261_225;

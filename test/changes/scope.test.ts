@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { onPosix } from '../capture/workplace';
+import { onPosix } from '../support/skipping';
 import { Desk } from './desk';
 
 /** Each of `others` runs tests while the subagent `a/writer` does the work. */

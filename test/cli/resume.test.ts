@@ -12,6 +12,7 @@ import { deliver } from '../../src/store/inbox';
 import { Recording } from '../e2e/editor/support/recording';
 import { recording } from '../recorder/recording';
 import { runCli } from '../support/cli';
+import { onPosix } from '../support/skipping';
 import { installWitness } from '../support/witness';
 
 const CLAUDE = 'urn:anthropic:claude-code';
@@ -49,7 +50,7 @@ function imitation(signal, session, extensions = {}) {
 const STARTUP = { type: 'session-start', trigger: 'startup' };
 const END = { type: 'session-end', reason: 'exit' };
 
-(process.platform === 'win32' ? describe.skip : describe)('resume', () => {
+onPosix('resume', () => {
   it("starts the agent in the session's project, and passes on its exit code", async () => {
     const m = machine();
     await m.start();

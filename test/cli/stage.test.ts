@@ -3,10 +3,10 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { onPosix } from '../capture/workplace';
 import { BASE } from '../changes/fate/checkout';
 import { Committer, twoSessions } from '../changes/stage/committer';
 import { built } from '../support/repository';
+import { onPosix } from '../support/skipping';
 
 /** util-linux's `script` gives a command a terminal. */
 const hasTerminal = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { COMMIT, INIT, onPosix } from '../capture/workplace';
+import { COMMIT, INIT } from '../capture/workplace';
 import { text } from '../changes/desk';
 import { BASE, Checkout } from '../changes/fate/checkout';
+import { onPosix } from '../support/skipping';
 
 async function busyCheckout() {
   const c = new Checkout({ f: text(BASE), 'src/g': text(BASE) });

@@ -5,8 +5,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesIn, put, recording } from '../recorder/recording';
 import { built } from '../support/repository';
-
-const onPosix = process.platform === 'win32' ? it.skip : it;
+import { posixOnly } from '../support/skipping';
 
 function installed() {
   const r = recording();
@@ -74,7 +73,7 @@ describe('the built hook', () => {
     assert.match(r.faults().join(), /time budget of 100 ms/);
   });
 
-  onPosix('reads its input as a stream on a Node that lacks the pipe binding', async () => {
+  posixOnly('reads its input as a stream on a Node that lacks the pipe binding', async () => {
     const r = installed();
     put(r.file('preload.js'), 'delete process.binding;');
     const prefix = ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`];
@@ -97,7 +96,7 @@ describe('the built hook', () => {
     assert.equal(existsSync(r.store.root), false);
   });
 
-  onPosix('survives a disk that takes no more bytes, and records the change once it does', async () => {
+  posixOnly('survives a disk that takes no more bytes, and records the change once it does', async () => {
     const r = installed();
     const limitedTo = (blocks) => ['/bin/sh', '-c', `ulimit -f ${blocks}; exec "$@"`, 'sh'];
     await r.send('SessionStart', { source: 'startup' }, limitedTo(0));

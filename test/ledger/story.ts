@@ -6,6 +6,7 @@ import { emptyTally, importStream } from '../../src/service/import-stream';
 import { apiOf, openContext } from '../../src/service/service';
 import { deliver } from '../../src/store/inbox';
 import { DEFAULT_SETTINGS } from '../../src/store/settings';
+import { whenTestEnds } from '../support/clean-up';
 import { sandbox } from '../support/sandbox';
 
 export const SOURCE = 'urn:example:agent';
@@ -124,7 +125,7 @@ export class Story extends Events {
 
   constructor(cwd = '/work') {
     super(cwd);
-    open.push(this);
+    whenTestEnds(() => this.api.close());
   }
 
   reopen() {
@@ -204,6 +205,3 @@ export class Story extends Events {
     return Buffer.from(this.api.show(session, [path], side)).toString();
   }
 }
-
-const open = [];
-afterEach(() => open.splice(0).forEach((story) => story.api.close()));

@@ -6,14 +6,12 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { listen, tokenOf } from '../../src/receivers/http';
 import { listEntries, readEntry } from '../../src/store/inbox';
+import { whenTestEnds } from '../support/clean-up';
 import { built } from '../support/repository';
 
 export const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
 export const inboxText = (store) => listEntries(store).map(readEntry).join('');
-
-const stops = [];
-afterEach(() => Promise.all(stops.splice(0).map((stop) => stop())));
 
 /** Sends as a producer does. A header that is given as undefined is left out. */
 export function senderTo(url: string, store) {
@@ -47,7 +45,7 @@ export function senderTo(url: string, store) {
 
 export async function listening(store, options?) {
   const listener = await listen(store, 0, options);
-  stops.push(listener.close);
+  whenTestEnds(listener.close);
   return { ...listener, ...senderTo(listener.url, store) };
 }
 
@@ -57,7 +55,7 @@ export function running(box, args: string[], nodeFlags: string[] = []) {
   const stderr = buffer(child.stderr).then(String);
   const ended = once(child, 'close').then(([code]) => code);
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  stops.push(() => (child.kill('SIGKILL'), ended));
+  whenTestEnds(() => (child.kill('SIGKILL'), ended));
   return { child, stderr, ended, nextLine: async () => (await lines.next()).value };
 }
 

@@ -6,7 +6,8 @@ import { earliestFileTime } from '../../src/recorder/call-start-time';
 import { beginSave, reportSave } from '../../src/recorder/person-saves';
 import { apiOf, openContext } from '../../src/service/service';
 import { clockLead, eventTime } from '../../src/store/clock';
-import { onPosix, repository } from '../capture/workplace';
+import { repository } from '../capture/workplace';
+import { onPosix } from '../support/skipping';
 import { put, recording } from './recording';
 
 const YEAR_MS = 365 * DAY_MS;

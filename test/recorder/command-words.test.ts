@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { updateSettings } from '../../src/store/settings';
-import { COMMIT, INIT, NONE, onPosix, repository } from '../capture/workplace';
+import { COMMIT, INIT, NONE, repository } from '../capture/workplace';
+import { onPosix } from '../support/skipping';
 import { changesIn } from './recording';
 
 const open = (w, who, command, fields = {}) => w.begin(who, 'Bash', { command }, fields);

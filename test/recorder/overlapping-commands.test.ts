@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { onPosix, Workplace } from '../capture/workplace';
+import { Workplace } from '../capture/workplace';
 import { search } from '../support/properties';
+import { onPosix } from '../support/skipping';
 import { put } from './recording';
 
 const ROOTS = ['a', 'b', 'c'];

@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import { renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { listEntries } from '../../src/store/inbox';
-import { NONE, onPosix, repository, Workplace } from '../capture/workplace';
+import { NONE, repository, Workplace } from '../capture/workplace';
 import { search } from '../support/properties';
+import { onPosix } from '../support/skipping';
 import { put } from './recording';
 
 const ACTORS = ['a', 'a/helper', 'b', 'c'];

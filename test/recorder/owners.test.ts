@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { expireCalls } from '../../src/recorder/expire-calls';
-import { NONE, onPosix, repository, Workplace } from '../capture/workplace';
+import { NONE, repository, Workplace } from '../capture/workplace';
+import { onPosix } from '../support/skipping';
 
 const tomorrow = () => new Date(Date.now() + 25 * 3_600_000);
 

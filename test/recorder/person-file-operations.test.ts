@@ -4,8 +4,9 @@ import {
   MOST_FILES_READ,
   reportFileOperation,
 } from '../../src/recorder/person-file-operations';
-import { NONE, nextMoment, onPosix, repository, Workplace } from '../capture/workplace';
+import { NONE, nextMoment, repository, Workplace } from '../capture/workplace';
 import { ignoreCaseIn } from '../support/caseless-disk';
+import { onPosix } from '../support/skipping';
 
 /** The person does in the editor what the command does. */
 function operate(w, command, { from, to }) {

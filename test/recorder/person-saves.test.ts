@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { listEntries } from '../../src/store/inbox';
-import { onPosix, repository } from '../capture/workplace';
+import { repository } from '../capture/workplace';
+import { onPosix } from '../support/skipping';
 
 onPosix("a person's save", () => {
   /** How many inbox entries a save adds while a command is running in the folder. */

@@ -8,6 +8,7 @@ import { openService } from '../../src/service/service';
 import { readHookFaults } from '../../src/store/hook-log';
 import { readOpenCalls } from '../../src/store/open-calls';
 import { sandbox } from '../support/sandbox';
+import { onPosix } from '../support/skipping';
 import { RELEASED } from './answers';
 import { callsIn, makeProjects, RECORDED_IN } from './open-calls';
 
@@ -30,7 +31,7 @@ function upgraded(release: string) {
   return { store, env, top, now };
 }
 
-(process.platform === 'win32' ? describe.skip : describe)('calls that a released version left open', () => {
+onPosix('calls that a released version left open', () => {
   for (const release of readdirSync(RELEASES)) {
     it(`are closed with the bytes that ${release} saw`, async () => {
       const { store, env, top, now } = upgraded(release);

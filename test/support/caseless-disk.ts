@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, truncateSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { whenTestEnds } from './clean-up';
 
 const IMAGE_BYTES = 32 * 1024 * 1024;
 
@@ -22,7 +23,6 @@ function cleanUp(): void {
   for (const step of cleanUps.splice(0).reverse()) step();
 }
 
-afterEach(cleanUp);
 // First, so that the disk is gone before the temporary folder around it is removed.
 process.prependListener('exit', cleanUp);
 
@@ -38,6 +38,7 @@ export function ignoreCaseIn(folder: string, test: Mocha.Context): void {
   const device =
     run('mkfs.exfat', image) === undefined ? undefined : run('losetup', '--find', '--show', image);
   if (device === undefined) test.skip();
+  whenTestEnds(cleanUp);
   cleanUps.push(() => run('losetup', '--detach', device));
   if (run('mount.exfat-fuse', device, folder) === undefined) test.skip();
   cleanUps.push(() => run('umount', '--lazy', folder));

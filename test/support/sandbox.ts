@@ -15,7 +15,7 @@ export interface Sandbox {
   env: Record<string, string>;
 }
 
-/** A home and a project in a temporary folder, which goes when the test run ends. */
+/** A home and a project in a temporary folder, which goes after the file's tests at the earliest. */
 export function sandbox(): Sandbox {
   const { dir, home, env } = scratch();
   const project = join(dir, 'project');

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { built } from './repository';
+import { describeIf } from './skipping';
 
 /** util-linux's `script` gives a command a terminal. Other systems have another `script`, or none. */
 const hasTerminal = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
 
-export const withTerminal = hasTerminal ? describe : describe.skip;
+export const withTerminal = describeIf(hasTerminal);
 
 /** Runs the built command line in a workplace's project, and types `input`. A shell reads `words`. */
 export function inTerminal({ project, hooks }, words: string, input: string) {

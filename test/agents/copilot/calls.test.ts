@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { NONE, onPosix } from '../../capture/workplace';
+import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { patchOf } from '../support';
 import { started } from './story';
 

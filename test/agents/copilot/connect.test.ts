@@ -5,7 +5,8 @@ import { dirname, join } from 'node:path';
 import { connect, connectionOf, disconnect } from '../../../src/agents/connectors';
 import { hooksFileOf } from '../../../src/agents/copilot/hooks-file';
 import { put } from '../../recorder/recording';
-import { machineWith, posixOnly } from '../setup/machine';
+import { posixOnly } from '../../support/skipping';
+import { machineWith } from '../setup/machine';
 
 function setUp(homeName?: string) {
   const { machine, dir } = machineWith(undefined, homeName);

@@ -5,9 +5,9 @@ import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookProblem, installHook, refreshHook } from '../../../src/agents/setup/installed-hook';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { built } from '../../support/repository';
+import { onPosix } from '../../support/skipping';
 import { started } from './story';
 
 onPosix('Copilot: the installed hook', () => {

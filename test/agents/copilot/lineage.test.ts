@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { NONE, onPosix } from '../../capture/workplace';
+import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { started } from './story';
 
 onPosix('Copilot: lineage', () => {

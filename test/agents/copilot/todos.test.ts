@@ -5,10 +5,10 @@ import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from
 import { join } from 'node:path';
 import { SessionFolder } from '../../../src/agents/copilot/session-folder';
 import { todosOf } from '../../../src/agents/copilot/todos';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
 import { sandbox } from '../../support/sandbox';
+import { onPosix } from '../../support/skipping';
 import { started } from './story';
 
 onPosix('Copilot: to-dos', () => {

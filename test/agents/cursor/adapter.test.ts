@@ -6,8 +6,9 @@ import { connect, connectionOf, disconnect } from '../../../src/agents/connector
 import { nativePath } from '../../../src/agents/cursor/tools';
 import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { posixOnly } from '../../support/skipping';
 import { family, promptsWithChanges } from '../lineage';
-import { machineWith, posixOnly } from '../setup/machine';
+import { machineWith } from '../setup/machine';
 import { EMAIL, playingCursor } from './play';
 
 describe('Cursor', () => {

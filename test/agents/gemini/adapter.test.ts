@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { resolveSession } from '../../../src/ledger/query/sessions';
 import { spawningCalls } from '../../../src/ledger/query/spawning-calls';
-import { NONE, onPosix } from '../../capture/workplace';
+import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { withProcess } from '../support';
 import { failure, invoke, output, playingGemini, replace, shell, write } from './story';
 

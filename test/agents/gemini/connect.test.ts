@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { cliJson, runCli } from '../../support/cli';
 import { sandbox } from '../../support/sandbox';
+import { onPosix } from '../../support/skipping';
 
 const hooksIn = (home) =>
   JSON.parse(

@@ -1,7 +1,8 @@
 // These payloads are format 1, which installed plugins go on sending. A later hook has to pass with them unchanged.
 import assert from 'node:assert/strict';
-import { NONE, onPosix } from '../../capture/workplace';
+import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { playingOpenCode, ROOT } from './play';
 
 const CHILD = { id: 'b', parentID: 'a', title: 'Look around (@general subagent)', agent: 'general' };

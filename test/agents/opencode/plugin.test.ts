@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { connect, connectionOf, disconnect } from '../../../src/agents/connectors';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { machineWith } from '../setup/machine';
 
 /** Frozen all through, so that the plugin would fail to change it. */

@@ -7,7 +7,8 @@ import { Events, lines } from '../../ledger/story';
 import { observe, TYPES } from '../../protocol/examples';
 import { cliJson, runCli } from '../../support/cli';
 import { sandbox } from '../../support/sandbox';
-import { machineWith, posixOnly } from './machine';
+import { posixOnly } from '../../support/skipping';
+import { machineWith } from './machine';
 
 const THEIRS = { id: 'com.example.guard', transport: { type: 'http', url: 'https://example.test' } };
 

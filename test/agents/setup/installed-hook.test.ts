@@ -6,7 +6,8 @@ import { connect, connectionOf, refreshHook } from '../../../src/agents/connecto
 import { posixCommand, powershellCommand } from '../../../src/agents/setup/hook-command';
 import { windowsLauncher } from '../../../src/agents/setup/launchers';
 import { storeAt } from '../../../src/store/paths';
-import { AGENT, machineWith, posixOnly } from './machine';
+import { posixOnly } from '../../support/skipping';
+import { AGENT, machineWith } from './machine';
 
 const PAYLOAD = Buffer.alloc(8 << 20, 'x');
 

@@ -49,5 +49,3 @@ export function machineWith(settings?: string | Buffer, homeName = 'user') {
   };
   return { dir, project, programs, machine, store, file, text, json, edit };
 }
-
-export const posixOnly = process.platform === 'win32' ? it.skip : it;

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { connect, disconnect } from '../../../src/agents/connectors';
-import { machineWith, posixOnly } from './machine';
+import { posixOnly } from '../../support/skipping';
+import { machineWith } from './machine';
 
 describe('disconnecting an agent that loads files of ours', () => {
   it('leaves no empty extension behind when the store is gone', () => {

@@ -5,7 +5,8 @@ import { agent as claudeCode } from '../../../src/agents/claude-code/agent';
 import { agentTitle, connect, connectionOf, disconnect } from '../../../src/agents/connectors';
 import { subscriptionsOf } from '../../../src/agents/subscriptions';
 import { storeAt } from '../../../src/store/paths';
-import { AGENT, machineWith, posixOnly } from './machine';
+import { posixOnly } from '../../support/skipping';
+import { AGENT, machineWith } from './machine';
 
 const THEIRS = { type: 'command', command: 'notify-send agent-lineage' };
 const BUSY = { model: 'opus', hooks: { Stop: [{ hooks: [THEIRS] }], Other: [] }, env: {} };

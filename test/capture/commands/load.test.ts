@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { installHook } from '../../../src/agents/setup/installed-hook';
 import { captureOf, ofType, recording } from '../../recorder/recording';
 import { built } from '../../support/repository';
-import { onPosix } from '../workplace';
+import { onPosix } from '../../support/skipping';
 
 onPosix('the shell parser', () => {
   it('is installed beside the hook, which records a call without it too', () => {

@@ -4,7 +4,8 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { readCommand } from '../../../src/capture/commands/read-command';
 import { search } from '../../support/properties';
-import { onPosix, Workplace } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { Workplace } from '../workplace';
 
 const lines = (text: string) => text.trim().split(/\n\s*/);
 

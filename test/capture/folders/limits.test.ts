@@ -6,8 +6,9 @@ import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../../../src/recorder/sweep-sn
 import { namesIn } from '../../../src/store/folder';
 import { updateSettings } from '../../../src/store/settings';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { storeFilesHolding } from '../../support/store-search';
-import { COMMIT, NONE, onPosix, repository, Workplace } from '../workplace';
+import { COMMIT, NONE, repository, Workplace } from '../workplace';
 
 const MIB = 2 ** 20;
 

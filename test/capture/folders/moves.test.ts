@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { COMMIT, onPosix, repository, Workplace } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { COMMIT, repository, Workplace } from '../workplace';
 
 const numbered = (word, count = 10) => Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join('');
 const FILES = { 'a.txt': numbered('a'), 'b.txt': numbered('b') };

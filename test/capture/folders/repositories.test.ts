@@ -6,7 +6,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { put } from '../../recorder/recording';
 import { built } from '../../support/repository';
-import { COMMIT, INIT, NONE, onPosix, repository, Workplace } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { COMMIT, INIT, NONE, repository, Workplace } from '../workplace';
 
 const LIBRARY = `mkdir ../library; (cd ../library; printf 1 > f; ${INIT})`;
 const WITH_FILE_URLS = 'git -c protocol.file.allow=always';

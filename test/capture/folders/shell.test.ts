@@ -4,7 +4,8 @@ import { join, parse } from 'node:path';
 import { runHook } from '../../../src/hook/run';
 import { storeAt } from '../../../src/store/paths';
 import { put } from '../../recorder/recording';
-import { COMMIT, NONE, onPosix, repository, Workplace } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { COMMIT, NONE, repository, Workplace } from '../workplace';
 
 function withoutGit(files) {
   const w = new Workplace(files);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { COMMIT, NONE, onPosix, repository } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { COMMIT, NONE, repository } from '../workplace';
 
 /** The branch `other` changes `f`, adds `added` and removes `removed`. */
 const withBranch = (setUp = ':') =>

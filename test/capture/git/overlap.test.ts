@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { INIT, onPosix, Workplace } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { INIT, Workplace } from '../workplace';
 import { asLines, BASE, MINE, OWN, ownLines, upstream } from './lines';
 
 onPosix('a git operation in a call that overlaps other edits', () => {

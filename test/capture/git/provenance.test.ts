@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { cached, NEW_GIT_VERSION } from '../../../scripts/lib/programs.mjs';
-import { COMMIT, onPosix, Workplace } from '../workplace';
+import { onPosix } from '../../support/skipping';
+import { COMMIT, Workplace } from '../workplace';
 import { CASES, CASES_WITH_REFLOG } from './cases';
 import { above, asLines, BASE, ownLines, upstream } from './lines';
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { Checkout, EDITED, edited } from './checkout';
 
 const REMOTE = 'git init -q --bare --template= ../remote; git remote add origin ../remote';

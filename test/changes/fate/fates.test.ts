@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { text, treeOf } from '../desk';
 import { BASE, Checkout, EDITED, edited, LONG_AGO } from './checkout';
 

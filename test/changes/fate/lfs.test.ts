@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { delimiter, join } from 'node:path';
 import { cached, GIT_LFS_VERSION } from '../../../scripts/lib/programs.mjs';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { text } from '../desk';
 import { BASE, Checkout } from './checkout';
 

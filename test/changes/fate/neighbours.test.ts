@@ -1,7 +1,8 @@
 /** Every pair of small edits to a short file, so that each kind of edit meets each other kind on either side. */
 import assert from 'node:assert/strict';
-import { COMMIT, onPosix } from '../../capture/workplace';
+import { COMMIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { Checkout } from './checkout';
 
 const COMMITTED = ['one', 'two', '}', 'four'];

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { BASE, Checkout, EDITED, edited, LONG_AGO } from './checkout';
 
 onPosix('the fate of a renamed file', () => {

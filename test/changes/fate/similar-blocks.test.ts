@@ -1,9 +1,9 @@
 /** Real code repeats its lines, so a diff alone cannot say which `}` belongs to whom. */
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
+import { onPosix } from '../../support/skipping';
 import { Checkout } from './checkout';
 
 const SHAPES = [

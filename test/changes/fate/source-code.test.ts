@@ -1,7 +1,8 @@
 /** Everyday work on code whose lines repeat, and differ by a word. */
 import assert from 'node:assert/strict';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { Checkout } from './checkout';
 
 const guard = (name) => `  if (!${name}) {\n    return null;\n  }\n`;

@@ -5,9 +5,9 @@
  */
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
+import { onPosix } from '../../support/skipping';
 import { Branching } from './branching';
 import { type Piece, Whereabouts } from './whereabouts';
 

@@ -5,8 +5,8 @@
 import assert from 'node:assert/strict';
 import { basename } from 'node:path';
 import { isWrite } from '../../../src/changes/revert/wording';
-import { onPosix } from '../../capture/workplace';
 import { search } from '../../support/properties';
+import { onPosix } from '../../support/skipping';
 import { History } from './history';
 
 const counts = {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { INIT, onPosix } from '../../capture/workplace';
+import { INIT } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { text } from '../desk';
 import { BASE } from '../fate/checkout';
 import { Review, reviewing } from './review';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { onPosix } from '../../capture/workplace';
 import { search } from '../../support/properties';
+import { onPosix } from '../../support/skipping';
 import { text } from '../desk';
 import { Dice } from '../histories/dice';
 import { Review, wordsIn } from './review';

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { COMMIT, onPosix } from '../../capture/workplace';
+import { COMMIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { BASE, Checkout } from '../fate/checkout';
 
 onPosix("a line's author", () => {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { relative } from 'node:path';
-import { INIT, onPosix } from '../../capture/workplace';
+import { INIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { Desk, text } from '../desk';
 
 /** Each line's session, or `-`. A `shared` line is followed by `?`. */

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { Desk, text } from '../desk';
 
 onPosix("a root's own changes", () => {

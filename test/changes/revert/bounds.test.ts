@@ -3,10 +3,11 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isTroubleWithFile } from '../../../src/changes/revert/surroundings';
 import { shortHash } from '../../../src/text/short-hash';
-import { INIT, onPosix } from '../../capture/workplace';
+import { INIT } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { put } from '../../recorder/recording';
 import { runCli } from '../../support/cli';
+import { onPosix } from '../../support/skipping';
 import { Desk, text } from '../desk';
 
 onPosix('where a revert may write', () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { beginFileOperation, reportFileOperation } from '../../../src/recorder/person-file-operations';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { contentsOf, Desk, text } from '../desk';
 
 const [OLD, NEW] = [text('one two three four five'), text('agent one two three four five')];

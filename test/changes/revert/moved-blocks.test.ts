@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { INIT, onPosix } from '../../capture/workplace';
+import { INIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { Desk, text } from '../desk';
 
 const FILES = { f: text('f1 f2 f3 f4 f5 f6'), g: text('g1 g2'), h: text('h1 h2') };

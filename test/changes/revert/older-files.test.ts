@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { INIT, onPosix } from '../../capture/workplace';
+import { INIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { ignoreCaseIn } from '../../support/caseless-disk';
+import { onPosix } from '../../support/skipping';
 import { contentsOf, Desk, text, treeOf } from '../desk';
 
 const THESIS = text('the only copy');

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { basename } from 'node:path';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { Desk, text } from '../desk';
 
 const FILES = { edited: text('e1 e2'), cut: text('c1 c2 c3'), gone: text('g1'), moved: text('m1 m2') };

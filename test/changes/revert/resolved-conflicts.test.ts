@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { Desk, text } from '../desk';
 
 const notesOf = (d, selection = {}) =>

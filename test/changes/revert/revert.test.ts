@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { COMMIT, INIT, onPosix } from '../../capture/workplace';
+import { COMMIT, INIT } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { put } from '../../recorder/recording';
 import { runCli } from '../../support/cli';
+import { onPosix } from '../../support/skipping';
 import { Desk, text, treeOf } from '../desk';
 
 onPosix('a revert', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describeOutcome } from '../../../src/changes/revert/wording';
-import { onPosix } from '../../capture/workplace';
+import { onPosix } from '../../support/skipping';
 import { contentsOf, text } from '../desk';
 import { BASE, Checkout } from '../fate/checkout';
 

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { idOfLine } from '../../../src/changes/fate/trail-lines';
 import { BOM } from '../../../src/text/lines';
-import { onPosix } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { onPosix } from '../../support/skipping';
 import { text } from '../desk';
 import { BASE } from '../fate/checkout';
 import { Committer, twoSessions } from './committer';

@@ -3,8 +3,9 @@ import { DAY_MS } from '../../../src/model/time';
 import { recordReport } from '../../../src/recorder/record-report';
 import { apiOf, openContext } from '../../../src/service/service';
 import { updateSettings } from '../../../src/store/settings';
-import { onPosix, Workplace } from '../../capture/workplace';
+import { Workplace } from '../../capture/workplace';
 import { runCli } from '../../support/cli';
+import { onPosix } from '../../support/skipping';
 
 async function revert(w, session) {
   await w.sync();

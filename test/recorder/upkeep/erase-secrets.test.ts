@@ -6,10 +6,11 @@ import { beginRevert, saveReplacement } from '../../../src/ledger/contents/rever
 import { editedFolder, listEditedFiles } from '../../../src/store/edited-files';
 import { updateSettings } from '../../../src/store/settings';
 import { saveUpload } from '../../../src/store/uploads';
-import { onPosix, repository } from '../../capture/workplace';
+import { repository } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { runCli } from '../../support/cli';
 import { HUSH, KEY, TOKEN } from '../../support/made-up-secrets';
+import { onPosix } from '../../support/skipping';
 import { storeFilesHolding } from '../../support/store-search';
 
 const NOTHING = { files: 0, revertCopies: 0, texts: 0, uploads: 0 };

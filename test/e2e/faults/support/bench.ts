@@ -12,6 +12,7 @@ import { updateSettings } from '../../../../src/store/settings';
 import { danglingReferences } from '../../../ledger/contract/integrity';
 import { Events, lines } from '../../../ledger/story';
 import { recording } from '../../../recorder/recording';
+import { whenTestEnds } from '../../../support/clean-up';
 import { built } from '../../../support/repository';
 
 export const numbered = (prefix: string, count: number): string[] =>
@@ -24,9 +25,6 @@ export const noise = (bytes: number): string =>
   createHash('shake256', { outputLength: bytes / 2 })
     .update(`${noises++}`)
     .digest('hex');
-
-const children = new Set<ReturnType<typeof spawn>>();
-afterEach(() => children.forEach((child) => child.kill('SIGKILL')));
 
 export class Bench {
   box = recording();
@@ -46,10 +44,10 @@ export class Bench {
   start(command: string[], env = {}) {
     const [program, ...args] = [...this.prefix, ...command];
     const child = spawn(program, args, { cwd: this.box.project, env: { ...this.box.env, ...env } });
-    children.add(child);
+    whenTestEnds(() => child.kill('SIGKILL'));
     // A killed child leaves its input unread.
     child.stdin.on('error', () => {});
-    const closed = once(child, 'close').finally(() => children.delete(child));
+    const closed = once(child, 'close');
     const ended = Promise.all([closed, text(child.stdout), text(child.stderr)]).then(
       ([[code, signal], stdout, stderr]) => ({ code, signal, stdout, stderr }),
     );
