@@ -119,6 +119,10 @@ describe('the window', () => {
       const checkup = page.frameLocator('iframe.webview').frameLocator('iframe');
       await checkup.getByText('Codex needs attention').waitFor();
       await checkup.getByText('database and contents intact').waitFor();
+      await editor.screenshot('checkup-light');
+      // The editor gives a page the focus by a message, which can arrive late and close the next picker.
+      await editor.runCommand('View: Close All Editors');
+      await page.locator('iframe.webview').waitFor({ state: 'detached' });
       await editor.runCommand('Agent Lineage: Connect Agents…');
       await page.locator('.quick-input-list').getByText('not approved').first().waitFor();
       await editor.screenshot('agents-light');
