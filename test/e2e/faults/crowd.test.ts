@@ -7,8 +7,10 @@ import { rounds, Tally } from './support/tally';
 
 /** Erasing needs a moment without readers, and says so when it has to be finished later. */
 const PUT_OFF = /Another process is reading the ledger/;
+/** `prune` says this whenever it meets one of the hooks in mid-call. */
+const NOT_SEARCHED = /^Copies of files are kept for \d+ tool calls? still running/;
 const otherThanPutOff = (messages: string[]) =>
-  messages.filter((message) => message && !PUT_OFF.test(message));
+  messages.filter((message) => message && !PUT_OFF.test(message) && !NOT_SEARCHED.test(message));
 
 describe('many at once', function () {
   this.timeout(Math.max(this.timeout(), 180_000));
