@@ -15,13 +15,15 @@ export interface DirtyFiles {
   branch: string | null;
   /** By name. Ignored files are not among them. */
   files: Map<string, DirtyFile>;
+  /** The names whose staged version is neither that of `HEAD` nor the working file. */
+  partlyStaged: Set<string>;
 }
 
 const STATUS = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '-uall'];
 
 /** `filters` are switched off. Submodules are left out, because git would run their filters. */
 export function readDirtyFiles(git: Git, filters: string[]): DirtyFiles {
-  const dirty: DirtyFiles = { head: null, branch: null, files: new Map() };
+  const dirty: DirtyFiles = { head: null, branch: null, files: new Map(), partlyStaged: new Set() };
   for (const record of git.records([...STATUS, '--ignore-submodules=all'], { filters })) {
     const fields = record.split(' ');
     const [kind, header = '', value = ''] = fields;
@@ -34,6 +36,7 @@ export function readDirtyFiles(git: Git, filters: string[]): DirtyFiles {
         head: blobOf(name, fields[3], fields[6]),
         index: blobOf(name, fields[4], fields[7]),
       });
+      if (!header.includes('.')) dirty.partlyStaged.add(name);
     } else if (kind === 'u') {
       // Of a conflict's three versions, the second is that of `HEAD`.
       const name = fields.slice(10).join(' ');

@@ -56,3 +56,6 @@ export const failed = (path: string, reason: string, needs: RootName[] = []): Le
 export const leaving = (...leftOut: LeftOut[]): FilePlan => ({ takes: [], leftOut });
 
 export const ONLY_IF_NAMED = 'It goes in only if you name this file';
+
+export const OVERWRITES_STAGED =
+  'it would overwrite something else that is staged. Commit or unstage that first';

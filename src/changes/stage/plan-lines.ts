@@ -13,6 +13,7 @@ import {
   isSameVersion,
   leaving,
   ONLY_IF_NAMED,
+  OVERWRITES_STAGED,
   skipped,
   type Versions,
 } from './file-plan';
@@ -48,11 +49,7 @@ export function planLines(look: Look, comparison: Comparison, diff: OwnedDiff): 
   const toCommit = withChanges(diff, (change) => taken.has(change));
   if (isSameVersion(toCommit, diff.from.text)) return leaving(...leftOut);
   const index = indexUpdates(comparison, diff, toCommit, taken);
-  if (!index)
-    return leaving(
-      ...leftOut,
-      failed(path, 'it would overwrite something else that is staged. Commit or unstage that first'),
-    );
+  if (!index) return leaving(...leftOut, failed(path, OVERWRITES_STAGED));
 
   const versions = { head: { before: diff.from.text, after: toCommit }, index, onDisk: diff.to.text };
   const notes = notesOn(comparison, diff, chosen);

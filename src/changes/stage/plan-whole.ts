@@ -5,7 +5,15 @@ import type { Look } from '../fate/look';
 import type { WorkingFile, WorkingFiles } from '../fate/working-files';
 import { quotedTitles } from '../wording';
 import type { Request } from './choice';
-import { failed, type FilePlan, leaving, NOTHING, ONLY_IF_NAMED, skipped } from './file-plan';
+import {
+  failed,
+  type FilePlan,
+  leaving,
+  NOTHING,
+  ONLY_IF_NAMED,
+  OVERWRITES_STAGED,
+  skipped,
+} from './file-plan';
 import type { WantedFile } from './wanted-files';
 
 export const LIKELY_SECRET = `it is likely a secret. ${ONLY_IF_NAMED}`;
@@ -58,6 +66,9 @@ export function planWhole(
       failed(path, `${quotedTitles(needs)} changed it too, and its lines cannot be told apart`, needs),
     );
 
+  if (changed.some(({ name }) => checkout.dirty.partlyStaged.has(name)))
+    return leaving(failed(path, OVERWRITES_STAGED));
+
   const former = changed.find((file) => file.onDisk.kind === 'absent' && file !== shown);
   const isThere = shown.onDisk.kind !== 'absent';
   const notes = [`goes in whole, with any change of yours${isSecret ? ', and is likely a secret' : ''}`];
@@ -79,7 +90,6 @@ export function planWhole(
                 : 'modified',
           added: 0,
           removed: 0,
-
           notes,
         },
       },

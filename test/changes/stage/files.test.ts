@@ -137,6 +137,20 @@ onPosix('committing a file', () => {
     );
   });
 
+  it('does not take one whole over a version that is only staged', async () => {
+    const c = new Committer({ '.env': 'A\n' });
+    c.run('echo staged >> .env; git add .env');
+    await c.write('a', 'A B', '.env');
+    assert.match(
+      c.leftOut(await c.commit('a', c.named('.env'))),
+      /would overwrite something else that is staged/,
+    );
+    assert.deepEqual([c.words('HEAD', '.env'), c.words('', '.env')], ['A', 'A staged']);
+    c.run('git add .env');
+    await c.commit('a', c.named('.env'));
+    assert.deepEqual([c.words('HEAD', '.env'), c.short()], ['A B', []]);
+  });
+
   it('takes one that is too large to record only by name, whole, and with all who changed it', async () => {
     const c = new Committer({});
     updateSettings(c.store, { maxFileBytes: 1024 });
