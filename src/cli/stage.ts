@@ -1,9 +1,15 @@
 import { accessSync, constants } from 'node:fs';
 import type { Command } from 'commander';
-import { describeDamage, describeTaken, sessionsNeededBy } from '../changes/stage/wording';
+import {
+  describeDamage,
+  describeHooksWork,
+  describeTaken,
+  sessionsNeededBy,
+  withoutDropped,
+} from '../changes/stage/wording';
 import { isInside } from '../model/paths';
 import { codeOf, Refusal } from '../model/refusal';
-import type { StagePlan, StageResult, StageSelection } from '../model/stage';
+import type { HooksWork, StagePlan, StageResult, StageSelection } from '../model/stage';
 import type { Api } from '../service/api';
 import { counted } from '../text/quantities';
 import { canAsk } from './confirm';
@@ -97,10 +103,20 @@ function report(verb: string, { plan, outcome, damaged, output, warnings }: Stag
   for (const file of damaged) warn(describeDamage(file, shownPath));
   if (damaged.length > 0) process.exitCode = 1;
   if (outcome.kind === 'refused') throw new Refusal(outcome.reason);
+  if (outcome.kind === 'committed') {
+    reportCommit(withoutDropped(plan, outcome.byHooks), outcome.commit, outcome.byHooks);
+    return;
+  }
   printPlan(plan);
   if (outcome.kind === 'nothing') reportNothing(verb);
-  else if (outcome.kind === 'staged') print(`Staged ${filesOf(plan)}.`);
-  else print(`Committed ${filesOf(plan)} as ${outcome.commit.slice(0, 7)}.`);
+  else print(`Staged ${filesOf(plan)}.`);
+}
+
+function reportCommit(plan: StagePlan, commit: string, byHooks: HooksWork): void {
+  printPlan(plan);
+  print(`Committed ${filesOf(plan)} as ${commit.slice(0, 7)}.`);
+  for (const sentence of describeHooksWork(byHooks, shownPath)) print(sentence);
+  if (byHooks.dropped.length > 0) process.exitCode = 1;
 }
 
 function printPlan(plan: StagePlan): void {

@@ -13,7 +13,6 @@ export interface TakenFile extends LineCounts {
   path: string;
   previousPath: string | null;
   status: 'added' | 'modified' | 'deleted' | 'renamed';
-
   /** What the person should know before it goes in. */
   notes: string[];
 }
@@ -43,10 +42,18 @@ export interface CommitMessage {
   edit?: boolean;
 }
 
+/** How git's hooks made a commit differ from its plan, by path. */
+export interface HooksWork {
+  /** Planned changes that are not in the commit. */
+  dropped: string[];
+  /** Files that they added, or changed in more than layout. */
+  changed: string[];
+}
+
 export type StageOutcome =
   | { kind: 'nothing' }
   | { kind: 'staged' }
-  | { kind: 'committed'; commit: string }
+  | { kind: 'committed'; commit: string; byHooks: HooksWork }
   | { kind: 'refused'; reason: string };
 
 /** A working file from which a git hook took uncommitted changes. */

@@ -81,6 +81,13 @@ export function deliverPersonChanges(store: Store, changes: PersonChange[], sinc
   deliver(store, 'hook', messages);
 }
 
+/** Reports what a program wrote on the person's behalf. As with saves, only what a call is watching is stored. */
+export function reportPersonsTool(store: Store, changes: PersonChange[], since: Date, now: Date): void {
+  const calls = currentOpenCalls(store);
+  const watched = changes.filter(({ path }) => calls.some((call) => watches(call, path)));
+  if (watched.length > 0) deliverPersonChanges(store, watched, since, now);
+}
+
 function messageOf({ path, before, after }: PersonChange, since: Date, now: Date): string {
   if (isExcluded(before) || isExcluded(after))
     [before, after] = [withoutContents(before), withoutContents(after)];

@@ -81,6 +81,18 @@ onPosix('stage and commit on the command line', () => {
     });
   }
 
+  it('say what a hook left out and added', async () => {
+    const c = await twoSessions();
+    await c.write('a', 'new', 'g');
+    c.gitHook('pre-commit', 'git reset -q -- g; echo 1 > version; git add version');
+    const { code, stdout } = c.cli(['commit', 'a']);
+    assert.match(
+      stdout,
+      /^modified +f .*\nCommitted 1 file as \w+\.\nA git hook left out g\.\nA git hook added further changes of version\.\n$/,
+    );
+    assert.deepEqual([code, c.short()], [1, [' M f', '?? g']]);
+  });
+
   it("show a refusing hook's output", async () => {
     const c = await twoSessions();
     c.gitHook('pre-commit', 'echo Too ugly; exit 1');

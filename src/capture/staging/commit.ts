@@ -15,15 +15,17 @@ export interface NewCommit {
 /** A file that a hook made other than it was planned. `committed` is missing if the hook took it out. */
 export interface Rewrite {
   name: string;
-
   committed?: Blob;
   isSubmodule: boolean;
+  /** The hook took the planned change back, so the file is as in the commit's parent. */
+  isAsBefore: boolean;
 }
 
 export interface Attempt {
   /** Missing if git made no commit. Its parent is not the expected one if `HEAD` moved just before. */
   commit?: NewCommit;
   hasHeadMoved: boolean;
+  /** They include what a hook committed by itself afterwards. */
   rewrites: Rewrite[];
   output: string;
 }
@@ -59,10 +61,11 @@ export async function commitIndex(
       : (withTree(planned) ??
         withTree(await index.writeTree().catch(() => undefined)) ??
         (succeeded ? made.at(-1) : undefined));
+  const tip = commit && made[0]?.tree;
   return {
     commit,
     hasHeadMoved: commit ? commit.parent !== head : (await headOf(git)) !== head,
-    rewrites: commit && commit.tree !== planned ? await rewritesBetween(git, planned, commit.tree) : [],
+    rewrites: tip !== undefined && tip !== planned ? await rewritesBetween(git, head, planned, tip) : [],
     output,
   };
 }
@@ -96,21 +99,35 @@ async function commitsSince(git: GitWriter, head: string | null): Promise<NewCom
   }));
 }
 
-async function rewritesBetween(git: GitWriter, planned: string, committed: string): Promise<Rewrite[]> {
+async function rewritesBetween(
+  git: GitWriter,
+  head: string | null,
+  planned: string,
+  committed: string,
+): Promise<Rewrite[]> {
+  const sinceHead = head === null ? undefined : await differences(git, head, committed);
+  const changed = sinceHead && new Set(sinceHead.map(({ name }) => name));
+  return (await differences(git, planned, committed)).map((each) => ({
+    ...each,
+    isAsBefore: changed ? !changed.has(each.name) : !each.committed && !each.isSubmodule,
+  }));
+}
+
+async function differences(git: GitWriter, from: string, to: string): Promise<Omit<Rewrite, 'isAsBefore'>[]> {
   const listed = await git.run([
     'diff-tree',
     '-r',
     '-z',
     '--no-renames',
     '--ignore-submodules=none',
-    planned,
-    committed,
+    from,
+    to,
   ]);
   return [...listed.matchAll(/:(\d+) (\d+) \w+ (\w+) \w+\0([^\0]*)\0/g)].map(
-    ([, fromMode, toMode, to, name = '']) => ({
+    ([, fromMode, toMode, id, name = '']) => ({
       name,
       isSubmodule: [fromMode, toMode].includes(SUBMODULE_MODE),
-      committed: blobOf(name, toMode, to),
+      committed: blobOf(name, toMode, id),
     }),
   );
 }

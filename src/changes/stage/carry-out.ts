@@ -1,5 +1,4 @@
 /** Stages and commits. Only the git folder is written, and only while its index is locked. */
-import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { type Attempt, commitIndex, type NewCommit, takeBack } from '../../capture/staging/commit';
 import { hasCommitHooks } from '../../capture/staging/commit-hooks';
@@ -9,26 +8,27 @@ import { withIndexLock } from '../../capture/staging/index-lock';
 import { expectNothingUnfinished } from '../../capture/staging/unfinished';
 import { writeBlobs } from '../../capture/staging/write-blobs';
 import type { StoreContext } from '../../ledger/database/store-context';
-import { receiptsAtPaths } from '../../ledger/query/path-receipts';
-import type { FileState, Side } from '../../model/file-state';
-import type { Receipt } from '../../model/receipt';
 import { messageOf, Refusal } from '../../model/refusal';
 import type {
   CommitMessage,
   DamagedFile,
+  HooksWork,
   StageOutcome,
   StagePlan,
   StageResult,
   StageSelection,
 } from '../../model/stage';
+import { reportPersonsTool } from '../../recorder/person-saves';
 import { sync } from '../../recorder/upkeep/sync';
-import { readOpenCalls } from '../../store/open-calls';
 import type { Fates } from '../fate/fates';
 import { entriesOf } from './entries';
 import { judgeRewrites } from './hook-changes';
-import { isEditOf, OpenWork } from './open-work';
+import { Meanwhile } from './meanwhile';
+import { OpenWork } from './open-work';
 import { type FullPlan, planStage } from './plan';
-import { type Loss, UncommittedWork } from './uncommitted-work';
+import { isLaidOutAnew } from './shared-changes';
+import { UncommittedWork } from './uncommitted-work';
+import { listed } from './wording';
 
 export interface Order {
   selection: StageSelection;
@@ -39,13 +39,6 @@ export interface Order {
 }
 
 const HEAD_MOVED = 'HEAD moved meanwhile, so nothing was committed. Try again.';
-const MOST_NAMED = 5;
-/** How many of a path's newest receipts are searched for one that came while the hooks ran. */
-const MOST_RECENT = 16;
-
-const listed = (names: readonly string[]): string =>
-  names.slice(0, MOST_NAMED).join(', ') +
-  (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
 
 /** One run of `stage` or `commit`. No transaction of the ledger is open while it waits for git. */
 export class Staging {
@@ -88,7 +81,7 @@ export class Staging {
             : plan.takes.length === 0
               ? { kind: 'nothing' }
               : await this.write(writer, plan, message, plannedAt);
-        const damaged = work ? await this.damageTo(work, outcome, plannedAt) : [];
+        const damaged = work ? await this.checkWorkingFiles(work, plan, outcome, plannedAt) : [];
         return {
           plan: plan.shown,
           outcome,
@@ -130,42 +123,49 @@ export class Staging {
     if (!commit) return refused(this.whyNoCommit(attempt));
     if (attempt.hasHeadMoved) return withdraw(writer, commit, 'HEAD moved meanwhile');
     try {
-      const objection = await this.followHooks(writer, plan, attempt, index, plannedAt);
-      if (objection !== undefined) return await withdraw(writer, commit, objection);
+      const verdict = await this.followHooks(writer, plan, attempt, index, plannedAt);
+      if (typeof verdict === 'string') return await withdraw(writer, commit, verdict);
       index.install();
+      return { kind: 'committed', commit: commit.id, byHooks: verdict };
     } catch (error) {
       return withdraw(writer, commit, `The index could not be updated (${messageOf(error)})`);
     }
-    return { kind: 'committed', commit: commit.id };
   }
 
-  /** Puts what the hooks rewrote into the new index too. Returns why the commit cannot stand, if it cannot. */
+  /** Puts what the hooks rewrote into the new index too. If the commit cannot stand, it returns why. */
   private async followHooks(
     writer: GitWriter,
     plan: FullPlan,
     { rewrites }: Attempt,
     index: IndexCopy,
     plannedAt: number,
-  ): Promise<string | undefined> {
-    if (rewrites.length === 0) return undefined;
-    const calls = readOpenCalls(this.context.store);
+  ): Promise<HooksWork | string> {
+    if (rewrites.length === 0) return { dropped: [], changed: [] };
+    const meanwhile = new Meanwhile(this.context.ledger, plan, plannedAt, new OpenWork(this.context.store));
     await this.sync();
-    const isWrittenByOthers = (path: string): boolean =>
-      calls.some((call) => isEditOf(call, path)) || this.editsSince(plannedAt, path).length > 0;
-    const { swept, clashing, entries, merged } = judgeRewrites(plan, rewrites, isWrittenByOthers);
+    const { swept, raced, clashing, dropped, changed, entries, merged } = judgeRewrites(
+      plan,
+      rewrites,
+      meanwhile,
+    );
     if (swept.length > 0) return `A git hook added somebody else's changes of ${listed(swept)} to the commit`;
+    if (raced.length > 0)
+      return `A git hook added ${listed(raced)} while somebody else may have been writing there`;
     if (clashing.length > 0) return `A git hook rewrote ${listed(clashing)} where something else is staged`;
     await index.set(new Map([...entries, ...(await writeBlobs(writer, merged))]));
     await index.refresh();
-    return undefined;
+    const pathOf = (name: string): string => join(plan.git.root, name);
+    return { dropped: dropped.map(pathOf), changed: changed.map(pathOf) };
   }
 
-  /** The outcome stands whatever happens here, so a failure is only a warning. */
-  private async damageTo(
+  /** Returns the files that lost work. The outcome stands whatever happens here, so a failure is only a warning. */
+  private async checkWorkingFiles(
     work: UncommittedWork,
+    plan: FullPlan,
     { kind }: StageOutcome,
     plannedAt: number,
   ): Promise<DamagedFile[]> {
+    const { ledger, store } = this.context;
     const warn = (error: unknown): [] => {
       this.warnings.push(
         `What git's hooks did to uncommitted files could not be checked in full. ${messageOf(error)}`,
@@ -173,29 +173,26 @@ export class Staging {
       return [];
     };
     try {
-      const losses = await work.losses(kind === 'committed');
-      if (losses.length === 0) return [];
-      const calls = readOpenCalls(this.context.store);
+      const changes = work.changes();
+      if (changes.length === 0) return [];
+      const meanwhile = new Meanwhile(ledger, plan, plannedAt, new OpenWork(store));
       await this.sync().catch(warn);
-      const isAgentsEdit = ({ path, before, now }: Loss): boolean => {
-        const edits = this.editsSince(plannedAt, path);
-        return (
-          calls.some((call) => isEditOf(call, path)) ||
-          (isSideOf(before, edits[0]?.before) && isSideOf(now, edits.at(-1)?.after))
-        );
-      };
-      return await work.rescue(losses.filter((loss) => !isAgentsEdit(loss)));
+      const byHooks = changes.filter((change) => !meanwhile.isMadeByEdits(change));
+      const damaged = await work.rescue(await work.lossesAmong(byHooks, kind === 'committed'));
+      // The hooks are the person's formatter. A command that runs meanwhile, as `commit self` does, would else own their lines.
+      const formatted = byHooks.filter(
+        ({ path, before, now }) => isLaidOutAnew(before, now) && !plan.isSecret(path),
+      );
+      reportPersonsTool(
+        store,
+        formatted.map(({ path, before, now }) => ({ path, before, after: now })),
+        new Date(plannedAt),
+        new Date(ledger.now()),
+      );
+      return damaged;
     } catch (error) {
       return warn(error);
     }
-  }
-
-  /** What a shell call saw meanwhile may be a hook's own writing, so only edits count. Oldest first. */
-  private editsSince(plannedAt: number, path: string): Receipt[] {
-    const { ledger } = this.context;
-    return ledger
-      .read(() => receiptsAtPaths(ledger, [path], MOST_RECENT))
-      .filter(({ attribution, time }) => attribution === 'exact' && Date.parse(time) > plannedAt);
   }
 
   private whyNoCommit({ hasHeadMoved }: Attempt): string {
@@ -210,12 +207,6 @@ export class Staging {
     this.warnings.push(...warnings);
   }
 }
-
-/** Contents that are not known are taken to be the same. */
-const isSideOf = (state: FileState, side: Side | undefined): boolean =>
-  state.kind === 'bytes' && side?.kind === 'bytes'
-    ? side.hash === hash('sha256', state.bytes)
-    : state.kind === side?.kind;
 
 const refused = (reason: string): StageOutcome => ({ kind: 'refused', reason });
 

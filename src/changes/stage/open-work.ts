@@ -16,8 +16,11 @@ import { listOpenCalls, readOpenCalls } from '../../store/open-calls';
 import type { Store } from '../../store/paths';
 import type { Look } from '../fate/look';
 
-export const isEditOf = ({ watch }: OpenCall, path: string): boolean =>
+const isEditOf = ({ watch }: OpenCall, path: string): boolean =>
   watch?.kind === 'paths' && watch.files.some((file) => file.path === path);
+
+const isCallOf = ({ reporter }: OpenCall, { source, nativeId }: SessionRecord): boolean =>
+  reporter.source === source && reporter.session.id === nativeId;
 
 export class OpenWork {
   private readonly calls: OpenCall[];
@@ -45,14 +48,22 @@ export class OpenWork {
   }
 
   /** Those of the paths that the session's own running calls may have written. */
-  unsettledBy({ source, nativeId }: SessionRecord, look: Look, top: string, paths: string[]): string[] {
-    const calls = this.calls.filter(
-      ({ reporter }) => reporter.source === source && reporter.session.id === nativeId,
-    );
+  unsettledBy(session: SessionRecord, look: Look, top: string, paths: string[]): string[] {
+    const calls = this.calls.filter((call) => isCallOf(call, session));
     return paths.filter(
       (path) =>
         calls.some((call) => this.mayHaveWritten(call, top, path, lastChangeAt(path))) &&
         differsFromRecord(look, path),
+    );
+  }
+
+  isBeingEdited(path: string): boolean {
+    return this.calls.some((call) => isEditOf(call, path));
+  }
+
+  mayBeWrittenByOthers(session: SessionRecord, top: string, path: string): boolean {
+    return this.calls.some(
+      (call) => !isCallOf(call, session) && this.mayHaveWritten(call, top, path, lastChangeAt(path)),
     );
   }
 

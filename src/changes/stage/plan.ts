@@ -5,6 +5,7 @@ import type { Git } from '../../capture/folders/git';
 import { type PathTest, secretPathTest } from '../../capture/secrets';
 import { workingFolders } from '../../ledger/query/workspace';
 import { Refusal } from '../../model/refusal';
+import type { SessionRecord } from '../../model/session';
 import type { LeftOut, StagePlan, StageSelection } from '../../model/stage';
 import { withSecretAliases } from '../../recorder/follow-secrets';
 import type { Store } from '../../store/paths';
@@ -21,6 +22,7 @@ import { isPartOfFile, wantedFiles } from './wanted-files';
 export interface FullPlan {
   shown: StagePlan;
   takes: Take[];
+  root: { id: number; record: SessionRecord };
   git: Git;
   /** Null before the first commit. */
   head: string | null;
@@ -88,6 +90,7 @@ export function planStage(
   return {
     shown: { checkout: checkout.git.root, taken: takes.map(({ file }) => file), leftOut, stamp },
     takes,
+    root: { id: root, record: look.recordOf(root) },
     git: checkout.git,
     head: checkout.dirty.head,
     dirty: checkout.dirty.files,

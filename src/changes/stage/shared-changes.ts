@@ -1,6 +1,7 @@
 /** Tells how much of one change to a text another change makes too, in the same place. Layout and letter case do not count. */
+import type { FileState } from '../../model/file-state';
 import { wordsOf } from '../../text/layout';
-import { type Hunk, hunksBetween } from '../../text/lines';
+import { type Hunk, hunksBetween, isBinary } from '../../text/lines';
 import { bareLines } from '../lines/moved-blocks';
 
 /** One stretch of the text that both changed. The counts are of words and signs that are added or removed. */
@@ -35,6 +36,23 @@ export function sharedChanges(base: Buffer, first: Buffer, second: Buffer): Shar
     const size = distance(before, one);
     // Two changes that have nothing in common are as far apart as both are long.
     return { size, shared: (size + distance(before, other) - distance(other, one)) / 2 };
+  });
+}
+
+/** Whether two files are texts that differ in layout alone. Here letter case counts. */
+export function isLaidOutAnew(a: FileState, b: FileState): boolean {
+  if (a.kind !== 'bytes' || b.kind !== 'bytes' || isBinary(a.bytes) || isBinary(b.bytes)) return false;
+  return wordsOf(bareLines(a.bytes).join(' ')) === wordsOf(bareLines(b.bytes).join(' '));
+}
+
+/** Whether the change from `base` to `second` brings new words to a place far from the change to `first`. */
+export function addsWordsElsewhere(base: Buffer, first: Buffer, second: Buffer): boolean {
+  const [old, ones, others] = [wordsByLine(base), wordsByLine(first), wordsByLine(second)];
+  return stretchesOf(hunksBetween(old, ones), hunksBetween(old, others)).some(({ hunks }) => {
+    if (hunks.first.length > 0) return false;
+    const removed = new Set(hunks.second.flatMap(({ start, end }) => split(old.slice(start, end))));
+    const added = hunks.second.flatMap(({ newStart, newEnd }) => split(others.slice(newStart, newEnd)));
+    return added.some((word) => !removed.has(word));
   });
 }
 

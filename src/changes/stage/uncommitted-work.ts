@@ -21,7 +21,8 @@ import { sharedChanges } from './shared-changes';
 /** Of the files beyond this, only the stat is remembered. Git lists tracked files first. */
 const MOST_BYTES_HELD = 256 * 1024 * 1024;
 
-export interface Loss {
+/** A working file before and after the hooks. */
+export interface DiskChange {
   name: string;
   path: string;
   before: FileState;
@@ -50,17 +51,26 @@ export class UncommittedWork {
     }
   }
 
-  /** The files that have lost changes which no commit has, as when a hook puts them aside and not back. */
-  async losses(isCommitted: boolean): Promise<Loss[]> {
-    const { git, dirty, takes } = this.plan;
-    const [blobs, disk] = [new StoredBlobs(git), new Disk(git.rules)];
-    const planned = plannedStates(this.plan);
-    const whole = new Set(takes.flatMap((take) => (take.kind === 'whole' ? take.names : [])));
-    const losses: Loss[] = [];
-    for (const [name, before] of this.files) {
+  changes(): DiskChange[] {
+    const { git } = this.plan;
+    const disk = new Disk(git.rules);
+    return [...this.files].flatMap(([name, before]) => {
       const path = join(git.root, name);
       const now = disk.read(path);
-      if (isSameState(before, now) || (isCommitted && whole.has(name))) continue;
+      return isSameState(before, now) ? [] : { name, path, before, now };
+    });
+  }
+
+  /** Those in which a file lost what no commit has, as when a hook puts changes aside and not back. */
+  async lossesAmong(changes: readonly DiskChange[], isCommitted: boolean): Promise<DiskChange[]> {
+    const { git, dirty, takes } = this.plan;
+    const blobs = new StoredBlobs(git);
+    const planned = plannedStates(this.plan);
+    const whole = new Set(takes.flatMap((take) => (take.kind === 'whole' ? take.names : [])));
+    const losses: DiskChange[] = [];
+    for (const change of changes) {
+      const { name, before, now } = change;
+      if (isCommitted && whole.has(name)) continue;
       const [inHead, toCommit] = [dirty.get(name)?.head, planned.get(name)];
       const isKeptByCommit = isCommitted && toCommit !== undefined;
       const bases = isKeptByCommit ? [toCommit] : [blobs.stateOf(inHead), ...(toCommit ? [toCommit] : [])];
@@ -70,13 +80,13 @@ export class UncommittedWork {
           inHead &&
           ![before, ...bases].every(isText) &&
           (await this.isBlob(name, now, inHead.id)));
-      if (isLost) losses.push({ name, path, before, now });
+      if (isLost) losses.push(change);
     }
     return losses;
   }
 
   /** Stores the earlier contents in git, unless they are a secret's or git ignores the file. */
-  async rescue(losses: readonly Loss[]): Promise<DamagedFile[]> {
+  async rescue(losses: readonly DiskChange[]): Promise<DamagedFile[]> {
     const { dirty, isSecret } = this.plan;
     const versions = losses.flatMap(({ name, path, before }) =>
       before.kind === 'bytes' && dirty.has(name) && !isSecret(path)

@@ -1,6 +1,12 @@
 /** The words for a plan that the editor and the command line share. */
 import type { RootName } from '../../model/fate';
-import type { DamagedFile, StagePlan, TakenFile } from '../../model/stage';
+import type { DamagedFile, HooksWork, StagePlan, TakenFile } from '../../model/stage';
+
+const MOST_NAMED = 5;
+
+export const listed = (names: readonly string[]): string =>
+  names.slice(0, MOST_NAMED).join(', ') +
+  (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
 
 /** Such as `+3 -1`, `renamed from old.ts`, and the notes. */
 export function describeTaken(file: TakenFile, shorten: (path: string) => string): string {
@@ -18,6 +24,21 @@ export function describeTaken(file: TakenFile, shorten: (path: string) => string
 export const sessionsNeededBy = ({ leftOut }: StagePlan): RootName[] => [
   ...new Map(leftOut.flatMap(({ needs }) => needs).map((root) => [root.id, root])).values(),
 ];
+
+export const withoutDropped = (plan: StagePlan, { dropped }: HooksWork): StagePlan => ({
+  ...plan,
+  taken: plan.taken.filter(({ path }) => !dropped.includes(path)),
+});
+
+/** A sentence for each way in which the commit is not what was planned. */
+export const describeHooksWork = (
+  { dropped, changed }: HooksWork,
+  shorten: (path: string) => string,
+): string[] =>
+  [
+    dropped.length > 0 && `A git hook left out ${listed(dropped.map(shorten))}.`,
+    changed.length > 0 && `A git hook added further changes of ${listed(changed.map(shorten))}.`,
+  ].filter((sentence) => sentence !== false);
 
 export const describeDamage = ({ path, copy }: DamagedFile, shorten: (path: string) => string): string =>
   `Uncommitted changes were taken out of ${shorten(path)} while git's hooks ran. ` +

@@ -1,8 +1,8 @@
 /** Stage and Commit, from the plan to the last notification. */
 import * as vscode from 'vscode';
-import { basename } from 'node:path';
+import { basename, relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { describeDamage } from '../../changes/stage/wording';
+import { describeDamage, describeHooksWork, withoutDropped } from '../../changes/stage/wording';
 import type { StagePlan, StageResult, StageSelection } from '../../model/stage';
 import { askForText } from '../ask';
 import type { LiveLedger } from '../live/live-ledger';
@@ -54,7 +54,10 @@ export async function commitChosen(ledger: LiveLedger, chosen: ChosenToStage): P
   );
   if (outcome.kind !== 'committed') return;
   draft = undefined;
-  inform(`Committed ${files} as ${outcome.commit.slice(0, 7)}.`);
+  const { commit, byHooks } = outcome;
+  const done = `Committed ${counted(withoutDropped(plan, byHooks).taken.length, 'file')} as ${commit.slice(0, 7)}.`;
+  const tell = byHooks.dropped.length > 0 ? warn : inform;
+  tell([done, ...describeHooksWork(byHooks, (path) => relative(plan.checkout, path))].join(' '));
 }
 
 const describe = (chosen: ChosenToStage): string =>

@@ -24,6 +24,14 @@ export const hasReceiptsAt = (ledger: Ledger, paths: readonly string[]): boolean
     paths: JSON.stringify(paths),
   }) === 1;
 
+/** The person's saves are known only while a call watches the file. */
+export const isSavedByPersonSince = (ledger: Ledger, path: string, since: number): boolean =>
+  ledger.number(
+    `SELECT EXISTS (SELECT 1 FROM observations WHERE path = ? AND time > ? AND claim = 'person')`,
+    path,
+    since,
+  ) === 1;
+
 /** Every change of one path. */
 export function receiptsAt(ledger: Ledger, path: string): Receipt[] {
   return selectReceipts(ledger, 'path = @path', { path });

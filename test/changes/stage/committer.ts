@@ -64,3 +64,10 @@ export async function twoSessions() {
   await c.write('b', `alpha ${BASE} beta`);
   return c;
 }
+
+/** For hooks that write the working files. */
+export const commitFreely = (c) => c.api.commit({ session: 'a' }, { text: 'Work' });
+
+/** Formats the staged version and the working file, each by itself. */
+export const FORMAT_BOTH = `id=$(git show :f | sed 's/alpha/alpha;/' | git hash-object -w --stdin)
+  git update-index --cacheinfo 100644,$id,f; sed 's/alpha/alpha;/' f > .git/new; cat .git/new > f`;

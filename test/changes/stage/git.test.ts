@@ -1,22 +1,12 @@
 /** `commit` among git's hooks, locks and unfinished operations. */
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { COMMIT } from '../../capture/workplace';
 import { onPosix } from '../../support/skipping';
 import { text } from '../desk';
 import { BASE } from '../fate/checkout';
-import { Committer, twoSessions } from './committer';
-
-/** For hooks that write the working files. */
-const commitFreely = (c) => c.api.commit({ session: 'a' }, { text: 'Work' });
+import { commitFreely, Committer, FORMAT_BOTH, twoSessions } from './committer';
 
 const stateOf = (c) => [c.head(), c.run('git ls-files --stage'), c.leftovers()];
-
-/** Formats the staged version and the working file, each by itself. */
-const FORMAT_BOTH = `id=$(git show :f | sed 's/alpha/alpha;/' | git hash-object -w --stdin)
-  git update-index --cacheinfo 100644,$id,f; sed 's/alpha/alpha;/' f > .git/new; cat .git/new > f`;
 
 const stageOutputOf = (command) =>
   `git update-index --cacheinfo 100644,$(${command} | git hash-object -w --stdin),f`;
@@ -113,6 +103,13 @@ onPosix('a commit among git', () => {
     assert.deepEqual([c.words(), c.words('HEAD', 'g'), c.short()], [`alpha; ${BASE}`, 'WHOLE', [' M f']]);
   });
 
+  it("brings the index in line with a hook's own later commit", async () => {
+    const c = await twoSessions();
+    c.gitHook('post-commit', '[ -e log ] && exit; echo 1 > log; git add log; git commit -q -m Log');
+    const { outcome } = await commitFreely(c);
+    assert.deepEqual([outcome.commit, c.short()], [c.run('git rev-parse HEAD~').trim(), [' M f']]);
+  });
+
   it('keeps what else is staged in a file that a hook formats', async () => {
     const c = await twoSessions();
     await c.stage('b');
@@ -142,61 +139,5 @@ onPosix('a commit among git', () => {
     c.gitHook('pre-commit', stageOutputOf(`git show :f | sed 's/^var /const /'`));
     await c.commit();
     assert.equal(c.words(), `${BASE} const a = 1;`);
-  });
-});
-
-onPosix('uncommitted work that a git hook drops', () => {
-  /** Each damaged file's name, with the contents that are offered back. */
-  const offered = (c, { damaged }) =>
-    Object.fromEntries(damaged.map(({ path, copy }) => [basename(path), copy && c.run(`git show ${copy}`)]));
-
-  async function withWorkInTwoFiles() {
-    const c = new Committer({ f: text(BASE), g: 'a > b\n' });
-    await c.write('a', `alpha ${BASE}`);
-    await c.edit('b', 'g', 'a <= b\n');
-    return c;
-  }
-
-  it('is offered back from a file that is committed in part', async () => {
-    const c = await twoSessions();
-    c.gitHook('pre-commit', 'git stash -q --keep-index');
-    assert.deepEqual(offered(c, await commitFreely(c)), { f: text(`alpha ${BASE} beta`) });
-  });
-
-  for (const [script, outcome, lost] of [
-    ['git checkout -- .', 'committed', { g: 'a <= b\n' }],
-    ['git stash -q --keep-index; exit 1', 'refused', { g: 'a <= b\n' }],
-    ['git clean -fq', 'committed', { mine: 'mine\n' }],
-    ['git reset -q --hard; exit 1', 'refused', { f: text(`alpha ${BASE}`), g: 'a <= b\n' }],
-    [`echo 'a > b;' > g`, 'committed', { g: 'a <= b\n' }],
-    [`echo '(a <= b);' > g; echo more >> mine`, 'committed', {}],
-  ] as const) {
-    it(`is told and offered back after: ${script}`, async () => {
-      const c = await withWorkInTwoFiles();
-      c.run('echo mine > mine; git config core.hooksPath .git/hooks/own');
-      c.gitHook('own/pre-commit', script);
-      const result = await commitFreely(c);
-      assert.deepEqual([result.outcome.kind, offered(c, result)], [outcome, lost]);
-    });
-  }
-
-  it('is told without a copy of a secret, and of a deletion', async () => {
-    const c = new Committer({ f: text(BASE), '.env': 'KEY=old\n', gone: 'x\n' });
-    await c.write('a', `alpha ${BASE}`);
-    c.run('echo KEY=new > .env; rm gone');
-    c.gitHook('pre-commit', 'git checkout -- .');
-    assert.deepEqual(offered(c, await commitFreely(c)), { '.env': null, gone: null });
-    c.run('! git cat-file -e $(echo KEY=new | git hash-object --stdin)');
-  });
-
-  it('is not what an agent takes back by itself meanwhile', async () => {
-    const c = await withWorkInTwoFiles();
-    c.gitHook('pre-commit', ': > .git/running; while [ -e .git/running ]; do sleep 0.05; done');
-    const committing = commitFreely(c);
-    while (!existsSync(c.file('.git/running'))) await setTimeout(20);
-    await c.edit('b', 'g', 'a > b\n');
-    c.run('rm .git/running');
-    const { outcome, damaged } = await committing;
-    assert.deepEqual([outcome.kind, damaged], ['committed', []]);
   });
 });
