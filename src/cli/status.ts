@@ -118,7 +118,7 @@ function printStatus(
 /** Without this, a clean checkout would read as if nothing were left to do. */
 function printOtherWaiting(roots: readonly RootSummary[]): void {
   printSection(
-    [{ text: 'Also to review: committed by an agent, erased, or in another checkout', style: 'bold' }],
+    [{ text: 'Also to review: committed by an agent, erased, reformatted, or elsewhere', style: 'bold' }],
     roots.map(({ session: { id, title }, fates }): Cell[] => [
       { text: `  ${id.slice(0, SHORT_ID)}`, style: 'yellow' },
       counted(fates.waiting.files, 'file'),
