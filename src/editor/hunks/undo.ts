@@ -46,7 +46,9 @@ export async function undoByEdit(
     }));
   if (!isApplied) throw new Refusal(`${name} changed just now, so nothing was undone.`);
 
-  await api.noteUndoByEdit(hunk.file, contents, bytes);
+  // An edit leaves the document's line endings as they are, so it may not hold `bytes`.
+  const edited = await vscode.workspace.encode(document.getText(), { encoding });
+  await api.noteUndoByEdit(hunk.file, contents, edited);
 
   // The person's unsaved changes are theirs to save.
   if (isSameOnDisk) await save(document);
