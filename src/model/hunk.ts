@@ -1,12 +1,21 @@
 /** A scope's changes in one working file, in pieces that can be kept or undone one by one. */
 import type { LineCounts, PendingKey, RootName } from './fate';
 
+/** How a file begins and ends. */
+export interface Edges {
+  /** It has a byte order mark. */
+  hasMark: boolean;
+  lacksNewline: boolean;
+}
+
 export interface OwnHunk extends LineCounts {
   /** The file's lines `[start, end)` are the scope's. They count from 0, and there are none if it only removed lines. */
   start: number;
   end: number;
   /** What the scope found in their place. */
   before: Uint8Array;
+  /** For a hunk at the top or the bottom, how the file begins or ends once it is undone. */
+  edges: Partial<Edges>;
   /** The ids of its added and removed lines. */
   lines: string[];
   isReviewed: boolean;

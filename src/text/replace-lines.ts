@@ -1,14 +1,19 @@
-import { BOM, bytesOf, linesOf } from './lines';
+import type { Edges } from '../model/hunk';
+import { edgesOf, endingOf, joinLines, withoutMark } from './edges';
+import { bytesOf, linesOf } from './lines';
 
 export interface LineReplacement {
   start: number;
   end: number;
   before: Uint8Array;
+  edges: Partial<Edges>;
 }
 
 /** Puts `before` in place of each range of lines. The ranges come in order, and do not overlap. */
 export function withLinesReplaced(contents: Uint8Array, replacements: readonly LineReplacement[]): Buffer {
   const old = linesOf(Buffer.from(contents));
+  const edges = { ...edgesOf(old[0], old.at(-1)), ...replacements[0]?.edges, ...replacements.at(-1)?.edges };
+  if (old[0]) old[0] = withoutMark(old[0]);
   const lines = [
     ...replacements.flatMap(({ start, before }, at) => [
       old.slice(replacements[at - 1]?.end, start),
@@ -16,15 +21,7 @@ export function withLinesReplaced(contents: Uint8Array, replacements: readonly L
     ]),
     old.slice(replacements.at(-1)?.end),
   ].flat();
-  const ending = lines.some((line) => line.endsWith('\r\n')) ? '\r\n' : '\n';
-  // A line that was the first or the last may no longer be.
-  return bytesOf(
-    lines.map((line, at) => {
-      const unmarked =
-        at > 0 && line.startsWith(BOM) && !old.includes(line, 1) ? line.slice(BOM.length) : line;
-      return unmarked.endsWith('\n') || at === lines.length - 1 ? unmarked : unmarked + ending;
-    }),
-  );
+  return joinLines(lines, edges, old.find(endingOf));
 }
 
 /** The lines that the replacements would take out. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { COMMIT } from '../capture/workplace';
 import { text } from '../changes/desk';
-import { reviewing } from '../changes/hunks/review';
+import { Review, reviewing } from '../changes/hunks/review';
 import { inTerminal, withTerminal } from '../support/terminal';
 
 withTerminal('revert -p', () => {
@@ -64,6 +64,13 @@ withTerminal('revert -p', () => {
       assert.equal(r.run('git status -s'), '');
     });
   }
+
+  it("gives back the person's lines as they were before the session converted the file", async () => {
+    const [r, found] = [new Review({ f: 'one\r\n' }), 'mine\r\none\r\nyours'];
+    r.save('f', found);
+    await r.edit('a', 'f', 'mine\none\nyours\nalpha\n');
+    assert.deepEqual([inTerminal(r, 'revert -p a', 'a\n').status, r.onDisk('f')], [0, found]);
+  });
 
   it('refuses a file that changed while its hunks were shown', async () => {
     const r = await reviewing('ONE two three four five');

@@ -5,7 +5,14 @@ import { wordCounter, wordsOf } from '../../text/layout';
 import { isContentLine } from '../lines/file-text';
 import { hasLetters, textLines } from '../lines/moved-blocks';
 import { pieceOfRemoval } from '../lines/owned-diff';
-import { type Line, type Removal, type Slot, textsOf, type Version } from '../lines/strands';
+import {
+  beforeEndingChanged,
+  type Line,
+  type Removal,
+  type Slot,
+  textsOf,
+  type Version,
+} from '../lines/strands';
 import type { FileTrail } from '../trails';
 import { ifReadable, type Look } from './look';
 import type { Survey, SurveyPlan } from './survey';
@@ -66,15 +73,19 @@ export function erasedLines(
     if (counter) keepMissingIn(() => counter);
   }
 
-  return erased.map((removal) => ({
-    receipt: own.receiptIn(removal.edit)?.id ?? 0,
-    key: pieceOfRemoval(removal).key,
-    text: removal.line.slot.text,
-    root: removal.line.owner ? look.rootOf(removal.line.owner.receipts[0]) : null,
-  }));
+  return erased.map((removal) => {
+    const { owner, slot } = beforeEndingChanged(removal.line);
+    return {
+      receipt: own.receiptIn(removal.edit)?.id ?? 0,
+      key: pieceOfRemoval(removal).key,
+      text: slot.text,
+      root: owner ? look.rootOf(owner.receipts[0]) : null,
+    };
+  });
 }
 
-function isOthersWork({ line: { owner, slot, step }, edit, putBackBy }: Removal): boolean {
+function isOthersWork({ line, edit, putBackBy }: Removal): boolean {
+  const { owner, slot, step } = beforeEndingChanged(line);
   // A line that a session's own change brought without owning it came out of git.
   const isFromGit = !owner && step.edit !== undefined;
   if (isFromGit || putBackBy || owner?.root === edit.root) return false;
@@ -98,7 +109,7 @@ function rewordingTest(committed: ReadonlySet<Slot>): (removal: Removal) => bool
       () => new Set(replacement.filter(isNew).flatMap(({ slot }) => split(slot.text))),
     );
     const words = split(line.slot.text);
-    return line.owner
+    return beforeEndingChanged(line).owner
       ? written.size > 0
       : words.filter((word) => written.has(word)).length * 2 >= words.length;
   };

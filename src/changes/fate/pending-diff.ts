@@ -6,7 +6,8 @@ import { withCrlf } from '../../text/lines';
 import type { FilePatch } from '../../text/patch';
 import type { NamedState } from '../lines/file-text';
 import { asChange } from '../lines/lost-lines';
-import { type ChangedLine, changedLinesOf, type OwnedDiff, withChanges } from '../lines/owned-diff';
+import { type ChangedLine, changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import { withChanges } from '../lines/partial-file';
 import { receiptsIn } from '../scope';
 import { type FileTrail, ownTrails } from '../trails';
 import type { Fates } from './fates';
@@ -76,11 +77,13 @@ function sinceReview(
   isTakenOut: ChangeTest,
 ): NamedState {
   const withdrawn = withdrawalsAmong(ownRemovals(found, own), own, lines);
+  const isUnreviewed: ChangeTest = (change) => own.among([change]).some((line) => !own.isReviewed(line));
   return new TakingOut(
     look,
     diff,
     isTakenOut,
     withdrawn.filter((each) => isTakenOut(asChange(each))),
+    isUnreviewed,
   ).result();
 }
 
@@ -133,7 +136,7 @@ export function pendingBase(fates: Fates, key: PendingKey): FileState {
   const diff = reachingBackTo(isWaiting && committedDiffsWith(found, isWaiting)[0], shown, own);
   const { state } = isWaiting
     ? sinceReview(fates.look, found, own, lines, diff, (change) => isShown(change) && isWaiting(change))
-    : withChanges(diff, (change) => !isShown(change));
+    : new TakingOut(fates.look, diff, isShown, []).result();
   const { text } = shown.diff.to;
   return withEndingsOf(fates.look.disk.read(pathIn(shown.top, text.name)), text.state, state);
 }

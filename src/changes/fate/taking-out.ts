@@ -1,6 +1,8 @@
 /** Takes some of a trail's changes out of a diff. The pending diff, the patch of what waits and the hunks all do it here. */
 import { once } from '../../model/maps';
+import { endingOf } from '../../text/edges';
 import { withLf } from '../../text/lines';
+import { beforeConversions, isConversion, withConvertedLines } from '../lines/converted-lines';
 import { fileText, type FileText, isBinaryText, type NamedState } from '../lines/file-text';
 import { asChange, replacementSearch, standingRemovalOf, withLostLines } from '../lines/lost-lines';
 import {
@@ -9,8 +11,8 @@ import {
   type OwnedDiff,
   ownedDiff,
   pieceOfLine,
-  withChanges,
 } from '../lines/owned-diff';
+import { withoutChanges } from '../lines/partial-file';
 import type { Removal, Slot, Step } from '../lines/strands';
 import type { Look } from './look';
 import type { PlacedDiff } from './standing';
@@ -71,25 +73,35 @@ export function withdrawalsAmong(
 export class TakingOut {
   /** It has the lines that come back, too. */
   readonly diff: OwnedDiff;
+  /** Some of the changes convert line endings. */
+  readonly isConverting: boolean;
   private readonly lostSlots: Map<Slot, Removal>;
   private readonly sources = new Map<Step, FileText | undefined>();
   private readonly lostReplacing = replacementSearch((line) =>
     this.lostSlots.has(line.slot) ? line : undefined,
   );
 
-  /** `removals` are of lines that the diff may lack at both ends, and that are to come back. */
+  /**
+   * `removals` are of lines that the diff may lack at both ends, and that are to come back. `isOpen` also passes the earlier
+   * changes that go with the chosen ones, though the diff no longer shows them.
+   */
   constructor(
     look: Look,
     whole: OwnedDiff,
     private readonly isChosen: ChangeTest,
     removals: readonly Removal[],
+    isOpen = isChosen,
   ) {
+    this.isConverting = changedLinesOf(whole).some(
+      (change) => isConversion(change) && change.line.formerEnds?.ending !== '' && isChosen(change),
+    );
+    const isLf = comesBackAsLf(whole, this.isConverting);
     const lost = removals.flatMap((removal) => {
-      const source = once(this.sources, removal.step, () => textBefore(look, removal, whole.to.text));
-      const text = source?.lines[removal.at];
+      const source = once(this.sources, removal.step, () => textBefore(look, removal, isLf));
+      const text = beforeConversions(removal.line, isOpen, isLf)?.text ?? source?.lines[removal.at];
       return text === undefined ? [] : { removal, text };
     });
-    this.diff = withLostLines(whole, lost);
+    this.diff = withConvertedLines(withLostLines(whole, lost), isOpen, isLf);
     this.lostSlots = new Map(lost.map(({ removal }) => [removal.line.slot, removal]));
   }
 
@@ -110,20 +122,33 @@ export class TakingOut {
     return first?.edit === change.piece?.edit || !this.lostReplacing(first);
   }
 
-  /** The file at the diff's end, without the changes. */
-  result(): NamedState {
-    const sources = [...this.sources.values()].filter((text) => text !== undefined);
-    return withChanges(this.diff, (change) => !this.takesBack(change), sources);
+  /** The file at the diff's end, without the changes, or without those `among` them. */
+  result(among?: ReadonlySet<ChangedLine>): NamedState {
+    const isUndone: ChangeTest = (change) => (among?.has(change) ?? true) && this.takesBack(change);
+    return withoutChanges(this.diff, isUndone, this.texts);
+  }
+
+  /** The earlier versions that lines come back from. */
+  get texts(): FileText[] {
+    return [...this.sources.values()].filter((text) => text !== undefined);
   }
 }
 
-/** The file as the removal found it. It has the working file's line endings, which git may convert in `stored`. */
-function textBefore(look: Look, { edit, step }: Removal, stored: FileText): FileText | undefined {
+export const hasEnding = ({ lines }: FileText, ending: string): boolean =>
+  lines.some((line) => endingOf(line) === ending);
+
+/** The record has the working file's line endings, which git may convert in the diff, or somebody else may have since. */
+function comesBackAsLf({ from, to }: OwnedDiff, isConverting: boolean): boolean {
+  const wasLf = hasEnding(from.text, '\n') && !hasEnding(from.text, '\r\n');
+  return !hasEnding(to.text, '\r\n') && (wasLf || !isConverting);
+}
+
+/** The file as the removal found it. */
+function textBefore(look: Look, { edit, step }: Removal, isLf: boolean): FileText | undefined {
   const { path, before } = edit.removal ?? edit.receipts[0];
   const recorded = look.textOf(path, before);
   if (recorded?.lines.length !== step.before.lines.length) return undefined;
   const { name, state } = recorded;
-  const isConverted =
-    state.kind === 'bytes' && !isBinaryText(recorded) && !stored.lines.some((line) => line.endsWith('\r\n'));
+  const isConverted = isLf && state.kind === 'bytes' && !isBinaryText(recorded);
   return isConverted ? fileText(name, { ...state, bytes: withLf(state.bytes) }) : recorded;
 }

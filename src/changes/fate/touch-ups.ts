@@ -1,10 +1,11 @@
 /**
- * A line that the person's formatter lays out anew, or that the person moves, is no longer the session's own. But its
- * words are, and nobody has read them yet. So such lines go with the session's change in its fate and its pending diff.
+ * A line that the person's formatter lays out anew, that the person moves, or whose ending somebody converts, is no
+ * longer the session's own. But its words are, and nobody has read them yet. So such lines go with the session's change
+ * in its fate and its pending diff.
  */
 import { Authors } from '../lines/authors';
 import { type ChangedLine, type OwnedDiff, pieceOfLine, pieceOfRemoval } from '../lines/owned-diff';
-import { type Line, type Slot, slotsOf } from '../lines/strands';
+import { beforeEndingChanged, type Line, type Slot, slotsOf } from '../lines/strands';
 import type { TrailLines } from './trail-lines';
 
 /** Fills in the pieces of those lines, and of the lines that they stand in place of. */
@@ -18,6 +19,11 @@ export function creditTouchUps({ from, hunks }: OwnedDiff, own: TrailLines): voi
     !(committed ??= slotsOf(from.version)).has(slot);
 
   for (const { lines } of hunks) {
+    for (const change of lines) {
+      const written = beforeEndingChanged(change.line);
+      if (change.kind === 'added' && written !== change.line && isOwn(written) && !isOwn(change.line))
+        change.piece = pieceOfLine(written);
+    }
     const unowned = lines.filter(({ kind, line }) => kind === 'added' && !line.owner);
     const sources = new Map(unowned.map((change) => [change, authors.beforeTouchUps(change.line)]));
     // A formatter can join the session's line with others, or cut such a joint line anew. Those go with it.

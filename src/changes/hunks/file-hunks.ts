@@ -1,9 +1,9 @@
 /** Cuts a trail's changes in one working file into hunks. */
 import { hash } from 'node:crypto';
 import type { PendingKey } from '../../model/fate';
-import { bytesIn, bytesOrEmpty, isLink } from '../../model/file-state';
+import { bytesIn, isLink } from '../../model/file-state';
 import type { FileHunks, OpenFile, OwnHunk } from '../../model/hunk';
-import { bytesOf, withCrlf } from '../../text/lines';
+import type { LineReplacement } from '../../text/replace-lines';
 import { movedLineTest } from '../fate/erased-lines';
 import type { Fates } from '../fate/fates';
 import { ifReadable } from '../fate/look';
@@ -20,18 +20,12 @@ import {
 import { countsOf, idOfLine, type TrailLine, TrailLines } from '../fate/trail-lines';
 import { type ReviewableLines, waitingAmong } from '../fate/waiting-lines';
 import { DIVIDER, isBinaryText, isTextLine } from '../lines/file-text';
-import { type ChangedLine, changedLinesOf } from '../lines/owned-diff';
+import { changedLinesOf } from '../lines/owned-diff';
 import { receiptsIn, rootOf } from '../scope';
 import { type FileTrail, ownTrails } from '../trails';
 import { hunksUndoneAlong } from './moved-lines';
+import { replacementMaker, type Run } from './replacements';
 import { replacedLines } from './replaced-lines';
-
-/** Changes that touch, with the lines of the file that they fill. */
-interface Run {
-  start: number;
-  end: number;
-  changes: ChangedLine[];
-}
 
 /** `open` is the file as an editor holds it. Undefined if no working file can be read. */
 export function hunksOfTrail(
@@ -70,8 +64,8 @@ export function hunksOfTrail(
       staged: new Set(
         own.among(found.uncommitted.flatMap(({ staged }) => staged).flatMap(changedLinesOf)).map(idOfLine),
       ),
-      isCrlf: contents.length > bytesOrEmpty(to.text.state).length || areOtherLinesCrlf(taking, runs),
     });
+    const replacementOf = replacementMaker(taking, runs, contents);
     const along = hunksUndoneAlong(
       taking,
       runs.map(({ changes }) => changes),
@@ -84,7 +78,11 @@ export function hunksOfTrail(
       digest: hash('sha256', contents),
       isOwnFile: from.text.state.kind === 'absent' && taking.result().state.kind === 'absent',
       committedReceipts: committedReceiptsOf(trail, lines.pending, committed),
-      hunks: runs.map((run, at) => ({ ...describe(run), undoneAlong: along[at] ?? [] })),
+      hunks: runs.map((run, at) => ({
+        ...describe(run),
+        ...replacementOf(run),
+        undoneAlong: along[at] ?? [],
+      })),
     };
   });
 }
@@ -135,7 +133,8 @@ function takingOutOf(
   const diff = reachingBackTo(isWaiting && committedDiffsWith(found, isWaiting)[0], shown, own);
   const withdrawn = onlyUnreviewed ? waitingAmong(lines, own).withdrawn.map(({ removal }) => removal) : [];
   const waiting = new Set([...lines.erased, ...withdrawn].map(idOfLine));
-  return new TakingOut(look, diff, isChosen, replacedLines(found, own, { diff, isChosen, isOpen, waiting }));
+  const replaced = replacedLines(found, own, { diff, isChosen, isOpen, waiting });
+  return new TakingOut(look, diff, isChosen, replaced, isOpen);
 }
 
 function runsOf(taking: TakingOut): Run[] {
@@ -156,38 +155,16 @@ function runsOf(taking: TakingOut): Run[] {
   return runs.filter(({ changes }) => changes.some((change) => taking.takesBack(change)));
 }
 
-/** Lines come back with the endings that somebody else has given to the rest of the file since. */
-function areOtherLinesCrlf({ diff: { to } }: TakingOut, runs: readonly Run[]): boolean {
-  const lines = to.text.lines.filter(isTextLine);
-  const others = [...runs, undefined]
-    .flatMap((run, at) => lines.slice(runs[at - 1]?.end, run?.start))
-    .filter((line) => line.endsWith('\n'));
-  return others.length > 0 && others.every((line) => line.endsWith('\r\n'));
-}
-
 function hunkDescriber(
   taking: TakingOut,
-  {
-    own,
-    erased,
-    staged,
-    isCrlf,
-  }: { own: TrailLines; erased: Set<string>; staged: Set<string>; isCrlf: boolean },
-): (run: Run) => Omit<OwnHunk, 'undoneAlong'> {
-  return ({ start, end, changes }) => {
+  { own, erased, staged }: { own: TrailLines; erased: Set<string>; staged: Set<string> },
+): (run: Run) => Omit<OwnHunk, keyof LineReplacement | 'undoneAlong'> {
+  return ({ changes }) => {
     const lines = own.among(changes);
     const ids = [...new Set(lines.map(idOfLine))];
     const takenBack = changes.filter((change) => taking.takesBack(change));
-    const before = bytesOf(
-      takenBack
-        .filter(({ kind }) => kind === 'removed')
-        .map(({ text }, at, all) => (text.endsWith('\n') || at === all.length - 1 ? text : `${text}\n`)),
-    );
     return {
-      start,
-      end,
       ...countsOf(own.among(takenBack)),
-      before: isCrlf ? withCrlf(before) : before,
       lines: ids,
       isReviewed: lines.every((line) => own.isReviewed(line)),
       isShared: changes.some(({ piece }) => piece && own.receiptIn(piece.edit)?.attribution === 'shared'),

@@ -8,11 +8,15 @@ import { trailOfKey } from '../fate/pending-diff';
 import type { TakingOut } from '../fate/taking-out';
 import { hasLetters, textLines, unindented } from '../lines/moved-blocks';
 import type { ChangedLine } from '../lines/owned-diff';
+import { beforeEndingChanged, type Line } from '../lines/strands';
 import { receiptsIn, rootOf } from '../scope';
 import { ownTrails } from '../trails';
 
 /** The same for the two ends of a line that one change moved. */
 export const moveOf = (order: number, text: string): string => `${order} ${unindented(text)}`;
+
+export const arrivalOf = (line: Line): string =>
+  moveOf(beforeEndingChanged(line).step.after.order, line.slot.text);
 
 /** For each hunk, the others that have to be undone with it, because they bring back lines that were moved into it. */
 export function hunksUndoneAlong(taking: TakingOut, hunks: readonly ChangedLine[][]): number[][] {
@@ -26,9 +30,7 @@ export function hunksUndoneAlong(taking: TakingOut, hunks: readonly ChangedLine[
   });
   const sources = hunks.map((changes) => [
     ...new Set(
-      changes.flatMap(({ kind, line }) =>
-        kind === 'added' ? (leftFrom.get(moveOf(line.step.after.order, line.slot.text)) ?? []) : [],
-      ),
+      changes.flatMap(({ kind, line }) => (kind === 'added' ? (leftFrom.get(arrivalOf(line)) ?? []) : [])),
     ),
   ]);
   return hunks.map((_, at) => {

@@ -2,12 +2,13 @@
 import { type ChangeTest, ownRemovals } from '../fate/taking-out';
 import type { Survey } from '../fate/survey';
 import { idOfLine, type TrailLines } from '../fate/trail-lines';
+import { asAddition } from '../lines/converted-lines';
 import { isTextLine } from '../lines/file-text';
 import { asChange, replacementSearch } from '../lines/lost-lines';
 import { hasLetters } from '../lines/moved-blocks';
-import { changedLinesOf, type OwnedDiff, pieceOfLine } from '../lines/owned-diff';
-import { type Line, type Removal, slotsOf } from '../lines/strands';
-import { moveOf } from './moved-lines';
+import { changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import { beforeEndingChanged, type Line, type Removal, slotsOf } from '../lines/strands';
+import { arrivalOf, moveOf } from './moved-lines';
 
 interface Undoing {
   diff: OwnedDiff;
@@ -25,8 +26,7 @@ export function replacedLines(
   { diff, isChosen, isOpen, waiting }: Undoing,
 ): Removal[] {
   const present = slotsOf(diff.to.version);
-  const isDraft = (line: Line): boolean =>
-    isOpen({ kind: 'added', text: line.slot.text, line, piece: pieceOfLine(line) });
+  const isDraft = (line: Line): boolean => isOpen(asAddition(beforeEndingChanged(line)));
   let removals = ownRemovals(found, own).filter(
     (removal) =>
       isTextLine(removal.line.slot.text) &&
@@ -45,7 +45,7 @@ export function replacedLines(
 
   const added = changedLinesOf(diff).filter((change) => change.kind === 'added' && isChosen(change));
   const undone = new Set(added.map(({ line }) => line.slot));
-  const written = new Set(added.map(({ line }) => moveOf(line.step.after.order, line.slot.text)));
+  const written = new Set(added.map(({ line }) => arrivalOf(line)));
   const atStart = slotsOf(diff.from.version);
   const stays = (line: Line): boolean =>
     !undone.has(line.slot) && (present.has(line.slot) || atStart.has(line.slot) || !isDraft(line));

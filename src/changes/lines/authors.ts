@@ -151,14 +151,14 @@ export class Authors {
  * A lineage that writes again what it wrote or removed itself has put the line back, and a command that brings a line
  * which lives on elsewhere, as `git cherry-pick -n` does, has copied it. Otherwise the line was written anew.
  */
-function isSameWords({ earlier, owner, isEndingOnly, slot }: Line): boolean {
+function isSameWords({ earlier, owner, formerEnds, slot }: Line): boolean {
   if (!earlier || !owner) return false;
   const isPutBack = slot.removals.some(
     ({ edit, putBackBy }) => putBackBy === owner && edit.root === owner.root,
   );
   const isCopied =
     owner.receipts[0].attribution !== 'exact' && earlier.owner !== undefined && slot.removals.length === 0;
-  return isEndingOnly === true || isPutBack || isCopied || earlier.owner?.root === owner.root;
+  return formerEnds !== undefined || isPutBack || isCopied || earlier.owner?.root === owner.root;
 }
 
 /** Without the other half of a rename, the lines that it brought cannot be told from new ones. */

@@ -3,8 +3,10 @@
  * that a rename, a `chmod` and a new image get an owner and a fate by the same rules as text.
  */
 import { hash } from 'node:crypto';
-import { ABSENT, type FileMode, type FileState, type Known } from '../../model/file-state';
-import { BOM, bytesOf, isBinary, linesOf } from '../../text/lines';
+import type { FileMode, FileState, Known } from '../../model/file-state';
+import type { Edges } from '../../model/hunk';
+import { edgesOf, withoutEnding, withoutMark } from '../../text/edges';
+import { isBinary, linesOf } from '../../text/lines';
 
 /** A file's own lines have one character for each byte, so none of them begins with these. */
 const NAME = '\u0100';
@@ -50,44 +52,14 @@ export const isFactLine = (line: string): boolean => isNameLine(line) || line.st
 
 export const isContentLine = (line: string): boolean => isTextLine(line) || line.startsWith(BINARY);
 
-function bareLine(line: string): string {
-  const ending = line.endsWith('\r\n') ? 2 : Number(line.endsWith('\n'));
-  return line.slice(line.startsWith(BOM) ? BOM.length : 0, line.length - ending);
-}
+const bareLine = (line: string): string => withoutEnding(withoutMark(line));
 
-/** The file that these lines describe. They are taken from the two `sources`, which hold a binary file's bytes. */
-export function fileOfLines(lines: readonly string[], sources: readonly FileText[]): NamedState {
+/** What these lines say of a file. `digest` is that of a binary file's bytes. */
+export function factsIn(lines: readonly string[]): { name?: string; mode?: FileMode; digest?: string } {
   const fact = (mark: string): string | undefined =>
     lines.findLast((line) => line.startsWith(mark))?.slice(mark.length);
-  const name = fact(NAME);
-  if (name === undefined) return { name: sources[0]?.name ?? '', state: ABSENT };
-  const mode = (fact(MODE) ?? 'file') as FileMode;
-  const binary = sources.find(({ key }) => key.startsWith(`${fact(BINARY) ?? ''} `))?.state;
-  if (binary?.kind === 'bytes') return { name, state: { ...binary, mode } };
-  // A last line without a newline may no longer be the last.
-  const ended = withMarkOnTop(lines.filter(isTextLine), sources).map((line, at, all) =>
-    line.endsWith('\n') || at === all.length - 1 ? line : `${line}\n`,
-  );
-  return { name, state: { kind: 'bytes', bytes: bytesOf(ended), mode } };
+  return { name: fact(NAME), mode: fact(MODE) as FileMode | undefined, digest: fact(BINARY) };
 }
 
-/**
- * A byte order mark belongs to the file, and not to the line that was first in one of the sources. Where only some of
- * them have one, it goes with that line.
- */
-function withMarkOnTop(lines: string[], sources: readonly FileText[]): string[] {
-  const firstLines = sources.flatMap((source) => source.lines.find(isTextLine) ?? []);
-  const marked = new Set(firstLines.filter((line) => line.startsWith(BOM)));
-  if (marked.size === 0 || lines.length === 0) return lines;
-  const hasMark = firstLines.every((line) => marked.has(line)) || lines.some((line) => marked.has(line));
-  // A mark further down, as in files that were joined, is part of its line.
-  const inner = new Set(
-    sources.flatMap((source) =>
-      source.lines.filter(isTextLine).filter((line, at) => at > 0 && marked.has(line)),
-    ),
-  );
-  const [first = '', ...rest] = lines
-    .map((line, at) => (marked.has(line) && (at === 0 || !inner.has(line)) ? line.slice(BOM.length) : line))
-    .filter((line) => line !== '');
-  return [hasMark ? BOM + first : first, ...rest];
-}
+export const edgesOfText = ({ lines }: FileText): Edges =>
+  edgesOf(lines.find(isTextLine), lines.findLast(isTextLine));

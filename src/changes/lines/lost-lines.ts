@@ -66,7 +66,10 @@ export function withLostLines(diff: OwnedDiff, lost: readonly LostLine[]): Owned
   const placeOfNearest = ({ lines }: Version, at: number, direction: 1 | -1): number => {
     for (let line; (line = lines[(at += direction)]);) {
       const row = bySlot.get(line.slot);
-      if (row) return placeOf(row);
+      if (!row) continue;
+      // A line whose ending changed has two rows, and nothing goes between them.
+      const previous = direction === 1 && !row.isLost ? rows[row.index - 1] : undefined;
+      return placeOf(previous?.change?.line.slot === line.slot ? previous : row);
     }
     return direction === 1 ? placeOf({ index: rows.length }) : -1;
   };

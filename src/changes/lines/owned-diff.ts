@@ -1,26 +1,22 @@
 /** The difference between two versions of a file, with the owner of each added line and the remover of each missing one. */
-import { type Hunk, hunksBetween, hunksWithin } from '../../text/lines';
+import { type Hunk, hunksBetween, hunksWithin, NOT_THERE, positionsBefore } from '../../text/lines';
+import { type FileText, MODE_LINE } from './file-text';
+import { areSameEnds, endsAt } from './line-ends';
 import {
-  fileOfLines,
-  type FileText,
-  isContentLine,
-  isFactLine,
-  isNameLine,
-  MODE_LINE,
-  type NamedState,
-} from './file-text';
-import { type Edit, type Line, type Removal, type Slot, slotsOf, type Version } from './strands';
+  EDGES,
+  edgeSlotOf,
+  type Line,
+  type Piece,
+  type Removal,
+  type Slot,
+  slotsOf,
+  type Version,
+} from './strands';
 
 /** A version with its exact lines. */
 export interface WovenText {
   text: FileText;
   version: Version;
-}
-
-/** One line of one edit. `key` is its position in the edit's `after`, or for a removed line below zero. */
-export interface Piece {
-  edit: Edit;
-  key: number;
 }
 
 export interface ChangedLine {
@@ -61,7 +57,10 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
       text: to.text.lines[newStart + offset] ?? '',
       line,
       // In a slot that both versions fill, only the ending differs. That is not the doing of the line's writer.
-      piece: oldSlots.has(line.slot) && !line.isEndingOnly ? undefined : pieceOfLine(line),
+      piece:
+        oldSlots.has(line.slot) && !line.formerEnds
+          ? edgeOwnerOf(line, from.version, to.version)
+          : pieceOfLine(line),
     }));
     const positions = new Map(now.map(({ slot }, offset) => [slot, offset]));
     const firstUnowned = added.findIndex(({ piece }) => !piece);
@@ -89,16 +88,69 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
       ...(each ? [each] : []),
     ]);
   };
-  return { from, to, hunks: hunks.map((hunk) => ({ ...hunk, lines: ownedLines(hunk) })) };
+  return {
+    from,
+    to,
+    hunks: hunks.map((hunk) => ({
+      ...hunk,
+      lines: partsOf(hunk, from.version, to.version).flatMap(ownedLines),
+    })),
+  };
+}
+
+/** Cuts a hunk at the lines that only have another ending, so that the changes between those keep their places. */
+function partsOf(hunk: Hunk, from: Version, to: Version): Hunk[] {
+  const idsOf = (lines: Line[]): string[] => lines.map(({ slot }) => String(slot.id));
+  const positions = positionsBefore(
+    idsOf(from.lines.slice(hunk.start, hunk.end)),
+    idsOf(to.lines.slice(hunk.newStart, hunk.newEnd)),
+  );
+  const parts: Hunk[] = [];
+  let { start, newStart } = hunk;
+  const cutAt = (end: number, newEnd: number): void => {
+    if (start < end || newStart < newEnd) parts.push({ start, end, newStart, newEnd });
+    [start, newStart] = [end, newEnd];
+  };
+  positions.forEach((old, now) => {
+    if (old === NOT_THERE) return;
+    cutAt(hunk.start + old, hunk.newStart + now);
+    cutAt(start + 1, newStart + 1);
+  });
+  cutAt(hunk.end, hunk.newEnd);
+  return parts;
+}
+
+/** Who gave the line its mark or its last newline, or took that away, while the line had other neighbours. */
+function edgeOwnerOf({ slot }: Line, from: Version, to: Version): Piece | undefined {
+  const edge = EDGES.find(
+    (each) =>
+      from.edges[each] !== to.edges[each] && [from, to].every((side) => edgeSlotOf(side, each) === slot),
+  );
+  return edge && to.edgeOwners[edge];
 }
 
 /** Among equal lines, the slots know which one is new. Equal lines in other slots are no change, as git sees it. */
 function hunksBySlots(from: WovenText, to: WovenText): Hunk[] {
-  const idsOf = ({ version, text }: WovenText): string[] =>
-    version.lines.map(({ slot }, at) => `${slot.id} ${text.lines[at]?.length ?? 0}`);
-  const [old, now] = [from.text.lines, to.text.lines];
-  if (from.text.key === to.text.key && old[MODE_LINE] === now[MODE_LINE]) return [];
-  return hunksBetween(idsOf(from), idsOf(to)).flatMap((hunk) => hunksWithin(hunk, old, now));
+  if (from.text.key === to.text.key && from.text.lines[MODE_LINE] === to.text.lines[MODE_LINE]) return [];
+  const [old, now] = [from.text.lines, linesToCompare(from, to)];
+  const idsOf = ({ version }: WovenText, texts: string[]): string[] =>
+    version.lines.map(({ slot }, at) => `${slot.id} ${texts[at]?.length ?? 0}`);
+  return hunksBetween(idsOf(from, old), idsOf(to, now)).flatMap((hunk) => hunksWithin(hunk, old, now));
+}
+
+/** The lines of `to`. One that differs only by standing at an edge of the file on one side is given as `from` has it. */
+function linesToCompare(from: WovenText, to: WovenText): string[] {
+  const lines = [...to.text.lines];
+  const sides = [from.version, to.version];
+  for (const slot of sides.flatMap((side) =>
+    EDGES.flatMap((edge) => (side.edges[edge] && edgeSlotOf(side, edge)) || []),
+  )) {
+    const [old = -1, now = -1] = sides.map((side) => side.lines.findIndex((line) => line.slot === slot));
+    const text = from.text.lines[old];
+    if (text !== undefined && now >= 0 && areSameEnds(endsAt(from.text, old), endsAt(to.text, now)))
+      lines[now] = text;
+  }
+  return lines;
 }
 
 /** Whether the line was still there after the removal, or has been back since. */
@@ -211,32 +263,4 @@ class Placing {
     this.pastReplacements = Math.max(this.pastReplacements, (replacement.at(-1) ?? -1) + 1);
     return this.place;
   }
-}
-
-/** The file that `from` becomes with only some of the changes. `others` may hold a binary file's earlier bytes. */
-export function withChanges(
-  diff: OwnedDiff,
-  isTaken: (change: ChangedLine) => boolean,
-  others: readonly FileText[] = [],
-): NamedState {
-  const { from, to, hunks } = diff;
-  const changes = changedLinesOf(diff);
-  // A new file is there as soon as any of its lines is.
-  const isNew = from.text.state.kind === 'absent' && to.text.lines.some(isContentLine);
-  const hasContents = changes.some(
-    (change) => isContentLine(change.text) && isTaken(change) === (change.kind === 'added'),
-  );
-  const takes = (change: ChangedLine): boolean => {
-    if (!isNew || !isFactLine(change.text)) return isTaken(change);
-    return change.piece ? isTaken(change) || (hasContents && isNameLine(change.text)) : hasContents;
-  };
-  const segments = hunks.flatMap(({ start, lines }, index) => [
-    from.text.lines.slice(hunks[index - 1]?.end, start),
-    lines.filter((change) => takes(change) === (change.kind === 'added')).map(({ text }) => text),
-  ]);
-  return fileOfLines([...segments, from.text.lines.slice(hunks.at(-1)?.end)].flat(), [
-    from.text,
-    to.text,
-    ...others,
-  ]);
 }

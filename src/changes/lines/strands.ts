@@ -1,5 +1,8 @@
 /** What a weave is made of. `weave.ts` builds it, and `owned-diff.ts` and `authors.ts` read it. */
+import type { Edges } from '../../model/hunk';
 import type { Receipt } from '../../model/receipt';
+import { isTextLine } from './file-text';
+import type { LineEnds } from './line-ends';
 
 /** One session's change of a file. A `shared` change has a receipt for each session that may have made it. */
 export interface Edit {
@@ -8,6 +11,12 @@ export interface Edit {
   removal?: Receipt;
   /** The row id of the first receipt's root. */
   root: number;
+}
+
+/** One line of one edit. `key` is its position in the edit's `after`, or for a removed line below zero. */
+export interface Piece {
+  edit: Edit;
+  key: number;
 }
 
 /** One text at one place in the file. It stays the same slot when the line leaves the file and comes back. */
@@ -32,14 +41,17 @@ export interface Line {
   owner?: Edit;
   /** The line that had the slot before. */
   earlier?: Line;
-  /** The step changed nothing but the line's ending. */
-  isEndingOnly?: boolean;
+  /** Set if the step changed nothing but the line's ending or mark: what it had before. */
+  formerEnds?: LineEnds;
 }
 
 export interface Version {
   /** When it was first seen. It counts up through the record. */
   order: number;
   lines: Line[];
+  edges: Edges;
+  /** The sessions' changes that made the edges as they are. */
+  edgeOwners: Partial<Record<keyof Edges, Piece>>;
 }
 
 /** How a version came from the one before: by a receipt, or in a way that was not seen. */
@@ -65,6 +77,25 @@ export interface Removal {
   top: string;
   putBackBy?: Edit | 'revert';
 }
+
+/** The line as it was written, before somebody converted its ending. */
+export function beforeEndingChanged(line: Line): Line {
+  let written = line;
+  while (written.formerEnds && written.earlier) written = written.earlier;
+  return written;
+}
+
+export const EDGES = ['hasMark', 'lacksNewline'] as const;
+
+/** The position of the first or the last line of text, or -1. */
+export function edgePositionOf({ lines }: Version, edge: keyof Edges): number {
+  const isText = ({ slot }: Line): boolean => isTextLine(slot.text);
+  if (edge === 'hasMark') return lines.findIndex(isText);
+  return lines.findLastIndex(isText);
+}
+
+export const edgeSlotOf = (version: Version, edge: keyof Edges): Slot | undefined =>
+  version.lines[edgePositionOf(version, edge)]?.slot;
 
 export const textsOf = ({ lines }: Version): string[] => lines.map(({ slot }) => slot.text);
 

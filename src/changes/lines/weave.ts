@@ -6,12 +6,32 @@ import type { Side } from '../../model/file-state';
 import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { isSameSide } from '../../model/side';
+import { edgesOf } from '../../text/edges';
 import { NOT_THERE, positionsAcross } from '../../text/lines';
 import { hunksFrom } from './alignment';
-import { DIVIDER, type FileText, isContentLine, isFactLine, isNameLine, MODE_LINE } from './file-text';
+import {
+  DIVIDER,
+  edgesOfText,
+  type FileText,
+  isContentLine,
+  isFactLine,
+  isNameLine,
+  MODE_LINE,
+} from './file-text';
+import { areSameEnds, endsAt } from './line-ends';
 import { unindented } from './moved-blocks';
 import { returningLines } from './returning-lines';
-import { type Edit, type Line, type Removal, type Slot, slotsOf, type Step, type Version } from './strands';
+import {
+  EDGES,
+  edgePositionOf,
+  type Edit,
+  type Line,
+  type Removal,
+  type Slot,
+  slotsOf,
+  type Step,
+  type Version,
+} from './strands';
 
 /** How far back the other receipts of a `shared` change are looked for. */
 const MOST_OVERLAPPING = 16;
@@ -33,6 +53,13 @@ export interface FileChange {
   removal?: Receipt;
 }
 
+/** A line is its earlier owner's again once nothing is left of the change of its ending. */
+function withoutVoidConversions(line: Line, text: FileText, at: number): Line {
+  const { formerEnds, earlier } = line;
+  const isVoid = formerEnds && earlier && areSameEnds(formerEnds, endsAt(text, at));
+  return isVoid ? withoutVoidConversions(earlier, text, at) : line;
+}
+
 export class Weave {
   /** The steps of the sessions' own changes, oldest first. */
   readonly edits: Step[] = [];
@@ -42,7 +69,12 @@ export class Weave {
   /** What each path held when it was last seen. The path that was seen last comes last. */
   private readonly current = new Map<string, { key: string; version: Version }>();
   private readonly sides = new Map<number, Pick<Step, 'before' | 'after'>>();
-  private readonly noFile: Version = { order: 0, lines: [] };
+  private readonly noFile: Version = {
+    order: 0,
+    lines: [],
+    edges: edgesOf(undefined, undefined),
+    edgeOwners: {},
+  };
   private sightings = 0;
   private slots = 0;
 
@@ -108,10 +140,11 @@ export class Weave {
       this.noFile;
     const known = Array.from(positionsAcross(hunksFrom(base, texts), texts.length), (at) => base.lines[at]);
     const returning = returningLines(texts, known, { slotsByText: this.slotsByText, base, isEdit: false });
-    const step: Step = { before: base, after: { order: this.sightings + 1, lines: [] }, elsewhere };
-    step.after.lines = texts.map(
-      (each, at) => known[at] ?? returning.get(at) ?? { slot: this.newSlot(each), step, at },
-    );
+    const step: Step = { before: base, after: this.versionAfter(base, text), elsewhere };
+    step.after.lines = texts.map((each, at) => {
+      const line = known[at] ?? returning.get(at);
+      return line ? withoutVoidConversions(line, text, at) : { slot: this.newSlot(each), step, at };
+    });
     return step.after;
   }
 
@@ -142,7 +175,7 @@ export class Weave {
     const [receipt] = edit.receipts;
     const step: Step = {
       before,
-      after: { order: this.sightings + 1, lines: [] },
+      after: this.versionAfter(before, to),
       edit,
       elsewhere: [],
       removals: [],
@@ -167,8 +200,13 @@ export class Weave {
       const isNameReused =
         isCreation && isNameLine(text) && returned?.slot.removals.at(-1)?.replacement.length;
       const earlier = isNameReused ? undefined : returned;
-      if (kept && from.lines[positions[at] ?? NOT_THERE] === to.lines[at]) return kept;
-      if (kept) return { slot: kept.slot, step, at, owner: edit, earlier: kept, isEndingOnly: true };
+      if (kept) {
+        const old = positions[at] ?? NOT_THERE;
+        const formerEnds = from.lines[old] === to.lines[at] ? undefined : endsAt(from, old);
+        return formerEnds && !areSameEnds(formerEnds, endsAt(to, at))
+          ? { slot: kept.slot, step, at, owner: edit, earlier: kept, formerEnds }
+          : withoutVoidConversions(kept, to, at);
+      }
       // What a command restored from `HEAD` is not its work.
       const isUnowned = receipt.restored || (isCreation && isFactLine(text));
       if (!earlier) return { slot: this.newSlot(text), step, at, owner: isUnowned ? undefined : edit };
@@ -179,6 +217,10 @@ export class Weave {
       if (isUnowned || (undoesOwnRemoval && !sources.wasRemovedInCommit(text))) return earlier;
       return { slot: earlier.slot, step, at, owner: edit, earlier };
     });
+
+    for (const edge of EDGES)
+      if (before.edges[edge] !== step.after.edges[edge] && !receipt.restored)
+        step.after.edgeOwners[edge] = { edit, key: edgePositionOf(step.after, edge) };
 
     const { top } = sources.locate(receipt.path);
     for (const { start, end, newStart, newEnd } of hunks) {
@@ -210,6 +252,19 @@ export class Weave {
     step.edit?.receipts.push(receipt);
     for (const half of [receipt, removal ?? receipt]) this.sides.set(half.id, step);
     return true;
+  }
+
+  /** It has no lines yet. */
+  private versionAfter(before: Version, text: FileText): Version {
+    const version: Version = {
+      order: this.sightings + 1,
+      lines: [],
+      edges: edgesOfText(text),
+      edgeOwners: {},
+    };
+    for (const edge of EDGES)
+      if (before.edges[edge] === version.edges[edge]) version.edgeOwners[edge] = before.edgeOwners[edge];
+    return version;
   }
 
   private newSlot(text: string): Slot {

@@ -13,10 +13,10 @@ import {
   pieceOfLine,
   pieceOfRemoval,
 } from '../lines/owned-diff';
-import type { Edit, Line } from '../lines/strands';
+import { beforeEndingChanged, type Edit, type Line } from '../lines/strands';
 import type { Weave, WeaveSources } from '../lines/weave';
 import { innerEditTest } from './inner-edits';
-import { beforeEndingChanged, type Knot, Ties } from './ties';
+import { type Knot, Ties } from './ties';
 import { isPartOfFile, type WantedFile } from './wanted-files';
 
 export interface Request {
@@ -73,7 +73,7 @@ export class Choice {
     const changes = diffs.flatMap(changedLinesOf);
     // Whoever only changed the ending of an uncommitted line must not commit the line.
     for (const change of changes)
-      if (change.kind === 'added' && change.line.isEndingOnly && !committed.has(change.line.slot))
+      if (change.kind === 'added' && change.line.formerEnds && !committed.has(change.line.slot))
         change.piece = pieceOfLine(beforeEndingChanged(change.line));
 
     const ids = request.selection.lines && new Set(request.selection.lines);

@@ -1,8 +1,7 @@
 /** Finds what the person typed inside a session's uncommitted lines. Without it, those would go in with holes. */
 import { once } from '../../model/maps';
 import { isTextLine } from '../lines/file-text';
-import type { Line, Slot, Step } from '../lines/strands';
-import { beforeEndingChanged } from './ties';
+import { beforeEndingChanged, type Line, type Slot, type Step } from '../lines/strands';
 
 /**
  * Returns a test for a line that no session wrote. It passes if it was put between two of the session's lines, or in

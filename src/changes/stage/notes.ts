@@ -3,9 +3,10 @@ import { wordCounter, wordsOf } from '../../text/layout';
 import { counted } from '../../text/quantities';
 import { isContentLine, isTextLine } from '../lines/file-text';
 import { type ChangedLine, changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import { beforeEndingChanged } from '../lines/strands';
 import type { ChosenLines } from './choice';
 import { type Comparison, isNew } from './index-updates';
-import { beforeEndingChanged, type Knot, type Ties } from './ties';
+import type { Knot, Ties } from './ties';
 
 export function notesOn(
   { choice: { ties }, isIgnored }: Comparison,

@@ -4,7 +4,8 @@ import type { LeftOut, TakenFile } from '../../model/stage';
 import type { Look } from '../fate/look';
 import { pathIn } from '../fate/places';
 import { isContentLine, isNameLine, isTextLine } from '../lines/file-text';
-import { changedLinesOf, type OwnedDiff, withChanges } from '../lines/owned-diff';
+import { changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import { withChanges } from '../lines/partial-file';
 import { quotedTitles } from '../wording';
 import type { ChosenLines } from './choice';
 import {

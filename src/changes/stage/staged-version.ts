@@ -1,29 +1,21 @@
 /** Puts the taken lines into a file's staged version, and keeps whatever else is staged. */
+import { endingOf } from '../../text/edges';
 import { type Hunk, hunksBetween, hunksWithin } from '../../text/lines';
-import { fileOfLines, isContentLine, isTextLine, type NamedState } from '../lines/file-text';
+import { isContentLine, isTextLine, type NamedState } from '../lines/file-text';
 import type { ChangedLine, OwnedDiff, WovenText } from '../lines/owned-diff';
-import type { Line } from '../lines/strands';
+import { fileOfRows, type Row, rowsOf, stepsOf } from '../lines/partial-file';
 import type { Choice } from './choice';
 import type { Knot } from './ties';
 
-/** A line of `HEAD`, of the disk or of both. */
-interface Row {
-  text: string;
-  line: Line;
-  change?: ChangedLine;
-}
-
-const rowsOf = ({ text, version }: WovenText): Row[] =>
-  version.lines.map((line, at) => ({ line, text: text.lines[at] ?? '' }));
-
-/** All lines of both sides, in the order that they have whichever of the changes are made. */
-function interleaved({ from, hunks }: OwnedDiff): Row[] {
-  const committed = rowsOf(from);
-  const segments = hunks.flatMap(({ start, lines }, at) => [
-    committed.slice(hunks[at - 1]?.end, start),
-    lines.map((change) => ({ text: change.text, line: change.line, change })),
-  ]);
-  return [...segments, committed.slice(hunks.at(-1)?.end)].flat();
+/** A staged line that differs from its only row just by the file's mark or last newline is given the row's text. */
+function stagedRows({ text, version }: WovenText, rows: readonly Row[]): Row[] {
+  const bySlot = Map.groupBy(rows, ({ line }) => line.slot);
+  return version.lines.map((line, at) => {
+    const [staged, [row, other] = []] = [text.lines[at] ?? '', bySlot.get(line.slot)];
+    const endings = [staged, row?.text ?? ''].map(endingOf);
+    const isSame = row && !other && (endings[0] === endings[1] || endings.includes(''));
+    return { line, text: isSame ? row.text : staged };
+  });
 }
 
 /** By slots first, which tell equal lines apart, and by text where those differ. */
@@ -40,7 +32,8 @@ export function stagedVersion(
   taken: ReadonlySet<ChangedLine>,
   choice: Choice,
 ): NamedState | undefined {
-  const [staged, rows] = [rowsOf(index), interleaved(diff)];
+  const rows = rowsOf(diff);
+  const staged = stagedRows(index, rows);
   const isTaken = ({ change }: Row): boolean => change !== undefined && taken.has(change);
   const removedSlots = new Set([...taken].flatMap(({ kind, line }) => (kind === 'removed' ? line.slot : [])));
   const addedSlots = new Set([...taken].flatMap(({ kind, line }) => (kind === 'added' ? line.slot : [])));
@@ -94,10 +87,18 @@ export function stagedVersion(
   }
   keepUpTo(undefined);
 
-  const lines = segments.flat().map(({ text }) => text);
-  const version = fileOfLines(lines, [index.text, diff.to.text, diff.from.text]);
+  const { from, to } = diff;
+  const left = stepsOf(taken).map(({ after }) => after);
+  const version = fileOfRows(segments.flat(), {
+    texts: [index.text, to.text, from.text],
+    versions: [index.version, to.version, from.version, ...left.reverse()],
+    isMade: (change) => taken.has(change),
+  });
   // Nothing can stand beside a binary file's contents or a link's target, and nothing is left of a deleted file.
-  const contents = lines.filter(isContentLine);
+  const contents = segments
+    .flat()
+    .map(({ text }) => text)
+    .filter(isContentLine);
   const isOnePiece =
     !contents.every(isTextLine) || (version.state.kind === 'bytes' && version.state.mode === 'symlink');
   const room = version.state.kind === 'absent' ? 0 : isOnePiece ? 1 : Infinity;

@@ -6,21 +6,22 @@ import { once } from '../../model/maps';
 import { wordsOf } from '../../text/layout';
 import type { Authors } from '../lines/authors';
 import { isTextLine } from '../lines/file-text';
-import { changedLinesOf, type OwnedDiff, type Piece } from '../lines/owned-diff';
-import type { Edit, Line, Removal, Slot, Step } from '../lines/strands';
+import { changedLinesOf, type OwnedDiff } from '../lines/owned-diff';
+import {
+  beforeEndingChanged,
+  type Edit,
+  type Line,
+  type Piece,
+  type Removal,
+  type Slot,
+  type Step,
+} from '../lines/strands';
 import type { Weave, WeaveSources } from '../lines/weave';
 
 /** Blocks that are tied to each other, directly or not. */
 export interface Knot {
   edits: Set<Edit>;
   joinedTo?: Knot;
-}
-
-/** The line as it was written, before somebody gave it another ending, such as by adding a line after the last. */
-export function beforeEndingChanged(line: Line): Line {
-  let written = line;
-  while (written.isEndingOnly && written.earlier) written = written.earlier;
-  return written;
 }
 
 export class Ties {
@@ -93,7 +94,7 @@ export class Ties {
     const byWords = Map.groupBy(uncommitted.toReversed(), ({ line }) => wordsOf(line.slot.text));
     for (const line of byWords.size > 0 ? step.after.lines : []) {
       const { owner, slot, at } = line;
-      if (line.step !== step || !owner || line.isEndingOnly || this.committed.has(slot)) continue;
+      if (line.step !== step || !owner || line.formerEnds || this.committed.has(slot)) continue;
       const removals = isTextLine(slot.text) ? byWords.get(wordsOf(slot.text)) : undefined;
       const removal = removals?.at(-1);
       if (!removal || this.authors.of(line) !== this.authors.of(removal.line)) continue;
@@ -112,7 +113,7 @@ function blocksOf(edit: Edit, step: Step | undefined): Map<number, Knot> {
   const blocks = new Map<number, Knot>();
   const newBlock = (): Knot => ({ edits: new Set([edit]) });
   step?.after.lines.forEach((line, at) => {
-    if (line.step === step && !line.isEndingOnly) blocks.set(at, blocks.get(at - 1) ?? newBlock());
+    if (line.step === step && !line.formerEnds) blocks.set(at, blocks.get(at - 1) ?? newBlock());
   });
   // Where there is no file, only the divider is left. Deleting a file is one block, with its name.
   const deletion = step?.after.lines.length === 1 ? newBlock() : undefined;

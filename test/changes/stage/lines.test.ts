@@ -278,6 +278,29 @@ onPosix('the plan of a commit', () => {
   });
 });
 
+onPosix('a file without a last newline', () => {
+  for (const ending of ['\n', '\r\n'])
+    for (const order of ['ab', 'ba'])
+      it(`stays so, with ${JSON.stringify(ending)} between its lines, in the order ${order}`, async () => {
+        const file = (...lines) => ['one', 'two', ...lines].join(ending);
+        const c = new Committer({ f: file() });
+        await c.edit('a', 'f', file('a'));
+        await c.edit('b', 'f', file('a', 'b'));
+        await c.commit(order[0]);
+        assert.deepEqual([c.run('git show HEAD:f'), c.short()], [file(order[0]), [' M f']]);
+        await c.commit(order[1]);
+        assert.deepEqual(c.short(), []);
+      });
+
+  it('keeps a newline that the person has staged', async () => {
+    const c = new Committer({ f: 'one\ntwo' });
+    c.run('echo >> f; git add f');
+    await c.edit('a', 'f', 'A\none\ntwo\n');
+    await c.commit('a');
+    assert.deepEqual([c.run('git show HEAD:f'), c.short()], ['A\none\ntwo', ['M  f']]);
+  });
+});
+
 onPosix('a byte order mark', () => {
   for (const order of ['ab', 'ba']) {
     it(`stays at the top when two sessions insert there, and commit in the order ${order}`, async () => {
