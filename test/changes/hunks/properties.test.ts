@@ -1,30 +1,35 @@
 import assert from 'node:assert/strict';
+import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
 import { onPosix } from '../../support/skipping';
-import { text } from '../desk';
 import { Dice } from '../histories/dice';
-import { Review, wordsIn } from './review';
+import { type FileForm, fileOf, formOf } from '../histories/file-forms';
+import { Review } from './review';
 
 const { seed, numRuns } = search({ seed: 1, numRuns: 14 });
 
 /** Several writers change one file. Each line is a word of its own, which begins with its writer's name. */
-async function story(dice: Dice) {
+async function story(dice: Dice, form: FileForm) {
   let words = Array.from({ length: 10 }, (_, at) => `old${at}`);
-  const r = new Review({ f: text(words.join(' ')) });
+  const r = new Review({ f: fileOf(words, form) });
+  const write = async (who) => {
+    const bytes = Buffer.from(fileOf(words, form), 'latin1');
+    await (who ? r.edit(who, 'f', bytes) : put(r.file('f'), bytes));
+  };
   let written = 0;
   const change = async (who) => {
     const added = Array.from({ length: dice.below(3) }, () => `${who ?? 'you'}${written++}`);
     const removed = words.length > 4 ? dice.below(3) : 0;
     words = words.toSpliced(dice.below(words.length + 1), removed, ...added);
-    await r.write(who, words.join(' '));
+    await write(who);
   };
   for (let step = dice.below(5); step > 0; step--) await change(dice.pick(['b', null]));
   if (dice.below(3) === 0) r.run('git commit -qam work --allow-empty');
   words = [...words, 'end'];
-  await r.write(null, words.join(' '));
+  await write(null);
   const found = words;
   words = ['a', ...words];
-  await r.write('a', words.join(' '));
+  await write('a');
   for (let step = 1 + dice.below(5); step > 0; step--) await change('a');
   return { r, found, change, now: () => words };
 }
@@ -55,14 +60,28 @@ async function codeStory(dice: Dice) {
 onPosix('hunks in random stories', function () {
   this.timeout(60_000);
   for (let number = seed; number < seed + numRuns; number++) {
+    const form = formOf(number);
+
     it(`${number}: undone in any order, they leave the file as the session found it`, async () => {
       const dice = new Dice(number);
-      const { r, found } = await story(dice);
+      const { r, found } = await story(dice, form);
       for (let count; (count = (await r.hunks('a')).length) > 0;) {
         await r.undoHunk('a', dice.below(count));
         assert.equal((await r.hunks('a')).length, count - 1);
       }
-      assert.equal(wordsIn(r.onDisk('f')), found.join(' '));
+      assert.equal(r.onDisk('f'), fileOf(found, form));
+    });
+
+    it(`${number}: they do so too if the session converts the line endings`, async () => {
+      const dice = new Dice(number);
+      const { r, found, now } = await story(dice, form);
+      const converted = fileOf(now(), { ...form, ending: form.ending === '\n' ? '\r\n' : '\n' });
+      await r.edit('a', 'f', Buffer.from(converted, 'latin1'));
+      for (let count; (count = (await r.hunks('a')).length) > 0;) {
+        await r.undoHunk('a', dice.below(count));
+        assert.equal((await r.hunks('a')).length, count - 1);
+      }
+      assert.equal(r.onDisk('f'), fileOf(found, form));
     });
 
     it(`${number}: among lines that look alike, they take out the session's alone`, async () => {
@@ -74,16 +93,16 @@ onPosix('hunks in random stories', function () {
 
     it(`${number}: once all are kept nothing waits, and later ones are undone to what was kept`, async () => {
       const dice = new Dice(number);
-      const { r, change, now } = await story(dice);
+      const { r, change, now } = await story(dice, form);
       for (let count; (count = (await r.hunks('a')).length) > 0;) {
         await r.keep('a', dice.below(count));
         assert.equal((await r.hunks('a')).length, count - 1);
       }
       assert.equal((await r.row('a')).waiting, false);
-      const kept = now().join(' ');
+      const kept = fileOf(now(), form);
       for (let step = 0; step < 3; step++) await change('a');
       while ((await r.hunks('a')).length > 0) await r.undoHunk('a', 0);
-      assert.equal(wordsIn(r.onDisk('f')), kept);
+      assert.equal(r.onDisk('f'), kept);
     });
   }
 });

@@ -2,12 +2,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { BOM } from '../../../src/text/lines';
 import { put } from '../../recorder/recording';
 import { search } from '../../support/properties';
 import { onPosix } from '../../support/skipping';
-import { text } from '../desk';
 import { Dice } from '../histories/dice';
+import { type FileForm, fileOf, formOf } from '../histories/file-forms';
 import { Committer } from './committer';
 
 const SESSIONS = ['a', 'b', 'c'];
@@ -18,33 +17,34 @@ const KINDS =
     ' ',
   );
 
-/** In every third history all files have a byte order mark. In the others none has. */
-const MARKED_EVERY = 3;
-const MARK = '\uFEFF';
+const linesIn = (contents: string): string[] => contents.match(/\w+/g) ?? [];
 
 const writerOf = (line: string) => line.split('_')[0];
 
 class Story extends Dice {
   lines = 0;
   c: Committer;
-  mark: string;
+  form: FileForm;
   /** Who took each line off the disk. */
   removers = new Map<string, string>();
   log: string[] = [];
 
   constructor(seed: number) {
     super(seed);
-    this.mark = seed % MARKED_EVERY === 0 ? MARK : '';
-    const base = (count: number) => (this.mark && BOM) + text(this.newLines('base', count).join(' '));
+    this.form = formOf(seed);
+    const base = (count: number) => fileOf(this.newLines('base', count), this.form);
     this.c = new Committer({ f: base(8), g: base(5) });
   }
 
-  /** Each line of a commit or of the index as `name:line`. Checks that the mark is on the first lines only. */
+  /** Each line of a commit or of the index as `name:line`. Checks that each file has the story's form. */
   rows(where: 'HEAD' | '--cached'): string[] {
-    const args = where === 'HEAD' ? '. HEAD' : '--cached .';
-    const rows = this.c.run(`git grep -n ${args} || :`).split('\n').slice(0, -1);
-    for (const row of rows) assert.equal(row.includes(MARK), this.mark !== '' && row.includes(':1:'), row);
-    return rows.map((row) => row.replace(/:\d+:\uFEFF?/, ':'));
+    const [args, revision] = where === 'HEAD' ? ['. HEAD', ''] : ['--cached .', ':'];
+    const script = `for name in $(git grep -l ${args}); do printf '%s\\0' $name; git show ${revision}$name; printf '\\0'; done`;
+    return [...this.c.run(script).matchAll(/([^\0]*)\0([^\0]*)\0/g)].flatMap(([, name, text]) => {
+      const contents = Buffer.from(text).toString('latin1');
+      assert.equal(contents, fileOf(linesIn(contents), this.form), name);
+      return linesIn(contents).map((line) => `${name}:${line}`);
+    });
   }
 
   newLines(who: string, count: number): string[] {
@@ -53,7 +53,7 @@ class Story extends Dice {
 
   names = () => readdirSync(this.c.project).filter((name) => name !== '.git');
 
-  linesOf = (name: string) => this.c.onDisk(name).replace(BOM, '').split('\n').slice(0, -1);
+  linesOf = (name: string) => linesIn(this.c.onDisk(name));
 
   /** All lines of all files of a commit, or of the index. */
   stored(where: 'HEAD' | '--cached'): string[] {
@@ -82,10 +82,10 @@ class Story extends Dice {
 
   async write(who: string, name: string, lines: string[]) {
     this.log.push(`${who} writes ${name}: ${lines.join(' ')}`);
-    const words = this.mark + lines.join(' ');
-    if (who !== PERSON) await this.c.write(who, words, name);
-    else if (existsSync(this.c.file(name)) && this.below(2) === 0) this.c.save(name, text(words));
-    else put(this.c.file(name), text(words));
+    const bytes = Buffer.from(fileOf(lines, this.form), 'latin1');
+    if (who !== PERSON) await this.c.edit(who, name, bytes);
+    else if (existsSync(this.c.file(name)) && this.below(2) === 0) this.c.save(name, bytes);
+    else put(this.c.file(name), bytes);
   }
 
   async run(who: string, command: string) {
