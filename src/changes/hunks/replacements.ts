@@ -28,9 +28,14 @@ export function replacementMaker(
   const convert = isConvertedByGit ? withCrlf : conversionSince(taking, lines, runs);
 
   return ({ start, end, changes }) => {
-    const found = changes.flatMap((change) =>
-      change.kind === 'removed' && taking.takesBack(change) ? unmark(change.text) : [],
-    );
+    const converted = new Set(changes.flatMap(({ kind, line }) => (kind === 'added' ? line.slot : [])));
+    const found = changes.flatMap((change) => {
+      if (change.kind === 'added' || !taking.takesBack(change)) return [];
+      const { text, line } = change;
+      if (endingOf(text) || !converted.has(line.slot)) return unmark(text);
+      // A last line was converted along with the line above it, and may no longer be the last.
+      return unmark(text) + (line.formerEnds?.endingAbove ?? endingOf(from.text.lines.at(-2) ?? ''));
+    });
     const before = bytesOf(withEndings(found, lines.slice(Math.max(start - 1, 0)).find(endingOf)));
     const [isAtTop, isAtBottom] = [start === 0, end === lines.length];
     const undone = isAtTop || isAtBottom ? linesOf(bytesOrEmpty(taking.result(new Set(changes)).state)) : [];

@@ -1,4 +1,5 @@
 /** A session owns a line whose ending it converted. Taking that change out gives the line its ending back, and keeps it. */
+import { areSameEnds, endsAt } from './line-ends';
 import { type ChangedLine, type OwnedDiff, pieceOfLine } from './owned-diff';
 import { beforeEndingChanged, type Line, slotsOf } from './strands';
 
@@ -42,12 +43,16 @@ export function withConvertedLines(
 ): OwnedDiff {
   if (!diff.hunks.some(({ lines }) => lines.some(isConversion))) return diff;
   const committed = slotsOf(diff.from.version);
+  const positions = new Map(diff.to.version.lines.map((line, at) => [line, at]));
   const expand = (change: ChangedLine): ChangedLine[] => {
     const { line } = change;
     if (!isConversion(change) || committed.has(line.slot) || isUndone(asAddition(beforeEndingChanged(line))))
       return [change];
     const found = beforeConversions(line, isUndone, isLf);
-    if (found?.text === change.text) return [{ ...change, piece: undefined }];
+    const [former, now] = [found?.line.formerEnds, endsAt(diff.to.text, positions.get(line) ?? -1)];
+    // Conversions that cancel out leave nothing to undo.
+    if (found?.text === change.text || (former && areSameEnds(former, now)))
+      return [{ ...change, piece: undefined }];
     return found ? [{ ...change, ...found, kind: 'removed' }, change] : [change];
   };
   return { ...diff, hunks: diff.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.flatMap(expand) })) };

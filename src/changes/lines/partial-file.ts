@@ -29,6 +29,8 @@ export interface RowSources {
   texts: readonly FileText[];
   /** The version that is being changed, and then the others that can tell the file's edges, the best first. */
   versions: readonly Version[];
+  /** The version that all of the changes would lead to. */
+  goal: Version;
   /** Whether the change is being made to the first version. */
   isMade(change: ChangedLine): boolean;
 }
@@ -67,6 +69,7 @@ export function withChanges(diff: OwnedDiff, isTaken: (change: ChangedLine) => b
   return fileOfRows(rowsWith(diff, isTaken), {
     texts: [from.text, to.text],
     versions: [from.version, to.version, ...left.reverse()],
+    goal: to.version,
     isMade: isTaken,
   });
 }
@@ -84,6 +87,7 @@ export function withoutChanges(
     {
       texts: [from.text, to.text, ...others],
       versions: [to.version, ...found, from.version],
+      goal: from.version,
       isMade: isUndone,
     },
   );
@@ -125,11 +129,15 @@ export function fileOfRows(rows: readonly Row[], sources: RowSources): NamedStat
 /** A file begins or ends as the best version does that has the same line there. Without one, it stays as it is. */
 function edgeAt(edge: keyof Edges, row: Row | undefined, sources: RowSources): boolean {
   if (!row) return false;
-  const { versions } = sources;
+  const { versions, goal } = sources;
   const slots = [row.line.slot, (row.twin ?? row.line).slot];
-  const telling = versions
-    .slice(row.change && sources.isMade(row.change) ? 1 : 0)
-    .find((version) => slots.some((slot) => slot === edgeSlotOf(version, edge)));
+  const hasRowThere = (version: Version): boolean => slots.some((slot) => slot === edgeSlotOf(version, edge));
+  const [base = goal, ...others] = versions;
+  const isMade = row.change !== undefined && sources.isMade(row.change);
+  // If the same line stays at the edge, the change may be that of the edge itself.
+  if (isMade && [base, goal].every(hasRowThere) && base.edges[edge] !== goal.edges[edge])
+    return goal.edges[edge];
+  const telling = (isMade ? others : versions).find(hasRowThere);
   return (telling ?? versions.find((version) => edgeSlotOf(version, edge)))?.edges[edge] === true;
 }
 

@@ -92,6 +92,7 @@ export function stagedVersion(
   const version = fileOfRows(segments.flat(), {
     texts: [index.text, to.text, from.text],
     versions: [index.version, to.version, from.version, ...left.reverse()],
+    goal: to.version,
     isMade: (change) => taken.has(change),
   });
   // Nothing can stand beside a binary file's contents or a link's target, and nothing is left of a deleted file.

@@ -133,6 +133,23 @@ onPosix('undoing a conversion', () => {
     assert.equal(await undoAll(r, 'a'), LF.replace('two', 'late\r\ntwo'));
   });
 
+  it('leaves no hunk of a line that is no longer the last', async () => {
+    const r = await story('one\r\n', [
+      ['you', 'one\r\nmine'],
+      ['a', 'one\nmine\nalpha\n'],
+      ['b', 'one\nmine\nalpha\nbeta\n'],
+    ]);
+    assert.equal(await undoAll(r, 'a'), 'one\r\nmine\r\nbeta\n');
+  });
+
+  it('brings back a mark that was removed in an earlier step', async () => {
+    const r = await story(`${BOM}one\n`, [
+      ['a', 'one\r\n'],
+      ['a', 'one\n'],
+    ]);
+    assert.equal(await undoAll(r, 'a'), `${BOM}one\n`);
+  });
+
   it('keeps the lines that were kept before it', async () => {
     const r = await story('one\n', [['a', 'one\nalpha\n']]);
     await r.keep('a', 0);
