@@ -45,6 +45,8 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
   const hunks = hunksBySlots(from, to);
   if (hunks.length === 0) return { from, to, hunks: [] };
   const removers = new Removers(to.version, top);
+  const atStart = slotsOf(from.version);
+  const isInDiff = (slot: Slot): boolean => atStart.has(slot) || removers.present.has(slot);
   const [name] = from.version.lines;
   const isDeleted = to.text.state.kind === 'absent';
   const deletion = isDeleted && name ? removers.ofFile(name) : undefined;
@@ -64,7 +66,7 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
     }));
     const positions = new Map(now.map(({ slot }, offset) => [slot, offset]));
     const firstUnowned = added.findIndex(({ piece }) => !piece);
-    const placing = new Placing(positions, firstUnowned);
+    const placing = new Placing(positions, firstUnowned, isInDiff);
     const removals = isDeleted
       ? old.map(() => deletion)
       : removers.ofLines(
@@ -159,7 +161,7 @@ const outlived = (line: Line | undefined, { step }: Removal): boolean =>
 
 /** Finds who removed the lines that a version lacks. */
 class Removers {
-  private readonly present: Set<Slot>;
+  readonly present: Set<Slot>;
   private readonly successors = new Map<Line[], Removal | 'kept' | 'unseen'>();
 
   constructor(
@@ -249,6 +251,7 @@ class Placing {
   constructor(
     private readonly positions: ReadonlyMap<Slot, number>,
     private readonly firstUnowned: number,
+    private readonly isInDiff: (slot: Slot) => boolean,
   ) {}
 
   next(removal: Removal | undefined, sameSlot: number | undefined): number {
@@ -257,10 +260,19 @@ class Placing {
     const replacement = removal
       ? removal.replacement.flatMap(({ slot }) => this.positions.get(slot) ?? [])
       : [sameSlot ?? this.firstUnowned].filter((at) => at >= 0);
-    const above = removal?.step.before.lines[removal.at - 1];
+    const above = removal && this.lineAbove(removal);
     const pastAbove = ((above && this.positions.get(above.slot)) ?? -1) + 1;
     this.place = Math.max(this.place, replacement[0] ?? Math.max(this.pastReplacements, pastAbove));
     this.pastReplacements = Math.max(this.pastReplacements, (replacement.at(-1) ?? -1) + 1);
     return this.place;
+  }
+
+  /** The nearest one that the diff has. Uncommitted lines that are gone since may have stood between. */
+  private lineAbove({ step, at }: Removal): Line | undefined {
+    for (let above = at - 1; above >= 0; above--) {
+      const line = step.before.lines[above];
+      if (line && this.isInDiff(line.slot)) return line;
+    }
+    return undefined;
   }
 }

@@ -36,6 +36,16 @@ onPosix("a session's hunks", () => {
     assert.deepEqual([await r.hunks('a'), await r.status()], [['three>'], { f: 'a +0 -1, you +0 -2' }]);
   });
 
+  it('go back below a kept line when they removed an uncommitted line along with committed ones', async () => {
+    const r = new Review();
+    await r.write(null, `mine ${BASE}`);
+    await r.write('a', `alpha mine ${BASE}`);
+    await r.keep('a', 0);
+    await r.write('a', 'alpha two three four five');
+    await r.undoHunk('a', 0);
+    assert.equal(r.onDisk('f'), text(`alpha mine ${BASE}`));
+  });
+
   it('end at the change that a diff was opened with', async () => {
     const r = await reviewing('one alpha two three four five');
     const { newestReceipt: receipt } = await r.row('a');
