@@ -2,6 +2,7 @@
 import { type Hunk, hunksBetween, hunksWithin, NOT_THERE, positionsBefore } from '../../text/lines';
 import { type FileText, MODE_LINE } from './file-text';
 import { areSameEnds, endsAt } from './line-ends';
+import { placesOfRemoved } from './placing';
 import {
   EDGES,
   edgeSlotOf,
@@ -66,13 +67,13 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
     }));
     const positions = new Map(now.map(({ slot }, offset) => [slot, offset]));
     const firstUnowned = added.findIndex(({ piece }) => !piece);
-    const placing = new Placing(positions, firstUnowned, isInDiff);
     const removals = isDeleted
       ? old.map(() => deletion)
       : removers.ofLines(
           old.map((line) => (positions.has(line.slot) ? undefined : line)),
           firstUnowned >= 0,
         );
+    const places = placesOfRemoved({ old, removals, positions, firstUnowned }, isInDiff);
     const removed = old.map((line, offset) => {
       const [sameSlot, removal] = [positions.get(line.slot), removals[offset]];
       const piece = removal ? pieceOfRemoval(removal) : added[sameSlot ?? -1]?.piece;
@@ -82,7 +83,7 @@ export function ownedDiff(from: WovenText, to: WovenText, top?: string): OwnedDi
         line,
         piece,
       };
-      return { change, before: placing.next(removal, sameSlot) };
+      return { change, before: places[offset] };
     });
     const byPlace = Map.groupBy(removed, ({ before }) => before);
     return [...added, undefined].flatMap((each, at) => [
@@ -235,44 +236,5 @@ class Removers {
       (latest, each) => (latest && latest.step.after.order > each.step.after.order ? latest : each),
       undefined,
     );
-  }
-}
-
-/**
- * Says before which of a hunk's added lines each of its removed lines stood, so that either can be taken alone. If one
- * session replaced `a` by `A` and another `b` by `B`, the order is `-a +A -b +B`.
- */
-class Placing {
-  private place = 0;
-  /** Past the lines that replaced the removed lines so far. */
-  private pastReplacements = 0;
-  private readonly placed = new Set<Line[]>();
-
-  constructor(
-    private readonly positions: ReadonlyMap<Slot, number>,
-    private readonly firstUnowned: number,
-    private readonly isInDiff: (slot: Slot) => boolean,
-  ) {}
-
-  next(removal: Removal | undefined, sameSlot: number | undefined): number {
-    if (removal && this.placed.has(removal.replacement)) return this.place;
-    if (removal) this.placed.add(removal.replacement);
-    const replacement = removal
-      ? removal.replacement.flatMap(({ slot }) => this.positions.get(slot) ?? [])
-      : [sameSlot ?? this.firstUnowned].filter((at) => at >= 0);
-    const above = removal && this.lineAbove(removal);
-    const pastAbove = ((above && this.positions.get(above.slot)) ?? -1) + 1;
-    this.place = Math.max(this.place, replacement[0] ?? Math.max(this.pastReplacements, pastAbove));
-    this.pastReplacements = Math.max(this.pastReplacements, (replacement.at(-1) ?? -1) + 1);
-    return this.place;
-  }
-
-  /** The nearest one that the diff has. Uncommitted lines that are gone since may have stood between. */
-  private lineAbove({ step, at }: Removal): Line | undefined {
-    for (let above = at - 1; above >= 0; above--) {
-      const line = step.before.lines[above];
-      if (line && this.isInDiff(line.slot)) return line;
-    }
-    return undefined;
   }
 }

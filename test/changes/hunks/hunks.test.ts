@@ -46,6 +46,17 @@ onPosix("a session's hunks", () => {
     assert.equal(r.onDisk('f'), text(`alpha mine ${BASE}`));
   });
 
+  it("keep a replaced line with its replacement, between the person's removal and the person's line", async () => {
+    const r = new Review();
+    await r.write(null, 'one two three five mine');
+    await r.write('a', 'one two three FIVE mine');
+    await r.write('b', 'one two three FIVE beta mine');
+    await r.write('a', 'one two three FIVE beta alpha mine');
+    assert.deepEqual(await r.hunks('a'), ['five>FIVE', '>alpha']);
+    await r.undoHunk('a', 0);
+    assert.equal(r.onDisk('f'), text('one two three five beta alpha mine'));
+  });
+
   it('end at the change that a diff was opened with', async () => {
     const r = await reviewing('one alpha two three four five');
     const { newestReceipt: receipt } = await r.row('a');
