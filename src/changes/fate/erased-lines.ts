@@ -3,6 +3,7 @@ import { once } from '../../model/maps';
 import { isConflictMarker } from '../../text/conflicts';
 import { wordCounter, wordsOf } from '../../text/layout';
 import { isContentLine } from '../lines/file-text';
+import { replacementSearch, standingRemovalOf } from '../lines/lost-lines';
 import { hasLetters, textLines } from '../lines/moved-blocks';
 import { pieceOfRemoval } from '../lines/owned-diff';
 import {
@@ -51,7 +52,12 @@ export function erasedLines(
   const isReworded = rewordingTest(
     slotsIn((found.commits[0]?.diffs ?? uncommitted).map(({ from }) => from.version)),
   );
-  erased = erased.filter((removal) => !isReworded(removal));
+  // A replacement that the root took out again, with nothing in its place, replaces nothing.
+  const lastingReplacement = replacementSearch((line) => {
+    const removal = kept.has(line.slot) ? undefined : standingRemovalOf(line);
+    return removal && own.receiptIn(removal.edit) ? undefined : line;
+  });
+  erased = erased.filter((removal) => !(isReworded(removal) && lastingReplacement(removal)));
 
   // A line may live on in another layout or place. Where the file had it several times, all have to be there.
   const counters = new Map<Version, ReturnType<typeof wordCounter>>();

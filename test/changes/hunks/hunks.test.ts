@@ -57,6 +57,16 @@ onPosix("a session's hunks", () => {
     assert.equal(r.onDisk('f'), text('one two three five beta alpha mine'));
   });
 
+  it("bring back another's line whose replacement they took out again", async () => {
+    const r = new Review();
+    await r.write('b', `beta ${BASE}`);
+    await r.write('a', `alpha ${BASE}`);
+    await r.write('a', BASE);
+    assert.deepEqual([(await r.row('a')).waiting, await r.hunks('a')], [true, ['beta>']]);
+    await r.undoHunk('a', 0);
+    assert.equal(r.onDisk('f'), text(`beta ${BASE}`));
+  });
+
   it('end at the change that a diff was opened with', async () => {
     const r = await reviewing('one alpha two three four five');
     const { newestReceipt: receipt } = await r.row('a');
