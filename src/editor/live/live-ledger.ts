@@ -66,14 +66,15 @@ export class LiveLedger {
 
   private async syncOnce(): Promise<void> {
     const previous = this.current;
-    // A thread that still holds a deleted ledger would drain the inbox into it.
-    if (this.openInode !== undefined && this.openInode !== (await inodeOf(this.file)))
-      await this.thread.restart();
+    const isReplaced = this.openInode !== undefined && this.openInode !== (await inodeOf(this.file));
     // Revisions can be compared only within the life of one thread.
     const previousRevision =
-      previous.kind === 'ready' && this.thread.isRunning ? previous.revision : undefined;
+      previous.kind === 'ready' && this.thread.isRunning && !isReplaced ? previous.revision : undefined;
     try {
+      // This comes first, because during a restart any view's call starts the next thread, which makes the new store.
       this.keepSettings();
+      // A thread that still holds a deleted ledger would drain the inbox into it.
+      if (isReplaced) await this.thread.restart();
       if (previousRevision === undefined) await this.lookAgain();
       const { revision, warnings, failure, losses } = await this.thread.remote.sync();
       if (previousRevision === undefined) this.openInode = await inodeOf(this.file);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_SETTINGS, readSettings, updateSettings } from '../../../src/store/settings';
 import { eventually } from './support/eventually';
 import { access, configure } from './support/window';
@@ -30,5 +31,30 @@ describe('a store that is deleted under an open window', () => {
     rmSync(store.root, { recursive: true, maxRetries: 5 });
     await eventually(() => assert.ok(existsSync(store.ledger)));
     assert.deepEqual(readSettings(store), expected);
+  });
+
+  it('is followed also while the views keep asking, and never without its settings', async () => {
+    const { host, ledger } = await access();
+    const { store } = host;
+    updateSettings(store, { keepContentsDays: 91 });
+    await ledger.sync();
+    rmSync(store.root, { recursive: true, maxRetries: 5 });
+    await ledger.sync();
+    // Both ledgers are empty, so their revisions do not tell them apart.
+    let announced = 0;
+    const listener = ledger.onDidChange(() => announced++);
+    await ledger.sync();
+    rmSync(store.root, { recursive: true, maxRetries: 5 });
+
+    let isSyncing = true;
+    const seen = new Set();
+    const synced = ledger.sync().finally(() => (isSyncing = false));
+    for (announced = 0; isSyncing; await sleep(1)) {
+      ledger.api.gitFolders().catch(() => undefined);
+      if (existsSync(store.ledger)) seen.add(readSettings(store).keepContentsDays);
+    }
+    await synced;
+    listener.dispose();
+    assert.deepEqual([[...seen], announced > 0], [[91], true]);
   });
 });
