@@ -11,6 +11,7 @@ import { connected } from '../agents/support/shared-scenario';
 import {
   expectDrafts,
   goToLine,
+  openFile,
   openLastRow,
   runFromPalette,
   writeComment,
@@ -41,7 +42,7 @@ describe('a comment for the real Claude Code', () => {
         const { page } = editor;
         const shown = page.locator('.review-widget .comment-body:visible');
         await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('cart.txt')));
-        await openLastRow(editor, 'File: Focus on Files Explorer', 'cart.txt');
+        await openFile(editor, 'cart.txt');
         await page.keyboard.press('ArrowDown');
         await writeComment(editor, 'A first thought');
         await soon(async () => assert.deepEqual(await shown.allInnerTexts(), ['A first thought']));

@@ -98,6 +98,8 @@ describe('hunks under the mouse', () => {
       await pressInline(editor, 'Two files', 'Open All Changes', activeTab(editor, 'All Changes'));
       await line('other').click();
       await page.keyboard.type(' typed');
+      // The editor soon gives an unsaved file a tab, in whichever group is active then.
+      await page.locator('.tab', { hasText: 'b.txt' }).waitFor();
       await line('first').click();
       await page.locator('.statusbar', { hasText: 'Ln 2,' }).waitFor();
 

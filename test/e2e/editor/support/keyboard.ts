@@ -6,13 +6,21 @@ import { soon } from './page';
 
 const focusedText = ({ page }: Editor) => page.locator('.editor-instance .monaco-editor.focused').first();
 
-export async function runFromPalette({ page }: Editor, label: string) {
+async function pick({ page }: Editor, key: string, label: string) {
   const palette = page.locator('.quick-input-widget');
-  await page.keyboard.press('F1');
+  await page.keyboard.press(key);
   await palette.locator('input:focus').waitFor();
   await page.keyboard.insertText(label);
   await palette.locator('.monaco-list-row.focused .label-name').getByText(label, { exact: true }).waitFor();
   await page.keyboard.press('Enter');
+}
+
+export const runFromPalette = (editor: Editor, label: string) => pick(editor, 'F1', label);
+
+/** By Quick Open. The Explorer reloads its tree as it comes into sight, and forgets a row that was focused meanwhile. */
+export async function openFile(editor: Editor, name: string) {
+  await pick(editor, 'Control+P', name);
+  await focusedText(editor).waitFor();
 }
 
 /** Opens the last row, which has this label, of the view that `focusCommand` leads to. The keyboard ends in its text. */
