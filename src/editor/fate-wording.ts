@@ -2,6 +2,7 @@
 import { nameOfRoot, shortCommit } from '../changes/wording';
 import type { Totals } from '../model/changed-file';
 import { type Fate, FATES, type FateTotals, type RootName } from '../model/fate';
+import { firstOf } from '../text/quantities';
 import { counted, dotted, oneLine } from './plain-text';
 import { lineCounts, spokenLineCounts, totalsNote } from './wording';
 
@@ -19,9 +20,7 @@ export const SETTLED_FATES: Record<Fate, { word: string; icon: string }> = {
 
 /** The first few names, and how many more there are. */
 export function someOf(names: readonly string[]): string {
-  const distinct = [...new Set(names)];
-  const more = distinct.length - MOST_NAMED;
-  return distinct.slice(0, MOST_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  return firstOf([...new Set(names)], MOST_NAMED);
 }
 
 const namesOf = (roots: readonly RootName[]): string =>

@@ -7,9 +7,7 @@ import { BASE } from '../changes/fate/checkout';
 import { Committer, twoSessions } from '../changes/stage/committer';
 import { built } from '../support/repository';
 import { onPosix } from '../support/skipping';
-
-/** util-linux's `script` gives a command a terminal. */
-const hasTerminal = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
+import { hasTerminal } from '../support/terminal';
 
 const lastMessage = (c) => c.run('git log -1 --format=%B').trim();
 

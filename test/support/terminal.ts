@@ -3,7 +3,9 @@ import { built } from './repository';
 import { describeIf } from './skipping';
 
 /** util-linux's `script` gives a command a terminal. Other systems have another `script`, or none. */
-const hasTerminal = /util-linux/.test(spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '');
+export const hasTerminal = /util-linux/.test(
+  spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout ?? '',
+);
 
 export const withTerminal = describeIf(hasTerminal);
 

@@ -1,5 +1,6 @@
 /** Finds the lines that were taken out of one place and put in another. Blame and revert share this rule. */
-import { BOM, hunksBetween, isBinary } from '../../text/lines';
+import { withoutMark } from '../../text/edges';
+import { hunksBetween, isBinary } from '../../text/lines';
 
 /** Git's threshold for a moved block: this many letters and digits. */
 const LEAST_LETTERS = 20;
@@ -8,10 +9,9 @@ const MOST_PLACES = 20;
 
 /** The lines without their endings and byte order mark, which an editor or a checkout may have changed. */
 export function bareLines(bytes: Buffer): string[] {
-  const text = bytes.toString('latin1');
-  const lines = text.split(/\r?\n/);
+  const lines = bytes.toString('latin1').split(/\r?\n/);
   if (lines.at(-1) === '') lines.pop();
-  if (text.startsWith(BOM)) lines[0] = lines[0]?.slice(BOM.length) ?? '';
+  if (lines[0]) lines[0] = withoutMark(lines[0]);
   return lines;
 }
 

@@ -1,7 +1,8 @@
 /** Follows lines by their words, wherever they stand. A merge goes by position, and cannot see that a line has moved. */
 import { bytesOrEmpty, type FileState, type Known } from '../../model/file-state';
 import { Refusal } from '../../model/refusal';
-import { BOM, hunksBetween, isBinary, linesOf } from '../../text/lines';
+import { withoutMark } from '../../text/edges';
+import { hunksBetween, isBinary, linesOf } from '../../text/lines';
 
 /** One change of a file's contents. */
 export interface Step {
@@ -12,9 +13,7 @@ export interface Step {
 /** Each line without its indentation and ending. A binary file has none. */
 function bareLines(bytes: Buffer): string[] {
   const lines = isBinary(bytes) ? [] : linesOf(bytes);
-  return lines.map((line, index) =>
-    (index === 0 && line.startsWith(BOM) ? line.slice(BOM.length) : line).trim(),
-  );
+  return lines.map((line, index) => (index === 0 ? withoutMark(line) : line).trim());
 }
 
 /** Blank lines and lone brackets are too common to be followed. */

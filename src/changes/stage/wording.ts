@@ -1,12 +1,11 @@
 /** The words for a plan that the editor and the command line share. */
 import type { RootName } from '../../model/fate';
 import type { DamagedFile, HooksWork, StagePlan, TakenFile } from '../../model/stage';
+import { firstOf } from '../../text/quantities';
 
 const MOST_NAMED = 5;
 
-export const listed = (names: readonly string[]): string =>
-  names.slice(0, MOST_NAMED).join(', ') +
-  (names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '');
+export const listed = (names: readonly string[]): string => firstOf(names, MOST_NAMED);
 
 /** Such as `+3 -1`, `renamed from old.ts`, and the notes. */
 export function describeTaken(file: TakenFile, shorten: (path: string) => string): string {
