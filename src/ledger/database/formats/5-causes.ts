@@ -1,0 +1,3 @@
+/** What led to a turn. */
+export const CAUSES = `
+`;

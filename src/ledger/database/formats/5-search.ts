@@ -1,0 +1,3 @@
+/** The index that finds sessions by their words. */
+export const SEARCH = `
+`;
