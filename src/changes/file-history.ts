@@ -7,21 +7,20 @@ import { receiptById, rootOfReceipt } from '../ledger/query/receipts';
 import { readSessionRecord } from '../ledger/query/sessions';
 import { turnFinder } from '../ledger/query/turn-of-change';
 import type { Change } from '../model/changed-file';
-import { once } from '../model/maps';
 import { absolutePath } from '../model/paths';
 import { Refusal } from '../model/refusal';
 import { DAY_MS } from '../model/time';
 import { isBinary } from '../text/lines';
+import { Writers } from './blame/writers';
 import { changesOf, type Family, familyOf } from './fate/family';
 import type { Fates } from './fate/fates';
 import { ifReadable, type Look } from './fate/look';
 import { changeOf } from './files/net';
-import { Authors, contentLines } from './lines/authors';
-import { callLossFinder } from './lines/call-losses';
+import { contentLines } from './lines/authors';
 import type { DiffCache } from './lines/diff-cache';
 import { fileText } from './lines/file-text';
 import type { Edit } from './lines/strands';
-import type { FileChange, Weave } from './lines/weave';
+import type { FileChange } from './lines/weave';
 
 /** How far back a file is followed through renames that only git's commits show. */
 const COMMITTED_RENAMES_MS = 365 * DAY_MS;
@@ -82,21 +81,18 @@ export function blameFile(
     throw new Refusal('A binary file has no lines. As in git, UTF-16 text counts as binary.');
   const { look } = fates;
   const { path, family } = askedFile(look, spellings);
-  const weave = fates.weaves.of(look, family);
-  const weaves = new Map(family.paths.map((each) => [each, weave]));
-  const weaveOf = (other: string): Weave =>
-    once(weaves, other, () => fates.weaves.of(look, familyOf(look, look.places.locate(other))));
-  const authors = new Authors({ read: look.read, lossesBeside: callLossFinder(look.ledger), weaveOf });
-
-  const lines = contentLines(weave.recognise(fileText(family.place.name, { kind: 'bytes', bytes }), path));
+  const writers = new Writers(look, fates.weaves, family);
+  const lines = contentLines(
+    writers.weave.recognise(fileText(family.place.name, { kind: 'bytes', bytes }), path),
+  );
   const indexes = new Map<Edit, number>();
   const indexOf = (edit: Edit | undefined): number | null => {
     if (edit && !indexes.has(edit)) indexes.set(edit, indexes.size);
     return (edit && indexes.get(edit)) ?? null;
   };
   const blame = {
-    lines: lines.map((line) => indexOf(authors.of(line))),
-    owners: lines.map(({ owner }) => indexOf(owner)),
+    lines: lines.map((line) => indexOf(writers.authorOf(line))),
+    owners: lines.map((line) => indexOf(writers.ownerOf(line))),
   };
   const describe = changeDescriber(look.ledger, diffs);
   return { ...blame, changes: [...indexes.keys()].map((edit) => describe(asRecordedNow(look.ledger, edit))) };

@@ -4,8 +4,8 @@ import type { Machine } from '../agents/connectors';
 import { realPathOf } from '../capture/real-path';
 import type { StoreContext } from '../ledger/database/store-context';
 import { absolutePath, isInside } from '../model/paths';
-import type { SyncOptions } from '../recorder/upkeep/sync';
 import type { Api } from '../service/api';
+import type { UpkeepOptions } from '../service/upkeep';
 import { locateStore } from '../store/paths';
 import { warn } from './output';
 
@@ -22,14 +22,14 @@ export const currentFolder = (): string => (realCwd ??= absolutePath(realPathOf(
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
 export async function withService(
   work: (api: Api, context: StoreContext) => void | Promise<void>,
-  options?: SyncOptions,
+  options?: UpkeepOptions,
 ): Promise<void> {
   const { apiOf, openContext } = await import('../service/service');
-  const { sync } = await import('../recorder/upkeep/sync');
+  const { syncStore } = await import('../service/upkeep');
   const context = openContext(thisMachine().store);
   const api = apiOf(context);
   try {
-    (await sync(context, options)).warnings.forEach(warn);
+    (await syncStore(context, options)).warnings.forEach(warn);
     // The folder that a command runs in counts as open, unless that would open all of the person's files.
     api.lookAgain(isInside(thisMachine().home, currentFolder()) ? [] : [currentFolder()]);
     await work(api, context);

@@ -10,3 +10,7 @@ export function once<Key, Value>(known: Map<Key, Value>, key: Key, make: () => V
   if (!known.has(key)) known.set(key, make());
   return known.get(key) as Value;
 }
+
+/** The items in their order, at most `size` at a time. */
+export const slicesOf = <Item>(items: readonly Item[], size: number): Item[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));

@@ -1,5 +1,6 @@
 import type { StoreContext } from '../ledger/database/store-context';
 import { deletionExtent } from '../ledger/erase/deletion';
+import { Expiry } from '../ledger/erase/expiry';
 import type { Pruned } from '../ledger/erase/retention';
 import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
 import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/record/lifecycle';
@@ -7,13 +8,13 @@ import { Refusal } from '../model/refusal';
 import type { SessionRecord } from '../model/session';
 import { type ErasedSecrets, eraseSecrets } from '../recorder/upkeep/erase-secrets';
 import { finishErasing, prune } from '../recorder/upkeep/housekeeping';
-import { sync } from '../recorder/upkeep/sync';
 import { storeSize } from '../store/leftovers';
 import { listOpenCalls } from '../store/open-calls';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
 import { counted } from '../text/quantities';
 import { describeDeletion, describeLostUndos } from './deletion-wording';
+import { lineKeeper, syncStore } from './upkeep';
 
 export interface PruneResult extends Pruned {
   bytesBefore: number;
@@ -71,9 +72,9 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
 
     async delete(session) {
       // The first sync records descendants still in the inbox, so that they go too. The second scrubs the store.
-      await sync(context);
+      await syncStore(context);
       ledger.write(() => eraseSession(ledger, resolveSession(ledger, session), ledger.now()));
-      const { warnings } = await sync(context);
+      const { warnings } = await syncStore(context);
       const setAsideWarnings = setAsideFolders(store).map(
         (folder) =>
           `The damaged ledger in ${folder} may still hold this session. Remove that folder to erase it.`,
@@ -84,7 +85,7 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
     prune() {
       const bytesBefore = storeSize(store);
       const settings = readSettings(store);
-      const pruned = prune(context, settings, Infinity);
+      const pruned = prune(context, settings, new Expiry(ledger, lineKeeper(context), Infinity), Infinity);
       const secrets = eraseSecrets(context, settings);
       finishErasing(context);
       const openCalls = listOpenCalls(store).length;

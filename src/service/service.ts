@@ -1,6 +1,5 @@
 import { openLedger } from '../ledger/database/ledger';
 import type { StoreContext } from '../ledger/database/store-context';
-import { sync } from '../recorder/upkeep/sync';
 import { readerClock } from '../store/clock';
 import type { Store } from '../store/paths';
 import type { Api } from './api';
@@ -11,6 +10,7 @@ import { lifecycleApi } from './lifecycle';
 import { resumeApi } from './resume';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
+import { syncStore } from './upkeep';
 
 /** `now` is the wall clock. */
 export function openContext(store: Store, now: () => number = Date.now): StoreContext {
@@ -27,7 +27,7 @@ export function apiOf(context: StoreContext): Api {
     ...resumeApi(context),
     ...sessionsApi(context),
     ...streamsApi(context),
-    sync: () => sync(context).finally(() => changes.lookAgain()),
+    sync: () => syncStore(context).finally(() => changes.lookAgain()),
     close: () => context.ledger.close(),
   };
 }

@@ -41,6 +41,7 @@ const NOUNS: Partial<Record<string, string | null>> = {
   rivals: 'possible author',
   reviews: 'review mark',
   disownments: 'disowned change',
+  kept_lines: 'kept blame record',
   reverts: 'revert',
   replacements: 'saved file',
   roots: 'pin setting',

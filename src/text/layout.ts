@@ -26,11 +26,12 @@ function tokensOf(text: string, line: number): Token[] {
   }));
 }
 
-/** The text without its layout, for looking for one text in another. */
-export const wordsOf = (text: string): string =>
-  ` ${tokensOf(text, 0)
-    .flatMap((token) => (/^[,;]$/.test(token.text) ? [] : token.text))
-    .join(' ')} `;
+/** The text without its layout. Blame keeps hashes of these words, so another rule would need another ledger format. */
+export const wordListOf = (text: string): string[] =>
+  tokensOf(text, 0).flatMap((token) => (/^[,;]$/.test(token.text) ? [] : token.text));
+
+/** The same as one text, for looking for it in another. */
+export const wordsOf = (text: string): string => ` ${wordListOf(text).join(' ')} `;
 
 /**
  * Returns a function that counts how often the lines have some words, as `wordsOf` gives them. If it will be `asked` often,

@@ -5,6 +5,7 @@ import type { Ledger } from '../../ledger/database/ledger';
 import type { StoreContext } from '../../ledger/database/store-context';
 import { workingFolders } from '../../ledger/query/workspace';
 import { UNKNOWN_FATE } from '../../model/fate';
+import { slicesOf } from '../../model/maps';
 import { isInside } from '../../model/paths';
 import { RecentCache } from '../recent-cache';
 import type { FileTrail } from '../trails';
@@ -92,8 +93,7 @@ export class Fates {
     ifReadable(() => {
       listAhead(plans);
       const stamped = plans.map((plan) => ({ plan, stamp: stampOf(look, plan) }));
-      for (let start = 0; start < stamped.length; start += FILES_AT_ONCE) {
-        const batch = stamped.slice(start, start + FILES_AT_ONCE);
+      for (const batch of slicesOf(stamped, FILES_AT_ONCE)) {
         fetchAhead(
           look,
           batch.filter(({ stamp }) => !this.standings.has(stamp)).map(({ plan }) => plan),

@@ -73,6 +73,10 @@ export class Look {
     this.disk = new Disk(this.rules);
   }
 
+  gitIn(top: string): Git {
+    return new Git(top, this.rules);
+  }
+
   /** Undefined outside git, and if git does not answer. */
   repository(id: string | null): Repository | undefined {
     if (id === null) return undefined;
@@ -81,15 +85,14 @@ export class Look {
       const byAgents = (limit: number): string[] => commitsByAgents(this.ledger, id, limit);
       return top === undefined
         ? undefined
-        : ifReadable(() => new Repository(new Git(top, this.rules), this.memory.commits, byAgents));
+        : ifReadable(() => new Repository(this.gitIn(top), this.memory.commits, byAgents));
     });
   }
 
   workingFiles(repository: Repository, top: string): WorkingFiles | undefined {
     return once(this.checkouts, top, () =>
       ifReadable(
-        () =>
-          new WorkingFiles(new Git(top, this.rules), repository.blobs, this.disk, this.memory.committedFiles),
+        () => new WorkingFiles(this.gitIn(top), repository.blobs, this.disk, this.memory.committedFiles),
       ),
     );
   }

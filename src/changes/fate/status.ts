@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { hasReceiptsAt } from '../../ledger/query/path-receipts';
 import type { Checkout } from '../../model/checkout';
 import type { CheckoutStatus, LineCounts, RootName, StatusFile, StatusOwner } from '../../model/fate';
+import { slicesOf } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import { Refusal } from '../../model/refusal';
 import { isBinaryText, isFactLine, isTextLine } from '../lines/file-text';
@@ -24,8 +25,7 @@ export function checkoutStatus(look: Look, { top, repository: id }: Checkout): C
     throw new Refusal(`git could not read the checkout ${top}. Run git status there to see why.`);
   const dirty = [...checkout.dirty.files.keys()];
   const [listed, files] = [new Set<string>(), new Array<StatusFile>()];
-  for (let start = 0; start < dirty.length; start += FILES_AT_ONCE) {
-    const batch = dirty.slice(start, start + FILES_AT_ONCE);
+  for (const batch of slicesOf(dirty, FILES_AT_ONCE)) {
     checkout.fetch(batch);
     for (const name of batch) {
       if (listed.has(name)) continue;

@@ -25,23 +25,39 @@ const textsOf = (lines: Line[]): string[] => lines.map(({ slot }) => slot.text);
 /** The lines that each of a step's new lines came from, first the one that gave most. None if they are known to be nobody's. */
 type Origins = Map<Line, Line[]>;
 
+/** The line in which some words first stood. */
+export interface Source {
+  line: Line;
+  /** Missing unless the words came from another file. */
+  path?: string;
+  author?: Edit;
+}
+
 export class Authors {
   private readonly origins = new Map<Step, Origins>();
   private readonly losses = new Map<Step, ChangedLines>();
+  /** The files of the lines that may have been moved here. */
+  private readonly paths = new Map<Line, string>();
 
   /** Without `sources`, no line is followed to another file or to an earlier removal. */
   constructor(private readonly sources?: AuthorSources) {}
 
   /** Undefined for a line whose words no session is known to have written. */
   of(line: Line): Edit | undefined {
+    return this.sourceOf(line)?.author;
+  }
+
+  sourceOf(line: Line): Source | undefined {
     // Calls that overlap can each seem to have moved a line from the other.
     const passed = new Set<Line>();
+    let path: string | undefined;
     for (let at: Line | undefined = line; at && !passed.has(at);) {
       passed.add(at);
+      path = this.paths.get(at) ?? path;
       const origins: (Line | undefined)[] | undefined = isSameWords(at)
         ? [at.earlier]
         : this.originsIn(at.step).get(at);
-      if (!origins) return at.owner && !hasArrived(at.step) ? at.owner : undefined;
+      if (!origins) return { line: at, path, author: hasArrived(at.step) ? undefined : at.owner };
       [at] = origins;
     }
     return undefined;
@@ -143,7 +159,9 @@ export class Authors {
 
   private linesHeld({ path, receipt, side }: Loss): Line[] {
     const version = receipt === null ? undefined : this.sources?.weaveOf(path).sidesOf(receipt)?.[side];
-    return version ? contentLines(version) : [];
+    const lines = version ? contentLines(version) : [];
+    for (const line of lines) this.paths.set(line, path);
+    return lines;
   }
 }
 

@@ -53,7 +53,7 @@ interface Place<Source> {
 }
 
 /** Any byte beyond ASCII counts, because it may be a letter of another script. */
-const lettersIn = (line: string): number => line.replace(/[^a-z0-9\x80-\xff]/gi, '').length;
+export const lettersIn = (line: string): number => line.replace(/[^a-z0-9\x80-\xff]/gi, '').length;
 
 export const hasLetters = (line: string): boolean => /[a-z0-9\x80-\xff]/i.test(line);
 

@@ -201,7 +201,7 @@ export class Staging {
   }
 
   private async sync(): Promise<void> {
-    const { warnings, failure } = await sync(this.context, { retention: false });
+    const { warnings, failure } = await sync(this.context);
     if (failure !== undefined)
       throw new Refusal(`Whose lines are whose cannot be told right now. ${failure}`);
     this.warnings.push(...warnings);

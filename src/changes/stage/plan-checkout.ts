@@ -1,6 +1,7 @@
 /** Plans all wanted files of one checkout. */
 import type { PathTest } from '../../capture/secrets';
 import { isExcluded } from '../../model/file-state';
+import { slicesOf } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import type { StageSelection } from '../../model/stage';
 import { compareWorkingFiles } from '../fate/comparisons';
@@ -43,8 +44,7 @@ export function planCheckout(
     checkout.dirty.files.has(name) || (!checkout.entryOf(name).head && look.disk.has(checkout.pathOf(name)));
   const differing = files.filter(({ family }) => family.names.some(mayDiffer));
   const plans: FilePlan[] = [];
-  for (let start = 0; start < differing.length; start += FILES_AT_ONCE) {
-    const batch = differing.slice(start, start + FILES_AT_ONCE);
+  for (const batch of slicesOf(differing, FILES_AT_ONCE)) {
     checkout.fetch(batch.flatMap(({ family }) => family.names));
     plans.push(
       ...batch.map((file) => unlessUnsettled(planning, checkout, file, planFile(planning, checkout, file))),

@@ -4,13 +4,14 @@ import { CLOCK_JUMP_MS } from '../../store/clock';
 import type { Settings } from '../../store/settings';
 import { releaseContents } from '../contents/contents';
 import type { Ledger } from '../database/ledger';
-import { subtreeOf } from '../database/session-rows';
 import { forgetShortcuts } from '../record/event-history';
-import { deleteSession, dropEvidence } from './deletion';
+import { deleteSession } from './deletion';
+import type { Expiry } from './expiry';
 
 /** Longer than a call can stay open, so that no fact that bears on an observation can still arrive. */
 const OBSERVATION_LIFETIME_MS = 2 * DAY_MS;
 const PRUNE_INTERVAL_MS = HOUR_MS;
+const PAUSE_MS = 10_000;
 const CLOCK_DOUBT_MS = 3 * DAY_MS;
 
 export interface Pruned {
@@ -50,10 +51,25 @@ export function claimPruneTurn(ledger: Ledger, now: number): number | undefined 
   return hasJumped ? last : now;
 }
 
+/** Has the next turn come soon, unless the clock is in doubt. `now` is what `claimPruneTurn` gave. */
+export function bringNextTurnForward(ledger: Ledger, now: number): void {
+  ledger.run(
+    'UPDATE housekeeping SET pruned_at = ? WHERE pruned_at = ?',
+    now - PRUNE_INTERVAL_MS + PAUSE_MS,
+    now,
+  );
+}
+
 /**
  * Roots first recorded after `spareAfter` are not removed by age, so that a freshly imported old stream can be read.
  */
-export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: number, now: number): Pruned {
+export function applyRetention(
+  ledger: Ledger,
+  settings: Settings,
+  expiry: Expiry,
+  spareAfter: number,
+  now: number,
+): Pruned {
   const rootsCutoff = now - settings.keepRootsDays * DAY_MS;
   const contentsCutoff = now - settings.keepContentsDays * DAY_MS;
   const pruned = { rootsDeleted: 0, rootsExpired: 0 };
@@ -62,6 +78,7 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
     where: string,
     before: number,
     pruneRoot: (root: number, activity: number) => boolean,
+    prepare: Expiry['prepare'] = () => true,
   ): void => {
     const due = `FROM roots WHERE NOT pinned AND last_activity < @before AND ${where}`;
     const values = {
@@ -70,7 +87,9 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
       tomorrow: ledger.now() + DAY_MS,
       revertsCutoff: Math.max(rootsCutoff, contentsCutoff),
     };
-    for (const id of ledger.column<number>(`SELECT id ${due} ORDER BY last_activity, id`, values)) {
+    const roots = ledger.column<number>(`SELECT id ${due} ORDER BY last_activity, id`, values);
+    for (const [index, id] of roots.entries()) {
+      if (!prepare(roots, index)) return;
       // Checked again under the write lock, because the root may have been pinned or resumed meanwhile.
       const shouldContinue = ledger.write(() => {
         const [activity] = ledger.column<number>(`SELECT last_activity ${due} AND id = @id`, {
@@ -84,18 +103,24 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
   };
   const expire = (root: number): number => {
     pruned.rootsExpired += 1;
-    return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
+    return expiry.expire(root);
   };
+  const prepareExpiry = expiry.prepare.bind(expiry);
 
   forOldestRoots(`NOT ${IS_FRESH} AND NOT ${WAS_REVERTED_LATELY}`, rootsCutoff, (root) => {
     deleteSession(ledger, root, now, 'expired');
     pruned.rootsDeleted += 1;
     return true;
   });
-  forOldestRoots(`NOT ${IS_FRESH} AND ${HOLDS_CONTENTS}`, contentsCutoff, (root) => {
-    expire(root);
-    return true;
-  });
+  forOldestRoots(
+    `NOT ${IS_FRESH} AND ${HOLDS_CONTENTS}`,
+    contentsCutoff,
+    (root) => {
+      expire(root);
+      return true;
+    },
+    prepareExpiry,
+  );
   ledger.write(() => {
     expireSessionless(ledger, contentsCutoff);
     ledger.run(
@@ -125,12 +150,17 @@ export function applyRetention(ledger: Ledger, settings: Settings, spareAfter: n
 
   let excess = bytesOverLimit(ledger, settings.keepContentsBytes);
   if (excess <= 0) return pruned;
-  forOldestRoots(HOLDS_CONTENTS, Infinity, (root, activity) => {
-    excess -= expireSessionless(ledger, activity);
-    if (excess > 0) excess -= expire(root);
-    return excess > 0;
-  });
-  if (excess > 0) ledger.write(() => expireSessionless(ledger, Infinity));
+  forOldestRoots(
+    HOLDS_CONTENTS,
+    Infinity,
+    (root, activity) => {
+      excess -= expireSessionless(ledger, activity);
+      if (excess > 0) excess -= expire(root);
+      return excess > 0;
+    },
+    prepareExpiry,
+  );
+  if (excess > 0 && !expiry.isUnfinished) ledger.write(() => expireSessionless(ledger, Infinity));
   return pruned;
 }
 

@@ -4,6 +4,7 @@ import { bytesIn } from '../../model/file-state';
 import { isInside } from '../../model/paths';
 import { Refusal } from '../../model/refusal';
 import { readContent, releaseContents } from '../contents/contents';
+import { forgetKeptLines } from '../contents/kept-lines';
 import { dropReplacement, pastReverts, readReplacement, replacedPaths } from '../contents/revert-copies';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
@@ -96,6 +97,8 @@ export function eraseSecretFiles(ledger: Ledger, patterns: readonly string[], ke
 
   for (const { table, id } of secrets) excludeSides(ledger, table, id);
   releaseContents(ledger, secrets.flatMap(contentsOf));
+  // A short secret could be guessed from its line's fingerprint.
+  const expired = named.filter(({ table, id }) => table === 'receipts' && forgetKeptLines(ledger, id));
   // A secret that was too large for the ledger still waits as an upload. Without an owner, the scrub removes it.
   for (const { event_id } of named)
     ledger.run('UPDATE unused_uploads SET event_id = NULL WHERE event_id = ?', event_id);
@@ -104,7 +107,7 @@ export function eraseSecretFiles(ledger: Ledger, patterns: readonly string[], ke
     `SELECT DISTINCT call_id FROM receipts
      WHERE 'excluded' IN (before_state, after_state) AND call_id NOTNULL AND witness_id IS NULL`,
   );
-  const paths = new Set(secrets.map(({ path }) => path));
+  const paths = new Set([...secrets, ...expired].map(({ path }) => path));
   const secretPaths = new Set([...paths, ...named.map(({ path }) => path)]);
   return {
     files: paths.size,

@@ -21,6 +21,7 @@ const ROOT_OF_SESSION: Reference = {
 const GARBLED: Record<string, string> = {
   contents: 'NOT json_valid(chunks)',
   replacements: 'NOT inflates(replaced) OR NOT inflates(written)',
+  kept_lines: 'NOT inflates(prints)',
   calls: '0 IN (json_valid(folders), json_valid(worktrees), json_valid(words))',
   reviews: 'NOT json_valid(lines)',
   context_changes: 'NOT json_valid(payload)',

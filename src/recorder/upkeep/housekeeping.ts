@@ -1,6 +1,12 @@
 /** Keeps the whole store, not only the ledger, in step with deletion and retention. */
 import type { StoreContext } from '../../ledger/database/store-context';
-import { applyRetention, claimPruneTurn, type Pruned } from '../../ledger/erase/retention';
+import { Expiry, type LinesToKeep } from '../../ledger/erase/expiry';
+import {
+  applyRetention,
+  bringNextTurnForward,
+  claimPruneTurn,
+  type Pruned,
+} from '../../ledger/erase/retention';
 import { releaseFreePages, scrubIfRequested } from '../../ledger/erase/scrub';
 import { wasDeleted } from '../../ledger/erase/tombstones';
 import { removeOwnerlessUploads } from '../../ledger/erase/unused-uploads';
@@ -16,17 +22,21 @@ import type { Settings } from '../../store/settings';
 import { removeUpload } from '../../store/uploads';
 import { sweepSnapshots } from '../sweep-snapshots';
 
+/** Keeping blame takes time, and whoever has a turn is waiting for something else. */
+const RECEIPTS_IN_A_TURN = 500;
+
 /** Ages count by the wall clock, because the store's clock may be far ahead of it. */
 const wallTime = ({ store, ledger }: StoreContext): number => ledger.now() - clockLead(store);
 
 export function prune(
   context: StoreContext,
   settings: Settings,
+  expiry: Expiry,
   spareAfter: number,
   now = wallTime(context),
 ): Pruned {
   const { store, ledger } = context;
-  const pruned = applyRetention(ledger, settings, spareAfter, now);
+  const pruned = applyRetention(ledger, settings, expiry, spareAfter, now);
   removeAbandonedFiles(store, now);
   removeOlderThan(store.uploads, now - settings.keepContentsDays * DAY_MS);
   removeOlderThan(notesFolder(store), now - settings.keepContentsDays * DAY_MS);
@@ -35,10 +45,12 @@ export function prune(
   return pruned;
 }
 
-export function pruneIfDue(context: StoreContext, settings: Settings): void {
+export function pruneIfDue(context: StoreContext, settings: Settings, linesToKeep: LinesToKeep): void {
   const now = claimPruneTurn(context.ledger, wallTime(context));
   if (now === undefined) return;
-  prune(context, settings, now - DAY_MS, now);
+  const expiry = new Expiry(context.ledger, linesToKeep, RECEIPTS_IN_A_TURN);
+  prune(context, settings, expiry, now - DAY_MS, now);
+  if (expiry.isUnfinished) bringNextTurnForward(context.ledger, now);
   releaseFreePages(context.ledger);
 }
 

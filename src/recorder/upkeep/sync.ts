@@ -2,6 +2,7 @@ import { isLocked, LedgerReplaced } from '../../ledger/database/failures';
 import { expectSoundPages } from '../../ledger/database/integrity';
 import type { Ledger } from '../../ledger/database/ledger';
 import type { StoreContext } from '../../ledger/database/store-context';
+import type { LinesToKeep } from '../../ledger/erase/expiry';
 import { describeUndo, type SavedUndo, savedUndos } from '../../ledger/erase/lost-undos';
 import { clockLead, lastReading } from '../../store/clock';
 import { listEntries } from '../../store/inbox';
@@ -24,7 +25,8 @@ export interface Synced {
 }
 
 export interface SyncOptions {
-  retention?: boolean;
+  /** Retention runs only with this, so that no contents go before blame has kept its part. */
+  retention?: LinesToKeep;
   /**
    * Checks the ledger before draining the inbox. A caller that is about to check it asks for this, so that waiting
    * events are not moved into a damaged ledger and set aside with it.
@@ -35,7 +37,7 @@ export interface SyncOptions {
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
 export async function sync(
   context: StoreContext,
-  { retention = true, verify = false }: SyncOptions = {},
+  { retention, verify = false }: SyncOptions = {},
 ): Promise<Synced> {
   const { store, ledger } = context;
   const warnings = ledger.reopenIfReplaced();
@@ -85,7 +87,7 @@ export async function sync(
   });
   await attempt('The dates from a wrong clock could not be corrected', () => correctDatesAhead(context));
   if (settings && retention)
-    await attempt('Retention could not be applied', () => pruneIfDue(context, settings));
+    await attempt('Retention could not be applied', () => pruneIfDue(context, settings, retention));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
   return { revision: await retryIfLedgerReplaced(() => ledger.revision()), warnings, failure, losses };
 }

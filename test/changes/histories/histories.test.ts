@@ -1,18 +1,21 @@
 /**
  * Sessions and a person edit, rename, overlap, stash, pull, merge, rebase and reset at random. Blame, pending diffs and revert are
- * held against who really wrote each line. PROPERTY_SEED is the first history's number, and PROPERTY_RUNS their count.
+ * held against who really wrote each line, and blame once more after the contents have expired.
+ * PROPERTY_SEED is the first history's number, and PROPERTY_RUNS their count.
  */
 import assert from 'node:assert/strict';
 import { basename } from 'node:path';
 import { isWrite } from '../../../src/changes/revert/wording';
 import { search } from '../../support/properties';
 import { onPosix } from '../../support/skipping';
+import { expire } from '../blame/expire';
 import { History } from './history';
 
 const counts = {
   histories: 0,
   sessionLines: 0,
   named: 0,
+  namedAfterExpiry: 0,
   shared: 0,
   pending: 0,
   reverts: 0,
@@ -20,7 +23,8 @@ const counts = {
   refused: 0,
 };
 
-function checkBlame(history: History) {
+function checkBlame(history: History, counter: 'named' | 'namedAfterExpiry' = 'named') {
+  const isFirst = counter === 'named';
   const { w, authors, sessions } = history;
   const sessionOf = new Map(
     sessions.flatMap((session) =>
@@ -34,11 +38,11 @@ function checkBlame(history: History) {
     const { changes, lines } = w.api.blame([w.file(name)], Buffer.from(text));
     text.split('\n').forEach((line, at) => {
       const [author, change] = [authors.get(line), changes[lines[at] ?? -1]];
-      if (sessions.includes(author)) counts.sessionLines++;
+      if (isFirst && sessions.includes(author)) counts.sessionLines++;
       if (!change?.root || author === undefined) return;
-      if (change.attribution === 'shared') counts.shared++;
+      if (change.attribution === 'shared') counts.shared += Number(isFirst);
       else {
-        counts.named++;
+        counts[counter]++;
         assert.equal(
           sessionOf.get(change.root.id),
           author,
@@ -108,6 +112,9 @@ onPosix('a random history', function () {
         const sessions = history.sessions.filter((each) => recorded.includes(each));
         for (const session of sessions) checkPendingLines(history, session);
         for (const session of sessions) checkRevert(history, session);
+        await expire(history.w, ...sessions.slice(0, 1));
+        await expire(history.w);
+        checkBlame(history, 'namedAfterExpiry');
       } catch (error) {
         throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), {
           cause: error,
@@ -120,7 +127,8 @@ onPosix('a random history', function () {
   after(() => {
     console.log(`      ${JSON.stringify(counts)}`);
     // Blame that names nobody, and a revert that refuses everything, would pass every check above.
-    if (counts.histories >= 20)
-      assert.ok(counts.named > counts.sessionLines / 2 && counts.written > counts.refused);
+    if (counts.histories < 20) return;
+    assert.ok(counts.named > counts.sessionLines / 2 && counts.written > counts.refused);
+    assert.ok(counts.namedAfterExpiry >= counts.named * 0.95);
   });
 });

@@ -1,0 +1,123 @@
+/** Decides which lines of a file are the own lines of kept excerpts. A line counts only in its place among its neighbours. */
+import { NOT_THERE, positionsBefore } from '../../text/lines';
+import { hasLetters, lettersIn } from '../lines/moved-blocks';
+import { type Excerpt, layoutOf } from './excerpts';
+import { findRuns, type Pair, type Run } from './runs';
+import { Words } from './words';
+
+/** A line that has none of its neighbours any more needs this many letters and digits. */
+const LEAST_LETTERS_ALONE = 32;
+/** Two places still belong together if this many lines came or went between them. */
+const MOST_DRIFT = 16;
+
+export interface FoundLine {
+  line: number;
+  /** Not only the words are as they were. */
+  hasSameLayout: boolean;
+}
+
+/** Gives each excerpt's own lines among these. */
+export function findExcerpts(excerpts: readonly Excerpt[], lines: readonly string[]): FoundLine[][] {
+  const words = new Words(lines);
+  return findRuns(excerpts, words).map((runs, at) => {
+    const excerpt = excerpts[at] ?? [];
+    const { pairs, foundPrints } = choose(excerpt, runs.filter(isInPlaceTest(excerpt, runs, lines)));
+    const isGone = goneBlocks(excerpt, foundPrints);
+    return [...pairs, ...pairsBetween(excerpt, words, pairs, foundPrints)]
+      .filter(({ print }) => excerpt[print]?.isOwn && !isGone[print])
+      .map(({ line, print }) => ({
+        line,
+        hasSameLayout: excerpt[print]?.layout === layoutOf(lines[line] ?? ''),
+      }));
+  });
+}
+
+const isClose = (above: Pair, below: Pair): boolean =>
+  Math.abs(below.line - above.line - (below.print - above.print)) <= MOST_DRIFT;
+
+/** A list of one, or of none at the end of the excerpt. */
+function gapBetween(upper: Run | undefined, lower: Run | undefined): [above: Pair, below: Pair][] {
+  const [above, below] = [upper?.pairs[upper.lead], lower?.pairs[lower.lead]];
+  return above && below ? [[above, below]] : [];
+}
+
+/** Somebody may write a short line again, elsewhere. So a run of one line has to be in order with the others, and close to one. */
+function isInPlaceTest(
+  excerpt: Excerpt,
+  runs: readonly Run[],
+  lines: readonly string[],
+): (run: Run, at: number) => boolean {
+  const hasNoNeighbours = excerpt.filter(({ isTelling }) => isTelling).length === 1;
+  return (run, at) => {
+    const texts = run.pairs.map(({ line }) => lines[line] ?? '').filter(hasLetters);
+    const gaps = [gapBetween(runs[at - 1], run), gapBetween(run, runs[at + 1])].flat();
+    return (
+      Math.min(texts.length, run.to - run.from) > 1 ||
+      hasNoNeighbours ||
+      lettersIn(texts.join('')) >= LEAST_LETTERS_ALONE ||
+      (gaps.every(([above, below]) => above.line < below.line) && gaps.some((gap) => isClose(...gap)))
+    );
+  };
+}
+
+/** Gives each line of the excerpt one place, the longest runs first, so that a copy does not count. */
+function choose(excerpt: Excerpt, runs: readonly Run[]): { pairs: Pair[]; foundPrints: Set<number> } {
+  const [byLine, takers] = [new Map<number, Pair>(), new Map<number, Run>()];
+  const take = (run: Run, pairs: readonly Pair[]): void => {
+    for (const pair of pairs) {
+      if (byLine.has(pair.line) || (takers.get(pair.print) ?? run) !== run) continue;
+      byLine.set(pair.line, pair);
+      takers.set(pair.print, run);
+    }
+  };
+  const foundPrints = new Set<number>();
+  const chosen = runs
+    .toSorted((a, b) => b.to - b.from - (a.to - a.from))
+    .filter((run) => {
+      const prints = Array.from({ length: run.to - run.from }, (_, at) => run.from + at);
+      if (!prints.some((print) => excerpt[print]?.isTelling && !foundPrints.has(print))) return false;
+      for (const print of prints) foundPrints.add(print);
+      return true;
+    });
+  // A `}` that two runs reach closes the block above it, and not what somebody has put in between.
+  for (const run of chosen) take(run, run.pairs.slice(run.lead));
+  for (const run of chosen) take(run, run.pairs.slice(0, run.lead));
+  return { pairs: [...byLine.values()].sort((a, b) => a.line - b.line), foundPrints };
+}
+
+/** The lines that a diff finds in the gaps between runs, such as a `}` whose neighbours have both changed. */
+function pairsBetween(
+  excerpt: Excerpt,
+  words: Words,
+  pairs: readonly Pair[],
+  foundPrints: ReadonlySet<number>,
+): Pair[] {
+  const between = (from: number, to: number): number[] =>
+    Array.from({ length: to - from - 1 }, (_, at) => from + 1 + at);
+  return pairs.flatMap((above, at) => {
+    const below = pairs[at + 1];
+    if (!below || below.line === above.line + 1 || !isClose(above, below)) return [];
+    const prints = between(above.print, below.print).filter((print) => !foundPrints.has(print));
+    const lines = between(above.line, below.line);
+    const positions = positionsBefore(
+      prints.map((print) => String(excerpt[print]?.hash)),
+      lines.map((line) => String(words.hashOfLine(line))),
+    );
+    return lines.flatMap((line, offset) => {
+      const print = prints[positions[offset] ?? NOT_THERE];
+      return print === undefined ? [] : { line, print };
+    });
+  });
+}
+
+/** For each print, whether its block has lost all its telling lines. Its `}` must then not stand in for another's. */
+function goneBlocks(excerpt: Excerpt, foundPrints: ReadonlySet<number>): boolean[] {
+  const isGone = excerpt.map(() => false);
+  for (let start = 0, end = 0; start < excerpt.length; start = end) {
+    const telling: number[] = [];
+    for (; end < excerpt.length && excerpt[end]?.isOwn === excerpt[start]?.isOwn; end++)
+      if (excerpt[end]?.isTelling) telling.push(end);
+    isGone.fill(telling.length > 0 && !telling.some((print) => foundPrints.has(print)), start, end);
+  }
+  return isGone;
+}

@@ -1,0 +1,62 @@
+/** A line's author and owner, from the weave for as long as contents are stored, and then from what was kept of them. */
+import { once } from '../../model/maps';
+import { type Family, familyOf } from '../fate/family';
+import type { Look } from '../fate/look';
+import type { Weaves } from '../fate/weaves';
+import { Authors } from '../lines/authors';
+import { callLossFinder } from '../lines/call-losses';
+import type { Edit, Line } from '../lines/strands';
+import type { Weave } from '../lines/weave';
+import { type KeptLine, KeptWriters } from './kept-writers';
+
+/** Make one for each file that is asked about: it holds on to every weave that it has read. */
+export class Writers {
+  readonly weave: Weave;
+  private readonly authors: Authors;
+  private readonly families: Map<string, Family>;
+  private readonly kept = new Map<Family, KeptWriters>();
+  private readonly keptEdits = new Map<number, Edit | undefined>();
+
+  constructor(
+    private readonly look: Look,
+    weaves: Weaves,
+    private readonly family: Family,
+  ) {
+    this.weave = weaves.of(look, family);
+    this.families = new Map(family.paths.map((path) => [path, family]));
+    const woven = new Map([[family, this.weave]]);
+    const weaveOf = (path: string): Weave =>
+      once(woven, this.familyAt(path), () => weaves.of(look, this.familyAt(path)));
+    this.authors = new Authors({ read: look.read, lossesBeside: callLossFinder(look.ledger), weaveOf });
+  }
+
+  /** With `committedAt`, of the line in a commit of that date: a later change may have written the same line again. */
+  authorOf(line: Line, committedAt = Infinity): Edit | undefined {
+    const isInTime = ({ receipts }: Edit): boolean =>
+      this.look.earliestCommitTime(receipts[0]) <= committedAt;
+    let then = line;
+    while (then.earlier && then.owner && !isInTime(then.owner)) then = then.earlier;
+    const source = this.authors.sourceOf(then);
+    if (!source) return undefined;
+    if (source.author && isInTime(source.author)) return source.author;
+    return this.keptOf(source.line, source.path).findLast(({ owner }) => isInTime(owner))?.author;
+  }
+
+  ownerOf(line: Line): Edit | undefined {
+    return line.owner ?? this.keptOf(line).findLast(({ hasSameLayout }) => hasSameLayout)?.owner;
+  }
+
+  /** The earlier lines that this one was only moved or laid out anew from, by nobody that was recorded. */
+  beforeTouchUps(line: Line): Line[] {
+    return this.authors.beforeTouchUps(line);
+  }
+
+  private keptOf(line: Line, path?: string): KeptLine[] {
+    const family = path === undefined ? this.family : this.familyAt(path);
+    return once(this.kept, family, () => new KeptWriters(this.look, family.paths, this.keptEdits)).of(line);
+  }
+
+  private familyAt(path: string): Family {
+    return once(this.families, path, () => familyOf(this.look, this.look.places.locate(path)));
+  }
+}

@@ -1,0 +1,62 @@
+/** Takes the contents out of roots, and keeps what blame needs of them. */
+import { releaseContents } from '../contents/contents';
+import { keepLines, type KeptLines } from '../contents/kept-lines';
+import type { Ledger } from '../database/ledger';
+import { subtreeOf } from '../database/session-rows';
+import { dropEvidence } from './deletion';
+
+/** Is called in a transaction, while the root still has its contents. */
+export type LinesToKeep = (root: number) => KeptLines[];
+
+export class Expiry {
+  /** Set once a root has been left for later. */
+  isUnfinished = false;
+  private readonly prepared = new Map<number, { revision: number; lines: KeptLines[] }>();
+  private batchSize = 1;
+
+  /** No further root is begun once `room` receipts have been read. */
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly linesToKeep: LinesToKeep,
+    private room: number,
+  ) {}
+
+  /**
+   * Does the slow part for the root at that index, without the write lock. Returns false if there is no room for it. Roots
+   * often share files, so more and more of the next ones are read along with it.
+   */
+  prepare(roots: readonly number[], index: number): boolean {
+    const isPrepared = (): boolean => this.prepared.has(roots[index] ?? 0);
+    if (isPrepared()) return true;
+    this.ledger.read(() => {
+      for (const root of roots.slice(index, index + this.batchSize)) {
+        if (this.room <= 0) break;
+        this.room -= this.receiptsWithContents(root);
+        this.prepared.set(root, { revision: this.revisionOf(root), lines: this.linesToKeep(root) });
+      }
+    });
+    this.batchSize *= 2;
+    this.isUnfinished ||= !isPrepared();
+    return isPrepared();
+  }
+
+  /** Call it in a write. Returns the bytes freed. */
+  expire(root: number): number {
+    const { ledger } = this;
+    const prepared = this.prepared.get(root);
+    this.prepared.delete(root);
+    keepLines(ledger, prepared?.revision === this.revisionOf(root) ? prepared.lines : this.linesToKeep(root));
+    return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
+  }
+
+  private revisionOf(root: number): number {
+    return this.ledger.number('SELECT total(revision) FROM roots WHERE id = ?', root);
+  }
+
+  private receiptsWithContents(root: number): number {
+    return this.ledger.number(
+      `SELECT count(after_content) FROM sessions JOIN receipts ON session_id = sessions.id WHERE root_id = ?`,
+      root,
+    );
+  }
+}

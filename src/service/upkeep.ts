@@ -1,0 +1,22 @@
+/** Gives the store's upkeep what only the readers of changes know: which lines blame has to keep. */
+import { linesToKeep } from '../changes/blame/lines-to-keep';
+import { Fates } from '../changes/fate/fates';
+import type { StoreContext } from '../ledger/database/store-context';
+import type { LinesToKeep } from '../ledger/erase/expiry';
+import { sync, type Synced, type SyncOptions } from '../recorder/upkeep/sync';
+
+export interface UpkeepOptions extends Omit<SyncOptions, 'retention'> {
+  retention?: boolean;
+}
+
+export function lineKeeper(context: StoreContext): LinesToKeep {
+  const fates = new Fates(context);
+  return (root) => linesToKeep(fates, root);
+}
+
+export function syncStore(
+  context: StoreContext,
+  { retention = true, ...options }: UpkeepOptions = {},
+): Promise<Synced> {
+  return sync(context, { ...options, retention: retention ? lineKeeper(context) : undefined });
+}
