@@ -15,6 +15,7 @@ import { addServeCommand } from './serve';
 import { addSessionCommands } from './sessions';
 import { addStageCommands } from './stage';
 import { addStatusCommand } from './status';
+import { addTraceCommand } from './trace';
 import { addValidateCommand } from './validate';
 
 const EXIT_REFUSED = 1;
@@ -37,6 +38,7 @@ for (const add of [
   addSessionCommands,
   addFileCommands,
   addReviewCommands,
+  addTraceCommand,
   addStageCommands,
   addRevertCommands,
   addDisownCommand,

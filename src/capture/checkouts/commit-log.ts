@@ -40,6 +40,10 @@ export const existingCommits = (git: Git, ids: readonly string[]): DatedCommit[]
     ? []
     : datedCommits(git, ['--no-walk', '--ignore-missing', '--stdin'], `${ids.join('\n')}\n`);
 
+/** What `git show` would show for these words. */
+export const namedCommits = (git: Git, revisions: readonly string[]): DatedCommit[] =>
+  datedCommits(git, ['--no-walk=unsorted', '--end-of-options', ...revisions]);
+
 /** The commits that the checkout has been on lately, and the newest tips of branches. */
 export const visitedCommits = (git: Git, count: number): string[] => [
   ...linesIfAny(git, ['rev-list', '--walk-reflogs', `-n${count}`, 'HEAD', '--']),

@@ -1,0 +1,95 @@
+/** Which changes wrote the lines that commits added. */
+import {
+  type CommittedFile,
+  type DatedCommit,
+  namedCommits,
+  readCommittedFiles,
+} from '../../capture/checkouts/commit-log';
+import type { Git } from '../../capture/folders/git';
+import { hasReceiptsAt } from '../../ledger/query/path-receipts';
+import { appendTo, slicesOf } from '../../model/maps';
+import { Refusal } from '../../model/refusal';
+import { blobsIn, compareCommitted } from '../fate/comparisons';
+import { familyOf } from '../fate/family';
+import type { Fates } from '../fate/fates';
+import { FILES_AT_ONCE, ifReadable, type Look } from '../fate/look';
+import type { Repository } from '../fate/repository';
+import { contentLines } from '../lines/authors';
+import type { Edit } from '../lines/strands';
+import { Writers } from './writers';
+
+export interface AuthoredFile {
+  /** Its path in the repository. */
+  name: string;
+  /** The added lines that have an author, numbered from 1 as in the commit. */
+  lines: { number: number; author: Edit }[];
+}
+
+interface OpenRepository {
+  id: string;
+  top: string;
+  repository: Repository;
+  git: Git;
+}
+
+function repositoryAround(look: Look, folder: string): OpenRepository {
+  const checkout = look.places.admitFolder(folder);
+  if (!checkout) throw new Refusal(`${folder} is not in a git checkout.`);
+  const repository = look.repository(checkout.repository);
+  if (!repository) throw new Refusal(`git could not read the checkout ${checkout.top}.`);
+  return { id: checkout.repository, top: checkout.top, repository, git: look.gitIn(checkout.top) };
+}
+
+/** As in `git show`: a revision stands for itself alone, and a range for all its commits, newest first. */
+export function commitsNamed(look: Look, folder: string, revisions: readonly string[]): DatedCommit[] {
+  const { git } = repositoryAround(look, folder);
+  const commits = ifReadable(() => namedCommits(git, revisions));
+  if (!commits) throw new Refusal(`git knows no commit or range "${revisions.join(' ')}" here.`);
+  return commits;
+}
+
+/** Gives the files of each commit. A merge has only the lines that none of its parents had. */
+export function authoredFiles(
+  fates: Fates,
+  folder: string,
+  commits: readonly DatedCommit[],
+): AuthoredFile[][] {
+  const { look } = fates;
+  const { id, top, repository, git } = repositoryAround(look, folder);
+  // Later commits may have renamed a file to the name under which it is recorded.
+  repository.reachBack(Math.min(...commits.map(({ time }) => time)));
+  const authored = commits.map((): AuthoredFile[] => []);
+  const byName = new Map<string, { at: number; file: CommittedFile }[]>();
+  readCommittedFiles(
+    git,
+    commits.map((commit) => commit.id),
+  ).forEach((files, at) => {
+    for (const file of files) if (file.to) appendTo(byName, file.to.name, { at, file });
+  });
+  const recorded = [...byName]
+    .map(([name, versions]) => ({ name, versions, family: familyOf(look, { repository: id, top, name }) }))
+    .filter(({ family }) => hasReceiptsAt(look.ledger, family.paths))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+
+  for (const batch of slicesOf(recorded, FILES_AT_ONCE)) {
+    repository.blobs.fetch(batch.flatMap(({ versions }) => blobsIn(versions.map(({ file }) => file))));
+    for (const { name, versions, family } of batch) {
+      const writers = new Writers(look, fates.weaves, family);
+      for (const { at, file } of versions) {
+        // Git has paired the two names of a renamed file, which a weave without its contents could not do again.
+        const from = file.from.map((blob) => blob && { ...blob, name });
+        const compared = compareCommitted(look, writers.weave, top, repository, [{ ...file, from }]);
+        const added = new Set(compared?.lines.flatMap(({ kind, line }) => (kind === 'added' ? line : [])));
+        const lines = (compared?.diffs ?? []).flatMap(({ to }) =>
+          contentLines(to.version).flatMap((line, index) => {
+            const author = added.has(line) && writers.authorOf(line, commits[at]?.time);
+            return author ? { number: index + 1, author } : [];
+          }),
+        );
+        if (lines.length > 0) authored[at]?.push({ name, lines });
+      }
+    }
+    look.forgetContents();
+  }
+  return authored;
+}
