@@ -19,6 +19,7 @@ const TASKS = {
   'test:install': testInstall,
   faults: testFaults,
   vectors: (args) => runNode(['scripts/check-vectors.mjs', ...args]),
+  'trace-schema': (args) => build() || runNode(['scripts/check-trace.mjs', ...args]),
   bench: (args) => build() || runNode(['--import=tsx', 'scripts/bench/run.ts', ...args]),
   async lint(args) {
     await generateSources();

@@ -40,7 +40,7 @@ export function recordSample(folder, env) {
   return folder;
 }
 
-function commitAll(cwd, env, message, date) {
+export function commitAll(cwd, env, message, date) {
   const options = { cwd, env: { ...env, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date }, stdio: 'pipe' };
   execFileSync('git', ['-c', 'init.defaultBranch=main', 'init'], options);
   execFileSync('git', ['add', '--all'], options);

@@ -21,7 +21,8 @@ export function findExcerpts(excerpts: readonly Excerpt[], lines: readonly strin
   const words = new Words(lines);
   return findRuns(excerpts, words).map((runs, at) => {
     const excerpt = excerpts[at] ?? [];
-    const { pairs, foundPrints } = choose(excerpt, runs.filter(isInPlaceTest(excerpt, runs, lines)));
+    const chosen = withoutCopies(excerpt, runs.filter(isInPlaceTest(excerpt, runs, lines)));
+    const [pairs, foundPrints] = [pairsOf(chosen), new Set(chosen.flatMap(printsOf))];
     const isGone = goneBlocks(excerpt, foundPrints);
     return [...pairs, ...pairsBetween(excerpt, words, pairs, foundPrints)]
       .filter(({ print }) => excerpt[print]?.isOwn && !isGone[print])
@@ -60,8 +61,25 @@ function isInPlaceTest(
   };
 }
 
-/** Gives each line of the excerpt one place, the longest runs first, so that a copy does not count. */
-function choose(excerpt: Excerpt, runs: readonly Run[]): { pairs: Pair[]; foundPrints: Set<number> } {
+const range = (from: number, to: number): number[] => Array.from({ length: to - from }, (_, at) => from + at);
+
+const printsOf = ({ from, to }: Run): number[] => range(from, to);
+
+/** Longest first. A run is a copy if longer ones have all its telling lines. */
+function withoutCopies(excerpt: Excerpt, runs: readonly Run[]): Run[] {
+  const found = new Set<number>();
+  return runs
+    .toSorted((a, b) => b.to - b.from - (a.to - a.from))
+    .filter((run) => {
+      const prints = printsOf(run);
+      if (!prints.some((print) => excerpt[print]?.isTelling && !found.has(print))) return false;
+      for (const print of prints) found.add(print);
+      return true;
+    });
+}
+
+/** In the file's order. Each line of the file and of the excerpt goes to the first run that has it. */
+function pairsOf(runs: readonly Run[]): Pair[] {
   const [byLine, takers] = [new Map<number, Pair>(), new Map<number, Run>()];
   const take = (run: Run, pairs: readonly Pair[]): void => {
     for (const pair of pairs) {
@@ -70,19 +88,10 @@ function choose(excerpt: Excerpt, runs: readonly Run[]): { pairs: Pair[]; foundP
       takers.set(pair.print, run);
     }
   };
-  const foundPrints = new Set<number>();
-  const chosen = runs
-    .toSorted((a, b) => b.to - b.from - (a.to - a.from))
-    .filter((run) => {
-      const prints = Array.from({ length: run.to - run.from }, (_, at) => run.from + at);
-      if (!prints.some((print) => excerpt[print]?.isTelling && !foundPrints.has(print))) return false;
-      for (const print of prints) foundPrints.add(print);
-      return true;
-    });
   // A `}` that two runs reach closes the block above it, and not what somebody has put in between.
-  for (const run of chosen) take(run, run.pairs.slice(run.lead));
-  for (const run of chosen) take(run, run.pairs.slice(0, run.lead));
-  return { pairs: [...byLine.values()].sort((a, b) => a.line - b.line), foundPrints };
+  for (const run of runs) take(run, run.pairs.slice(run.lead));
+  for (const run of runs) take(run, run.pairs.slice(0, run.lead));
+  return [...byLine.values()].sort((a, b) => a.line - b.line);
 }
 
 /** The lines that a diff finds in the gaps between runs, such as a `}` whose neighbours have both changed. */
@@ -92,13 +101,11 @@ function pairsBetween(
   pairs: readonly Pair[],
   foundPrints: ReadonlySet<number>,
 ): Pair[] {
-  const between = (from: number, to: number): number[] =>
-    Array.from({ length: to - from - 1 }, (_, at) => from + 1 + at);
   return pairs.flatMap((above, at) => {
     const below = pairs[at + 1];
     if (!below || below.line === above.line + 1 || !isClose(above, below)) return [];
-    const prints = between(above.print, below.print).filter((print) => !foundPrints.has(print));
-    const lines = between(above.line, below.line);
+    const prints = range(above.print + 1, below.print).filter((print) => !foundPrints.has(print));
+    const lines = range(above.line + 1, below.line);
     const positions = positionsBefore(
       prints.map((print) => String(excerpt[print]?.hash)),
       lines.map((line) => String(words.hashOfLine(line))),

@@ -45,12 +45,12 @@ function linesOfTrail({ look, weaves }: Fates, trail: FileTrail, plan: SurveyPla
   return writers.weave.edits.flatMap((step) => {
     const receipt = step.edit && own.receiptIn(step.edit);
     if (!receipt) return [];
-    // A line that is gone for good must not be taken for one that somebody writes later. Another root's change may have
+    // A line that is gone for good must not be taken for one that somebody writes later. Another session's change may have
     // moved it to a file that was not looked at.
     const mayLiveOn = ({ slot }: Line): boolean =>
       !found?.isComplete ||
       survivors.has(slot) ||
-      slot.removals.some(({ edit }) => edit.root !== step.edit?.root);
+      slot.removals.some(({ edit }) => edit.receipts[0].origin?.id !== receipt.origin?.id);
     const lines = step.after.lines.filter(
       (line) => line.step === step && line.owner && isTextLine(line.slot.text) && mayLiveOn(line),
     );

@@ -65,12 +65,12 @@ describe('kept lines', () => {
     check('a()|x|x|+x|x|b()', 'a()|x|x|+x|x|b()');
   });
 
-  it('are exactly the own lines of the version that they were cut from', () => {
+  it('are exactly the own lines of the version that they were cut from', async () => {
     const line = fc.oneof(
       fc.constantFrom('', '}', '  }', 'return;', ';'),
       fc.nat(999).map((n) => `f(${n})`),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.tuple(line, fc.boolean()), { maxLength: 30, size: 'max' }), (marked) => {
         const lines = ['first()', ...marked.map(([each]) => each)];
         const own = marked.flatMap(([, isOwn], at) => (isOwn ? at + 1 : []));

@@ -181,6 +181,16 @@ onPosix('blame after the contents have expired', () => {
     assert.deepEqual([await c.blame(), kept(c).length], ['- a - - - - -', 1]);
   });
 
+  it("keeps a session's lines when the subagent that formatted them is deleted", async () => {
+    const c = new Checkout({ f: HEAD + TAIL });
+    await c.edit('a', 'f', HEAD + RETRY + TAIL);
+    await c.hook('a/child', 'SubagentStart');
+    await c.edit('a/child', 'f', FORMATTED);
+    await expire(c);
+    await c.api.delete('child');
+    assert.equal(await authors(c), '- - - - - a a a a a a -');
+  });
+
   it('leaves out a change that is disowned afterwards', async () => {
     const c = new Checkout();
     await c.shell('a', 'echo omega >> f');

@@ -45,6 +45,20 @@ describe('retention', () => {
     assert.equal(s.context.ledger.number('PRAGMA freelist_count'), 0);
   });
 
+  it('keeps blame first, a share of the work in each turn, and comes back soon for the rest', async () => {
+    const edits = (id) =>
+      Array.from({ length: 500 }, (_, at) => s.edit(id, `${id}${at}`, 'a\n', `a\n${id}\n`));
+    await s.import(['first', 'second'].flatMap((id) => [s.start(id), ...edits(id)]));
+    while (reason('first') === undefined) await liveThrough(1);
+    await s.api.sync();
+    assert.equal(reason('second'), undefined);
+    s.now += 10_000;
+    await s.api.sync();
+    assert.equal(reason('second'), 'expired');
+    const { changes, lines } = s.api.blame(['/work/second7'], Buffer.from('a\nsecond\n'));
+    assert.deepEqual([lines, changes[0].root.id], [[null, 0], s.api.session('second').id]);
+  });
+
   it('runs by itself above the size limit, oldest root first and no further than it must, and the store shrinks', async () => {
     s.reopen();
     const before = storeSize(s.box.store);
