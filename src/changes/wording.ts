@@ -40,17 +40,12 @@ export const nameOfRoot = (root: RootName): string => `${agentOf(root)}: ${root.
 export const shortCommit = (id: string): string => id.slice(0, 7);
 
 /** Such as `committed in 3f2a1b2`. Nothing for a fate that is unknown. */
-export function describeFate({
-  fate,
-  commits,
-  overwrittenBy,
-  pending,
-  revertedAt,
-  erased,
-  outstanding,
-}: ChangedFile): string | undefined {
+export function describeFate(
+  { fate, commits, overwrittenBy, pending, revertedAt, erased, outstanding }: ChangedFile,
+  nameOf = nameOfRoot,
+): string | undefined {
   if (pending) return pending.place === 'staged' ? 'only staged' : 'pending';
-  if (overwrittenBy) return `overwritten by ${nameOfRoot(overwrittenBy)}`;
+  if (overwrittenBy) return `overwritten by ${nameOf(overwrittenBy)}`;
   const reverted = revertedAt === null ? undefined : 'reverted by you';
   if (fate === 'committed') {
     const last = commits.at(-1);
@@ -63,18 +58,24 @@ export function describeFate({
   return fate === 'stashed' ? fate : reverted;
 }
 
-export function describeErased({ erased }: Pick<ChangedFile, 'erased'>): string | undefined {
+export function describeErased(
+  { erased }: Pick<ChangedFile, 'erased'>,
+  nameOf = nameOfRoot,
+): string | undefined {
   if (!erased) return undefined;
   const { lines, whose } = erased;
   return whose === 'you'
     ? `erased ${lines} of your lines`
-    : `erased ${counted(lines, 'line')} of ${nameOfRoot(whose)}`;
+    : `erased ${counted(lines, 'line')} of ${nameOf(whose)}`;
 }
 
 /** Who else changed the file, unless its fate says so already. */
-export function describeOutside({ outside, changedBy, fate, revertedAt }: ChangedFile): string | undefined {
+export function describeOutside(
+  { outside, changedBy, fate, revertedAt }: ChangedFile,
+  nameOf = nameOfRoot,
+): string | undefined {
   const isTold = revertedAt !== null || fate === 'overwritten' || fate === 'undone' || fate === 'stashed';
-  const who = typeof changedBy === 'object' ? changedBy && nameOfRoot(changedBy) : changedBy;
+  const who = typeof changedBy === 'object' ? changedBy && nameOf(changedBy) : changedBy;
   if (revertedAt !== null || (!outside.between && (isTold || !who))) return undefined;
   return [outside.between && 'changed by others in between', !isTold && who && `changed since by ${who}`]
     .filter(Boolean)

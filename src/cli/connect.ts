@@ -1,9 +1,10 @@
 import { Argument, type Command } from 'commander';
 import { connect, type ConnectionChange, CONNECTORS, disconnect } from '../agents/connectors';
 import { thisMachine } from './machine';
-import { print } from './output';
+import { printSentence } from './output';
 
-const agentArgument = (): Argument => new Argument('<agent>').choices(CONNECTORS.map(({ name }) => name));
+const agentArgument = (): Argument =>
+  new Argument('<agent>', 'which agent').choices(CONNECTORS.map(({ name }) => name));
 
 function report(
   agent: string,
@@ -12,8 +13,8 @@ function report(
   ifUnchanged: string,
 ): void {
   const title = CONNECTORS.find(({ name }) => name === agent)?.title ?? agent;
-  print(`${title} ${changed ? ifChanged : ifUnchanged} (${file}).`);
-  notes.forEach(print);
+  printSentence(`${title} ${changed ? ifChanged : ifUnchanged} (${file}).`);
+  notes.forEach(printSentence);
 }
 
 export function addConnectCommands(program: Command): void {

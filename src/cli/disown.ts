@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import { describeDisowned } from '../changes/wording';
-import { shownPath } from './files';
 import { spellingsOf } from './inputs';
 import { withService } from './machine';
 import { print, printTable } from './output';
 import { selectionOf } from './selection';
 import { SESSION_HELP, sessionNamed } from './sessions';
+import { shortId, shownPath } from './terminal/names';
 
 export function addDisownCommand(program: Command): void {
   program
     .command('disown')
     .description("say that a shared or observed change was not this session's")
-    .argument('<session>', `${SESSION_HELP}; its descendants are included`)
+    .argument('<session>', `${SESSION_HELP}; what it started is included`)
     .argument('<path...>', 'the files or folders')
     .option('--undo', 'take that back')
     .action((session: string, paths: string[], options: { undo?: true }) =>
@@ -24,7 +24,9 @@ export function addDisownCommand(program: Command): void {
         }
         const selection = selectionOf(api, session, paths, {});
         printTable(api.disown(selection).map((file) => [shownPath(file.path), describeDisowned(file)]));
-        print(`To take it back: agent-lineage disown --undo ${selection.session.slice(0, 8)} <path...>`);
+        print(
+          `To take it back: agent-lineage disown --undo ${shortId(api.session(selection.session).id)} <path...>`,
+        );
       }),
     );
 }

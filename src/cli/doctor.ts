@@ -6,14 +6,15 @@ import type { StoreHealth } from '../service/health';
 import type { RejectedEvent } from '../service/streams';
 import type { Store } from '../store/paths';
 import { thisMachine, withService } from './machine';
-import { print, printJson } from './output';
+import { printJson, printSentence } from './output';
+import { localTime } from './terminal/names';
 
 const NEWEST_REJECTED = 10;
 
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
-    .description("say whether each agent is connected, approved and delivering, and check the store's health")
+    .description('check that agents are being recorded and the store is sound')
     .option('--json', 'print JSON')
     .action(async ({ json }: { json?: true }) => {
       const machine = thisMachine();
@@ -26,19 +27,19 @@ export function addDoctorCommand(program: Command): void {
         return;
       }
       for (const agent of agents) {
-        print(`${agent.title}: ${describeCheckup(agent)}`);
-        for (const line of agent.advice) print(`  ${line}`);
+        printSentence(`${agent.title}: ${describeCheckup(agent, localTime)}`);
+        for (const line of agent.advice) printSentence(`  ${line}`);
       }
-      print(`Store (${store.path}): ${store.summary}`);
-      for (const line of store.problems) print(`  ${line}`);
+      printSentence(`Store (${store.path}): ${store.summary}`);
+      for (const line of store.problems) printSentence(`  ${line}`);
       printRejected(store.rejectedEvents);
     });
 }
 
 function printRejected(events: RejectedEvent[]): void {
-  if (events.length > 0) print('Rejected events, newest first (--json has all, with their text):');
+  if (events.length > 0) printSentence('Rejected events, newest first (--json has all, with their text):');
   for (const { time, problems } of events.slice(0, NEWEST_REJECTED)) {
-    for (const { message, rule } of problems) print(`  ${time}  ${message} [${rule}]`);
+    for (const { message, rule } of problems) printSentence(`  ${localTime(time)}  ${message} [${rule}]`);
   }
 }
 

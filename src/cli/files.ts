@@ -1,22 +1,21 @@
 import { type Command, Option } from 'commander';
-import { relative } from 'node:path';
 import { fateTotalsOf } from '../changes/files/fate-totals';
-import { describeErased, describeFate, describeOutside, shortCommit } from '../changes/wording';
-import type { ChangedFile, FilesChanged } from '../model/changed-file';
-import { isInside } from '../model/paths';
-import type { Origin } from '../model/session';
-import { counted } from '../text/quantities';
+import type { FilesChanged } from '../model/changed-file';
 import { spellingsOf } from './inputs';
+import { printFiles } from './listings/file-list';
 import { withService } from './machine';
-import { print, printContents, printJson, printTable } from './output';
+import { printContents, printJson } from './output';
 import { SESSION_HELP, sessionNamed } from './sessions';
 
 export function addFileCommands(program: Command): void {
   program
     .command('files')
-    .description("list Files Changed for a session's root")
+    .summary('list the files that a session changed, and what became of them')
+    .description(
+      'List the files that a session changed with everything it started, and what became of them. For a subagent, the list is that of the session at the top.',
+    )
     .argument('[session]', SESSION_HELP)
-    .option('--unattributed', 'list the changes that belong to no root instead')
+    .option('--unattributed', 'list the changes that belong to no session instead')
     .option('--json', 'print JSON')
     .action(
       (session: string | undefined, options: { unattributed?: true; json?: true }, command: Command) => {
@@ -26,18 +25,20 @@ export function addFileCommands(program: Command): void {
           const changed = session === undefined ? api.unattributed() : api.files(sessionNamed(api, session));
           const branch = changed.root === null ? null : api.session(changed.root).branch;
           if (options.json) printJson(asJson(changed, branch));
-          else printFiles(changed, branch);
+          else printFiles(api, changed);
         });
       },
     );
 
   program
     .command('show')
-    .description('print the first or last bytes of a file that a session or its descendants recorded')
+    .description('print a file as it was before or after a session')
     .argument('<session>', SESSION_HELP)
-    .argument('<path>')
-    .addOption(new Option('--before', 'the bytes before their first change').conflicts('after'))
-    .option('--after', 'the bytes after their last change')
+    .argument('<path>', 'the file')
+    .addOption(
+      new Option('--before', 'before the first change by the session or its subagents').conflicts('after'),
+    )
+    .option('--after', 'after their last change')
     .action((session: string, path: string, options: { before?: true; after?: true }, command: Command) => {
       if (!options.before && !options.after) command.error('error: give --before or --after');
       return withService((api) => {
@@ -91,51 +92,4 @@ function asJson({ root, files, gitOperations, unknown }: FilesChanged, branch: s
       time,
     })),
   };
-}
-
-export const shownPath = (path: string): string =>
-  isInside(path, process.cwd()) ? relative(process.cwd(), path) : path;
-
-const originName = ({ title, deletedAt }: Origin): string => (deletedAt ? `${title} (deleted)` : title);
-
-function printFiles({ files, gitOperations, unknown, totals }: FilesChanged, branch: string | null): void {
-  printTable(
-    files.map((file) => [
-      file.status,
-      file.previousPath ? `${shownPath(file.previousPath)} → ${shownPath(file.path)}` : shownPath(file.path),
-      describeLineCounts(file),
-      [describeAttribution(file), file.imported && 'imported'].filter(Boolean).join(', '),
-      file.origins.map(originName).join(', '),
-      [
-        file.waiting && 'waiting',
-        file.fate === 'unknown' && 'fate unknown',
-        describeFate(file),
-        file.pending && file.pending.path !== file.path && `now at ${shownPath(file.pending.path)}`,
-        describeErased(file),
-        describeOutside(file),
-      ]
-        .filter(Boolean)
-        .join(', '),
-    ]),
-  );
-  for (const { operation, origin, files: count } of gitOperations)
-    print(`git ${operation} in ${originName(origin)}: ${counted(count, 'file')}, not counted below`);
-  for (const { tool, origin, reason } of unknown)
-    print(`Unknown change by ${tool} in ${originName(origin)}: ${reason}`);
-  print(`${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`);
-  const { waiting, commits } = fateTotalsOf(files);
-  const summary = [
-    waiting.files > 0 && `${waiting.files} waiting`,
-    branch !== null && `on ${branch}`,
-    commits.length > 0 && `committed in ${commits.map(shortCommit).join(', ')}`,
-  ];
-  if (summary.some(Boolean)) print(summary.filter(Boolean).join(', '));
-}
-
-const describeAttribution = ({ attribution, sharedWith }: ChangedFile): string | null =>
-  sharedWith.length > 0 ? `shared with ${sharedWith.map(originName).join(' and ')}` : attribution;
-
-function describeLineCounts({ added, removed, remark }: ChangedFile): string {
-  if (added === null || removed === null) return remark ?? 'contents unknown';
-  return `+${added} -${removed}${remark ? ` (${remark})` : ''}`;
 }

@@ -5,12 +5,16 @@ import { describeHistory, describeTally } from '../service/import-wording';
 import { readSettings } from '../store/settings';
 import { chunksOf, describeProblem } from './inputs';
 import { thisMachine, withService } from './machine';
-import { print, waitForDrain, warn } from './output';
+import { printSentence, waitForDrain, warn } from './output';
+import { startProgress } from './terminal/progress';
 
 export function addImportCommand(program: Command): void {
   program
     .command('import')
-    .description('record the valid messages of AHP streams, and report each invalid one')
+    .summary("record an agent's past sessions, or files of events")
+    .description(
+      "Record the valid events of Agent Hooks Protocol (AHP) files, and report each invalid one. With --history, record an agent's past sessions.",
+    )
     .argument('[file...]', 'JSON Lines or one pretty-printed message; - for standard input')
     .addOption(
       new Option(
@@ -31,15 +35,14 @@ function importHistory(): Promise<void> {
     const { home, env } = thisMachine();
     const { searched, transcripts } = await api.pastSessions({ folders: [process.cwd()], home, env });
     if (transcripts.length === 0) {
-      print(`${searched} holds no Claude Code session of ${process.cwd()}.`);
+      printSentence(`${searched} holds no Claude Code session of ${process.cwd()}.`);
       return;
     }
+    const showProgress = startProgress();
     const results: HistoryImport[] = [];
     for (const { path } of transcripts) {
-      if (process.stderr.isTTY)
-        process.stderr.write(`Transcript ${results.length + 1} of ${transcripts.length}\r`);
+      showProgress(`Importing session ${results.length + 1} of ${transcripts.length}`);
       const result = await api.importPastSession(path);
-      if (process.stderr.isTTY) process.stderr.clearLine(0);
       results.push(result);
       const { problems, problemCount } = result;
       for (const { file, line, message } of problems)
@@ -47,7 +50,7 @@ function importHistory(): Promise<void> {
       if (problemCount > problems.length) warn(`${path}: and ${problemCount - problems.length} more`);
       if (problemCount > 0) process.exitCode = 1;
     }
-    print(describeHistory(results));
+    printSentence(describeHistory(results));
   });
 }
 
@@ -56,10 +59,12 @@ function importFiles(files: string[]): Promise<void> {
     const { emptyTally, importStream } = await import('../service/import-stream');
     const settings = readSettings(context.store);
     const tally = emptyTally();
+    const showProgress = startProgress();
     for (const file of files) {
       try {
         for await (const problems of importStream(context, chunksOf(file), settings, tally)) {
           for (const problem of problems) warn(describeProblem(file, problem));
+          showProgress(`Importing. ${describeTally(tally)}`);
           await waitForDrain(process.stderr);
         }
       } catch (error) {
@@ -68,7 +73,7 @@ function importFiles(files: string[]): Promise<void> {
         process.exitCode = 1;
       }
     }
-    print(describeTally(tally));
+    printSentence(describeTally(tally));
     if (tally.invalid > 0) process.exitCode = 1;
   });
 }

@@ -3,7 +3,7 @@ import type { Api } from '../service/api';
 import { describePruning } from '../service/prune-wording';
 import { confirm } from './confirm';
 import { withService } from './machine';
-import { print, warn } from './output';
+import { print, printSentence, warn } from './output';
 import { SESSION_HELP, sessionNamed } from './sessions';
 
 const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
@@ -13,11 +13,11 @@ const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, sess
   ],
   unarchive: ['show an archived session again', unarchive],
   pin: [
-    "keep a session's whole lineage out of retention",
+    'keep a session and all its tree from expiring',
     (api, id) => `Pinned the lineage of "${api.pin(id, true).title}".`,
   ],
   unpin: [
-    'let retention apply to it again',
+    'let a pinned session expire again',
     (api, id) => `Unpinned the lineage of "${api.pin(id, false).title}".`,
   ],
 };
@@ -34,14 +34,18 @@ export function addLifecycleCommands(program: Command): void {
   for (const [name, [description, run]] of Object.entries(TOGGLE_COMMANDS)) {
     onSession(name, description).action((session: string) =>
       // Retention is skipped for `pin`, or it could delete the session just before the command pins it.
-      withService((api) => print(run(api, sessionNamed(api, session))), { retention: name !== 'pin' }),
+      withService((api) => printSentence(run(api, sessionNamed(api, session))), {
+        retention: name !== 'pin',
+      }),
     );
   }
 
   onSession('rename', 'give a session a title of your own')
-    .argument('<title>')
+    .argument('<title>', 'the new title')
     .action((session: string, title: string) =>
-      withService((api) => print(`Renamed to "${api.rename(sessionNamed(api, session), title).title}".`)),
+      withService((api) =>
+        printSentence(`Renamed to "${api.rename(sessionNamed(api, session), title).title}".`),
+      ),
     );
 
   onSession('delete', 'erase a session and its descendants from the store')
@@ -58,13 +62,13 @@ export function addLifecycleCommands(program: Command): void {
 
   program
     .command('prune')
-    .description('apply retention now, erase stored secrets, and give disk space back')
+    .description('erase what has expired and stored secrets, and free disk space')
     .action(() =>
       // The hourly retention would otherwise get there first, and leave nothing to report.
       withService(
         (api) => {
           const result = api.prune();
-          for (const sentence of describePruning(result)) print(sentence);
+          for (const sentence of describePruning(result)) printSentence(sentence);
           result.warnings.forEach(warn);
         },
         { retention: false },

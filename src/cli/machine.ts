@@ -1,6 +1,7 @@
 /** The only module of the command line that reads the environment. */
 import { homedir } from 'node:os';
 import type { Machine } from '../agents/connectors';
+import { checkoutFinder } from '../capture/checkouts/locate';
 import { realPathOf } from '../capture/real-path';
 import type { StoreContext } from '../ledger/database/store-context';
 import { absolutePath, isInside } from '../model/paths';
@@ -8,6 +9,10 @@ import type { Api } from '../service/api';
 import type { UpkeepOptions } from '../service/upkeep';
 import { locateStore } from '../store/paths';
 import { warn } from './output';
+import { clearProgress, startProgress } from './terminal/progress';
+
+/** Recording this many inbox entries takes long enough to say so at once. */
+const LARGE_BACKLOG = 2000;
 
 export function thisMachine(): Machine {
   const home = homedir();
@@ -19,6 +24,21 @@ let realCwd: string | undefined;
 
 export const currentFolder = (): string => (realCwd ??= absolutePath(realPathOf('.'), null));
 
+let findCheckout: ReturnType<typeof checkoutFinder> | undefined;
+
+/** The top of the checkout around the current folder. */
+export const currentCheckout = (): string | undefined =>
+  (findCheckout ??= checkoutFinder(homedir()))(currentFolder())?.top;
+
+function backlogProgress(): UpkeepOptions['onProgress'] {
+  const show = startProgress();
+  return (done, total) =>
+    show(
+      `Recording what agents did: ${Math.floor((100 * done) / total)}% (${done}/${total})`,
+      total >= LARGE_BACKLOG,
+    );
+}
+
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
 export async function withService(
   work: (api: Api, context: StoreContext) => void | Promise<void>,
@@ -29,7 +49,10 @@ export async function withService(
   const context = openContext(thisMachine().store);
   const api = apiOf(context);
   try {
-    (await syncStore(context, options)).warnings.forEach(warn);
+    const synced = await syncStore(context, { ...options, onProgress: backlogProgress() }).finally(
+      clearProgress,
+    );
+    synced.warnings.forEach(warn);
     // The folder that a command runs in counts as open, unless that would open all of the person's files.
     api.lookAgain(isInside(thisMachine().home, currentFolder()) ? [] : [currentFolder()]);
     await work(api, context);

@@ -1,51 +1,54 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, messageOf } from '../model/refusal';
+import { addBlameCommand } from './blame';
 import { addConnectCommands } from './connect';
 import { addDisownCommand } from './disown';
 import { addDoctorCommand } from './doctor';
 import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
-import { plainLines, warn } from './output';
+import { addSessionCommands } from './listings/sessions';
+import { warn } from './output';
 import { addResumeCommand } from './resume';
 import { addRevertCommands } from './revert';
 import { addReviewCommands } from './review';
 import { addServeCommand } from './serve';
-import { addSessionCommands } from './sessions';
 import { addStageCommands } from './stage';
 import { addStatusCommand } from './status';
+import { withReadableHelp } from './terminal/help';
 import { addTraceCommand } from './trace';
 import { addValidateCommand } from './validate';
 
 const EXIT_REFUSED = 1;
 const EXIT_USAGE = 2;
 
-const program = new Command('agent-lineage')
+/** The commands as the help lists them, the daily ones first. */
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  'See and review what agents did:': [
+    addStatusCommand,
+    addSessionCommands,
+    addFileCommands,
+    addReviewCommands,
+  ],
+  'Ask why something is here:': [addBlameCommand, addTraceCommand],
+  'Commit it, or take it back:': [addStageCommands, addRevertCommands, addDisownCommand],
+  'Manage sessions:': [addResumeCommand, addLifecycleCommands],
+  'Set up recording:': [addConnectCommands, addDoctorCommand],
+  "Bring in history and other programs' events:": [addImportCommand, addValidateCommand, addServeCommand],
+};
+
+const program = withReadableHelp(new Command('agent-lineage'))
   .description('See what each coding agent session, with everything it started, did to your files.')
   .version(version)
   .showHelpAfterError('Add --help to see the usage.')
-  .configureOutput({ outputError: (text, write) => write(plainLines(text)) })
   .exitOverride();
 
-for (const add of [
-  addStatusCommand,
-  addConnectCommands,
-  addDoctorCommand,
-  addImportCommand,
-  addValidateCommand,
-  addServeCommand,
-  addSessionCommands,
-  addFileCommands,
-  addReviewCommands,
-  addTraceCommand,
-  addStageCommands,
-  addRevertCommands,
-  addDisownCommand,
-  addResumeCommand,
-  addLifecycleCommands,
-])
-  add(program);
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+program.commandsGroup('Learn more:').helpCommand('help [command]', "show a command's arguments and options");
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on('error', (error) => {

@@ -10,8 +10,8 @@ import { linesOf } from '../text/lines';
 import { counted } from '../text/quantities';
 import { linesReplaced } from '../text/replace-lines';
 import { canAsk } from './confirm';
-import { shownPath } from './files';
-import { print, printStyled, warn } from './output';
+import { print, printSentence, printStyled, warn } from './output';
+import { shownPath } from './terminal/names';
 
 const CONTEXT_LINES = 3;
 
@@ -69,7 +69,7 @@ async function askAboutFile(
 ): Promise<Answer> {
   const plan = api.planRevert(selection, []);
   printStyled([{ text: shownPath(path), style: 'bold' }]);
-  for (const planned of plan) print(describeOutcome(planned, shownPath));
+  for (const planned of plan) printSentence(describeOutcome(planned, shownPath));
   return plan.some(isWrite) ? ask('Undo the whole change?') : 'n';
 }
 

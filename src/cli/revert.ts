@@ -6,11 +6,11 @@ import { Refusal } from '../model/refusal';
 import type { PlannedFile, RevertSelection } from '../model/revert';
 import { counted } from '../text/quantities';
 import { canAsk, confirm } from './confirm';
-import { shownPath } from './files';
 import { withService } from './machine';
-import { print, printTable, warn } from './output';
+import { fitted, print, printSentence, printTable, warn } from './output';
 import { chooseHunks } from './revert-hunks';
 import { selectionOf, type SelectionOptions, turnNumbered, withSelection } from './selection';
+import { localTime, shownPath } from './terminal/names';
 
 interface Options {
   yes?: true;
@@ -25,6 +25,8 @@ interface RevertOptions extends Options, SelectionOptions {
 /** The command line cannot see an editor's unsaved changes. */
 const NO_UNSAVED_FILES: string[] = [];
 
+const BESIDE_TITLE = '999  2026-03-14 09:26  999 files  '.length;
+
 const SKIP_SHARED = 'skip shared';
 
 const withConfirmation = (command: Command): Command =>
@@ -32,14 +34,14 @@ const withConfirmation = (command: Command): Command =>
 
 export function addRevertCommands(program: Command): void {
   withConfirmation(withSelection(program.command('revert')))
-    .description("take a session's own changes out of the files, and keep other people's")
+    .description("take a session's own changes out, and keep everyone else's")
     .addOption(
       new Option(
-        '--since <turn>',
+        '--since <number>',
         'only what this prompt, counted from 1, and all later ones led to',
       ).conflicts('lastTurn'),
     )
-    .addOption(new Option('-p, --patch', 'ask about each pending hunk').conflicts('yes'))
+    .addOption(new Option('-p, --patch', 'ask about each uncommitted hunk').conflicts('yes'))
     .action((session: string, paths: string[], options: RevertOptions) =>
       withService(async (api) => {
         const named = selectionOf(api, session, paths, options);
@@ -51,7 +53,7 @@ export function addRevertCommands(program: Command): void {
         const plan = api.planRevert(selection, NO_UNSAVED_FILES);
         const { turn, fromTurn } = selection;
         const { unknown } = api.filesWithin(selection.session, 0, { turn, fromTurn });
-        if (since && !options.patch) print(`Back to before ${describePrompt(since)}:`);
+        if (since && !options.patch) printSentence(`Back to before ${describePrompt(since)}:`);
         if (unknown.length > 0) warn(describeUnobserved(unknown.length));
         const answer = await showPlanAndConfirm(plan, 'Revert', {
           ...options,
@@ -72,10 +74,15 @@ export function addRevertCommands(program: Command): void {
     .action((number: number | undefined, options: Options & { list?: true }) =>
       withService(async (api) => {
         if (options.list) {
+          const reverts = api.pastReverts();
+          if (reverts.length === 0) warn('There is no revert to undo.');
           printTable(
-            api
-              .pastReverts()
-              .map(({ id, time, files, title }) => [`${id}`, time, counted(files, 'file'), title]),
+            reverts.map(({ id, time, files, title }) => [
+              `${id}`,
+              localTime(time),
+              counted(files, 'file'),
+              fitted(title, BESIDE_TITLE),
+            ]),
           );
           return;
         }
@@ -107,7 +114,7 @@ async function showPlanAndConfirm(
 ): Promise<string | undefined> {
   printTable(plan.map((file) => [shownPath(file.path), describeOutcome(file, shownPath)]));
   const caution = describeObserved(plan);
-  if (caution) print(caution);
+  if (caution) printSentence(caution);
   if (plan.some(({ outcome }) => outcome.kind === 'refused')) process.exitCode = 1;
   const writes = plan.filter(isWrite).length;
   if (writes === 0) print('There is nothing to write.');

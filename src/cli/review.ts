@@ -1,13 +1,7 @@
 import { type Command, Option } from 'commander';
-import { readFileSync } from 'node:fs';
-import { realPathOf } from '../capture/real-path';
-import type { AuthoredChange } from '../changes/file-history';
-import { messageOf, Refusal } from '../model/refusal';
-import { linesOf } from '../text/lines';
 import { counted } from '../text/quantities';
-import { spellingsOf } from './inputs';
 import { currentFolder, withService } from './machine';
-import { print, printContents, printJson, printTable, warn } from './output';
+import { print, printPatch, warn } from './output';
 import { selectionOf, type SelectionOptions, withSelection } from './selection';
 
 export function addReviewCommands(program: Command): void {
@@ -28,7 +22,7 @@ export function addReviewCommands(program: Command): void {
           );
           warnings.forEach(warn);
           if (bytes.length === 0) warn('The patch is empty.');
-          printContents(bytes);
+          printPatch(bytes);
         }),
     );
 
@@ -41,76 +35,4 @@ export function addReviewCommands(program: Command): void {
         print(`Marked ${counted(marked.length, 'file')} as ${options.undo ? 'not reviewed' : 'reviewed'}.`);
       }),
     );
-
-  program
-    .command('blame')
-    .description('say which session, prompt and call wrote each line of a file')
-    .argument('<path>')
-    .option('--json', 'print JSON')
-    .action((path: string, options: { json?: true }) =>
-      withService((api) => {
-        const contents = readFileOrRefuse(path);
-        const { changes, lines, owners } = api.blame(spellingsOf(path), contents);
-        const blamed = linesOf(contents).map((bytes, index) => ({
-          line: index + 1,
-          text: Buffer.from(bytes, 'latin1')
-            .toString()
-            .replace(/\r?\n$/, ''),
-          ...authorOf(changes[lines[index] ?? -1]),
-          owner: laterOwnerOf(owners[index] === lines[index] ? undefined : changes[owners[index] ?? -1]),
-        }));
-        if (options.json) printJson({ path: realPathOf(path), lines: blamed });
-        else printTable(blamed.map(rowOf));
-      }),
-    );
-}
-
-function readFileOrRefuse(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new Refusal(`${path} cannot be read: ${messageOf(error)}`);
-  }
-}
-
-const authorOf = (change: AuthoredChange | undefined) => ({
-  root: change?.root?.id ?? null,
-  origin: change?.origin ?? null,
-  attribution: change?.attribution ?? null,
-  prompt: change?.prompt ?? null,
-  tool: change?.tool ?? null,
-  command: change?.command ?? null,
-  time: change?.time ?? null,
-});
-
-/** The change that last touched a line without writing its words. */
-const laterOwnerOf = (change: AuthoredChange | undefined) => (change ? authorOf(change) : null);
-
-const CELL_WIDTH = 28;
-
-function rowOf({
-  line,
-  text,
-  origin,
-  attribution,
-  prompt,
-  tool,
-  owner,
-}: ReturnType<typeof authorOf> & {
-  line: number;
-  text: string;
-  owner: ReturnType<typeof laterOwnerOf>;
-}): string[] {
-  const cell = (words: string | null | undefined): string =>
-    (words ?? '').slice(0, CELL_WIDTH).replace(/\s+/g, ' ');
-  const later = owner?.origin && `then ${owner.origin.id.slice(0, 8)}`;
-  const call = [tool, attribution !== 'exact' && attribution, later].filter(Boolean).join(', ');
-  return [
-    origin?.id.slice(0, 8) ?? '-',
-    cell(origin?.title),
-    cell(prompt),
-    call,
-    `${line})`,
-    text.replaceAll('\t', '    '),
-  ];
 }

@@ -15,7 +15,7 @@ export interface SelectionOptions {
 
 export const withSelection = (command: Command): Command =>
   command
-    .argument('<session>', `${SESSION_HELP}; its descendants are included`)
+    .argument('<session>', `${SESSION_HELP}; what it started is included`)
     .argument('[path...]', 'only these files or folders')
     .option('--last-turn', 'only what the last prompt that changed a file led to');
 

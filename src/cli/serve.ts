@@ -10,7 +10,7 @@ import { print, warn } from './output';
 export function addServeCommand(program: Command): void {
   program
     .command('serve')
-    .description('be an AHP backend that records what it receives')
+    .description('receive Agent Hooks Protocol events, and record them')
     .addOption(new Option('--stdio', 'read messages from standard input').conflicts(['http', 'port']))
     .option('--http', 'listen on loopback, for senders that have the token in the store')
     .option('--port <number>', 'the port for --http; 0 takes any free one', parsePort, DEFAULT_PORT)

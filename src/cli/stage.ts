@@ -13,11 +13,11 @@ import type { HooksWork, StagePlan, StageResult, StageSelection } from '../model
 import type { Api } from '../service/api';
 import { counted } from '../text/quantities';
 import { canAsk } from './confirm';
-import { shownPath } from './files';
 import { currentFolder, thisMachine, withService } from './machine';
-import { plainLines, print, printTable, warn } from './output';
+import { plainLines, print, printSentence, printStyled, printTable, warn } from './output';
 import { selectionOf, type SelectionOptions, withSelection } from './selection';
 import { sessionNamed } from './sessions';
+import { shortId, shownPath } from './terminal/names';
 
 interface Options extends SelectionOptions {
   dryRun?: true;
@@ -115,21 +115,30 @@ function report(verb: string, { plan, outcome, damaged, output, warnings }: Stag
 function reportCommit(plan: StagePlan, commit: string, byHooks: HooksWork): void {
   printPlan(plan);
   print(`Committed ${filesOf(plan)} as ${commit.slice(0, 7)}.`);
-  for (const sentence of describeHooksWork(byHooks, shownPath)) print(sentence);
+  for (const sentence of describeHooksWork(byHooks, shownPath)) printSentence(sentence);
   if (byHooks.dropped.length > 0) process.exitCode = 1;
 }
 
 function printPlan(plan: StagePlan): void {
-  printTable([
-    ...plan.taken.map((file) => [file.status, shownPath(file.path), describeTaken(file, shownPath)]),
-    ...plan.leftOut.map(({ path, reason }) => [
-      { text: 'left out', style: 'yellow' } as const,
-      shownPath(path),
-      reason,
-    ]),
-  ]);
-  for (const { id, title } of sessionsNeededBy(plan)) print(`To take "${title}" along, add: --with ${id}`);
+  const taken = plan.taken.map((file) => [file.status, shownPath(file.path), describeTaken(file, shownPath)]);
+  if (process.stdout.isTTY) {
+    printTable(taken);
+    printLeftOut(plan);
+  } else
+    printTable([...taken, ...plan.leftOut.map(({ path, reason }) => ['left out', shownPath(path), reason])]);
+  for (const { id, title } of sessionsNeededBy(plan))
+    printSentence(`To take "${title}" along, add: --with ${shortId(id)}`);
   if (plan.leftOut.some(({ isFailure }) => isFailure)) process.exitCode = 1;
+}
+
+/** A reason takes several lines of a window, so it is given once for all its files. */
+function printLeftOut({ leftOut }: StagePlan): void {
+  for (const [reason, files] of Map.groupBy(leftOut, (file) => file.reason)) {
+    print('');
+    printSentence(`Left out: ${reason}`);
+    for (const { path } of files) printStyled([{ text: `  ${shownPath(path)}`, style: 'yellow' }]);
+  }
+  if (leftOut.length > 0) print('');
 }
 
 /** As with git, staging nothing is no failure, and committing nothing is. */

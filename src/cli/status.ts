@@ -1,26 +1,20 @@
 import type { Command } from 'commander';
 import { relative } from 'node:path';
 import type { RootSummary } from '../changes/files/files-changed';
-import { agentOf, nameOfRoot } from '../changes/wording';
+import { agentOf } from '../changes/wording';
 import type { CheckoutStatus, LineCounts, StatusFile, StatusOwner } from '../model/fate';
 import { counted } from '../text/quantities';
+import { fileCells } from './listings/file-list';
 import { currentFolder, withService } from './machine';
-import { type Cell, fitted, print, printJson, printStyled, printTable } from './output';
+import { type Cell, fitted, print, printHint, printJson, printSection, printSentence } from './output';
+import { sessionHeading, SHORT_ID, shortId } from './terminal/names';
 
-const SHORT_ID = 8;
 const MOST_ROOTS = 10;
-
-const STATUS_WORDS: Record<StatusFile['status'], string> = {
-  added: 'new file:',
-  modified: 'modified:',
-  deleted: 'deleted:',
-  renamed: 'renamed:',
-};
 
 export function addStatusCommand(program: Command): void {
   program
     .command('status')
-    .description("list this checkout's uncommitted files by owner (the default command)")
+    .description("list this checkout's uncommitted files by session (the default)")
     .option('--json', 'print JSON')
     .action((options: { json?: true }) =>
       withService((api) => {
@@ -65,7 +59,7 @@ function printStatus(
   isRunning: (root: string) => boolean,
 ): void {
   if (isGit) print(branch === null ? 'Not on any branch' : `On branch ${branch}`);
-  else print(`${checkout} is not in a git checkout, so only what sessions changed is listed.`);
+  else printSentence(`${checkout} is not in a git checkout, so only what sessions changed is listed.`);
   if (files.length === 0) {
     print(isGit ? 'Nothing is uncommitted.' : "No session's change is in these files.");
     return;
@@ -73,15 +67,8 @@ function printStatus(
   const owned = files.flatMap((file) => file.owners.map((owner) => ({ file, owner })));
   for (const [root, rows] of Map.groupBy(owned, ({ owner }) => owner.root)) {
     const [{ owner }] = rows as [(typeof rows)[number]];
-    const facts = [agentOf(owner), ...(isRunning(root) ? ['running'] : [])].join(', ');
-    const room = root.slice(0, SHORT_ID).length + facts.length + '   ()'.length;
     printSection(
-      [
-        { text: root.slice(0, SHORT_ID), style: 'yellow' },
-        '  ',
-        { text: fitted(owner.title, room), style: 'bold' },
-        ` (${facts})`,
-      ],
+      sessionHeading(root, owner.title, [agentOf(owner), isRunning(root) && 'running']),
       rows.map(({ file, owner: its }) => rowOf(file, its, ownerNotes(file, its))),
     );
   }
@@ -99,7 +86,7 @@ function printStatus(
             rowOf(
               file,
               file.unowned,
-              file.unknown.map((root) => `last changed by ${nameOfRoot(root)}`),
+              file.unknown.map((root) => `last changed by ${shortId(root.id)} (${agentOf(root)})`),
             ),
           ]
         : [],
@@ -107,12 +94,12 @@ function printStatus(
   );
 
   const waiting = owned.filter(({ owner }) => owner.waiting);
-  const id = waiting[0]?.owner.root.slice(0, SHORT_ID);
+  const id = waiting[0]?.owner.root;
   if (id === undefined) return;
   print('');
   print(`${counted(new Set(waiting.map(({ file }) => file)).size, 'file')} to review`);
-  print(`  (use "agent-lineage diff --unreviewed ${id}" to read a session's changes)`);
-  print(`  (use "agent-lineage reviewed ${id}" to mark them as reviewed)`);
+  printHint(`diff --unreviewed ${shortId(id)}`, "to read a session's changes");
+  printHint(`reviewed ${shortId(id)}`, 'to mark them as reviewed');
 }
 
 /** Without this, a clean checkout would read as if nothing were left to do. */
@@ -120,25 +107,18 @@ function printOtherWaiting(roots: readonly RootSummary[]): void {
   printSection(
     [{ text: 'Also to review: committed by an agent, erased, reformatted, or elsewhere', style: 'bold' }],
     roots.map(({ session: { id, title }, fates }): Cell[] => [
-      { text: `  ${id.slice(0, SHORT_ID)}`, style: 'yellow' },
+      { text: `  ${shortId(id)}`, style: 'yellow' },
       counted(fates.waiting.files, 'file'),
       fitted(title, SHORT_ID + 16),
     ]),
   );
-  const id = roots[0]?.session.id.slice(0, SHORT_ID);
-  if (id !== undefined) print(`  (use "agent-lineage files ${id}" to see what waits)`);
-}
-
-function printSection(heading: Cell[], rows: Cell[][]): void {
-  if (rows.length === 0) return;
-  print('');
-  printStyled(heading);
-  printTable(rows);
+  const id = roots[0]?.session.id;
+  if (id !== undefined) printHint(`files ${shortId(id)}`, 'to see what waits');
 }
 
 function ownerNotes({ owners, hasUnowned }: StatusFile, owner: StatusOwner): string[] {
   const others = [
-    ...owners.filter((other) => other !== owner).map(({ root }) => root.slice(0, SHORT_ID)),
+    ...owners.filter((other) => other !== owner).map(({ root }) => shortId(root)),
     ...(hasUnowned ? ['you'] : []),
   ];
   return [
@@ -151,17 +131,14 @@ function ownerNotes({ owners, hasUnowned }: StatusFile, owner: StatusOwner): str
 
 function rowOf(
   { path, previousPath, status, binary }: StatusFile,
-  { added, removed }: LineCounts,
+  counts: LineCounts,
   notes: string[],
 ): Cell[] {
   const names = [...(previousPath === null ? [] : [previousPath]), path].map((each) =>
     relative(currentFolder(), each),
   );
   return [
-    `  ${STATUS_WORDS[status]}`,
-    names.join(' -> '),
-    { text: added > 0 ? `+${added}` : '', style: 'green' },
-    { text: removed > 0 ? `-${removed}` : '', style: 'red' },
+    ...fileCells(status, names, counts),
     { text: [...(binary ? ['binary'] : []), ...notes].join(', '), style: 'dim' },
   ];
 }

@@ -3,15 +3,15 @@ import { Refusal } from '../model/refusal';
 import type { Problem } from '../protocol/problem';
 import { counted } from '../text/quantities';
 import { chunksOf, describeProblem } from './inputs';
-import { print, printJson, waitForDrain, warn } from './output';
+import { print, printJson, printSentence, waitForDrain, warn } from './output';
 
 export function addValidateCommand(program: Command): void {
   program
     .command('validate')
-    .description('check each file as one AHP stream, and store nothing')
+    .description('check files of Agent Hooks Protocol events, and store nothing')
     .argument('<file...>', 'JSON Lines or one pretty-printed message; - for standard input')
-    .option('--producer', "the stream is a producer's whole history, so each parent must come first")
-    .option('--json', 'print { messages, problems }')
+    .option('--producer', "each file is a program's whole history, so an event's parent must come before it")
+    .option('--json', 'print JSON')
     .action(validateFiles);
 }
 
@@ -24,7 +24,7 @@ async function validateFiles(files: string[], options: { producer?: true; json?:
     process.exitCode = 1;
     found += 1;
     if (options.json) problems.push({ file, ...problem });
-    else print(describeProblem(file, problem));
+    else printSentence(describeProblem(file, problem));
   };
 
   for (const file of files) {

@@ -6,7 +6,6 @@ import type { RootName } from '../model/fate';
 import type { Side } from '../model/file-state';
 import type { Attribution, Operation } from '../model/receipt';
 import type { Origin, SessionRecord } from '../model/session';
-import { DAY_MS, HOUR_MS } from '../model/time';
 import { clipped, counted, dotted, oneLine } from './plain-text';
 
 export const ATTRIBUTIONS: Record<Attribution, string> = {
@@ -135,21 +134,6 @@ export function shortTime(time: string, now: Date): string {
   return date.getFullYear() === now.getFullYear() ? timeThisYear(time) : timeWithYear(time);
 }
 
-const AGE_UNITS = [
-  { letter: 'y', word: 'year', length: 365 * DAY_MS },
-  { letter: 'w', word: 'week', length: 7 * DAY_MS },
-  { letter: 'd', word: 'day', length: DAY_MS },
-  { letter: 'h', word: 'hour', length: HOUR_MS },
-  { letter: 'm', word: 'minute', length: HOUR_MS / 60 },
-];
-
-/** How long ago, as in `5m` and `5 minutes ago`. */
-export function ageOf(time: string, now: Date): { short: string; spoken: string } {
-  const age = now.getTime() - Date.parse(time);
-  const unit = AGE_UNITS.find(({ length }) => age >= length);
-  if (!unit) return { short: 'now', spoken: 'just now' };
-  const count = Math.floor(age / unit.length);
-  return { short: `${count}${unit.letter}`, spoken: `${counted(count, unit.word)} ago` };
-}
+export { ageOf } from '../text/age';
 
 export const fullTime = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });

@@ -11,7 +11,7 @@ export function describePruning(result: PruneResult): string[] {
       `Erased what reverts had saved of ${counted(revertCopies, 'secret file')}, so undo cannot bring that back.`,
     uploads > 0 && `Erased ${counted(uploads, 'upload')} with a private key.`,
     texts > 0 && `Took secrets out of ${counted(texts, 'text')}, such as prompts and commands.`,
-    `Deleted ${counted(rootsDeleted, 'root')}, and the contents of ${rootsExpired} more.`,
+    `Deleted ${counted(rootsDeleted, 'session')}, and the contents of ${rootsExpired} more.`,
     `The store went from ${formatBytes(bytesBefore)} to ${formatBytes(bytesAfter)}.`,
   ].filter((sentence) => sentence !== false);
 }

@@ -1,4 +1,4 @@
-import { fileCounter } from '../changes/files/session-file-counts';
+import { countFilesOfLineage, fileCounter } from '../changes/files/session-file-counts';
 import { summarizeTasks, type TaskSummary } from '../changes/tasks';
 import { sessionById } from '../ledger/database/session-rows';
 import type { StoreContext } from '../ledger/database/store-context';
@@ -38,6 +38,8 @@ export interface SessionsApi {
   lineage(session: string, includeArchived?: boolean): SessionRecord[];
   /** Newest first. Each lineage is its root, then its descendants in order of their start. */
   lineages(filter: RootFilter): { lineages: SessionNode[][]; more: boolean };
+  /** How many files each session of the lineage changed itself, by id. The root's count is that of them all. */
+  fileCounts(root: string): Map<string, number>;
   plans(session: string): Plans;
   turns(session: string): TurnRecord[];
   /**
@@ -88,6 +90,9 @@ export function sessionsApi({ ledger }: StoreContext): SessionsApi {
         const lineages = roots.slice(0, filter.limit).map((root) => nodesOf(root, filter.includeArchived));
         return { lineages, more: roots.length > filter.limit };
       }),
+
+    fileCounts: (root) =>
+      ledger.read(() => new Map(countFiles(find(root))).set(root, countFilesOfLineage(ledger, find(root)))),
 
     plans: (session) =>
       ledger.read(() => {

@@ -1,7 +1,7 @@
 import type { Fates } from '../changes/fate/fates';
 import { pendingBase } from '../changes/fate/pending-diff';
 import type { FilesChangedReader } from '../changes/files/files-changed';
-import { lastRootIn, statusOfFolder } from '../changes/files/folder-status';
+import { lastRootIn, repositoryFolders, statusOfFolder } from '../changes/files/folder-status';
 import { type Overview, overviewOf } from '../changes/files/overview';
 import type { StoreContext } from '../ledger/database/store-context';
 import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
@@ -23,6 +23,8 @@ export interface WaitingApi {
   status(folder: string): CheckoutStatus;
   /** The id of the newest root with changes in the checkout around the folder. */
   lastRoot(folder: string): string;
+  /** The checkouts of the repository around the folder, removed worktrees too. Outside git, the folder itself. */
+  repositoryFolders(folder: string): string[];
   /** The left side of a pending diff. */
   pendingBase(key: PendingKey): FileState<Uint8Array>;
   /** The git folders of the open checkouts. A commit, a checkout or a stash changes something in them. */
@@ -38,6 +40,7 @@ export function waitingApi({ ledger }: StoreContext, reader: FilesChangedReader,
       ledger.read(() => reader.fateTotals({ session: fullId(session), ...narrowing })),
     status: (folder) => fates.readFreshly(() => statusOfFolder(fates.look, reader, folder)),
     lastRoot: (folder) => ledger.read(() => lastRootIn(fates.look, folder)),
+    repositoryFolders: (folder) => ledger.read(() => repositoryFolders(fates.look, folder)),
     pendingBase: (key) => ledger.read(() => pendingBase(fates, key)),
     gitFolders: () => ledger.read(() => fates.look.places.gitFolders()),
   };

@@ -69,8 +69,11 @@ onPosix('status', () => {
         .files.map(({ fate, waiting, commits, overwrittenBy }) => [fate, waiting, commits, overwrittenBy]);
     assert.deepEqual(fates('a'), [['overwritten', false, [], b]]);
     assert.deepEqual(fates('b')[1], ['committed', false, [c.head()], null]);
-    assert.match(c.cli(['files', 'a']).stdout, /overwritten by Claude Code: Add tests/);
-    assert.match(c.cli(['files', 'b']).stdout, new RegExp(`on main, committed in ${c.head().slice(0, 7)}`));
+    assert.match(c.cli(['files', 'a']).stdout, /Overwritten by (\w{8})\n[^]*\1 {2}Add tests \(Claude Code\)/);
+    assert.match(
+      c.cli(['files', 'b']).stdout,
+      new RegExp(`on main\\n\\nCommitted in ${c.head().slice(0, 7)}`),
+    );
   });
 
   it('says what else waits when nothing uncommitted does', async () => {

@@ -1,4 +1,6 @@
+import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import stringWidth from 'string-width';
 import { built } from './repository';
 import { describeIf } from './skipping';
 
@@ -16,3 +18,16 @@ export function inTerminal({ project, hooks }, words: string, input: string) {
   const { status, stdout } = spawnSync('script', ['-qec', command, '/dev/null'], options);
   return { status, stdout };
 }
+
+/** What the command line writes to a terminal of that many columns, with plain line endings. */
+export function inWindow({ project, hooks }, words: string, { columns = 80, env = {}, cwd = project } = {}) {
+  const command = `stty cols ${columns}; "${process.execPath}" "${built('cli.js')}" ${words}`;
+  const options = { cwd, env: { ...hooks.childEnv, ...env }, encoding: 'utf8' as const, timeout: 120_000 };
+  const { status, stdout } = spawnSync('script', ['-qec', command, '/dev/null'], options);
+  assert.equal(status, 0, stdout);
+  return stdout.replaceAll('\r\n', '\n');
+}
+
+/** The lines that a window of that many columns would have to break. */
+export const linesWiderThan = (columns: number, output: string) =>
+  output.split('\n').filter((line) => stringWidth(line) > columns);

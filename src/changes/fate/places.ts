@@ -136,7 +136,8 @@ export class Places {
     return found?.top === top && absolutePath(found.repository, null) === repository;
   }
 
-  private topsOf(repository: string): string[] {
+  /** The repository's checkouts, removed worktrees too. */
+  topsOf(repository: string): string[] {
     return [...this.repositories].flatMap(([top, its]) => (its === repository ? top : []));
   }
 

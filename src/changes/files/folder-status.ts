@@ -60,6 +60,12 @@ export function statusOfFolder(look: Look, reader: FilesChangedReader, folder: s
   };
 }
 
+/** The checkouts of the repository around the folder. Outside git, the folder itself. */
+export function repositoryFolders({ places }: Look, folder: string): string[] {
+  const checkout = places.admitFolder(folder);
+  return checkout ? places.topsOf(checkout.repository) : [folder];
+}
+
 /** The id of the root whose change in the checkout is the newest. Worktrees inside the checkout do not count. */
 export function lastRootIn(look: Look, folder: string): string {
   const top = look.places.admitFolder(folder)?.top;

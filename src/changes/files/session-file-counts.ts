@@ -1,5 +1,5 @@
 import type { Ledger } from '../../ledger/database/ledger';
-import { pathsTouched } from '../../ledger/query/activity';
+import { pathsTouched, pathsTouchedInAll } from '../../ledger/query/activity';
 import { receiptsOf } from '../../ledger/query/receipts';
 import { readSessionRecord, rootRevision } from '../../ledger/query/sessions';
 import { RecentCache } from '../recent-cache';
@@ -14,6 +14,12 @@ export function fileCounter(ledger: Ledger): (root: number) => FileCounts {
   const cacheKey = (root: number): string =>
     `${readSessionRecord(ledger, root).id} ${rootRevision(ledger, root)}`;
   return (root) => cache.get(cacheKey(root), () => countFilesBySession(ledger, root));
+}
+
+/** How many files the root changed together with its descendants. */
+export function countFilesOfLineage(ledger: Ledger, root: number): number {
+  const { paths, moves } = pathsTouchedInAll(ledger, root);
+  return moves === 0 ? paths : new Set(ownTrails(receiptsOf(ledger, root)).map(({ path }) => path)).size;
 }
 
 function countFilesBySession(ledger: Ledger, root: number): FileCounts {

@@ -137,6 +137,17 @@ export function pathsTouched(ledger: Ledger, root: number): Map<string, { paths:
   return new Map(rows.map((row) => [row.public_id, row]));
 }
 
+/** As `pathsTouched`, for the lineage as a whole. */
+export function pathsTouchedInAll(ledger: Ledger, root: number): { paths: number; moves: number } {
+  const [row] = ledger.all<{ paths: number; moves: number }>(
+    `SELECT count(DISTINCT path) AS paths, count(moved_from) AS moves
+     FROM sessions JOIN receipts ON session_id = sessions.id
+     WHERE root_id = ? AND +attribution NOTNULL AND git_operation IS NULL`,
+    root,
+  );
+  return row ?? { paths: 0, moves: 0 };
+}
+
 /** The public ids of the lineage's sessions that have tasks or workspace changes. */
 export function sessionsWithContextChanges(ledger: Ledger, root: number): Set<string> {
   return new Set(

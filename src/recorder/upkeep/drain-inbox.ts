@@ -17,17 +17,30 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 const WHERE_REJECTED = 'To see why, run "agent-lineage doctor", or Show Rejected Events in the editor.';
 
 /**
+ * Told how many entries are done, before each transaction. It is never called during one, because a terminal that
+ * holds up its output would then hold the ledger's lock.
+ */
+export type DrainProgress = (done: number, total: number) => void;
+
+/**
  * Moves the inbox into the ledger and returns what went wrong on the way. An entry is removed only after its
  * transaction has committed. Two processes may record the same entry, and the second then changes nothing.
  */
-export async function drainInbox(context: StoreContext, settings: Settings): Promise<string[]> {
+export async function drainInbox(
+  context: StoreContext,
+  settings: Settings,
+  onProgress?: DrainProgress,
+): Promise<string[]> {
   const warnings: string[] = [];
   let entries: Entry[] = [];
   let batch: Incoming[] = [];
   let size = 0;
+  let done = 0;
+  const waiting = listEntries(context.store);
 
   const commit = (): void => {
     if (entries.length === 0) return;
+    onProgress?.(done, waiting.length);
     const results = recordBatch(context, batch, settings, ({ message }, result) => {
       if (result.kind === 'invalid')
         keepRejected(
@@ -49,17 +62,21 @@ export async function drainInbox(context: StoreContext, settings: Settings): Pro
       // Only a warning: the events are recorded, and on a full disk draining the rest is what makes room.
       warnings.push(`The time of the last event could not be noted: ${describeTrouble(error)}`);
     }
+    done += entries.length;
     [entries, batch, size] = [[], [], 0];
   };
 
-  for (const entry of listEntries(context.store)) {
+  for (const entry of waiting) {
     let bytes: Buffer | undefined;
     try {
       bytes = readEntry(entry);
     } catch (error) {
       warnings.push(`${entry.path} cannot be read and stays where it is: ${messageOf(error)}`);
     }
-    if (!bytes) continue;
+    if (!bytes) {
+      done += 1;
+      continue;
+    }
     const provenance = entry.channel === 'hook' ? 'hook' : 'producer';
     for (const message of await messagesIn(entry, bytes)) batch.push({ message, provenance });
     entries.push(entry);

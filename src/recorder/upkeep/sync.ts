@@ -11,7 +11,7 @@ import { describeTrouble } from '../../store/trouble';
 import { expireCalls } from '../expire-calls';
 import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../sweep-snapshots';
 import { correctDatesAhead } from './correct-dates';
-import { drainInbox } from './drain-inbox';
+import { drainInbox, type DrainProgress } from './drain-inbox';
 import { finishErasing, pruneIfDue } from './housekeeping';
 
 export interface Synced {
@@ -32,12 +32,13 @@ export interface SyncOptions {
    * events are not moved into a damaged ledger and set aside with it.
    */
   verify?: boolean;
+  onProgress?: DrainProgress;
 }
 
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
 export async function sync(
   context: StoreContext,
-  { retention, verify = false }: SyncOptions = {},
+  { retention, verify = false, onProgress }: SyncOptions = {},
 ): Promise<Synced> {
   const { store, ledger } = context;
   const warnings = ledger.reopenIfReplaced();
@@ -81,7 +82,7 @@ export async function sync(
   let losses: string[] = [];
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
     const undos = listEntries(store).length > 0 ? savedUndos(ledger) : [];
-    warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS)));
+    warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS, onProgress)));
     losses = describeLosses(ledger, undos);
     warnings.push(...losses);
   });

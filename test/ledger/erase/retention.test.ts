@@ -179,7 +179,7 @@ describe('retention on the command line, when the hourly run is due', () => {
   });
 
   it('leaves it to `prune`, which says what went', () => {
-    assert.match(runCli(s.box, ['prune']).stdout, /Deleted 1 root,/);
+    assert.match(runCli(s.box, ['prune']).stdout, /Deleted 1 session,/);
   });
 
   it('does not grow a store that has nothing left to prune', () => {
