@@ -22,7 +22,7 @@ export function addBlameCommand(program: Command): void {
     .option(
       '-L, --lines <range>',
       'only these lines: 10,20 or 10,+5, or 10 for the rest of the file; can be repeated',
-      (text, earlier: LineRange[] = []) => [...earlier, parseLineRange(text)],
+      (text, earlier: LineRange[] | undefined) => [...(earlier ?? []), parseLineRange(text)],
     )
     .option('--json', 'print JSON')
     .action((path: string, options: { lines?: LineRange[]; json?: true }) =>

@@ -1,12 +1,21 @@
 /** Measures, cuts and wraps text by the columns that it takes in a terminal. Escape it first. */
-import stringWidth from 'string-width';
+import type * as StringWidth from 'string-width';
 
 /** For a terminal that reports no size, as one without a window does. */
 const USUAL_COLUMNS = 80;
 
-const characters = new Intl.Segmenter();
+/** Each of these takes one column. Unicode's tables cost a fifth of a command's start, so only other text loads them. */
+const SIMPLE_TEXT = /^[ -~·…]*$/;
 
-export const widthOf = (text: string): number => stringWidth(text);
+let stringWidth: typeof StringWidth.default | undefined;
+let segmenter: Intl.Segmenter | undefined;
+
+export function widthOf(text: string): number {
+  if (SIMPLE_TEXT.test(text)) return text.length;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- `import()` would make printing asynchronous
+  stringWidth ??= (require('string-width') as typeof StringWidth).default;
+  return stringWidth(text);
+}
 
 /** Infinity for a pipe or a file, whose lines are neither cut nor wrapped. */
 export const columnsOf = (stream: NodeJS.WriteStream): number =>
@@ -34,12 +43,14 @@ const SEGMENTED_AT_ONCE = 512;
 
 /** Segments a little at a time, because each step of `Intl.Segmenter` takes time in proportion to its whole text. */
 function* charactersOf(text: string): Generator<string> {
+  if (SIMPLE_TEXT.test(text)) return yield* text;
+  segmenter ??= new Intl.Segmenter();
   let unfinished = '';
   for (let start = 0; start < text.length;) {
     const splitsPair = (text.codePointAt(start + SEGMENTED_AT_ONCE - 1) ?? 0) > 0xffff;
     const end = start + SEGMENTED_AT_ONCE + Number(splitsPair);
     const found = Array.from(
-      characters.segment(unfinished + text.slice(start, end)),
+      segmenter.segment(unfinished + text.slice(start, end)),
       ({ segment }) => segment,
     );
     unfinished = found.pop() ?? '';
@@ -51,6 +62,7 @@ function* charactersOf(text: string): Generator<string> {
 
 export function fits(text: string, width: number): boolean {
   if (width === Infinity) return true;
+  if (SIMPLE_TEXT.test(text)) return text.length <= width;
   const [first = ''] = piecesOf(text, width);
   return first === text && widthOf(first) <= width;
 }

@@ -11,8 +11,8 @@ describe('text in a terminal', () => {
     assert.deepEqual(Object.keys(WIDTHS).map(widthOf), Object.values(WIDTHS));
   });
 
-  it('is divided only between characters, into pieces that are as full as they can be', () => {
-    fc.assert(
+  it('is divided only between characters, into pieces that are as full as they can be', async () => {
+    await fc.assert(
       fc.property(characters, fc.integer({ min: 2, max: 30 }), (text, width) => {
         const expected = [''];
         let taken = 0;
