@@ -9,6 +9,7 @@ import { addFileCommands } from './files';
 import { addImportCommand } from './import';
 import { addLifecycleCommands } from './lifecycle';
 import { addSessionCommands } from './listings/sessions';
+import { addLogCommand } from './log';
 import { warn } from './output';
 import { addResumeCommand } from './resume';
 import { addRevertCommands } from './revert';
@@ -31,7 +32,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
     addFileCommands,
     addReviewCommands,
   ],
-  'Ask why something is here:': [addBlameCommand, addTraceCommand],
+  'Ask why something is here:': [addBlameCommand, addLogCommand, addTraceCommand],
   'Commit it, or take it back:': [addStageCommands, addRevertCommands, addDisownCommand],
   'Manage sessions:': [addResumeCommand, addLifecycleCommands],
   'Set up recording:': [addConnectCommands, addDoctorCommand],

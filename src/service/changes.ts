@@ -37,7 +37,7 @@ export function changesApi(context: StoreContext): ChangesApi {
   const reader = new FilesChangedReader(ledger, diffs, fates);
   return {
     ...authorshipApi(diffs, fates),
-    ...exportApi(fates),
+    ...exportApi(context, diffs, reader, fates),
     ...filesApi(context, diffs, reader),
     ...marksApi(context, fates),
     ...revertApi(context),

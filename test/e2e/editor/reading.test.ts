@@ -196,4 +196,23 @@ describe('reading changes', () => {
     await run('agentLineage.nextChange');
     await files.expectSelected('p300.txt');
   });
+
+  it("copies a session's summary from either view and from the palette", async () => {
+    const root = (await record('Summed up')).prompt('Ask @someone').edit('summed.txt', null, 'a\n');
+    root.delegate('Summing helper', 'Lend a hand').edit('lent.txt', null, 'b\n');
+    const copiedBy = async (command) => {
+      await vscode.env.clipboard.writeText('');
+      await command();
+      return vscode.env.clipboard.readText();
+    };
+    await files.rowAt('Summed up', 'lent.txt');
+    const summary = await copiedBy(() => runOn('copySummary', 'Summed up'));
+    assert.match(summary, /`Summed up`[^]*1\. `Ask @someone` — 2 files \+2 -0[^]*- `summed.txt` \+1/);
+
+    const { row } = await sessions.rowAt('Summed up', 'Summing helper');
+    const helpers = await copiedBy(() => run('agentLineage.copySummary', row));
+    assert.match(helpers, /`Lend a hand` — 1 file/);
+    assert.doesNotMatch(helpers, /someone|summed.txt/);
+    assert.equal(await copiedBy(() => runAndAccept('agentLineage.copySummary')), summary);
+  });
 });
