@@ -1,5 +1,4 @@
 import { type Command, Option } from 'commander';
-import { isAbsolute, relative } from 'node:path';
 import type { LoggedWork, SessionLog } from '../changes/log/session-log';
 import {
   caveatsOf,
@@ -14,31 +13,34 @@ import {
 import { agentOf, describeUnobserved, shortCommit } from '../changes/wording';
 import type { ChangedFile } from '../model/changed-file';
 import { counted, firstOf } from '../text/quantities';
-import { currentFolder, thisMachine, withService } from './machine';
-import { type Cell, fitted, print, printContents, printJson, printStyled, printTable } from './output';
+import { fileCells } from './listings/file-list';
+import { thisMachine, withService } from './machine';
+import {
+  fitted,
+  plain,
+  print,
+  printContents,
+  printHint,
+  printJson,
+  printSentence,
+  printStyled,
+  printTable,
+} from './output';
 import { SESSION_HELP, sessionNamed } from './sessions';
+import { localTime, sessionHeading, shortId, shownPath } from './terminal/names';
+import { columnsOf, wrapped } from './terminal/width';
 
-const SHORT_ID = 8;
 const INDENT = '  ';
-const NARROWEST_TEXT = 20;
 
 /** How much of a turn a terminal shows. A pipe gets all of it. */
 const MOST_PROMPT_LINES = 4;
 const MOST_ROWS = 12;
 
-const STATUS_WORDS: Record<ChangedFile['status'], string> = {
-  added: 'new file:',
-  modified: 'modified:',
-  deleted: 'deleted:',
-  renamed: 'renamed:',
-  reverted: 'modified:',
-};
-
 export function addLogCommand(program: Command): void {
   program
     .command('log')
     .description("list a session's prompts, each with its commands, files and commits")
-    .argument('<session>', `${SESSION_HELP}; its descendants are included`)
+    .argument('<session>', `${SESSION_HELP}; what it started is included`)
     .option('--json', 'print JSON')
     .addOption(new Option('--markdown', 'print a summary for a pull request').conflicts('json'))
     .action((name: string, options: { json?: true; markdown?: true }) =>
@@ -88,15 +90,13 @@ const namesOf = ({ path, previousPath }: ChangedFile): string[] =>
 
 function printLog(log: SessionLog): void {
   const { session, turns, outsideTurns, files, commits } = log;
-  const id = session.id.slice(0, SHORT_ID);
+  const id = shortId(session.id);
   const facts = [
     agentOf(session),
     session.edge === 'task_spawn' && 'subagent',
     session.state === 'running' && 'running',
   ];
-  const aside = ` (${facts.filter(Boolean).join(', ')})`;
-  const title = fitted(session.title, id.length + INDENT.length + aside.length);
-  printStyled([{ text: id, style: 'yellow' }, INDENT, { text: title, style: 'bold' }, aside]);
+  printStyled(sessionHeading(session.id, session.title, facts));
 
   for (const { number, time, prompt, ...work } of turns) {
     print('');
@@ -117,21 +117,19 @@ function printLog(log: SessionLog): void {
   print('');
   const committed = commits.length > 0 ? `, committed in ${commitList(commits)}` : '';
   const total = `${counted(turns.length, 'prompt')}, ${describeFiles(files)}${committed}`;
-  for (const text of [total, ...caveatsOf(log)]) wrapped(text, 0).forEach(print);
+  for (const text of [total, ...caveatsOf(log)]) printSentence(text);
   printFirst(log.separateSessions, MOST_ROWS, 'session', (shown) => {
-    for (const other of shown)
-      print(`  (use "agent-lineage log ${other.slice(0, SHORT_ID)}" for a session that it started)`);
+    for (const other of shown) printHint(`log ${shortId(other)}`, 'for a session that it started');
   });
   if (files.length === 0) return;
-  print(`  (use "agent-lineage diff ${id}" to read the changes)`);
-  print(`  (use "agent-lineage log --markdown ${id}" for a pull request)`);
-  if (turns.length > 1) print(`  (use "agent-lineage revert --since <number> ${id}" to go back)`);
+  printHint(`diff ${id}`, 'to read the changes');
+  printHint(`log --markdown ${id}`, 'for a pull request');
+  if (turns.length > 1) printHint(`revert --since <number> ${id}`, 'to go back');
 }
 
 function printPrompt(prompt: string): void {
-  const lines = process.stdout.isTTY ? wrapped(prompt, INDENT.length) : prompt.trim().split(/\r?\n/);
-  printFirst(lines, MOST_PROMPT_LINES, 'line', (shown) => {
-    for (const line of shown) printStyled([INDENT, { text: line.replaceAll('\t', INDENT), style: 'bold' }]);
+  printFirst(indentedLines(prompt), MOST_PROMPT_LINES, 'line', (shown) => {
+    for (const text of shown) printStyled([INDENT, { text, style: 'bold' }]);
   });
 }
 
@@ -148,33 +146,16 @@ function printWork({ commands, files, commits, unobservedCalls, erasedCalls }: L
     }
   });
   printFirst(files, MOST_ROWS, 'file', printFiles);
-  if (commits.length > 0)
-    for (const line of wrapped(`committed: ${commitList(commits)}`, INDENT.length)) print(INDENT + line);
+  if (commits.length > 0) printSentence(`${INDENT}committed: ${commitList(commits)}`);
   if (unobservedCalls > 0) printNote(describeUnobserved(unobservedCalls));
   if (erasedCalls > 0) printNote(describeErasedCalls(erasedCalls));
 }
 
 function printFiles(files: readonly ChangedFile[]): void {
-  const rows = files.map((file) => ({
-    status: INDENT + STATUS_WORDS[file.status],
-    names: namesOf(file).map(shortestPath).join(' -> '),
-    added: file.added ? `+${file.added}` : '',
-    removed: file.removed ? `-${file.removed}` : '',
-    notes: fileNotes(file).join(', '),
-  }));
-  const taken = (['status', 'added', 'removed', 'notes'] as const).reduce(
-    (sum, column) => sum + rows.reduce((widest, row) => Math.max(widest, row[column].length), 0) + 2,
-    0,
-  );
-  const room = roomBeside(taken);
   printTable(
-    rows.map(({ status, names, added, removed, notes }): Cell[] => [
-      status,
-      // The end of a path says the most.
-      names.length > room ? `…${names.slice(1 - room).toWellFormed()}` : names,
-      { text: added, style: 'green' },
-      { text: removed, style: 'red' },
-      { text: notes, style: 'dim' },
+    files.map((file) => [
+      ...fileCells(file.status, namesOf(file).map(shownPath), file),
+      { text: fileNotes(file).join(', '), style: 'dim' },
     ]),
   );
 }
@@ -191,31 +172,18 @@ function printFirst<Item>(
 }
 
 function printNote(text: string): void {
-  for (const line of wrapped(text, INDENT.length)) printStyled([INDENT, { text: line, style: 'dim' }]);
+  for (const line of indentedLines(text)) printStyled([INDENT, { text: line, style: 'dim' }]);
 }
 
 const commitList = (commits: readonly string[]): string =>
   firstOf(commits.map(shortCommit), process.stdout.isTTY ? MOST_ROWS : Infinity);
 
-const roomBeside = (taken: number): number =>
-  process.stdout.isTTY ? Math.max(process.stdout.columns - taken, NARROWEST_TEXT) : Infinity;
-
-/** The text's lines, broken between words where they would not fit the window. Empty lines are left out. */
-function wrapped(text: string, taken: number): string[] {
-  const room = roomBeside(taken);
-  if (room === Infinity) return [text];
-  const line = new RegExp(String.raw`\S.{0,${room - 1}}(?=\s|$)|\S{1,${room}}`, 'gu');
-  return text.replaceAll('\t', ' ').match(line) ?? [];
-}
-
-function shortestPath(path: string): string {
-  const fromHere = isAbsolute(path) ? relative(currentFolder(), path) : path;
-  return fromHere.length < path.length ? fromHere : path;
-}
-
-/** Such as `2026-03-14 09:05`. */
-function localTime(time: string): string {
-  const date = new Date(time);
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 16).replace('T', ' ');
-}
+/** The text's lines, broken to fit beside an indent. A terminal shows only a few, so it gets no empty ones. */
+const indentedLines = (text: string): string[] =>
+  text
+    .trim()
+    .split(/\r?\n/)
+    .filter((line) => !process.stdout.isTTY || line.trim() !== '')
+    .flatMap((line) =>
+      wrapped(plain(line.replaceAll('\t', INDENT)), columnsOf(process.stdout) - INDENT.length, 'break'),
+    );

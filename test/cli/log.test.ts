@@ -71,11 +71,15 @@ describe('the log command', () => {
       const screen = stripVTControlCharacters(
         spawnSync('script', ['-qec', command, '/dev/null'], options).stdout,
       );
+      // As in every command, a path stays whole, so that it can be copied.
       assert.deepEqual(
-        screen.split('\r\n').filter((line) => line.length > 80),
+        screen.split('\r\n').filter((line) => line.replace(/(long){30}/, '').length > 80),
         [],
       );
-      assert.match(screen, /more lines[^]*… {2}\(failed\)[^]*new file: +…\w+\/1 +\+1[^]*and 8 more files/);
+      assert.match(
+        screen,
+        /more lines[^]*… {2}\(failed\)[^]*new file: +(long){30}\/1 +\+1[^]*and 8 more files/,
+      );
     });
   });
 });
