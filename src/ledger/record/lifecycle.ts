@@ -6,8 +6,8 @@ import { deleteSession } from '../erase/deletion';
 import { requestScrub } from '../erase/scrub';
 import { asTitle } from './session-facts';
 
-export function setArchived(ledger: Ledger, session: number, archived: boolean): void {
-  ledger.run('UPDATE sessions SET archived_at = ? WHERE id = ?', archived ? ledger.now() : null, session);
+export function setArchived(ledger: Ledger, session: number, archived: boolean, time = ledger.now()): void {
+  ledger.run('UPDATE sessions SET archived_at = ? WHERE id = ?', archived ? time : null, session);
 }
 
 /** Pins the session's root, since retention goes by root. */
@@ -31,7 +31,7 @@ export function applyAgentLifecycle(
   time: number,
 ): void {
   if (action !== 'delete') {
-    setArchived(ledger, session, action === 'archive');
+    setArchived(ledger, session, action === 'archive', time);
     return;
   }
   eraseSession(ledger, session, time);

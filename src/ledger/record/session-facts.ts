@@ -90,9 +90,26 @@ function stateAfter(event: AhpEvent): SessionRecord['state'] | undefined {
   }
 }
 
+/** A turn, a call or a change of a file. To open, label or end a session is no work. */
+function isWork(event: AhpEvent): boolean {
+  if (event.type === 'tool.after') return (event.fileChanges?.length ?? 0) > 0;
+  return event.type === 'file.changed' || stateAfter(event) === 'running';
+}
+
+/** Work must not go unseen, so it restores its session and those above it, if they were archived before `time`. */
+function restoreForWork(ledger: Ledger, session: number, time: number): void {
+  ledger.run(
+    `WITH RECURSIVE line (id) AS (
+       SELECT @session UNION ALL SELECT spawner_id FROM sessions JOIN line USING (id) WHERE id <> root_id)
+     UPDATE sessions SET archived_at = NULL WHERE id IN line AND archived_at < @time`,
+    { session, time },
+  );
+}
+
 interface Activity {
   first: number;
   last: number;
+  lastWork?: number;
   state?: { name: SessionRecord['state']; at: number };
   folders: Set<string>;
 }
@@ -108,6 +125,7 @@ export class ActivityLog {
     this.sessions.set(session, activity);
     activity.first = Math.min(activity.first, time);
     activity.last = Math.max(activity.last, time);
+    if (isWork(event)) activity.lastWork = Math.max(activity.lastWork ?? time, time);
     const name = stateAfter(event);
     if (name && time >= (activity.state?.at ?? -Infinity)) activity.state = { name, at: time };
     for (const folder of [event.session?.cwd, ...(event.session?.workspaceRoots ?? [])]) {
@@ -119,7 +137,7 @@ export class ActivityLog {
   }
 
   flush(): void {
-    for (const [id, { first, last, state }] of this.sessions) {
+    for (const [id, { first, last, lastWork, state }] of this.sessions) {
       // A wrong clock must not keep a root at the top of the list, or out of retention, for years.
       const values = { id, first, last: Math.min(last, this.ledger.now()) };
       const exists = this.ledger.run(
@@ -132,6 +150,7 @@ export class ActivityLog {
          WHERE id = (SELECT root_id FROM sessions WHERE id = @id)`,
         values,
       );
+      if (lastWork !== undefined) restoreForWork(this.ledger, id, lastWork);
       if (state) {
         this.ledger.run(
           'UPDATE sessions SET state = @name, state_at = @at WHERE id = @id AND coalesce(state_at <= @at, 1)',

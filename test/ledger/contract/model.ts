@@ -25,7 +25,7 @@ interface Session {
   apart?: boolean;
   epoch?: number;
   fork?: boolean;
-  archived?: boolean;
+  archivedAt?: number;
   deleted?: boolean;
 }
 
@@ -95,8 +95,18 @@ export class Model {
     }
   }
 
-  archive(name: string, archived: boolean): void {
-    this.living.get(name).archived = archived;
+  /** Work brings back its session and those above it, as they stand once all the facts have arrived. */
+  arriveTogether(facts: Fact[]): void {
+    const known = new Set(this.facts.keys());
+    for (const fact of facts) this.arrive(fact);
+    for (const { fact, session } of this.facts.values()) {
+      if (known.has(fact.id) || !['call', 'task', 'edit'].includes(fact.kind)) continue;
+      for (const each of this.line(session)) if (each.archivedAt < fact.time) each.archivedAt = undefined;
+    }
+  }
+
+  archive(name: string, time: number | undefined): void {
+    this.living.get(name).archivedAt = time;
   }
 
   delete(name: string, time: number): void {
@@ -118,7 +128,8 @@ export class Model {
 
   describe() {
     const all = [...this.living.values()];
-    const isHidden = (session: Session): boolean => this.line(session).some((each) => each.archived);
+    const isHidden = (session: Session): boolean =>
+      this.line(session).some((each) => each.archivedAt !== undefined);
     return Object.fromEntries(
       all.map((session) => {
         const [root, mode] = [this.rootOf(session), this.modeOf(session)];

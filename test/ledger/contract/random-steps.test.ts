@@ -106,7 +106,7 @@ describe('random lineages', () => {
         const model = new Model();
         const [names, waiting, sent]: [string[], Fact[], Fact[]] = [[], [], []];
         const send = async (facts: Fact[]) => {
-          for (const fact of facts) model.arrive(fact);
+          model.arriveTogether(facts);
           sent.push(...facts);
           await s.import(facts.map((fact) => eventOf(s, fact)));
         };
@@ -140,7 +140,7 @@ describe('random lineages', () => {
             model.delete(target, time);
             assert.deepEqual(await s.api.delete(nativeId), []);
           } else if (target) {
-            model.archive(target, kind === 'archive');
+            model.archive(target, kind === 'archive' ? time : undefined);
             s.api.archive(nativeId, kind === 'archive');
           }
           if (time % 10 === 9) compare();
