@@ -15,6 +15,9 @@ const BATCH_BYTES = 2 * 1024 * 1024;
 
 const LISTED_PROBLEMS = 20;
 
+/** These only label or close what is there, so they do not make a session count as imported. */
+const UNCOUNTED_EVENTS = new Set(['session.start', 'turn.end', 'config.change.after']);
+
 export interface HistoryProblem {
   file: string;
   /** Null for a problem of the whole file. */
@@ -40,7 +43,7 @@ export async function importTranscript(context: StoreContext, path: string): Pro
   const transcript = measureTranscript(path);
   await drainInbox(context, settings);
   const source = ledger.write(() => sourceId(ledger, SOURCE));
-  const recorded = () => findSession(ledger, { source, session: transcript.session, agent: '' });
+  const recorded = (agent = '') => findSession(ledger, { source, session: transcript.session, agent });
   const importing = new TranscriptImport(context, settings);
   if (recorded()?.creation === 'seen') return importing.result(true);
 
@@ -49,7 +52,7 @@ export async function importTranscript(context: StoreContext, path: string): Pro
       importing.report(item, item.message);
     } else if (item.kind === 'labels') {
       importing.commit();
-      if (recorded()) importing.add(item, [item.event]);
+      if (recorded(item.event.session?.agent?.id)) importing.add(item, [item.event]);
     } else if (!findEvent(ledger, source, item.events[0]?.id)) {
       importing.add(item, item.events);
     }
@@ -94,7 +97,7 @@ class TranscriptImport {
       const result = results[index];
       if (result?.kind === 'invalid') this.report(place, result.problems[0]?.message ?? 'it is invalid');
       if (result?.kind === 'dropped') this.wasDeleted = true;
-      if (result?.kind !== 'recorded' || event.type === 'session.start' || event.type === 'turn.end') return;
+      if (result?.kind !== 'recorded' || UNCOUNTED_EVENTS.has(event.type)) return;
       this.agents.add(event.session?.agent?.id);
       if (event.type === 'file.changed') this.counts.changes += 1;
     });

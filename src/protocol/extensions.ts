@@ -67,7 +67,7 @@ export interface CapturedChange {
 export interface CaptureExtension {
   call?: CapturedCall;
   change?: CapturedChange;
-  /** With a declared `session_spawn`: the `call.id` of the parent's call that started this session. */
+  /** With a declared parent: the `call.id` of the parent's call that started this session. */
   spawnCall?: string;
   /** The agent itself archived, restored or deleted the event's session. */
   lifecycle?: 'archive' | 'unarchive' | 'delete';

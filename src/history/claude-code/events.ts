@@ -5,11 +5,12 @@ import type { Report } from '../../agents/kit/signal';
 import { secretPathTest } from '../../capture/secrets';
 import { messageOf } from '../../model/refusal';
 import type { AhpEvent } from '../../protocol/events';
-import { sessionEvent } from '../../recorder/events/session-events';
+import { eventId } from '../../recorder/events/envelope';
+import { labelEvent, sessionEvent } from '../../recorder/events/session-events';
 import type { Settings } from '../../store/settings';
 import { Conversation, type EventGroup } from './conversation';
 import { KnownFiles } from './known-files';
-import type { Transcript } from './locate';
+import type { SubagentTranscript, Transcript } from './locate';
 import { outlineOf } from './outline';
 import { isMessage, readRows, timeOf, type TranscriptFile } from './rows';
 
@@ -17,7 +18,7 @@ export const SOURCE = claudeCode.source;
 
 export type HistoryItem = { file: string; line: number | null } & (
   | { kind: 'events'; events: EventGroup }
-  /** The session's title and what it was forked from. This item comes last, and alone must not create a session. */
+  /** A session's title and origin, or a subagent's parent. These come last, and alone must not create a session. */
   | { kind: 'labels'; event: AhpEvent }
   | { kind: 'fault'; message: string }
 );
@@ -45,16 +46,21 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
     (row, line) => !isMessage(row) || (line > copiedLines && row.isSidechain !== true),
   );
   if (!own) return;
+  const parentLabels: HistoryItem[] = [];
   for (const subagent of transcript.subagents) {
     const { id, title, spawnCall } = subagent;
     const who = { ...main, session: { ...session, agent: { id } }, facts: { title } };
     // /branch also copies the subagents of the session that it forks. Their rows are older than the fork's own.
-    yield* findingsOf(
-      subagent,
-      follow(who, spawnCall),
-      (row) => (timeOf(row.timestamp) ?? Infinity) >= own.first,
-    );
+    const isOwn = (row: Fields): boolean => (timeOf(row.timestamp) ?? Infinity) >= own.first;
+    let last: string | undefined;
+    for await (const item of findingsOf(subagent, follow(who, spawnCall), isOwn)) {
+      if (item.kind === 'events') last = item.events[0]?.time;
+      yield item;
+    }
+    if (last !== undefined && spawnCall !== undefined) parentLabels.push(parentLabel(subagent, who, last));
   }
+  // A nested subagent's file may be read before its parent's.
+  yield* parentLabels;
 
   // The same event is sent twice: at the first time to date the session, and at the last so that its title wins.
   for (const time of [own.first, own.last]) {
@@ -71,6 +77,21 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
       line: null,
     };
   }
+}
+
+function parentLabel(subagent: SubagentTranscript, who: Omit<Report, 'signals'>, time: string): HistoryItem {
+  const { source, session } = who;
+  const facts = { edge: 'task_spawn', parent: { id: session.id, agent: subagent.parentAgent } } as const;
+  // The folder is left out, because the subagent may have worked in another than its session.
+  const reporter = { source, session: { id: session.id, agent: session.agent } };
+  const label = labelEvent(
+    { type: 'label', spawnCall: subagent.spawnCall },
+    { ...who, facts, signals: [] },
+    reporter,
+    time,
+  );
+  const event = { ...label, id: eventId(reporter, 'agent', subagent.id, 'parent') };
+  return { kind: 'labels', event, file: subagent.path, line: null };
 }
 
 async function* findingsOf(

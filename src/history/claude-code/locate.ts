@@ -15,6 +15,8 @@ export interface SubagentTranscript extends TranscriptFile {
   id: string;
   title?: string;
   spawnCall?: string;
+  /** Missing for a subagent that the session itself started. */
+  parentAgent?: string;
 }
 
 /** A session's files as they were at one moment. */
@@ -65,7 +67,7 @@ function subagentOf({ path, size }: TranscriptFile, transcript: string): Subagen
   const [, id] = /^agent-(.+)$/.exec(basename(path, EXTENSION)) ?? [];
   if (id === undefined) return [];
   const link = readSubagentLink(transcript, { id });
-  return [{ path, size, id, title: link?.title, spawnCall: link?.call }];
+  return [{ path, size, id, title: link?.title, spawnCall: link?.call, parentAgent: link?.parentAgent }];
 }
 
 const projectName = (folder: string): string =>

@@ -72,6 +72,26 @@ export function nameSpawningCall(ledger: Ledger, id: number, { parent, call }: O
   );
 }
 
+/**
+ * Says who started an imported subagent, which stays a root of its own. `parent` is null if that session is deleted
+ * or unknown. A subagent that was recorded live keeps its place.
+ */
+export function nameLegacyParent(
+  ledger: Ledger,
+  id: number,
+  parent: number | null,
+  call: string | null,
+): void {
+  if (parent !== null && ancestryOf(ledger, parent).includes(id)) return;
+  const changed = ledger.run(
+    `UPDATE sessions SET spawner_id = @parent, spawn_call = @call
+     WHERE id = @id AND root_id = id AND creation = 'unseen' AND native_agent <> ''
+       AND (spawner_id, spawn_call) IS NOT (@parent, @call)`,
+    { id, parent, call },
+  );
+  if (changed) touchRoot(ledger, id);
+}
+
 export function wouldCloseCycle(ledger: Ledger, child: SessionKey, parent: SessionKey): boolean {
   if (child.source === parent.source && child.session === parent.session) {
     if (child.agent === parent.agent || child.agent === '') return true;

@@ -7,6 +7,7 @@ import { findEvent } from './event-history';
 import {
   awaitsParent,
   findOrCreateSession,
+  nameLegacyParent,
   nameSpawningCall,
   recordCreation,
   recordOwnAgent,
@@ -59,6 +60,14 @@ function placeUnderDeclaredParent(ledger: Ledger, arrival: Arrival, id: number, 
   recordSpawn(ledger, id, { parent: findOrCreateSession(ledger, keys.parent, time, true), edge, call }, time);
   if (edge === 'session_spawn') reattributeDuring(ledger, sessionById(ledger, id).started_at);
   return true;
+}
+
+/** In imported history a declared parent makes no edge. A repeated event counts, as the parent may have come since. */
+export function labelImportedSubagent(ledger: Ledger, { keys, capture, time }: Arrival, id: number): void {
+  if (!keys?.parent) return;
+  const wasDeleted = time <= (deletionTime(ledger, keys.parent) ?? -Infinity);
+  const parent = wasDeleted ? undefined : findSession(ledger, keys.parent);
+  nameLegacyParent(ledger, id, parent?.id ?? null, capture.spawnCall ?? null);
 }
 
 /**

@@ -17,7 +17,7 @@ import { applyAgentLifecycle } from './lifecycle';
 import { wouldCloseCycle } from './lineage';
 import { recordObservation } from './observations';
 import type { Occurrence } from './occurrence';
-import { linkToSpawningCall, placeSession } from './placement';
+import { labelImportedSubagent, linkToSpawningCall, placeSession } from './placement';
 import { recordReportedChanges } from './reported-changes';
 import { ActivityLog, recordLabels } from './session-facts';
 import { findOrCreateTurn, recordTurn } from './turns';
@@ -82,6 +82,7 @@ function recordEvent(
   const cwd = cwdOfEvent(ledger, event, source, session);
   const at: Occurrence = { source, event: row.id, session, turn, call, time, cwd, capture, imported, repeat };
   if (session !== null) recordLabels(ledger, session, event, declared, time);
+  if (session !== null && imported) labelImportedSubagent(ledger, arrival, session);
   if (session !== null && !repeat) {
     activity.note(session, event, time);
     if (event.session?.cwd && cwd !== null) recordCwd(ledger, at, cwd);
