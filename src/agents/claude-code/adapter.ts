@@ -2,6 +2,7 @@ import type { SessionExtension } from '../../protocol/extensions';
 import type { AdapterInput, EventSubscription } from '../kit/define-agent';
 import { type Fields, requiredText, skipUnknownEvent, textOf } from '../kit/payload';
 import type { Report, Signal, Subagent } from '../kit/signal';
+import { givenName } from './title';
 import { readSubagentLink, readTranscriptFacts } from './transcript';
 
 export interface EventRow extends EventSubscription {
@@ -59,7 +60,7 @@ function subagentOf(payload: Fields): Subagent | undefined {
 function factsOf(payload: Fields, session: string, transcript: string | undefined): SessionExtension {
   const written = transcript === undefined ? {} : readTranscriptFacts(transcript, session);
   return {
-    title: textOf(payload.session_title) ?? written.title,
+    title: givenName(payload.session_title) ?? written.title,
     forkedFrom: written.forkedFrom ?? (payload.source === 'fork' ? null : undefined),
   };
 }

@@ -4,6 +4,7 @@ import { readIfPresent } from '../kit/agent-files';
 import { findLast, parseRow } from '../kit/json-rows';
 import { fieldsOf, textOf } from '../kit/payload';
 import type { Subagent, SubagentLink } from '../kit/signal';
+import { givenName } from './title';
 
 const TRANSCRIPT_TAIL_BYTES = 8 * 1024 * 1024;
 const META_BYTES = 64 * 1024;
@@ -12,7 +13,7 @@ const META_BYTES = 64 * 1024;
 export function readTranscriptFacts(transcript: string, session: string): SessionExtension {
   const tail = readIfPresent(transcript, TRANSCRIPT_TAIL_BYTES);
   const title =
-    findLast(tail, '"customTitle"', (row) => textOf(row.customTitle)) ??
+    findLast(tail, '"customTitle"', (row) => givenName(row.customTitle)) ??
     findLast(tail, '"aiTitle"', (row) => textOf(row.aiTitle));
 
   // A fork holds copied rows of all its ancestors, and the last of them names the session it was forked from. So the

@@ -1,4 +1,5 @@
 /** What has to be known of a whole transcript before its first row can be judged. */
+import { givenName } from '../../agents/claude-code/title';
 import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
 import type { SessionExtension } from '../../protocol/extensions';
 import type { Transcript } from './locate';
@@ -20,7 +21,7 @@ export async function outlineOf(transcript: Transcript): Promise<Outline> {
   for await (const entry of readRows(transcript)) {
     if (entry.kind !== 'row') continue;
     const { row, line } = entry;
-    if (row.type === 'custom-title') named = textOf(row.customTitle);
+    if (row.type === 'custom-title') named = givenName(row.customTitle) ?? named;
     if (row.type === 'ai-title') generated = textOf(row.aiTitle);
     const time = timeOf(row.timestamp);
     if (own && time !== undefined) own.last = Math.max(own.last, time);

@@ -89,7 +89,7 @@ describe('recorded runs of Claude Code', () => {
       starts.map((event) => [event.trigger, factsOf(event)]),
       [
         ['startup', undefined],
-        ['startup', { title: '[root] edit files (Branch)', forkedFrom: null }],
+        ['startup', { forkedFrom: null }],
         ['startup', { title: 'Renamed' }],
       ],
     );
