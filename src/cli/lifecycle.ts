@@ -1,16 +1,13 @@
 import type { Command } from 'commander';
 import type { Api } from '../service/api';
 import { describePruning } from '../service/prune-wording';
-import { confirm } from './confirm';
+import { canAsk, confirm } from './confirm';
 import { withService } from './machine';
-import { print, printSentence, warn } from './output';
+import { printSentence, warn } from './output';
 import { SESSION_HELP, sessionNamed } from './sessions';
 
 const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
-  archive: [
-    'hide a session and its descendants from lineage queries',
-    (api, id) => `Archived "${api.archive(id, true).title}".`,
-  ],
+  archive: ['hide a session and its descendants until one of them works again', archive],
   unarchive: ['show an archived session again', unarchive],
   pin: [
     'keep a session and all its tree from expiring',
@@ -22,9 +19,35 @@ const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, sess
   ],
 };
 
+function archive(api: Api, session: string): string {
+  return `Archived "${api.archive(session, true).title}". It comes back if it works again.`;
+}
+
 function unarchive(api: Api, session: string): string {
   const { title, archived } = api.archive(session, false);
   return archived ? `"${title}" stays hidden while a session above it is archived.` : `Restored "${title}".`;
+}
+
+interface DeleteFlags {
+  yes?: true;
+  recursive?: true;
+}
+
+async function deleteSession(api: Api, id: string, flags: DeleteFlags): Promise<void> {
+  let recursive = flags.recursive === true;
+  const { session, consequences, risks, separate } = api.deletionPlan(id, { recursive });
+  (flags.yes ? risks : consequences).forEach(warn);
+  if (!flags.yes) {
+    const offered = recursive ? undefined : separate?.kinds;
+    if (offered) warn(`To delete the ${offered} too, ${canAsk() ? 'answer "all"' : 'add --recursive'}.`);
+    const answer = await confirm(`Delete "${session.title}"?`, offered ? ['all'] : []);
+    recursive ||= answer === 'all';
+  }
+  (await api.delete(session.id, { recursive })).forEach(warn);
+  printSentence(`Deleted "${session.title}"${recursive && separate ? ` with ${separate.kinds}` : ''}.`);
+  if (recursive || !separate) return;
+  warn(`Kept ${separate.kinds} that it started, which you can delete by id:`);
+  for (const root of separate.roots) warn(`  ${root.id}  ${root.title}`);
 }
 
 export function addLifecycleCommands(program: Command): void {
@@ -50,14 +73,12 @@ export function addLifecycleCommands(program: Command): void {
 
   onSession('delete', 'erase a session and its descendants from the store')
     .option('--yes', 'do not ask')
-    .action((name: string, options: { yes?: true }) =>
-      withService(async (api) => {
-        const { session, consequences, lostUndos } = api.deletionPlan(sessionNamed(api, name));
-        (options.yes ? lostUndos : consequences).forEach(warn);
-        if (!options.yes) await confirm(`Delete "${session.title}"?`);
-        (await api.delete(session.id)).forEach(warn);
-        print(`Deleted ${session.id}.`);
-      }),
+    .option(
+      '-r, --recursive',
+      'also erase the subagents and sessions that it started but that are listed separately',
+    )
+    .action((name: string, options: DeleteFlags) =>
+      withService((api) => deleteSession(api, sessionNamed(api, name), options)),
     );
 
   program

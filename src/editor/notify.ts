@@ -30,8 +30,17 @@ export function warnAndOffer(message: string, action: string, act: () => unknown
 
 /** A modal question. True if the user pressed `action`. */
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await chooseAction(question, detail, [action])) === action;
+}
+
+/** A modal question with several buttons, of which the first is the default. Undefined if the user cancelled. */
+export async function chooseAction(
+  question: string,
+  detail: string,
+  actions: string[],
+): Promise<string | undefined> {
   const options = { modal: true, detail: inert(detail) };
-  return (await vscode.window.showWarningMessage(inert(question), options, action)) === action;
+  return vscode.window.showWarningMessage(inert(question), options, ...actions);
 }
 
 /** A refusal is logged as its message; anything else is our fault and keeps its stack. */

@@ -1,6 +1,8 @@
+import { opennessOf } from '../changes/resumption';
+import { sessionById } from '../ledger/database/session-rows';
 import type { StoreContext } from '../ledger/database/store-context';
-import { deletionExtent } from '../ledger/erase/deletion';
 import { Expiry } from '../ledger/erase/expiry';
+import { deletionExtent, separateRootsUnder } from '../ledger/erase/extent';
 import type { Pruned } from '../ledger/erase/retention';
 import { readSessionRecord, resolveSession } from '../ledger/query/sessions';
 import { eraseSession, setArchived, setPinned, setTitle } from '../ledger/record/lifecycle';
@@ -13,7 +15,7 @@ import { listOpenCalls } from '../store/open-calls';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
 import { counted } from '../text/quantities';
-import { describeDeletion, describeLostUndos } from './deletion-wording';
+import { describeDeletion, type DescribedExtent, describeRisks, kindsOf } from './deletion-wording';
 import { lineKeeper, syncStore } from './upkeep';
 
 export interface PruneResult extends Pruned {
@@ -24,6 +26,21 @@ export interface PruneResult extends Pruned {
   warnings: string[];
 }
 
+export interface DeletionOptions {
+  /** Also takes the subagents and sessions that it started and that are roots of their own, at any depth. */
+  recursive?: boolean;
+}
+
+export interface DeletionPlan {
+  session: SessionRecord;
+  /** Sentences that say what would go and what would stay. */
+  consequences: string[];
+  /** Those of them that tell of running sessions and lost undos. */
+  risks: string[];
+  /** What only a recursive deletion takes. `kinds` is such as "2 subagents". */
+  separate: { kinds: string; roots: SessionRecord[] } | null;
+}
+
 /** A method that returns a session returns it as it is after the change. */
 export interface LifecycleApi {
   /** A session under an archived ancestor stays archived until that one is restored. */
@@ -31,10 +48,10 @@ export interface LifecycleApi {
   /** Pins the session's root. */
   pin(session: string, pinned: boolean): SessionRecord;
   rename(session: string, title: string): SessionRecord;
-  /** For the confirmation: sentences that say what `delete` would take and what would stay. */
-  deletionPlan(session: string): { session: SessionRecord; consequences: string[]; lostUndos: string[] };
+  /** For the confirmation of `delete`. */
+  deletionPlan(session: string, options?: DeletionOptions): DeletionPlan;
   /** Returns warnings, such as that the erasing has to be finished later. */
-  delete(session: string): Promise<string[]>;
+  delete(session: string, options?: DeletionOptions): Promise<string[]>;
   /** Applies retention now, erases stored secrets, and gives all the free space back. */
   prune(): PruneResult;
 }
@@ -48,6 +65,16 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
       return readSessionRecord(ledger, id);
     });
 
+  function extentOf(sessions: number[]): DescribedExtent {
+    const extent = deletionExtent(ledger, sessions);
+    const members = extent.members.map((id) => {
+      const record = readSessionRecord(ledger, id);
+      const isSubagent = sessionById(ledger, id).native_agent !== '';
+      return { ...record, isSubagent, openness: isSubagent ? 'closed' : opennessOf(context, id) };
+    });
+    return { ...extent, members };
+  }
+
   return {
     archive: (session, archived) => changeSession(session, (id) => setArchived(ledger, id, archived)),
 
@@ -58,22 +85,34 @@ export function lifecycleApi(context: StoreContext): LifecycleApi {
       return changeSession(session, (id) => setTitle(ledger, id, title));
     },
 
-    deletionPlan: (name) =>
+    deletionPlan: (name, { recursive } = {}) =>
       ledger.read(() => {
         const id = resolveSession(ledger, name);
         const session = readSessionRecord(ledger, id);
-        const extent = deletionExtent(ledger, id);
+        const roots = separateRootsUnder(ledger, id);
+        const extent = extentOf(recursive ? [id, ...roots] : [id]);
+        const separate = roots.length > 0 ? extentOf(roots) : undefined;
         return {
           session,
-          consequences: describeDeletion(session, extent),
-          lostUndos: describeLostUndos(extent.undos),
+          consequences: describeDeletion(session, extent, recursive ? undefined : separate),
+          risks: describeRisks(extent),
+          separate: separate
+            ? {
+                kinds: kindsOf(separate.members),
+                roots: roots.map((root) => readSessionRecord(ledger, root)),
+              }
+            : null,
         };
       }),
 
-    async delete(session) {
+    async delete(session, { recursive } = {}) {
       // The first sync records descendants still in the inbox, so that they go too. The second scrubs the store.
       await syncStore(context);
-      ledger.write(() => eraseSession(ledger, resolveSession(ledger, session), ledger.now()));
+      ledger.write(() => {
+        const id = resolveSession(ledger, session);
+        const separate = recursive ? separateRootsUnder(ledger, id) : [];
+        for (const each of [id, ...separate]) eraseSession(ledger, each, ledger.now());
+      });
       const { warnings } = await syncStore(context);
       const setAsideWarnings = setAsideFolders(store).map(
         (folder) =>

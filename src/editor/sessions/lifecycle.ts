@@ -5,7 +5,7 @@ import { describePruning } from '../../service/prune-wording';
 import { askForText } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
-import { confirm, inform, warn } from '../notify';
+import { chooseAction, inform, say, warn } from '../notify';
 import { oneLine } from '../plain-text';
 import { sessionCommands } from './choose';
 
@@ -25,7 +25,11 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
   onSession(
     'archive',
     { question: 'Which session should be archived?', fits: ({ archived }) => !archived },
-    ({ id }) => applyAndSync(api.archive(id, true)),
+    async ({ id }) => {
+      const { title, state } = await applyAndSync(api.archive(id, true));
+      if (state === 'running')
+        inform(`"${oneLine(title)}" is still running, and comes back with its next step.`);
+    },
   );
   onSession(
     'unarchive',
@@ -54,9 +58,16 @@ export function registerLifecycle(host: Host, ledger: LiveLedger): void {
 
   onSession('delete', { question: 'Which session should be deleted?' }, async ({ id }) => {
     await ledger.sync();
-    const { session, consequences } = await api.deletionPlan(id);
-    if (!(await confirm(`Delete "${oneLine(session.title)}"?`, consequences.join('\n\n'), 'Delete'))) return;
-    (await applyAndSync(api.delete(id))).forEach(warn);
+    const { session, consequences, separate } = await api.deletionPlan(id);
+    const name = `"${oneLine(session.title)}"`;
+    const withSeparate = separate && `Delete with ${separate.kinds}`;
+    const actions = withSeparate ? ['Delete only this session', withSeparate] : ['Delete'];
+    const action = await chooseAction(`Delete ${name}?`, consequences.join('\n\n'), actions);
+    if (action === undefined) return;
+    const recursive = action === withSeparate;
+    (await applyAndSync(api.delete(id, { recursive }))).forEach(warn);
+    // Not a notification, which would keep the title in the editor's list of them.
+    say(`Deleted ${name}${recursive && separate ? ` with ${separate.kinds}` : ''}`);
   });
 
   host.command('prune', async () => {

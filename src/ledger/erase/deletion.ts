@@ -3,7 +3,7 @@ import type { Ledger } from '../database/ledger';
 import { sessionById, type SessionKey, subtreeOf, touchRoot } from '../database/session-rows';
 import { forgetShortcuts } from '../record/event-history';
 import { forgetDisownments } from '../verdicts/disownments';
-import { type SavedUndo, savedUndos } from './lost-undos';
+import { forgetBorrowedTitles } from './borrowed-titles';
 import { forgetRejected } from './rejected-messages';
 import { eraseSpawningCalls } from './spawning-arguments';
 import { markDeleted } from './tombstones';
@@ -13,31 +13,6 @@ type Reason = 'deleted' | 'expired';
 
 const UNOBSERVED = 'A call of this session could not be observed. Its details were deleted with the session.';
 const MEMBERS = '(SELECT value FROM json_each(@members))';
-
-/** What deleting a session would take. Each count includes its descendants'. */
-export interface DeletionExtent {
-  descendants: number;
-  prompts: number;
-  calls: number;
-  changes: number;
-  files: number;
-  /** Those of the whole lineage, because any of its reverts may have saved this session's lines. */
-  undos: SavedUndo[];
-}
-
-export function deletionExtent(ledger: Ledger, session: number): DeletionExtent {
-  const members = { members: JSON.stringify(subtreeOf(ledger, session)) };
-  const count = (what: string, from: string): number =>
-    ledger.number(`SELECT count(${what}) FROM ${from} IN ${MEMBERS}`, members);
-  return {
-    descendants: count('native_session', 'sessions WHERE id') - 1,
-    prompts: count('prompt', 'turns WHERE session_id'),
-    calls: count('*', 'calls WHERE session_id'),
-    changes: count('*', 'receipts WHERE session_id'),
-    files: count('DISTINCT path', 'receipts WHERE session_id'),
-    undos: savedUndos(ledger, sessionById(ledger, session).root_id),
-  };
-}
 
 /**
  * Deletes a session with its descendants. A child's receipts stay under the root, without contents, and its row is
@@ -58,6 +33,7 @@ export function deleteSession(ledger: Ledger, session: number, time: number, rea
        (SELECT source_id, native_session FROM sessions WHERE id IN ${MEMBERS} AND native_agent = '')`,
     members,
   );
+  if (reason === 'deleted') for (const id of ids) forgetBorrowedTitles(ledger, id);
   forgetDisownments(ledger, ids);
   const contents = dropEvidence(ledger, ids, reason);
   ledger.run(

@@ -13,9 +13,12 @@ import { anyDeleted } from './tombstones';
 
 const OPENING_EVENTS = ['session.start', 'turn.start'];
 
-/** Call this while the sessions' events still exist. A subagent that was continued has several spawning calls. */
-export function eraseSpawningCalls(ledger: Ledger, sessions: number[], time: number): void {
-  const named = ledger.all<{ source: number; parent: string; call: number | null }>(
+/** The events that the sessions name as their spawning calls. `call` is null while such an event has not arrived. */
+function namedCalls(
+  ledger: Ledger,
+  sessions: number[],
+): { source: number; parent: string; call: number | null }[] {
+  return ledger.all(
     `SELECT DISTINCT own.source_id AS source, own.parent, up.call_id AS call
      FROM events own LEFT JOIN events up ON up.source_id = own.source_id AND up.native_id = own.parent
      WHERE own.session_id IN (SELECT value FROM json_each(@sessions)) AND own.parent NOTNULL
@@ -23,7 +26,17 @@ export function eraseSpawningCalls(ledger: Ledger, sessions: number[], time: num
        AND (up.id IS NULL OR (up.type = 'tool.before' AND up.call_id NOTNULL AND up.session_id <> own.session_id))`,
     { sessions: JSON.stringify(sessions), opening: JSON.stringify(OPENING_EVENTS) },
   );
-  for (const { source, parent, call } of named) {
+}
+
+/** The calls whose arguments go with the session. A subagent that was continued has several. */
+export function callsThatStarted(ledger: Ledger, session: number): number[] {
+  const named = namedCalls(ledger, [session]).flatMap(({ call }) => call ?? []);
+  return [...named, ...possibleSpawningCalls(ledger, session)];
+}
+
+/** Call this while the sessions' events still exist. */
+export function eraseSpawningCalls(ledger: Ledger, sessions: number[], time: number): void {
+  for (const { source, parent, call } of namedCalls(ledger, sessions)) {
     if (call === null) markCallForErasing(ledger, source, parent, time);
     else eraseCall(ledger, call);
   }

@@ -113,6 +113,8 @@ export function rootRevision(ledger: Ledger, root: number): number {
 
 /** Returns the row id. `name` is tried as a public id, as the agent's own id, and as a unique prefix of a public id. */
 export function resolveSession(ledger: Ledger, name: string): number {
+  // The editor asks by whole ids, which mean nothing to whoever reads the message.
+  const isWholeId = /^[0-9a-f]{16}$/.test(name);
   const conditions = [
     'public_id = @name',
     "(native_session = @name AND native_agent = '') OR (native_agent = @name AND native_agent <> '')",
@@ -130,7 +132,8 @@ export function resolveSession(ledger: Ledger, name: string): number {
       );
     }
     if (living[0]) return living[0].id;
-    if (found[0]) throw new Refusal(`The session "${name}" was deleted.`);
+    if (found[0]) throw new Refusal(`${isWholeId ? 'That session' : `The session "${name}"`} was deleted.`);
   }
+  if (isWholeId) throw new Refusal('That session was deleted, or was never recorded here.');
   throw new Refusal(`No session has the id "${name}".`);
 }

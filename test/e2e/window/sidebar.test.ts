@@ -150,6 +150,28 @@ describe('the sidebar', () => {
     });
   }
 
+  it('deletes a session with its separate subagents, and leaves no id on its page', async () => {
+    const box = sandbox();
+    const old = Recording.meet(box.store, box.project, 'An old conversation');
+    old.subagent('Survey the code');
+    old.subagent('Read the tests');
+    Recording.start(box.store, box.project, 'Unrelated');
+    await withEditor(box, {}, async (editor) => {
+      const title = 'An old conversation';
+      await hasRow(editor, SESSIONS, 'Read the tests');
+      await chooseFromMenu(editor, SESSIONS, title, 'Show Session Details', activeTab(editor, title));
+      const dialog = editor.page.locator('.monaco-dialog-box');
+      await chooseFromMenu(editor, SESSIONS, title, 'Delete Session…', dialog);
+      await dialog.getByText('It also started 2 subagents').waitFor();
+      await editor.screenshot('sidebar-delete-all');
+      await dialog.getByRole('button', { name: 'Delete with 2 subagents' }).click();
+      await editor.page.getByText(`Deleted "${title}" with 2 subagents`).first().waitFor();
+      await editor.waitForRows(SESSIONS, (rows) => rows.length === 1 && rows[0].includes('Unrelated'));
+      await pageWith(editor, 'That session was deleted');
+      await editor.screenshot('sidebar-deleted-all');
+    });
+  });
+
   it('shows an uploaded image and rejected events, and cancels an import', async () => {
     const box = sandbox();
     const { port, release } = await holdPort();

@@ -181,7 +181,7 @@ describe('deleting a child', () => {
     assert.deepEqual([refused.code, refused.stdout], [1, '']);
     assert.match(
       refused.stderr,
-      /this session and its 1 descendant: 2 prompts, 1 call, .* 3 changes to 3 files[^]*--yes/,
+      /this session and 1 other session that it started: 2 prompts, 1 call, .* 3 changes to 3 files[^]*--yes/,
     );
     assert.equal(cliJson(s.box, ['sessions']).length, 3);
     assert.equal(runCli(s.box, ['delete', '--yes', 'kid']).code, 0);
