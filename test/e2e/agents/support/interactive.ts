@@ -2,7 +2,7 @@
 //
 //   await withInteractiveClaude(box, script, (ready) => withEditor(ready, {}, async (editor) => { … }));
 
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import type { Sandbox } from '../../../support/sandbox';
 import { programOf } from './agent-process';
@@ -45,5 +45,6 @@ export function withInteractiveClaude<Result>(
 
 function addToJson(file: string, members: object) {
   const present = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, JSON.stringify({ ...present, ...members }, null, 2));
 }

@@ -4,11 +4,14 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Sandbox } from '../../../support/sandbox';
 
-/** Gives `use` a function that reads the screen. The terminal is closed afterwards, and a failure shows the screen. */
+/**
+ * Gives `use` a function that reads the screen, and one that presses keys by tmux's names for them. The terminal is
+ * closed afterwards, and a failure shows the screen.
+ */
 export async function inTerminal(
   box: Sandbox,
   command: string[],
-  use: (screen: () => string) => Promise<void>,
+  use: (screen: () => string, press: (...keys: string[]) => void) => Promise<void>,
 ) {
   const tmux = (...args: string[]) =>
     execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(box.dir, 'tmux'), ...args], {
@@ -32,7 +35,7 @@ export async function inTerminal(
     ...command,
   );
   try {
-    await use(screen);
+    await use(screen, (...keys) => void tmux('send-keys', ...keys));
   } catch (error) {
     throw new Error(`The terminal shows:\n${screen()}`, { cause: error });
   } finally {
