@@ -7,7 +7,7 @@ import type { RejectedEvent } from '../service/streams';
 import type { Store } from '../store/paths';
 import { thisMachine, withService } from './machine';
 import { printJson, printSentence } from './output';
-import { localTime } from './terminal/names';
+import { shownTime } from './terminal/names';
 
 const NEWEST_REJECTED = 10;
 
@@ -27,7 +27,7 @@ export function addDoctorCommand(program: Command): void {
         return;
       }
       for (const agent of agents) {
-        printSentence(`${agent.title}: ${describeCheckup(agent, localTime)}`);
+        printSentence(`${agent.title}: ${describeCheckup(agent, shownTime)}`);
         for (const line of agent.advice) printSentence(`  ${line}`);
       }
       printSentence(`Store (${store.path}): ${store.summary}`);
@@ -39,7 +39,7 @@ export function addDoctorCommand(program: Command): void {
 function printRejected(events: RejectedEvent[]): void {
   if (events.length > 0) printSentence('Rejected events, newest first (--json has all, with their text):');
   for (const { time, problems } of events.slice(0, NEWEST_REJECTED)) {
-    for (const { message, rule } of problems) printSentence(`  ${localTime(time)}  ${message} [${rule}]`);
+    for (const { message, rule } of problems) printSentence(`  ${shownTime(time)}  ${message} [${rule}]`);
   }
 }
 

@@ -10,7 +10,7 @@ import { withService } from './machine';
 import { fitted, print, printSentence, printTable, warn } from './output';
 import { chooseHunks } from './revert-hunks';
 import { selectionOf, type SelectionOptions, turnNumbered, withSelection } from './selection';
-import { localTime, shownPath } from './terminal/names';
+import { shownTime, shownPath } from './terminal/names';
 
 interface Options {
   yes?: true;
@@ -79,7 +79,7 @@ export function addRevertCommands(program: Command): void {
           printTable(
             reverts.map(({ id, time, files, title }) => [
               `${id}`,
-              localTime(time),
+              shownTime(time),
               counted(files, 'file'),
               fitted(title, BESIDE_TITLE),
             ]),

@@ -7,7 +7,7 @@ import { ageOf } from '../../text/age';
 import { counted } from '../../text/quantities';
 import { currentFolder } from '../machine';
 import { fitted, plain, printStyled, printTable } from '../output';
-import { idCell, localTime, SHORT_ID, shortId, shownPath } from '../terminal/names';
+import { idCell, shownTime, SHORT_ID, shortId, shownPath } from '../terminal/names';
 import { columnsOf, padded, widthOf, wrapped } from '../terminal/width';
 import type { Lineage } from './session-filter';
 
@@ -49,7 +49,7 @@ function remarksOn(session: SessionRecord, idOf: (id: string) => string): string
     edge === 'session_spawn' && 'spawned',
     fork && (forkedFrom ? `fork of ${idOf(forkedFrom)}` : 'fork'),
     legacyParent !== null && `started by ${idOf(legacyParent)}`,
-    mode !== 'full' && (epochStart ? `partial since ${localTime(epochStart)}` : 'began unrecorded'),
+    mode !== 'full' && (epochStart ? `partial since ${shownTime(epochStart)}` : 'began unrecorded'),
     archived && 'archived',
     pinned && parent === null && 'pinned',
   ].filter((remark) => remark !== false);
@@ -67,7 +67,7 @@ export function printForPipe(api: Api, lineages: readonly Lineage[]): void {
           ...remarksOn(session, (id) => id),
           session.state,
           session.branch && `on ${session.branch}`,
-          localTime(session.lastActivity),
+          shownTime(session.lastActivity),
           counted(files, 'file'),
           session.cwd && `in ${session.cwd}`,
         ]

@@ -38,3 +38,6 @@ export function localTime(time: string): string {
 }
 
 export const localDay = (time: string): string => localTime(time).replace(/ .*/, '');
+
+/** A script reads a pipe, so that gets the exact time in UTC. */
+export const shownTime = (time: string): string => (process.stdout.isTTY ? localTime(time) : time);

@@ -53,7 +53,7 @@ onPosix('sessions', () => {
     );
     assert.match(
       piped[1],
-      /Claude Code · idle · on main · \d{4}-\d\d-\d\d \d\d:\d\d · 2 files · in .*project$/,
+      /Claude Code · idle · on main · \d{4}-\d\d-\d\dT[\d:.]{12}Z · 2 files · in .*project$/,
     );
 
     const listed = (...options) =>
