@@ -80,6 +80,9 @@ export interface NumberedTurn {
 export interface TurnRecord {
   /** Null for the calls that were made outside any turn. */
   id: number | null;
+  number: number | null;
+  /** It began with a notification, and goes on with the work of the earlier turn that has its number. */
+  isContinuation: boolean;
   prompt: string | null;
   startedAt: string;
   outcome: string | null;

@@ -17,6 +17,16 @@ export interface SessionExtension {
   forkedFrom?: string | null;
 }
 
+/** Why a turn began, if not by a person's prompt to the main session. */
+export type TurnCause =
+  /** A subagent's first turn. */
+  | { kind: 'spawn' }
+  /** A further instruction to a subagent. The call that sent it has the same key as its `message`. */
+  | { kind: 'message'; key: string }
+  /** The background work of these calls has ended. The list is empty unless all of them are known. */
+  | { kind: 'notification'; calls: string[] }
+  | { kind: 'unknown' };
+
 /** On `tool.before` and `tool.after`. */
 export interface CapturedCall {
   /** `edit` names its paths; `shell` and `other` may write anywhere; `spawn` is not watched. */
@@ -37,6 +47,8 @@ export interface CapturedCall {
   until?: string;
   /** The agent writes through the editor's buffers, so a save during this call is not the person's. */
   throughEditor?: boolean;
+  /** On `tool.after`: the key of the message that the call sent to a subagent. */
+  message?: string;
 }
 
 /** On a `file.changed` with exactly one entry. The event's `time` is when `after` had been read. */
@@ -67,6 +79,8 @@ export interface CapturedChange {
 export interface CaptureExtension {
   call?: CapturedCall;
   change?: CapturedChange;
+  /** On `turn.start`. */
+  cause?: TurnCause;
   /** With a declared parent: the `call.id` of the parent's call that started this session. */
   spawnCall?: string;
   /** The agent itself archived, restored or deleted the event's session. */

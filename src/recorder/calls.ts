@@ -44,7 +44,10 @@ type CallEnd = Extract<Signal, { type: 'call-end' }>;
 export function endCall(context: ReportContext, end: CallEnd): void {
   const { call, outcome, throughEditor } = end;
   if (call.kind === 'spawn') {
-    context.outbox.events.push(toolAfter(toOpenCall(context, call), outcome, context.now().toISOString()));
+    const time = context.now().toISOString();
+    context.outbox.events.push(
+      toolAfter(toOpenCall(context, call), outcome, time, { message: call.message }),
+    );
     return;
   }
   const key = callKey(context.reporter, call.id);

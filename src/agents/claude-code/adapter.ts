@@ -1,13 +1,16 @@
 import type { SessionExtension } from '../../protocol/extensions';
 import type { AdapterInput, EventSubscription } from '../kit/define-agent';
-import { type Fields, requiredText, skipUnknownEvent, textOf } from '../kit/payload';
+import { type Fields, listOf, requiredText, skipUnknownEvent, textOf } from '../kit/payload';
 import type { Report, Signal, Subagent } from '../kit/signal';
 import { givenName } from './title';
 import { readSubagentLink, readTranscriptFacts } from './transcript';
+import { Turns } from './turns';
 
 export interface EventRow extends EventSubscription {
   /** Missing for an event about a session or a turn. */
   about?: 'call' | 'batch';
+  /** The event may come at any time, so its `prompt_id` says nothing of the turn that runs. */
+  isOutOfOrder?: boolean;
   handle: (hook: Hook) => Signal[];
 }
 
@@ -17,12 +20,13 @@ export type EndReader = (payload: Fields) => Signal[];
 export interface Hook extends AdapterInput<EventRow, EndReader> {
   session: string;
   agent: Subagent | undefined;
+  turns: Turns;
 }
 
 const SESSION_AND_TURN_SIGNALS = new Set(['session-start', 'session-end', 'turn-start', 'turn-end']);
 
-export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
-  const { payload, env, source, events } = input;
+export async function translate(input: AdapterInput<EventRow, EndReader>): Promise<Report[]> {
+  const { payload, env, source, events, store } = input;
   const event = requiredText(payload, 'hook_event_name');
   const id = requiredText(payload, 'session_id');
   if (event.startsWith('Subagent')) requiredText(payload, 'agent_id');
@@ -32,19 +36,39 @@ export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
   const isInternalHelper = !agent && textOf(payload.agent_id) !== undefined;
   if (isInternalHelper && !row?.about) return [];
   if (!row) return skipUnknownEvent(event, payload);
-  const signals = row.handle({ ...input, session: id, agent });
-  if (signals.length === 0) return [];
 
   const transcript = textOf(payload.transcript_path);
+  const promptId = textOf(payload.prompt_id);
+  const turns = new Turns({
+    store,
+    session: id,
+    agent: agent?.id,
+    transcript,
+    promptId: row.isOutOfOrder ? undefined : promptId,
+  });
+  await turns.catchUp(
+    textOf(payload.tool_use_id ?? listOf(payload.tool_calls)[0]?.tool_use_id),
+    input.timeLeft(),
+  );
+  const signals = row.handle({ ...input, session: id, agent, turns });
+  turns.leaveNote(signals.some(({ type }) => type === 'turn-end'));
+
+  const who = {
+    source,
+    harness: { name: 'claude-code', version: versionOf(env) },
+    session: { id, agent, cwd: textOf(payload.cwd), project: textOf(env.CLAUDE_PROJECT_DIR) },
+    pid: Number(env.CLAUDE_PID) || undefined,
+  };
+  const begun = turns.begun.map(({ turn, start }): Report => ({ ...who, turn, signals: [start] }));
+  if (signals.length === 0) return begun;
+
   const link = agent && transcript && row.about !== 'batch' && readSubagentLink(transcript, agent);
   const carriesFacts = !agent && signals.some((signal) => SESSION_AND_TURN_SIGNALS.has(signal.type));
   return [
+    ...begun,
     {
-      source,
-      harness: { name: 'claude-code', version: versionOf(env) },
-      session: { id, agent, cwd: textOf(payload.cwd), project: textOf(env.CLAUDE_PROJECT_DIR) },
-      turn: textOf(payload.prompt_id),
-      pid: Number(env.CLAUDE_PID) || undefined,
+      ...who,
+      turn: turns.current ?? promptId,
       facts: carriesFacts ? factsOf(payload, id, transcript) : undefined,
       signals: link ? [link, ...signals] : signals,
     },

@@ -37,19 +37,19 @@ export const agent = defineAgent<EventRow, EndReader>({
 
   // Never add WorktreeCreate or WorktreeRemove: a hook on those replaces Claude Code's own handling of worktrees.
   events: {
-    SessionStart: { handle: sessionStarted },
-    SessionEnd: { handle: sessionEnded },
+    SessionStart: { isOutOfOrder: true, handle: sessionStarted },
+    SessionEnd: { isOutOfOrder: true, handle: sessionEnded },
     UserPromptSubmit: { handle: promptSubmitted },
     PreToolUse: { about: 'call', matcher: 'watched', handle: callStarted },
     PostToolUse: { about: 'call', matcher: 'watched-or-read-at-end', handle: callSucceeded },
     PostToolUseFailure: { about: 'call', matcher: 'watched', handle: callFailed },
     PostToolBatch: { about: 'batch', handle: batchEnded },
-    SubagentStart: { handle: () => [{ type: 'turn-start' }] },
+    SubagentStart: { handle: ({ turns }) => [turns.startSubagent()] },
     SubagentStop: { handle: turnEnded },
     Stop: { handle: turnEnded },
     StopFailure: { handle: () => [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'failed' }] },
     Interrupt: { handle: interrupted },
-    CwdChanged: { handle: folderChanged },
+    CwdChanged: { isOutOfOrder: true, handle: folderChanged },
   },
   translate,
 

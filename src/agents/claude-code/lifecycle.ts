@@ -4,6 +4,7 @@ import { requiredPrompt, requiredText, textOf } from '../kit/payload';
 import type { Signal } from '../kit/signal';
 import type { Hook } from './adapter';
 import { endsInNotification, stillRunning } from './background';
+import { submittedMessage } from './messages';
 import { markShells } from './shell-marker';
 
 export function sessionStarted({ payload, session, env }: Hook): Signal[] {
@@ -12,12 +13,14 @@ export function sessionStarted({ payload, session, env }: Hook): Signal[] {
   return [{ type: 'session-start', trigger, permissionMode: textOf(payload.permission_mode) }];
 }
 
-/** The notice that a background command has finished also arrives as a prompt. */
-export function promptSubmitted({ payload }: Hook): Signal[] {
-  const text = requiredPrompt(payload);
-  if (!text.trimStart().startsWith('<task-notification>'))
-    return [SETTLE_OWN_CALLS, { type: 'turn-start', prompt: text }];
-  return [SETTLE_OWN_CALLS, ...endsInNotification(text), { type: 'turn-start' }];
+/** The notice that background work has finished also arrives as a prompt. */
+export function promptSubmitted({ payload, turns }: Hook): Signal[] {
+  const message = submittedMessage(requiredPrompt(payload));
+  // The person may type while a call runs, and that call is not over.
+  const settled = turns.isRunning && !turns.hasEnded ? [] : [SETTLE_OWN_CALLS];
+  const ended = message.kind === 'notification' ? endsInNotification(message.text) : [];
+  const start = turns.submit(message);
+  return [...settled, ...ended, ...(start ? [start] : [])];
 }
 
 export const turnEnded = (hook: Hook): Signal[] => [SETTLE_OWN_CALLS, ...stillRunning(hook), TURN_COMPLETED];

@@ -1,9 +1,11 @@
 /** The events about calls. */
-import { fieldsOf, listOf, requiredText, textOf } from '../kit/payload';
+import { type Fields, fieldsOf, listOf, requiredText, textOf } from '../kit/payload';
 import type { CallOutcome, Signal } from '../kit/signal';
 import { toolRequestIn } from '../kit/tool-table';
 import type { Hook } from './adapter';
 import { endInAnswer } from './background';
+import { sentMessage } from './messages';
+import { lastCallNote } from './turns';
 
 const SUCCESS_TEXT =
   /^(File created successfully|The file .* has been updated|(Updated|Inserted|Deleted) cell)/;
@@ -21,7 +23,7 @@ export function callSucceeded(hook: Hook): Signal[] {
 export const callFailed = (hook: Hook): Signal[] =>
   callEnded(hook, hook.payload.is_interrupt === true ? 'cancelled' : 'error');
 
-function callEnded({ payload, tools, agent }: Hook, outcome: CallOutcome): Signal[] {
+function callEnded({ payload, tools, agent, store, session }: Hook, outcome: CallOutcome): Signal[] {
   const call = tools.callOf(toolRequestIn(payload));
   if (!call) return [];
   const response = fieldsOf(payload.tool_response);
@@ -34,6 +36,7 @@ function callEnded({ payload, tools, agent }: Hook, outcome: CallOutcome): Signa
   };
   const child = textOf(response.agentId);
   if (call.kind !== 'spawn' || child === undefined) return [end];
+  lastCallNote.remember(store, [session, child], call.id);
   const link: Signal = {
     type: 'subagent-link',
     child: { id: child, type: textOf(fieldsOf(payload.tool_input).subagent_type) },
@@ -48,7 +51,8 @@ function callEnded({ payload, tools, agent }: Hook, outcome: CallOutcome): Signa
  * A call that is still open at its batch's end got no PostToolUse, so it was denied. But if the call's answer tells
  * of success, our PostToolUse hook was lost, and the change is real.
  */
-export function batchEnded({ payload, tools }: Hook): Signal[] {
+export function batchEnded(hook: Hook): Signal[] {
+  const { payload, tools } = hook;
   const calls = listOf(payload.tool_calls);
   const settlements = calls
     .filter((call) => tools.isWatched(textOf(call.tool_name) ?? ''))
@@ -57,5 +61,18 @@ export function batchEnded({ payload, tools }: Hook): Signal[] {
       which: { calls: [requiredText(call, 'tool_use_id')] },
       as: SUCCESS_TEXT.test(textOf(call.tool_response) ?? '') ? 'unclosed' : 'denied',
     }));
-  return [...settlements, ...calls.flatMap(endInAnswer)];
+  return [...settlements, ...calls.flatMap(endInAnswer), ...calls.flatMap((call) => messageSent(hook, call))];
+}
+
+/** SendMessage starts no hook of its own, so it is reported at its batch's end. Its text is kept with the subagent. */
+function messageSent({ store, session }: Hook, used: Fields): Signal[] {
+  const use = { id: used.tool_use_id, tool: used.tool_name, input: used.tool_input };
+  const sent = sentMessage(session, use, used.tool_response);
+  if (!sent) return [];
+  const { call, recipient } = sent;
+  lastCallNote.remember(store, [session, recipient], call.id);
+  return [
+    { type: 'call-start', call },
+    { type: 'call-end', call, outcome: 'ok' },
+  ];
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { SessionExtension } from '../../protocol/extensions';
-import { readIfPresent } from '../kit/agent-files';
+import { readFromIfPresent, readIfPresent } from '../kit/agent-files';
 import { findLast, parseRow } from '../kit/json-rows';
 import { fieldsOf, textOf } from '../kit/payload';
 import type { Subagent, SubagentLink } from '../kit/signal';
@@ -26,10 +26,19 @@ export function readTranscriptFacts(transcript: string, session: string): Sessio
   return { title: title?.value, forkedFrom: forkedFrom?.value };
 }
 
+/** The whole rows after `offset`, where they end, and the size of the file. */
+export function readAdded(transcript: string, offset: number): { rows: Buffer; end: number; size: number } {
+  const { bytes, start } = readFromIfPresent(transcript, offset, TRANSCRIPT_TAIL_BYTES);
+  const rows = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+  return { rows, end: start + rows.length, size: start + bytes.length };
+}
+
+export const subagentFile = (transcript: string, agent: string, ending: 'jsonl' | 'meta.json'): string =>
+  join(transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent}.${ending}`);
+
 /** The link in a subagent's meta file, which does not exist yet when the subagent first starts. */
 export function readSubagentLink(transcript: string, child: Subagent): SubagentLink | undefined {
-  const path = join(transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${child.id}.meta.json`);
-  const meta = parseRow(readIfPresent(path, META_BYTES));
+  const meta = parseRow(readIfPresent(subagentFile(transcript, child.id, 'meta.json'), META_BYTES));
   const call = textOf(meta.toolUseId);
   if (call === undefined) return undefined;
   return {

@@ -23,6 +23,16 @@ export function findLast<T>(
   return undefined;
 }
 
+/** Parses only the rows that hold one of `markers` and not `unless`, oldest first. */
+export function* rowsWith(rows: Buffer, markers: string[], unless: string): Generator<Fields> {
+  for (let start = 0; start < rows.length;) {
+    const newline = rows.indexOf(NEWLINE, start);
+    const row = rows.subarray(start, newline < 0 ? rows.length : newline);
+    if (markers.some((marker) => row.includes(marker)) && !row.includes(unless)) yield parseRow(row);
+    start += row.length + 1;
+  }
+}
+
 /** A row that is cut off, or still being written, has no fields. */
 export function parseRow(row: Buffer | string): Fields {
   try {

@@ -1,6 +1,6 @@
 import type { EditAccount } from '../../model/edit-account';
 import type { Task } from '../../protocol/events';
-import type { CaptureExtension, SessionExtension } from '../../protocol/extensions';
+import type { CaptureExtension, SessionExtension, TurnCause } from '../../protocol/extensions';
 
 /** What one hook run says, in words that are the same for every agent. */
 export interface Report {
@@ -40,15 +40,15 @@ export type CallDetails =
   | { kind: 'shell'; command?: string; folder?: string }
   /** A tool that we do not know, and that may therefore write. */
   | { kind: 'other' }
-  | { kind: 'spawn'; description?: string; prompt?: string };
+  /** Starts a subagent, or sends one the message whose key is `message`. */
+  | { kind: 'spawn'; description?: string; prompt?: string; message?: string };
 
 export type CallOutcome = 'ok' | 'error' | 'cancelled';
 
 export type Signal =
   | { type: 'session-start'; trigger: 'startup' | 'resume' | 'compact'; permissionMode?: string }
   | { type: 'session-end'; reason: string }
-  /** `prompt` is the person's own words. A turn without a prompt was not started by the person. */
-  | { type: 'turn-start'; prompt?: string }
+  | TurnStart
   | { type: 'turn-end'; outcome: 'completed' | 'failed' | 'cancelled' }
   | SubagentLink
   | { type: 'call-start'; call: Call }
@@ -79,6 +79,13 @@ export type Signal =
   | { type: 'label'; lifecycle?: CaptureExtension['lifecycle']; spawnCall?: string }
   | { type: 'folder'; from?: string; to: string }
   | Settlement;
+
+export interface TurnStart {
+  type: 'turn-start';
+  /** The person's own words, or a further instruction to a subagent. Never a text that the agent's program wrote. */
+  prompt?: string;
+  cause?: TurnCause;
+}
 
 export interface Todo {
   title: string;

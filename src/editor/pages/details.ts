@@ -52,15 +52,15 @@ export async function detailsPage({ api }: LiveLedger, workspace: Workspace, id:
               <dd>${value}</dd>`,
         )}
       </dl>
-      ${turns.map((turn, index) => turnSection(turn, index, workspace))}
+      ${turns.map((turn) => turnSection(turn, workspace))}
       ${turns.length === 0 && html`<p class="aside">No prompt or call has been recorded.</p>`}`,
   };
 }
 
-function turnSection(turn: TurnRecord, index: number, workspace: Workspace): Html {
+function turnSection(turn: TurnRecord, workspace: Workspace): Html {
   return html`<section>
     <h2>
-      ${turn.id === null ? 'Outside any turn' : `Turn ${index + 1}`}
+      ${turn.number === null ? 'Outside any turn' : `Turn ${turn.number}${turn.isContinuation ? ', after background work' : ''}`}
       ${aside(fullTime(turn.startedAt), counted(turn.calls.length, 'call'), turn.outcome)}
     </h2>
     ${turn.prompt !== null && quoted(turn.prompt)}

@@ -13,7 +13,9 @@ export async function whyPage(
   workspace: Workspace,
   { session, receipt }: EvidenceKey,
 ): Promise<Page> {
-  const { change, causes } = await api.why(session, receipt);
+  // The person may read the whole lineage, so a list that is narrowed to a subagent hides no cause.
+  const root = session === null ? null : (await api.session(session)).root;
+  const { change, causes } = await api.why(root, receipt);
   const { name } = workspace.split(change.path);
   return {
     title: `Why: ${name}`,
@@ -41,14 +43,21 @@ function causeItem(cause: Cause): Html {
         quoted(cause.prompt),
       );
     case 'call': {
-      const { call, origin, spawned } = cause;
-      const started = spawned && html` started ${originLink(spawned)}`;
+      const { call, origin, spawned, continued } = cause;
+      const started = spawned
+        ? html` started ${originLink(spawned)}`
+        : continued && html` continued ${originLink(continued)}`;
       return chainItem(
         html`<b>${call.tool}</b> call in ${originLink(origin)}${started}
           ${aside(outcomeOf(call), fullTime(call.startedAt))}`,
         argumentsOf(call),
       );
     }
+    case 'notification':
+      return chainItem(
+        html`<b>Notification</b> to ${originLink(cause.origin)} ${aside(fullTime(cause.time))}`,
+        html`<p>Work that ran in the background had ended.</p>`,
+      );
     case 'context': {
       const members = membersOf(cause.change);
       return chainItem(

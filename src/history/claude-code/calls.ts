@@ -1,5 +1,7 @@
 /** A tool call and its result, as the events that the hook sends for a live one. */
 import { agent as claudeCode } from '../../agents/claude-code/agent';
+import { textsOf } from '../../agents/claude-code/content';
+import { sentMessage } from '../../agents/claude-code/messages';
 import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
 import type { Call } from '../../agents/kit/signal';
 import { toolRequestIn } from '../../agents/kit/tool-table';
@@ -9,7 +11,6 @@ import { filesChanged, toolAfter, toolBefore } from '../../recorder/events/call-
 import { taskEvent } from '../../recorder/events/context-events';
 import type { KnownFiles } from './known-files';
 import { type ContentRules, provenChange } from './proof';
-import { textsOf } from './rows';
 
 const CHANGES_UNKNOWN = "It comes from Claude Code's history, which does not say what such a call changed.";
 const UNFINISHED = "It comes from Claude Code's history, which does not say whether the edit was made.";
@@ -61,7 +62,7 @@ export function callEvents(
   }
   if (block.name === 'Read') files.noteRead(String(input.file_path), fieldsOf(response.file));
 
-  const call = claudeCode.tools.callOf(toolRequestIn(payload));
+  const call = claudeCode.tools.callOf(toolRequestIn(payload)) ?? messageSentBy(use, result)?.call;
   if (!call) return [];
   if (call.kind !== 'edit' && ending !== 'denied') files.noteCommand(time);
   const changes =
@@ -86,9 +87,23 @@ export function callEvents(
     // A past call watched no folder. Without its extensions, it cannot make a live call's changes `shared`.
     { ...toolBefore(past), extensions: undefined },
     ...filesChanged(past, { key: call.id, ending, recovered: false }, changes, ended),
-    toolAfter(past, ending, ended.toISOString(), { gap: gapOf(call, ending) }),
+    toolAfter(past, ending, ended.toISOString(), {
+      gap: gapOf(call, ending),
+      message: call.kind === 'spawn' ? call.message : undefined,
+    }),
   ];
 }
+
+const messageSentBy = ({ reporter, block }: ToolUse, result: ToolResult | undefined) =>
+  sentMessage(
+    reporter.session.id,
+    { id: block.id, tool: block.name, input: block.input },
+    result?.block.content,
+  );
+
+/** The subagent that a call started or sent a message to. */
+export const subagentOf = (use: ToolUse, result: ToolResult): string | undefined =>
+  textOf(fieldsOf(result.row.toolUseResult).agentId) ?? messageSentBy(use, result)?.recipient;
 
 function endingOf(result: ToolResult | undefined, response: Fields): Ending {
   if (!result) return 'unclosed';

@@ -1,26 +1,30 @@
 /** Follows the rows of one session or subagent, and gives each turn and call as events. */
+import { blocksOf } from '../../agents/claude-code/content';
+import { isInterruption, type Message, messageIn, turnStartOf } from '../../agents/claude-code/messages';
 import { type Fields, fieldsOf, requiredText, textOf } from '../../agents/kit/payload';
-import type { Report } from '../../agents/kit/signal';
+import type { Report, TurnStart } from '../../agents/kit/signal';
 import type { Reporter } from '../../model/open-call';
 import { Refusal } from '../../model/refusal';
 import type { AhpEvent } from '../../protocol/events';
+import type { TurnCause } from '../../protocol/extensions';
 import { sessionEvent } from '../../recorder/events/session-events';
-import { callEvents, type ToolUse } from './calls';
+import { callEvents, subagentOf, type ToolUse } from './calls';
 import type { KnownFiles } from './known-files';
-import { userTextOf } from './prompts';
 import type { ContentRules } from './proof';
-import { blocksOf, isMessage, timeOf } from './rows';
+import { isMessage, timeOf } from './rows';
 
 /** Events that are recorded all or not at all. Their ids are the hook's, so a known first event means a known group. */
 export type EventGroup = AhpEvent[];
 
 interface Turn {
   id: string;
+  cause?: TurnCause;
   end?: { outcome: 'completed' | 'failed' | 'cancelled'; time: number };
 }
 
 export class Conversation {
   private readonly unanswered = new Map<string, ToolUse>();
+  private readonly lastCallBySubagent = new Map<string, string>();
   private turn?: Turn;
   private command?: { id: string; text: string; time: number };
   private cwd: string | undefined;
@@ -40,6 +44,9 @@ export class Conversation {
   *read(row: Fields): Generator<EventGroup> {
     if (!isMessage(row)) {
       this.noteFiles(row);
+      // The row is dated when the message was typed. The model got it only after the row before.
+      const message = this.turn && this.messageIn(row);
+      if (message) yield* this.hear(message, row, Math.max(this.time, timeOf(row.timestamp) ?? this.time));
       return;
     }
     const time = timeOf(row.timestamp);
@@ -77,27 +84,46 @@ export class Conversation {
       this.unanswered.delete(id);
       // A row has only one structured result. With several blocks we cannot tell whose it is, so it is not used.
       const result = { block, row: results.length === 1 ? row : {}, time: this.time };
-      if (use) yield callEvents(use, result, this.files, this.rules);
+      if (!use) continue;
+      const subagent = subagentOf(use, result);
+      if (subagent !== undefined) this.lastCallBySubagent.set(subagent, id);
+      yield callEvents(use, result, this.files, this.rules);
     }
     if (results.length > 0) return;
 
-    const said = userTextOf(row);
-    if (said.kind === 'interruption') this.markEnd('cancelled');
-    if (said.kind !== 'prompt' && said.kind !== 'command') return;
+    if (isInterruption(row)) this.markEnd('cancelled');
+    const said = this.messageIn(row);
+    if (!said) return;
     // The backups made at this prompt may have the prompt's own time, and must count as made after the break.
     this.files.noteBreak(this.time - 1);
     this.command =
       said.kind === 'command' ? { id: turnIdOf(row), text: said.text, time: this.time } : undefined;
-    if (said.kind === 'prompt') yield* this.startTurn(turnIdOf(row), said.text, this.time);
+    if (said.kind !== 'command') yield* this.hear(said, row, this.time);
+  }
+
+  private messageIn(row: Fields): Message | undefined {
+    return messageIn(row, this.who.session.agent !== undefined);
+  }
+
+  private *hear(message: Message, row: Fields, time: number): Generator<EventGroup> {
+    const { id: session, agent } = this.who.session;
+    const start = turnStartOf(message, {
+      session,
+      agent: agent?.id,
+      running: this.turn?.end ? undefined : this.turn?.cause,
+      lastCallTo: (subagent) => this.lastCallBySubagent.get(subagent),
+    });
+    if (start) yield* this.startTurn(message.rowId ?? turnIdOf(row), start, time);
   }
 
   private *readAssistant(row: Fields): Generator<EventGroup> {
     const message = fieldsOf(row.message);
     if (row.isApiErrorMessage === true) this.markEnd('failed');
     if (message.model === '<synthetic>') return;
-    if (this.command) yield* this.startTurn(this.command.id, this.command.text, this.command.time);
+    if (this.command)
+      yield* this.startTurn(this.command.id, { prompt: this.command.text }, this.command.time);
     this.command = undefined;
-    if (!this.turn) yield* this.startTurn(turnIdOf(row), undefined, this.time);
+    if (!this.turn) yield* this.startTurn(turnIdOf(row), {}, this.time);
 
     this.markEnd(message.stop_reason === 'end_turn' ? 'completed' : undefined);
     for (const block of blocksOf(message.content)) {
@@ -106,11 +132,12 @@ export class Conversation {
     }
   }
 
-  private *startTurn(id: string, prompt: string | undefined, time: number): Generator<EventGroup> {
+  private *startTurn(id: string, start: Omit<TurnStart, 'type'>, time: number): Generator<EventGroup> {
     if (id === this.turn?.id) return;
     yield* this.endTurn();
-    this.turn = { id };
-    yield [this.event({ type: 'turn-start', prompt }, time)];
+    const cause = start.cause ?? (this.who.session.agent && !this.turn ? { kind: 'spawn' } : undefined);
+    this.turn = { id, cause };
+    yield [this.event({ ...start, type: 'turn-start', cause }, time)];
   }
 
   private markEnd(outcome: NonNullable<Turn['end']>['outcome'] | undefined): void {

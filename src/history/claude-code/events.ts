@@ -1,5 +1,6 @@
 /** A session's transcripts as AHP events. Nothing is read but Claude Code's own files. */
 import { agent as claudeCode } from '../../agents/claude-code/agent';
+import { messageIn } from '../../agents/claude-code/messages';
 import type { Fields } from '../../agents/kit/payload';
 import type { Report } from '../../agents/kit/signal';
 import { secretPathTest } from '../../capture/secrets';
@@ -43,7 +44,8 @@ export async function* readHistory(transcript: Transcript, settings: Settings): 
   yield* findingsOf(
     transcript,
     follow(main),
-    (row, line) => !isMessage(row) || (line > copiedLines && row.isSidechain !== true),
+    (row, line) =>
+      (!isMessage(row) && !messageIn(row, false)) || (line > copiedLines && row.isSidechain !== true),
   );
   if (!own) return;
   const parentLabels: HistoryItem[] = [];

@@ -1,6 +1,6 @@
 /** A transcript is JSON Lines, which Claude Code may still be appending to. */
 import { createReadStream } from 'node:fs';
-import { type Fields, fieldsOf, listOf, textOf } from '../../agents/kit/payload';
+import { type Fields, fieldsOf, textOf } from '../../agents/kit/payload';
 import { messageOf } from '../../model/refusal';
 import { type Line, LineSplitter } from '../../protocol/split-lines';
 
@@ -50,13 +50,6 @@ function parseObject(text: string): Fields | undefined {
     return undefined;
   }
 }
-
-/** Content is a list of blocks, or one text as a string. */
-export const blocksOf = (content: unknown): Fields[] =>
-  typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content);
-
-export const textsOf = (content: unknown): string[] =>
-  blocksOf(content).flatMap((block) => (block.type === 'text' ? (textOf(block.text) ?? []) : []));
 
 /** In milliseconds since 1970. */
 export function timeOf(value: unknown): number | undefined {

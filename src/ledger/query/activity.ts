@@ -3,6 +3,7 @@ import type { CallRecord, TurnRecord } from '../../model/session';
 import { formatTime } from '../../model/time';
 import type { Task, Workspace } from '../../protocol/events';
 import type { Ledger } from '../database/ledger';
+import { countedTurns } from './numbered-turns';
 import { IS_DISOWNED } from './receipts';
 
 interface CallRow extends Pick<CallRecord, 'id' | 'command' | 'detail' | 'outcome'> {
@@ -48,20 +49,17 @@ export function callsOf(
 /** Oldest first. A turn with neither a prompt nor a call is left out. */
 export function turnsOf(ledger: Ledger, session: number): TurnRecord[] {
   const calls = Map.groupBy(callsOf(ledger, session), (call) => call.turn);
-  const turns = ledger
-    .all<Omit<TurnRecord, 'calls' | 'startedAt'> & { time: number }>(
-      'SELECT id, prompt, started_at AS time, outcome FROM turns WHERE session_id = ? ORDER BY started_at, id',
-      session,
-    )
-    .map(({ time, ...turn }): TurnRecord => {
-      const own = calls.get(turn.id) ?? [];
-      calls.delete(turn.id);
-      return { ...turn, startedAt: formatTime(time), calls: own };
-    });
+  const turns = countedTurns(ledger, session).map(({ turn: id, ...turn }): TurnRecord => {
+    const own = calls.get(id) ?? [];
+    calls.delete(id);
+    return { ...turn, id, calls: own };
+  });
   const outsideTurns = [...calls.values()].flat();
   if (outsideTurns[0])
     turns.push({
       id: null,
+      number: null,
+      isContinuation: false,
       prompt: null,
       startedAt: outsideTurns[0].startedAt,
       outcome: null,

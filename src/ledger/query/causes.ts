@@ -2,15 +2,18 @@
 import type { CallRecord, Origin } from '../../model/session';
 import { formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
-import { sessionById } from '../database/session-rows';
+import { subtreeOf } from '../database/session-rows';
 import { callsOf, type ContextChange, contextChangesFrom } from './activity';
 import { IS_DISOWNED, originById } from './receipts';
-import { spawningCalls } from './spawning-calls';
+import { type EarlierWork, workBefore } from './turn-causes';
 
 /** One entry in the answer to "why did this change", which lists them from the first cause down to the change. */
 export type Cause =
   | { kind: 'prompt'; origin: Origin; prompt: string; time: string }
-  | { kind: 'call'; origin: Origin; call: CallRecord; spawned: Origin | null }
+  /** `spawned` is the session that the call started, and `continued` the one that it told to go on. */
+  | { kind: 'call'; origin: Origin; call: CallRecord; spawned: Origin | null; continued: Origin | null }
+  /** The session was told that background work, which the entries before this one started, had ended. */
+  | { kind: 'notification'; origin: Origin; time: string }
   | { kind: 'context'; change: ContextChange }
   /** An event that is shown only by its type, because no more is kept or this lineage may not read more. */
   | { kind: 'event'; type: string; time: string }
@@ -22,12 +25,14 @@ export type Cause =
 /** A producer may chain every event to the one before it, and only the nearest parents say anything about a change. */
 const MOST_PARENTS = 20;
 
-/** Something in one session whose causes are wanted: the change itself, or the call that spawned a child. */
+/** Something in one session whose causes are wanted: the change itself, or a call that led to a later turn. */
 interface Effect {
   session: number | null;
   event: number | null;
   call: number | null;
   turn: number | null;
+  /** The session that the call started or told to go on. */
+  led?: { link: EarlierWork['link']; to: Origin };
 }
 
 interface ParentEvent {
@@ -50,45 +55,44 @@ export function causesOf(ledger: Ledger, receipt: number, reader: number | null)
        call_id AS call, turn_id AS turn FROM receipts WHERE id = ? AND NOT ${IS_DISOWNED}`,
     receipt,
   );
-  const causes: Cause[] = [];
-  let spawned: Origin | null = null;
+  const readable = new Set(reader === null ? [] : subtreeOf(ledger, reader));
+  const nearestFirst: Cause[][] = [];
+  const seen = new Set<string>();
   while (effect) {
-    if (effect.session === null) return causesWithinSession(ledger, effect, null, null);
-    const origin = originById(ledger, effect.session);
-    if (origin.deletedAt) causes.unshift({ kind: 'deleted', origin });
-    else causes.unshift(...causesWithinSession(ledger, effect, origin, spawned));
-    spawned = origin;
-    effect = effect.session === reader ? undefined : spawnOf(ledger, effect.session);
+    const { session } = effect;
+    if (session === null) return causesWithinSession(ledger, effect, null).causes;
+    const origin = originById(ledger, session);
+    const { causes, turn } = origin.deletedAt
+      ? { causes: [{ kind: 'deleted' as const, origin }], turn: null }
+      : causesWithinSession(ledger, effect, origin);
+    nearestFirst.push(causes);
+    seen.add(`${session} ${turn}`);
+    const earlier = workBefore(ledger, { session, turn });
+    if (!earlier || !readable.has(earlier.session) || seen.has(`${earlier.session} ${earlier.turn}`)) break;
+    effect = effectOf(ledger, earlier, origin);
   }
-  return causes;
+  return nearestFirst.reverse().flat();
 }
 
-/**
- * Where in its parent the session was spawned. The call is given only if an identifier names it: one that merely ran at
- * the time may be unrelated. Undefined for a root, which may not read its legacy parent's evidence.
- */
-function spawnOf(ledger: Ledger, session: number): Effect | undefined {
-  const { id, root_id, spawner_id } = sessionById(ledger, session);
-  if (id === root_id || spawner_id === null) return undefined;
-  const [call, ...others] = spawningCalls(ledger, session);
-  const known = ledger.get<Effect>(
-    `SELECT session_id AS session, id AS call, turn_id AS turn,
-       (SELECT min(id) FROM events WHERE session_id = calls.session_id AND call_id = calls.id AND type = 'tool.before') AS event
-     FROM calls WHERE id = ? AND (SELECT root_id FROM sessions WHERE id = session_id) = ?
-       AND native_id = (SELECT spawn_call FROM sessions WHERE id = ?)`,
-    others.length === 0 ? call : null,
-    root_id,
+/** A turn counts only if an identifier names it: a call that merely ran at the time may be unrelated. */
+function effectOf(
+  ledger: Ledger,
+  { session, turn, call, link, isInferred }: EarlierWork,
+  to: Origin,
+): Effect {
+  const [event = null] = ledger.column<number | null>(
+    "SELECT min(id) FROM events WHERE session_id = ? AND call_id = ? AND type = 'tool.before'",
     session,
+    call,
   );
-  return known ?? { session: spawner_id, event: null, call: null, turn: null };
+  return { session, event, call, turn: isInferred ? null : turn, led: { link, to } };
 }
 
 function causesWithinSession(
   ledger: Ledger,
   effect: Effect,
   origin: Origin | null,
-  spawned: Origin | null,
-): Cause[] {
+): { causes: Cause[]; turn: number | null } {
   const causes: Cause[] = [];
   const shown = new Set<string>();
   const isNew = (key: string): boolean => !shown.has(key) && Boolean(shown.add(key));
@@ -99,7 +103,9 @@ function causesWithinSession(
   const addCall = (id: number | null): void => {
     if (id === null || !origin || effect.session === null || !isNew(`call ${id}`)) return;
     for (const call of callsOf(ledger, effect.session, id)) {
-      causes.unshift({ kind: 'call', origin, call, spawned: id === effect.call ? spawned : null });
+      const ledTo = (link: EarlierWork['link']) =>
+        id === effect.call && effect.led?.link === link ? effect.led.to : null;
+      causes.unshift({ kind: 'call', origin, call, spawned: ledTo('spawn'), continued: ledTo('message') });
     }
   };
 
@@ -129,16 +135,23 @@ function causesWithinSession(
   }
   addParents(effect.event);
   addCall(effect.call);
-  const opening = ledger.get<{ prompt: string | null; time: number; event: number | null }>(
-    `SELECT prompt, started_at AS time,
+  const opening = ledger.get<{
+    prompt: string | null;
+    cause: string | null;
+    time: number;
+    event: number | null;
+  }>(
+    `SELECT prompt, cause, started_at AS time,
        (SELECT min(id) FROM events WHERE session_id = turns.session_id AND turn_id = turns.id AND type = 'turn.start') AS event
      FROM turns WHERE id = ?`,
     turn,
   );
   if (origin && opening?.prompt)
     causes.unshift({ kind: 'prompt', origin, prompt: opening.prompt, time: formatTime(opening.time) });
+  if (origin && opening?.cause === 'notification')
+    causes.unshift({ kind: 'notification', origin, time: formatTime(opening.time) });
   if (origin) addParents(opening?.event ?? null);
-  return causes;
+  return { causes, turn };
 }
 
 const eventCause = ({ type, time }: ParentEvent): Cause => ({ kind: 'event', type, time: formatTime(time) });

@@ -2,42 +2,49 @@
 import type { Receipt } from '../../model/receipt';
 import { NO_TURN } from '../../model/session';
 import type { Ledger } from '../database/ledger';
-import { sessionById, subtreeOf } from '../database/session-rows';
+import { subtreeOf } from '../database/session-rows';
 import { originById } from './receipts';
-import { possibleSpawningCalls } from './spawning-calls';
+import { type Work, workBefore } from './turn-causes';
 
 export type TurnAndOrigin = Pick<Receipt, 'turn' | 'origin'>;
 
+/** Work after a notification belongs to the turn that started the background work. */
 export function turnFinder(ledger: Ledger, session: number): (change: TurnAndOrigin) => number {
-  // A subagent often reports under the turn id of the prompt that it works for.
-  const ownTurnByTurn = new Map(
-    ledger
-      .all<{ theirs: number; ours: number }>(
-        `SELECT theirs.id AS theirs, ours.id AS ours FROM sessions own
-         JOIN sessions member ON member.native_session = own.native_session AND member.source_id = own.source_id
-         JOIN turns theirs ON theirs.session_id = member.id
-         JOIN turns ours ON ours.session_id = own.id AND ours.native_id = theirs.native_id
-         WHERE own.id = ?`,
-        session,
-      )
-      .map(({ theirs, ours }) => [theirs, ours]),
-  );
+  const members = new Set(subtreeOf(ledger, session));
+  const found = new Map<string, number>();
+  const keyOf = (work: Work): string => `${work.session} ${work.turn}`;
 
-  // Otherwise a descendant works for the turn that spawned it. `subtreeOf` lists parents before their children.
-  const spawnedIn = new Map<number, number>();
-  const ownTurnByOrigin = new Map<string, number>();
-  for (const member of subtreeOf(ledger, session).slice(1)) {
-    const parent = sessionById(ledger, member).spawner_id;
-    // There may be several candidates for the spawning call. That is enough if they all belong to one turn.
-    const turns = possibleSpawningCalls(ledger, member).map((call) => {
-      const [turn] = ledger.column<number | null>('SELECT turn_id FROM calls WHERE id = ?', call);
-      return ownTurnByTurn.get(turn ?? 0);
-    });
-    const named = new Set(turns).size === 1 ? turns[0] : undefined;
-    const turn = named ?? spawnedIn.get(parent ?? 0) ?? NO_TURN;
-    spawnedIn.set(member, turn);
-    ownTurnByOrigin.set(originById(ledger, member).id, turn);
+  /** The earliest of the session's own turns on the way back from `start`. */
+  function ownTurnOf(start: Work): number {
+    const way: Work[] = [];
+    let work: Work | undefined = start;
+    for (; work && members.has(work.session) && !found.has(keyOf(work)); work = workBefore(ledger, work)) {
+      // Noted at once, so that ids that lead in a circle end the walk.
+      found.set(keyOf(work), NO_TURN);
+      way.push(work);
+    }
+    let turn = (work && found.get(keyOf(work))) ?? NO_TURN;
+    for (const step of way.reverse()) {
+      if (turn === NO_TURN && step.session === session) turn = step.turn ?? NO_TURN;
+      found.set(keyOf(step), turn);
+    }
+    return turn;
   }
-  return ({ turn, origin }) =>
-    ownTurnByTurn.get(turn ?? 0) ?? ownTurnByOrigin.get(origin?.id ?? '') ?? NO_TURN;
+
+  const sessionByTurn = new Map<number, number | undefined>();
+  let sessionByOrigin: Map<string | undefined, number> | undefined;
+  function sessionOf({ turn, origin }: TurnAndOrigin): number | undefined {
+    if (turn === null) {
+      sessionByOrigin ??= new Map([...members].map((member) => [originById(ledger, member).id, member]));
+      return sessionByOrigin.get(origin?.id);
+    }
+    if (!sessionByTurn.has(turn))
+      sessionByTurn.set(turn, ledger.column<number>('SELECT session_id FROM turns WHERE id = ?', turn)[0]);
+    return sessionByTurn.get(turn);
+  }
+
+  return (change) => {
+    const maker = sessionOf(change);
+    return maker === undefined ? NO_TURN : ownTurnOf({ session: maker, turn: change.turn });
+  };
 }

@@ -82,12 +82,13 @@ function recordCapturedCall(
   captured: CapturedCall,
   time: number,
 ): void {
-  const { folders, worktrees, words, gap, background, until, throughEditor } = captured;
+  const { folders, worktrees, words, gap, background, until, throughEditor, message } = captured;
   if (captured.checkouts) recordCheckouts(ledger, { session, call: id, time }, captured.checkouts);
   const end = until === undefined ? (background ? time : null) : parseTime(until);
   const call = ledger.get<{ started_at: number; watches: number }>(
     `UPDATE calls SET folders = coalesce(folders, @folders), gap = coalesce(gap, @gap),
        worktrees = coalesce(worktrees, @worktrees), words = coalesce(words, @words),
+       message_key = coalesce(message_key, @message),
        through_editor = max(through_editor, @throughEditor),
        background_until = coalesce(min(background_until, @until), background_until, @until)
      WHERE id = @id RETURNING started_at, folders NOTNULL AS watches`,
@@ -97,11 +98,12 @@ function recordCapturedCall(
       worktrees: worktrees ? foldersAsJson(worktrees) : null,
       words: words ? JSON.stringify(words) : null,
       gap: gap ?? null,
+      message: message ?? null,
       throughEditor: Number(throughEditor ?? false),
       until: background === 'started' ? STILL_RUNNING : end,
     },
   );
-  if (gap !== undefined || background) touchRoot(ledger, session);
+  if (gap !== undefined || background || message) touchRoot(ledger, session);
   // The call may have counted as open without end so far, so every change since its start is attributed again.
   if (call?.watches || throughEditor) reattributeDuring(ledger, call?.started_at ?? time);
 }

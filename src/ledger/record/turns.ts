@@ -1,6 +1,8 @@
 import type { EventOf, Message } from '../../protocol/events';
+import type { TurnCause } from '../../protocol/extensions';
 import { maskCredentials } from '../../text/credentials';
 import type { Ledger } from '../database/ledger';
+import { touchRoot } from '../database/session-rows';
 import type { Occurrence } from './occurrence';
 import { titleFromPrompt } from './session-facts';
 
@@ -43,6 +45,7 @@ export function recordTurn(ledger: Ledger, event: EventOf<'turn.start' | 'turn.e
     ledger.run('UPDATE turns SET outcome = ? WHERE id = ? AND outcome IS NULL', event.outcome, at.turn);
     return;
   }
+  if (at.capture.cause) recordCause(ledger, at.session, at.turn, at.capture.cause);
   const prompt = promptOf(event.items);
   if (!prompt) return;
   ledger.run(
@@ -51,5 +54,17 @@ export function recordTurn(ledger: Ledger, event: EventOf<'turn.start' | 'turn.e
     at.time,
     at.turn,
   );
-  titleFromPrompt(ledger, at.session, prompt, at.time);
+  if (at.capture.cause?.kind !== 'message') titleFromPrompt(ledger, at.session, prompt, at.time);
+}
+
+function recordCause(ledger: Ledger, session: number, turn: number | null, cause: TurnCause): void {
+  const calls = cause.kind === 'notification' ? cause.calls.join('\n') : '';
+  const key = cause.kind === 'message' ? cause.key : calls || null;
+  const changed = ledger.run(
+    'UPDATE turns SET cause = ?, cause_key = ? WHERE id = ? AND cause IS NULL',
+    cause.kind,
+    key,
+    turn,
+  );
+  if (changed) touchRoot(ledger, session);
 }

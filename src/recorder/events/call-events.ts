@@ -57,7 +57,7 @@ export function foldersOf({ kind, watch, reporter: { session } }: OpenCall): str
 
 type Closing = Pick<
   CapturedCall,
-  'folders' | 'gap' | 'background' | 'until' | 'throughEditor' | 'checkouts'
+  'folders' | 'gap' | 'background' | 'until' | 'throughEditor' | 'checkouts' | 'message'
 > & {
   command?: string;
 };

@@ -59,14 +59,18 @@ export function sessionEvent(
       };
     case 'session-end':
       return { ...base('end', turn.id), type: 'session.end', outcome: 'unknown', reason: signal.reason };
-    case 'turn-start':
+    case 'turn-start': {
+      const start = base('turn', turn.id);
+      const { cause } = signal;
       return {
-        ...base('turn', turn.id),
+        ...start,
+        extensions: cause ? { ...start.extensions, [CAPTURE_EXTENSION]: { cause } } : start.extensions,
         type: 'turn.start',
         turn,
-        trigger: signal.prompt === undefined ? 'external' : 'user',
+        trigger: signal.prompt === undefined || cause?.kind === 'message' ? 'external' : 'user',
         items: signal.prompt === undefined ? [] : [userMessage(turn, signal.prompt)],
       };
+    }
     case 'turn-end':
       return {
         ...base('turn', turn.id, signal.outcome),

@@ -1,6 +1,7 @@
 // These payloads are format 1, which installed plugins go on sending. A later hook has to pass with them unchanged.
 import assert from 'node:assert/strict';
 import { NONE } from '../../capture/workplace';
+import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
 import { put } from '../../recorder/recording';
 import { onPosix } from '../../support/skipping';
 import { playingOpenCode, ROOT } from './play';
@@ -100,6 +101,33 @@ onPosix('the OpenCode adapter', () => {
       w.api.turnGroups('a').map(({ prompt }) => prompt),
       ['And again'],
     );
+  });
+
+  it('leads from a reused subagent to the call that reused it, and names none of two in one turn', async () => {
+    const w = await started();
+    await w.say('session.created', { sessions: [CHILD, ROOT] });
+    async function delegate(root, prompt) {
+      const close = await w.open('task', { description: 'Errand', prompt }, { turn: { id: root, root } });
+      await close('tool.child', { child: [CHILD, ROOT] });
+      const own = { sessions: [CHILD, ROOT], turn: { id: prompt, root } };
+      await w.say('chat.message', { texts: [prompt], ...own });
+      await w.write(prompt, 'x', own);
+      await close();
+    }
+    await delegate('t1', 'first');
+    await w.say('chat.message', { texts: ['Again'], turn: { id: 't2', root: 't2' } });
+    await delegate('t2', 'second');
+    await w.say('chat.message', { texts: ['Twice'], turn: { id: 't3', root: 't3' } });
+    await delegate('t3', 'third');
+    await delegate('t3', 'fourth');
+    await w.sync();
+    assert.deepEqual(chainsOf(w.api, 'a'), {
+      first: 'Fix it > task: first > write',
+      second: 'Again > task: second > write',
+      third: 'Twice > write',
+      fourth: 'Twice > write',
+    });
+    assert.deepEqual(promptsOf(w.api, 'b'), ['first', 'second', null]);
   });
 
   it("makes a fork a root of its own, which does not gain its source's subagent", async () => {

@@ -39,6 +39,23 @@ describe('pages', () => {
     );
   });
 
+  it('hide no cause when the list is narrowed to a subagent, whose page says what it was asked', async () => {
+    const child = (await record('Wide')).prompt('Paint the shed').delegate('Narrow', 'Buy the paint');
+    child.edit('shed.txt', null, 'red\n');
+    const page = await details('Wide', 'Narrow');
+    assert.match(await wordsOf(page), /Turn 1 .* Buy the paint/);
+    await run('agentLineage.narrow', (await sessions.rowAt('Wide', 'Narrow')).row);
+    try {
+      await why('Narrow', 'shed.txt');
+      assert.match(
+        await wordsOf('why'),
+        /Prompt to Wide .* Paint the shed .* Buy the paint Edit call in Narrow/,
+      );
+    } finally {
+      await run('agentLineage.clearNarrowing');
+    }
+  });
+
   it('show a parent that never came as not received, also from an open diff', async () => {
     const changes = [{ path: 'gap.txt', before: '1\n', after: '2\n' }];
     (await record('Gap')).call({ tool: 'Edit', parentEventId: 'lost-7', changes });

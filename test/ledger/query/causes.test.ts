@@ -43,6 +43,18 @@ describe('why a change happened', () => {
     }
   });
 
+  it("does not give a subagent's later prompt the cause of its first", async () => {
+    const later = s.prompt('a/kid', 'Now this');
+    const events = delegated().slice(0, -2);
+    const again = { ...later, time: s.prompt('a', 'Third').time };
+    await s.import(...events, again, s.edit('a/kid', 'x', '1', '2', { turn: later.turn }));
+    assert.deepEqual(why('a'), ['prompt Now this']);
+    assert.deepEqual(
+      s.api.turnGroups('a').map(({ prompt }) => prompt),
+      [null],
+    );
+  });
+
   it('does not take a command that was running for the cause of a session that names only its parent', async () => {
     await s.import(
       s.start('a'),

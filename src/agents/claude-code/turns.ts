@@ -1,0 +1,180 @@
+/**
+ * Follows which turn an agent is in, because a payload's `prompt_id` does not say:
+ *
+ * - A prompt that is typed during a turn is submitted at once, under that turn's id. The model gets it later, in the same
+ *   turn or in a new one, or never if the person takes it back. No hook tells which.
+ * - A subagent's payloads carry the id of the main session's latest prompt, whatever the subagent works for.
+ *
+ * So each hook run reads what the agent's transcript has gained, and leaves a note for the next.
+ */
+import type { TurnCause } from '../../protocol/extensions';
+import type { Store } from '../../store/paths';
+import { shortHash } from '../../text/short-hash';
+import { sizeOf } from '../kit/agent-files';
+import { rowsWith } from '../kit/json-rows';
+import { defineNote } from '../kit/notes';
+import { type Fields, textOf } from '../kit/payload';
+import type { TurnStart } from '../kit/signal';
+import { type Message, messageIn, turnStartOf } from './messages';
+import { readAdded, subagentFile } from './transcript';
+
+/** Claude Code writes its transcript about every 100 ms. */
+const LONGEST_WAIT_MS = 300;
+const POLL_MS = 15;
+/** Reading this much again costs less than writing a note. */
+const REREAD_BYTES = 128 * 1024;
+const MESSAGE_MARKERS = ['"queued_command"', '"type":"user"'];
+
+interface Position {
+  turn: string;
+  cause?: TurnCause;
+  hasEnded?: boolean;
+  /** The `prompt_id` that the turn runs under, and the last one whose prompt a hook was given. */
+  promptId: string;
+  submitted?: string;
+  /** How much of the transcript has been read. */
+  offset: number;
+  /** Older rows are not news: a fork's transcript appears late, and begins with copies. */
+  since: number;
+  /** A message is on its way to the model. */
+  expectsMessage?: boolean;
+}
+
+const positionNote = defineNote<[session: string, agent: string], Position>(
+  (key) => `claude-turn-${shortHash(key.join(' '))}`,
+);
+
+export const lastCallNote = defineNote(
+  (key: [session: string, agent: string]) => `claude-call-${shortHash(key.join(' '))}`,
+  textOf,
+);
+
+export interface Speaker {
+  store: Store;
+  session: string;
+  agent: string | undefined;
+  /** The main session's. */
+  transcript: string | undefined;
+  /** Older versions send none, and their turns are not followed. */
+  promptId: string | undefined;
+}
+
+export class Turns {
+  /** The turns that began since the last hook run, oldest first. */
+  readonly begun: { turn: string; start: TurnStart }[] = [];
+  private readonly noted: Position | undefined;
+  private readonly position: Position;
+  private readonly file: string;
+
+  constructor(private readonly speaker: Speaker) {
+    const { store, session, agent, transcript, promptId = '' } = speaker;
+    this.file = (transcript && agent ? subagentFile(transcript, agent, 'jsonl') : transcript) ?? '';
+    this.noted = promptId ? positionNote.recall(store, [session, agent ?? '']) : undefined;
+    const unread = () => (agent ? { offset: 0, since: 0 } : { offset: sizeOf(this.file), since: Date.now() });
+    this.position = { ...(this.noted ?? { turn: promptId, promptId, ...unread() }) };
+  }
+
+  get current(): string | undefined {
+    return this.speaker.promptId && this.position.turn;
+  }
+
+  /** Whether a prompt that is submitted now has to wait for the model. Ask after `catchUp`. */
+  get isRunning(): boolean {
+    return this.noted !== undefined && this.position.promptId === this.speaker.promptId;
+  }
+
+  get hasEnded(): boolean {
+    return this.position.hasEnded === true;
+  }
+
+  /** Reads the messages that the model has been given. Those that led to `call` stand before its row. */
+  async catchUp(call: string | undefined, timeLeft: number): Promise<void> {
+    const { position, speaker } = this;
+    if (speaker.promptId === undefined) return;
+    let added = readAdded(this.file, position.offset);
+    if (call !== undefined && (position.expectsMessage || this.isUnderNewPrompt)) {
+      const deadline = performance.now() + Math.min(LONGEST_WAIT_MS, timeLeft / 4);
+      while (added.size > 0 && !added.rows.includes(call) && performance.now() < deadline) {
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        added = readAdded(this.file, position.offset);
+      }
+      if (speaker.agent || !added.rows.includes(call)) position.expectsMessage = undefined;
+    }
+    const heard = [...rowsWith(added.rows, MESSAGE_MARKERS, '"tool_use_id"')].map((row) => this.read(row));
+    // What a subagent was told before we first heard of it is left to an import of the history.
+    if (!this.noted) this.begun.splice(0, this.begun.length - 1);
+    if (heard.includes(true) || added.rows.length > REREAD_BYTES) position.offset = added.end;
+  }
+
+  /** Nothing for a prompt that has to wait: it is recorded once the transcript shows that the model got it. */
+  submit(message: Message): TurnStart | undefined {
+    if (this.isRunning) {
+      this.position.expectsMessage = true;
+      return undefined;
+    }
+    const { promptId = '' } = this.speaker;
+    const start = this.startOf(message);
+    this.enter(promptId, start?.cause);
+    Object.assign(this.position, { promptId, submitted: promptId, offset: sizeOf(this.file) });
+    return start;
+  }
+
+  /** A subagent starts again for each message that finds it idle. Until that is read, we do not know what it works for. */
+  startSubagent(): TurnStart {
+    const { position, speaker } = this;
+    if (speaker.promptId === undefined) return { type: 'turn-start' };
+    if (!this.noted && this.begun.length === 0) position.cause = { kind: 'spawn' };
+    else if (position.hasEnded) this.enter(shortHash(position.turn), { kind: 'unknown' });
+    position.expectsMessage = position.cause?.kind !== 'spawn' || position.hasEnded || sizeOf(this.file) > 0;
+    return { type: 'turn-start', cause: position.cause };
+  }
+
+  /** Call this last. */
+  leaveNote(endsTurn: boolean): void {
+    const { position, speaker } = this;
+    if (speaker.promptId === undefined) return;
+    if (this.isUnderNewPrompt) {
+      this.enter(speaker.promptId, undefined);
+      position.promptId = speaker.promptId;
+    }
+    if (endsTurn) position.hasEnded = true;
+    if (JSON.stringify(position) !== JSON.stringify(this.noted))
+      positionNote.remember(speaker.store, [speaker.session, speaker.agent ?? ''], position);
+  }
+
+  private get isUnderNewPrompt(): boolean {
+    return !this.speaker.agent && this.position.promptId !== this.speaker.promptId;
+  }
+
+  /** Returns whether the row is a message that we had not heard of. */
+  private read(row: Fields): boolean {
+    const { position, speaker } = this;
+    const message = messageIn(row, speaker.agent !== undefined);
+    if (!message || Date.parse(textOf(row.timestamp) ?? '') < position.since) return false;
+    const promptId = message.rowId === undefined && !speaker.agent ? textOf(row.promptId) : undefined;
+    const turn = message.rowId ?? promptId;
+    if (turn === undefined || turn === position.submitted) return false;
+    if (message.kind === 'command' && turn !== speaker.promptId) return false;
+    const start = this.startOf(message);
+    position.expectsMessage = undefined;
+    if (!start) return true;
+    this.begun.push({ turn, start });
+    this.enter(turn, start.cause);
+    position.promptId = promptId ?? position.promptId;
+    return true;
+  }
+
+  private startOf(message: Message): TurnStart | undefined {
+    const { store, session, agent } = this.speaker;
+    return turnStartOf(message, {
+      session,
+      agent,
+      running: this.hasEnded ? undefined : this.position.cause,
+      lastCallTo: (subagent) => lastCallNote.recall(store, [session, subagent]),
+    });
+  }
+
+  private enter(turn: string, cause: TurnCause | undefined): void {
+    Object.assign(this.position, { turn, cause, hasEnded: undefined, expectsMessage: undefined });
+  }
+}

@@ -1,0 +1,250 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
+import { put } from '../../recorder/recording';
+import { storeFilesHolding } from '../../support/store-search';
+import { playing } from '../support';
+
+const notice = (task, call) =>
+  `<task-notification>\n<task-id>${task}</task-id>\n${call ? `<tool-use-id>${call}</tool-use-id>\n` : ''}</task-notification>`;
+
+/** Plays Claude Code's hooks and its transcripts together, in the order that the real one keeps. */
+function claude() {
+  const w = playing('claude-code');
+  const main = w.hooks.transcript;
+  const state = { promptId: 'p0', serial: 0, isConnected: true };
+  const next = (kind) => `${kind}${++state.serial}`;
+
+  function speaker(agent_id = undefined) {
+    const file = agent_id ? join(main.replace('.jsonl', ''), 'subagents', `agent-${agent_id}.jsonl`) : main;
+    const who = agent_id && { agent_id, agent_type: 'general-purpose' };
+    const hook = async (event, fields = {}) =>
+      state.isConnected && w.send(w.hooks.payload(event, { prompt_id: state.promptId, ...who, ...fields }));
+    function row(type, members) {
+      mkdirSync(dirname(file), { recursive: true });
+      const common = { type, uuid: next('u'), timestamp: new Date().toISOString(), cwd: w.project };
+      appendFileSync(file, `${JSON.stringify({ ...common, ...members })}\n`);
+    }
+    const user = (content, more = {}) =>
+      row('user', { promptId: state.promptId, message: { content }, ...more });
+    async function call(tool_name, tool_input, { result = {}, act = async () => {} } = {}) {
+      const use = { tool_name, tool_input, tool_use_id: next('toolu_') };
+      const id = use.tool_use_id;
+      const isHooked = tool_name !== 'SendMessage';
+      row('assistant', {
+        message: { content: [{ type: 'tool_use', id, name: tool_name, input: tool_input }] },
+      });
+      if (isHooked) await hook('PreToolUse', use);
+      await act();
+      if (isHooked) await hook('PostToolUse', { ...use, tool_response: result });
+      const content = [{ type: 'text', text: JSON.stringify(result) }];
+      await hook('PostToolBatch', { tool_calls: [{ ...use, tool_response: content }] });
+      user([{ type: 'tool_result', tool_use_id: id, content }], { toolUseResult: result });
+      return id;
+    }
+    return {
+      hook,
+      row,
+      user,
+      call,
+      write: (name) =>
+        call(
+          'Write',
+          { file_path: w.file(name), content: name },
+          {
+            result: { type: 'create', content: name },
+            act: async () => put(w.file(name), name),
+          },
+        ),
+      async stop() {
+        row('assistant', { message: { content: [], stop_reason: 'end_turn' } });
+        await hook(agent_id ? 'SubagentStop' : 'Stop');
+      },
+      handOver: (prompt, kind = 'human', more = {}) =>
+        row('attachment', { attachment: { type: 'queued_command', prompt, origin: { kind } }, ...more }),
+      async spawn(agentId, prompt) {
+        const child = speaker(agentId);
+        const id = await call('Agent', { description: agentId, prompt }, { result: { agentId } });
+        await child.hook('SubagentStart');
+        child.user(prompt);
+        return { ...child, spawnCall: id };
+      },
+      send: (id, message) =>
+        call('SendMessage', { to: 'a name', message }, { result: { success: true, pin: { id } } }),
+      async wake(message) {
+        await hook('SubagentStart');
+        const text = `The coordinator sent a message while you were working:\n${message}\n\nAddress this before completing your current task.`;
+        user(text, { isMeta: true, origin: { kind: 'coordinator' } });
+      },
+    };
+  }
+
+  const root = speaker();
+  return {
+    w,
+    state,
+    ...root,
+    start: () => root.hook('SessionStart', { source: 'startup', prompt_id: undefined }),
+    async prompt(prompt) {
+      state.promptId = next('p');
+      await root.hook('UserPromptSubmit', { prompt });
+      root.user(prompt);
+    },
+    type: (prompt) => root.hook('UserPromptSubmit', { prompt }),
+    dequeue: (prompt) => ((state.promptId = next('p')), root.user(prompt)),
+    importHistory: () => w.api.importPastSession(main),
+    chains: async (session = 's1') => (await w.sync(), chainsOf(w.api, session)),
+    prompts: (session = 's1') => promptsOf(w.api, session),
+  };
+}
+
+describe("Claude Code's turns", () => {
+  for (const way of ['live', 'live, with every hook run twice', 'imported', 'both live and imported']) {
+    describe(way, () => {
+      let c;
+      beforeEach(async () => {
+        c = claude();
+        c.state.isConnected = way !== 'imported';
+        if (way.endsWith('twice')) c.w.delivery.times = 2;
+        if (way.startsWith('live')) await c.start();
+      });
+      async function chains() {
+        if (way.endsWith('imported')) assert.deepEqual((await c.importHistory()).problems, []);
+        return c.chains();
+      }
+
+      it('begin when the model gets a prompt that was typed meanwhile, and not for one that was taken back', async () => {
+        await c.prompt('One');
+        await c.type('Taken back');
+        await c.type('Two');
+        await c.write('a');
+        c.handOver('Two');
+        await c.write('b');
+        await c.type('Three');
+        await c.type('Four');
+        await c.stop();
+        c.dequeue('Three');
+        c.dequeue('Four');
+        await c.type('Five');
+        await c.write('c');
+        c.handOver([{ type: 'text', text: 'Five' }, { type: 'image' }]);
+        await c.stop();
+        assert.deepEqual(await chains(), { a: 'One > Write', b: 'Two > Write', c: 'Four > Write' });
+        assert.deepEqual(c.prompts(), ['One', 'Two', 'Three', 'Four', 'Five']);
+      });
+
+      it('lead back from notifications, as far as these name the work of one prompt', async () => {
+        await c.prompt('One');
+        const ids = [];
+        for (const name of ['v', 'w', 'x', 'y', 'z'])
+          ids.push(await c.call('Agent', { description: name }, { result: { agentId: name } }));
+        await c.stop();
+        await c.prompt('Two');
+        const late = await c.call('Agent', {}, { result: { agentId: 'late' } });
+        await c.type(notice('v', ids[0]));
+        c.handOver(notice('v', ids[0]), 'task-notification');
+        await c.write('during');
+        await c.stop();
+        await c.prompt(notice('w'));
+        await c.write('unnamed');
+        await c.stop();
+        await c.prompt(notice('x', ids[2]));
+        await c.prompt(notice('y', ids[3]));
+        await c.write('together');
+        await c.stop();
+        await c.prompt(notice('z', ids[4]));
+        await c.prompt(notice('late', late));
+        await c.write('mixed');
+        await c.stop();
+        assert.deepEqual(await chains(), {
+          during: 'Two > Write',
+          unnamed: 'One > Agent > <notification> > Write',
+          together: 'One > <notification> > Write',
+          mixed: '<notification> > Write',
+        });
+        assert.deepEqual(c.prompts(), ['One', 'Two', null]);
+        assert.deepEqual(
+          c.w.api.turns('s1').map(({ number, isContinuation }) => `${number}${isContinuation ? '+' : ''}`),
+          ['1', '2', '1+', '1+', '3'],
+        );
+      });
+    });
+  }
+
+  it("keep a subagent's work with what it was last told, also when it is told the same again", async () => {
+    const c = claude();
+    await c.start();
+    await c.prompt('One');
+    await c.type('Delegate');
+    c.handOver('Delegate');
+    const kid = await c.spawn('kid', 'Errand');
+    await c.stop();
+    await c.prompt('Two');
+    await kid.write('a');
+    await kid.stop();
+    await c.send('kid', 'Go on');
+    await kid.wake('Go on');
+    await c.stop();
+    await c.prompt('Three');
+    await c.send('kid', 'Meanwhile');
+    await kid.write('b');
+    kid.handOver('Meanwhile', 'coordinator');
+    await kid.write('c');
+    await kid.stop();
+    // The subagent may be at work before the sender's batch has ended.
+    await kid.wake('Go on');
+    await kid.write('d');
+    await c.send('kid', 'Go on');
+    assert.deepEqual(await c.chains(), {
+      a: 'Delegate > Agent: Errand > Write',
+      b: 'Two > SendMessage > Go on > Write',
+      c: 'Three > SendMessage > Meanwhile > Write',
+      d: 'Three > SendMessage > Go on > Write',
+    });
+    assert.deepEqual(c.prompts('kid'), ['Errand', 'Go on', 'Meanwhile', 'Go on']);
+    assert.equal((await c.chains('kid')).b, 'Go on > Write');
+
+    await c.w.api.delete('kid');
+    for (const words of ['Errand', 'Go on', 'Meanwhile'])
+      assert.deepEqual(storeFilesHolding(c.w.store, words), []);
+  });
+
+  it('name no prompt for a subagent that starts again for a reason that its transcript does not give', async () => {
+    const c = claude();
+    await c.start();
+    await c.prompt('One');
+    const kid = await c.spawn('kid', 'Errand');
+    await kid.stop();
+    await kid.hook('SubagentStart');
+    await kid.write('a');
+    assert.deepEqual(await c.chains(), { a: 'Write' });
+  });
+
+  it('wait for a transcript that is written late', async () => {
+    const c = claude();
+    await c.prompt('One');
+    await c.type('Two');
+    const use = { tool_name: 'Write', tool_use_id: 'late', tool_input: { file_path: c.w.file('a') } };
+    const started = c.hook('PreToolUse', use);
+    setTimeout(() => (c.handOver('Two'), c.row('assistant', { message: { content: [{ id: 'late' }] } })), 20);
+    await started;
+    put(c.w.file('a'), 'a');
+    await c.hook('PostToolUse', use);
+    assert.deepEqual(await c.chains(), { a: 'Two > Write' });
+  });
+
+  it("do not take the rows that a fork copied for the fork's prompts", async () => {
+    const c = claude();
+    await c.hook('UserPromptSubmit', { prompt: 'Own' });
+    const copied = { timestamp: new Date(Date.now() - 60_000).toISOString() };
+    c.user('Copied', { ...copied, promptId: 'old' });
+    c.handOver('Copied too', 'human', copied);
+    c.row('assistant', { ...copied, requestSessionId: 'origin', message: { content: [] } });
+    c.user('Own');
+    await c.write('a');
+    await c.importHistory();
+    assert.deepEqual(await c.chains(), { a: 'Own > Write' });
+    assert.deepEqual(c.prompts(), ['Own']);
+  });
+});

@@ -1,0 +1,237 @@
+import assert from 'node:assert/strict';
+import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { findProgram } from '../../../scripts/lib/programs.mjs';
+import { openService } from '../../../src/service/service';
+import { locateStore } from '../../../src/store/paths';
+import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
+import { cliJson, runCli } from '../../support/cli';
+import { sandbox } from '../../support/sandbox';
+import { storeFilesHolding } from '../../support/store-search';
+import { eventually } from '../editor/support/eventually';
+import { appears, untilExists } from './support/barriers';
+import { bash, call, runClaude, subagent, write } from './support/claude';
+import { withInteractiveClaude } from './support/interactive';
+import { inTerminal } from './support/terminal';
+
+const withTmux = findProgram('tmux') ? it : it.skip;
+
+describe('causes in the real Claude Code', () => {
+  let box;
+  const create = (name) => write(join(box.project, name), `${name}\n`);
+  const barrier = (name) => join(box.dir, name);
+  const open = (name) => writeFileSync(barrier(name), '');
+  const transcripts = () =>
+    globSync('.claude/projects/**/*.jsonl', { cwd: box.home })
+      .map((name) => readFileSync(join(box.home, name), 'utf8'))
+      .join('');
+  const named = (title) => cliJson(box, ['sessions']).find((session) => session.title === title);
+  const send = (title, message) => () =>
+    call('SendMessage', { to: named(title).nativeId, message, summary: 'More' });
+  beforeEach(() => {
+    box = sandbox();
+    assert.equal(runCli(box, ['connect', 'claude-code']).code, 0);
+  });
+
+  async function reading(store, read) {
+    const api = openService(store);
+    try {
+      assert.deepEqual((await api.sync()).warnings, []);
+      const find = (title) => api.sessions().find((session) => session.title === title).id;
+      await read(api, find);
+    } finally {
+      api.close();
+    }
+  }
+  const live = (read) => reading(box.store, read);
+
+  /** The same transcripts, imported into an empty store. */
+  function imported(read) {
+    const home = join(box.dir, 'elsewhere');
+    mkdirSync(home);
+    return reading(locateStore({}, home), async (api, find) => {
+      const { transcripts } = await api.pastSessions({ folders: [box.project], home: box.home, env: {} });
+      for (const { path } of transcripts) assert.deepEqual((await api.importPastSession(path)).problems, []);
+      await read(api, find);
+    });
+  }
+
+  /** Runs the terminal interface, and gives the script and `use` a person at its keyboard. */
+  async function withPerson(prompt, scriptOf, use) {
+    const person = {
+      sees: (text) => eventually(() => assert.ok(person.screen().includes(text), text), 60_000),
+      async types(text) {
+        person.press('-l', text);
+        await person.sees(text);
+        // An Enter that comes with the text would count as pasted.
+        await setTimeout(300);
+        person.press('Enter');
+        await eventually(() => assert.ok(transcripts().includes(text), text), 60_000);
+      },
+    };
+    const command = ['sh', '-c', 'cd "$0" && exec claude "$1"', box.project, prompt];
+    await withInteractiveClaude(box, scriptOf(person), (ready) =>
+      inTerminal(ready, command, async (screen, press) => {
+        await use(Object.assign(person, { screen, press }));
+        await setTimeout(500);
+        press('-l', '/exit');
+        await setTimeout(300);
+        press('Enter');
+        await person.sees('Pane is dead');
+      }),
+    );
+  }
+
+  it('leads from a continued subagent to the prompt and the instruction of that time', async () => {
+    const script = {
+      One: [subagent('Helper', 'First errand')],
+      'First errand': [create('first')],
+      Two: [send('Helper', 'Second errand'), 'Sent.'],
+      'Second errand': [create('second'), 'Did the second.'],
+      'Did the second': [create('after'), send('Helper', 'Third errand'), 'Sent.'],
+      'Third errand': [create('third')],
+    };
+    const args = ['--allowedTools', 'Agent,SendMessage,Write'];
+    const { sessionId } = await runClaude(box, { prompt: 'One', script, args });
+    await runClaude(box, { prompt: 'Two', script, args: [...args, '--resume', sessionId] });
+
+    const after = 'Two > SendMessage > <notification> > Write';
+    const errands = ['First errand', 'Second errand', 'Third errand'];
+    await live((api, find) => {
+      assert.deepEqual(chainsOf(api, sessionId), {
+        first: 'One > Agent: First errand > Write',
+        second: 'Two > SendMessage > Second errand > Write',
+        after,
+        third: 'Two > SendMessage > <notification> > SendMessage > Third errand > Write',
+      });
+      assert.deepEqual(promptsOf(api, sessionId), ['One', 'Two']);
+      assert.deepEqual(promptsOf(api, find('Helper')), errands);
+    });
+    await imported((api, find) => {
+      assert.deepEqual(chainsOf(api, sessionId), { after });
+      assert.deepEqual(chainsOf(api, find('Helper')), {
+        first: 'First errand > Write',
+        second: 'Second errand > Write',
+        third: 'Third errand > Write',
+      });
+    });
+
+    assert.equal(runCli(box, ['revert', '--yes', '--since', '2', sessionId]).code, 0);
+    const left = ['first', 'second', 'after', 'third'].filter((name) => existsSync(join(box.project, name)));
+    assert.deepEqual(left, ['first']);
+    assert.equal(runCli(box, ['delete', '--yes', named('Helper').id]).code, 0);
+    for (const errand of errands) assert.deepEqual(storeFilesHolding(box.store, errand), [], errand);
+  });
+
+  withTmux(
+    'makes a prompt that is typed during a turn the cause of what the model does once it has got it',
+    async () => {
+      await withPerson(
+        'Begin',
+        (person) => ({
+          Begin: [
+            bash(`touch '${barrier('running')}'; ${untilExists(barrier('typed'))}; echo > command`),
+            create('steered'),
+            async () => {
+              await person.types('Taken back');
+              person.press('Up');
+              await setTimeout(500);
+              person.press('C-u');
+              return create('unmoved');
+            },
+            create('still'),
+            async () => (await person.types('Too late for that turn'), 'Over.'),
+          ],
+          'Too late': [create('late'), 'All done.'],
+        }),
+        async (person) => {
+          await appears(barrier('running'));
+          await person.types('Typed meanwhile');
+          open('typed');
+          await person.sees('All done.');
+        },
+      );
+
+      const check = (more) => (api) => {
+        const [{ id }] = api.sessions();
+        assert.deepEqual(promptsOf(api, id), ['Begin', 'Typed meanwhile', 'Too late for that turn']);
+        assert.deepEqual(chainsOf(api, id), {
+          ...more,
+          steered: 'Typed meanwhile > Write',
+          unmoved: 'Typed meanwhile > Write',
+          still: 'Typed meanwhile > Write',
+          late: 'Too late for that turn > Write',
+        });
+      };
+      await live(check({ command: 'Begin > Bash' }));
+      await imported(check({}));
+    },
+  );
+
+  withTmux(
+    'leads from background work and its notifications to the prompt that started it, past a later prompt',
+    async () => {
+      await withPerson(
+        'Delegate',
+        () => ({
+          Delegate: [
+            subagent('Outer', 'Long errand', { background: true }),
+            call('Bash', { command: untilExists(barrier('shell')), run_in_background: true }),
+            'Both run.',
+          ],
+          Unrelated: [create('unrelated'), 'That is made.'],
+          'Long errand': [
+            async () => (await appears(barrier('agent')), create('outer')),
+            subagent('Inner', 'Nested errand', { background: true }),
+            'Waiting for it.',
+          ],
+          'Nested errand': [
+            async () => (
+              await eventually(() => assert.ok(transcripts().includes('Waiting for it.')), 60_000),
+              create('inner')
+            ),
+            'Inner is through.',
+          ],
+          'Inner is through': [create('after-inner'), 'Outer is through.'],
+          'Outer is through': [create('after-outer'), 'Heard of the subagent.'],
+          'exit code 0': [create('after-shell'), 'Heard of the command.'],
+        }),
+        async (person) => {
+          await person.sees('Both run.');
+          await person.types('Unrelated');
+          await person.sees('That is made.');
+          open('agent');
+          await person.sees('Heard of the subagent.');
+          await setTimeout(1000);
+          open('shell');
+          await person.sees('Heard of the command.');
+        },
+      );
+
+      const own = {
+        unrelated: 'Unrelated > Write',
+        'after-outer': 'Delegate > Agent > <notification> > Write',
+        'after-shell': 'Delegate > Bash > <notification> > Write',
+      };
+      const rootOf = (api) => api.sessions().find(({ title }) => !['Outer', 'Inner'].includes(title)).id;
+      await live((api) => {
+        assert.deepEqual(promptsOf(api, rootOf(api)), ['Delegate', 'Unrelated']);
+        assert.deepEqual(chainsOf(api, rootOf(api)), {
+          ...own,
+          outer: 'Delegate > Agent: Long errand > Write',
+          inner: 'Delegate > Agent: Long errand > Agent: Nested errand > Write',
+          'after-inner': 'Delegate > Agent: Long errand > Agent > <notification> > Write',
+        });
+      });
+      await imported((api, find) => {
+        assert.deepEqual(promptsOf(api, rootOf(api)), ['Delegate', 'Unrelated']);
+        assert.deepEqual(chainsOf(api, rootOf(api)), own);
+        assert.deepEqual(chainsOf(api, find('Outer')), {
+          outer: 'Long errand > Write',
+          'after-inner': 'Long errand > Agent > <notification> > Write',
+        });
+      });
+    },
+  );
+});
