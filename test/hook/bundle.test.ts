@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesIn, put, recording } from '../recorder/recording';
@@ -51,7 +52,7 @@ describe('the built hook', () => {
     for (const bytes of [whole, whole.subarray(0, 1000), zeroed, Buffer.from('of another version')]) {
       put(cache, bytes);
       r.take();
-      await r.send('UserPromptSubmit', { prompt: 'Go' });
+      await r.send('UserPromptSubmit', { prompt: 'Go', prompt_id: randomUUID() });
       assert.deepEqual(
         r.take().map(({ type }) => type),
         ['turn.start'],
