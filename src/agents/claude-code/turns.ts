@@ -32,6 +32,8 @@ interface Position {
   /** The `prompt_id` that the turn runs under, and the last one whose prompt a hook was given. */
   promptId: string;
   submitted?: string;
+  /** A hash of that prompt. */
+  submittedText?: string;
   /** How much of the transcript has been read. */
   offset: number;
   /** Older rows are not news: a fork's transcript appears late, and begins with copies. */
@@ -108,14 +110,18 @@ export class Turns {
 
   /** Nothing for a prompt that has to wait: it is recorded once the transcript shows that the model got it. */
   submit(message: Message): TurnStart | undefined {
+    const { position } = this;
+    const submittedText = shortHash(message.text);
     if (this.isRunning) {
-      this.position.expectsMessage = true;
-      return undefined;
+      position.expectsMessage = true;
+      // A hook that runs twice sends the same event twice, in case one of the runs does not get to its end.
+      const mayBeRepeat = position.turn === position.submitted && position.submittedText === submittedText;
+      return mayBeRepeat ? this.startOf(message) : undefined;
     }
     const { promptId = '' } = this.speaker;
     const start = this.startOf(message);
     this.enter(promptId, start?.cause);
-    Object.assign(this.position, { promptId, submitted: promptId, offset: sizeOf(this.file) });
+    Object.assign(position, { promptId, submitted: promptId, submittedText, offset: sizeOf(this.file) });
     return start;
   }
 
