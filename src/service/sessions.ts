@@ -8,7 +8,7 @@ import {
   sessionsWithContextChanges,
   turnsOf,
 } from '../ledger/query/activity';
-import { type Cause, causesOf } from '../ledger/query/causes';
+import { type Causes, causesOf } from '../ledger/query/causes';
 import { reachReceipt } from '../ledger/query/receipts';
 import { allSessions, readSessionRecord, membersOf, resolveSession } from '../ledger/query/sessions';
 import { rootIds } from '../ledger/query/workspace';
@@ -46,7 +46,7 @@ export interface SessionsApi {
    * A change and its known causes. `root` is the session that asks, or null for an unattributed change. If it is a
    * child, the causes in its ancestors are left out.
    */
-  why(root: string | null, receipt: number): { change: Receipt; causes: Cause[] };
+  why(root: string | null, receipt: number): Causes & { change: Receipt };
 }
 
 export function sessionsApi({ ledger }: StoreContext): SessionsApi {
@@ -108,7 +108,7 @@ export function sessionsApi({ ledger }: StoreContext): SessionsApi {
     why: (root, receipt) =>
       ledger.read(() => {
         const reader = root === null ? null : find(root);
-        return { change: reachReceipt(ledger, reader, receipt), causes: causesOf(ledger, receipt, reader) };
+        return { change: reachReceipt(ledger, reader, receipt), ...causesOf(ledger, receipt, reader) };
       }),
   };
 }

@@ -143,7 +143,8 @@ export class Turns {
       this.enter(speaker.promptId, undefined);
       position.promptId = speaker.promptId;
     }
-    if (endsTurn) position.hasEnded = true;
+    // A note outlasts the session's deletion, so the prompt's hash goes as soon as it is not needed.
+    if (endsTurn) Object.assign(position, { hasEnded: true, submittedText: undefined });
     if (JSON.stringify(position) !== JSON.stringify(this.noted))
       positionNote.remember(speaker.store, [speaker.session, speaker.agent ?? ''], position);
   }

@@ -15,7 +15,8 @@ export async function whyPage(
 ): Promise<Page> {
   // The person may read the whole lineage, so a list that is narrowed to a subagent hides no cause.
   const root = session === null ? null : (await api.session(session)).root;
-  const { change, causes } = await api.why(root, receipt);
+  const { change, ...found } = await api.why(root, receipt);
+  const causes = [...found.inLegacyParents, ...found.causes];
   const { name } = workspace.split(change.path);
   return {
     title: `Why: ${name}`,

@@ -2,10 +2,10 @@
 import type { CallRecord, Origin } from '../../model/session';
 import { formatTime } from '../../model/time';
 import type { Ledger } from '../database/ledger';
-import { subtreeOf } from '../database/session-rows';
+import { sessionById, subtreeOf } from '../database/session-rows';
 import { callsOf, type ContextChange, contextChangesFrom } from './activity';
 import { IS_DISOWNED, originById } from './receipts';
-import { type EarlierWork, workBefore } from './turn-causes';
+import { type EarlierWork, type Work, workBefore, workInLegacyParent } from './turn-causes';
 
 /** One entry in the answer to "why did this change", which lists them from the first cause down to the change. */
 export type Cause =
@@ -45,33 +45,61 @@ interface ParentEvent {
   turn: number | null;
 }
 
-/**
- * The causes of a change, from the prompt of the session `reader` down to the call that made it. `reader` may not see
- * its ancestors, so the list stops there. The caller has checked that `reader` may read the receipt.
- */
-export function causesOf(ledger: Ledger, receipt: number, reader: number | null): Cause[] {
-  let effect = ledger.get<Effect>(
+export interface Causes {
+  /** From the prompt of the reading session down to the call that made the change. */
+  causes: Cause[];
+  /** What led to that in other lineages, if the reader is a root that another session started. For the person only. */
+  inLegacyParents: Cause[];
+}
+
+/** `reader` may not see its ancestors, so `causes` stop there. The caller has checked that it may read the receipt. */
+export function causesOf(ledger: Ledger, receipt: number, reader: number | null): Causes {
+  const change = ledger.get<Effect>(
     `SELECT iif(attribution NOTNULL, session_id, NULL) AS session, iif(witness_id IS NULL, event_id, NULL) AS event,
        call_id AS call, turn_id AS turn FROM receipts WHERE id = ? AND NOT ${IS_DISOWNED}`,
     receipt,
   );
+  const seen = new Set<string>();
+  const own = causesWithin(ledger, change, reader, seen);
+  const inLegacyParents: Cause[] = [];
+  for (let { first } = own; first;) {
+    const earlier = workInLegacyParent(ledger, first);
+    if (!earlier || seen.has(keyOf(earlier))) break;
+    const effect = effectOf(ledger, earlier, originById(ledger, first.session));
+    const found = causesWithin(ledger, effect, sessionById(ledger, earlier.session).root_id, seen);
+    inLegacyParents.unshift(...found.causes);
+    first = found.first;
+  }
+  return { causes: own.causes, inLegacyParents };
+}
+
+const keyOf = ({ session, turn }: Work): string => `${session} ${turn}`;
+
+/** Walks back as far as `reader` may read. `first` is where that ends. `seen` keeps ids from leading in a circle. */
+function causesWithin(
+  ledger: Ledger,
+  start: Effect | undefined,
+  reader: number | null,
+  seen: Set<string>,
+): { causes: Cause[]; first?: Work } {
   const readable = new Set(reader === null ? [] : subtreeOf(ledger, reader));
   const nearestFirst: Cause[][] = [];
-  const seen = new Set<string>();
-  while (effect) {
+  let first: Work | undefined;
+  for (let effect = start; effect;) {
     const { session } = effect;
-    if (session === null) return causesWithinSession(ledger, effect, null).causes;
+    if (session === null) return { causes: causesWithinSession(ledger, effect, null).causes };
     const origin = originById(ledger, session);
     const { causes, turn } = origin.deletedAt
       ? { causes: [{ kind: 'deleted' as const, origin }], turn: null }
       : causesWithinSession(ledger, effect, origin);
     nearestFirst.push(causes);
-    seen.add(`${session} ${turn}`);
-    const earlier = workBefore(ledger, { session, turn });
-    if (!earlier || !readable.has(earlier.session) || seen.has(`${earlier.session} ${earlier.turn}`)) break;
+    first = { session, turn };
+    seen.add(keyOf(first));
+    const earlier = workBefore(ledger, first);
+    if (!earlier || !readable.has(earlier.session) || seen.has(keyOf(earlier))) break;
     effect = effectOf(ledger, earlier, origin);
   }
-  return nearestFirst.reverse().flat();
+  return { causes: nearestFirst.reverse().flat(), first };
 }
 
 /** A turn counts only if an identifier names it: a call that merely ran at the time may be unrelated. */

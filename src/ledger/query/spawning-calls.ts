@@ -15,6 +15,8 @@ const NO_CALL_NAMED =
   "child.spawn_call IS NULL AND child.edge = 'session_spawn' AND calls.started_at <= child.started_at";
 
 const BEST_EVIDENCE_FIRST = [
+  // The usual case by itself, which spares a look at each of the subagent's siblings.
+  "child.edge = 'task_spawn' AND caller.id = child.spawner_id AND calls.native_id = child.spawn_call",
   'calls.native_id = child.spawn_call',
   `${NO_CALL_NAMED} AND calls.watched_until >= child.started_at`,
   `${NO_CALL_NAMED} AND calls.command NOTNULL AND coalesce(calls.ended_at >= child.started_at, 1)`,

@@ -1,7 +1,7 @@
 /** What led to a turn. Everything that names the prompt behind a change walks back by these steps. */
 import type { Ledger } from '../database/ledger';
 import { sessionById } from '../database/session-rows';
-import { possibleSpawningCalls } from './spawning-calls';
+import { possibleSpawningCalls, spawningCalls } from './spawning-calls';
 
 /** A turn of a session, or its work outside any turn that we know. */
 export interface Work {
@@ -34,12 +34,12 @@ const CALLS_IN_LINEAGE = `SELECT calls.id AS call, calls.session_id AS session, 
 
 /** Undefined for a person's prompt, and where the cause is not known. It never leaves the session's lineage. */
 export function workBefore(ledger: Ledger, work: Work): EarlierWork | undefined {
-  const turn = ledger.get<TurnRow>('SELECT native_id, cause, cause_key FROM turns WHERE id = ?', work.turn);
+  const turn = turnRowOf(ledger, work);
   switch (turn?.cause) {
     case 'spawn':
       return spawnOf(ledger, work.session);
     case 'message':
-      return senderOf(ledger, work, turn.cause_key);
+      return senderOf(ledger, work, turn.cause_key, (ids) => callsById(ledger, work.session, ids));
     case 'notification':
       return backgroundWorkOf(ledger, work.session, turn.cause_key?.split('\n') ?? []);
     case 'unknown':
@@ -48,6 +48,28 @@ export function workBefore(ledger: Ledger, work: Work): EarlierWork | undefined 
       return undeclaredCause(ledger, work, turn);
   }
 }
+
+/**
+ * The same step from a root to the session that started it, as from an imported subagent. That is another lineage, so only
+ * the person may take this step, and only where an identifier names the call.
+ */
+export function workInLegacyParent(ledger: Ledger, work: Work): EarlierWork | undefined {
+  const { id, root_id, spawner_id } = sessionById(ledger, work.session);
+  if (id !== root_id || spawner_id === null) return undefined;
+  const turn = turnRowOf(ledger, work);
+  const anyCalls = (ids: number[]): CallRow[] => anyCallsById(ledger, ids);
+  if (turn?.cause === 'message') return senderOf(ledger, work, turn.cause_key, anyCalls);
+  const isForSpawn = turn?.cause ? turn.cause === 'spawn' : !wasContinued(ledger, work);
+  return isForSpawn && isSpawnNamed(ledger, id)
+    ? commonWork(anyCalls(spawningCalls(ledger, id)), 'spawn')
+    : undefined;
+}
+
+const turnRowOf = (ledger: Ledger, { turn }: Work): TurnRow | undefined =>
+  ledger.get<TurnRow>('SELECT native_id, cause, cause_key FROM turns WHERE id = ?', turn);
+
+const isSpawnNamed = (ledger: Ledger, session: number): boolean =>
+  ledger.get('SELECT 1 FROM sessions WHERE id = ? AND spawn_call NOTNULL', session) !== undefined;
 
 /** Several calls still tell the turn, if they all belong to one. */
 function commonWork(calls: CallRow[], link: EarlierWork['link']): EarlierWork | undefined {
@@ -58,7 +80,17 @@ function commonWork(calls: CallRow[], link: EarlierWork['link']): EarlierWork | 
 }
 
 const callsById = (ledger: Ledger, session: number, ids: number[]): CallRow[] =>
-  ids.flatMap((id) => ledger.all<CallRow>(`${CALLS_IN_LINEAGE} AND calls.id = @id`, { session, id }));
+  anyCallsById(ledger, ids).filter(
+    (call) => sessionById(ledger, call.session).root_id === sessionById(ledger, session).root_id,
+  );
+
+const anyCallsById = (ledger: Ledger, ids: number[]): CallRow[] =>
+  ids.flatMap((id) =>
+    ledger.all<CallRow>(
+      'SELECT id AS call, session_id AS session, turn_id AS turn FROM calls WHERE id = ?',
+      id,
+    ),
+  );
 
 /** Undefined for a root, which may not read its legacy parent's evidence. */
 function spawnOf(ledger: Ledger, session: number): EarlierWork | undefined {
@@ -66,17 +98,21 @@ function spawnOf(ledger: Ledger, session: number): EarlierWork | undefined {
   if (id === root_id || spawner_id === null) return undefined;
   const found = commonWork(callsById(ledger, session, possibleSpawningCalls(ledger, session)), 'spawn');
   if (!found) return { session: spawner_id, turn: null, call: null, link: 'spawn' };
-  const isNamed = ledger.get('SELECT 1 FROM sessions WHERE id = ? AND spawn_call NOTNULL', session);
-  return isNamed ? found : { ...found, call: null, isInferred: true };
+  return isSpawnNamed(ledger, session) ? found : { ...found, call: null, isInferred: true };
 }
 
 /** Messages arrive in the order in which they were sent, so equal ones pair up as long as none is missing. */
-function senderOf(ledger: Ledger, { session, turn }: Work, key: string | null): EarlierWork | undefined {
+function senderOf(
+  ledger: Ledger,
+  { turn }: Work,
+  key: string | null,
+  readable: (calls: number[]) => CallRow[],
+): EarlierWork | undefined {
   const sent = ledger.column<number>(
     'SELECT id FROM calls WHERE message_key = ? ORDER BY started_at, id',
     key,
   );
-  const calls = callsById(ledger, session, sent);
+  const calls = readable(sent);
   const turns = ledger.column<number>(
     "SELECT id FROM turns WHERE cause = 'message' AND cause_key = ? ORDER BY started_at, id",
     key,

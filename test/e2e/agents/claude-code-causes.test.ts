@@ -70,7 +70,7 @@ describe('causes in the real Claude Code', () => {
         await eventually(() => assert.ok(transcripts().includes(text), text), 60_000);
       },
     };
-    const command = ['sh', '-c', 'cd "$0" && exec claude "$1"', box.project, prompt];
+    const command = ['sh', '-c', 'cd "$0" && claude "$1"; echo It has ended; exec cat', box.project, prompt];
     await withInteractiveClaude(box, scriptOf(person), (ready) =>
       inTerminal(ready, command, async (screen, press) => {
         await use(Object.assign(person, { screen, press }));
@@ -78,7 +78,7 @@ describe('causes in the real Claude Code', () => {
         press('-l', '/exit');
         await setTimeout(300);
         press('Enter');
-        await person.sees('Pane is dead');
+        await person.sees('It has ended');
       }),
     );
   }
@@ -111,9 +111,9 @@ describe('causes in the real Claude Code', () => {
     await imported((api, find) => {
       assert.deepEqual(chainsOf(api, sessionId), { after });
       assert.deepEqual(chainsOf(api, find('Helper')), {
-        first: 'First errand > Write',
-        second: 'Second errand > Write',
-        third: 'Third errand > Write',
+        first: 'One > Agent: Helper | First errand > Write',
+        second: 'Two > SendMessage | Second errand > Write',
+        third: 'Two > SendMessage > <notification> > SendMessage | Third errand > Write',
       });
     });
 
@@ -228,8 +228,11 @@ describe('causes in the real Claude Code', () => {
         assert.deepEqual(promptsOf(api, rootOf(api)), ['Delegate', 'Unrelated']);
         assert.deepEqual(chainsOf(api, rootOf(api)), own);
         assert.deepEqual(chainsOf(api, find('Outer')), {
-          outer: 'Long errand > Write',
-          'after-inner': 'Long errand > Agent > <notification> > Write',
+          outer: 'Delegate > Agent: Outer | Long errand > Write',
+          'after-inner': 'Delegate > Agent: Outer | Long errand > Agent > <notification> > Write',
+        });
+        assert.deepEqual(chainsOf(api, find('Inner')), {
+          inner: 'Delegate > Agent: Outer > Long errand > Agent: Inner | Nested errand > Write',
         });
       });
     },

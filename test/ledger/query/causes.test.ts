@@ -43,6 +43,21 @@ describe('why a change happened', () => {
     }
   });
 
+  it("keeps a legacy parent's causes apart from the subagent's own, and loses them with that parent", async () => {
+    await s.import(delegated().slice(1));
+    const read = () => {
+      const { causes, inLegacyParents } = s.api.why('kid', s.api.files('kid').files[0].afterKey.receipt);
+      return [
+        inLegacyParents.map(told),
+        causes.map(told).at(-1),
+        causes.some(({ prompt }) => prompt === 'Fix it'),
+      ];
+    };
+    assert.deepEqual(read(), [['prompt Fix it', 'call Agent spawned Find it'], 'call Edit', false]);
+    await s.api.delete('a');
+    assert.deepEqual(read(), [[], 'call Edit', false]);
+  });
+
   it("does not give a subagent's later prompt the cause of its first", async () => {
     const later = s.prompt('a/kid', 'Now this');
     const events = delegated().slice(0, -2);
