@@ -14,6 +14,7 @@ import type { Pages } from './editor/pages/pages';
 import * as review from './editor/review';
 import * as running from './editor/running';
 import * as saves from './editor/saves';
+import * as search from './editor/search';
 import * as sessions from './editor/sessions';
 import * as settings from './editor/settings';
 import * as staging from './editor/staging';
@@ -46,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): TestAccess | undefin
   const save = saves.register(host);
   review.register(host, ledger);
   staging.register(host, ledger);
+  search.register(host, ledger);
   const filter = new ViewFilter(host);
   const openPages = pages.register(host, ledger);
   connect.register(host, ledger, openPages);

@@ -13,7 +13,7 @@ import { median, run, timed } from './timing';
 const PEAK = `process.on('exit', () => require('fs').writeFileSync(__filename + '.kib', String(process.resourceUsage().maxRSS)));`;
 
 /** Imports with the built command line into a new store. */
-function imported(stream: string) {
+export function imported(stream: string) {
   const box = sandbox();
   const probe = join(box.dir, 'peak.cjs');
   writeFileSync(probe, PEAK);

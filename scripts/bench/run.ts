@@ -3,6 +3,7 @@ import { benchHook } from './hook';
 import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
 import { benchRevert } from './revert';
+import { benchSearch } from './search';
 import { benchAgent, benchEditor } from './staged';
 import { benchStatus } from './status';
 
@@ -10,6 +11,7 @@ const BENCHMARKS = {
   hook: benchHook,
   import: benchImport,
   ledger: benchLedger,
+  search: benchSearch,
   size: benchSize,
   revert: benchRevert,
   status: benchStatus,

@@ -10,6 +10,14 @@ export function timed(work: () => unknown) {
   return performance.now() - start;
 }
 
+/** This process's processor time, which other programs on a busy machine do not add to. */
+export function cpuTimed(work: () => unknown) {
+  const start = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
+}
+
 export function run(program: string, args: string[], options) {
   const { status, stderr, stdout } = spawnSync(program, args, { maxBuffer: Infinity, ...options });
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);

@@ -14,6 +14,7 @@ import { warn } from './output';
 import { addResumeCommand } from './resume';
 import { addRevertCommands } from './revert';
 import { addReviewCommands } from './review';
+import { addSearchCommand } from './search';
 import { addServeCommand } from './serve';
 import { addStageCommands } from './stage';
 import { addStatusCommand } from './status';
@@ -32,7 +33,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
     addFileCommands,
     addReviewCommands,
   ],
-  'Ask why something is here:': [addBlameCommand, addLogCommand, addTraceCommand],
+  'Ask why something is here:': [addBlameCommand, addLogCommand, addSearchCommand, addTraceCommand],
   'Commit it, or take it back:': [addStageCommands, addRevertCommands, addDisownCommand],
   'Manage sessions:': [addResumeCommand, addLifecycleCommands],
   'Set up recording:': [addConnectCommands, addDoctorCommand],

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { relative } from 'node:path';
+import { updateSearchIndex } from '../../src/ledger/search/indexing';
 import { apiOf, openContext } from '../../src/service/service';
 import { breakPageOf } from '../e2e/faults/support/damage';
 import { danglingReferences } from '../ledger/contract/integrity';
@@ -195,6 +196,7 @@ onPosix('disowning a change', () => {
     c.run('cp -p ../kept f');
     await b.end();
     assert.deepEqual(await listed(c), ['a f shared with b']);
+    updateSearchIndex(c.context.ledger, Infinity, 0);
     disown(c, 'a');
     return c;
   }
@@ -203,6 +205,10 @@ onPosix('disowning a change', () => {
     const c = await withUnseeingRival();
     assert.deepEqual(await c.changes('b'), [['f', text(BASE), '<absent>']]);
     assert.deepEqual(await listed(c), ['b f observed']);
+    assert.deepEqual(
+      c.api.search('f.', 5).results.map(({ session }) => session.nativeId),
+      ['b'],
+    );
     disown(c, 'b');
     assert.deepEqual(await listed(c), ['nobody f']);
     for (const session of 'ba') takeBack(c, session);

@@ -11,12 +11,20 @@ import type { Page } from './pages';
 
 const PATHS_PER_CALL = 20;
 
-export async function detailsPage({ api }: LiveLedger, workspace: Workspace, id: string): Promise<Page> {
+/** With a turn's number, the page leaves out the other turns, since a page without scripts cannot scroll to one. */
+export async function detailsPage(
+  { api }: LiveLedger,
+  workspace: Workspace,
+  id: string,
+  onlyTurn?: number,
+): Promise<Page> {
   const [{ session, totals, fates }, turns, lineage] = await Promise.all([
     api.summary(id),
     api.turns(id),
     api.lineage(id, true),
   ]);
+  const wanted = turns.filter(({ number }) => number === onlyTurn);
+  const shown = wanted.length > 0 ? wanted : turns;
   const linkTo = (other: SessionRecord): Html => link(other.title, 'agentLineage.showDetails', other.id);
   const related = async (other: string | null): Promise<Html | null> =>
     other === null ? null : linkTo(await api.session(other));
@@ -52,7 +60,8 @@ export async function detailsPage({ api }: LiveLedger, workspace: Workspace, id:
               <dd>${value}</dd>`,
         )}
       </dl>
-      ${turns.map((turn) => turnSection(turn, workspace))}
+      ${shown.length < turns.length && html`<p>${link('Show all turns', 'agentLineage.showDetails', id)}</p>`}
+      ${shown.map((turn) => turnSection(turn, workspace))}
       ${turns.length === 0 && html`<p class="aside">No prompt or call has been recorded.</p>`}`,
   };
 }

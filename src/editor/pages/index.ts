@@ -16,8 +16,13 @@ import { whyPage } from './why';
 export function register(host: Host, ledger: LiveLedger): Pages {
   const pages = new Pages(host, ledger);
 
-  sessionCommands(host, ledger)('showDetails', { question: 'Which session should be shown?' }, ({ id }) =>
-    pages.show(`session ${id}`, async () => detailsPage(ledger, await Workspace.current(), id)),
+  sessionCommands(host, ledger)(
+    'showDetails',
+    { question: 'Which session should be shown?' },
+    ({ id }, turn) =>
+      pages.show(`session ${id}`, async () =>
+        detailsPage(ledger, await Workspace.current(), id, typeof turn === 'number' ? turn : undefined),
+      ),
   );
   host.command('why', async (target?: unknown) => {
     const key = await changeBehind(target);

@@ -75,17 +75,15 @@ async function pick(sessions: SessionRecord[], { question }: Choice): Promise<Se
     return undefined;
   }
   const now = new Date();
-  const items = sessions.map((session) => ({
-    session,
-    label: inert(oneLine(session.title)),
-    description: inert(
-      dotted(
-        kindOf(session),
-        session.archived && 'archived',
-        shortTime(session.lastActivity, now),
-        session.cwd,
-      ),
-    ),
-  }));
+  const items = sessions.map((session) => ({ session, ...sessionItem(session, now) }));
   return (await pickOne(items, { placeHolder: question, matchOnDescription: true }))?.session;
+}
+
+/** A session as a row of a picker. */
+export function sessionItem(session: SessionRecord, now: Date): { label: string; description: string } {
+  const { title, archived, lastActivity, cwd } = session;
+  return {
+    label: inert(oneLine(title)),
+    description: inert(dotted(kindOf(session), archived && 'archived', shortTime(lastActivity, now), cwd)),
+  };
 }

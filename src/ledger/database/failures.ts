@@ -18,10 +18,10 @@ export class Damage extends Error {
   readonly code = 'SQLITE_CORRUPT';
 }
 
-/** SQLite has no code of its own for a header whose schema format is garbled. */
+/** SQLite has no code of its own for a garbled version number, in the file's header or in the search index. */
 export const isDamage = (error: unknown): boolean =>
   /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '') ||
-  (codeOf(error) === 'SQLITE_ERROR' && messageOf(error) === 'unsupported file format');
+  (codeOf(error) === 'SQLITE_ERROR' && /^(unsupported|invalid fts5) file format/.test(messageOf(error)));
 
 export const isLocked = (error: unknown): boolean =>
   error instanceof LedgerUnavailable && codeOf(error.cause)?.startsWith('SQLITE_BUSY') === true;

@@ -4,6 +4,7 @@ import { Refusal } from '../../model/refusal';
 import type { Store } from '../../store/paths';
 import { formatBytes } from '../../text/quantities';
 import type { Ledger } from '../database/ledger';
+import { purgeSearchIndex } from '../search/indexing';
 
 /** Short, because writers are blocked while we wait for a reader, which may be a database browser left open. */
 const READER_WAIT_MS = 2000;
@@ -28,6 +29,8 @@ export function scrubIfRequested(ledger: Ledger, store: Store, alsoErase: () => 
   if (!emptyWal(ledger)) return false;
   expectRoom(ledger, store);
   try {
+    purgeSearchIndex(ledger);
+    releaseFreePages(ledger);
     ledger.execute('VACUUM');
   } catch (error) {
     // Gives back the space that the attempt took.

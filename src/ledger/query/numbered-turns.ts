@@ -29,6 +29,10 @@ export function numberedTurns(ledger: Ledger, session: number): NumberedTurn[] {
     .map(({ number, turn, prompt, startedAt }) => ({ number, turn, prompt, startedAt }));
 }
 
+/** Null for work outside any turn. */
+export const numberOfTurn = (ledger: Ledger, session: number, turn: number | null): number | null =>
+  countedTurns(ledger, session).find((each) => each.turn === turn)?.number ?? null;
+
 /** The numbered turns, and between them their continuations. */
 export function countedTurns(ledger: Ledger, session: number): CountedTurn[] {
   const all = ledger.all<TurnRow>(

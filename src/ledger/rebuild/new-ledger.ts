@@ -59,9 +59,11 @@ export class NewLedger {
     }
   }
 
+  /** Without those of the search index, which is made anew. */
   tables(): Table[] {
     return this.all<{ name: string; wr: number }>(
-      "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'",
+      `SELECT name, wr FROM pragma_table_list
+       WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_*'`,
     ).map(({ name, wr }) => this.describe(name, wr === 1));
   }
 

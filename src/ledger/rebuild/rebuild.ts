@@ -66,6 +66,7 @@ function buildOnce({ damaged, target, migrations, now }: Job): Salvage {
     const carried = carryOver({ trees, layout }, ledger);
     for (const script of migrations.slice(layout.format)) connection.exec(script);
     const mended = new Mender(ledger, carried, now).mend();
+    ledger.run('INSERT OR IGNORE INTO search_queue SELECT id FROM sessions');
     const count = (from: string): number => Number(ledger.row(`SELECT count(*) AS count FROM ${from}`).count);
     const kept = { sessions: count('sessions WHERE deleted_at IS NULL'), receipts: count('receipts') };
     connection.exec(`PRAGMA user_version = ${migrations.length}; COMMIT; PRAGMA incremental_vacuum`);

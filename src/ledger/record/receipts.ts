@@ -4,6 +4,7 @@ import type { Attribution, Operation } from '../../model/receipt';
 import type { StoredSides } from '../contents/stored-sides';
 import type { Ledger } from '../database/ledger';
 import { touchRoot } from '../database/session-rows';
+import { queueForSearch } from '../search/queue';
 import { openEpoch } from './lineage';
 import { addPlace } from './session-facts';
 import type { Actor } from './sightings';
@@ -65,6 +66,7 @@ export function writeReceipt(ledger: Ledger, receipt: NewReceipt): void {
   if (session === null || attribution === null) return;
   if (derived) writeRivals(ledger, session, derived);
   touchRoot(ledger, session);
+  queueForSearch(ledger, session);
   addPlace(ledger, session, styleOf(path).dirname(path));
   // A change that only another session saw is not known to be this session's, so it opens no epoch.
   if (!receipt.imported && !derived?.witness) openEpoch(ledger, session, receipt.since);

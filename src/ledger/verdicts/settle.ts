@@ -4,6 +4,7 @@
  */
 import { styleOf } from '../../model/paths';
 import type { Attribution } from '../../model/receipt';
+import { queueForSearch } from '../search/queue';
 
 /** What the ledger has in common with one that is being rebuilt. */
 interface Statements {
@@ -183,5 +184,6 @@ function inherit(ledger: Statements, heir: { id: number; session: number; turn: 
       styleOf(path).dirname(path),
     );
     reviseRootOf(ledger, copy);
+    queueForSearch(ledger, heir.session);
   }
 }

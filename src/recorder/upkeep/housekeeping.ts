@@ -10,6 +10,7 @@ import {
 import { releaseFreePages, scrubIfRequested } from '../../ledger/erase/scrub';
 import { wasDeleted } from '../../ledger/erase/tombstones';
 import { removeOwnerlessUploads } from '../../ledger/erase/unused-uploads';
+import { purgeSearchIndex } from '../../ledger/search/indexing';
 import type { OpenCall } from '../../model/open-call';
 import { Refusal } from '../../model/refusal';
 import { DAY_MS } from '../../model/time';
@@ -37,6 +38,7 @@ export function prune(
 ): Pruned {
   const { store, ledger } = context;
   const pruned = applyRetention(ledger, settings, expiry, spareAfter, now);
+  if (pruned.rootsDeleted > 0) purgeSearchIndex(ledger);
   removeAbandonedFiles(store, now);
   removeOlderThan(store.uploads, now - settings.keepContentsDays * DAY_MS);
   removeOlderThan(notesFolder(store), now - settings.keepContentsDays * DAY_MS);

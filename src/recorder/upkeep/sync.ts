@@ -4,6 +4,7 @@ import type { Ledger } from '../../ledger/database/ledger';
 import type { StoreContext } from '../../ledger/database/store-context';
 import type { LinesToKeep } from '../../ledger/erase/expiry';
 import { describeUndo, type SavedUndo, savedUndos } from '../../ledger/erase/lost-undos';
+import { updateSearchIndex } from '../../ledger/search/indexing';
 import { clockLead, lastReading } from '../../store/clock';
 import { listEntries } from '../../store/inbox';
 import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
@@ -13,6 +14,9 @@ import { SNAPSHOT_IDLE_MS, sweepSnapshots } from '../sweep-snapshots';
 import { correctDatesAhead } from './correct-dates';
 import { drainInbox, type DrainProgress } from './drain-inbox';
 import { finishErasing, pruneIfDue } from './housekeeping';
+
+/** A search indexes whatever is left, so no other command has to wait for a backlog. */
+const INDEXING_MS = 50;
 
 export interface Synced {
   /** Differs whenever any process has changed the ledger. */
@@ -90,6 +94,7 @@ export async function sync(
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings, retention));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
+  await attempt('The search index could not be updated', () => updateSearchIndex(ledger, INDEXING_MS));
   return { revision: await retryIfLedgerReplaced(() => ledger.revision()), warnings, failure, losses };
 }
 

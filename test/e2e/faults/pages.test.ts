@@ -44,7 +44,7 @@ type Specimen = ReturnType<typeof finished>;
 /** What a page is, by what its loss may cost. Only a page of `rows` may cost anything. */
 function kindOf({ pages, rows }: Specimen, number: number): 'rows' | 'index' | 'other' {
   const page = pages.find(({ pageno }) => pageno === number);
-  if (page?.type === 'index') return 'index';
+  if (page?.type === 'index' || page?.name.startsWith('search_')) return 'index';
   if (page?.type !== 'table') return 'other';
   // The interior pages of a table with row ids only lead to its rows.
   return page.pagetype === 'internal' && 'id' in rows[page.name][0] ? 'other' : 'rows';

@@ -76,9 +76,11 @@ export async function recordSpecimen(sessions = 20): Promise<Story> {
 
 export type Rows = Record<string, Record<string, unknown>[]>;
 
-/** Every row of every table, without the revisions, which a rebuild raises. */
+/** Every row of every table, without the revisions, which a rebuild raises, and the search index, which it makes anew. */
 export function rowsOf(all: (sql: string) => Record<string, unknown>[]): Rows {
-  const tables = all("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name");
+  const tables = all(
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'search_*' ORDER BY name",
+  );
   return Object.fromEntries(
     tables.map(({ name }) => [
       name,

@@ -1,0 +1,18 @@
+import type { SessionRecord } from './session';
+
+/** A session that holds all the words, and the one of its texts that holds the most of them. */
+export interface SearchResult {
+  session: SessionRecord;
+  /** A `request` is what the session asked of a subagent or a tool. Some agents report a subagent's prompt only so. */
+  kind: 'prompt' | 'title' | 'path' | 'commit' | 'command' | 'request';
+  /** The number of the text's turn in its session. Null if it belongs to none. */
+  turn: number | null;
+  /** A path, a title and a commit's hash are whole. Of any other text, it is one line around the match. */
+  text: string;
+}
+
+export interface Found {
+  /** The most recently active session first. */
+  results: SearchResult[];
+  more: boolean;
+}
