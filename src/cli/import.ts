@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { HistoryImport } from '../history/import-transcript';
 import { Refusal } from '../model/refusal';
-import { describeHistory, describeTally } from '../service/import-wording';
+import { describeHistory, describeTally } from '../service/wording/import';
 import { readSettings } from '../store/settings';
 import { chunksOf, describeProblem } from './inputs';
 import { thisMachine, withService } from './machine';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Api } from '../service/api';
-import { describePruning } from '../service/prune-wording';
+import { describePruning } from '../service/wording/prune';
 import { canAsk, confirm } from './confirm';
 import { withService } from './machine';
 import { printSentence, warn } from './output';

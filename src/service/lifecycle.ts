@@ -15,7 +15,7 @@ import { listOpenCalls } from '../store/open-calls';
 import { setAsideFolders } from '../store/set-aside';
 import { readSettings } from '../store/settings';
 import { counted } from '../text/quantities';
-import { describeDeletion, type DescribedExtent, describeRisks, kindsOf } from './deletion-wording';
+import { describeDeletion, type DescribedExtent, describeRisks, kindsOf } from './wording/deletion';
 import { lineKeeper, syncStore } from './upkeep';
 
 export interface PruneResult extends Pruned {

@@ -1,7 +1,7 @@
 import type { HistoryImport } from '../../history/import-transcript';
 import type { PastSessions } from '../../history/past-sessions';
 import { Refusal } from '../../model/refusal';
-import { describeHistory } from '../../service/import-wording';
+import { describeHistory } from '../../service/wording/import';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, warn } from '../notify';

@@ -1,7 +1,7 @@
 /** The commands that archive, pin, rename, delete and prune sessions. */
 import * as vscode from 'vscode';
 import type { SessionRecord } from '../../model/session';
-import { describePruning } from '../../service/prune-wording';
+import { describePruning } from '../../service/wording/prune';
 import { askForText } from '../ask';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { posix } from 'node:path';
-import { describeTally } from '../../service/import-wording';
+import { describeTally } from '../../service/wording/import';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { inform, warn } from '../notify';

@@ -1,5 +1,5 @@
-import { counted, formatBytes } from '../text/quantities';
-import type { PruneResult } from './lifecycle';
+import { counted, formatBytes } from '../../text/quantities';
+import type { PruneResult } from '../lifecycle';
 
 /** Sentences that say what a prune did. Secrets come first, because a notification shows only the beginning. */
 export function describePruning(result: PruneResult): string[] {

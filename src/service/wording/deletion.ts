@@ -1,9 +1,9 @@
 /** What the confirmation before a deletion says. */
-import type { Openness } from '../changes/resumption';
-import type { DeletionExtent } from '../ledger/erase/extent';
-import { describeUndo, type SavedUndo } from '../ledger/erase/lost-undos';
-import type { SessionRecord } from '../model/session';
-import { counted, firstOf } from '../text/quantities';
+import type { Openness } from '../../changes/resumption';
+import type { DeletionExtent } from '../../ledger/erase/extent';
+import { describeUndo, type SavedUndo } from '../../ledger/erase/lost-undos';
+import type { SessionRecord } from '../../model/session';
+import { counted, firstOf } from '../../text/quantities';
 
 const TITLES_NAMED = 3;
 

@@ -1,7 +1,7 @@
 /** The result of an import, in one sentence. This module does not load the ledger. */
-import type { HistoryImport } from '../history/import-transcript';
-import { counted } from '../text/quantities';
-import type { Tally } from './import-stream';
+import type { HistoryImport } from '../../history/import-transcript';
+import { counted } from '../../text/quantities';
+import type { Tally } from '../import-stream';
 
 export function describeTally({ recorded, repeated, dropped, ignored, invalid }: Tally): string {
   return sentence(`Recorded ${counted(recorded, 'event')}`, {
