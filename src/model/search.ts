@@ -16,3 +16,12 @@ export interface Found {
   results: SearchResult[];
   more: boolean;
 }
+
+/** A session that is in both keeps the result that it has in `found`. */
+export function withMoreResults(found: Found, others: readonly SearchResult[], limit: number): Found {
+  const bySession = new Map([...others, ...found.results].map((result) => [result.session.id, result]));
+  const results = [...bySession.values()].sort((a, b) =>
+    b.session.lastActivity.localeCompare(a.session.lastActivity),
+  );
+  return { results: results.slice(0, limit), more: found.more || results.length > limit };
+}

@@ -12,6 +12,7 @@ import { type GroupsApi, groupsApi } from './groups';
 import { type HunksApi, hunksApi } from './hunks';
 import { type MarksApi, marksApi } from './marks';
 import { type RevertApi, revertApi } from './revert';
+import { type SearchApi, searchApi } from './search';
 import { type StageApi, stageApi } from './stage';
 import { type VerdictsApi, verdictsApi } from './verdicts';
 import { type WaitingApi, waitingApi } from './waiting';
@@ -21,6 +22,7 @@ export type ChangesApi = AuthorshipApi &
   FilesApi &
   MarksApi &
   RevertApi &
+  SearchApi &
   StageApi &
   GroupsApi &
   HunksApi &
@@ -41,6 +43,7 @@ export function changesApi(context: StoreContext): ChangesApi {
     ...filesApi(context, diffs, reader),
     ...marksApi(context, fates),
     ...revertApi(context),
+    ...searchApi(fates),
     ...stageApi(context, fates),
     ...groupsApi(context, diffs),
     ...hunksApi(context, reader, fates),

@@ -8,7 +8,6 @@ import { healthApi } from './health';
 import { historyApi } from './history';
 import { lifecycleApi } from './lifecycle';
 import { resumeApi } from './resume';
-import { searchApi } from './search';
 import { sessionsApi } from './sessions';
 import { streamsApi } from './streams';
 import { syncStore } from './upkeep';
@@ -26,7 +25,6 @@ export function apiOf(context: StoreContext): Api {
     ...historyApi(context),
     ...lifecycleApi(context),
     ...resumeApi(context),
-    ...searchApi(context),
     ...sessionsApi(context),
     ...streamsApi(context),
     sync: () => syncStore(context).finally(() => changes.lookAgain()),
