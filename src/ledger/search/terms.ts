@@ -8,6 +8,8 @@ import type { Ledger } from '../database/ledger';
 /** As in the table's definition. */
 const LONGEST_INDEXED_PREFIX = 4;
 const MOST_COMPLETIONS = 64;
+/** Reading this many sessions costs about as much as completing one word. */
+const FEW_SESSIONS = 3;
 
 const pair = (first: string, second: string): string => `_${first}_${second}`;
 
@@ -29,13 +31,24 @@ export function documentOf(texts: Iterable<{ text: string }>): string {
 
 /** An FTS5 query that finds every session with these words, and seldom another. A part has no ASCII punctuation. */
 export function queryOf(ledger: Ledger, words: readonly Word[]): string {
+  // Completing a word costs more in a larger index, and is needless if the words' first letters leave few sessions.
+  const rough = joined(
+    words,
+    (prefix) => `"${Array.from(prefix).slice(0, LONGEST_INDEXED_PREFIX).join('')}"*`,
+  );
+  const found = ledger.column(
+    `SELECT 1 FROM search_terms WHERE search_terms MATCH ? LIMIT ${FEW_SESSIONS + 1}`,
+    rough,
+  );
+  return found.length <= FEW_SESSIONS ? rough : joined(words, (prefix) => beginningWith(ledger, prefix));
+}
+
+function joined(words: readonly Word[], prefixQuery: (prefix: string) => string): string {
   return words
     .flatMap(({ parts, mayGoOn }) => {
       const terms =
         parts.length === 1 ? parts : parts.slice(1).map((part, at) => pair(parts[at] ?? '', part));
-      return terms.map((term, at) =>
-        mayGoOn && at === terms.length - 1 ? beginningWith(ledger, term) : `"${term}"`,
-      );
+      return terms.map((term, at) => (mayGoOn && at === terms.length - 1 ? prefixQuery(term) : `"${term}"`));
     })
     .join(' AND ');
 }
