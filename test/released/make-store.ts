@@ -31,6 +31,8 @@ const QUESTIONS = [
     ...['logo.bin', 'hooked.txt'].map((name) => ['show', 'claude', file(name), side]),
   ]),
   ['undo-revert', '--list'],
+  ['search', 'please', '--json'],
+  ['log', 'main', '--json'],
   ...['maker', 'bystander'].map((session) => ['files', session, '--json']),
   ['show', 'maker', file('built.txt'), '--after'],
 ];
@@ -72,7 +74,10 @@ class Recording extends Story {
 
 async function record(s: Recording) {
   const { api } = s;
-  updateSettings(s.box.store, { keepContentsDays: 36_500, keepRootsDays: 36_500 });
+  updateSettings(s.box.store, { keepContentsDays: 36_500, keepRootsDays: 36_500, keepContentsBytes: 0 });
+  await s.import(s.start('aged'), s.edit('aged', file('aged.ts'), 'old();\n', 'old();\nadded("x", 1);\n'));
+  api.prune();
+  updateSettings(s.box.store, { keepContentsBytes: undefined });
   await s.import(
     s.start('main', declare({ title: 'Fix the login test' })),
     s.prompt('main', 'Please fix it'),

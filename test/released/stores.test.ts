@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MIGRATIONS } from '../../src/ledger/database/migrations';
+import { openService } from '../../src/service/service';
 import { cliJson } from '../support/cli';
+import { posixOnly } from '../support/skipping';
 import { answerTo, copyOf, RELEASED } from './answers';
 
 /** Without the fields that a later version has added. */
@@ -25,4 +27,15 @@ describe('a store of a released version', () => {
         assert.deepEqual({ args, ...narrowed(answerTo(box, args), expected) }, { args, ...expected });
     });
   }
+
+  posixOnly('in format-5 still blames the lines of expired contents', () => {
+    const api = openService(copyOf(join(RELEASED, 'format-5')).store);
+    try {
+      const formatted = Buffer.from("old()\nadded(\n  'x',\n  1,\n)\n");
+      const { changes, lines } = api.blame(['/tmp/released-project/aged.ts'], formatted);
+      assert.deepEqual([lines, changes[0].after.reason], [[null, 0, 0, 0, 0], 'expired']);
+    } finally {
+      api.close();
+    }
+  });
 });
