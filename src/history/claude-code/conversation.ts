@@ -26,7 +26,9 @@ export class Conversation {
   private readonly unanswered = new Map<string, ToolUse>();
   private readonly lastCallBySubagent = new Map<string, string>();
   private turn?: Turn;
-  private command?: { id: string; text: string; time: number };
+  /** A slash command, or a row that is no message, such as the output of `!`. It begins a turn only if the model answers. */
+  private pending?: { id: string; text?: string; time: number };
+  private promptId: string | undefined;
   private cwd: string | undefined;
   private time = -Infinity;
 
@@ -93,10 +95,14 @@ export class Conversation {
 
     if (isInterruption(row)) this.markEnd('cancelled');
     const said = this.messageIn(row);
+    const promptId = this.who.session.agent ? undefined : textOf(row.promptId);
+    if (promptId !== undefined && promptId !== this.promptId)
+      this.pending = { id: promptId, time: this.time };
+    this.promptId = promptId ?? this.promptId;
     if (!said) return;
     // The backups made at this prompt may have the prompt's own time, and must count as made after the break.
     this.files.noteBreak(this.time - 1);
-    this.command =
+    this.pending =
       said.kind === 'command' ? { id: turnIdOf(row), text: said.text, time: this.time } : undefined;
     if (said.kind !== 'command') yield* this.hear(said, row, this.time);
   }
@@ -113,16 +119,18 @@ export class Conversation {
       running: this.turn?.end ? undefined : this.turn?.cause,
       lastCallTo: (subagent) => this.lastCallBySubagent.get(subagent),
     });
-    if (start) yield* this.startTurn(message.rowId ?? turnIdOf(row), start, time);
+    if (!start) return;
+    this.pending = undefined;
+    yield* this.startTurn(message.rowId ?? turnIdOf(row), start, time);
   }
 
   private *readAssistant(row: Fields): Generator<EventGroup> {
     const message = fieldsOf(row.message);
     if (row.isApiErrorMessage === true) this.markEnd('failed');
     if (message.model === '<synthetic>') return;
-    if (this.command)
-      yield* this.startTurn(this.command.id, { prompt: this.command.text }, this.command.time);
-    this.command = undefined;
+    if (this.pending)
+      yield* this.startTurn(this.pending.id, { prompt: this.pending.text }, this.pending.time);
+    this.pending = undefined;
     if (!this.turn) yield* this.startTurn(turnIdOf(row), {}, this.time);
 
     this.markEnd(message.stop_reason === 'end_turn' ? 'completed' : undefined);

@@ -134,6 +134,20 @@ describe("Claude Code's turns", () => {
         assert.deepEqual(c.prompts(), ['One', 'Two', 'Three', 'Four', 'Five']);
       });
 
+      it('have no prompt where the model answers a command that the person ran with !', async () => {
+        await c.prompt('One');
+        await c.stop();
+        c.dequeue('<bash-input>npm test</bash-input>');
+        c.user('<bash-stdout>1 failing</bash-stdout>');
+        await c.write('a');
+        await c.stop();
+        c.dequeue('<bash-input>not answered</bash-input>');
+        await c.prompt('Three');
+        await c.write('b');
+        assert.deepEqual(await chains(), { a: 'Write', b: 'Three > Write' });
+        assert.deepEqual(c.prompts(), ['One', null, 'Three']);
+      });
+
       it('lead back from notifications, as far as these name the work of one prompt', async () => {
         await c.prompt('One');
         const ids = [];
