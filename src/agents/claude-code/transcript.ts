@@ -33,6 +33,20 @@ export function readAdded(transcript: string, offset: number): { rows: Buffer; e
   return { rows, end: start + rows.length, size: start + bytes.length };
 }
 
+/** Where the rows of a prompt id begin, or the end of `rows` if it has none yet. */
+export function startOfPrompt(rows: Buffer, promptId: string): number {
+  const hit = rows.indexOf(`"promptId":${JSON.stringify(promptId)}`);
+  return hit < 0 ? rows.length : rows.lastIndexOf('\n', hit) + 1;
+}
+
+/** The model's last answer: where its row ends, and the prompt id that it was given under, if `rows` tell that. */
+export function lastAnswer(rows: Buffer): { end: number; promptId: string | undefined } | undefined {
+  const answer = findLast(rows, '"type":"assistant"', (row) => row.type === 'assistant' || undefined);
+  if (!answer) return undefined;
+  const promptId = findLast(rows.subarray(0, answer.rowEnd), '"promptId"', (row) => textOf(row.promptId));
+  return { end: answer.rowEnd + 1, promptId: promptId?.value };
+}
+
 export const subagentFile = (transcript: string, agent: string, ending: 'jsonl' | 'meta.json'): string =>
   join(transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent}.${ending}`);
 

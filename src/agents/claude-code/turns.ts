@@ -16,7 +16,7 @@ import { defineNote } from '../kit/notes';
 import { type Fields, textOf } from '../kit/payload';
 import type { TurnStart } from '../kit/signal';
 import { type Message, messageIn, turnStartOf } from './messages';
-import { readAdded, subagentFile } from './transcript';
+import { lastAnswer, readAdded, startOfPrompt, subagentFile } from './transcript';
 
 /** Claude Code writes its transcript about every 100 ms. */
 const LONGEST_WAIT_MS = 300;
@@ -102,10 +102,12 @@ export class Turns {
       }
       if (speaker.agent || !added.rows.includes(call)) position.expectsMessage = undefined;
     }
-    const heard = [...rowsWith(added.rows, MESSAGE_MARKERS, '"tool_use_id"')].map((row) => this.read(row));
+    const news = this.isUnderNewPrompt ? this.sinceConnected(added.rows, speaker.promptId) : added.rows;
+    const heard = [...rowsWith(news, MESSAGE_MARKERS, '"tool_use_id"')].map((row) => this.read(row));
     // What a subagent was told before we first heard of it is left to an import of the history.
     if (!this.noted) this.begun.splice(0, this.begun.length - 1);
-    if (heard.includes(true) || added.rows.length > REREAD_BYTES) position.offset = added.end;
+    if (heard.includes(true) || news.length < added.rows.length || added.rows.length > REREAD_BYTES)
+      position.offset = added.end;
   }
 
   /** Nothing for a prompt that has to wait: it is recorded once the transcript shows that the model got it. */
@@ -151,6 +153,13 @@ export class Turns {
 
   private get isUnderNewPrompt(): boolean {
     return !this.speaker.agent && this.position.promptId !== this.speaker.promptId;
+  }
+
+  /** If the model answered a prompt that no hook ran for, we were disconnected. What was typed then is not ours to record. */
+  private sinceConnected(rows: Buffer, promptId: string): Buffer {
+    const answer = lastAnswer(rows.subarray(0, startOfPrompt(rows, promptId)));
+    const wasMissed = answer?.promptId !== undefined && answer.promptId !== this.position.promptId;
+    return wasMissed ? rows.subarray(answer.end) : rows;
   }
 
   /** Returns whether the row is a message that we had not heard of. */

@@ -235,6 +235,23 @@ describe("Claude Code's turns", () => {
     assert.deepEqual(await c.chains(), { a: 'Write' });
   });
 
+  it('leave out the prompts that were typed while the agent was disconnected', async () => {
+    const c = claude();
+    await c.start();
+    await c.prompt('One');
+    await c.stop();
+    c.state.isConnected = false;
+    await c.prompt('Private');
+    c.handOver('Private too');
+    await c.stop();
+    c.state.isConnected = true;
+    await c.prompt('Two');
+    await c.write('a');
+    assert.deepEqual(await c.chains(), { a: 'Two > Write' });
+    assert.deepEqual(c.prompts(), ['One', 'Two']);
+    assert.deepEqual(storeFilesHolding(c.w.store, 'Private'), []);
+  });
+
   it('wait for a transcript that is written late', async () => {
     const c = claude();
     await c.prompt('One');
