@@ -47,6 +47,13 @@ export function lastAnswer(rows: Buffer): { end: number; promptId: string | unde
   return { end: answer.rowEnd + 1, promptId: promptId?.value };
 }
 
+/** The offset of a prompt's first row, if the model has begun to answer it. */
+export function startOfAnsweredPrompt(transcript: string, promptId: string): number | undefined {
+  const { rows, end } = readAdded(transcript, 0);
+  const own = rows.subarray(startOfPrompt(rows, promptId));
+  return lastAnswer(own) && end - own.length;
+}
+
 export const subagentFile = (transcript: string, agent: string, ending: 'jsonl' | 'meta.json'): string =>
   join(transcript.replace(/\.jsonl$/, ''), 'subagents', `agent-${agent}.${ending}`);
 

@@ -5,7 +5,8 @@
  *   turn or in a new one, or never if the person takes it back. No hook tells which.
  * - A subagent's payloads carry the id of the main session's latest prompt, whatever the subagent works for.
  *
- * So each hook run reads what the agent's transcript has gained, and leaves a note for the next.
+ * So each hook run reads what the agent's transcript has gained, and leaves a note for the next. Without a note, it reads
+ * from where the running prompt, or the subagent, began.
  */
 import type { TurnCause } from '../../protocol/extensions';
 import type { Store } from '../../store/paths';
@@ -13,10 +14,10 @@ import { shortHash } from '../../text/short-hash';
 import { sizeOf } from '../kit/agent-files';
 import { rowsWith } from '../kit/json-rows';
 import { defineNote } from '../kit/notes';
-import { type Fields, textOf } from '../kit/payload';
+import { type Fields, fieldsOf, textOf } from '../kit/payload';
 import type { TurnStart } from '../kit/signal';
 import { type Message, messageIn, turnStartOf } from './messages';
-import { lastAnswer, readAdded, startOfPrompt, subagentFile } from './transcript';
+import { lastAnswer, readAdded, startOfAnsweredPrompt, startOfPrompt, subagentFile } from './transcript';
 
 /** Claude Code writes its transcript about every 100 ms. */
 const LONGEST_WAIT_MS = 300;
@@ -44,6 +45,11 @@ interface Position {
 
 const positionNote = defineNote<[session: string, agent: string], Position>(
   (key) => `claude-turn-${shortHash(key.join(' '))}`,
+  (stored) => {
+    const { turn, promptId, offset, since } = fieldsOf(stored);
+    const isWhole = textOf(turn) && textOf(promptId) && [offset, since].every(Number.isSafeInteger);
+    return isWhole ? (stored as Position) : undefined;
+  },
 );
 
 export const lastCallNote = defineNote(
@@ -67,13 +73,19 @@ export class Turns {
   private readonly noted: Position | undefined;
   private readonly position: Position;
   private readonly file: string;
+  /** The prompt was at work before this hook run, as the note says or, without one, the transcript. */
+  private readonly hasHistory: boolean;
 
   constructor(private readonly speaker: Speaker) {
     const { store, session, agent, transcript, promptId = '' } = speaker;
     this.file = (transcript && agent ? subagentFile(transcript, agent, 'jsonl') : transcript) ?? '';
     this.noted = promptId ? positionNote.recall(store, [session, agent ?? '']) : undefined;
-    const unread = () => (agent ? { offset: 0, since: 0 } : { offset: sizeOf(this.file), since: Date.now() });
+    const start =
+      this.noted || !promptId ? undefined : agent ? 0 : startOfAnsweredPrompt(this.file, promptId);
+    const unread = () =>
+      start === undefined ? { offset: sizeOf(this.file), since: Date.now() } : { offset: start, since: 0 };
     this.position = { ...(this.noted ?? { turn: promptId, promptId, ...unread() }) };
+    this.hasHistory = this.noted !== undefined || start !== undefined;
   }
 
   get current(): string | undefined {
@@ -82,7 +94,7 @@ export class Turns {
 
   /** Whether a prompt that is submitted now has to wait for the model. Ask after `catchUp`. */
   get isRunning(): boolean {
-    return this.noted !== undefined && this.position.promptId === this.speaker.promptId;
+    return this.hasHistory && this.position.promptId === this.speaker.promptId;
   }
 
   get hasEnded(): boolean {
@@ -104,7 +116,7 @@ export class Turns {
     }
     const news = this.isUnderNewPrompt ? this.sinceConnected(added.rows, speaker.promptId) : added.rows;
     const heard = [...rowsWith(news, MESSAGE_MARKERS, '"tool_use_id"')].map((row) => this.read(row));
-    // What a subagent was told before we first heard of it is left to an import of the history.
+    // What an agent was told before we first heard of it is left to an import of the history.
     if (!this.noted) this.begun.splice(0, this.begun.length - 1);
     if (heard.includes(true) || news.length < added.rows.length || added.rows.length > REREAD_BYTES)
       position.offset = added.end;
@@ -167,7 +179,8 @@ export class Turns {
     const { position, speaker } = this;
     const message = messageIn(row, speaker.agent !== undefined);
     if (!message || Date.parse(textOf(row.timestamp) ?? '') < position.since) return false;
-    const promptId = message.rowId === undefined && !speaker.agent ? textOf(row.promptId) : undefined;
+    if (speaker.agent && message.rowId === undefined) return this.readAssignment(row);
+    const promptId = message.rowId === undefined ? textOf(row.promptId) : undefined;
     const turn = message.rowId ?? promptId;
     if (turn === undefined || turn === position.submitted) return false;
     if (message.kind === 'command' && turn !== speaker.promptId) return false;
@@ -177,6 +190,16 @@ export class Turns {
     this.begun.push({ turn, start });
     this.enter(turn, start.cause);
     position.promptId = promptId ?? position.promptId;
+    return true;
+  }
+
+  /** A subagent's first row has the id of the turn that it began with. That is news only if its note is missing. */
+  private readAssignment(row: Fields): boolean {
+    const turn = textOf(row.promptId);
+    if (this.noted || this.begun.length > 0 || turn === undefined) return false;
+    const cause = { kind: 'spawn' } as const;
+    this.begun.push({ turn, start: { type: 'turn-start', cause } });
+    this.enter(turn, cause);
     return true;
   }
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, globSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { notesFolder } from '../../../src/store/notes';
 import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
 import { put } from '../../recorder/recording';
 import { storeFilesHolding } from '../../support/store-search';
@@ -251,6 +252,44 @@ describe("Claude Code's turns", () => {
     assert.deepEqual(c.prompts(), ['One', 'Two']);
     assert.deepEqual(storeFilesHolding(c.w.store, 'Private'), []);
   });
+
+  for (const damage of [undefined, '', 'null', '{}', '{"turn":"t","promptId":"p","offset":"x"}']) {
+    it(`are found again when the hook's notes are ${damage === undefined ? 'missing' : `"${damage}"`}`, async () => {
+      const c = claude();
+      function spoilNotes() {
+        const notes = globSync('claude-turn-*', { cwd: notesFolder(c.w.store) });
+        assert.notDeepEqual(notes, []);
+        for (const path of notes.map((name) => join(notesFolder(c.w.store), name))) {
+          if (damage === undefined) rmSync(path);
+          else writeFileSync(path, damage);
+        }
+      }
+      await c.start();
+      await c.prompt('One');
+      const kid = await c.spawn('kid', 'Errand');
+      await c.stop();
+      spoilNotes();
+      await c.prompt('Two');
+      await kid.write('a');
+      await c.write('b');
+      spoilNotes();
+      await c.type('Three');
+      await c.write('c');
+      c.handOver('Three');
+      await c.write('d');
+      spoilNotes();
+      await c.write('e');
+      assert.deepEqual(await c.chains(), {
+        a: 'One > Agent: Errand > Write',
+        b: 'Two > Write',
+        c: 'Two > Write',
+        d: 'Three > Write',
+        e: 'Three > Write',
+      });
+      assert.deepEqual(c.prompts(), ['One', 'Two', 'Three']);
+      assert.deepEqual(c.prompts('kid'), ['Errand']);
+    });
+  }
 
   it('wait for a transcript that is written late', async () => {
     const c = claude();
