@@ -52,7 +52,8 @@ function callEnded({ payload, tools, agent, store, session }: Hook, outcome: Cal
  * of success, our PostToolUse hook was lost, and the change is real.
  */
 export function batchEnded(hook: Hook): Signal[] {
-  const { payload, tools } = hook;
+  const { payload, tools, turns } = hook;
+  turns.endBatch();
   const calls = listOf(payload.tool_calls);
   const settlements = calls
     .filter((call) => tools.isWatched(textOf(call.tool_name) ?? ''))

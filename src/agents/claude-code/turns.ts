@@ -22,6 +22,11 @@ import { lastAnswer, readAdded, startOfAnsweredPrompt, startOfPrompt, subagentFi
 /** Claude Code writes its transcript about every 100 ms. */
 const LONGEST_WAIT_MS = 300;
 const POLL_MS = 15;
+/**
+ * The model gets a message after the running batch of calls or, if it just misses that, after the next. The batch that
+ * follows shows it. By then, a message that has not come was taken back or waits for the turn's end.
+ */
+const BATCHES_UNTIL_MESSAGE = 3;
 /** Reading this much again costs less than writing a note. */
 const REREAD_BYTES = 128 * 1024;
 const MESSAGE_MARKERS = ['"queued_command"', '"type":"user"'];
@@ -39,8 +44,8 @@ interface Position {
   offset: number;
   /** Older rows are not news: a fork's transcript appears late, and begins with copies. */
   since: number;
-  /** A message is on its way to the model. */
-  expectsMessage?: boolean;
+  /** A message is on its way to the model, and calls wait for it for this many more batches. */
+  batchesToWait?: number;
 }
 
 const positionNote = defineNote<[session: string, agent: string], Position>(
@@ -106,13 +111,13 @@ export class Turns {
     const { position, speaker } = this;
     if (speaker.promptId === undefined) return;
     let added = readAdded(this.file, position.offset);
-    if (call !== undefined && (position.expectsMessage || this.isUnderNewPrompt)) {
+    if (call !== undefined && (position.batchesToWait || this.isUnderNewPrompt)) {
       const deadline = performance.now() + Math.min(LONGEST_WAIT_MS, timeLeft / 4);
       while (added.size > 0 && !added.rows.includes(call) && performance.now() < deadline) {
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
         added = readAdded(this.file, position.offset);
       }
-      if (speaker.agent || !added.rows.includes(call)) position.expectsMessage = undefined;
+      if (speaker.agent || !added.rows.includes(call)) position.batchesToWait = undefined;
     }
     const news = this.isUnderNewPrompt ? this.sinceConnected(added.rows, speaker.promptId) : added.rows;
     const heard = [...rowsWith(news, MESSAGE_MARKERS, '"tool_use_id"')].map((row) => this.read(row));
@@ -127,7 +132,7 @@ export class Turns {
     const { position } = this;
     const submittedText = shortHash(message.text);
     if (this.isRunning) {
-      position.expectsMessage = true;
+      position.batchesToWait = BATCHES_UNTIL_MESSAGE;
       // A hook that runs twice sends the same event twice, in case one of the runs does not get to its end.
       const mayBeRepeat = position.turn === position.submitted && position.submittedText === submittedText;
       return mayBeRepeat ? this.startOf(message) : undefined;
@@ -145,8 +150,13 @@ export class Turns {
     if (speaker.promptId === undefined) return { type: 'turn-start' };
     if (!this.noted && this.begun.length === 0) position.cause = { kind: 'spawn' };
     else if (position.hasEnded) this.enter(shortHash(position.turn), { kind: 'unknown' });
-    position.expectsMessage = position.cause?.kind !== 'spawn' || position.hasEnded || sizeOf(this.file) > 0;
+    const isFirstStart = position.cause?.kind === 'spawn' && !position.hasEnded && sizeOf(this.file) === 0;
+    position.batchesToWait = isFirstStart ? undefined : 1;
     return { type: 'turn-start', cause: position.cause };
+  }
+
+  endBatch(): void {
+    if (this.position.batchesToWait) this.position.batchesToWait -= 1;
   }
 
   /** Call this last. */
@@ -185,7 +195,7 @@ export class Turns {
     if (turn === undefined || turn === position.submitted) return false;
     if (message.kind === 'command' && turn !== speaker.promptId) return false;
     const start = this.startOf(message);
-    position.expectsMessage = undefined;
+    position.batchesToWait = undefined;
     if (!start) return true;
     this.begun.push({ turn, start });
     this.enter(turn, start.cause);
@@ -214,6 +224,6 @@ export class Turns {
   }
 
   private enter(turn: string, cause: TurnCause | undefined): void {
-    Object.assign(this.position, { turn, cause, hasEnded: undefined, expectsMessage: undefined });
+    Object.assign(this.position, { turn, cause, hasEnded: undefined, batchesToWait: undefined });
   }
 }

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, globSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { Turns } from '../../../src/agents/claude-code/turns';
 import { notesFolder } from '../../../src/store/notes';
 import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
 import { put } from '../../recorder/recording';
@@ -302,6 +304,19 @@ describe("Claude Code's turns", () => {
     put(c.w.file('a'), 'a');
     await c.hook('PostToolUse', use);
     assert.deepEqual(await c.chains(), { a: 'Two > Write' });
+  });
+
+  it('do not keep every later call waiting for a prompt that was taken back', async () => {
+    const c = claude();
+    await c.prompt('One');
+    await c.type('Taken back');
+    for (const name of ['a', 'b', 'c']) await c.write(name);
+    const speaker = { store: c.w.store, session: 's1', agent: undefined, transcript: c.w.hooks.transcript };
+    const turns = new Turns({ ...speaker, promptId: c.state.promptId });
+    assert.ok(turns.isRunning);
+    // Any wait would let the event loop turn.
+    const caughtUp = turns.catchUp('not written yet', Infinity).then(() => 'at once');
+    assert.equal(await Promise.race([caughtUp, setImmediate('later')]), 'at once');
   });
 
   it("do not take the rows that a fork copied for the fork's prompts", async () => {
