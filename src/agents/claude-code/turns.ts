@@ -167,8 +167,8 @@ export class Turns {
       this.enter(speaker.promptId, undefined);
       position.promptId = speaker.promptId;
     }
-    // A note outlasts the session's deletion, so the prompt's hash goes as soon as it is not needed.
-    if (endsTurn) Object.assign(position, { hasEnded: true, submittedText: undefined });
+    // A note outlasts the session's deletion, so the hashes of messages go as soon as they are not needed.
+    if (endsTurn) Object.assign(position, { hasEnded: true, submittedText: undefined, cause: undefined });
     if (JSON.stringify(position) !== JSON.stringify(this.noted))
       positionNote.remember(speaker.store, [speaker.session, speaker.agent ?? ''], position);
   }

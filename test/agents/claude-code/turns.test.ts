@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { Turns } from '../../../src/agents/claude-code/turns';
 import { notesFolder } from '../../../src/store/notes';
+import { shortHash } from '../../../src/text/short-hash';
 import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
 import { put } from '../../recorder/recording';
 import { storeFilesHolding } from '../../support/store-search';
@@ -222,8 +223,11 @@ describe("Claude Code's turns", () => {
     assert.deepEqual(c.prompts('kid'), ['Errand', 'Go on', 'Meanwhile', 'Go on']);
     assert.equal((await c.chains('kid')).b, 'Go on > Write');
 
+    await kid.stop();
+    const key = shortHash(JSON.stringify(['s1', 'kid', 'Go on']));
+    assert.notDeepEqual(storeFilesHolding(c.w.store, key), []);
     await c.w.api.delete('kid');
-    for (const words of ['Errand', 'Go on', 'Meanwhile'])
+    for (const words of ['Errand', 'Go on', 'Meanwhile', key])
       assert.deepEqual(storeFilesHolding(c.w.store, words), []);
   });
 
