@@ -4,6 +4,7 @@ import {
   caveatsOf,
   commandLine,
   commandNotes,
+  describeCommitted,
   describeErasedCalls,
   describeFiles,
   fileNotes,
@@ -115,7 +116,7 @@ function printLog(log: SessionLog): void {
   }
 
   print('');
-  const committed = commits.length > 0 ? `, committed in ${commitList(commits)}` : '';
+  const committed = describeCommitted(files, commitList(commits));
   const total = `${counted(turns.length, 'prompt')}, ${describeFiles(files)}${committed}`;
   for (const text of [total, ...caveatsOf(log)]) printSentence(text);
   printFirst(log.separateSessions, MOST_ROWS, 'session', (shown) => {

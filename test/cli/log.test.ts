@@ -58,6 +58,15 @@ describe('the log command', () => {
     assert.equal(stdout.match(/new file:/g).length, 20);
   });
 
+  it('calls the work committed only once all of it is', async () => {
+    const c = await worked();
+    const totals = () => [[], ['--markdown']].map((flags) => c.cli(['log', 'a', ...flags]).stdout);
+    c.run('git commit -qm Some f');
+    for (const text of totals()) assert.match(text, /21 files \+20 -2, partly committed in/);
+    c.run('git add -A; git commit -qm Rest');
+    for (const text of totals()) assert.match(text, /21 files \+20 -2, committed in/);
+  });
+
   it('refuses an unknown session, and two formats at once', () => {
     const c = new Checkout();
     assert.deepEqual([c.cli(['log', 'b']).code, c.cli(['log', 'b', '--json', '--markdown']).code], [1, 2]);

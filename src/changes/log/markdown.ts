@@ -14,6 +14,7 @@ import {
   commandLine,
   commandNotes,
   describeErasedCalls,
+  describeCommitted,
   describeFiles,
   fileNotes,
   NO_PROMPT,
@@ -48,7 +49,7 @@ export function markdownOf(log: SessionLog, look: Look, known: KnownFolders): st
 
   const agent = agentTitle(session.source) ?? quoted(agentOf(session));
   const kind = session.edge === 'task_spawn' ? 'subagent' : 'session';
-  const committed = commits.length > 0 ? `, committed in ${commitList(commits)}` : '';
+  const committed = describeCommitted(files, commitList(commits));
   const prompts = cutList(turns, MOST_TURNS, 'prompt', ({ number, prompt, ...work }) => {
     const text = prompt === null ? NO_PROMPT : quoted(prompt, LONGEST_PROMPT);
     return `${number}. ${text} — ${describeWork(work)}`;

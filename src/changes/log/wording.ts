@@ -64,6 +64,13 @@ export function describeFiles(files: readonly ChangedFile[]): string {
     .join(' ');
 }
 
+/** What follows the total of `files`, if `commitList` names any commit. */
+export function describeCommitted(files: readonly ChangedFile[], commitList: string): string {
+  if (commitList === '') return '';
+  const isPartly = files.some(({ fate }) => fate === 'pending' || fate === 'stashed');
+  return `, ${isPartly ? 'partly ' : ''}committed in ${commitList}`;
+}
+
 export const describeErasedCalls = (calls: number): string =>
   `The details of ${counted(calls, 'call')} were erased with a deleted session.`;
 
