@@ -67,6 +67,9 @@ export function causesOf(ledger: Ledger, receipt: number, reader: number | null)
     if (!earlier || seen.has(keyOf(earlier))) break;
     const effect = effectOf(ledger, earlier, originById(ledger, first.session));
     const found = causesWithin(ledger, effect, sessionById(ledger, earlier.session).root_id, seen);
+    // The spawning call is now shown in full, so the bare event that stood for it goes.
+    const later = inLegacyParents.length > 0 ? inLegacyParents : own.causes;
+    if (earlier.call !== null && later[0]?.kind === 'event' && later[0].type === 'tool.before') later.shift();
     inLegacyParents.unshift(...found.causes);
     first = found.first;
   }

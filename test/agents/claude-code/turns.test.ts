@@ -242,6 +242,14 @@ describe("Claude Code's turns", () => {
     assert.deepEqual(await c.chains(), { a: 'Write' });
   });
 
+  it('lead from a subagent to a session that began before it was recorded', async () => {
+    const c = claude();
+    await c.prompt('One');
+    const kid = await c.spawn('kid', 'Errand');
+    await kid.write('a');
+    assert.deepEqual(await c.chains('kid'), { a: 'One > Agent: Errand | Write' });
+  });
+
   it('leave out the prompts that were typed while the agent was disconnected', async () => {
     const c = claude();
     await c.start();
