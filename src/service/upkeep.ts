@@ -11,7 +11,7 @@ export interface UpkeepOptions extends Omit<SyncOptions, 'retention'> {
 
 export function lineKeeper(context: StoreContext): LinesToKeep {
   const fates = new Fates(context);
-  return (root) => linesToKeep(fates, root);
+  return (roots) => linesToKeep(fates, roots);
 }
 
 export function syncStore(

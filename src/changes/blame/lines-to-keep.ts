@@ -1,93 +1,118 @@
-/** Finds what blame needs of a root's changes, before their contents expire. */
+/** Finds what blame needs of some roots' changes, before their contents expire. */
 import type { KeptLines } from '../../ledger/contents/kept-lines';
 import { receiptsOf } from '../../ledger/query/receipts';
-import { once, slicesOf } from '../../model/maps';
-import { familyOf } from '../fate/family';
+import { appendTo, once, slicesOf } from '../../model/maps';
+import { type Family, familyOf } from '../fate/family';
 import type { Fates } from '../fate/fates';
-import { FILES_AT_ONCE, ifReadable } from '../fate/look';
-import { fetchAhead, planSurvey, type Survey, survey, type SurveyPlan } from '../fate/survey';
+import { FILES_AT_ONCE, ifReadable, type Look } from '../fate/look';
+import { fetchAhead, planSurvey, survey, type SurveyPlan } from '../fate/survey';
 import { TrailLines } from '../fate/trail-lines';
 import { contentLines } from '../lines/authors';
 import { isTextLine } from '../lines/file-text';
-import type { Line, Slot, Version } from '../lines/strands';
+import type { Line, Version } from '../lines/strands';
 import { type FileTrail, fileTrails } from '../trails';
 import { encodeExcerpts, type Excerpt, excerptCutter } from './excerpts';
+import { Survivors } from './survivors';
 import { Writers } from './writers';
 
-export function linesToKeep(fates: Fates, root: number): KeptLines[] {
+/** One root's changes of one file. Without a plan, git may not be asked where the lines are, and all of them are kept. */
+interface Work {
+  root: number;
+  trail: FileTrail;
+  family: Family;
+  plan: SurveyPlan | undefined;
+}
+
+/** Goes file by file, so that a file's history and commits are read once, however many of the roots changed it. */
+export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number, KeptLines[]> {
   const { look } = fates;
-  const changes = receiptsOf(look.ledger, root).filter(({ gitOperation }) => gitOperation === null);
-  const trails = fileTrails(changes).filter(({ carried }) =>
-    carried.some(({ after }) => after.kind === 'bytes'),
+  const byFile = Map.groupBy(
+    roots.flatMap((root) => workOf(look, root)),
+    ({ family }) => family.paths.join('\0'),
   );
-  return slicesOf(trails, FILES_AT_ONCE).flatMap((batch) => {
-    const plans = batch.map((trail) => ifReadable(() => planSurvey(look, trail)));
+  const kept = new Map<number, KeptLines[]>();
+  for (const batch of slicesOf([...byFile.values()], FILES_AT_ONCE)) {
+    const plans = batch.map(jointPlan);
     ifReadable(() =>
       fetchAhead(
         look,
         plans.filter((plan) => plan !== undefined),
       ),
     );
-    const kept = batch.flatMap((trail, at) => ifReadable(() => linesOfTrail(fates, trail, plans[at])) ?? []);
+    batch.forEach((works, at) => {
+      for (const { root, lines } of ifReadable(() => linesOfFile(fates, works, plans[at])) ?? [])
+        appendTo(kept, root, lines);
+    });
     look.forgetContents();
-    return kept;
-  });
+  }
+  return kept;
 }
 
-/** Without a plan, git may not be asked where the lines are, and all of them are kept. */
-function linesOfTrail({ look, weaves }: Fates, trail: FileTrail, plan: SurveyPlan | undefined): KeptLines[] {
-  const writers = new Writers(look, weaves, plan?.family ?? familyOf(look, look.places.locate(trail.path)));
-  const found = plan && ifReadable(() => survey(look, plan, writers.weave));
-  const survivors = found ? survivorsIn(found, writers) : new Map<Slot, Version | undefined>();
-  const cutters = new Map<Version, (lines: Line[]) => Excerpt[]>();
-  const own = new TrailLines(trail.carried);
+function workOf(look: Look, root: number): Work[] {
+  const changes = receiptsOf(look.ledger, root).filter(({ gitOperation }) => gitOperation === null);
+  return fileTrails(changes)
+    .filter(({ carried }) => carried.some(({ after }) => after.kind === 'bytes'))
+    .flatMap((trail) => {
+      const plan = ifReadable(() => planSurvey(look, trail));
+      const family = plan?.family ?? ifReadable(() => familyOf(look, look.places.locate(trail.path)));
+      return family ? { root, trail, family, plan } : [];
+    });
+}
 
-  return writers.weave.edits.flatMap((step) => {
-    const receipt = step.edit && own.receiptIn(step.edit);
-    if (!receipt) return [];
-    // A line that is gone for good must not be taken for one that somebody writes later. Another session's change may have
-    // moved it to a file that was not looked at.
-    const mayLiveOn = ({ slot }: Line): boolean =>
-      !found?.isComplete ||
-      survivors.has(slot) ||
-      slot.removals.some(({ edit }) => edit.receipts[0].origin?.id !== receipt.origin?.id);
-    const lines = step.after.lines.filter(
-      (line) => line.step === step && line.owner && isTextLine(line.slot.text) && mayLiveOn(line),
+/** The plan that reaches furthest back, with the checkouts of all. Each work's own plan says whether that is enough for it. */
+function jointPlan(works: readonly Work[]): SurveyPlan | undefined {
+  const plans = works.flatMap(({ plan }) => plan ?? []);
+  const startOf = ({ trail }: SurveyPlan): number => Date.parse((trail.carried[0] ?? trail.first).since);
+  const [oldest] = plans.toSorted((a, b) => startOf(a) - startOf(b));
+  const checkouts = [...new Set(plans.flatMap((plan) => plan.checkouts))];
+  return oldest && { ...oldest, checkouts, isComplete: true };
+}
+
+function linesOfFile(
+  { look, weaves }: Fates,
+  works: readonly Work[],
+  joint: SurveyPlan | undefined,
+): { root: number; lines: KeptLines }[] {
+  const family = works[0]?.family;
+  if (!family) return [];
+  const writers = new Writers(look, weaves, family);
+  const found = joint && ifReadable(() => survey(look, joint, writers.weave));
+  const survivors = new Survivors(writers, found);
+  const cutters = new Map<Version, (lines: Line[]) => Excerpt[]>();
+  const excerptsOf = (lines: Line[]): Excerpt[] => {
+    // The newest neighbours are the likeliest to be there still when somebody asks.
+    const byVersion = Map.groupBy(
+      lines,
+      ({ slot, step }) => survivors.versionOf(slot) ?? slot.lastIn ?? step.after,
     );
-    return [...Map.groupBy(lines, (line) => writers.authorOf(line))].map(([author, its]) => {
-      // The newest neighbours are the likeliest to be there still when somebody asks.
-      const byVersion = Map.groupBy(its, ({ slot }) => survivors.get(slot) ?? slot.lastIn ?? step.after);
-      const excerpts = [...byVersion].flatMap(([version, some]) =>
-        once(cutters, version, () => cutterFor(version))(some),
+    return [...byVersion].flatMap(([version, some]) => once(cutters, version, () => cutterFor(version))(some));
+  };
+
+  return works.flatMap(({ root, trail, plan }) => {
+    const own = new TrailLines(trail.carried);
+    const isSure = plan?.isComplete === true && found?.isComplete === true;
+    return writers.weave.edits.flatMap((step) => {
+      const receipt = step.edit && own.receiptIn(step.edit);
+      if (!receipt) return [];
+      const since = look.earliestCommitTime(trail.carried[0] ?? trail.first);
+      // A line that is gone for good must not be taken for one that somebody writes later.
+      const lines = step.after.lines.filter(
+        ({ step: its, owner, slot }) =>
+          its === step &&
+          owner &&
+          isTextLine(slot.text) &&
+          (!isSure || survivors.mayLiveOn(slot, receipt, since)),
       );
-      return {
-        receipt: receipt.id,
-        author: author ? (own.receiptIn(author) ?? author.receipts[0]).id : null,
-        prints: encodeExcerpts(excerpts),
-      };
+      return [...Map.groupBy(lines, (line) => writers.authorOf(line))].map(([author, its]) => ({
+        root,
+        lines: {
+          receipt: receipt.id,
+          author: author ? (own.receiptIn(author) ?? author.receipts[0]).id : null,
+          prints: encodeExcerpts(excerptsOf(its)),
+        },
+      }));
     });
   });
-}
-
-/** The slots that are in a working file, a commit or a stash, each with the newest version that has it as it was written. */
-function survivorsIn(
-  { uncommitted, commits, stashes }: Survey,
-  writers: Writers,
-): Map<Slot, Version | undefined> {
-  const versions = [
-    ...uncommitted.flatMap(({ working, staged }) =>
-      [...working, ...staged].flatMap(({ from, to }) => [to, from]),
-    ),
-    ...[...commits.toReversed(), ...stashes].flatMap(({ diffs }) => diffs.map(({ to }) => to)),
-  ].map(({ version }) => version);
-  const survivors = new Map<Slot, Version | undefined>();
-  for (const version of new Set(versions))
-    for (const line of version.lines) {
-      if (survivors.get(line.slot)) continue;
-      survivors.set(line.slot, version);
-      for (const { slot } of writers.beforeTouchUps(line)) survivors.set(slot, survivors.get(slot));
-    }
-  return survivors;
 }
 
 function cutterFor(version: Version): (lines: Line[]) => Excerpt[] {

@@ -5,8 +5,8 @@ import type { Ledger } from '../database/ledger';
 import { subtreeOf } from '../database/session-rows';
 import { dropEvidence } from './deletion';
 
-/** Is called in a transaction, while the root still has its contents. */
-export type LinesToKeep = (root: number) => KeptLines[];
+/** Is called in a transaction, while the roots still have their contents. */
+export type LinesToKeep = (roots: readonly number[]) => Map<number, KeptLines[]>;
 
 export class Expiry {
   /** Set once a root has been left for later. */
@@ -23,19 +23,23 @@ export class Expiry {
 
   /**
    * Does the slow part for the root at that index, without the write lock. Returns false if there is no room for it. Roots
-   * often share files, so more and more of the next ones are read along with it.
+   * often share files, so the next ones are read along with it: all if they `areAllDue`, and else more each time.
    */
-  prepare(roots: readonly number[], index: number): boolean {
+  prepare(roots: readonly number[], index: number, areAllDue: boolean): boolean {
     const isPrepared = (): boolean => this.prepared.has(roots[index] ?? 0);
     if (isPrepared()) return true;
     this.ledger.read(() => {
-      for (const root of roots.slice(index, index + this.batchSize)) {
+      const batch: number[] = [];
+      for (const root of roots.slice(index, areAllDue ? undefined : index + this.batchSize)) {
         if (this.room <= 0) break;
         this.room -= this.receiptsWithContents(root);
-        this.prepared.set(root, { revision: this.revisionOf(root), lines: this.linesToKeep(root) });
+        batch.push(root);
       }
+      const lines = batch.length > 0 ? this.linesToKeep(batch) : undefined;
+      for (const root of batch)
+        this.prepared.set(root, { revision: this.revisionOf(root), lines: lines?.get(root) ?? [] });
     });
-    this.batchSize *= 2;
+    if (!areAllDue) this.batchSize *= 2;
     this.isUnfinished ||= !isPrepared();
     return isPrepared();
   }
@@ -45,7 +49,8 @@ export class Expiry {
     const { ledger } = this;
     const prepared = this.prepared.get(root);
     this.prepared.delete(root);
-    keepLines(ledger, prepared?.revision === this.revisionOf(root) ? prepared.lines : this.linesToKeep(root));
+    const isCurrent = prepared?.revision === this.revisionOf(root);
+    keepLines(ledger, isCurrent ? prepared.lines : (this.linesToKeep([root]).get(root) ?? []));
     return releaseContents(ledger, dropEvidence(ledger, subtreeOf(ledger, root), 'expired'));
   }
 

@@ -78,7 +78,7 @@ export function applyRetention(
     where: string,
     before: number,
     pruneRoot: (root: number, activity: number) => boolean,
-    prepare: Expiry['prepare'] = () => true,
+    prepare: (roots: readonly number[], index: number) => boolean = () => true,
   ): void => {
     const due = `FROM roots WHERE NOT pinned AND last_activity < @before AND ${where}`;
     const values = {
@@ -105,7 +105,6 @@ export function applyRetention(
     pruned.rootsExpired += 1;
     return expiry.expire(root);
   };
-  const prepareExpiry = expiry.prepare.bind(expiry);
 
   forOldestRoots(`NOT ${IS_FRESH} AND NOT ${WAS_REVERTED_LATELY}`, rootsCutoff, (root) => {
     deleteSession(ledger, root, now, 'expired');
@@ -119,7 +118,7 @@ export function applyRetention(
       expire(root);
       return true;
     },
-    prepareExpiry,
+    (roots, index) => expiry.prepare(roots, index, true),
   );
   ledger.write(() => {
     expireSessionless(ledger, contentsCutoff);
@@ -158,7 +157,7 @@ export function applyRetention(
       if (excess > 0) excess -= expire(root);
       return excess > 0;
     },
-    prepareExpiry,
+    (roots, index) => expiry.prepare(roots, index, false),
   );
   if (excess > 0 && !expiry.isUnfinished) ledger.write(() => expireSessionless(ledger, Infinity));
   return pruned;
