@@ -15,6 +15,7 @@ import type { Fates } from '../fate/fates';
 import { FILES_AT_ONCE, ifReadable, type Look } from '../fate/look';
 import type { Repository } from '../fate/repository';
 import { contentLines } from '../lines/authors';
+import { CallLosses } from '../lines/call-losses';
 import type { Edit } from '../lines/strands';
 import { Writers } from './writers';
 
@@ -71,10 +72,11 @@ export function authoredFiles(
     .filter(({ family }) => hasReceiptsAt(look.ledger, family.paths))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 
+  const losses = new CallLosses(look.ledger, look.read);
   for (const batch of slicesOf(recorded, FILES_AT_ONCE)) {
     repository.blobs.fetch(batch.flatMap(({ versions }) => blobsIn(versions.map(({ file }) => file))));
     for (const { name, versions, family } of batch) {
-      const writers = new Writers(look, fates.weaves, family);
+      const writers = new Writers(look, fates.weaves, family, losses);
       for (const { at, file } of versions) {
         // Git has paired the two names of a renamed file, which a weave without its contents could not do again.
         const from = file.from.map((blob) => blob && { ...blob, name });

@@ -8,6 +8,7 @@ import { FILES_AT_ONCE, ifReadable, type Look } from '../fate/look';
 import { fetchAhead, planSurvey, survey, type SurveyPlan } from '../fate/survey';
 import { TrailLines } from '../fate/trail-lines';
 import { contentLines } from '../lines/authors';
+import { CallLosses } from '../lines/call-losses';
 import { isTextLine } from '../lines/file-text';
 import type { Line, Version } from '../lines/strands';
 import { type FileTrail, fileTrails } from '../trails';
@@ -31,6 +32,7 @@ export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number,
     ({ family }) => family.paths.join('\0'),
   );
   const kept = new Map<number, KeptLines[]>();
+  const losses = new CallLosses(look.ledger, look.read);
   for (const batch of slicesOf([...byFile.values()], FILES_AT_ONCE)) {
     const plans = batch.map(jointPlan);
     ifReadable(() =>
@@ -40,7 +42,7 @@ export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number,
       ),
     );
     batch.forEach((works, at) => {
-      for (const { root, lines } of ifReadable(() => linesOfFile(fates, works, plans[at])) ?? [])
+      for (const { root, lines } of ifReadable(() => linesOfFile(fates, losses, works, plans[at])) ?? [])
         appendTo(kept, root, lines);
     });
     look.forgetContents();
@@ -70,12 +72,13 @@ function jointPlan(works: readonly Work[]): SurveyPlan | undefined {
 
 function linesOfFile(
   { look, weaves }: Fates,
+  losses: CallLosses,
   works: readonly Work[],
   joint: SurveyPlan | undefined,
 ): { root: number; lines: KeptLines }[] {
   const family = works[0]?.family;
   if (!family) return [];
-  const writers = new Writers(look, weaves, family);
+  const writers = new Writers(look, weaves, family, losses);
   const found = joint && ifReadable(() => survey(look, joint, writers.weave));
   const survivors = new Survivors(writers, found);
   const cutters = new Map<Version, (lines: Line[]) => Excerpt[]>();
@@ -85,7 +88,9 @@ function linesOfFile(
       lines,
       ({ slot, step }) => survivors.versionOf(slot) ?? slot.lastIn ?? step.after,
     );
-    return [...byVersion].flatMap(([version, some]) => once(cutters, version, () => cutterFor(version))(some));
+    return [...byVersion].flatMap(([version, some]) =>
+      once(cutters, version, () => cutterFor(version))(some),
+    );
   };
 
   return works.flatMap(({ root, trail, plan }) => {

@@ -4,7 +4,7 @@ import { type Family, familyOf } from '../fate/family';
 import type { Look } from '../fate/look';
 import type { Weaves } from '../fate/weaves';
 import { Authors } from '../lines/authors';
-import { callLossFinder } from '../lines/call-losses';
+import { CallLosses } from '../lines/call-losses';
 import type { Edit, Line } from '../lines/strands';
 import type { Weave } from '../lines/weave';
 import { type KeptLine, KeptWriters } from './kept-writers';
@@ -21,13 +21,14 @@ export class Writers {
     private readonly look: Look,
     weaves: Weaves,
     private readonly family: Family,
+    losses = new CallLosses(look.ledger, look.read),
   ) {
     this.weave = weaves.of(look, family);
     this.families = new Map(family.paths.map((path) => [path, family]));
     const woven = new Map([[family, this.weave]]);
     const weaveOf = (path: string): Weave =>
       once(woven, this.familyAt(path), () => weaves.of(look, this.familyAt(path)));
-    this.authors = new Authors({ read: look.read, lossesBeside: callLossFinder(look.ledger), weaveOf });
+    this.authors = new Authors({ losses, weaveOf });
   }
 
   /** With `committedAt`, of the line in a commit of that date: a later change may have written the same line again. */

@@ -1,16 +1,14 @@
 /** Who wrote a line's words. That is its owner, unless the owner only moved the line, laid it out anew or put it back. */
 import type { Receipt } from '../../model/receipt';
-import type { ReadContent } from '../../model/side';
 import { layoutSources } from '../../text/layout';
-import type { Loss } from './call-losses';
+import type { CallLosses, Loss } from './call-losses';
 import { DIVIDER, isTextLine } from './file-text';
-import { type ChangedLines, changedLines, RemovedLines, textLines, unindented } from './moved-blocks';
+import { type ChangedLines, RemovedLines, unindented } from './moved-blocks';
 import { type Edit, type Line, slotsOf, type Step, type Version } from './strands';
 import type { Weave } from './weave';
 
 export interface AuthorSources {
-  read: ReadContent;
-  lossesBeside(receipt: Receipt): Loss[];
+  losses: CallLosses;
   weaveOf(path: string): Weave;
 }
 
@@ -100,11 +98,9 @@ export class Authors {
       }
     };
     const [receipt] = step.edit?.receipts ?? [];
-    const losses = (receipt && this.sources?.lossesBeside(receipt)) ?? [];
-
-    const whole = receipt && wholeFileAmong(losses, step);
+    const whole = receipt && this.sources?.losses.wholeFileBehind(receipt);
     if (whole) this.linesHeld(whole).forEach((line, at) => take(at, line));
-    takeBlocks(this.movedInCall(step, losses, new Set(added())));
+    takeBlocks(this.movedInCall(step, receipt, added()));
     for (const earlier of [before, ...step.elsewhere.map(contentLines)])
       for (const [at, from] of layoutSources(textsOf(earlier), textsOf(after)))
         take(at, ...from.map((each) => earlier[each]));
@@ -114,18 +110,14 @@ export class Authors {
 
   private movedInCall(
     step: Step,
-    losses: Loss[],
-    wanted: ReadonlySet<string | undefined>,
+    receipt: Receipt | undefined,
+    added: ChangedLines,
   ): RemovedLines<() => Line[]> {
-    const linesOf = (hash: string | null): string[] =>
-      hash === null || !this.sources ? [] : textLines(this.sources.read(hash));
     const gone = new RemovedLines<() => Line[]>();
     gone.add(() => contentLines(step.before), this.lostIn(step));
-    for (const loss of losses) {
-      const held = linesOf(loss.held);
+    for (const { loss, removed } of (receipt && this.sources?.losses.withLines(receipt, added)) ?? []) {
       let lines: Line[] | undefined;
-      if (held.some((line) => wanted.has(unindented(line))))
-        gone.add(() => (lines ??= this.linesHeld(loss)), changedLines(held, linesOf(loss.left)).removed);
+      gone.add(() => (lines ??= this.linesHeld(loss)), removed);
     }
     return gone;
   }
@@ -185,11 +177,4 @@ function hasArrived({ edit, before }: Step): boolean {
   return (
     receipt !== undefined && (receipt.arrived || (receipt.movedFrom !== null && before.lines.length === 1))
   );
-}
-
-/** A file that took another's place came as a whole, whatever lines the two had in common. */
-function wholeFileAmong(losses: Loss[], { edit }: Step): Loss | undefined {
-  const { after, movedFrom } = edit?.receipts[0] ?? {};
-  if (after?.kind !== 'bytes' || movedFrom !== null) return undefined;
-  return losses.find(({ held, left }) => held === after.hash && left === null);
 }
