@@ -1,10 +1,11 @@
 /** Finds what blame needs of some roots' changes, before their contents expire. */
 import type { KeptLines } from '../../ledger/contents/kept-lines';
+import { isLedgerFailure } from '../../ledger/database/failures';
 import { receiptsOf } from '../../ledger/query/receipts';
 import { appendTo, once, slicesOf } from '../../model/maps';
 import { type Family, familyOf } from '../fate/family';
 import type { Fates } from '../fate/fates';
-import { FILES_AT_ONCE, ifReadable, type Look } from '../fate/look';
+import { FILES_AT_ONCE, type Look } from '../fate/look';
 import { fetchAhead, planSurvey, survey, type SurveyPlan } from '../fate/survey';
 import { TrailLines } from '../fate/trail-lines';
 import { contentLines } from '../lines/authors';
@@ -24,6 +25,16 @@ interface Work {
   plan: SurveyPlan | undefined;
 }
 
+/** Retention has to go on, whatever is wrong with one file. Only a failure of the whole ledger stops it. */
+function ifPossible<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (isLedgerFailure(error)) throw error;
+    return undefined;
+  }
+}
+
 /** Goes file by file, so that a file's history and commits are read once, however many of the roots changed it. */
 export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number, KeptLines[]> {
   const { look } = fates;
@@ -35,14 +46,14 @@ export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number,
   const losses = new CallLosses(look.ledger, look.read);
   for (const batch of slicesOf([...byFile.values()], FILES_AT_ONCE)) {
     const plans = batch.map(jointPlan);
-    ifReadable(() =>
+    ifPossible(() =>
       fetchAhead(
         look,
         plans.filter((plan) => plan !== undefined),
       ),
     );
     batch.forEach((works, at) => {
-      for (const { root, lines } of ifReadable(() => linesOfFile(fates, losses, works, plans[at])) ?? [])
+      for (const { root, lines } of ifPossible(() => linesOfFile(fates, losses, works, plans[at])) ?? [])
         appendTo(kept, root, lines);
     });
     look.forgetContents();
@@ -55,8 +66,8 @@ function workOf(look: Look, root: number): Work[] {
   return fileTrails(changes)
     .filter(({ carried }) => carried.some(({ after }) => after.kind === 'bytes'))
     .flatMap((trail) => {
-      const plan = ifReadable(() => planSurvey(look, trail));
-      const family = plan?.family ?? ifReadable(() => familyOf(look, look.places.locate(trail.path)));
+      const plan = ifPossible(() => planSurvey(look, trail));
+      const family = plan?.family ?? ifPossible(() => familyOf(look, look.places.locate(trail.path)));
       return family ? { root, trail, family, plan } : [];
     });
 }
@@ -79,7 +90,7 @@ function linesOfFile(
   const family = works[0]?.family;
   if (!family) return [];
   const writers = new Writers(look, weaves, family, losses);
-  const found = joint && ifReadable(() => survey(look, joint, writers.weave));
+  const found = joint && ifPossible(() => survey(look, joint, writers.weave));
   const survivors = new Survivors(writers, found);
   const cutters = new Map<Version, (lines: Line[]) => Excerpt[]>();
   const excerptsOf = (lines: Line[]): Excerpt[] => {

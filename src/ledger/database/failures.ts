@@ -23,6 +23,8 @@ export const isDamage = (error: unknown): boolean =>
   /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '') ||
   (codeOf(error) === 'SQLITE_ERROR' && /^(unsupported|invalid fts5) file format/.test(messageOf(error)));
 
+export const isLedgerFailure = (error: unknown): boolean => /^(SQLITE|LEDGER)_/.test(codeOf(error) ?? '');
+
 export const isLocked = (error: unknown): boolean =>
   error instanceof LedgerUnavailable && codeOf(error.cause)?.startsWith('SQLITE_BUSY') === true;
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { inflateRawSync } from 'node:zlib';
 import { updateSettings } from '../../../src/store/settings';
 import { COMMIT } from '../../capture/workplace';
+import { Events, lines as asStream } from '../../ledger/story';
 import { put } from '../../recorder/recording';
 import { onPosix } from '../../support/skipping';
 import { text } from '../desk';
@@ -158,6 +159,18 @@ onPosix('blame after the contents have expired', () => {
       [5 * 8],
     );
     assert.equal((await c.blame()).split(' ').indexOf('a'), 2500);
+  });
+
+  it('goes on past a file that cannot be looked at', async () => {
+    const c = await edited();
+    const events = new Events(c.project);
+    const paths = ['null\0byte', `${'deep/'.repeat(12_000)}f`, 'g'].map((name) => `${c.project}/${name}`);
+    const stream = [events.start('p'), ...paths.map((path) => events.edit('p', path, null, 'theirs\n'))];
+    put(c.file('g'), 'theirs\n');
+    put(c.file('stream'), asStream(stream));
+    assert.equal(c.cli(['import', 'stream']).code, 0);
+    await expire(c);
+    assert.deepEqual([await c.blame(), await c.blame('g')], ['- a - - - -', 'p']);
   });
 
   it("erases a deleted session's part, and no other", async () => {
