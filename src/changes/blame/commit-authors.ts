@@ -6,6 +6,7 @@ import {
   readCommittedFiles,
 } from '../../capture/checkouts/commit-log';
 import type { Git } from '../../capture/folders/git';
+import { hasKeptLinesAt } from '../../ledger/contents/kept-lines';
 import { hasReceiptsAt } from '../../ledger/query/path-receipts';
 import { appendTo, slicesOf } from '../../model/maps';
 import { Refusal } from '../../model/refusal';
@@ -69,7 +70,9 @@ export function authoredFiles(
   });
   const recorded = [...byName]
     .map(([name, versions]) => ({ name, versions, family: familyOf(look, { repository: id, top, name }) }))
-    .filter(({ family }) => hasReceiptsAt(look.ledger, family.paths))
+    .filter(
+      ({ family }) => hasReceiptsAt(look.ledger, family.paths) || hasKeptLinesAt(look.ledger, family.paths),
+    )
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 
   const losses = new CallLosses(look.ledger, look.read);

@@ -3,9 +3,11 @@ import type { KeptLines } from '../../ledger/contents/kept-lines';
 import { isLedgerFailure } from '../../ledger/database/failures';
 import { receiptsOf } from '../../ledger/query/receipts';
 import { appendTo, once, slicesOf } from '../../model/maps';
+import type { Receipt } from '../../model/receipt';
 import { type Family, familyOf } from '../fate/family';
 import type { Fates } from '../fate/fates';
 import { FILES_AT_ONCE, type Look } from '../fate/look';
+import { pathIn } from '../fate/places';
 import { fetchAhead, planSurvey, survey, type SurveyPlan } from '../fate/survey';
 import { TrailLines } from '../fate/trail-lines';
 import { contentLines } from '../lines/authors';
@@ -103,6 +105,12 @@ function linesOfFile(
       once(cutters, version, () => cutterFor(version))(some),
     );
   };
+  const newPathOf = ({ path }: Receipt, lines: Line[]): string | null => {
+    const name = lines.map(({ slot }) => survivors.nameOf(slot)).find((each) => each !== undefined);
+    return name === undefined || name === look.places.locate(path).name
+      ? null
+      : pathIn(family.place.top, name);
+  };
 
   return works.flatMap(({ root, trail, plan }) => {
     const own = new TrailLines(trail.carried);
@@ -125,6 +133,7 @@ function linesOfFile(
           receipt: receipt.id,
           author: author ? (own.receiptIn(author) ?? author.receipts[0]).id : null,
           prints: encodeExcerpts(excerptsOf(its)),
+          movedTo: newPathOf(receipt, its),
         },
       }));
     });

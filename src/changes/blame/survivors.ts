@@ -6,20 +6,21 @@ import type { Slot, Version } from '../lines/strands';
 import type { Writers } from './writers';
 
 export class Survivors {
-  /** The date of the newest commit that has each slot, or infinity for what is not committed. */
-  private readonly times = new Map<Slot, number>();
+  /** The newest place of each slot: the file's name, and the commit's date, or infinity for what is not committed. */
+  private readonly places = new Map<Slot, { name: string; time: number }>();
   private readonly versions = new Map<Slot, Version>();
 
   constructor(writers: Writers, found: Survey | undefined) {
     const seen = new Set<Version>();
-    for (const { version, time } of found ? versionsIn(found) : []) {
+    for (const { version, text, time } of found ? versionsIn(found) : []) {
       if (seen.has(version)) continue;
       seen.add(version);
+      const place = { name: text.name, time };
       for (const line of version.lines) {
         if (this.versions.has(line.slot)) continue;
         this.versions.set(line.slot, version);
         for (const { slot } of [line, ...writers.beforeTouchUps(line)])
-          if (!this.times.has(slot)) this.times.set(slot, time);
+          if (!this.places.has(slot)) this.places.set(slot, place);
       }
     }
   }
@@ -29,13 +30,17 @@ export class Survivors {
     return this.versions.get(slot);
   }
 
+  nameOf(slot: Slot): string | undefined {
+    return this.places.get(slot)?.name;
+  }
+
   /**
    * For a line that the receipt wrote. A commit from before `since` has it only by chance. Another session's change may have
    * moved it to a file that was not looked at.
    */
   mayLiveOn(slot: Slot, { origin }: Receipt, since: number): boolean {
     return (
-      (this.times.get(slot) ?? -Infinity) >= since ||
+      (this.places.get(slot)?.time ?? -Infinity) >= since ||
       slot.removals.some(({ edit }) => edit.receipts[0].origin?.id !== origin?.id)
     );
   }

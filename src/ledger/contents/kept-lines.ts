@@ -8,26 +8,36 @@ export interface KeptLines {
   receipt: number;
   author: number | null;
   prints: Buffer;
+  /** The file's path, if it no longer has the receipt's name. */
+  movedTo: string | null;
 }
 
 /** A receipt that has gone since the lines were found is left out. */
 export function keepLines(ledger: Ledger, kept: readonly KeptLines[]): void {
-  for (const { receipt, author, prints } of kept)
+  for (const { receipt, author, prints, movedTo } of kept)
     ledger.run(
-      `INSERT INTO kept_lines (receipt_id, author_id, prints)
-       SELECT id, (SELECT id FROM receipts WHERE id = @author AND after_state <> 'deleted'), @prints
+      `INSERT INTO kept_lines (receipt_id, author_id, prints, moved_to)
+       SELECT id, (SELECT id FROM receipts WHERE id = @author AND after_state <> 'deleted'), @prints, @movedTo
        FROM receipts WHERE id = @receipt AND after_state = 'bytes'`,
-      { receipt, author, prints: deflateRawSync(prints) },
+      { receipt, author, prints: deflateRawSync(prints), movedTo },
     );
 }
+
+const PATHS = '(SELECT value FROM json_each(@paths))';
+const AT_PATHS = `SELECT kept_lines.id FROM receipts JOIN kept_lines ON receipt_id = receipts.id WHERE path IN ${PATHS}
+  UNION ALL SELECT id FROM kept_lines WHERE moved_to NOTNULL AND moved_to IN ${PATHS}`;
+
+export const hasKeptLinesAt = (ledger: Ledger, paths: readonly string[]): boolean =>
+  ledger.number(`SELECT EXISTS (${AT_PATHS})`, { paths: JSON.stringify(paths) }) === 1;
 
 /** Oldest first. */
 export function keptLinesAt(ledger: Ledger, paths: readonly string[]): KeptLines[] {
   return ledger
     .all<KeptLines>(
-      `SELECT receipt_id AS receipt, author_id AS author, prints FROM receipts JOIN kept_lines ON receipt_id = receipts.id
-       WHERE path IN (SELECT value FROM json_each(?)) ORDER BY time, receipt_id`,
-      JSON.stringify(paths),
+      `SELECT receipt_id AS receipt, author_id AS author, prints, moved_to AS movedTo
+       FROM kept_lines JOIN receipts ON receipt_id = receipts.id
+       WHERE kept_lines.id IN (${AT_PATHS}) ORDER BY time, receipt_id, kept_lines.id`,
+      { paths: JSON.stringify(paths) },
     )
     .map((row) => ({ ...row, prints: inflated(row.prints) }));
 }

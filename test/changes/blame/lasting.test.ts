@@ -95,6 +95,17 @@ onPosix('blame after the contents have expired', () => {
     assert.equal(await c.blame('g'), '- a - - - - - -');
   });
 
+  it('follows a new file that the person renamed before its first commit', async () => {
+    const c = new Checkout();
+    await c.edit('a', 'draft', RETRY);
+    c.run(`mv draft retry; ${COMMIT}`);
+    await expire(c);
+    assert.equal(await c.blame('retry'), 'a a a');
+    assert.equal(JSON.parse(c.cli(['trace']).stdout).files[0].path, 'retry');
+    c.run(`git mv retry again; ${COMMIT}`);
+    assert.equal(await c.blame('again'), 'a a a');
+  });
+
   it('keeps work that was uncommitted, stashed, on another branch or outside git', async () => {
     for (const [away, back] of [
       ['true', COMMIT],

@@ -5,8 +5,11 @@ CREATE TABLE kept_lines (
   id INTEGER PRIMARY KEY,
   receipt_id INTEGER NOT NULL REFERENCES receipts ON DELETE CASCADE,
   author_id INTEGER REFERENCES receipts ON DELETE SET NULL,
-  prints BLOB NOT NULL
+  prints BLOB NOT NULL,
+  -- Where the lines were found, if the file had another name by then. Only its contents may have shown that.
+  moved_to TEXT
 ) STRICT;
+CREATE INDEX kept_lines_by_new_name ON kept_lines (moved_to) WHERE moved_to NOTNULL;
 CREATE INDEX kept_lines_by_receipt ON kept_lines (receipt_id);
 CREATE INDEX kept_lines_by_author ON kept_lines (author_id);
 
