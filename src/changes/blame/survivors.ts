@@ -1,16 +1,21 @@
 /** Which of a file's lines are still in a working file, a commit or a stash, as written or laid out anew. */
+import { appendTo } from '../../model/maps';
 import type { Receipt } from '../../model/receipt';
 import type { Survey } from '../fate/survey';
 import type { OwnedDiff, WovenText } from '../lines/owned-diff';
-import type { Slot, Version } from '../lines/strands';
+import type { Edit, Slot, Version } from '../lines/strands';
 import type { Writers } from './writers';
 
 export class Survivors {
   /** The newest place of each slot: the file's name, and the commit's date, or infinity for what is not committed. */
   private readonly places = new Map<Slot, { name: string; time: number }>();
   private readonly versions = new Map<Slot, Version>();
+  private readonly removers = new Map<Slot, Edit[]>();
 
   constructor(writers: Writers, found: Survey | undefined) {
+    // What the person laid out anew is taken away together with its earlier form.
+    for (const { edit, line } of writers.weave.edits.flatMap(({ removals = [] }) => removals))
+      for (const { slot } of [line, ...writers.beforeTouchUps(line)]) appendTo(this.removers, slot, edit);
     const seen = new Set<Version>();
     for (const { version, text, time } of found ? versionsIn(found) : []) {
       if (seen.has(version)) continue;
@@ -41,7 +46,7 @@ export class Survivors {
   mayLiveOn(slot: Slot, { origin }: Receipt, since: number): boolean {
     return (
       (this.places.get(slot)?.time ?? -Infinity) >= since ||
-      slot.removals.some(({ edit }) => edit.receipts[0].origin?.id !== origin?.id)
+      (this.removers.get(slot) ?? []).some((edit) => edit.receipts[0].origin?.id !== origin?.id)
     );
   }
 }

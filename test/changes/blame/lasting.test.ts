@@ -81,6 +81,17 @@ onPosix('blame after the contents have expired', () => {
       assert.match(await c.blame(), /^-\/b - - - - a/);
     });
 
+  it('keeps lines that the person and then another session laid out anew before any commit', async () => {
+    const c = new Checkout({ f: HEAD + TAIL });
+    await c.edit('a', 'f', HEAD + RETRY + TAIL);
+    put(c.file('f'), HEAD + RETRY.replace('  return', '\treturn') + TAIL);
+    await c.edit('b', 'f', FORMATTED);
+    for (const session of ['a', 'b']) {
+      await expire(c, session);
+      assert.equal(await authors(c), '- - - - - a a a a a a -');
+    }
+  });
+
   it('follows a rebase over other changes of the file, and a rename', async () => {
     const c = new Checkout();
     c.run('git checkout -q -b work');
