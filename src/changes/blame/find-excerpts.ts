@@ -6,7 +6,7 @@ import { findRuns, type Pair, type Run } from './runs';
 import { Words } from './words';
 
 /** A line that has none of its neighbours any more needs this many letters and digits. */
-const LEAST_LETTERS_ALONE = 32;
+export const LEAST_LETTERS_ALONE = 32;
 /** Two places still belong together if this many lines came or went between them. */
 const MOST_DRIFT = 16;
 

@@ -4,9 +4,11 @@ import { receiptById } from '../../ledger/query/receipts';
 import { appendTo, once } from '../../model/maps';
 import type { Look } from '../fate/look';
 import { contentLines } from '../lines/authors';
-import type { Edit, Line, Slot, Version } from '../lines/strands';
+import { lettersIn } from '../lines/moved-blocks';
+import type { Edit, Line, Slot, Step, Version } from '../lines/strands';
 import { decodeExcerpts, type Excerpt } from './excerpts';
-import { findExcerpts } from './find-excerpts';
+import { findExcerpts, LEAST_LETTERS_ALONE } from './find-excerpts';
+import { Words } from './words';
 
 /** What one expired change left in a line. */
 export interface KeptLine {
@@ -18,6 +20,8 @@ export interface KeptLine {
 export class KeptWriters {
   private readonly excerpts: { excerpt: Excerpt; receipt: number; author: number | null }[];
   private readonly found = new Map<Version, Map<Slot, KeptLine[]>>();
+  private readonly copies = new Map<Step, Map<Line, KeptLine>>();
+  private ownHashes: Set<number> | undefined;
 
   /** `edits` is shared by all files, so that one receipt is one edit. */
   constructor(
@@ -35,6 +39,41 @@ export class KeptWriters {
     if (this.excerpts.length === 0) return [];
     // The neighbours may have been kept from a newer version than the one in which the weave first saw the line.
     return (slot.lastIn && this.foundIn(slot.lastIn).get(slot)) ?? this.foundIn(step.after).get(slot) ?? [];
+  }
+
+  /**
+   * The expired change whose line a session's command only brought here again, as `git cherry-pick -n` does. The weave has
+   * the same rule for changes that still have their contents.
+   */
+  originalOf(line: Line): KeptLine | undefined {
+    const { step, slot } = line;
+    const receipt = step.edit?.receipts[0];
+    if (!receipt || receipt.attribution === 'exact' || this.excerpts.length === 0) return undefined;
+    if (slot.removals.some((removal) => removal.step.after.order < step.after.order)) return undefined;
+    return once(this.copies, step, () => this.copiesIn(step, receipt.time)).get(line);
+  }
+
+  /** A command may write a short line again by itself, so it has to bring enough of one change. */
+  private copiesIn(step: Step, time: string): Map<Line, KeptLine> {
+    const isEnough = (lines: readonly Line[]): boolean =>
+      lettersIn(lines.map(({ slot }) => slot.text).join('')) >= LEAST_LETTERS_ALONE;
+    const added = contentLines(step.after).filter((line) => line.step === step);
+    // This spares most changes the search through their whole file.
+    const words = new Words(added.map(({ slot }) => slot.text));
+    const hashes = (this.ownHashes ??= new Set(
+      this.excerpts.flatMap(({ excerpt }) => excerpt.flatMap(({ isOwn, hash }) => (isOwn ? hash : []))),
+    ));
+    if (!isEnough(added.filter((_, at) => hashes.has(words.hashOfLine(at))))) return new Map();
+
+    const found = this.foundIn(step.after);
+    const copies = added.flatMap((line): [Line, KeptLine][] => {
+      const original = found
+        .get(line.slot)
+        ?.findLast(({ owner, hasSameLayout }) => hasSameLayout && owner.receipts[0].time < time);
+      return original ? [[line, original]] : [];
+    });
+    const byOwner = [...Map.groupBy(copies, ([, { owner }]) => owner).values()];
+    return new Map(byOwner.filter((its) => isEnough(its.map(([line]) => line))).flat());
   }
 
   private foundIn(version: Version): Map<Slot, KeptLine[]> {

@@ -7,7 +7,7 @@ import { Authors } from '../lines/authors';
 import { CallLosses } from '../lines/call-losses';
 import type { Edit, Line } from '../lines/strands';
 import type { Weave } from '../lines/weave';
-import { type KeptLine, KeptWriters } from './kept-writers';
+import { KeptWriters } from './kept-writers';
 
 /** Make one for each file that is asked about: it holds on to every weave that it has read. */
 export class Writers {
@@ -39,12 +39,18 @@ export class Writers {
     while (then.earlier && then.owner && !isInTime(then.owner)) then = then.earlier;
     const source = this.authors.sourceOf(then);
     if (!source) return undefined;
-    if (source.author && isInTime(source.author)) return source.author;
-    return this.keptOf(source.line, source.path).findLast(({ owner }) => isInTime(owner))?.author;
+    const kept = this.keptAt(source.path);
+    if (source.author && isInTime(source.author)) return (kept.originalOf(source.line) ?? source).author;
+    return kept.of(source.line).findLast(({ owner }) => isInTime(owner))?.author;
   }
 
   ownerOf(line: Line): Edit | undefined {
-    return line.owner ?? this.keptOf(line).findLast(({ hasSameLayout }) => hasSameLayout)?.owner;
+    return (
+      line.owner ??
+      this.keptAt()
+        .of(line)
+        .findLast(({ hasSameLayout }) => hasSameLayout)?.owner
+    );
   }
 
   /** The earlier lines that this one was only moved or laid out anew from, by nobody that was recorded. */
@@ -52,9 +58,9 @@ export class Writers {
     return this.authors.beforeTouchUps(line);
   }
 
-  private keptOf(line: Line, path?: string): KeptLine[] {
+  private keptAt(path?: string): KeptWriters {
     const family = path === undefined ? this.family : this.familyAt(path);
-    return once(this.kept, family, () => new KeptWriters(this.look, family.paths, this.keptEdits)).of(line);
+    return once(this.kept, family, () => new KeptWriters(this.look, family.paths, this.keptEdits));
   }
 
   private familyAt(path: string): Family {

@@ -149,6 +149,30 @@ onPosix('blame after the contents have expired', () => {
     assert.equal(await c.blame(), '- b - - - - -');
   });
 
+  for (const when of ['before', 'after'])
+    it(`keeps the author of what another session cherry-picks ${when} the expiry`, async () => {
+      const c = new Checkout({ f: HEAD + TAIL });
+      c.run('git checkout -q -b work');
+      await c.edit('a', 'f', HEAD + RETRY + TAIL);
+      c.run(`${COMMIT}; git checkout -q main`);
+      if (when === 'after') await expire(c);
+      await c.shell('b', 'git cherry-pick -n work');
+      for (const session of ['a', 'b']) {
+        await expire(c, session);
+        assert.equal(await c.blame(), '- - - - - a/b a/b a/b -');
+      }
+    });
+
+  it('gives a command the short line that it sets back to what an expired session wrote', async () => {
+    const c = await edited();
+    c.run(COMMIT);
+    await c.write('b', 'one beta two three four five');
+    c.run(COMMIT);
+    await expire(c);
+    await c.shell('c', 'sed s/beta/alpha/ f > g; cat g > f');
+    assert.equal(await c.blame(), '- c - - - -');
+  });
+
   it('goes on beside sessions that still have their contents', async () => {
     const c = await edited('one alpha beta gamma two three four five');
     await expire(c);
