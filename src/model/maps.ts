@@ -6,7 +6,11 @@ export function appendTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Ite
 }
 
 /** The value under a key, which is made when it is first asked for. It may be undefined. */
-export function once<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Value): Value {
+export function once<Key, Value>(
+  known: { has(key: Key): boolean; get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => Value,
+): Value {
   if (!known.has(key)) known.set(key, make());
   return known.get(key) as Value;
 }

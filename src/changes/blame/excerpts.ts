@@ -3,7 +3,7 @@
  * any other version.
  */
 import { hasLetters } from '../lines/moved-blocks';
-import { hashOfText, Words } from './words';
+import { hashOfText, type KnownWords, Words } from './words';
 
 /** An excerpt reaches this many telling lines to either side of a block, within that many lines. */
 const TELLING_NEIGHBOURS = 2;
@@ -33,8 +33,11 @@ const [COUNT_SHIFT, MOST_WORDS] = [12, 0xfffff];
 export const layoutOf = (line: string): number => hashOfText(line) & LAYOUT_MASK;
 
 /** Returns a function that cuts the excerpts around ascending positions out of these lines. */
-export function excerptCutter(lines: readonly string[]): (own: readonly number[]) => Excerpt[] {
-  const words = new Words(lines);
+export function excerptCutter(
+  lines: readonly string[],
+  known?: KnownWords,
+): (own: readonly number[]) => Excerpt[] {
+  const words = new Words(lines, known);
   const hashes = lines.map((_, at) => words.hashOfLine(at));
   const twins = Map.groupBy(hashes, (hash) => hash);
   const isTelling = (at: number): boolean =>

@@ -3,7 +3,7 @@ import { NOT_THERE, positionsBefore } from '../../text/lines';
 import { hasLetters, lettersIn } from '../lines/moved-blocks';
 import { type Excerpt, layoutOf } from './excerpts';
 import { findRuns, type Pair, type Run } from './runs';
-import { Words } from './words';
+import { type KnownWords, Words } from './words';
 
 /** A line that has none of its neighbours any more needs this many letters and digits. */
 export const LEAST_LETTERS_ALONE = 32;
@@ -17,8 +17,12 @@ export interface FoundLine {
 }
 
 /** Gives each excerpt's own lines among these. */
-export function findExcerpts(excerpts: readonly Excerpt[], lines: readonly string[]): FoundLine[][] {
-  const words = new Words(lines);
+export function findExcerpts(
+  excerpts: readonly Excerpt[],
+  lines: readonly string[],
+  known?: KnownWords,
+): FoundLine[][] {
+  const words = new Words(lines, known);
   return findRuns(excerpts, words).map((runs, at) => {
     const excerpt = excerpts[at] ?? [];
     const chosen = withoutCopies(excerpt, runs.filter(isInPlaceTest(excerpt, runs, lines)));

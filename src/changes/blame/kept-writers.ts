@@ -8,7 +8,7 @@ import { lettersIn } from '../lines/moved-blocks';
 import type { Edit, Line, Slot, Step, Version } from '../lines/strands';
 import { decodeExcerpts, type Excerpt } from './excerpts';
 import { findExcerpts, LEAST_LETTERS_ALONE } from './find-excerpts';
-import { Words } from './words';
+import { type KnownWords, Words } from './words';
 
 /** What one expired change left in a line. */
 export interface KeptLine {
@@ -19,7 +19,9 @@ export interface KeptLine {
 
 export class KeptWriters {
   private readonly excerpts: { excerpt: Excerpt; receipt: number; author: number | null }[];
-  private readonly found = new Map<Version, Map<Slot, KeptLine[]>>();
+  private readonly words: KnownWords = new Map();
+  // Weak, because a trace goes through many versions that no weave holds.
+  private readonly found = new WeakMap<Version, Map<Slot, KeptLine[]>>();
   private readonly copies = new Map<Step, Map<Line, KeptLine>>();
   private ownHashes: Set<number> | undefined;
 
@@ -82,6 +84,7 @@ export class KeptWriters {
       const found = findExcerpts(
         this.excerpts.map(({ excerpt }) => excerpt),
         slots.map(({ text }) => text),
+        this.words,
       );
       const bySlot = new Map<Slot, KeptLine[]>();
       this.excerpts.forEach(({ receipt, author }, at) => {

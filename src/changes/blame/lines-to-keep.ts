@@ -17,6 +17,7 @@ import type { Line, Version } from '../lines/strands';
 import { type FileTrail, fileTrails } from '../trails';
 import { encodeExcerpts, type Excerpt, excerptCutter } from './excerpts';
 import { Survivors } from './survivors';
+import type { KnownWords } from './words';
 import { Writers } from './writers';
 
 /** One root's changes of one file. Without a plan, git may not be asked where the lines are, and all of them are kept. */
@@ -94,6 +95,7 @@ function linesOfFile(
   const writers = new Writers(look, weaves, family, losses);
   const found = joint && ifPossible(() => survey(look, joint, writers.weave));
   const survivors = new Survivors(writers, found);
+  const words: KnownWords = new Map();
   const cutters = new Map<Version, (lines: Line[]) => Excerpt[]>();
   const excerptsOf = (lines: Line[]): Excerpt[] => {
     // The newest neighbours are the likeliest to be there still when somebody asks.
@@ -102,7 +104,7 @@ function linesOfFile(
       ({ slot, step }) => survivors.versionOf(slot) ?? slot.lastIn ?? step.after,
     );
     return [...byVersion].flatMap(([version, some]) =>
-      once(cutters, version, () => cutterFor(version))(some),
+      once(cutters, version, () => cutterFor(version, words))(some),
     );
   };
   const newPathOf = ({ path }: Receipt, lines: Line[]): string | null => {
@@ -140,9 +142,12 @@ function linesOfFile(
   });
 }
 
-function cutterFor(version: Version): (lines: Line[]) => Excerpt[] {
+function cutterFor(version: Version, words: KnownWords): (lines: Line[]) => Excerpt[] {
   const slots = contentLines(version).map(({ slot }) => slot);
   const positions = new Map(slots.map((slot, at) => [slot, at]));
-  const cut = excerptCutter(slots.map(({ text }) => text));
+  const cut = excerptCutter(
+    slots.map(({ text }) => text),
+    words,
+  );
   return (lines) => cut(lines.flatMap(({ slot }) => positions.get(slot) ?? []).sort((a, b) => a - b));
 }

@@ -1,4 +1,5 @@
 /** A file as one run of words, in which any stretch can be hashed at once. Its layout plays no part. */
+import { once } from '../../model/maps';
 import { wordListOf } from '../../text/layout';
 
 const BASE = 0x2c1b3c6d;
@@ -11,6 +12,9 @@ export function hashOfText(text: string): number {
   return (hash ^ (hash >>> 13)) >>> 0;
 }
 
+/** The hashes of each line's words. The versions of a file share most of their lines. */
+export type KnownWords = Map<string, number[]>;
+
 export class Words {
   /** The number of words before each line, and last the number of them all. */
   private readonly starts = [0];
@@ -19,11 +23,14 @@ export class Words {
   private readonly sums = [0];
   private readonly powers = [1];
 
-  constructor(readonly lines: readonly string[]) {
+  constructor(
+    readonly lines: readonly string[],
+    known: KnownWords = new Map(),
+  ) {
     let [sum, power] = [0, 1];
     for (const line of lines) {
-      for (const word of wordListOf(line)) {
-        this.sums.push((sum = (Math.imul(sum, BASE) + hashOfText(word)) | 0));
+      for (const word of once(known, line, () => wordListOf(line).map(hashOfText))) {
+        this.sums.push((sum = (Math.imul(sum, BASE) + word) | 0));
         this.powers.push((power = Math.imul(power, BASE)));
       }
       this.starts.push(this.sums.length - 1);

@@ -32,8 +32,8 @@ export interface Source {
 }
 
 export class Authors {
-  private readonly origins = new Map<Step, Origins>();
-  private readonly losses = new Map<Step, ChangedLines>();
+  private readonly origins = new WeakMap<Step, Origins>();
+  private readonly losses = new WeakMap<Step, ChangedLines>();
   /** The files of the lines that may have been moved here. */
   private readonly paths = new Map<Line, string>();
 
@@ -79,6 +79,8 @@ export class Authors {
   private findOrigins(step: Step): Origins {
     const origins: Origins = new Map();
     const [before, after] = [contentLines(step.before), contentLines(step.after)];
+    // The first version that was seen, such as a commit after all contents have expired.
+    if (!step.edit && before.length + step.elsewhere.length === 0) return origins;
     const added = (): ChangedLines =>
       after.map((line) =>
         line.step === step && !origins.has(line) ? unindented(line.slot.text) : undefined,
