@@ -44,6 +44,14 @@ export const existingCommits = (git: Git, ids: readonly string[]): DatedCommit[]
 export const namedCommits = (git: Git, revisions: readonly string[]): DatedCommit[] =>
   datedCommits(git, ['--no-walk=unsorted', '--end-of-options', ...revisions]);
 
+/** Those of the commits whose parents a shallow clone lacks. Git shows all their files as new. */
+export function cutOffCommits(git: Git, ids: readonly string[]): string[] {
+  if (ids.length === 0) return [];
+  const args = ['rev-list', '--no-walk', '--max-parents=0', '--stdin'];
+  const parentless = git.blobs(git.lines(args, { input: `${ids.join('\n')}\n` }));
+  return [...parentless].flatMap(([id, commit]) => (/^tree \w+\nparent /.test(String(commit)) ? id : []));
+}
+
 /** The commits that the checkout has been on lately, and the newest tips of branches. */
 export const visitedCommits = (git: Git, count: number): string[] => [
   ...linesIfAny(git, ['rev-list', '--walk-reflogs', `-n${count}`, 'HEAD', '--']),

@@ -1,6 +1,7 @@
 /** Which changes wrote the lines that commits added. */
 import {
   type CommittedFile,
+  cutOffCommits,
   type DatedCommit,
   namedCommits,
   readCommittedFiles,
@@ -47,6 +48,14 @@ export function commitsNamed(look: Look, folder: string, revisions: readonly str
   const { git } = repositoryAround(look, folder);
   const commits = ifReadable(() => namedCommits(git, revisions));
   if (!commits) throw new Refusal(`git knows no commit or range "${revisions.join(' ')}" here.`);
+  const [cutOff] = cutOffCommits(
+    git,
+    commits.map(({ id }) => id),
+  );
+  if (cutOff)
+    throw new Refusal(
+      `This clone is shallow, so git cannot tell what the commit ${cutOff.slice(0, 7)} added. Run git fetch --unshallow.`,
+    );
   return commits;
 }
 

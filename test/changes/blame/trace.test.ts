@@ -108,6 +108,17 @@ onPosix('trace', () => {
     assert.deepEqual([names.sort(), related[0].type], [['a', 'b'], 'candidate']);
   });
 
+  it('refuses the commit at which a shallow clone ends, which seems to have added every line', async () => {
+    const c = await edited();
+    c.run(`${COMMIT}; ${COMMIT}`);
+    await c.write('b', `${EDITED} omega`);
+    c.run(`${COMMIT}; git clone -q . ../origin; git fetch -q --depth 2 ../origin main`);
+    assert.deepEqual(traced(c), ['f: b 7-7']);
+    const { code, stdout, stderr } = c.cli(['trace', 'HEAD~1']);
+    assert.deepEqual([code, stdout], [1, '']);
+    assert.match(stderr, /clone is shallow/);
+  });
+
   it('refuses what is no commit, an option for git, and a folder outside git', async () => {
     const c = await edited();
     for (const words of [['nonsense'], ['--', '--all']]) {
