@@ -18,6 +18,7 @@ import { FILES_AT_ONCE, ifReadable, type Look } from '../fate/look';
 import type { Repository } from '../fate/repository';
 import { contentLines } from '../lines/authors';
 import { CallLosses } from '../lines/call-losses';
+import { hasLetters } from '../lines/moved-blocks';
 import type { Edit } from '../lines/strands';
 import { Writers } from './writers';
 
@@ -97,13 +98,25 @@ export function authoredFiles(
         const lines = (compared?.diffs ?? []).flatMap(({ to }) =>
           contentLines(to.version).flatMap((line, index) => {
             const author = added.has(line) && writers.authorOf(line, commits[at]?.time);
-            return author ? { number: index + 1, author } : [];
+            return author ? { number: index + 1, author, text: line.slot.text } : [];
           }),
         );
-        if (lines.length > 0) authored[at]?.push({ name, lines });
+        const certain = withoutStrayBlanks(lines);
+        if (certain.length > 0) authored[at]?.push({ name, lines: certain });
       }
     }
     look.forgetContents();
   }
   return authored;
+}
+
+/**
+ * Fingerprints cannot tell a blank line or a lone bracket from its twin next door. So an expired session gets those only
+ * in a commit that has words of its too.
+ */
+function withoutStrayBlanks(lines: { number: number; author: Edit; text: string }[]): AuthoredFile['lines'] {
+  const withWords = new Set(lines.flatMap(({ author, text }) => (hasLetters(text) ? author.root : [])));
+  return lines
+    .filter(({ author }) => author.receipts[0].after.kind === 'bytes' || withWords.has(author.root))
+    .map(({ number, author }) => ({ number, author }));
 }

@@ -71,6 +71,18 @@ onPosix('trace', () => {
     assert.deepEqual(traced(c, 'HEAD~3..'), ['f: a 2-2', '', '']);
   });
 
+  it("gives an expired session no blank line of the person's commit", async () => {
+    const block = (name) => `\nfunction ${name}() {\n  return null;\n}\n`;
+    const c = new Checkout({ f: block('first') });
+    await c.edit('a', 'f', block('first') + block('theirs'));
+    c.run(COMMIT);
+    put(c.file('f'), block('first') + block('mine') + block('theirs'));
+    c.run(COMMIT);
+    await expire(c);
+    assert.deepEqual(traced(c), ['']);
+    assert.match(traced(c, 'HEAD~1')[0], /^f: a \d-8$/);
+  });
+
   it("has no prompt, title, agent's id or local path, and names a subagent's session", async () => {
     const c = new Checkout();
     await c.prompt('private-session', 'p1', 'Confidential words');
