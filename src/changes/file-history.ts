@@ -19,7 +19,7 @@ import { changeOf } from './files/net';
 import { contentLines } from './lines/authors';
 import type { DiffCache } from './lines/diff-cache';
 import { fileText } from './lines/file-text';
-import type { Edit } from './lines/strands';
+import { type Edit, namedReceipt } from './lines/strands';
 import type { FileChange } from './lines/weave';
 
 /** How far back a file is followed through renames that only git's commits show. */
@@ -99,9 +99,9 @@ export function blameFile(
 }
 
 /** A weave is kept for long, and a session's title may have changed since it was made. */
-function asRecordedNow(ledger: Ledger, { receipts, removal }: Edit): FileChange {
-  const woven = receipts.at(-1) ?? receipts[0];
-  return { receipt: receiptById(ledger, woven.id) ?? woven, removal };
+function asRecordedNow(ledger: Ledger, edit: Edit): FileChange {
+  const woven = namedReceipt(edit);
+  return { receipt: receiptById(ledger, woven.id) ?? woven, removal: edit.removal };
 }
 
 /** `spellings` name one file. The first spelling under which anything is recorded counts, and else the last. */

@@ -6,7 +6,7 @@ import type { DatedCommit } from '../../capture/checkouts/commit-log';
 import { appendTo } from '../../model/maps';
 import { formatTime } from '../../model/time';
 import type { Look } from '../fate/look';
-import type { Edit } from '../lines/strands';
+import { type Edit, namedReceipt } from '../lines/strands';
 import type { AuthoredFile } from './commit-authors';
 
 const AGENT_TRACE_VERSION = '0.1.0';
@@ -36,6 +36,8 @@ export interface TraceRecord {
 
 const urlOf = (session: string): string => `urn:agent-lineage:session:${session}`;
 
+const rootOf = (look: Look, author: Edit): number => look.rootOf(namedReceipt(author)) ?? author.root;
+
 export function traceRecord(look: Look, commit: DatedCommit, authored: readonly AuthoredFile[]): TraceRecord {
   const files = authored.map(({ name, lines }) => {
     // Changes that are described alike, such as those of one session, make one conversation.
@@ -47,7 +49,7 @@ export function traceRecord(look: Look, commit: DatedCommit, authored: readonly 
     }));
     return { path: name, conversations };
   });
-  const roots = new Set(authored.flatMap(({ lines }) => lines.map(({ author }) => author.root)));
+  const roots = new Set(authored.flatMap(({ lines }) => lines.map(({ author }) => rootOf(look, author))));
   // A producer's own name for itself may hold a path or a host.
   const agents = [...roots].flatMap((root): [string, string][] => {
     const { id, source } = look.recordOf(root);
@@ -65,11 +67,9 @@ export function traceRecord(look: Look, commit: DatedCommit, authored: readonly 
   };
 }
 
-function describe(
-  look: Look,
-  { receipts: [{ origin, attribution, rivals }], root }: Edit,
-): Omit<Conversation, 'ranges'> {
-  const rootId = look.recordOf(root).id;
+function describe(look: Look, author: Edit): Omit<Conversation, 'ranges'> {
+  const { origin, attribution, rivals } = namedReceipt(author);
+  const rootId = look.recordOf(rootOf(look, author)).id;
   const candidates = attribution === 'shared' ? rivals.map((rival) => rival.origin?.id) : [];
   const related = [
     ...(origin && origin.id !== rootId ? [{ type: 'root' as const, url: urlOf(rootId) }] : []),

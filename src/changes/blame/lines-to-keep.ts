@@ -13,7 +13,7 @@ import { TrailLines } from '../fate/trail-lines';
 import { contentLines } from '../lines/authors';
 import { CallLosses } from '../lines/call-losses';
 import { isTextLine } from '../lines/file-text';
-import type { Line, Version } from '../lines/strands';
+import { type Line, namedReceipt, type Version } from '../lines/strands';
 import { type FileTrail, fileTrails } from '../trails';
 import { encodeExcerpts, type Excerpt, excerptCutter } from './excerpts';
 import { Survivors } from './survivors';
@@ -133,7 +133,7 @@ function linesOfFile(
         root,
         lines: {
           receipt: receipt.id,
-          author: author ? (own.receiptIn(author) ?? author.receipts[0]).id : null,
+          author: author ? (own.receiptIn(author) ?? namedReceipt(author)).id : null,
           prints: encodeExcerpts(excerptsOf(its)),
           movedTo: newPathOf(receipt, its),
         },

@@ -13,6 +13,9 @@ export interface Edit {
   root: number;
 }
 
+/** The receipt that stands for the edit where only one can be named. */
+export const namedReceipt = ({ receipts }: Edit): Receipt => receipts.at(-1) ?? receipts[0];
+
 /** One line of one edit. `key` is its position in the edit's `after`, or for a removed line below zero. */
 export interface Piece {
   edit: Edit;

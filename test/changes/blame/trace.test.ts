@@ -117,7 +117,11 @@ onPosix('trace', () => {
     c.run(COMMIT);
     const [{ url, related }] = records(c)[0].files[0].conversations;
     const names = [url, related[0].url].map((each) => c.nativeId(each.split(':').at(-1)));
+    assert.equal(await c.blame('built'), names[0]);
     assert.deepEqual([names.sort(), related[0].type], [['a', 'b'], 'candidate']);
+    const before = records(c);
+    await expire(c);
+    assert.deepEqual(records(c), before);
   });
 
   it('refuses the commit at which a shallow clone ends, which seems to have added every line', async () => {
