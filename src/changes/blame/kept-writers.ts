@@ -17,8 +17,14 @@ export interface KeptLine {
   hasSameLayout: boolean;
 }
 
+interface KeptExcerpt {
+  excerpt: Excerpt;
+  receipt: number;
+  author: number | null;
+}
+
 export class KeptWriters {
-  private readonly excerpts: { excerpt: Excerpt; receipt: number; author: number | null }[];
+  private loaded: KeptExcerpt[] | undefined;
   private readonly words: KnownWords = new Map();
   // Weak, because a trace goes through many versions that no weave holds.
   private readonly found = new WeakMap<Version, Map<Slot, KeptLine[]>>();
@@ -28,12 +34,14 @@ export class KeptWriters {
   /** `edits` is shared by all files, so that one receipt is one edit. */
   constructor(
     private readonly look: Look,
-    paths: readonly string[],
+    private readonly paths: readonly string[],
     private readonly edits: Map<number, Edit | undefined>,
-  ) {
-    this.excerpts = keptLinesAt(look.ledger, paths).flatMap(({ receipt, author, prints }) =>
+  ) {}
+
+  private get excerpts(): KeptExcerpt[] {
+    return (this.loaded ??= keptLinesAt(this.look.ledger, this.paths).flatMap(({ receipt, author, prints }) =>
       decodeExcerpts(prints).map((excerpt) => ({ excerpt, receipt, author })),
-    );
+    ));
   }
 
   /** The expired changes that left the line's words where it stands, oldest first. */

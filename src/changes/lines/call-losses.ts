@@ -76,7 +76,13 @@ export class CallLosses {
     const linesOf = (hash: string | null): string[] => (hash === null ? [] : textLines(this.read(hash)));
     losses.forEach((loss, order) => {
       if (loss.left === null) appendTo(index.gone, loss.held, loss);
-      const removed = unlessDamaged(() => changedLines(linesOf(loss.held), linesOf(loss.left)).removed, []);
+      // Only copies of the lost lines are kept, because a slice would keep its whole file in memory.
+      const removed: ChangedLines = [];
+      unlessDamaged(() => changedLines(linesOf(loss.held), linesOf(loss.left)).removed, []).forEach(
+        (line, at) => {
+          if (line !== undefined) removed[at] = structuredClone(line);
+        },
+      );
       const lost = { loss, removed, order };
       for (const line of new Set(removed))
         if (line !== undefined && hasLetters(line) && (index.byLine.get(line)?.length ?? 0) < MOST_FILES)

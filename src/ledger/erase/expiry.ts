@@ -8,6 +8,9 @@ import { dropEvidence } from './deletion';
 /** Is called in a transaction, while the roots still have their contents. */
 export type LinesToKeep = (roots: readonly number[]) => Map<number, KeptLines[]>;
 
+/** Bounds the memory of a `prune` that has months of sessions to expire. */
+const RECEIPTS_IN_A_BATCH = 5000;
+
 export class Expiry {
   /** Set once a root has been left for later. */
   isUnfinished = false;
@@ -23,18 +26,20 @@ export class Expiry {
 
   /**
    * Does the slow part for the root at that index, without the write lock. Returns false if there is no room for it. Roots
-   * often share files, so the next ones are read along with it: all if they `areAllDue`, and else more each time.
+   * often share files, so the next ones are read along with it: a full batch if they `areAllDue`, and else more each time.
    */
   prepare(roots: readonly number[], index: number, areAllDue: boolean): boolean {
     const isPrepared = (): boolean => this.prepared.has(roots[index] ?? 0);
     if (isPrepared()) return true;
     this.ledger.read(() => {
       const batch: number[] = [];
+      let receipts = 0;
       for (const root of roots.slice(index, areAllDue ? undefined : index + this.batchSize)) {
-        if (this.room <= 0) break;
-        this.room -= this.receiptsWithContents(root);
+        if (receipts >= Math.min(this.room, RECEIPTS_IN_A_BATCH)) break;
+        receipts += this.receiptsWithContents(root);
         batch.push(root);
       }
+      this.room -= receipts;
       const lines = batch.length > 0 ? this.linesToKeep(batch) : undefined;
       for (const root of batch)
         this.prepared.set(root, { revision: this.revisionOf(root), lines: lines?.get(root) ?? [] });
