@@ -30,13 +30,15 @@ let findCheckout: ReturnType<typeof checkoutFinder> | undefined;
 export const currentCheckout = (): string | undefined =>
   (findCheckout ??= checkoutFinder(homedir()))(currentFolder())?.top;
 
-function backlogProgress(): UpkeepOptions['onProgress'] {
+function upkeepProgress(): Pick<UpkeepOptions, 'onProgress' | 'onExpiry'> {
   const show = startProgress();
-  return (done, total) =>
-    show(
-      `Recording what agents did: ${Math.floor((100 * done) / total)}% (${done}/${total})`,
-      total >= LARGE_BACKLOG,
-    );
+  const share = (done: number, total: number): string =>
+    `${Math.floor((100 * done) / total)}% (${done}/${total})`;
+  return {
+    onProgress: (done, total) =>
+      show(`Recording what agents did: ${share(done, total)}`, total >= LARGE_BACKLOG),
+    onExpiry: (done, total) => show(`Keeping blame for files whose contents expire: ${share(done, total)}`),
+  };
 }
 
 /** Opens the ledger and drains the inbox first. Commands that need no ledger never load it. */
@@ -49,9 +51,7 @@ export async function withService(
   const context = openContext(thisMachine().store);
   const api = apiOf(context);
   try {
-    const synced = await syncStore(context, { ...options, onProgress: backlogProgress() }).finally(
-      clearProgress,
-    );
+    const synced = await syncStore(context, { ...options, ...upkeepProgress() }).finally(clearProgress);
     synced.warnings.forEach(warn);
     // The folder that a command runs in counts as open, unless that would open all of the person's files.
     api.lookAgain(isInside(thisMachine().home, currentFolder()) ? [] : [currentFolder()]);

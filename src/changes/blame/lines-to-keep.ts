@@ -20,6 +20,9 @@ import { Survivors } from './survivors';
 import type { KnownWords } from './words';
 import { Writers } from './writers';
 
+/** Is called before each file, with the number of files that are done. */
+export type ExpiryProgress = (done: number, total: number) => void;
+
 /** One root's changes of one file. Without a plan, git may not be asked where the lines are, and all of them are kept. */
 interface Work {
   root: number;
@@ -39,7 +42,11 @@ function ifPossible<Result>(work: () => Result): Result | undefined {
 }
 
 /** Goes file by file, so that a file's history and commits are read once, however many of the roots changed it. */
-export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number, KeptLines[]> {
+export function linesToKeep(
+  fates: Fates,
+  roots: readonly number[],
+  onFile?: ExpiryProgress,
+): Map<number, KeptLines[]> {
   const { look } = fates;
   const byFile = Map.groupBy(
     roots.flatMap((root) => workOf(look, root)),
@@ -47,6 +54,7 @@ export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number,
   );
   const kept = new Map<number, KeptLines[]>();
   const losses = new CallLosses(look.ledger, look.read);
+  let done = 0;
   for (const batch of slicesOf([...byFile.values()], FILES_AT_ONCE)) {
     const plans = batch.map(jointPlan);
     ifPossible(() =>
@@ -56,6 +64,7 @@ export function linesToKeep(fates: Fates, roots: readonly number[]): Map<number,
       ),
     );
     batch.forEach((works, at) => {
+      onFile?.(done++, byFile.size);
       for (const { root, lines } of ifPossible(() => linesOfFile(fates, losses, works, plans[at])) ?? [])
         appendTo(kept, root, lines);
     });

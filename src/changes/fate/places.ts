@@ -25,6 +25,14 @@ export interface Place {
 /** The path of a name in a checkout, or outside git. */
 export const pathIn = (top: string, name: string): string => (top === OUTSIDE_GIT ? name : join(top, name));
 
+const MOST_FOLDERS_DEEP = 500;
+
+/** A producer can report any text as a path. */
+const mayBeOnDisk = (path: string): boolean =>
+  isAbsolute(path) &&
+  !path.includes('\0') &&
+  path.split(/[\\/]/, MOST_FOLDERS_DEEP).length < MOST_FOLDERS_DEEP;
+
 export class Places {
   /** The repository of each top that we know. */
   private readonly repositories = new Map<string, string>();
@@ -51,7 +59,7 @@ export class Places {
 
   /** Undefined if we may not read the path. `isVouchedFor`: our hook saw it, or the person named it. */
   admit(path: string, isVouchedFor: boolean): Place | undefined {
-    if (!isAbsolute(path)) return undefined;
+    if (!mayBeOnDisk(path)) return undefined;
     const real = this.realSpelling(path);
     const isAllowed = isVouchedFor || this.openFolders.some((folder) => isInside(real, folder.real));
     if (isAllowed) this.admitFolder(dirname(real));
@@ -66,7 +74,7 @@ export class Places {
 
   private placeOf(path: string): Place {
     const real = this.realSpelling(path);
-    const top = this.topAround(dirname(real));
+    const top = mayBeOnDisk(real) ? this.topAround(dirname(real)) : undefined;
     const [repository, name] = top === undefined ? [] : [this.repositories.get(top), nameWithin(top, real)];
     return top && repository && name
       ? { repository, top, name }
@@ -116,7 +124,7 @@ export class Places {
 
   /** The checkout that a session's folder lies in, or lay in if that was a worktree that has been removed. */
   checkoutOfSessionFolder(folder: string): Checkout | undefined {
-    if (isAbsolute(folder)) this.learn(folder);
+    if (mayBeOnDisk(folder)) this.learn(folder);
     const { top, repository } = this.locate(join(folder, 'file'));
     return repository === null ? undefined : { top, repository };
   }

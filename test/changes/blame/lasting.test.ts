@@ -215,6 +215,13 @@ onPosix('blame after the contents have expired', () => {
     put(c.file('g'), 'theirs\n');
     put(c.file('stream'), asStream(stream));
     assert.equal(c.cli(['import', 'stream']).code, 0);
+    assert.deepEqual(
+      c
+        .json(['files', 'p'])
+        .files.map(({ fate }) => fate)
+        .sort(),
+      ['pending', 'unknown', 'unknown'],
+    );
     await expire(c);
     assert.deepEqual([await c.blame(), await c.blame('g')], ['- a - - - -', 'p']);
   });

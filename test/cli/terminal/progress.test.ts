@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { sync } from '../../../src/recorder/upkeep/sync';
+import { lineKeeper } from '../../../src/service/upkeep';
 import { deliver } from '../../../src/store/inbox';
 import { Workplace } from '../../capture/workplace';
 import { Events } from '../../ledger/story';
@@ -21,6 +22,16 @@ describe('a backlog', () => {
     const reports = [];
     await sync(w.context, { onProgress: (done, total) => reports.push(`${done}/${total}`) });
     assert.deepEqual(reports, ['0/5', '2/5', '4/5']);
+  });
+
+  it('of files whose contents expire is reported too', async () => {
+    const w = new Workplace();
+    for (const name of ['f', 'g']) await w.edit('a', name, 'new\n');
+    await w.sync();
+    const reports = [];
+    const keep = lineKeeper(w.context, (done, total) => reports.push(`${done}/${total}`));
+    keep(w.context.ledger.column('SELECT id FROM roots'));
+    assert.deepEqual(reports, ['0/2', '1/2']);
   });
 
   it('adds nothing to a stderr that is no terminal', () => {
