@@ -1,7 +1,7 @@
 import type { SearchResult } from '../model/search';
 import { excerptOf, wordsOf } from '../text/search-words';
 
-/** Why a session was found, in at most `width` characters, as in `turn 2: ran npm test`. Empty if its title says it all. */
+/** Why a session was found, in at most `width` characters, as in `prompt 2: ran npm test`. Empty if its title says it all. */
 export function describeMatch(
   { kind, turn, text, session }: SearchResult,
   query: string,
@@ -17,6 +17,6 @@ export function describeMatch(
     commit: 'commit ',
     request: 'asked ',
   }[kind];
-  const label = `${turn === null ? '' : `turn ${turn}: `}${verb}`;
+  const label = `${turn === null ? '' : `prompt ${turn}: `}${verb}`;
   return label + excerptOf(kind === 'path' ? shorten(text) : text, wordsOf(query), width - label.length);
 }

@@ -7,7 +7,7 @@ import { printSentence, warn } from './output';
 import { SESSION_HELP, sessionNamed } from './sessions';
 
 const TOGGLE_COMMANDS: Record<string, [description: string, run: (api: Api, session: string) => string]> = {
-  archive: ['hide a session and its descendants until one of them works again', archive],
+  archive: ['hide a session and its subagents until they work again', archive],
   unarchive: ['show an archived session again', unarchive],
   pin: [
     'keep a session and all its tree from expiring',
@@ -71,7 +71,7 @@ export function addLifecycleCommands(program: Command): void {
       ),
     );
 
-  onSession('delete', 'erase a session and its descendants from the store')
+  onSession('delete', 'erase a session and its subagents from the store')
     .option('--yes', 'do not ask')
     .option(
       '-r, --recursive',

@@ -52,7 +52,7 @@ describe('search', () => {
       const id = s.session('a').id.slice(0, 8);
       const [heading, match, hint] = stdout.split('\r\n');
       assert.match(heading, new RegExp(`^${id}  \\d{4}-\\d\\d-\\d\\d  Fix the login$`));
-      assert.match(match, /^ +turn 2: ….*Publish \\u001b/);
+      assert.match(match, /^ +prompt 2: ….*Publish \\u001b/);
       assert.equal(hint, `  (use "agent-lineage log ${id}" to read a session)`);
     });
   });

@@ -32,7 +32,7 @@ const UNKNOWN_CONTENTS: Partial<Record<UnknownReason, string>> = {
   excluded: 'contents secret',
 };
 
-function contentsNote({ before, after, remark, added }: ChangedFile): string | null {
+export function contentsNote({ before, after, remark, added }: ChangedFile): string | null {
   const unknown = [after, before].find((side) => side.kind === 'unknown');
   if (unknown) return UNKNOWN_CONTENTS[unknown.reason] ?? 'contents unknown';
   if (remark === 'line-endings') return 'line endings only';

@@ -52,7 +52,7 @@ export function printBlame(api: Api, lines: readonly BlamedLine[]): void {
     marks.some((mark) => mark.includes('/')) &&
       'After a slash: who later only moved the line or changed its layout.',
     marks.some((mark) => mark === '' || mark.startsWith('-')) &&
-      'No letter: written by you, or by nobody that was recorded.',
+      'No letter: written by you, or by a session that is not in the record.',
   ].filter((note) => note !== false);
   if (notes.length > 0) print('');
   notes.forEach(printSentence);

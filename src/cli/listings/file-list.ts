@@ -1,6 +1,7 @@
 /** Prints a session's files in sections by what became of them, as `git status` does. */
 import { agentOf, describeErased, describeFate, describeOutside } from '../../changes/wording';
 import { fateTotalsOf } from '../../changes/files/fate-totals';
+import { contentsNote, describeFiles } from '../../changes/log/wording';
 import type { ChangedFile, FilesChanged, GitOperation } from '../../model/changed-file';
 import type { RootName } from '../../model/fate';
 import type { Origin } from '../../model/session';
@@ -76,6 +77,8 @@ class NamedSessions {
 
 export function printFiles(api: Api, { root, files, gitOperations, unknown, totals }: FilesChanged): void {
   const { waiting } = fateTotalsOf(files);
+  // A file can be listed both as imported and as recorded live, and must count once.
+  const live = files.filter(({ imported }) => !imported);
   const session = root === null ? undefined : api.session(root);
   if (session)
     printStyled(
@@ -84,9 +87,7 @@ export function printFiles(api: Api, { root, files, gitOperations, unknown, tota
   else printStyled([{ text: 'Changes that belong to no session', style: 'bold' }]);
   printSentence(
     [
-      totals.files === 0
-        ? 'No files'
-        : `${counted(totals.files, 'file')} +${totals.added} -${totals.removed}`,
+      totals.files === 0 ? 'No files' : describeFiles(live.length > 0 ? live : files),
       session?.branch && `on ${session.branch}`,
       waiting.files > 0 && `${waiting.files} to review`,
     ]
@@ -139,7 +140,7 @@ function headingOf(file: ChangedFile, named: NamedSessions): string {
 }
 
 function rowOf(file: ChangedFile, named: NamedSessions): Cell[] {
-  const { path, previousPath, pending, remark, sharedWith, attribution } = file;
+  const { path, previousPath, pending, sharedWith, attribution } = file;
   const warnings = [
     describeErased(file, named.idOf),
     sharedWith.length > 0
@@ -148,7 +149,7 @@ function rowOf(file: ChangedFile, named: NamedSessions): Cell[] {
     describeOutside(file, named.idOf),
   ].filter(Boolean);
   const notes = [
-    remark === 'line-endings' ? 'line endings only' : (remark ?? (file.added === null && 'contents unknown')),
+    contentsNote(file),
     pending && pending.path !== path && `now at ${shownPath(pending.path)}`,
     attribution === 'observed' && attribution,
     file.imported && 'imported',

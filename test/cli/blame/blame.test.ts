@@ -39,7 +39,7 @@ onPosix('the output of blame', () => {
       `  C  ${days[0]}  Bash, observed: tr '"' "'" < f > ../f; cp ../f f`,
       '',
       'After a slash: who later only moved the line or changed its layout.',
-      'No letter: written by you, or by nobody that was recorded.',
+      'No letter: written by you, or by a session that is not in the record.',
       '',
     ]);
     assert.equal(

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { stripVTControlCharacters } from 'node:util';
 import { COMMIT, INIT } from '../../capture/workplace';
+import { expire } from '../../changes/blame/expire';
 import { text } from '../../changes/desk';
 import { BASE, Checkout, edited } from '../../changes/fate/checkout';
 import { onPosix } from '../../support/skipping';
@@ -65,6 +66,15 @@ withTerminal('files on a terminal', () => {
     assert.match(shown, /modified: {2}f {5}\+1\n {2}modified: {2}認証 {2}\+1\n/);
     assert.match(shown, /CreditCard\.tsx +-1\n +erased 1 of your lines/);
     assert.deepEqual(linesWiderThan(80, shown), []);
+  });
+
+  it('says that contents have expired, and does not count their lines as none', async () => {
+    const c = await edited();
+    await expire(c);
+    assert.match(
+      inWindow(c, 'files a', { env: { NO_COLOR: '1' } }),
+      /\n1 file, on main\n[^]* f +contents expired\n/,
+    );
   });
 
   it('has colour unless NO_COLOR is set, as has diff', async () => {
