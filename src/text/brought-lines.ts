@@ -1,7 +1,7 @@
 /** Separates what git brought into a text from what a command wrote there itself, when both happened in one call. */
 import { conflictsIn } from './conflicts';
-import { bytesOf, hunksBetween, linesOf, NOT_THERE, positionsAfter } from './lines';
-import { hasWords, type LineChange, matchHunks, range } from './match-hunks';
+import { bytesOf, hunksBetween, linesOf, NOT_THERE, positionsAfter, range } from './lines';
+import { hasWords, type LineChange, matchHunks } from './match-hunks';
 import { mergeLines } from './merge';
 
 /**

@@ -53,6 +53,10 @@ export function hunksWithin(
   }));
 }
 
+/** The positions `[start, end)`. */
+export const range = (start: number, end: number): number[] =>
+  Array.from({ length: end - start }, (_, at) => start + at);
+
 export const NOT_THERE = -1;
 
 /** For each line of `before`, its position in `after`, or `NOT_THERE`. */

@@ -1,6 +1,6 @@
 /** Finds a known change inside an observed one. Lines count only where they stand between the same neighbours. */
 import { commonLines } from './common-lines';
-import { type Hunk, hunksBetween, NOT_THERE, positionsAfter } from './lines';
+import { type Hunk, hunksBetween, NOT_THERE, positionsAfter, range } from './lines';
 
 /** A text before and after a change, as lines. */
 export interface LineChange {
@@ -21,9 +21,6 @@ export interface HunkMatch {
 }
 
 export const hasWords = (line: string): boolean => /[\w\x80-\xff]/.test(line);
-
-export const range = (start: number, end: number): number[] =>
-  Array.from({ length: end - start }, (_, index) => start + index);
 
 export function matchHunks(known: LineChange, observed: LineChange): HunkMatch[] {
   const inBefore = positionsAfter(known.before, observed.before);

@@ -1,5 +1,5 @@
 /** Takes an edit out of a file in which its lines were rewritten, as by a formatter, or others changed the lines beside it. */
-import { type Hunk, hunksBetween } from './lines';
+import { type Hunk, hunksBetween, range } from './lines';
 
 const withoutLayout = (lines: string[]): string => lines.join('').replace(/[\s,;'"`]/g, '');
 
@@ -51,9 +51,6 @@ export function withoutRewrittenEdit(old: string[], expected: string[], now: str
   }
   return withLineEnds([...pieces, undone(done, expected.length + 1)].flat());
 }
-
-const range = (start: number, end: number): number[] =>
-  Array.from({ length: end - start }, (_, at) => start + at);
 
 /** A last line without a newline may have come to stand before another. */
 const withLineEnds = (lines: string[]): string[] =>

@@ -1,5 +1,5 @@
 /** Decides which lines of a file are the own lines of kept excerpts. A line counts only in its place among its neighbours. */
-import { NOT_THERE, positionsBefore } from '../../text/lines';
+import { NOT_THERE, positionsBefore, range } from '../../text/lines';
 import { hasLetters, lettersIn } from '../lines/moved-blocks';
 import { type Excerpt, layoutOf } from './excerpts';
 import { findRuns, type Pair, type Run } from './runs';
@@ -64,8 +64,6 @@ function isInPlaceTest(
     );
   };
 }
-
-const range = (from: number, to: number): number[] => Array.from({ length: to - from }, (_, at) => from + at);
 
 const printsOf = ({ from, to }: Run): number[] => range(from, to);
 
