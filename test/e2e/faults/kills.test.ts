@@ -204,7 +204,9 @@ describe('a kill', () => {
     assert.equal(drafts().length, 1);
     const before = storeSize(b.store);
 
-    await b.quietly('delete', '--yes', 'doomed');
+    const { code, stderr } = await b.cli('delete', '--yes', 'doomed');
+    assert.equal(code, 0);
+    assert.match(stderr, /^"Untitled session" is still running\..*\n$/);
     await b.quietly('prune');
     assert.deepEqual(drafts(), []);
     assert.ok(storeSize(b.store) < before - 1_500_000);
