@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { findProgram } from '../../../scripts/lib/programs.mjs';
 import { openService } from '../../../src/service/service';
 import { locateStore } from '../../../src/store/paths';
@@ -9,11 +8,10 @@ import { chainsOf, promptsOf } from '../../ledger/query/told-causes';
 import { cliJson, runCli } from '../../support/cli';
 import { sandbox } from '../../support/sandbox';
 import { storeFilesHolding } from '../../support/store-search';
-import { eventually } from '../editor/support/eventually';
 import { appears, untilExists } from './support/barriers';
 import { bash, call, runClaude, subagent, write } from './support/claude';
-import { withInteractiveClaude } from './support/interactive';
-import { inTerminal } from './support/terminal';
+import { withPerson } from './support/claude-terminal';
+import { untilSaved } from './support/claude-transcripts';
 
 const withTmux = findProgram('tmux') ? it : it.skip;
 
@@ -22,10 +20,6 @@ describe('causes in the real Claude Code', () => {
   const create = (name) => write(join(box.project, name), `${name}\n`);
   const barrier = (name) => join(box.dir, name);
   const open = (name) => writeFileSync(barrier(name), '');
-  const transcripts = () =>
-    globSync('.claude/projects/**/*.jsonl', { cwd: box.home })
-      .map((name) => readFileSync(join(box.home, name), 'utf8'))
-      .join('');
   const named = (title) => cliJson(box, ['sessions']).find((session) => session.title === title);
   const send = (title, message) => () =>
     call('SendMessage', { to: named(title).nativeId, message, summary: 'More' });
@@ -55,32 +49,6 @@ describe('causes in the real Claude Code', () => {
       for (const { path } of transcripts) assert.deepEqual((await api.importPastSession(path)).problems, []);
       await read(api, find);
     });
-  }
-
-  /** Runs the terminal interface, and gives the script and `use` a person at its keyboard. */
-  async function withPerson(prompt, scriptOf, use) {
-    const person = {
-      sees: (text) => eventually(() => assert.ok(person.screen().includes(text), text), 60_000),
-      async types(text) {
-        person.press('-l', text);
-        await person.sees(text);
-        // An Enter that comes with the text would count as pasted.
-        await setTimeout(300);
-        person.press('Enter');
-        await eventually(() => assert.ok(transcripts().includes(text), text), 60_000);
-      },
-    };
-    const command = ['sh', '-c', 'cd "$0" && claude "$1"; echo It has ended; exec cat', box.project, prompt];
-    await withInteractiveClaude(box, scriptOf(person), (ready) =>
-      inTerminal(ready, command, async (screen, press) => {
-        await use(Object.assign(person, { screen, press }));
-        await setTimeout(500);
-        press('-l', '/exit');
-        await setTimeout(300);
-        press('Enter');
-        await person.sees('It has ended');
-      }),
-    );
   }
 
   it('leads from a continued subagent to the prompt and the instruction of that time', async () => {
@@ -128,28 +96,27 @@ describe('causes in the real Claude Code', () => {
     'makes a prompt that is typed during a turn the cause of what the model does once it has got it',
     async () => {
       await withPerson(
+        box,
         'Begin',
         (person) => ({
           Begin: [
             bash(`touch '${barrier('running')}'; ${untilExists(barrier('typed'))}; echo > command`),
             create('steered'),
             async () => {
-              await person.types('Taken back');
-              person.press('Up');
-              await setTimeout(500);
-              person.press('C-u');
+              await person.asks('Taken back');
+              await person.takesBack('Taken back');
               return create('unmoved');
             },
             create('still'),
-            async () => (await person.types('Too late for that turn'), 'Over.'),
+            async () => (await person.asks('Too late for that turn'), 'Over.'),
           ],
           'Too late': [create('late'), 'All done.'],
         }),
         async (person) => {
           await appears(barrier('running'));
-          await person.types('Typed meanwhile');
+          await person.asks('Typed meanwhile');
           open('typed');
-          await person.sees('All done.');
+          await person.getsAnswer('All done.');
         },
       );
 
@@ -173,6 +140,7 @@ describe('causes in the real Claude Code', () => {
     'leads from background work and its notifications to the prompt that started it, past a later prompt',
     async () => {
       await withPerson(
+        box,
         'Delegate',
         () => ({
           Delegate: [
@@ -187,10 +155,7 @@ describe('causes in the real Claude Code', () => {
             'Waiting for it.',
           ],
           'Nested errand': [
-            async () => (
-              await eventually(() => assert.ok(transcripts().includes('Waiting for it.')), 60_000),
-              create('inner')
-            ),
+            async () => (await untilSaved(box, 'Waiting for it.'), create('inner')),
             'Inner is through.',
           ],
           'Inner is through': [create('after-inner'), 'Outer is through.'],
@@ -198,14 +163,13 @@ describe('causes in the real Claude Code', () => {
           'exit code 0': [create('after-shell'), 'Heard of the command.'],
         }),
         async (person) => {
-          await person.sees('Both run.');
-          await person.types('Unrelated');
-          await person.sees('That is made.');
+          await person.getsAnswer('Both run.');
+          await person.asks('Unrelated');
+          await person.getsAnswer('That is made.');
           open('agent');
-          await person.sees('Heard of the subagent.');
-          await setTimeout(1000);
+          await person.getsAnswer('Heard of the subagent.');
           open('shell');
-          await person.sees('Heard of the command.');
+          await person.getsAnswer('Heard of the command.');
         },
       );
 

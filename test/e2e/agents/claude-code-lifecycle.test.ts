@@ -6,7 +6,8 @@ import { cliJson, runCli } from '../../support/cli';
 import { describeIf } from '../../support/skipping';
 import { storeFilesHolding } from '../../support/store-search';
 import { claudeDriver, runClaude, subagent, write } from './support/claude';
-import { typingToClaude } from './support/claude-terminal';
+import { withPerson } from './support/claude-terminal';
+import { untilSaved } from './support/claude-transcripts';
 import { connected } from './support/shared-scenario';
 
 for (const way of ['live', 'imported']) {
@@ -34,24 +35,38 @@ for (const way of ['live', 'imported']) {
           'Go on': ['Three.'],
           Afresh: ['Four.'],
         };
-        await typingToClaude(box, script, async (enter) => {
-          await enter('Confidential plan', /One\./);
-          await enter('/branch', /Branched/);
-          await enter('Another way', /Two\./);
-          const before = sessions();
-          assert.equal(before['Another way'].forkedFrom, before['Confidential plan'].id);
-          if (way === 'live')
-            assert.match(runCli(box, ['delete', before['Another way'].id]).stderr, /is still (open|running)/);
+        await withPerson(
+          box,
+          'Confidential plan',
+          () => script,
+          async (person) => {
+            await person.getsAnswer('One.');
+            await person.enters('/branch');
+            await person.sees('Branched');
+            await person.asks('Another way');
+            await person.getsAnswer('Two.');
+            const before = sessions();
+            assert.equal(before['Another way'].forkedFrom, before['Confidential plan'].id);
+            if (way === 'live')
+              assert.match(
+                runCli(box, ['delete', before['Another way'].id]).stderr,
+                /is still (open|running)/,
+              );
 
-          assert.equal(
-            cli('delete', '--yes', before['Confidential plan'].id).stdout,
-            'Deleted "Confidential plan".\n',
-          );
-          assert.deepEqual(storeFilesHolding(box.store, 'Confidential'), []);
-          await enter('Go on', /Three\./);
-          await enter('/clear', (screen) => !screen.includes('Three.'));
-          await enter('Afresh', /Four\./);
-        });
+            assert.equal(
+              cli('delete', '--yes', before['Confidential plan'].id).stdout,
+              'Deleted "Confidential plan".\n',
+            );
+            assert.deepEqual(storeFilesHolding(box.store, 'Confidential'), []);
+            await person.asks('Go on');
+            await person.getsAnswer('Three.');
+            await person.sees('Three.');
+            await person.enters('/clear');
+            await person.seesNoMore('Three.');
+            await person.asks('Afresh');
+            await person.getsAnswer('Four.');
+          },
+        );
         // The hook's own files are searched before a command records and removes them.
         assert.deepEqual(storeFilesHolding(box.store, 'Confidential'), []);
         importHistory();
@@ -67,7 +82,11 @@ for (const way of ['live', 'imported']) {
         'Secret errand': [subagent('Inner', 'Secret detail')],
         'Secret detail': [
           create('inner'),
-          () => ((meanwhile = runCli(box, ['delete', sessions().Delegate.id])), 'Done.'),
+          async () => {
+            await untilSaved(box, JSON.stringify(join(box.project, 'inner')), '"tool_result"');
+            meanwhile = runCli(box, ['delete', sessions().Delegate.id]);
+            return 'Done.';
+          },
         ],
       };
       await runClaude(box, { prompt: 'Delegate', script });

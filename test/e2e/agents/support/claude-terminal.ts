@@ -1,49 +1,65 @@
-// Types into the real Claude Code's terminal interface:
+// Puts a person at the keyboard of the real Claude Code's terminal interface:
 //
-//   await typingToClaude(box, script, async (enter) => {
-//     await enter('Start', /Started/);
-//     await enter('/branch', /Branched/);
+//   await withPerson(box, 'Start', () => ({ Start: ['Started.'] }), async (person) => {
+//     await person.getsAnswer('Started.');
+//     await person.enters('/branch');
+//     await person.sees('Branched');
 //   });
 
 import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
 import type { Sandbox } from '../../../support/sandbox';
 import { eventually } from '../../editor/support/eventually';
-import { programOf } from './agent-process';
+import { PATIENCE_MS, untilSaved } from './claude-transcripts';
 import { withInteractiveClaude } from './interactive';
 import type { Script } from './script';
 import { inTerminal } from './terminal';
 
-const PATIENCE_MS = 60_000;
+/** Each step waits for its own effect, so that a slow machine does not change the order of things. */
+function personAt(box: Sandbox, screen: () => string, press: (...keys: string[]) => void) {
+  const until = (check: () => boolean, wanted: string) =>
+    eventually(() => assert.ok(check(), `The screen never showed ${wanted}`), PATIENCE_MS);
+  const inputHolds = (text: string) => Boolean(screen().split('\n❯').at(-1)?.includes(text));
 
-/** Enters one line, and waits until the screen matches `outcome`, or passes that test. */
-type Enter = (line: string, outcome: RegExp | ((screen: string) => boolean)) => Promise<void>;
+  async function enters(line: string) {
+    press('-l', line);
+    // An Enter that arrives together with the text counts as a pasted line end.
+    await until(() => inputHolds(line), `"${line}" in the input`);
+    press('Enter');
+  }
+  return {
+    enters,
+    sees: (text: string) => until(() => screen().includes(text), `"${text}"`),
+    seesNoMore: (text: string) => until(() => !screen().includes(text), `the end of "${text}"`),
+    /** Returns once Claude Code has started on the prompt, or has queued it. */
+    asks: (prompt: string) => enters(prompt).then(() => untilSaved(box, prompt)),
+    /** Returns once the turn is over, its hooks included, and saved. */
+    getsAnswer: (answer: string) => untilSaved(box, JSON.stringify(answer), '"turn_duration"'),
+    async takesBack(queuedPrompt: string) {
+      press('Up');
+      await untilSaved(box, queuedPrompt, '"popAll"');
+      await until(() => inputHolds(queuedPrompt), `"${queuedPrompt}" back in the input`);
+      press('C-u');
+      await until(() => !inputHolds(queuedPrompt), 'an empty input');
+    },
+  };
+}
 
-/** Runs Claude Code in the project, and leaves it with /exit after `use`. */
-export function typingToClaude(box: Sandbox, script: Script, use: (enter: Enter) => Promise<void>) {
-  const command = ['sh', '-c', 'cd "$0" && exec "$1"', box.project, programOf('claude-code')];
-  return withInteractiveClaude(box, script, (ready) =>
+type Person = ReturnType<typeof personAt>;
+
+/** Starts Claude Code in the project with `prompt`, and leaves it after `use`. The script's steps get the person too. */
+export function withPerson(
+  box: Sandbox,
+  prompt: string,
+  scriptOf: (person: Person) => Script,
+  use: (person: Person) => Promise<void>,
+) {
+  const person = {} as Person;
+  const command = ['sh', '-c', 'cd "$0" && claude "$1"; echo It has ended; exec cat', box.project, prompt];
+  return withInteractiveClaude(box, scriptOf(person), (ready) =>
     inTerminal(ready, command, async (screen, press) => {
-      const shows = (test: (screen: string) => boolean) =>
-        eventually(() => assert.ok(test(screen()), `The screen never passed ${test}`), PATIENCE_MS);
-      const enter: Enter = async (line, outcome) => {
-        await shows((text) => /accept edits on/.test(text) && !/esc to interrupt/.test(text));
-        press('-l', line);
-        // An Enter that arrives together with the text counts as a pasted line end.
-        await shows((text) => text.slice(text.lastIndexOf('\n❯')).includes(line.slice(0, 40)));
-        press('Enter');
-        await shows(outcome instanceof RegExp ? (text) => outcome.test(text) : outcome);
-      };
-      // The first run offers another permission mode.
-      await shows((text) => text.includes('❯ Yes, set auto mode'));
-      await eventually(async () => {
-        if (screen().includes('❯ Yes, set auto mode')) press('Down');
-        else if (screen().includes('❯ No, keep')) press('Enter');
-        await setTimeout(500);
-        assert.match(screen(), /accept edits on/);
-      }, PATIENCE_MS);
-      await use(enter);
-      await enter('/exit', /Resume this session with/);
+      await use(Object.assign(person, personAt(box, screen, press)));
+      await person.enters('/exit');
+      await person.sees('It has ended');
     }),
   );
 }
