@@ -19,6 +19,10 @@ export function plain(text: string): string {
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
+/** The columns that are left for text when `taken` of them are in use. */
+export const roomBeside = (taken: number, stream: NodeJS.WriteStream = process.stdout): number =>
+  Math.max(columnsOf(stream) - taken, NARROWEST_TEXT);
+
 export function print(line: string): void {
   clearProgress();
   process.stdout.write(`${plain(line)}\n`);
@@ -32,10 +36,7 @@ export const warn = (sentence: string): void => writeSentence(process.stderr, se
 function writeSentence(stream: NodeJS.WriteStream, sentence: string): void {
   const text = plain(sentence);
   const indent = /^ */.exec(text)?.[0] ?? '';
-  const lines = wrapped(
-    text.slice(indent.length),
-    Math.max(columnsOf(stream) - indent.length, NARROWEST_TEXT),
-  );
+  const lines = wrapped(text.slice(indent.length), roomBeside(indent.length, stream));
   clearProgress();
   stream.write(lines.map((line) => `${indent}${line}\n`).join(''));
 }
@@ -133,8 +134,7 @@ export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim(
 export const shortened = (text: string, width: number): string => cut(plain(oneLine(text)), width);
 
 /** One line of the text, cut so that `taken` more columns fit beside it in the terminal's window. */
-export const fitted = (text: string, taken: number): string =>
-  shortened(text, Math.max(columnsOf(process.stdout) - taken, NARROWEST_TEXT));
+export const fitted = (text: string, taken: number): string => shortened(text, roomBeside(taken));
 
 /** Like `plain`, but keeps line endings and tabs. */
 export const plainLines = (text: string): string => text.replace(/[^\t\r\n]+|\r(?!\n)/g, plain);

@@ -11,15 +11,15 @@ import {
   printSentence,
   printStyled,
   printTable,
+  roomBeside,
   shortened,
 } from '../output';
 import { idCell, localDay, originName, sessionHeading, shortId } from '../terminal/names';
-import { columnsOf, fits, paragraph, piecesOf } from '../terminal/width';
+import { fits, paragraph, piecesOf } from '../terminal/width';
 
 const MOST_PROMPT_LINES = 6;
 const LONGEST_COMMAND = 120;
 const LONGEST_TITLE = 50;
-const NARROWEST_TEXT = 20;
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 export interface BlamedLine {
@@ -89,7 +89,7 @@ function printCode(lines: readonly BlamedLine[], marks: readonly string[]): void
   const markWidth = marks.reduce((widest, mark) => Math.max(widest, mark.length), 1);
   const numberWidth = String(lines.at(-1)?.line ?? '').length;
   const margin = ' '.repeat(markWidth + numberWidth + 3);
-  const room = Math.max(columnsOf(process.stdout) - margin.length, NARROWEST_TEXT);
+  const room = roomBeside(margin.length);
   for (const [index, { line, text }] of lines.entries()) {
     const code = plain(text.replaceAll('\t', '    '));
     const [first = '', ...rest] = fits(code, room) ? [code] : piecesOf(code, room);
@@ -144,7 +144,7 @@ function headingOf(api: Api, { id, title }: { id: string; title: string }, isTit
 }
 
 function printPrompt(prompt: string | null): void {
-  const room = Math.max(columnsOf(process.stdout) - '  > '.length, NARROWEST_TEXT);
+  const room = roomBeside('  > '.length);
   if (prompt === null) printStyled([{ text: '  Prompt not recorded', style: 'dim' }]);
   else for (const line of paragraph(plain(oneLine(prompt)), room, MOST_PROMPT_LINES)) print(`  > ${line}`);
 }
