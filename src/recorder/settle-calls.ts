@@ -125,7 +125,8 @@ function isUntouchedEdit(context: ReportContext, call: OpenCall): boolean {
 
 function keysOf({ store, reporter }: ReportContext, which: Settlement['which']): string[] {
   if (typeof which !== 'string') return which.calls.map((call) => callKey(reporter, call));
-  return listOpenCalls(store, which === 'agent' ? agentPrefix(reporter) : sessionPrefix(reporter));
+  const keys = listOpenCalls(store, which === 'session' ? sessionPrefix(reporter) : agentPrefix(reporter));
+  return keys.filter((key) => which !== 'turn' || readOpenCall(store, key)?.reporter.turn === reporter.turn);
 }
 
 /** One session can be resumed in two terminals at once. */

@@ -11,6 +11,8 @@ export interface EventRow extends EventSubscription {
   about?: 'call' | 'batch';
   /** The event may come at any time, so its `prompt_id` says nothing of the turn that runs. */
   isOutOfOrder?: boolean;
+  /** Claude Code does not wait for the hook, but goes on with a queued prompt. */
+  mayBeLate?: boolean;
   handle: (hook: Hook) => Signal[];
 }
 
@@ -45,6 +47,7 @@ export async function translate(input: AdapterInput<EventRow, EndReader>): Promi
     agent: agent?.id,
     transcript,
     promptId: row.isOutOfOrder ? undefined : promptId,
+    mayBeLate: row.mayBeLate,
   });
   await turns.catchUp(
     textOf(payload.tool_use_id ?? listOf(payload.tool_calls)[0]?.tool_use_id),

@@ -48,7 +48,7 @@ export const agent = defineAgent<EventRow, EndReader>({
     SubagentStop: { handle: turnEnded },
     Stop: { handle: turnEnded },
     StopFailure: { handle: () => [SETTLE_OWN_CALLS, { type: 'turn-end', outcome: 'failed' }] },
-    Interrupt: { handle: interrupted },
+    Interrupt: { mayBeLate: true, handle: interrupted },
     CwdChanged: { isOutOfOrder: true, handle: folderChanged },
   },
   translate,

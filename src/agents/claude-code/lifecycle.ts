@@ -25,12 +25,13 @@ export function promptSubmitted({ payload, turns }: Hook): Signal[] {
 
 export const turnEnded = (hook: Hook): Signal[] => [SETTLE_OWN_CALLS, ...stillRunning(hook), TURN_COMPLETED];
 
+/** Settles only the interrupted turn's calls, because a queued prompt's first call may be open by now. */
 export function interrupted({ payload }: Hook): Signal[] {
   const end: Signal = { type: 'turn-end', outcome: 'cancelled' };
-  if (payload.reason !== 'permission_denied') return [SETTLE_OWN_CALLS, end];
+  if (payload.reason !== 'permission_denied') return [{ type: 'settle', which: 'turn', as: 'unclosed' }, end];
   // The payload does not say whose dialog was refused: it may have been a subagent's.
   return [
-    { type: 'settle', which: 'agent', as: 'denied' },
+    { type: 'settle', which: 'turn', as: 'denied' },
     { type: 'settle', which: 'session', as: 'maybe-denied' },
     end,
   ];

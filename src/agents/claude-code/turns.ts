@@ -29,6 +29,8 @@ const POLL_MS = 15;
 const BATCHES_UNTIL_MESSAGE = 3;
 /** Reading this much again costs less than writing a note. */
 const REREAD_BYTES = 128 * 1024;
+/** More than a person queues at once. */
+const MOST_EARLIER_PROMPTS = 8;
 const MESSAGE_MARKERS = ['"queued_command"', '"type":"user"'];
 
 interface Position {
@@ -40,6 +42,8 @@ interface Position {
   submitted?: string;
   /** A hash of that prompt. */
   submittedText?: string;
+  /** The latest prompt ids before `promptId`, each with its last turn. */
+  earlier?: [promptId: string, turn: string][];
   /** How much of the transcript has been read. */
   offset: number;
   /** Older rows are not news: a fork's transcript appears late, and begins with copies. */
@@ -70,6 +74,8 @@ export interface Speaker {
   transcript: string | undefined;
   /** Older versions send none, and their turns are not followed. */
   promptId: string | undefined;
+  /** The next prompt may be at work already. */
+  mayBeLate?: boolean;
 }
 
 export class Turns {
@@ -94,7 +100,7 @@ export class Turns {
   }
 
   get current(): string | undefined {
-    return this.speaker.promptId && this.position.turn;
+    return this.speaker.promptId && (this.overtakenTurn ?? this.position.turn);
   }
 
   /** Whether a prompt that is submitted now has to wait for the model. Ask after `catchUp`. */
@@ -139,8 +145,8 @@ export class Turns {
     }
     const { promptId = '' } = this.speaker;
     const start = this.startOf(message);
-    this.enter(promptId, start?.cause);
-    Object.assign(position, { promptId, submitted: promptId, submittedText, offset: sizeOf(this.file) });
+    this.enter(promptId, start?.cause, promptId);
+    Object.assign(position, { submitted: promptId, submittedText, offset: sizeOf(this.file) });
     return start;
   }
 
@@ -163,18 +169,24 @@ export class Turns {
   leaveNote(endsTurn: boolean): void {
     const { position, speaker } = this;
     if (speaker.promptId === undefined) return;
-    if (this.isUnderNewPrompt) {
-      this.enter(speaker.promptId, undefined);
-      position.promptId = speaker.promptId;
-    }
+    if (this.isUnderNewPrompt) this.enter(speaker.promptId, undefined, speaker.promptId);
     // A note outlasts the session's deletion, so the hashes of messages go as soon as they are not needed.
-    if (endsTurn) Object.assign(position, { hasEnded: true, submittedText: undefined, cause: undefined });
+    if (endsTurn && this.overtakenTurn === undefined)
+      Object.assign(position, { hasEnded: true, submittedText: undefined, cause: undefined });
     if (JSON.stringify(position) !== JSON.stringify(this.noted))
       positionNote.remember(speaker.store, [speaker.session, speaker.agent ?? ''], position);
   }
 
   private get isUnderNewPrompt(): boolean {
-    return !this.speaker.agent && this.position.promptId !== this.speaker.promptId;
+    const { agent, promptId } = this.speaker;
+    return !agent && this.position.promptId !== promptId && this.overtakenTurn === undefined;
+  }
+
+  /** The turn that a late hook is about, if a later prompt has begun since. */
+  private get overtakenTurn(): string | undefined {
+    const { promptId, mayBeLate } = this.speaker;
+    if (!mayBeLate || this.position.promptId === promptId) return undefined;
+    return this.position.earlier?.findLast(([id]) => id === promptId)?.[1];
   }
 
   /** If the model answered a prompt that no hook ran for, we were disconnected. What was typed then is not ours to record. */
@@ -198,8 +210,7 @@ export class Turns {
     position.batchesToWait = undefined;
     if (!start) return true;
     this.begun.push({ turn, start });
-    this.enter(turn, start.cause);
-    position.promptId = promptId ?? position.promptId;
+    this.enter(turn, start.cause, promptId);
     return true;
   }
 
@@ -223,7 +234,13 @@ export class Turns {
     });
   }
 
-  private enter(turn: string, cause: TurnCause | undefined): void {
-    Object.assign(this.position, { turn, cause, hasEnded: undefined, batchesToWait: undefined });
+  private enter(turn: string, cause: TurnCause | undefined, promptId = this.position.promptId): void {
+    const { position } = this;
+    if (promptId !== position.promptId)
+      position.earlier = [
+        ...(position.earlier ?? []).slice(1 - MOST_EARLIER_PROMPTS),
+        [position.promptId, position.turn],
+      ];
+    Object.assign(position, { turn, cause, promptId, hasEnded: undefined, batchesToWait: undefined });
   }
 }

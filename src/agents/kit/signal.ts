@@ -105,8 +105,11 @@ export interface SubagentLink {
 /** Ends calls that are still open although no `call-end` will come for them. */
 export interface Settlement {
   type: 'settle';
-  /** `agent`: the calls of the reporting root or subagent alone. `session`: those of all of them. */
-  which: 'agent' | 'session' | { calls: string[] };
+  /**
+   * `agent`: the calls of the reporting root or subagent alone. `turn`: those of them that began in the report's turn.
+   * `session`: those of all its agents.
+   */
+  which: 'turn' | 'agent' | 'session' | { calls: string[] };
   /**
    * `maybe-denied` leaves a call open, but the call owns no change unless its `call-end` does come.
    * `abandoned` is for calls that an earlier run of the session left open: anyone may have changed the files since.

@@ -104,6 +104,58 @@ function claude() {
 }
 
 describe("Claude Code's turns", () => {
+  // Claude Code does not wait for the Interrupt hook before it goes on with a queued prompt.
+  for (const moment of [
+    'before the prompt',
+    'before the call',
+    'before the write',
+    'after the write',
+    'after the call',
+  ])
+    it(`stay apart if the hook for Esc runs ${moment} of the next one`, async () => {
+      const c = claude();
+      await c.start();
+      await c.prompt('One');
+      c.handOver('Steered');
+      const cutShort = { tool_name: 'Bash', tool_input: { command: 'make' }, tool_use_id: 'toolu_cut' };
+      c.row('assistant', { message: { content: [{ type: 'tool_use', id: 'toolu_cut', name: 'Bash' }] } });
+      await c.hook('PreToolUse', cutShort);
+      put(c.w.file('made'), 'made');
+      await c.type('Queued');
+      const { promptId } = c.state;
+      const at = async (now) =>
+        now === moment && c.hook('Interrupt', { reason: 'stop', prompt_id: promptId });
+
+      await at('before the prompt');
+      c.dequeue('Queued');
+      await at('before the call');
+      async function act() {
+        await at('before the write');
+        put(c.w.file('a'), 'a');
+        await at('after the write');
+      }
+      await c.call('Write', { file_path: c.w.file('a'), content: 'a' }, { act, result: { type: 'create' } });
+      await at('after the call');
+      await c.write('b');
+      await c.stop();
+
+      assert.deepEqual(await c.chains(), {
+        made: 'Steered > Bash',
+        a: 'Queued > Write',
+        b: 'Queued > Write',
+      });
+      const { ledger } = c.w.context;
+      assert.deepEqual(
+        ledger.all('SELECT attribution FROM receipts ORDER BY path').map(({ attribution }) => attribution),
+        ['exact', 'exact', 'observed'],
+      );
+      assert.deepEqual(ledger.all('SELECT prompt, outcome FROM turns ORDER BY id').map(Object.values), [
+        ['One', null],
+        ['Steered', 'cancelled'],
+        ['Queued', 'completed'],
+      ]);
+    });
+
   for (const way of ['live', 'live, with every hook run twice', 'imported', 'both live and imported']) {
     describe(way, () => {
       let c;
