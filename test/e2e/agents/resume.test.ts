@@ -5,7 +5,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { join } from 'node:path';
 import { findProgram } from '../../../scripts/lib/programs.mjs';
 import { openService } from '../../../src/service/service';
-import { runCli } from '../../support/cli';
+import { cliJson, runCli } from '../../support/cli';
 import { built } from '../../support/repository';
 import type { Sandbox } from '../../support/sandbox';
 import { eventually } from '../editor/support/eventually';
@@ -19,7 +19,7 @@ import { withAgentOnPath, withInteractiveClaude } from './support/interactive';
 import { withModel } from './support/model-server';
 import { offline, opencodeDriver } from './support/opencode';
 import { responses } from './support/responses';
-import type { Message, Script } from './support/script';
+import { LAST_WORDS, type Message, type Script } from './support/script';
 import { connected } from './support/shared-scenario';
 import { inTerminal } from './support/terminal';
 
@@ -52,6 +52,15 @@ const withOpencode: Interactive = (box, script, use) =>
 const FIRST = 'Start the parser';
 const AWKWARD = '--help me with "this" $(touch gotcha) `x` \'y\'\nand a second line';
 
+const resuming = (session: string, prompt: string) => [
+  process.execPath,
+  built('cli.js'),
+  'resume',
+  session,
+  '--',
+  prompt,
+];
+
 async function promptsOf(box: Sandbox, session: string) {
   const api = openService(box.store);
   try {
@@ -66,21 +75,19 @@ async function promptsOf(box: Sandbox, session: string) {
 async function expectResumed(driver: Driver, interactive: Interactive, prompt: string, expected = prompt) {
   const box = await connected([driver], { 'a.txt': 'a\n' });
   const { sessionId } = await driver.run(box, { prompt: FIRST, script: { [FIRST]: ['Started.'] } });
-  let heard: Message[] = [];
-  const script = { [expected]: [(conversation: Message[]) => ((heard = conversation), 'Heard you.')] };
+  const heard: Message[][] = [];
+  const script = { [expected]: [(conversation: Message[]) => (heard.push(conversation), 'Heard you.')] };
   await interactive(box, script, (ready) =>
-    inTerminal(
-      ready,
-      [process.execPath, built('cli.js'), 'resume', sessionId, '--', prompt],
-      async (screen) => {
-        await eventually(() => assert.match(screen(), /Heard you/), 60_000);
-        assert.ok(heard.some(({ from, text }) => from === 'user' && text.includes(FIRST)));
-        await eventually(async () => assert.deepEqual(await promptsOf(box, sessionId), [FIRST, expected]));
-        const second = runCli(ready, ['resume', sessionId]);
-        assert.deepEqual([second.code, /is still open/.test(second.stderr)], [1, true], second.stderr);
-      },
-    ),
+    inTerminal(ready, resuming(sessionId, prompt), async (screen) => {
+      await eventually(() => assert.match(screen(), /Heard you/), 60_000);
+      await eventually(async () => assert.deepEqual(await promptsOf(box, sessionId), [FIRST, expected]));
+      const second = runCli(ready, ['resume', sessionId]);
+      assert.deepEqual([second.code, /is still open/.test(second.stderr)], [1, true], second.stderr);
+    }),
   );
+  const knowsFirst = (conversation) =>
+    conversation.some(({ from, text }) => from === 'user' && text.includes(FIRST));
+  assert.deepEqual(heard.map(knowsFirst), [true]);
   assert.ok(!existsSync(join(box.project, 'gotcha')));
   // The terminal has closed under the agent, which may have had no time to report an end.
   const isClosed = () =>
@@ -100,6 +107,28 @@ async function expectResumed(driver: Driver, interactive: Interactive, prompt: s
     it(`reaches the same session of ${driver.name}, word for word`, () =>
       expectResumed(driver, interactive, AWKWARD));
   }
+
+  it('lists no session for the thread in which Codex makes up a title', async () => {
+    const box = await connected([codexDriver], {});
+    const { sessionId } = await codexDriver.run(box, { prompt: FIRST, script: {} });
+    const names = join(box.home, '.codex', 'session_index.jsonl');
+    // Codex drops the full stop.
+    const title = LAST_WORDS.slice(0, -1);
+    let asked = 0;
+    // The turn lasts until Codex has saved the title, so its end reports it.
+    async function answer() {
+      asked += 1;
+      await eventually(() => assert.ok(readFileSync(names, 'utf8').includes(title)), 60_000);
+      return 'Heard you.';
+    }
+    const listed = () => cliJson(box, ['sessions']).map((row) => [row.nativeId, row.title]);
+    await withCodex(box, { 'Go on': [answer] }, (ready) =>
+      inTerminal(ready, resuming(sessionId, 'Go on'), () =>
+        eventually(() => assert.deepEqual(listed(), [[sessionId, title]]), 60_000),
+      ),
+    );
+    assert.equal(asked, 1);
+  });
 
   it('gives Claude Code the name of one of its subcommands as a prompt', () =>
     expectResumed(claudeDriver, withInteractiveClaude, 'doctor'));

@@ -22,6 +22,7 @@ interface Item {
 interface Request {
   tools?: Tool[];
   input: Item[];
+  text?: { format?: unknown };
 }
 
 const id = (kind: string) => `${kind}_${randomBytes(12).toString('hex')}`;
@@ -63,11 +64,14 @@ function callItems(calls: ToolCall[], request: Request) {
   });
 }
 
+/** The request for a title quotes the prompt and offers tools like any other, but wants JSON for an answer. */
+const wantsTitle = ({ text }: Request) => text?.format !== undefined;
+
 /** OpenAI's Responses API. */
 export const responses: Dialect<Request> = {
   path: /\/responses$/,
 
-  read: ({ input }) => input.flatMap(toMessages),
+  read: (request) => (wantsTitle(request) ? undefined : request.input.flatMap(toMessages)),
 
   write(reply, request) {
     const items =
@@ -77,7 +81,9 @@ export const responses: Dialect<Request> = {
               type: 'message',
               id: id('msg'),
               role: 'assistant',
-              content: [{ type: 'output_text', text: reply }],
+              content: [
+                { type: 'output_text', text: wantsTitle(request) ? JSON.stringify({ title: reply }) : reply },
+              ],
             },
           ]
         : callItems([reply].flat(), request);
