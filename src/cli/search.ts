@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { describeMatch } from '../changes/search-wording';
 import { pathWithin } from '../model/paths';
 import type { SearchResult } from '../model/search';
 import { wordsOf } from '../text/search-words';
+import { parseLimit } from './listings/limit';
 import { currentFolder, withService } from './machine';
 import { type Cell, fitted, printHint, printJson, printTable, warn } from './output';
 import { idCell, localDay, SHORT_ID, shortId } from './terminal/names';
@@ -31,11 +32,6 @@ export function addSearchCommand(program: Command): void {
         if (more) warn(`Older sessions match too. Add a word, or --limit ${limit * 5}.`);
       }),
     );
-}
-
-function parseLimit(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a number from 1 up.');
-  return Number(text);
 }
 
 const asJson = ({ session, turn, text }: SearchResult): object => ({

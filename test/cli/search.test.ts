@@ -43,6 +43,15 @@ describe('search', () => {
     assert.equal(runCli(box, ['search', 'login', '--limit', '0']).code, 2);
   });
 
+  it('takes every limit that sessions takes', async () => {
+    const { box } = await recorded();
+    const all = cliJson(box, ['search', 'login']);
+    for (const limit of ['05', '9'.repeat(30)]) {
+      assert.deepEqual(cliJson(box, ['sessions', '--limit', limit]), cliJson(box, ['sessions']));
+      assert.deepEqual(cliJson(box, ['search', 'login', '--limit', limit]), all);
+    }
+  });
+
   withTerminal('in a terminal', () => {
     it('keeps the match in sight, escapes it, and names the next command', async () => {
       const s = await recorded();

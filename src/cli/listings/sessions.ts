@@ -1,9 +1,10 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { Api } from '../../service/api';
 import { currentCheckout, currentFolder, withService } from '../machine';
 import { print, printHint, printJson, warn } from '../output';
 import { SESSION_HELP, sessionNamed } from '../sessions';
 import { shortId } from '../terminal/names';
+import { parseLimit } from './limit';
 import { type Lineage, lineagesOf, matches, type SessionFilter, withSessionFilter } from './session-filter';
 import { printFolded, printForPipe, printTrees } from './session-list';
 
@@ -46,11 +47,6 @@ export function addSessionCommands(program: Command): void {
         printLineages(api, lineages, options.json);
       }),
     );
-}
-
-function parseLimit(text: string): number {
-  if (!/^0*[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 up.');
-  return Number(text);
 }
 
 function listSessions(api: Api, options: Options): void {
