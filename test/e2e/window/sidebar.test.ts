@@ -2,7 +2,8 @@
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { createWriteStream, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { deliver } from '../../../src/store/inbox';
 import { repository } from '../../support/repository';
@@ -206,7 +207,8 @@ describe('the sidebar', () => {
       // A pipe that never ends, so only cancelling can end the import.
       const endless = join(box.project, 'endless.jsonl');
       execFileSync('mkfifo', [endless]);
-      const pipe = createWriteStream(endless, { flags: 'r+' });
+      // A socket drops a write that is under way when it is destroyed. A file stream would throw.
+      const pipe = new Socket({ fd: openSync(endless, 'r+'), readable: false });
       const feeding = setInterval(() => pipe.write(`${line()}\n`), 100);
       try {
         await editor.runCommand('Agent Lineage: Import Event Stream');

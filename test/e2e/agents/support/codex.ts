@@ -86,7 +86,7 @@ export async function withAppServer<Result>(
   });
   const send = (message: object) => child.stdin.write(`${JSON.stringify(message)}\n`);
   const received = new EventEmitter();
-  createInterface(child.stdout).on('line', (line) => {
+  const lines = createInterface(child.stdout).on('line', (line) => {
     const { id, method, params, ...reply } = JSON.parse(line);
     if (method === undefined) received.emit(`reply ${id}`, reply);
     else if (id === undefined) received.emit(`told ${method}`, params);
@@ -106,6 +106,8 @@ export async function withAppServer<Result>(
     await server.request('initialize', { clientInfo: { name: 'test', version: '1' } });
     return await use(server);
   } finally {
+    // A killed server may leave half a line, or a question that can no longer be answered.
+    lines.close();
     await stopTree(child);
   }
 }
