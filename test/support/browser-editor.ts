@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { chromium, type Page } from 'playwright-core';
 import { startCodeServer } from '../../scripts/lib/code-server.mjs';
 import { findChromium } from '../../scripts/lib/editors.mjs';
 import type { Sandbox } from './sandbox';
@@ -38,6 +38,7 @@ export async function startBrowserEditor(box: Sandbox, { folder = box.project, .
   });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   page.setDefaultTimeout(60_000);
+  letTimersRunBeforeKeys(page);
 
   /** `paths` are the workbench's development options, such as `extensionDevelopmentPath`. */
   async function load(paths: Record<string, string>) {
@@ -57,4 +58,16 @@ export async function startBrowserEditor(box: Sandbox, { folder = box.project, .
   }
 
   return { page, profile, load, close, serverLog: server.log };
+}
+
+/**
+ * The editor notices that a widget has lost the focus on a timer, and until then gives keys their meaning in that
+ * widget: a closed palette still takes the arrows, Enter and Escape. A test can press a key that soon. A person cannot.
+ */
+function letTimersRunBeforeKeys(page: Page) {
+  const press = page.keyboard.press.bind(page.keyboard);
+  page.keyboard.press = async (key, options) => {
+    await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    await press(key, options);
+  };
 }
