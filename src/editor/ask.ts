@@ -5,6 +5,7 @@
  * An input that loses the focus closes.
  */
 import * as vscode from 'vscode';
+import { editorHasCaughtUp } from './caught-up';
 import { withRedrawLock } from './redraw-lock';
 
 /** Calls `open` at a moment when no redraw can end, and returns the user's answer. */
@@ -35,6 +36,3 @@ export function pickSeveral<Item extends vscode.QuickPickItem>(
 export function askForText(options: vscode.InputBoxOptions): Promise<string | undefined> {
   return openBetweenRedraws(() => vscode.window.showInputBox(options));
 }
-
-/** The editor handles our messages in order, so it answers an empty command after all that we sent before. */
-const editorHasCaughtUp = (): Thenable<unknown> => vscode.commands.executeCommand('noop');

@@ -1,6 +1,7 @@
 /** Where the editor offers to start a comment. */
 import * as vscode from 'vscode';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { editorHasCaughtUp } from '../caught-up';
 import type { Host } from '../host';
 import type { LiveLedger } from '../live/live-ledger';
 import { spellingsOf } from '../review/authored';
@@ -19,8 +20,8 @@ export class Gutter {
   /** The document in which a comment was asked for by its command, and which has a gutter meanwhile. */
   private invited: vscode.TextDocument | undefined;
   private onInvitedAsked: (() => void) | undefined;
-  /** The answers that the editor still waits for. */
-  private readonly answers = new Set<Promise<vscode.Range[]>>();
+  /** Resolves when the editor has drawn every answer that it has asked for so far. */
+  private readonly drawn = new WeakMap<vscode.TextDocument, Promise<unknown>>();
   private readonly recheck: () => void;
 
   constructor(
@@ -69,10 +70,7 @@ export class Gutter {
     this.provide();
     // With commenting turned off the editor never asks, and its command then says so.
     await Promise.race([asked, sleep(PATIENCE_MS, undefined, { ref: false })]);
-    await Promise.allSettled(this.answers);
-    // The editor handles our messages in order, so it has drawn the gutter once it answers this one.
-    await nextTurn();
-    await vscode.commands.executeCommand('noop');
+    await this.drawn.get(document);
     if (vscode.window.activeTextEditor?.document === document)
       await vscode.commands.executeCommand('workbench.action.addComment');
   }
@@ -85,14 +83,20 @@ export class Gutter {
   private provide(): void {
     this.controller.commentingRangeProvider = {
       provideCommentingRanges: (document) => {
-        const answer: Promise<vscode.Range[]> = this.rangesOf(document).finally(() =>
-          this.answers.delete(answer),
-        );
-        this.answers.add(answer);
+        const answer = this.answerInTurn(document);
         if (document === this.invited) this.onInvitedAsked?.();
         return answer;
       },
     };
+  }
+
+  /** The editor draws a document's threads anew for each answer, and doubles them if two answers arrive together. */
+  private answerInTurn(document: vscode.TextDocument): Promise<vscode.Range[]> {
+    const answer = Promise.resolve(this.drawn.get(document)).then(() => this.rangesOf(document));
+    // The answer is sent once its promise has settled, so it has left by the next turn.
+    const sent = Promise.allSettled([answer]).then(() => nextTurn());
+    this.drawn.set(document, Promise.allSettled([sent.then(editorHasCaughtUp)]));
+    return answer;
   }
 
   private async rangesOf(document: vscode.TextDocument): Promise<vscode.Range[]> {

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cliJson } from '../../support/cli';
+import { sandbox } from '../../support/sandbox';
 import { claudeDriver } from '../agents/support/claude';
 import { withInteractiveClaude } from '../agents/support/interactive';
 import type { Message } from '../agents/support/script';
@@ -16,10 +17,30 @@ import {
   runFromPalette,
   writeComment,
 } from '../editor/support/keyboard';
-import { notifications, SIDE_BY_SIDE, soon, VIEW, withEditor } from '../editor/support/page';
+import { notifications, reloadWithProbe, SIDE_BY_SIDE, soon, VIEW, withEditor } from '../editor/support/page';
+import { Recording } from '../editor/support/recording';
 
 const WRITTEN = 'const label = `${file} ${env:HOME}`';
 const COMMENT = 'Use a **plain** string, not $(this)';
+
+const shownComments = ({ page }) => page.locator('.review-widget .comment-body:visible');
+
+describe('a draft in the window', () => {
+  it('is drawn once when the editor asks for comments several times at once', () => {
+    const box = sandbox();
+    Recording.start(box.store, box.project, 'Label the cart').edit('cart.txt', 'a\n', 'b\n');
+    return withEditor(box, { isNarrow: true, settings: SIDE_BY_SIDE }, async (editor) => {
+      await reloadWithProbe(editor);
+      await editor.row(VIEW, 'cart.txt').waitFor();
+      await openLastRow(editor, 'Agent Lineage: Focus on Files Changed View', 'cart.txt');
+      await writeComment(editor, COMMENT);
+      await expectDrafts(editor, 1);
+      await runFromPalette(editor, 'Ask for Comments Several Times');
+      await notifications(editor).getByText('Asked.').waitFor();
+      await soon(async () => assert.deepEqual(await shownComments(editor).allInnerTexts(), [COMMENT]));
+    });
+  });
+});
 
 describe('a comment for the real Claude Code', () => {
   it('is written, survives a reload and reaches the same session, by keyboard alone', async () => {
@@ -40,7 +61,7 @@ describe('a comment for the real Claude Code', () => {
     await withInteractiveClaude(box, script, (ready) =>
       withEditor(ready, { isNarrow: true, settings }, async (editor) => {
         const { page } = editor;
-        const shown = page.locator('.review-widget .comment-body:visible');
+        const shown = shownComments(editor);
         await editor.waitForRows(VIEW, (rows) => rows.some((row) => row.includes('cart.txt')));
         await openFile(editor, 'cart.txt');
         await page.keyboard.press('ArrowDown');

@@ -9,4 +9,11 @@ export function activate() {
       await vscode.workspace.fs.writeFile(copy, await vscode.workspace.fs.readFile(input[side]));
     }
   });
+
+  // Each time that commenting is turned on again, the window asks for the comments of every text on screen.
+  vscode.commands.registerCommand('probe.askForComments', async () => {
+    const commands = Array(10).fill('workbench.action.toggleCommenting');
+    await vscode.commands.executeCommand('runCommands', { commands });
+    vscode.window.showInformationMessage('Asked.');
+  });
 }
