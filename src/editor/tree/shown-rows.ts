@@ -14,7 +14,7 @@ export type Changed = Slot[] | undefined;
 
 /** The lists that the editor has loaded, and how they differ from the tree's rows of now. */
 export class ShownRows {
-  private readonly top: Pick<Slot, 'children'> = { children: undefined };
+  private readonly top: Pick<Slot, 'children' | 'loading'> = { children: undefined, loading: undefined };
 
   constructor(
     private readonly tree: RowTree,
@@ -26,14 +26,11 @@ export class ShownRows {
     return (parent ?? this.top).children;
   }
 
-  async childrenOf(parent: Slot | undefined): Promise<Slot[]> {
+  /** A list is read once, however many ask for it meanwhile, so that they all get it at the same moment. */
+  childrenOf(parent: Slot | undefined): Promise<Slot[]> {
     const owner = parent ?? this.top;
-    if (owner.children) return owner.children;
-    const [parentRow, refreshes] = [parent?.row, this.tree.refreshes];
-    const rows = await this.tree.getChildren(parentRow);
-    owner.children ??= rows.map((row) => new Slot(parent, row, appearanceOf(row)));
-    if (parentRow !== parent?.row || refreshes !== this.tree.refreshes) this.onOutdated();
-    return owner.children;
+    if (owner.children) return Promise.resolve(owner.children);
+    return (owner.loading ??= this.loadList(parent).finally(() => (owner.loading = undefined)));
   }
 
   /** The slot that the keys lead to. The lists on the way are loaded. */
@@ -56,6 +53,15 @@ export class ShownRows {
     const changed = this.updateList(undefined, fresh);
     for (const slot of changed ?? this.top.children ?? []) forgetCollapsedLists(slot);
     return changed;
+  }
+
+  private async loadList(parent: Slot | undefined): Promise<Slot[]> {
+    const [parentRow, refreshes] = [parent?.row, this.tree.refreshes];
+    const rows = await this.tree.getChildren(parentRow);
+    const slots = rows.map((row) => new Slot(parent, row, appearanceOf(row)));
+    (parent ?? this.top).children = slots;
+    if (parentRow !== parent?.row || refreshes !== this.tree.refreshes) this.onOutdated();
+    return slots;
   }
 
   private async readList(

@@ -7,6 +7,8 @@ import type { Row } from './row';
 export class Slot {
   /** Undefined until the editor has asked for them. */
   children: Slot[] | undefined;
+  /** The children, while they are being read. */
+  loading: Promise<Slot[]> | undefined;
   isCollapsed = false;
 
   constructor(

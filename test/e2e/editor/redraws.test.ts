@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Recording } from './support/recording';
 import { access, closeTabs, files, openedSides, project, record, run } from './support/window';
 
@@ -100,5 +100,30 @@ describe('a refresh', () => {
     await run('agentLineage.openRecorded', element);
     assert.deepEqual(await openedSides(), ['', 'later\n']);
     await closeTabs();
+  });
+});
+
+describe('a reveal', () => {
+  it('reaches a row whose list the window is still waiting for', async () => {
+    const { tree, selection } = (await access()).files;
+    await recordTwoFiles('Opening');
+    const { row: change } = await files.rowAt('Opening', 'a.txt', 'Edit');
+    await selection.select(tree.getParent(change), { focus: true });
+
+    // The window's read of the file's changes is slow, and any later one is not.
+    const asked = Promise.withResolvers<void>();
+    const load = tree.load.bind(tree);
+    tree.load = async (parent) => {
+      if (parent?.key === tree.getParent(change).key) {
+        delete tree.load;
+        asked.resolve();
+        await setTimeout(500);
+      }
+      return load(parent);
+    };
+    await run('list.expand');
+    await asked.promise;
+    await selection.select(change);
+    await files.expectSelected('Edit');
   });
 });
