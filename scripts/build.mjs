@@ -2,23 +2,21 @@
 // `npm install` runs this through `prepare`, so it has to work on Node 20.
 
 import { build } from 'esbuild';
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generate } from './generate-protocol.mjs';
 import { thirdPartyLicenses } from './lib/licenses.mjs';
 import { root } from './lib/project.mjs';
 
+/** Recording never connects an agent, so each agent's connect.ts is left out, with all that those import. */
+const FOR_RECORDING = { target: 'node20', minify: true, external: ['*/connect'] };
+
 const BUNDLES = {
   extension: { entry: 'src/extension.ts', options: { target: 'node22', external: ['vscode'] } },
   worker: { entry: 'src/editor/worker.ts', options: { target: 'node22' } },
   cli: { entry: 'src/cli/main.ts', options: { target: 'node20' }, executable: true },
-  hook: {
-    entry: 'src/hook/main.ts',
-    // The hook never connects an agent, so it leaves out each agent's connect.ts and all that those import.
-    options: { target: 'node20', minify: true, external: ['*/connect'] },
-    start: 'src/hook/start.ts',
-  },
+  hook: { entry: 'src/hook/main.ts', options: FOR_RECORDING },
+  resident: { entry: 'src/hook/resident/main.ts', options: FOR_RECORDING },
   receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },
   // The hook loads the next three from beside itself, when it needs them.
   'read-command': {
@@ -86,23 +84,12 @@ async function compile(entry, options) {
   return { code: outputFiles[0].text, sources: Object.keys(metafile.inputs) };
 }
 
-/** A bundle with a `start` is handed to that as text. */
-async function startedBy(start, code, options) {
-  const digest = createHash('sha256').update(code).digest('hex').slice(0, 15);
-  const define = { HOOK_SOURCE: JSON.stringify(code), HOOK_DIGEST: JSON.stringify(digest) };
-  return (await compile(start, { ...options, define })).code;
-}
-
 /** Builds one bundle and returns the source files that went into it. */
 async function bundle(name) {
-  const { entry, options, executable, start } = BUNDLES[name];
+  const { entry, options, executable } = BUNDLES[name];
   const { code, sources } = await compile(entry, options);
   const shebang = executable ? '#!/usr/bin/env node\n' : '';
-  publish(
-    `${name}.js`,
-    shebang + (start ? await startedBy(start, code, options) : code),
-    executable ? 0o755 : 0o644,
-  );
+  publish(`${name}.js`, shebang + code, executable ? 0o755 : 0o644);
   return sources;
 }
 

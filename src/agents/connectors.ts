@@ -1,4 +1,5 @@
 import { Refusal } from '../model/refusal';
+import { allowRecorder, retireRecorder } from '../store/resident/address';
 import { agentNamed, allAgents, allEntries, hasAdapter, type RegistryEntry } from './registry';
 import { isMarkedConnected, markConnected, markDisconnected } from './setup/connected-mark';
 import type { Approval, Connector, Machine, RegistrationState } from './setup/connector';
@@ -89,6 +90,7 @@ export function connect(name: string, machine: Machine): ConnectionChange {
   installHook(machine);
   const changed = registration.add() || wasBroken;
   markConnected(machine.store, name);
+  allowRecorder(machine.store);
   if (choice?.ownLimit) writeOwnLimit(machine, name, choice.ownLimit);
   return { changed, file: registration.file, notes: [...notes, ...otherStoreNotes(name, registration)] };
 }
@@ -99,6 +101,7 @@ export function disconnect(name: string, machine: Machine): ConnectionChange {
   const changed = registration.remove();
   markDisconnected(machine.store, name);
   deleteOwnLimit(machine, name);
+  if (!isAnyConnected(machine)) retireRecorder(machine.store);
   return { changed, file: registration.file, notes: otherStoreNotes(name, registration) };
 }
 

@@ -1,17 +1,28 @@
 /** The entry point of `<store>/bin/hook.js <agent> [event]`. It prints nothing and always exits 0. */
 import { dirname } from 'node:path';
+import { logHookFault } from '../store/hook-log';
 import { storeAt } from '../store/paths';
+import { Request, REQUEST_VARIABLE } from '../store/resident/requests';
 import { runHook } from './run';
+import { startRecorder } from './start-recorder';
 import { readStdin } from './stdin';
+import { takeBack } from './take-back';
 
 const exit = () => process.exit(0);
 process.on('uncaughtException', exit);
 process.removeAllListeners('warning');
 
-void runHook({
-  store: storeAt(dirname(__dirname)),
-  args: process.argv.slice(2),
-  env: process.env,
-  now: () => new Date(),
-  readPayload: readStdin,
-}).finally(exit);
+const store = storeAt(dirname(__dirname));
+const invocation = { store, args: process.argv.slice(2), env: process.env, now: () => new Date() };
+
+async function main(): Promise<void> {
+  const requestName = process.env[REQUEST_VARIABLE];
+  const request = Request.named(store, requestName ?? '');
+  await (request ? takeBack(request, invocation) : runHook({ ...invocation, readPayload: readStdin }));
+  // Without the variable, no launcher started us that could use a recorder.
+  if (requestName !== undefined) startRecorder(store);
+}
+
+main()
+  .catch((error: unknown) => logHookFault(store, new Date(), invocation.args[0], error))
+  .finally(exit);

@@ -1,7 +1,10 @@
 import { allAgents } from '../agents/registry';
 import { Refusal } from '../model/refusal';
+import { MAX_PAYLOAD_BYTES } from '../store/resident/requests';
 
 export function parsePayload(bytes: Buffer, env: NodeJS.ProcessEnv): unknown {
+  if (bytes.length > MAX_PAYLOAD_BYTES)
+    throw new Refusal(`The payload is larger than the limit of ${MAX_PAYLOAD_BYTES / 1024 / 1024} MiB.`);
   const text = bytes.toString();
   if (mayHaveComeThroughPowerShell(text)) {
     for (const { restorePayload } of allAgents()) {

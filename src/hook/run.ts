@@ -3,6 +3,7 @@ import type { Report } from '../agents/kit/signal';
 import { agentNamed } from '../agents/registry';
 import { reportsThroughOwnHook, senderOf } from '../agents/senders';
 import { editIn, noteUnknownSender } from '../agents/unknown-senders';
+import type { Caller } from '../model/caller';
 import { messageOf, Refusal } from '../model/refusal';
 import { recordReport } from '../recorder/record-report';
 import { eventTime } from '../store/clock';
@@ -20,13 +21,20 @@ export interface Invocation {
   now: () => Date;
   /** Rejects if the whole payload has not come within the budget. */
   readPayload: (budgetMs: number) => Promise<Buffer>;
+  /** By default this process. */
+  caller?: Caller;
+  /** How much of the time budget went on waiting before this run began. */
+  spentMs?: number;
+  /** False once the caller has stopped waiting, so that the agent may have gone on. */
+  isAwaited?: () => boolean;
 }
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A known agent's hook must not pay for loading it.
 const unknownEdits = () => require('../recorder/unknown-edits') as typeof import('../recorder/unknown-edits');
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
-export async function runHook({ store, args, env, now, readPayload }: Invocation): Promise<void> {
+export async function runHook(invocation: Invocation): Promise<void> {
+  const { store, args, env, now, readPayload, spentMs = 0 } = invocation;
   const [hook = ''] = args;
   let agent = hook;
   const logFault = (error: unknown) => logHookFault(store, now(), agent, error);
@@ -34,7 +42,7 @@ export async function runHook({ store, args, env, now, readPayload }: Invocation
     const settings = settingsOrNothing(store, logFault);
     const budgetMs = (settings ?? DEFAULT_SETTINGS).hookBudgetMs;
     const wallClock = (): number => now().getTime();
-    const timeLeft = countdown(budgetMs, wallClock);
+    const timeLeft = countdown(budgetMs - spentMs, wallClock);
     // Read before any other refusal, so that the agent never writes into a closed pipe.
     const bytes = await readPayload(budgetMs);
     const payload = parsePayload(bytes, env);

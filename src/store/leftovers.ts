@@ -6,6 +6,7 @@ import { TEMPORARY_SUFFIX } from './atomic-file';
 import { editedFolder } from './edited-files';
 import { namesIn } from './folder';
 import type { Store } from './paths';
+import { removeAbandonedRequests } from './resident/requests';
 
 /** No write takes this long, so an older temporary file is abandoned even if its writer's process id is in use. */
 const LONGEST_WRITE_MS = 60 * 60 * 1000;
@@ -26,6 +27,7 @@ function writerIsGone(name: string): boolean {
 
 /** Removes what killed writers left half-written. */
 export function removeAbandonedFiles(store: Store, now: number): void {
+  removeAbandonedRequests(store, now);
   for (const folder of [
     store.root,
     store.inbox,

@@ -22,6 +22,8 @@ export interface Store {
   readonly bin: string;
   /** What disconnecting has to put back. */
   readonly connections: string;
+  /** The resident recorder's address, and the requests that hooks hand to it. */
+  readonly resident: string;
   readonly token: string;
   readonly hookLog: string;
   readonly settings: string;
@@ -40,6 +42,7 @@ export function storeAt(root: string): Store {
     uploads: join(root, 'uploads'),
     bin: join(root, 'bin'),
     connections: join(root, 'connections'),
+    resident: join(root, 'resident'),
     token: join(root, 'token'),
     hookLog: join(root, 'hook.log'),
     settings: join(root, 'settings.json'),

@@ -16,7 +16,7 @@ export function isGone(mark: ProcessMark | undefined): boolean {
 
 export const isOnThisHost = (mark: ProcessMark): boolean => mark.host === thisHost();
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

@@ -9,6 +9,8 @@ export interface Settings {
   /** Patterns in gitignore syntax, used in addition to the built-in ones. */
   secretPatterns: string[];
   hookBudgetMs: number;
+  /** Whether hooks hand their work to a background process. */
+  residentRecorder: boolean;
   keepContentsDays: number;
   keepContentsBytes: number;
   keepRootsDays: number;
@@ -20,12 +22,13 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   maxFileBytes: 16 * MIB,
   secretPatterns: [],
   hookBudgetMs: 2000,
+  residentRecorder: true,
   keepContentsDays: 30,
   keepContentsBytes: 2048 * MIB,
   keepRootsDays: 180,
 };
 
-const RANGES: Record<Exclude<keyof Settings, 'secretPatterns'>, [number, number]> = {
+const RANGES: Record<Exclude<keyof Settings, 'secretPatterns' | 'residentRecorder'>, [number, number]> = {
   // Both sides of a change, in base64, have to fit in one 64 MiB message.
   maxFileBytes: [0, 23 * MIB],
   hookBudgetMs: [100, 20_000],
@@ -72,6 +75,9 @@ function validated(store: Store, settings: Record<keyof Settings, unknown>): Set
   const patterns = settings.secretPatterns;
   if (!Array.isArray(patterns) || patterns.some((pattern) => typeof pattern !== 'string')) {
     throw new Refusal(`${store.settings}: "secretPatterns" must be a list of strings.`);
+  }
+  if (typeof settings.residentRecorder !== 'boolean') {
+    throw new Refusal(`${store.settings}: "residentRecorder" must be true or false.`);
   }
   return settings as Settings;
 }

@@ -20,6 +20,17 @@ export const agent = defineAgent<EventRow, EndReader>({
   name: 'claude-code',
   title: 'Claude Code',
   source: 'urn:anthropic:claude-code',
+  variables: [
+    'AI_AGENT',
+    'CLAUDE_PID',
+    'CLAUDE_PROJECT_DIR',
+    'CLAUDE_CODE_SESSION_ID',
+    'CLAUDE_CODE_ENTRYPOINT',
+    'CLAUDE_CONFIG_DIR',
+    'CLAUDE_ENV_FILE',
+    'DEVIN_PROJECT_DIR',
+    PARENT_SESSION_VARIABLE,
+  ],
 
   tools: {
     // prettier-ignore

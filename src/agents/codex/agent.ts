@@ -13,6 +13,7 @@ export const agent = defineAgent<EventRow, EndReader>({
   name: 'codex',
   title: 'Codex',
   source: 'urn:openai:codex',
+  variables: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID'],
 
   // Codex puts a tool's namespace before its name, with nothing between them.
   tools: {

@@ -16,6 +16,14 @@ export const agent = defineAgent<EventRow, EndReader>({
   name: 'copilot',
   title: 'Copilot',
   source: 'urn:github:copilot-cli',
+  variables: [
+    'AI_AGENT',
+    'COPILOT_AGENT_SESSION_ID',
+    'COPILOT_CLI',
+    'COPILOT_CLI_BINARY_VERSION',
+    'COPILOT_HOME',
+    'COPILOT_PROJECT_DIR',
+  ],
 
   // Hooks get Claude Code's name for a tool that has one there. `tool-names.ts` maps Copilot's own names to those.
   tools: {

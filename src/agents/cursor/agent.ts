@@ -15,6 +15,7 @@ export const agent = defineAgent<EventRow>({
   name: 'cursor',
   title: 'Cursor',
   source: 'urn:anysphere:cursor',
+  variables: ['CURSOR_CONFIG_DIR', 'CURSOR_CONVERSATION_ID', 'CURSOR_PROJECT_DIR', 'TEMP', 'TMP'],
 
   tools: {
     // prettier-ignore

@@ -1,3 +1,4 @@
+import { pidVariableOf } from '../kit/agent-process';
 import { defineAgent } from '../kit/define-agent';
 import { shellTool, spawnTool } from '../kit/tool-table';
 import { type EndReader, type EventRow, translate } from './adapter';
@@ -10,6 +11,7 @@ export const agent = defineAgent<EventRow, EndReader>({
   name: 'gemini',
   title: 'Gemini CLI',
   source: 'urn:google:gemini-cli',
+  variables: [pidVariableOf('gemini')],
 
   tools: {
     // prettier-ignore

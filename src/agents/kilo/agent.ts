@@ -1,7 +1,7 @@
 /** Kilo's CLI is built on OpenCode 1, and loads the same plugin. */
 import { defineAgent } from '../kit/define-agent';
 import { type EventRow, translate } from '../kit/opencode-family/adapter';
-import { pluginMarker } from '../kit/opencode-family/shell-markers';
+import { pluginMarker, pluginVariables } from '../kit/opencode-family/shell-markers';
 import { EVENTS, WATCHED_TOOLS } from '../kit/opencode-family/tables';
 import { KILO_TOOLS } from './adapter';
 
@@ -10,6 +10,7 @@ const names = { name: 'kilo', title: 'Kilo Code' };
 export const agent = defineAgent<EventRow>({
   ...names,
   source: 'urn:kilocode:kilo',
+  variables: [...pluginVariables(names.name)],
   // The unwatched tools are listed in connect.ts, as the plugin does not start the hook for them.
   tools: { unwatched: [], watched: { ...WATCHED_TOOLS, ...KILO_TOOLS } },
   events: EVENTS,

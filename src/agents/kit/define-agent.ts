@@ -21,6 +21,8 @@ interface AgentTraits {
   readonly title: string;
   /** The `source` of its events. Use that of AHP's own adapter, if any, so that a session reported twice is one. */
   readonly source: string;
+  /** The environment variables that its code reads in the hook, besides `HOME`. The resident recorder gets no others. */
+  readonly variables?: readonly string[];
   /** Reads the variables by which the agent's shell names its session to the programs that it starts. */
   readonly shellMarkers?: (context: AdapterContext) => ShellMarker[];
   /** For an agent whose hook other agents run too. False spares the hook from loading them to ask. */

@@ -13,6 +13,7 @@ export const agent = defineAgent<EventRow>({
   name: 'pi',
   title: 'pi',
   source: 'urn:pi:coding-agent',
+  variables: ['PI_SESSION_ID', 'AGENT_LINEAGE_PI_SESSION'],
 
   tools: {
     // The list is in extension.js, which does not start the hook for those tools.

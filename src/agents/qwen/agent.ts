@@ -1,5 +1,5 @@
 import { writing } from '../kit/accounts';
-import { pidOf, variablesAtStart } from '../kit/agent-process';
+import { pidOf, pidVariableOf, variablesAtStart } from '../kit/agent-process';
 import { sessionEnded, todoList } from '../kit/common-signals';
 import { defineAgent } from '../kit/define-agent';
 import { requiredList } from '../kit/payload';
@@ -13,6 +13,13 @@ export const agent = defineAgent<EventRow, EndReader>({
   name: 'qwen',
   title: 'Qwen Code',
   source: 'urn:qwen:qwen-code',
+  variables: [
+    pidVariableOf('qwen'),
+    'QWEN_CODE_SESSION_ID',
+    'QWEN_CODE_AGENT_ID',
+    'QWEN_CODE_PROJECT_DIR',
+    'QWEN_CODE_STARTUP_VERSION',
+  ],
 
   tools: {
     // prettier-ignore

@@ -1,7 +1,17 @@
-// Starts the hook from inside an agent's own process.
+// Hands payloads to the resident recorder, or else starts the hook, from inside an agent's own process.
 import { spawn } from 'node:child_process';
-import { closeSync, existsSync, openSync, unlinkSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
 import { isAbsolute as isAbsolutePath } from 'node:path';
 
 const HOOK_FOLDER = '';
@@ -38,16 +48,57 @@ function unnamedFileWith(bytes) {
   return undefined;
 }
 
+/** The store's recorder, if it is alive, this user's, and on this machine and in this container. */
+function findRecorder(folder) {
+  const address = JSON.parse(readFileSync(`${folder}/address`, 'utf8').split('\n')[1]);
+  const namespaces = ['/proc/self/ns/pid', '/proc/self/ns/mnt'].filter((path) => existsSync(path));
+  const place = [hostname(), ...namespaces.map((path) => readlinkSync(path))].join(' ');
+  const isOurs = address.format === 1 && address.place === place && statSync(folder).uid === process.getuid();
+  return isOurs && process.kill(address.pid, 0) ? address : undefined;
+}
+
+/** Makes a request as the launcher does. Undefined if there is no recorder to make it to. */
+function handOver(agent, bytes) {
+  const folder = `${HOOK_FOLDER}/../resident`;
+  try {
+    const { pid, waitMs, variables } = findRecorder(folder);
+    const name = `${pid}-${process.pid}-${Math.random().toString(36).slice(2)}`;
+    const values = variables
+      .filter((each) => each in process.env)
+      .map((each) => `${each}=${process.env[each]}`);
+    const head = Buffer.from([agent, process.ppid, HOOK_FOLDER, ...values, '', ''].join('\0'));
+    writeFileSync(`${folder}/${name}.request`, Buffer.concat([head, bytes]), { mode: 0o600 });
+    writeFileSync(`${folder}/${name}.ready`, '', { mode: 0o600 });
+    process.kill(pid, 'SIGURG');
+    return { name, file: `${folder}/${name}.request`, waitMs };
+  } catch {
+    return undefined;
+  }
+}
+
+async function isAnswered({ file, waitMs }) {
+  const until = performance.now() + waitMs;
+  while (existsSync(file) && performance.now() < until) await new Promise((done) => setTimeout(done, 1));
+  return !existsSync(file);
+}
+
 /** False if the hook had to be killed. */
-async function runHook(agent, payload) {
+async function record(agent, payload) {
+  const bytes = Buffer.from(JSON.stringify({ format: 1, pid: process.pid, ...payload }));
+  const request = handOver(agent, bytes);
+  if (!request) return runHook(agent, bytes, 'none');
+  return (await isAnswered(request)) || runHook(agent, Buffer.alloc(0), request.name);
+}
+
+/** `request` names the request that the hook is to see to. */
+async function runHook(agent, bytes, request) {
   const isWindows = process.platform === 'win32';
   const [program, ...args] = isWindows ? ['cmd.exe', '/d', '/c', '.\\hook.cmd'] : ['/bin/sh', './hook'];
-  const bytes = Buffer.from(JSON.stringify({ format: 1, pid: process.pid, ...payload }));
   // If the agent exits now, a pipe would stay empty or half written. On Windows the hook ends with the agent anyway.
   const file = isWindows ? undefined : unnamedFileWith(bytes);
   const child = spawn(program, [...args, agent], {
     cwd: HOOK_FOLDER,
-    env: process.env,
+    env: isWindows ? process.env : { ...process.env, AGENT_LINEAGE_REQUEST: request },
     stdio: [file ?? 'pipe', 'ignore', 'ignore'],
     detached: !isWindows,
     windowsHide: true,
@@ -70,8 +121,8 @@ export function hookQueue(agent) {
   let hungAt;
   async function deliver(makePayload) {
     if (!isHookHere() || Date.now() - hungAt < REST_MS) return;
-    const isBack = hungAt === undefined || (await runHook(agent, { hook: 'hung' }));
-    hungAt = isBack && (await runHook(agent, await makePayload())) ? undefined : Date.now();
+    const isBack = hungAt === undefined || (await record(agent, { hook: 'hung' }));
+    hungAt = isBack && (await record(agent, await makePayload())) ? undefined : Date.now();
   }
   return {
     add: (makePayload) => (last = last.then(() => deliver(makePayload)).catch(() => {})),

@@ -17,10 +17,10 @@ const PARTS = [
 ];
 
 /**
- * What the hook loads for a command's words, and for Copilot's titles and to-do lists. These are not among the `PARTS`:
- * the hook records all else without them, and the hook of another version may need other files or none.
+ * What the hook loads for a command's words and for Copilot's titles and to-do lists, and the resident recorder. These are
+ * not among the `PARTS`: the hook records without them, and the hook of another version may need other files or none.
  */
-const LIBRARIES = ['read-command.js', 'read-yaml.js', 'sqlite3.wasm', 'read-todos.js'];
+const LIBRARIES = ['read-command.js', 'read-yaml.js', 'sqlite3.wasm', 'read-todos.js', 'resident.js'];
 
 /** Puts the hook, the AHP receiver and their launchers into the store, to be run by this process's runtime. */
 export function installHook(machine: Machine): void {

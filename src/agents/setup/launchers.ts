@@ -2,6 +2,9 @@
 // slow down its start.
 import { sep } from 'node:path';
 import { DEFAULT_STORE_NAME, storeAt } from '../../store/paths';
+import { ADDRESS_NAME, RESIDENT_FORMAT } from '../../store/resident/address';
+import { MAX_PAYLOAD_BYTES, REQUEST_VARIABLE, WAKE_SIGNAL } from '../../store/resident/requests';
+import { hookVariables } from '../hook-variables';
 import { connectedMark } from './connected-mark';
 import { bundleName, type Program, quoteForPosix } from './hook-command';
 import type { Installer } from './hook-manifest';
@@ -9,8 +12,8 @@ import type { Installer } from './hook-manifest';
 const NOTICE = 'Records for Agent Lineage. Changes to this file are overwritten.';
 
 /**
- * Uses shell built-ins alone and ends in `exec`, so it costs no further process. It holds no path of the store, which
- * a container may have mounted elsewhere.
+ * It holds no path of the store, which a container may have mounted elsewhere. It ends in `exec`, so the program has the
+ * launcher's process id.
  */
 export function posixLauncher(installers: readonly Installer[], program: Program): string {
   const homes = installers.map(({ home }) => quoteForPosix(home)).join('|');
@@ -23,6 +26,7 @@ export function posixLauncher(installers: readonly Installer[], program: Program
     `  own=\${AGENT_LINEAGE_HOME:-$HOME/${DEFAULT_STORE_NAME}}`,
     `  [ -e "${connectedMark(storeAt('$own'), '$1').replaceAll(sep, '/')}" ] && ! [ "$own/bin" -ef "\${0%/*}" ] && exit 1`,
     'esac',
+    ...(program === 'hook' ? [handOver()] : []),
     'unset NODE_OPTIONS NODE_EXTRA_CA_CERTS',
     'export ELECTRON_RUN_AS_NODE=1',
     `set -- "\${0%/*}/${bundleName(program)}" "$@"`,
@@ -30,6 +34,47 @@ export function posixLauncher(installers: readonly Installer[], program: Program
     'exec node "$@"',
     '',
   ].join('\n');
+}
+
+/**
+ * Hands the payload to the resident recorder as a request, and ends the launcher if the answer comes in time. Otherwise
+ * the hook starts, and is told the request's name. `head` and `sleep` are the only programs that it runs.
+ */
+function handOver(): string {
+  const signal = WAKE_SIGNAL.slice('SIG'.length);
+  const variables = hookVariables().map((name) => `\${${name}+"${name}=$${name}"}`);
+  return `resident=\${0%/*}/../resident
+find_recorder() {
+  read -r format recorder patience place <"$resident/${ADDRESS_NAME}" && [ "$format" = ${RESIDENT_FORMAT} ] &&
+    [ -O "$resident" ] && [ -x /usr/bin/head ] && [ -x /bin/sleep ] || return
+  # The recorder has to be alive, and on this machine and in this container.
+  if [ -d /proc/self/ns ]; then
+    [ "/proc/$recorder/cwd" -ef "$resident" ] && [ "/proc/$recorder/ns/mnt" -ef /proc/self/ns/mnt ]
+  else
+    [ "$place" = "\${HOSTNAME:-$(uname -n)}" ] && kill -0 "$recorder"
+  fi
+}
+hand_over() {
+  request=$resident/$recorder-$$
+  printf '%s\\0' "\${1:-none}" "$PPID" "\${PWD:-/}" ${variables.join(' ')} '' >"$request.request" || return
+  ${REQUEST_VARIABLE}=$recorder-$$
+  /bin/sleep "$patience" 3<&- &
+  timer=$!
+  trap 'kill -KILL $timer' ${signal}
+  # In the background, so that the timer also covers a payload that never ends.
+  {
+    /usr/bin/head -c ${MAX_PAYLOAD_BYTES + 1} || /bin/cat >/dev/null
+    true >"$request.ready" && kill -${signal} "$recorder"
+  } <&3 >>"$request.request" &
+  wait $timer
+  trap - ${signal}
+  wait $timer
+  [ -e "$request.request" ] && return
+  wait
+  exit 0
+}
+[ -z "$${REQUEST_VARIABLE}" ] && { find_recorder && hand_over "$1"; } 3<&0 2>/dev/null
+export ${REQUEST_VARIABLE}="\${${REQUEST_VARIABLE}:-none}"`;
 }
 
 /** cmd reads a launcher in the console's code page, so the home folder's name is kept out of the text. */

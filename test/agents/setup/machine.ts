@@ -24,7 +24,7 @@ export function machineWith(settings?: string | Buffer, homeName = 'user') {
   const programs = join(dir, 'programs');
   for (const folder of [home, bundles, programs]) mkdirSync(folder);
   for (const bundle of ['hook.js', 'receiver.js']) writeFileSync(join(bundles, bundle), PROBE);
-  for (const library of ['read-command.js', 'read-yaml.js', 'read-todos.js', 'sqlite3.wasm'])
+  for (const library of ['read-command.js', 'read-yaml.js', 'read-todos.js', 'sqlite3.wasm', 'resident.js'])
     writeFileSync(join(bundles, library), '');
   const file = join(home, '.claude', 'settings.json');
   if (settings !== undefined) {

@@ -1,0 +1,73 @@
+/** The recorder's worker threads. Recording waits for git and the disk, so each request has a thread to itself. */
+import { Worker } from 'node:worker_threads';
+
+/** With more requests than this at once, the further hooks record by themselves. */
+const MOST_WORKERS = 8;
+/** All workers but one end when they have had nothing to do for this long. */
+const SPARE_MS = 20_000;
+
+export interface Job {
+  /** The request's. */
+  name: string;
+  queuedMs: number;
+}
+
+export type WorkerMessage = 'started' | 'recorded' | 'declined';
+
+export interface PoolEvents {
+  /** A worker can take a job. */
+  onFree(): void;
+  onFault(error: unknown): void;
+}
+
+export class Pool {
+  private readonly idle: Worker[] = [];
+  private readonly starting = new Set<Worker>();
+  private readonly busy = new Map<Worker, (isRecorded: boolean) => void>();
+  private readonly trimming = setTimeout(() => this.trim(), SPARE_MS);
+
+  constructor(
+    private readonly bundle: string,
+    private readonly events: PoolEvents,
+  ) {}
+
+  get hasIdleWorker(): boolean {
+    return this.idle.length > 0;
+  }
+
+  /** Starts one more worker, unless one is starting. Most jobs are over sooner than that, and free their own. */
+  grow(): void {
+    if (this.starting.size > 0 || this.busy.size >= MOST_WORKERS) return;
+    const worker = new Worker(this.bundle);
+    this.starting.add(worker);
+    worker.on('message', (message: WorkerMessage) => {
+      this.release(worker, message === 'recorded');
+      this.idle.push(worker);
+      this.trimming.refresh();
+      this.events.onFree();
+    });
+    worker.on('error', (error) => {
+      this.release(worker, false);
+      this.events.onFault(error);
+    });
+  }
+
+  /** Needs an idle worker. The last one used is taken, as its code is the best compiled. */
+  run(job: Job, whenDone: (isRecorded: boolean) => void): void {
+    const worker = this.idle.pop();
+    if (!worker) throw new Error('No worker is idle.');
+    this.busy.set(worker, whenDone);
+    worker.postMessage(job);
+  }
+
+  private release(worker: Worker, isRecorded: boolean): void {
+    const whenDone = this.busy.get(worker);
+    this.starting.delete(worker);
+    this.busy.delete(worker);
+    whenDone?.(isRecorded);
+  }
+
+  private trim(): void {
+    for (const worker of this.idle.splice(0, this.idle.length - 1)) void worker.terminate();
+  }
+}

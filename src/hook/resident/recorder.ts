@@ -1,0 +1,89 @@
+/** The resident recorder's life: it publishes its address, serves the hooks, and ends when it is no longer wanted. */
+import { statSync, watch } from 'node:fs';
+import { hookVariables } from '../../agents/hook-variables';
+import { logHookFault } from '../../store/hook-log';
+import type { Store } from '../../store/paths';
+import {
+  IDLE_MINUTES,
+  isRetired,
+  readAddress,
+  removeAddress,
+  RESIDENT_FORMAT,
+  thisPlace,
+  writeAddress,
+} from '../../store/resident/address';
+import { WAKE_SIGNAL } from '../../store/resident/requests';
+import { patienceFor, settingsForRecorder } from '../patience';
+import { Desk } from './desk';
+
+/** Each request changes the watched folders several times. */
+const CHECK_DELAY_MS = 50;
+
+export function runRecorder(store: Store, bundle: string): void {
+  process.title = 'agent-lineage';
+  const logFault = (error: unknown): void => logHookFault(store, new Date(), undefined, error);
+  // The hooks record by themselves what a crash leaves undone.
+  process.on('uncaughtException', (error) => {
+    logFault(error);
+    process.exit(1);
+  });
+
+  const conditions = conditionsOf(store);
+  const hasAddress = (): boolean => readAddress(store)?.pid === process.pid;
+  let isEnding = false;
+  const desk = new Desk(store, bundle, {
+    onAnswer: exitIfDone,
+    onFault(error) {
+      logFault(error);
+      end();
+    },
+  });
+
+  function end(): void {
+    isEnding = true;
+    if (hasAddress()) removeAddress(store);
+    desk.close();
+    exitIfDone();
+  }
+
+  function exitIfDone(): void {
+    if (isEnding && !desk.isBusy) process.exit(0);
+  }
+
+  function endIfUnwanted(): void {
+    const isWanted = conditions !== undefined && conditionsOf(store) === conditions && hasAddress();
+    if (!isWanted) end();
+  }
+
+  const idle = setTimeout(end, IDLE_MINUTES * 60_000);
+  process.on('SIGTERM', end).on(WAKE_SIGNAL, () => {
+    idle.refresh();
+    endIfUnwanted();
+    desk.look();
+  });
+  const check = setTimeout(endIfUnwanted, CHECK_DELAY_MS);
+  for (const folder of [store.root, store.bin, store.resident]) {
+    try {
+      watch(folder, () => check.refresh()).on('error', end);
+    } catch {
+      // At the system's limit of watches, the next request or the idle time ends the recorder.
+    }
+  }
+  writeAddress(store, {
+    format: RESIDENT_FORMAT,
+    pid: process.pid,
+    place: thisPlace(),
+    waitMs: patienceFor(settingsForRecorder(store).hookBudgetMs).launcherMs,
+    variables: hookVariables(),
+  });
+}
+
+/** What a recorder relies on staying as it was at its start. Undefined if none may run. */
+function conditionsOf(store: Store): string | undefined {
+  // Every file of an upgrade is renamed into place, which changes the folder's time.
+  const copy = statSync(store.bin, { bigint: true, throwIfNoEntry: false });
+  const { residentRecorder, hookBudgetMs } = settingsForRecorder(store);
+  return copy && residentRecorder && !isRetired(store)
+    ? `${copy.ino} ${copy.mtimeNs} ${hookBudgetMs}`
+    : undefined;
+}

@@ -1,0 +1,32 @@
+import { spawn, type StdioOptions } from 'node:child_process';
+import { existsSync, openSync, statSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { pickVariables, PROCESS_VARIABLES } from '../agents/hook-variables';
+import { namesIn } from '../store/folder';
+import type { Store } from '../store/paths';
+import { claimStart } from '../store/resident/address';
+import { settingsForRecorder } from './patience';
+
+/** Starts the store's resident recorder if there is none, and does not wait for it. */
+export function startRecorder(store: Store): void {
+  const bundle = join(store.bin, 'resident.js');
+  if (!existsSync(bundle) || !settingsForRecorder(store).residentRecorder) return;
+  // Under `sudo`, the recorder would be root's, and of no use to the store's owner.
+  if (statSync(store.root).uid !== process.getuid?.() || !claimStart(store)) return;
+  spawn(process.execPath, [bundle], {
+    cwd: store.resident,
+    env: { ...pickVariables(process.env, PROCESS_VARIABLES), ELECTRON_RUN_AS_NODE: '1' },
+    stdio: nothingInherited(),
+    detached: true,
+  })
+    .on('error', () => undefined)
+    .unref();
+}
+
+/** An agent may wait until every pipe that it gave the hook is closed, so each open descriptor is replaced. */
+function nothingInherited(): StdioOptions {
+  const nothing = openSync(devNull, 'r+');
+  const open = new Set([0, 1, 2, ...namesIn('/dev/fd').map(Number)]);
+  return Array.from({ length: Math.max(...open) + 1 }, (_, at) => (open.has(at) ? nothing : 'ignore'));
+}

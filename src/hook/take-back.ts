@@ -1,0 +1,67 @@
+/** Sees to a request that the recorder has not answered while the launcher waited. It is recorded once, here or there. */
+import { setTimeout } from 'node:timers/promises';
+import { Refusal } from '../model/refusal';
+import { logHookFault } from '../store/hook-log';
+import type { Store } from '../store/paths';
+import { isRecorder, lastBeat, readAddress, removeAddress } from '../store/resident/address';
+import type { Request } from '../store/resident/requests';
+import { patienceFor, settingsForRecorder } from './patience';
+import { type Invocation, runHook } from './run';
+import { payloadTooLate } from './stdin';
+
+const POLL_MS = 4;
+
+export async function takeBack(request: Request, invocation: Omit<Invocation, 'readPayload'>): Promise<void> {
+  const { store, args, now } = invocation;
+  const budgetMs = settingsForRecorder(store).hookBudgetMs;
+  const { launcherMs, silenceMs, totalMs } = patienceFor(budgetMs);
+  const waitedMs = (): number => launcherMs + performance.now();
+  const isFrozen = silenceTest(store, silenceMs);
+  const logFault = (error: Refusal): void => logHookFault(store, now(), args[0], error);
+
+  try {
+    while (!request.take()) {
+      if (!request.isOpen) return;
+      if (request.isTaken) {
+        if (!isRecorder(store, request.recorder)) break;
+        // If it woke up later, it would take the files of that time for those before the call.
+        if (isFrozen()) process.kill(request.recorder, 'SIGKILL');
+        if (waitedMs() > totalMs) {
+          logFault(new Refusal(`The resident recorder had not finished after ${totalMs} ms.`));
+          return;
+        }
+      } else if (waitedMs() > budgetMs && !request.isWhole) {
+        logFault(payloadTooLate(budgetMs));
+        return;
+      }
+      await setTimeout(POLL_MS);
+    }
+    if (!request.isOpen) return;
+    const { caller, payload } = request.read();
+    await runHook({
+      ...invocation,
+      caller: { ...caller, pid: process.pid },
+      spentMs: Math.max(0, waitedMs() + budgetMs - totalMs),
+      readPayload: () => Promise.resolve(payload),
+    });
+    dismissIfDeaf(store, request);
+  } finally {
+    request.close();
+  }
+}
+
+/** The returned function tells whether the recorder's pulse has stood still for `silenceMs`. */
+function silenceTest(store: Store, silenceMs: number): () => boolean {
+  let last = { beat: lastBeat(store), seenAt: performance.now() };
+  return () => {
+    const beat = lastBeat(store);
+    if (beat !== last.beat) last = { beat, seenAt: performance.now() };
+    return performance.now() - last.seenAt > silenceMs;
+  };
+}
+
+/** A recorder that has not even heard of the request would keep every later hook waiting too. */
+function dismissIfDeaf(store: Store, request: Request): void {
+  const hasHeard = (lastBeat(store) ?? 0) >= request.writtenAt;
+  if (!hasHeard && readAddress(store)?.pid === request.recorder) removeAddress(store);
+}
