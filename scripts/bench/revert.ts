@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { updateSettings } from '../../src/store/settings';
 import { built } from '../../test/support/repository';
 import { sandbox } from '../../test/support/sandbox';
-import { hookOf } from './hook';
+import { hookOf } from './recorder';
 import { type Figure, ms, progress } from './report';
 import { sourcePath, writeSourceTree } from './source-files';
 import { run, timed } from './timing';

@@ -50,6 +50,6 @@ export function fastestNode(box) {
 /** Whole blocks, as `du` counts them. */
 export function diskUse(folder: string) {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .map((name) => lstatSync(join(folder, name)))
+    .flatMap((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }) ?? [])
     .reduce((total, { blocks, size }) => total + (blocks ? blocks * 512 : size), 0);
 }

@@ -4,8 +4,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bash, read, runClaude, write } from '../../../test/e2e/agents/support/claude';
 import { cliJson } from '../../../test/support/cli';
-import { built, repository } from '../../../test/support/repository';
+import { repository } from '../../../test/support/repository';
 import { sandbox } from '../../../test/support/sandbox';
+import { connectWith } from '../recorder';
 import { ms } from '../report';
 import { sourcePath, writeSourceTree } from '../source-files';
 import { fastestNode, median, run } from '../timing';
@@ -35,24 +36,40 @@ async function timedRun(box, round: number) {
   return { sessionId, time: performance.now() - start };
 }
 
-it('runs Claude Code with and without the hooks', async function () {
+it('runs Claude Code with the recorder, with the one-shot hook and without hooks', async function () {
   this.timeout(0);
-  const [hooked, plain] = [checkout(), checkout()];
-  // The hook runs on the Node that connected it.
-  const { node, version } = fastestNode(hooked);
-  run(node, [built('cli.js'), 'connect', 'claude-code'], { cwd: hooked.project, env: hooked.env });
+  const [resident, oneShot, plain] = [checkout(), checkout(), checkout()];
+  const { node, version } = fastestNode(resident);
+  connectWith(node, resident);
+  connectWith(node, oneShot, { residentRecorder: false });
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const { sessionId, time } = await timedRun(hooked, round);
-    const { files, unknown } = cliJson(hooked, ['files', sessionId]);
-    assert.deepEqual([files.length, unknown], [(CALLS * 3) / 5, []]);
-    rounds.push([time, (await timedRun(plain, round)).time]);
+    const times = [];
+    for (const box of [resident, oneShot, plain]) {
+      const { sessionId, time } = await timedRun(box, round);
+      times.push(time);
+      if (box === plain) continue;
+      const { files, unknown } = cliJson(box, ['files', sessionId]);
+      assert.deepEqual([files.length, unknown], [(CALLS * 3) / 5, []]);
+    }
+    rounds.push(times);
   }
-  const [ours, without] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
-  const figure = {
-    what: `Claude Code, ${CALLS} calls in 10,000 files, with our hooks on Node ${version} against without`,
-    ratio: ours / without,
-    from: `${ms(ours)} / ${ms(without)}; ${ms((ours - without) / CALLS)} a call`,
-  };
-  writeFileSync(join(repository, '.cache', 'bench', 'figures.json'), JSON.stringify([figure]));
+  const [ours, alone, without] = [0, 1, 2].map((side) => median(rounds.map((round) => round[side])));
+  const what = `Claude Code, ${CALLS} calls in 10,000 files, on Node ${version}`;
+  const againstNone = (how: string, time: number) => ({
+    what: `${what}: ${how} against no hooks`,
+    ratio: time / without,
+    from: `${ms(time)} / ${ms(without)}; ${ms((time - without) / CALLS)} a call`,
+  });
+  const figures = [
+    againstNone('the recorder', ours),
+    againstNone('the one-shot hook', alone),
+    {
+      what: `${what}: time added by the recorder against the one-shot hook`,
+      ratio: (ours - without) / (alone - without),
+      atMost: 0.3,
+      from: `${ms(ours - without)} / ${ms(alone - without)}`,
+    },
+  ];
+  writeFileSync(join(repository, '.cache', 'bench', 'figures.json'), JSON.stringify(figures));
 });
