@@ -15,7 +15,7 @@ const PREFIX = 'damaged-';
 export const unfinishedFolder = (store: Store): string => join(store.root, 'setting-aside');
 
 /** The new ledger waits here, whole, until that folder has its final name. */
-const rebuiltLedger = (store: Store): string => join(store.root, 'ledger.rebuilt');
+export const rebuiltLedger = (store: Store): string => join(store.root, 'ledger.rebuilt');
 
 export const isHalfSetAside = (store: Store): boolean => existsSync(unfinishedFolder(store));
 
