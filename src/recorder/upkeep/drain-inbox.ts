@@ -30,8 +30,8 @@ export async function drainInbox(
   context: StoreContext,
   settings: Settings,
   onProgress?: DrainProgress,
+  warnings: string[] = [],
 ): Promise<string[]> {
-  const warnings: string[] = [];
   let entries: Entry[] = [];
   let batch: Incoming[] = [];
   let size = 0;
