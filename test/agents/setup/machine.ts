@@ -26,6 +26,7 @@ export function machineWith(settings?: string | Buffer, homeName = 'user') {
   for (const bundle of ['hook.js', 'receiver.js']) writeFileSync(join(bundles, bundle), PROBE);
   for (const library of ['read-command.js', 'read-yaml.js', 'read-todos.js', 'sqlite3.wasm', 'resident.js'])
     writeFileSync(join(bundles, library), '');
+  writeFileSync(join(bundles, 'upkeep.js'), '');
   const file = join(home, '.claude', 'settings.json');
   if (settings !== undefined) {
     mkdirSync(dirname(file));
