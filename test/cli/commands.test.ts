@@ -116,7 +116,7 @@ describe('the command line', () => {
     const box = sandbox();
     // The version check is all that stands between Node 20 and a crash, so it is tried on every Node.
     const pretend = join(box.dir, 'node20.cjs');
-    writeFileSync(pretend, "Object.defineProperty(process.versions, 'node', { value: '20.19.0' });");
+    writeFileSync(pretend, "Object.defineProperty(process.versions, 'napi', { value: '9' });");
     const run = (...args) =>
       spawnSync(process.execPath, ['-r', pretend, built('cli.js'), ...args], {
         env: box.env,
