@@ -17,6 +17,7 @@ const BUNDLES = {
   cli: { entry: 'src/cli/main.ts', options: { target: 'node20' }, executable: true },
   hook: { entry: 'src/hook/main.ts', options: FOR_RECORDING },
   resident: { entry: 'src/hook/resident/main.ts', options: FOR_RECORDING },
+  upkeep: { entry: 'src/upkeep/main.ts', options: { ...FOR_RECORDING, target: 'node22' } },
   receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },
   // The hook loads the next three from beside itself, when it needs them.
   'read-command': {

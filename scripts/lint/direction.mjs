@@ -5,7 +5,7 @@ import { importRule, nameInSource } from './imports.mjs';
 
 /** The places in src/, from the top down. A file may import from its own row and from the rows below. */
 export const ROWS = [
-  ['extension', 'editor', 'cli', 'hook'],
+  ['extension', 'editor', 'cli', 'hook', 'upkeep'],
   ['service'],
   ['history', 'receivers'],
   ['changes'],
@@ -31,6 +31,7 @@ const MUST_NOT_KNOW = [
     why: 'Only the extension knows the editor.',
   },
   { from: /^(?!cli\/)/, to: /^cli\//, why: 'The command line is an entry point.' },
+  { from: /^(?!upkeep\/)/, to: /^upkeep\//, why: 'upkeep/ is a process of its own. Use service/upkeep.' },
   { from: /^(?!hook\/)/, to: /^hook\//, why: "hook/ is only the hook's process. Use recorder/." },
   { from: /^(extension$|editor\/|cli\/)/, to: /^ledger\//, types: true, why: 'Ask the service.' },
   {

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { version as ownVersion } from '../../../package.json';
 import { messageOf, Refusal } from '../../model/refusal';
 import { writeAtomically } from '../../store/atomic-file';
@@ -9,6 +9,7 @@ import { bundleName, PROGRAMS, windowsLauncherName } from './hook-command';
 import { type Installer, MANIFEST, manifestText, readManifest } from './hook-manifest';
 import { posixLauncher, windowsLauncher } from './launchers';
 import { isOnPath, isProgram } from './programs';
+import { seemsCurrent, upkeepParts } from './upkeep-parts';
 import { isOlder } from './versions/version';
 
 const PARTS = [
@@ -24,14 +25,14 @@ const LIBRARIES = ['read-command.js', 'read-yaml.js', 'sqlite3.wasm', 'read-todo
 
 /** Puts the hook, the AHP receiver and their launchers into the store, to be run by this process's runtime. */
 export function installHook(machine: Machine): void {
-  install(machine, machine.runtime);
+  install(machine, machine.runtime, 'thorough');
 }
 
 /** Brings an installed hook up to date. A working runtime is kept, so that two editors do not take turns. */
 export function refreshHook(machine: Machine): void {
   if (!PARTS.some((part) => hasPart(machine.store, part))) return;
   const runtime = runtimeOf(machine);
-  install(machine, isProgram(runtime) ? runtime : machine.runtime);
+  install(machine, isProgram(runtime) ? runtime : machine.runtime, 'quick');
 }
 
 /** Why the installed hook cannot run, if it cannot. */
@@ -46,7 +47,7 @@ export function hookProblem(machine: Machine): string | undefined {
   return undefined;
 }
 
-function install(machine: Machine, runtime: string): void {
+function install(machine: Machine, runtime: string, check: 'thorough' | 'quick'): void {
   const { store, bundles, home } = machine;
   const installed = readManifest(store.bin);
   const keepsNewer =
@@ -56,13 +57,19 @@ function install(machine: Machine, runtime: string): void {
 
   const installers = withInstaller(installed.installers, machine, runtime);
   const manifest = { version: keepsNewer ? installed.version : ownVersion, runtime, installers };
-  const names = keepsNewer ? [] : [...LIBRARIES, ...PROGRAMS.map(bundleName)];
+  const trustsTimes = check === 'quick' && installed.version === ownVersion;
   try {
+    const large = keepsNewer
+      ? []
+      : upkeepParts(machine).filter((part) => !(trustsTimes && seemsCurrent(machine, part)));
+    const names = keepsNewer ? [] : [...large, ...LIBRARIES, ...PROGRAMS.map(bundleName)];
     const copies = names.map((name) => ({ name, code: readFileSync(join(bundles, name)) }));
     makePrivateFolder(store.bin);
     // An agent may call at any moment, so each part is written after the ones that it needs.
     updatePart(store, MANIFEST, manifestText(manifest), 0o600);
     for (const { name, code } of copies) updatePart(store, name, code, 0o600);
+    for (const part of large)
+      if (!seemsCurrent(machine, part)) utimesSync(join(store.bin, part), new Date(), new Date());
     for (const program of PROGRAMS) {
       updatePart(store, program, posixLauncher(installers, program), 0o700);
       updatePart(store, windowsLauncherName(program), windowsLauncher(home, runtime, program), 0o700);
@@ -79,6 +86,8 @@ function hasPart(store: Store, part: string): boolean {
 function updatePart(store: Store, part: string, content: string | Buffer, mode: number): void {
   const file = join(store.bin, part);
   if (existsSync(file) && readFileSync(file).equals(Buffer.from(content))) return;
+  makePrivateFolder(dirname(file));
+  // A rename, so a process that has the old binary loaded keeps it.
   writeAtomically(file, content, { mode });
 }
 

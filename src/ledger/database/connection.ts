@@ -3,7 +3,8 @@ import Sqlite from 'better-sqlite3';
 import { closeSync, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { codeOf, messageOf, Refusal } from '../../model/refusal';
 import type { Store } from '../../store/paths';
-import { Damage } from './failures';
+import { whyNodeIsTooOld } from '../../store/resident/sqlite-runtime';
+import { Damage, LeftToUser } from './failures';
 
 const BUSY_TIMEOUT_MS = 30_000;
 
@@ -21,11 +22,13 @@ export function prepareForUse(
   connection: Sqlite.Database,
   store: Store,
   migrations: readonly string[],
+  isUnattended = false,
 ): void {
   const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   // SQLite would take a ledger that was cut to nothing for a new database, and delete its WAL.
   if (sizeOf(store.ledger) === 0 && (existsSync(store.ledgerMade) || sizeOf(`${store.ledger}-wal`) > 0))
     throw new Damage('the file is empty');
+  if (isUnattended) expectOwnFormat(formatOf(connection), migrations);
   // The format is checked before anything is written, so that a newer ledger is left exactly as it is.
   const format = checkedFormat(connection, store, migrations);
   if (format === 0) connection.pragma('auto_vacuum = INCREMENTAL');
@@ -37,12 +40,8 @@ export function prepareForUse(
 }
 
 export function loadSqlite(): void {
-  // Checked first, because on an older Node the binary does not throw: it kills the process.
-  if (parseInt(process.versions.node) < 22) {
-    throw new Refusal(
-      `Reading the ledger needs Node 22 or later, and this is Node ${process.versions.node}.`,
-    );
-  }
+  const tooOld = whyNodeIsTooOld();
+  if (tooOld !== undefined) throw new Refusal(tooOld);
   try {
     new Sqlite(':memory:').close();
   } catch (error) {
@@ -55,6 +54,16 @@ export function loadSqlite(): void {
 
 export const formatOf = (connection: Sqlite.Database): number =>
   connection.pragma('user_version', { simple: true }) as number;
+
+/** An upgrade in the background would lock out the user's windows and commands, if they are of the earlier version. */
+function expectOwnFormat(format: number, migrations: readonly string[]): void {
+  if (!isPlausibleFormat(format) || format === migrations.length) return;
+  throw new LeftToUser(
+    format < migrations.length
+      ? 'The ledger has an earlier format. The next command or window of the newer version upgrades it.'
+      : 'A later version has upgraded the ledger. Connect again with that version, to update the recorder.',
+  );
+}
 
 function checkedFormat(connection: Sqlite.Database, store: Store, migrations: readonly string[]): number {
   // One statement, because another process may be creating the tables.

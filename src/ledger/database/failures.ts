@@ -8,6 +8,9 @@ export class LedgerUnavailable extends Error {
   readonly code = 'LEDGER_UNAVAILABLE';
 }
 
+/** The ledger needs what the user has to know of, such as a rebuild, so a background process leaves it as it is. */
+export class LeftToUser extends LedgerUnavailable {}
+
 /** The ledger was set aside or removed during the work. A new one is open, so the work can be tried again. */
 export class LedgerReplaced extends Error {
   readonly code = 'LEDGER_REPLACED';

@@ -8,6 +8,7 @@ import {
   isHalfSetAside,
   moveLedgerAside,
   placeRebuiltLedger,
+  rebuiltLedger,
   replaceMovedLedger,
   setAsideFolders,
   unfinishedFolder,
@@ -15,9 +16,12 @@ import {
 import { describeTrouble } from '../../store/trouble';
 import { rebuild } from '../rebuild/rebuild';
 import { connectTo, formatOf, prepareForUse } from './connection';
-import { withStoreAdvice, isDamage, LedgerUnavailable } from './failures';
+import { withStoreAdvice, isDamage, LedgerUnavailable, LeftToUser } from './failures';
 
 const FOUND_EARLIER = 'found earlier';
+
+const DAMAGED = 'The ledger is damaged. Run "agent-lineage doctor" to have it rebuilt.';
+const REMOVED = 'The ledger was removed or replaced. The next command or window opens the new one.';
 
 const wasDamaged = (damage: string): string => `The ledger was damaged (${damage})`;
 
@@ -26,13 +30,16 @@ export class LedgerFile {
   readonly notices: string[] = [];
   connection!: Sqlite.Database;
   private inode: bigint | undefined;
+  private isLeftDamaged = false;
 
   constructor(
     readonly store: Store,
     private readonly now: () => number,
     private readonly migrations: readonly string[],
+    /** With nobody to tell, a ledger is created and used, but never upgraded, rebuilt or replaced. */
+    private readonly isUnattended = false,
   ) {
-    this.whileLocked(() => this.open());
+    this.whileLocked(() => (isUnattended ? this.openAsItIs() : this.open()));
   }
 
   /** False once any process has set the open file aside, or the user has removed it. */
@@ -52,6 +59,10 @@ export class LedgerFile {
 
   /** When several processes meet the same damage, the first replaces the file and the others only reopen. */
   reopen(damage?: unknown): void {
+    if (this.isUnattended) {
+      this.isLeftDamaged = damage !== undefined;
+      throw new LeftToUser(this.isLeftDamaged ? DAMAGED : REMOVED);
+    }
     this.whileLocked(() => {
       if (damage !== undefined && this.isCurrent()) this.replaceOpenFile(messageOf(damage));
       this.connection.close();
@@ -60,6 +71,8 @@ export class LedgerFile {
   }
 
   close(): void {
+    // Closing would write the WAL into the damaged database, before the rebuild has seen the two.
+    if (this.isLeftDamaged) return;
     let lock: Sqlite.Database | undefined;
     try {
       if (this.isCurrent()) lock = this.lock();
@@ -83,12 +96,24 @@ export class LedgerFile {
     this.inode = this.inodeOnDisk();
   }
 
+  private openAsItIs(): void {
+    const { store } = this;
+    if (isHalfSetAside(store) || existsSync(rebuiltLedger(store))) throw new LeftToUser(DAMAGED);
+    if (existsSync(store.ledgerMade) && !existsSync(store.ledger)) throw new LeftToUser(REMOVED);
+    try {
+      this.connect();
+    } catch (error) {
+      throw isDamage(error) ? new LeftToUser(DAMAGED) : error;
+    }
+    this.inode = this.inodeOnDisk();
+  }
+
   /** On failure the connection is closed, unless the file is damaged: `replaceOpenFile` decides when to close that one. */
   private connect(): void {
     if (!existsSync(this.store.ledger)) rmSync(this.store.ledgerMade, { force: true });
     this.connection = connectTo(this.store.ledger);
     try {
-      prepareForUse(this.connection, this.store, this.migrations);
+      prepareForUse(this.connection, this.store, this.migrations, this.isUnattended);
     } catch (error) {
       if (!isDamage(error)) this.connection.close();
       throw error;

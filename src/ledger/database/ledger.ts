@@ -1,7 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import type { Store } from '../../store/paths';
 import { loadSqlite } from './connection';
-import { withStoreAdvice, isDamage, LedgerReplaced } from './failures';
+import { withStoreAdvice, isDamage, LedgerReplaced, LeftToUser } from './failures';
 import { LedgerFile } from './ledger-file';
 import { MIGRATIONS } from './migrations';
 
@@ -144,7 +144,7 @@ export class Ledger {
       this.file.reopen(damage);
       this.outage = undefined;
     } catch (error) {
-      if (!this.file.connection.open) this.outage = { error };
+      if (!this.file.connection.open || error instanceof LeftToUser) this.outage = { error };
       throw error;
     }
   }
@@ -169,4 +169,10 @@ export class Ledger {
 export function openLedger(store: Store, now: () => number = Date.now, migrations = MIGRATIONS): Ledger {
   loadSqlite();
   return new Ledger(new LedgerFile(store, now, migrations), now);
+}
+
+/** For a background process. Where `openLedger` would upgrade or rebuild, this ledger throws `LeftToUser`. */
+export function openUnattendedLedger(store: Store, now: () => number): Ledger {
+  loadSqlite();
+  return new Ledger(new LedgerFile(store, now, MIGRATIONS, true), now);
 }

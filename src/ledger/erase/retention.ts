@@ -52,6 +52,10 @@ export function claimPruneTurn(ledger: Ledger, now: number): number | undefined 
   return hasJumped ? last : now;
 }
 
+/** The wall clock's time from which `claimPruneTurn` gives the next turn. */
+export const nextPruneTurn = (ledger: Ledger): number =>
+  ledger.number('SELECT coalesce(pruned_at, 0) FROM housekeeping') + PRUNE_INTERVAL_MS;
+
 /** Has the next turn come soon, unless the clock is in doubt. `now` is what `claimPruneTurn` gave. */
 export function bringNextTurnForward(ledger: Ledger, now: number): void {
   ledger.run(

@@ -7,6 +7,7 @@ import { describeUndo, type SavedUndo, savedUndos } from '../../ledger/erase/los
 import { updateSearchIndex } from '../../ledger/search/indexing';
 import { clockLead, lastReading } from '../../store/clock';
 import { listEntries } from '../../store/inbox';
+import { keepUntold, takeUntold } from '../../store/resident/untold';
 import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
 import { describeTrouble } from '../../store/trouble';
 import { expireCalls } from '../expire-calls';
@@ -37,12 +38,18 @@ export interface SyncOptions {
    */
   verify?: boolean;
   onProgress?: DrainProgress;
+  /** Given when nobody will see the result. What is said only once is then kept for the next sync that is seen. */
+  unattended?: {
+    /** Runs before each step, and throws to skip it. */
+    checkpoint(): void;
+    onFailure(what: string, error: unknown): void;
+  };
 }
 
 /** Brings the ledger up to date. A step that fails is reported, and what is recorded can still be read. */
 export async function sync(
   context: StoreContext,
-  { retention, verify = false, onProgress }: SyncOptions = {},
+  { retention, verify = false, onProgress, unattended }: SyncOptions = {},
 ): Promise<Synced> {
   const { store, ledger } = context;
   const warnings = ledger.reopenIfReplaced();
@@ -64,8 +71,10 @@ export async function sync(
     // Once a step has timed out on a lock the rest are skipped, because each would wait just as long.
     if (wasLocked) return undefined;
     try {
+      unattended?.checkpoint();
       return await retryIfLedgerReplaced(step);
     } catch (error) {
+      unattended?.onFailure(what, error);
       wasLocked = isLocked(error);
       const warning = `${what}: ${describeTrouble(error)}`;
       warnings.push(warning);
@@ -83,19 +92,39 @@ export async function sync(
   );
   if (verify && listEntries(store).length > 0)
     await attempt('The ledger could not be checked', () => ledger.read(() => expectSoundPages(ledger)));
-  let losses: string[] = [];
+  const losses: string[] = [];
+  const tell = (text: string, isLoss: boolean): void => {
+    if (unattended) keepUntold(store, { text, isLoss });
+    warnings.push(text);
+    if (isLoss) losses.push(text);
+  };
   await attempt('New events could not be recorded, and wait in the inbox', async () => {
-    const undos = listEntries(store).length > 0 ? savedUndos(ledger) : [];
-    warnings.push(...(await drainInbox(context, settings ?? DEFAULT_SETTINGS, onProgress)));
-    losses = describeLosses(ledger, undos);
-    warnings.push(...losses);
+    let undos = listEntries(store).length > 0 ? savedUndos(ledger) : [];
+    const ofDraining: string[] = [];
+    try {
+      await drainInbox(context, settings ?? DEFAULT_SETTINGS, onProgress, ofDraining);
+    } catch (error) {
+      // What a damaged ledger has lost is for its rebuild to tell.
+      if (error instanceof LedgerReplaced) undos = [];
+      throw error;
+    } finally {
+      // A drain that stops halfway has committed its earlier batches.
+      for (const text of ofDraining) tell(text, false);
+      for (const text of describeLosses(ledger, undos)) tell(text, true);
+    }
   });
   await attempt('The dates from a wrong clock could not be corrected', () => correctDatesAhead(context));
   if (settings && retention)
     await attempt('Retention could not be applied', () => pruneIfDue(context, settings, retention));
   await attempt('Deleted data is not yet erased from every file of the store', () => finishErasing(context));
   await attempt('The search index could not be updated', () => updateSearchIndex(ledger, INDEXING_MS));
-  return { revision: await retryIfLedgerReplaced(() => ledger.revision()), warnings, failure, losses };
+  const revision = await retryIfLedgerReplaced(() => ledger.revision());
+  // Last, because they would be lost if the sync threw after taking them.
+  if (!unattended)
+    await attempt('The warnings from the background could not be read', () => {
+      for (const { text, isLoss } of takeUntold(store)) tell(text, isLoss);
+    });
+  return { revision, warnings, failure, losses };
 }
 
 /** An agent can delete its own session, and then nobody has been asked about the undos that go with it. */
