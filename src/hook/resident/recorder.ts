@@ -15,6 +15,7 @@ import {
 import { WAKE_SIGNAL } from '../../store/resident/requests';
 import { patienceFor, settingsForRecorder } from '../patience';
 import { Desk } from './desk';
+import { UpkeepSchedule } from './upkeep-schedule';
 
 /** Each request changes the watched folders several times. */
 const CHECK_DELAY_MS = 50;
@@ -31,8 +32,12 @@ export function runRecorder(store: Store, bundle: string): void {
   const conditions = conditionsOf(store);
   const hasAddress = (): boolean => readAddress(store)?.pid === process.pid;
   let isEnding = false;
+  const upkeep = new UpkeepSchedule(store);
   const desk = new Desk(store, bundle, {
-    onAnswer: exitIfDone,
+    onAnswer() {
+      exitIfDone();
+      upkeep.noteRequest();
+    },
     onFault(error) {
       logFault(error);
       end();
@@ -60,6 +65,7 @@ export function runRecorder(store: Store, bundle: string): void {
     idle.refresh();
     endIfUnwanted();
     desk.look();
+    upkeep.noteRequest();
   });
   const check = setTimeout(endIfUnwanted, CHECK_DELAY_MS);
   for (const folder of [store.root, store.bin, store.resident]) {
