@@ -36,16 +36,17 @@ export function eventTime(store: Store, wallClock: () => number): number {
 
 /**
  * The clock for a process that reads the ledger. It does not pass a jump on to the other processes, so one command
- * with a wrong clock leaves the store's clock as it was.
+ * with a wrong clock leaves the store's clock as it was. Without `makesFile`, it cannot leave one in a store that is
+ * being removed.
  */
-export function readerClock(store: Store, wallClock: () => number): () => number {
+export function readerClock(store: Store, wallClock: () => number, { makesFile = true } = {}): () => number {
   let reading: ClockReading | undefined;
   return () => {
     // A query may ask once for each row.
     if (reading?.wall === wallClock() && reading.behindSince === undefined) return reading.time;
     const last = lastReading(store);
     reading = readingAfter(last, wallClock(), 0);
-    if (!last || reading.time - last.time <= CLOCK_JUMP_MS) keep(store, reading);
+    if (!last || reading.time - last.time <= CLOCK_JUMP_MS) keep(store, reading, makesFile);
     return reading.time;
   };
 }
@@ -83,9 +84,9 @@ function readingAfter(last: ClockReading | undefined, wall: number, leastStep: n
 
 export const uptimeMs = (): number => Math.round(uptime() * 1000);
 
-function keep(store: Store, reading: ClockReading): void {
+function keep(store: Store, reading: ClockReading, makesFile = true): void {
   try {
-    const descriptor = openSync(store.clock, constants.O_WRONLY | constants.O_CREAT, 0o600);
+    const descriptor = openSync(store.clock, constants.O_WRONLY | (makesFile ? constants.O_CREAT : 0), 0o600);
     try {
       writeSync(descriptor, JSON.stringify(reading).padEnd(READING_LENGTH));
     } finally {
