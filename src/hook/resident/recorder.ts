@@ -62,10 +62,10 @@ export function runRecorder(store: Store, bundle: string): void {
 
   const idle = setTimeout(end, IDLE_MINUTES * 60_000);
   process.on('SIGTERM', end).on(WAKE_SIGNAL, () => {
+    upkeep.noteRequest();
     idle.refresh();
     endIfUnwanted();
     desk.look();
-    upkeep.noteRequest();
   });
   const check = setTimeout(endIfUnwanted, CHECK_DELAY_MS);
   for (const folder of [store.root, store.bin, store.resident]) {
