@@ -5,6 +5,7 @@
 import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { neverMakeAgain, storeAt } from '../store/paths';
+import { watchForRemoval } from './removal';
 import { runUpkeep } from './run';
 
 /** Time to stop in good order after the recorder has ended. Being killed costs the ledger nothing either. */
@@ -24,7 +25,9 @@ new Worker(
   { eval: true },
 ).unref();
 
-void runUpkeep(store, () => process.ppid !== recorder).then((outcome) => {
+const finishRemoval = watchForRemoval(store);
+void runUpkeep(store, () => process.ppid !== recorder).then(async (outcome) => {
+  await finishRemoval();
   // An ordinary end would close the connection to a damaged ledger, and so write its WAL into it.
   process.stdout.write(JSON.stringify(outcome), () => process.exit(0));
 });

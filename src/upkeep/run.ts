@@ -17,7 +17,7 @@ export async function runUpkeep(store: Store, isCalledOff: () => boolean): Promi
     if (isCalledOff()) throw new Refusal('The recorder has ended.');
   };
   try {
-    ledger = openUnattendedLedger(store, readerClock(store, Date.now));
+    ledger = openUnattendedLedger(store, readerClock(store, Date.now, { makesFile: false }));
     await syncStore(
       { store, ledger },
       { unattended: { checkpoint, onFailure }, onProgress: checkpoint, onExpiry: checkpoint },

@@ -6,7 +6,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { readHookFaults } from '../../src/store/hook-log';
-import { listEntries } from '../../src/store/inbox';
+import { deliver, listEntries } from '../../src/store/inbox';
 import { makePrivateFolder } from '../../src/store/paths';
 import { readAddress } from '../../src/store/resident/address';
 import { readUpkeepStatus } from '../../src/store/resident/upkeep-status';
@@ -22,7 +22,7 @@ function installed() {
   const box = sandbox();
   install(box.store, box.home);
   makePrivateFolder(box.store.resident);
-  send(box.store, new Events().start('backlog'));
+  send(box.store, new Events().start('backlog', { id: 'first' }));
   return box;
 }
 
@@ -65,9 +65,8 @@ onPosix("the resident recorder's upkeep", () => {
     assert.deepEqual(listEntries(box.store), []);
 
     const { drainedAt } = readUpkeepStatus(box.store);
-    // Enough to be worth a run, however well it is compressed.
-    const events = new Events();
-    for (let entry = 0; entry < 130; entry++) send(box.store, events.prompt('backlog', 'Go on'));
+    // Enough to be worth a run at once.
+    deliver(box.store, 'received', [JSON.stringify(new Events().prompt('other', 'Go on. '.repeat(90_000)))]);
     const input = JSON.stringify({ session_id: 'live', cwd: box.project, hook_event_name: 'Stop' });
     spawnSync(join(box.store.bin, 'hook'), ['claude-code'], { env: box.env, cwd: box.project, input });
     await until(

@@ -35,13 +35,29 @@ async function assertLeftAlone(box, reason: RegExp) {
   assert.deepEqual([listEntries(box.store).length, ledger()], [1, before]);
 }
 
+/** Removes these paths of the store at the moment when the program has loaded SQLite. */
+function upkeepAfterRemoving(box, names: string[]) {
+  const preload = join(box.dir, 'preload.js');
+  const paths = JSON.stringify(names.map((name) => join(box.store.root, name)));
+  fs.writeFileSync(
+    preload,
+    `const { dlopen } = process;
+     process.dlopen = (...args) => {
+       dlopen(...args);
+       for (const path of ${paths}) require('node:fs').rmSync(path, { recursive: true });
+     };`,
+  );
+  return upkeep({ ...box, env: { ...box.env, NODE_OPTIONS: `--require "${preload}"` } });
+}
+
 onPosix('the upkeep in the background', () => {
   it('makes the ledger, drains the inbox, and leaves no WAL', async () => {
     const box = waiting();
     const { state, retentionDueAt } = await upkeep(box);
     assert.deepEqual([state, listEntries(box.store)], ['drains', []]);
     assert.equal(Math.round((retentionDueAt - Date.now()) / HOUR_MS), 1);
-    assert.equal(fs.existsSync(`${box.store.ledger}-wal`), false);
+    // A clock file would be made again at each reading, in the middle of an `rm -rf` too.
+    assert.deepEqual([`${box.store.ledger}-wal`, box.store.clock].filter(fs.existsSync), []);
     assert.equal(cliJson(box, ['files', 'waiting']).files.length, 0);
   });
 
@@ -149,16 +165,23 @@ onPosix('the upkeep in the background', () => {
 
   it('does not make a store again that went after the program was loaded', async () => {
     const box = waiting();
-    const preload = join(box.dir, 'preload.js');
-    fs.writeFileSync(
-      preload,
-      `const { dlopen } = process;
-       process.dlopen = (...args) => {
-         dlopen(...args);
-         require('node:fs').rmSync(${JSON.stringify(box.store.root)}, { recursive: true });
-       };`,
-    );
-    const { state } = await upkeep({ ...box, env: { ...box.env, NODE_OPTIONS: `--require "${preload}"` } });
+    const { state } = await upkeepAfterRemoving(box, ['.']);
     assert.deepEqual([state, fs.existsSync(box.store.root)], ['failed', false]);
+  });
+
+  it('takes away what it made while the store was being emptied', async () => {
+    const box = waiting();
+    await upkeepAfterRemoving(box, fs.readdirSync(box.store.root));
+    assert.equal(fs.existsSync(box.store.root), false);
+  });
+
+  it('keeps a ledger that was there, even if all else is removed', async () => {
+    const box = waiting();
+    await upkeep(box);
+    await upkeepAfterRemoving(
+      box,
+      fs.readdirSync(box.store.root).filter((name) => name !== 'ledger.db'),
+    );
+    assert.deepEqual(cliJson(box, ['files', 'waiting']).files, []);
   });
 });

@@ -31,7 +31,7 @@ function scheduled(pace: Partial<Pace> = {}, outcomes = [], status = { ...good()
   }
   const schedule = new UpkeepSchedule(store, run, { quietMs: 1, restMs: HOUR_MS / 2, ...pace });
   function request(line = '{}') {
-    const entry = deliver(store, 'hook', [line]);
+    const entry = deliver(store, 'received', [line]);
     schedule.noteRequest();
     return entry;
   }

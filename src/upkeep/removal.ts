@@ -1,0 +1,34 @@
+/** `rm -rf` lists a folder and then empties it, so a file that we make in between would keep the store in being. */
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { namesIn } from '../store/folder';
+import type { Store } from '../store/paths';
+
+/** For the removal to get through everything else. */
+const REMOVAL_MS = 1000;
+
+/** What a run may make, apart from the ledger. None of it is anyone's work. */
+const MADE_BY_A_RUN =
+  /^(ledger\.(lock|made|db-wal|db-shm)|hook\.log|inbox(\/\w+\.tally)?|notes(\/deliveries|\/untold(\/\w+)?)?)$/;
+const COMES_AND_GOES = /(-wal|-shm|\.tmp)$/;
+
+/**
+ * Call this before a run, and its result afterwards. That removes the store if someone has removed all of it meanwhile,
+ * except what the run has made.
+ */
+export function watchForRemoval(store: Store): () => Promise<void> {
+  const ledger = basename(store.ledger);
+  const before = namesIn(store.root).filter((name) => !COMES_AND_GOES.test(name));
+  const isOurs = (name: string): boolean =>
+    MADE_BY_A_RUN.test(name) || (name === ledger && !before.includes(ledger));
+  return async () => {
+    const now = new Set(namesIn(store.root));
+    const isUntouched = now.has(basename(store.bin)) && before.every((name) => now.has(name));
+    if (isUntouched || !existsSync(store.root)) return;
+    await pause(REMOVAL_MS);
+    if (!existsSync(store.root) || existsSync(store.bin)) return;
+    if (readdirSync(store.root, { recursive: true, encoding: 'utf8' }).every(isOurs))
+      rmSync(store.root, { recursive: true, force: true });
+  };
+}
