@@ -24,8 +24,8 @@ export function watchForRemoval(store: Store): () => Promise<void> {
     MADE_BY_A_RUN.test(name) || (name === ledger && !before.includes(ledger));
   return async () => {
     const now = new Set(namesIn(store.root));
-    const isUntouched = now.has(basename(store.bin)) && before.every((name) => now.has(name));
-    if (isUntouched || !existsSync(store.root)) return;
+    const expected = [...before, basename(store.bin), ...(existsSync(store.ledgerMade) ? [ledger] : [])];
+    if (expected.every((name) => now.has(name)) || !existsSync(store.root)) return;
     await pause(REMOVAL_MS);
     if (!existsSync(store.root) || existsSync(store.bin)) return;
     if (readdirSync(store.root, { recursive: true, encoding: 'utf8' }).every(isOurs))

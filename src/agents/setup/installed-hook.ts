@@ -1,15 +1,16 @@
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { version as ownVersion } from '../../../package.json';
 import { messageOf, Refusal } from '../../model/refusal';
 import { writeAtomically } from '../../store/atomic-file';
+import { namesIn } from '../../store/folder';
 import { makePrivateFolder, type Store } from '../../store/paths';
+import { UPKEEP_BUNDLE } from '../../store/resident/upkeep-status';
 import type { Machine } from './connector';
 import { bundleName, PROGRAMS, windowsLauncherName } from './hook-command';
 import { type Installer, MANIFEST, manifestText, readManifest } from './hook-manifest';
 import { posixLauncher, windowsLauncher } from './launchers';
 import { isOnPath, isProgram } from './programs';
-import { seemsCurrent, upkeepParts } from './upkeep-parts';
 import { isOlder } from './versions/version';
 
 const PARTS = [
@@ -22,6 +23,9 @@ const PARTS = [
  * not among the `PARTS`: the hook records without them, and the hook of another version may need other files or none.
  */
 const LIBRARIES = ['read-command.js', 'read-yaml.js', 'sqlite3.wasm', 'read-todos.js', 'resident.js'];
+
+/** SQLite's library looks for its binary in this folder, beside the upkeep's program. */
+const BINARIES = 'prebuilds';
 
 /** Puts the hook, the AHP receiver and their launchers into the store, to be run by this process's runtime. */
 export function installHook(machine: Machine): void {
@@ -77,6 +81,28 @@ function install(machine: Machine, runtime: string, check: 'thorough' | 'quick')
   } catch (error) {
     throw new Refusal(`Cannot install the hook in ${store.bin}: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/**
+ * The upkeep's program, and SQLite for this machine. Linux gets both kinds, as a container that mounts the store may have
+ * the other. What another platform has installed is included, so that it stays in step. Windows has no recorder.
+ */
+function upkeepParts({ store, bundles, platform }: Machine): string[] {
+  const isNeededHere = (part: string): boolean =>
+    platform !== 'win32' &&
+    (part === UPKEEP_BUNDLE ||
+      [platform, `${platform}musl`].some(
+        (system) => part === join(BINARIES, `${system}-${process.arch}.node`),
+      ));
+  const binaries = namesIn(join(bundles, BINARIES)).map((name) => join(BINARIES, name));
+  return [...binaries, UPKEEP_BUNDLE].filter((part) => isNeededHere(part) || hasPart(store, part));
+}
+
+/** Whether the copy was made or compared since the original last changed. It saves reading megabytes at each start. */
+function seemsCurrent({ store, bundles }: Machine, part: string): boolean {
+  const original = statSync(join(bundles, part));
+  const copy = statSync(join(store.bin, part), { throwIfNoEntry: false });
+  return copy?.size === original.size && copy.mtimeMs > original.ctimeMs;
 }
 
 function hasPart(store: Store, part: string): boolean {
