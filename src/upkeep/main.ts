@@ -14,7 +14,6 @@ const GRACE_MS = 2000;
 const store = storeAt(dirname(__dirname));
 const recorder = Number(process.argv[2]);
 
-process.title = 'agent-lineage-upkeep';
 neverMakeAgain(store);
 
 // In a thread of its own, because this one may be waiting for a lock or for git.

@@ -35,11 +35,15 @@ function startRecorder({ store, env }, options = []) {
 }
 
 const livingProcesses = () =>
-  spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'stat=', '-o', 'args='], { encoding: 'utf8' })
+  spawnSync('ps', ['-Aww', '-o', 'pid=', '-o', 'ppid=', '-o', 'stat=', '-o', 'args='], { encoding: 'utf8' })
     .stdout.split('\n')
     .map((line) => line.trim().split(/\s+/))
     .filter(([, , state]) => state && !state.startsWith('Z'))
-    .map(([pid, parent, , name]) => ({ pid: Number(pid), parent: Number(parent), name }));
+    .map(([pid, parent, , ...words]) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      command: words.join(' '),
+    }));
 
 /** A recorder whose upkeep has begun, and waits for the ledger's lock. */
 async function withStuckUpkeep() {
@@ -48,7 +52,7 @@ async function withStuckUpkeep() {
   whenTestEnds(() => lock.close());
   const recorder = startRecorder(box);
   const { pid } = await until(() =>
-    livingProcesses().find(({ parent, name }) => parent === recorder.pid && name === 'agent-lineage-upkeep'),
+    livingProcesses().find(({ parent, command }) => parent === recorder.pid && command.includes('upkeep.js')),
   );
   // Less than the wait for the lock, after which it would end anyway.
   const ended = () => until(() => !livingProcesses().some((each) => each.pid === pid), 25_000);
