@@ -1,9 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { version as ownVersion } from '../../../package.json';
 import { messageOf, Refusal } from '../../model/refusal';
 import { writeAtomically } from '../../store/atomic-file';
+import { namesIn } from '../../store/folder';
 import { makePrivateFolder, type Store } from '../../store/paths';
+import { UPKEEP_BUNDLE } from '../../store/resident/upkeep-status';
 import type { Machine } from './connector';
 import { bundleName, PROGRAMS, windowsLauncherName } from './hook-command';
 import { type Installer, MANIFEST, manifestText, readManifest } from './hook-manifest';
@@ -22,16 +24,19 @@ const PARTS = [
  */
 const LIBRARIES = ['read-command.js', 'read-yaml.js', 'sqlite3.wasm', 'read-todos.js', 'resident.js'];
 
+/** SQLite's library looks for its binary in this folder, beside the upkeep's program. */
+const BINARIES = 'prebuilds';
+
 /** Puts the hook, the AHP receiver and their launchers into the store, to be run by this process's runtime. */
 export function installHook(machine: Machine): void {
-  install(machine, machine.runtime);
+  install(machine, machine.runtime, 'thorough');
 }
 
 /** Brings an installed hook up to date. A working runtime is kept, so that two editors do not take turns. */
 export function refreshHook(machine: Machine): void {
   if (!PARTS.some((part) => hasPart(machine.store, part))) return;
   const runtime = runtimeOf(machine);
-  install(machine, isProgram(runtime) ? runtime : machine.runtime);
+  install(machine, isProgram(runtime) ? runtime : machine.runtime, 'quick');
 }
 
 /** Why the installed hook cannot run, if it cannot. */
@@ -46,7 +51,7 @@ export function hookProblem(machine: Machine): string | undefined {
   return undefined;
 }
 
-function install(machine: Machine, runtime: string): void {
+function install(machine: Machine, runtime: string, check: 'thorough' | 'quick'): void {
   const { store, bundles, home } = machine;
   const installed = readManifest(store.bin);
   const keepsNewer =
@@ -56,13 +61,19 @@ function install(machine: Machine, runtime: string): void {
 
   const installers = withInstaller(installed.installers, machine, runtime);
   const manifest = { version: keepsNewer ? installed.version : ownVersion, runtime, installers };
-  const names = keepsNewer ? [] : [...LIBRARIES, ...PROGRAMS.map(bundleName)];
+  const trustsTimes = check === 'quick' && installed.version === ownVersion;
   try {
+    const large = keepsNewer
+      ? []
+      : upkeepParts(machine).filter((part) => !(trustsTimes && seemsCurrent(machine, part)));
+    const names = keepsNewer ? [] : [...large, ...LIBRARIES, ...PROGRAMS.map(bundleName)];
     const copies = names.map((name) => ({ name, code: readFileSync(join(bundles, name)) }));
     makePrivateFolder(store.bin);
     // An agent may call at any moment, so each part is written after the ones that it needs.
     updatePart(store, MANIFEST, manifestText(manifest), 0o600);
     for (const { name, code } of copies) updatePart(store, name, code, 0o600);
+    for (const part of large)
+      if (!seemsCurrent(machine, part)) utimesSync(join(store.bin, part), new Date(), new Date());
     for (const program of PROGRAMS) {
       updatePart(store, program, posixLauncher(installers, program), 0o700);
       updatePart(store, windowsLauncherName(program), windowsLauncher(home, runtime, program), 0o700);
@@ -72,6 +83,28 @@ function install(machine: Machine, runtime: string): void {
   }
 }
 
+/**
+ * The upkeep's program, and SQLite for this machine. Linux gets both kinds, as a container that mounts the store may have
+ * the other. What another platform has installed is included, so that it stays in step. Windows has no recorder.
+ */
+function upkeepParts({ store, bundles, platform }: Machine): string[] {
+  const isNeededHere = (part: string): boolean =>
+    platform !== 'win32' &&
+    (part === UPKEEP_BUNDLE ||
+      [platform, `${platform}musl`].some(
+        (system) => part === join(BINARIES, `${system}-${process.arch}.node`),
+      ));
+  const binaries = namesIn(join(bundles, BINARIES)).map((name) => join(BINARIES, name));
+  return [...binaries, UPKEEP_BUNDLE].filter((part) => isNeededHere(part) || hasPart(store, part));
+}
+
+/** Whether the copy was made or compared since the original last changed. It saves reading megabytes at each start. */
+function seemsCurrent({ store, bundles }: Machine, part: string): boolean {
+  const original = statSync(join(bundles, part));
+  const copy = statSync(join(store.bin, part), { throwIfNoEntry: false });
+  return copy?.size === original.size && copy.mtimeMs > original.ctimeMs;
+}
+
 function hasPart(store: Store, part: string): boolean {
   return existsSync(join(store.bin, part));
 }
@@ -79,6 +112,8 @@ function hasPart(store: Store, part: string): boolean {
 function updatePart(store: Store, part: string, content: string | Buffer, mode: number): void {
   const file = join(store.bin, part);
   if (existsSync(file) && readFileSync(file).equals(Buffer.from(content))) return;
+  makePrivateFolder(dirname(file));
+  // A rename, so a process that has the old binary loaded keeps it.
   writeAtomically(file, content, { mode });
 }
 

@@ -15,6 +15,7 @@ import {
 import { WAKE_SIGNAL } from '../../store/resident/requests';
 import { patienceFor, settingsForRecorder } from '../patience';
 import { Desk } from './desk';
+import { UpkeepSchedule } from './upkeep-schedule';
 
 /** Each request changes the watched folders several times. */
 const CHECK_DELAY_MS = 50;
@@ -31,8 +32,12 @@ export function runRecorder(store: Store, bundle: string): void {
   const conditions = conditionsOf(store);
   const hasAddress = (): boolean => readAddress(store)?.pid === process.pid;
   let isEnding = false;
+  const upkeep = new UpkeepSchedule(store);
   const desk = new Desk(store, bundle, {
-    onAnswer: exitIfDone,
+    onAnswer() {
+      exitIfDone();
+      upkeep.noteRequest();
+    },
     onFault(error) {
       logFault(error);
       end();
@@ -57,6 +62,7 @@ export function runRecorder(store: Store, bundle: string): void {
 
   const idle = setTimeout(end, IDLE_MINUTES * 60_000);
   process.on('SIGTERM', end).on(WAKE_SIGNAL, () => {
+    upkeep.noteRequest();
     idle.refresh();
     endIfUnwanted();
     desk.look();
