@@ -5,6 +5,7 @@ import { CONNECTORS } from '../agents/connectors';
 import { withVersionAnswers } from '../agents/installed-versions';
 import { messageOf } from '../model/refusal';
 import type { StoreHealth } from '../service/health';
+import { checkRecorder } from '../service/recorder-checkup';
 import type { RejectedEvent } from '../service/streams';
 import type { Store } from '../store/paths';
 import { thisMachine, withService } from './machine';
@@ -20,18 +21,21 @@ export function addDoctorCommand(program: Command): void {
     .option('--json', 'print JSON')
     .action(async ({ json }: { json?: true }) => {
       const machine = await withVersionAnswers(thisMachine(), CONNECTORS);
+      const recorder = checkRecorder(machine.store, machine.platform);
       // The store is checked first, because that drains the inbox, and the agents' check needs their latest events.
       const store = { path: machine.store.root, ...(await checkStore(machine.store)) };
       const agents = checkAgents(machine, Date.now());
       if (store.problems.length > 0) process.exitCode = 1;
       if (json) {
-        printJson({ agents, store });
+        printJson({ agents, recorder, store });
         return;
       }
       for (const agent of agents) {
         printSentence(`${agent.title}: ${describeCheckup(agent, shownTime)}`);
         for (const line of agent.advice) printSentence(`  ${line}`);
       }
+      printSentence(`Background recorder: ${recorder.summary}`);
+      for (const line of recorder.notes) printSentence(`  ${line}`);
       printSentence(`Store (${store.path}): ${store.summary}`);
       for (const line of store.problems) printSentence(`  ${line}`);
       printRejected(store.rejectedEvents);

@@ -3,13 +3,14 @@ import { type AgentCheckup, checkAgents, describeCheckup } from '../../agents/ch
 import { CONNECTORS, type Machine } from '../../agents/connectors';
 import { withVersionAnswers } from '../../agents/installed-versions';
 import { messageOf } from '../../model/refusal';
+import { checkRecorder, type RecorderCheckup } from '../../service/recorder-checkup';
 import type { LiveLedger } from '../live/live-ledger';
 import { type Html, html } from '../pages/html';
 import type { Pages } from '../pages/pages';
 import { fullTime } from '../wording';
 
 /**
- * The agents are checked again whenever the ledger changes. The store is checked only once, as that reads all of it,
+ * The agents and the recorder are checked again whenever the ledger changes. The store is checked only once, as that reads all of it,
  * and programs are asked for their versions only once.
  */
 export async function showCheckup(machine: Machine, ledger: LiveLedger, pages: Pages): Promise<void> {
@@ -30,7 +31,7 @@ export async function showCheckup(machine: Machine, ledger: LiveLedger, pages: P
       title: 'Agents and Store',
       body: html`<h1>Agents and store</h1>
         ${problems.length > 0 && store} ${checkAgents(asked, Date.now()).map(agentSection)}
-        ${problems.length === 0 && store}`,
+        ${recorderSection(checkRecorder(machine.store, machine.platform))} ${problems.length === 0 && store}`,
     }),
   );
 }
@@ -45,4 +46,10 @@ function agentSection(agent: AgentCheckup): Html {
   return html`<h2>${agent.title}${agent.needsAttention && ' needs attention'}</h2>
     <p>${describeCheckup(agent, fullTime)}</p>
     ${list(agent.advice)}`;
+}
+
+function recorderSection({ summary, notes }: RecorderCheckup): Html {
+  return html`<h2>Background recorder</h2>
+    <p>${summary}</p>
+    ${list(notes)}`;
 }
