@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { codeOf } from '../model/refusal';
 import { TEMPORARY_SUFFIX } from './atomic-file';
 import { editedFolder } from './edited-files';
-import { namesIn } from './folder';
+import { namesIn, shareOfFile } from './folder';
 import type { Store } from './paths';
 import { removeAbandonedRequests } from './resident/requests';
 
@@ -52,9 +52,5 @@ export function removeOlderThan(folder: string, time: number): void {
 export function storeSize(store: Store): number {
   return readdirSync(store.root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
-    .reduce(
-      (sum, entry) =>
-        sum + (lstatSync(join(entry.parentPath, entry.name), { throwIfNoEntry: false })?.size ?? 0),
-      0,
-    );
+    .reduce((sum, entry) => sum + shareOfFile(join(entry.parentPath, entry.name)), 0);
 }
