@@ -14,6 +14,9 @@ export const UNKNOWN_REASONS: Record<UnknownReason, string> = {
   excluded: 'the file looks like a secret, so they were not recorded',
   unreadable: 'the file could not be read',
   'not-captured': 'they were not captured in time',
+  'inbox-full':
+    'the changes waiting to be recorded had reached the keepContentsBytes setting ' +
+    '(raise it, or open the editor or run "agent-lineage sessions" more often)',
   damaged: 'they were lost when the store was damaged',
   expired: 'they have expired',
   deleted: 'they were deleted with their session',

@@ -25,6 +25,7 @@ export type UnknownReason =
   | 'excluded'
   | 'unreadable'
   | 'not-captured'
+  | 'inbox-full'
   | 'damaged'
   | 'expired'
   | 'deleted';

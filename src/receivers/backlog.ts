@@ -1,10 +1,10 @@
 /** Limits how much the receivers may leave waiting in the store, since nothing drains it while the editor is closed. */
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readOwnRecord } from '../agents/setup/own-record';
 import { Refusal } from '../model/refusal';
 import { writeAtomically } from '../store/atomic-file';
-import { namesIn } from '../store/folder';
+import { namesIn, shareOfFile } from '../store/folder';
 
 export const MAX_BACKLOG_BYTES = 2 ** 30;
 
@@ -55,10 +55,7 @@ export class Backlog {
     this.bytesSinceMeasured = 0;
     if (names.length === 0) return false;
     let bytes = 0;
-    for (const name of names) {
-      const size = lstatSync(join(this.folder, name), { throwIfNoEntry: false })?.size ?? 0;
-      bytes += Math.max(size, BLOCK_BYTES);
-    }
+    for (const name of names) bytes += Math.max(shareOfFile(join(this.folder, name)), BLOCK_BYTES);
     const isFull = bytes >= MAX_BACKLOG_BYTES;
     writeAtomically(
       this.measurementFile,

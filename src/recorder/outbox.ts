@@ -1,8 +1,7 @@
 import type { AhpEvent } from '../protocol/events';
-import { deliver } from '../store/inbox';
 import { removeCallRecord } from '../store/open-calls';
 import type { Store } from '../store/paths';
-import { toMessage } from './events/envelope';
+import { deliverEvents } from './events/hook-entry';
 
 /** The events of one hook run, and the keys of the calls that they close. */
 export interface Outbox {
@@ -12,6 +11,6 @@ export interface Outbox {
 
 /** The calls' records are removed only after their events are in the inbox, so a crash in between loses no call. */
 export function send(store: Store, { events, closedCalls }: Outbox): void {
-  deliver(store, 'hook', events.map(toMessage));
+  deliverEvents(store, events);
   for (const key of closedCalls) removeCallRecord(store, key);
 }

@@ -30,6 +30,7 @@ const UNKNOWN_CONTENTS: Partial<Record<UnknownReason, string>> = {
   expired: 'contents expired',
   deleted: 'contents deleted',
   excluded: 'contents secret',
+  'inbox-full': 'contents over keepContentsBytes',
 };
 
 export function contentsNote({ before, after, remark, added, seen }: ChangedFile): string | null {

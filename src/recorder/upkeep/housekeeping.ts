@@ -16,6 +16,7 @@ import { Refusal } from '../../model/refusal';
 import { DAY_MS } from '../../model/time';
 import { clockLead } from '../../store/clock';
 import { editedFolder, forgetEditedFilesWhere } from '../../store/edited-files';
+import { tidyInbox } from '../../store/inbox';
 import { removeAbandonedFiles, removeOlderThan } from '../../store/leftovers';
 import { notesFolder } from '../../store/notes';
 import { removeCallRecord, listOpenCalls, readOpenCall } from '../../store/open-calls';
@@ -40,6 +41,7 @@ export function prune(
   const pruned = applyRetention(ledger, settings, expiry, spareAfter, now);
   if (pruned.rootsDeleted > 0) purgeSearchIndex(ledger);
   removeAbandonedFiles(store, now);
+  tidyInbox(store);
   removeOlderThan(store.uploads, now - settings.keepContentsDays * DAY_MS);
   removeOlderThan(notesFolder(store), now - settings.keepContentsDays * DAY_MS);
   // An agent that was killed after an edit never takes the next step, which would remove its copy of the file.
@@ -80,4 +82,5 @@ function eraseBesideLedger({ store, ledger }: StoreContext): void {
   removeOwnerlessUploads(ledger, (ref) => removeUpload(store, ref));
   sweepSnapshots(store, Date.now(), 0);
   removeAbandonedFiles(store, wallTime({ store, ledger }));
+  tidyInbox(store);
 }
