@@ -13,15 +13,15 @@ import {
 import type { OpenCall } from '../model/open-call';
 import { isDiskTop, isInside } from '../model/paths';
 import { operationOf } from '../model/receipt';
+import type { AhpEvent } from '../protocol/events';
 import { CAPTURE_EXTENSION, type CaptureExtension } from '../protocol/extensions';
 import { uniqueName } from '../store/atomic-file';
 import { eventTime } from '../store/clock';
-import { deliver } from '../store/inbox';
 import { currentOpenCalls } from '../store/open-calls-cache';
 import type { Store } from '../store/paths';
 import { readSettings } from '../store/settings';
 import { foldersOf } from './events/call-events';
-import { toMessage } from './events/envelope';
+import { deliverEvents } from './events/hook-entry';
 import { withSecretAliases } from './follow-secrets';
 import { recordReport } from './record-report';
 import { endRewriteWatches } from './rewrites-before-save';
@@ -75,10 +75,10 @@ export interface PersonChange {
 
 /** Delivers the changes as one inbox entry. */
 export function deliverPersonChanges(store: Store, changes: PersonChange[], since: Date, now: Date): void {
-  const messages = changes
+  const events = changes
     .filter(({ before, after }) => !isSameState(before, after))
-    .map((change) => messageOf(change, since, now));
-  deliver(store, 'hook', messages);
+    .map((change) => eventOf(change, since, now));
+  deliverEvents(store, events);
 }
 
 /** Reports what a program wrote on the person's behalf. As with saves, only what a call is watching is stored. */
@@ -88,7 +88,7 @@ export function reportPersonsTool(store: Store, changes: PersonChange[], since: 
   if (watched.length > 0) deliverPersonChanges(store, watched, since, now);
 }
 
-function messageOf({ path, before, after }: PersonChange, since: Date, now: Date): string {
+function eventOf({ path, before, after }: PersonChange, since: Date, now: Date): AhpEvent {
   if (isExcluded(before) || isExcluded(after))
     [before, after] = [withoutContents(before), withoutContents(after)];
   const capture: CaptureExtension = {
@@ -99,14 +99,14 @@ function messageOf({ path, before, after }: PersonChange, since: Date, now: Date
       after: toCapturedSide(after),
     },
   };
-  return toMessage({
+  return {
     id: `save/${now.getTime()}-${uniqueName()}`,
     source: EDITOR_SOURCE,
     type: 'file.changed',
     time: now.toISOString(),
     changes: [{ path, operation: operationOf({ before, after }), agentCaused: false }],
     extensions: { [CAPTURE_EXTENSION]: capture },
-  });
+  };
 }
 
 /**
