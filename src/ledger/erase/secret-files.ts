@@ -114,6 +114,13 @@ export function eraseSecretFiles(ledger: Ledger, patterns: readonly string[], ke
   releaseContents(ledger, secrets.flatMap(contentsOf));
   // A short secret could be guessed from its line's fingerprint.
   const expired = named.filter(({ table, id }) => table === 'receipts' && forgetKeptLines(ledger, id));
+  // Or from the hash that stands in for contents that a full inbox refused.
+  for (const { id } of named.filter(({ table }) => table === 'observations'))
+    ledger.run(
+      `UPDATE observations SET before_print = NULL, after_print = NULL
+       WHERE id = ? AND 'inbox-full' IN (before_state, after_state)`,
+      id,
+    );
   // A secret that was too large for the ledger still waits as an upload. Without an owner, the scrub removes it.
   for (const { event_id } of named)
     ledger.run('UPDATE unused_uploads SET event_id = NULL WHERE event_id = ?', event_id);
