@@ -30,7 +30,7 @@ describe('draining the inbox', () => {
 
   it('leaves alone half-written entries, entries of a later format and ones it cannot read', async () => {
     const s = new Story();
-    const waiting = ['1-a.hook.v1.jsonl.9-x.tmp', '2-a.hook.v3.jsonl', '3-a.received.v2.jsonl'];
+    const waiting = ['1-a.hook.v1.jsonl.9-x.tmp', '2-a.hook.v4.bin', '3-a.received.v2.jsonl'];
     deliver(s.box.store, 'hook', [JSON.stringify(s.start('a'))]);
     for (const name of waiting) writeFileSync(join(s.box.store.inbox, name), JSON.stringify(s.start('b')));
     mkdirSync(join(s.box.store.inbox, '0-a.hook.v1.jsonl'));
