@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesIn, put, recording } from '../recorder/recording';
@@ -104,7 +104,7 @@ describe('the built hook', () => {
     assert.deepEqual(r.take(), []);
 
     const call = r.write('a.txt');
-    const contents = 'x'.repeat(10_000);
+    const contents = randomBytes(5000).toString('hex');
     await r.send('PreToolUse', call);
     put(r.file('a.txt'), contents);
     await r.send('PostToolUse', call, limitedTo(2));
@@ -113,8 +113,17 @@ describe('the built hook', () => {
     assert.deepEqual(changesIn(r.take()), [['observed', '<absent>', contents]]);
   });
 
-  it('holds none of the modules that would slow every edit', () => {
-    assert.doesNotMatch(readFileSync(built('hook.js'), 'utf8'), /require\("(node:)?(crypto|zlib|sqlite)"\)/);
+  posixOnly('loads none of the modules that would slow every edit', async () => {
+    const r = installed();
+    const note = `fs.writeFileSync(${JSON.stringify(r.file('loaded'))}, process.moduleLoadList.join('\\n'))`;
+    put(r.file('preload.js'), `const fs = require('fs'); process.on('exit', () => ${note});`);
+    const call = r.write('a.txt');
+    await r.send('PreToolUse', call);
+    put(r.file('a.txt'), 'one\n');
+    await r.send('PostToolUse', call, ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`]);
+    const loaded = readFileSync(r.file('loaded'), 'utf8');
+    assert.match(loaded, /^NativeModule zlib$/m);
+    assert.doesNotMatch(loaded, /^NativeModule (crypto|sqlite)$/m);
   });
 
   it('leaves YAML and SQLite to bundles of their own, as the extension does', () => {
