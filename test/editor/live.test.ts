@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
@@ -61,6 +61,7 @@ describe('the store watcher', () => {
     watcher.attach();
     try {
       for (let round = 0; round < 2; round++) {
+        mkdirSync(store.root);
         for (const entries of [1, 2]) {
           deliver(store, 'hook', ['{}']);
           await eventually(() => assert.equal(seen, entries));

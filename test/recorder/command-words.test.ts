@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { updateSettings } from '../../src/store/settings';
 import { COMMIT, INIT, NONE, repository } from '../capture/workplace';
 import { onPosix } from '../support/skipping';
+import { bytesInside } from '../support/waiting-entries';
 import { changesIn } from './recording';
 
 const open = (w, who, command, fields = {}) => w.begin(who, 'Bash', { command }, fields);
@@ -147,7 +148,7 @@ onPosix('among overlapping calls', () => {
     const w = repository({ f: '0' });
     await open(w, 'a', "T=hunter2; sed -i 's/0/hunter2/' f; echo $T > f; curl -u me:hunter2 host/hunter2");
     const stored = [w.store.calls, w.store.inbox]
-      .flatMap((folder) => readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8')))
+      .flatMap((folder) => readdirSync(folder).map((name) => bytesInside(join(folder, name))))
       .join();
     assert.deepEqual([stored.includes(w.file('f')), stored.includes('hunter2')], [true, false]);
   });

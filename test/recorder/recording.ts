@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { runHook } from '../../src/hook/run';
 import { checkCapture, checkMessage } from '../../src/protocol/check-message';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION } from '../../src/protocol/extensions';
 import { readHookFaults } from '../../src/store/hook-log';
-import { listEntries, readEntry, removeEntry } from '../../src/store/inbox';
+import { listEntries, removeEntry } from '../../src/store/inbox';
 import { sandbox } from '../support/sandbox';
+import { bytesInside, linesIn } from '../support/waiting-entries';
 
 export function put(path, contents) {
   mkdirSync(dirname(path), { recursive: true });
@@ -42,7 +43,7 @@ export function recording() {
   /** Empties the inbox, and holds every event to the protocol's rules. */
   function take() {
     return listEntries(store).flatMap((entry) => {
-      const lines = String(readEntry(entry)).trimEnd().split('\n');
+      const lines = linesIn(entry);
       removeEntry(entry);
       return lines.map((line) => {
         const { event } = JSON.parse(line).params;
@@ -92,11 +93,11 @@ export function recording() {
     return hook('PostToolUse', call);
   }
 
-  /** All that the store holds, with base64 also decoded. */
+  /** All that the store holds, with base64 and the inbox also decoded. */
   function storeText() {
     const text = readdirSync(store.root, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
-      .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'))
+      .map((entry) => bytesInside(join(entry.parentPath, entry.name)).toString('latin1'))
       .join('\n');
     return [text, ...[...text.matchAll(/"base64":"([^"]*)"/g)].map(([, data]) => atob(data))].join('\n');
   }

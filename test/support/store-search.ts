@@ -1,8 +1,9 @@
 import Sqlite from 'better-sqlite3';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import type { Store } from '../../src/store/paths';
+import { bytesInside } from './waiting-entries';
 
 /** The text as it is, and the part of its base64 that is the same at each of the three alignments. */
 function encodings(text: string): Buffer[] {
@@ -13,14 +14,14 @@ function encodings(text: string): Buffer[] {
   return [text, ...aligned].map((each) => Buffer.from(each));
 }
 
-/** The files of the store that hold the text: plainly, in base64, or in the ledger's compressed contents. */
+/** The files of the store that hold the text: plainly, in base64, or compressed in the inbox or the ledger. */
 export function storeFilesHolding(store: Store, text: string): string[] {
   const needles = encodings(text);
   const found = readdirSync(store.root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
     .filter((path) => {
-      const bytes = readFileSync(path);
+      const bytes = bytesInside(path);
       return needles.some((needle) => bytes.includes(needle));
     })
     .map((path) => relative(store.root, path));

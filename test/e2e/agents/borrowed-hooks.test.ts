@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listEntries, readEntry } from '../../../src/store/inbox';
+import { listEntries } from '../../../src/store/inbox';
+import { linesIn } from '../../support/waiting-entries';
 import { put } from '../../recorder/recording';
 import { cliJson, runCli } from '../../support/cli';
 import { bash, copilotDriver, edit, runCopilot, task } from './support/copilot';
@@ -32,7 +33,7 @@ describe('the real Copilot, in a project whose Claude Code settings hold our hoo
       assert.equal(code, 0, stderr);
 
       const events = listEntries(box.store)
-        .flatMap((entry) => String(readEntry(entry)).trimEnd().split('\n'))
+        .flatMap(linesIn)
         .map((line) => JSON.parse(line).params.event);
       const count = (type) => events.filter((event) => event.type === type).length;
       assert.deepEqual(['session.start', 'tool.before', 'file.changed'].map(count), [1, 4, 3]);
