@@ -6,15 +6,18 @@ import { deliverEvents } from '../../../src/recorder/events/hook-entry';
 import { deliverPersonChanges } from '../../../src/recorder/person-saves';
 import { drainInbox } from '../../../src/recorder/upkeep/drain-inbox';
 import { CAPTURE_EXTENSION } from '../../../src/protocol/extensions';
+import { openService } from '../../../src/service/service';
 import { deliver, listEntries, removeEntry, tidyInbox } from '../../../src/store/inbox';
 import { storeSize } from '../../../src/store/leftovers';
 import { DEFAULT_SETTINGS, updateSettings } from '../../../src/store/settings';
 import { ENTRIES_IN_A_MERGE } from '../../../src/store/waiting/merge-entries';
 import { draftOf } from '../../../src/store/waiting/shared-contents';
 import { inboxLoad, LEAST_INBOX_LIMIT } from '../../../src/store/waiting/tally';
+import { repository } from '../../capture/workplace';
 import { Story } from '../../ledger/story';
 import { runCli } from '../../support/cli';
 import { sandbox } from '../../support/sandbox';
+import { posixOnly } from '../../support/skipping';
 import { storeFilesHolding } from '../../support/store-search';
 import { linesIn } from '../../support/waiting-entries';
 
@@ -234,8 +237,8 @@ describe('small entries that nothing drains', () => {
 
 describe('a full inbox', () => {
   /** Counts as if that much were waiting. */
-  const pretend = (s: Waiting, bytes: number) =>
-    fs.truncateSync(join(s.store.inbox, 'kibibytes.tally'), bytes / 1024);
+  const pretend = ({ store }, bytes: number) =>
+    fs.truncateSync(join(store.inbox, 'kibibytes.tally'), bytes / 1024);
 
   it('lists changes without their contents, says why, and takes contents again after a drain', async () => {
     const s = new Waiting();
@@ -280,6 +283,25 @@ describe('a full inbox', () => {
     assert.equal(inboxLoad(s.store).isFull, true);
     updateSettings(s.store, { keepContentsBytes: 2 * DEFAULT_SETTINGS.keepContentsBytes });
     assert.equal(inboxLoad(s.store).isFull, false);
+  });
+
+  posixOnly('still lets an edit be told from the command that saw it happen', async () => {
+    const w = repository({ f: '0' });
+    const command = await w.begin('a', 'Bash', { command: 'make' });
+    const edit = await w.begin('b', 'Write', { file_path: w.file('f') });
+    pretend(w, DEFAULT_SETTINGS.keepContentsBytes);
+    fs.writeFileSync(w.file('f'), '1');
+    for (const { end } of [edit, command]) await end();
+    const api = openService(w.store);
+    try {
+      assert.match((await api.sync()).warnings.join(), /were not kept/);
+      assert.deepEqual(
+        ['a', 'b'].map((session) => api.files(session).files.map(({ attribution }) => attribution)),
+        [[], ['exact']],
+      );
+    } finally {
+      api.close();
+    }
   });
 
   it('leaves no fingerprint of a file that later turns out to be a secret', async () => {
