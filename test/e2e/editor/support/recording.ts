@@ -7,6 +7,7 @@ import { CAPTURE_EXTENSION, SESSION_EXTENSION } from '../../../../src/protocol/e
 import { toMessage } from '../../../../src/recorder/events/envelope';
 import { sessionEvent } from '../../../../src/recorder/events/session-events';
 import { deliver } from '../../../../src/store/inbox';
+import { makePrivateFolder } from '../../../../src/store/paths';
 
 export const CODEX = 'urn:openai:codex';
 
@@ -170,6 +171,7 @@ export class Recording {
   }
 
   private send(...events) {
+    makePrivateFolder(this.store.root);
     deliver(this.store, 'hook', events.map(toMessage));
     return this;
   }
