@@ -2,7 +2,6 @@
 import type { Signal } from '../../agents/kit/signal';
 import type { Reporter } from '../../model/open-call';
 import type { AhpEvent } from '../../protocol/events';
-import { uniqueName } from '../../store/atomic-file';
 import { envelope, eventId } from './envelope';
 
 export function taskEvent(
@@ -21,9 +20,10 @@ export function folderEvent(
   { from, to }: Extract<Signal, { type: 'folder' }>,
   reporter: Reporter,
   time: string,
+  unique: string,
 ): AhpEvent {
   return {
-    ...envelope(reporter, eventId(reporter, 'folder', uniqueName()), time),
+    ...envelope(reporter, eventId(reporter, 'folder', unique), time),
     type: 'workspace.change.after',
     workspace: { kind: 'cwd', change: { cwd: to }, prior: from === undefined ? undefined : { cwd: from } },
   };

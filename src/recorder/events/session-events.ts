@@ -37,8 +37,9 @@ export function sessionEvent(
   report: Report,
   reporter: Reporter,
   time: string,
+  unique = uniqueName(),
 ): AhpEvent {
-  const turn = turnOf(reporter);
+  const turn = turnOf(reporter, unique);
   const { agent } = reporter.session;
   const hasFacts = Object.values(report.facts ?? {}).some((fact) => fact !== undefined);
   const base = (...idSegments: string[]) => ({
@@ -89,9 +90,10 @@ export function labelEvent(
   { facts }: Report,
   reporter: Reporter,
   time: string,
+  unique = uniqueName(),
 ): AhpEvent {
   return {
-    ...envelope(reporter, eventId(reporter, 'label', uniqueName()), time),
+    ...envelope(reporter, eventId(reporter, 'label', unique), time),
     type: 'config.change.after',
     change: {
       source: 'agent',
@@ -103,7 +105,7 @@ export function labelEvent(
   };
 }
 
-export function linkEvent(link: SubagentLink, reporter: Reporter, time: string): AhpEvent {
+export function linkEvent(link: SubagentLink, reporter: Reporter, time: string, unique: string): AhpEvent {
   const { session } = reporter;
   // A parent that reports the link does not know the child's folder, which may be a worktree.
   const cwd = session.agent?.id === link.child.id ? session.cwd : undefined;
@@ -117,7 +119,7 @@ export function linkEvent(link: SubagentLink, reporter: Reporter, time: string):
     ...envelope(child, eventId(child, 'agent', link.child.id, 'link', link.call ?? ''), time),
     type: 'turn.start',
     parentEventId: link.call === undefined ? undefined : callEventId(reporter, link.call),
-    turn: turnOf(reporter),
+    turn: turnOf(reporter, unique),
     trigger: 'external',
     items: [],
     extensions: { [SESSION_EXTENSION]: facts },
@@ -125,8 +127,8 @@ export function linkEvent(link: SubagentLink, reporter: Reporter, time: string):
 }
 
 /** If the agent gave no turn id we make one up, so that two identical reports, such as two resumes, stay two events. */
-function turnOf(reporter: Reporter): Ref {
-  return reporter.turn === undefined ? { id: uniqueName(), synthesized: true } : { id: reporter.turn };
+function turnOf(reporter: Reporter, unique: string): Ref {
+  return reporter.turn === undefined ? { id: unique, synthesized: true } : { id: reporter.turn };
 }
 
 function userMessage(turn: Ref, text: string): Message {
