@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { payloadFrom, variablesFrom } from '../agents/kit/caller-paths';
 import type { Report } from '../agents/kit/signal';
 import { agentNamed } from '../agents/registry';
 import { reportsThroughOwnHook, senderOf } from '../agents/senders';
 import { editIn, noteUnknownSender } from '../agents/unknown-senders';
 import type { Caller } from '../model/caller';
 import { messageOf, Refusal } from '../model/refusal';
-import { recordReport } from '../recorder/record-report';
+import { recordPayload } from '../recorder/record-payload';
 import { eventTime } from '../store/clock';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
@@ -34,7 +36,10 @@ const unknownEdits = () => require('../recorder/unknown-edits') as typeof import
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
 export async function runHook(invocation: Invocation): Promise<void> {
-  const { store, args, env, now, readPayload, spentMs = 0 } = invocation;
+  const { args, now, readPayload, spentMs = 0, isAwaited = () => true } = invocation;
+  const { caller = thisProcess(invocation.env) } = invocation;
+  const store = { ...invocation.store, caller };
+  const env = variablesFrom(caller.folder, invocation.env);
   const [hook = ''] = args;
   let agent = hook;
   const logFault = (error: unknown) => logHookFault(store, now(), agent, error);
@@ -42,28 +47,43 @@ export async function runHook(invocation: Invocation): Promise<void> {
     const settings = settingsOrNothing(store, logFault);
     const budgetMs = (settings ?? DEFAULT_SETTINGS).hookBudgetMs;
     const wallClock = (): number => now().getTime();
-    const timeLeft = countdown(budgetMs - spentMs, wallClock);
+    const timeLeft = countdown(budgetMs - spentMs, wallClock, isAwaited);
     // Read before any other refusal, so that the agent never writes into a closed pipe.
     const bytes = await readPayload(budgetMs);
-    const payload = parsePayload(bytes, env);
+    const payload = payloadFrom(caller.folder, parsePayload(bytes, env));
     const owner = agentNamed(hook);
     if (!owner) throw new Refusal('This version of the hook does not know the agent.');
     const sender = senderOf(owner, payload, store, env);
     if (!sender) {
       noteUnknownSender(store, hook, now());
       const edit = settings && editIn(payload);
-      if (edit) unknownEdits().setEditApart(store, edit, env, now());
+      if (edit) unknownEdits().setEditApart(store, edit, env, now(), isAwaited);
       return;
     }
     agent = sender.name;
     if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
     const storeClock = (): Date => new Date(eventTime(store, wallClock));
-    for (const report of await sender.translate(payload, { env, store, timeLeft })) {
-      recordReport(report, { store, settings, env, now: storeClock, timeLeft });
-      unreadableSuccesses(report).forEach(logFault);
-    }
+    const translate = () => sender.translate(payload, { caller, env, store, timeLeft });
+    const recorder = { store, settings, env, now: storeClock, timeLeft, isAwaited };
+    const reports = await recordPayload(translate, recorder);
+    reports.flatMap(unreadableSuccesses).forEach(logFault);
   } catch (error) {
     logFault(error);
+  }
+}
+
+function thisProcess({ PWD }: NodeJS.ProcessEnv): Caller {
+  // The POSIX launcher's shell keeps PWD true, with links spelled as the agent spells them.
+  const isNamed = process.platform !== 'win32' && PWD !== undefined && isAbsolute(PWD);
+  return { pid: process.pid, parent: process.ppid, folder: isNamed ? PWD : workingFolder() };
+}
+
+function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    // The agent has removed its own folder.
+    return '/';
   }
 }
 
@@ -76,12 +96,14 @@ function unreadableSuccesses({ signals }: Report): Refusal[] {
   });
 }
 
-/** A clock that steps back adds nothing to the budget. */
-function countdown(budgetMs: number, clock: () => number): () => number {
+/** A clock that steps back adds nothing to the budget. None is left once the caller has stopped waiting. */
+function countdown(budgetMs: number, clock: () => number, isAwaited: () => boolean): () => number {
   let [left, last] = [budgetMs, clock()];
   return () => {
     const now = clock();
     left -= Math.max(0, now - last);
+    // The time is asked for each of many files, so the caller is looked for only once in a millisecond.
+    if (now !== last && left >= 0 && !isAwaited()) left = -1;
     last = now;
     return left;
   };

@@ -18,6 +18,12 @@ export interface ProcessMark {
   host: string;
 }
 
+/** The caller of the hook that is beginning or closing a call. */
+export interface Holder extends ProcessMark {
+  /** The file of its request, within the store. The holder has left once that is gone. */
+  request?: string;
+}
+
 export interface OpenCall {
   reporter: Reporter;
   id: string;
@@ -32,6 +38,8 @@ export interface OpenCall {
   watch?: Watch;
   /** The hook is still reading the call's folders. If it dies meanwhile, the call is listed as an unknown change. */
   beginning?: boolean;
+  /** Who is beginning it. Missing in the record of a released hook. */
+  holder?: Holder;
   /** Set when the call has closed but its command goes on in the background: the folders it may write in. */
   background?: string[];
   /** The agent's own name for the background command, by which it later says that the command is over. */

@@ -7,7 +7,18 @@ import type { SeenCheckout } from '../model/checkout';
 import type { FileState } from '../model/file-state';
 import type { OpenCall } from '../model/open-call';
 import { forgetEditedFiles } from '../store/edited-files';
-import { callKey, type Claim, claimCall, openCall, readOpenCall, updateCall } from '../store/open-calls';
+import {
+  callKey,
+  type Claim,
+  claimCall,
+  isClaimed,
+  keyOf,
+  openCall,
+  readOpenCall,
+  removeCallRecord,
+  updateCall,
+} from '../store/open-calls';
+import { thisHolder } from '../store/resident/holder';
 import { accountedChanges, accountedEvents } from './accounted-changes';
 import { foldersOf, toolAfter, toolBefore } from './events/call-events';
 import { expireCalls } from './expire-calls';
@@ -18,25 +29,35 @@ import { watchForRewrites } from './rewrites';
 import { checkoutsAtEnd, mayCommit, worktreesAtStart } from './seen-checkouts';
 import { beginWatch, endWatch, type WatchResult } from './watching';
 
+/** What is read once the agent may have gone on is no "before". The call then ends as one whose start was missed. */
 export function startCall(context: ReportContext, call: Call): void {
   const record = toOpenCall(context, call);
   let worktrees: SeenCheckout[] | undefined;
   if (call.kind === 'edit') {
-    openCall(context.store, {
-      ...record,
-      watch: watchPaths(call.paths, context.rulesFor(record), call.moves),
-    });
+    const watch = watchPaths(call.paths, context.rulesFor(record), call.moves);
+    if (!context.isAwaited()) return;
+    if (openCall(context.store, { ...record, watch })) dropIfEnded(context, record);
   } else if (call.kind !== 'spawn') {
+    if (!context.isAwaited()) return;
     // A call that a killed agent left open would otherwise count as overlapping this one.
     expireCalls(context.store, context.now());
     record.since = context.now().toISOString();
-    if (!openCall(context.store, { ...record, beginning: true })) return;
+    if (!openCall(context.store, { ...record, beginning: true, holder: thisHolder(context.store) })) return;
     const rules = context.rulesFor(record);
     record.watch = beginWatch(record, call, rules);
-    updateCall(context.store, record);
+    if (context.isAwaited()) updateCall(context.store, record);
+    else record.watch = undefined;
+    dropIfEnded(context, record);
+    if (!record.watch) return;
     worktrees = worktreesAtStart(record, rules.home);
   }
   context.outbox.events.push(toolBefore(record, worktrees));
+}
+
+/** If the agent has gone on, the call may have been closed before its record was written. Nobody would remove that. */
+function dropIfEnded(context: ReportContext, call: OpenCall): void {
+  if (!context.isAwaited() && isClaimed(context.store, keyOf(call)))
+    removeCallRecord(context.store, keyOf(call));
 }
 
 type CallEnd = Extract<Signal, { type: 'call-end' }>;
@@ -99,6 +120,7 @@ export function closeCall(
       ...call,
       watch: undefined,
       beginning: false,
+      holder: undefined,
       background: foldersOf(call) ?? [],
       backgroundName: end.backgroundName,
     });

@@ -35,6 +35,8 @@ export interface Save {
   since: Date;
   /** Missing if no call was watching the file when the save began. */
   before?: FileState;
+  /** Set if the save may be reported again after a kill. It goes into the event's id. */
+  unique?: string;
 }
 
 /** Call it just before the file is written. A file that no call is watching is not read. */
@@ -59,7 +61,12 @@ export function reportSaveAt(store: Store, save: Save, now: Date, written?: Uint
   if (onDisk) {
     const before = save.before ?? unknownState('not-captured');
     const after = written ? withBytes(onDisk, Buffer.from(written)) : onDisk;
-    deliverPersonChanges(store, [{ path: realPathOf(save.name), before, after }], save.since, now);
+    deliverPersonChanges(
+      store,
+      [{ path: realPathOf(save.name), before, after, unique: save.unique }],
+      save.since,
+      now,
+    );
   }
   checkAwaitedSaves(store, now);
 }
@@ -71,6 +78,7 @@ export interface PersonChange {
   path: string;
   before: FileState;
   after: FileState;
+  unique?: string;
 }
 
 /** Delivers the changes as one inbox entry. */
@@ -88,7 +96,11 @@ export function reportPersonsTool(store: Store, changes: PersonChange[], since: 
   if (watched.length > 0) deliverPersonChanges(store, watched, since, now);
 }
 
-function messageOf({ path, before, after }: PersonChange, since: Date, now: Date): string {
+function messageOf(
+  { path, before, after, unique = uniqueName() }: PersonChange,
+  since: Date,
+  now: Date,
+): string {
   if (isExcluded(before) || isExcluded(after))
     [before, after] = [withoutContents(before), withoutContents(after)];
   const capture: CaptureExtension = {
@@ -100,7 +112,7 @@ function messageOf({ path, before, after }: PersonChange, since: Date, now: Date
     },
   };
   return toMessage({
-    id: `save/${now.getTime()}-${uniqueName()}`,
+    id: `save/${since.getTime()}-${unique}`,
     source: EDITOR_SOURCE,
     type: 'file.changed',
     time: now.toISOString(),

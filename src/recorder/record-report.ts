@@ -5,6 +5,7 @@ import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
 import type { OpenCall, Reporter } from '../model/open-call';
 import { uniqueName } from '../store/atomic-file';
+import { removeCallRecord } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { markProcess } from '../store/process-mark';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
@@ -35,26 +36,45 @@ export interface Recorder {
   now: () => Date;
   /** The milliseconds that remain of the time budget. No file is read once it has run out. */
   timeLeft: () => number;
+  /** False once the hook's caller has stopped waiting. No file is read then either. */
+  isAwaited?: () => boolean;
+}
+
+/** For a report that may be recorded again after a kill. */
+interface Repeatable {
+  /** The same each time. It goes into the ids of events that nothing else identifies. */
+  unique: string;
+  /** Called before the records of the closed calls are removed, without which the report cannot be recorded again. */
+  onDelivered?: (closedCalls: string[]) => void;
 }
 
 /** Turns a report into events, and delivers them as one inbox entry. */
-export function recordReport(report: Report, recorder: Recorder): void {
+export function recordReport(
+  report: Report,
+  recorder: Recorder,
+  { unique, onDelivered }: Repeatable = { unique: uniqueName() },
+): void {
   const context: ReportContext = {
     store: recorder.store,
     reporter: reporterOf(report),
     agentProcess: markProcess(report.pid),
     now: recorder.now,
+    isAwaited: recorder.isAwaited ?? (() => true),
     rulesFor: (call) => captureRules(recorder, call, report),
     outbox: { events: [], closedCalls: [] },
   };
   try {
     recordRewrites(context, report.signals);
-    for (const signal of report.signals) apply(context, signal, report, recorder.env);
+    for (const [at, signal] of report.signals.entries())
+      apply(context, signal, report, recorder.env, `${unique}-${at}`);
+    if (report.signals.some(({ type }) => type === 'session-start' || type === 'turn-start'))
+      noteSessionProcess(context);
   } finally {
-    send(context.store, context.outbox);
+    const { events, closedCalls } = context.outbox;
+    send(context.store, { events, closedCalls: [] });
+    onDelivered?.(closedCalls);
+    for (const key of closedCalls) removeCallRecord(context.store, key);
   }
-  if (report.signals.some(({ type }) => type === 'session-start' || type === 'turn-start'))
-    noteSessionProcess(context);
   if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(context.store, Date.now(), 0);
   else if (report.signals.some(releasesSnapshots))
     sweepSnapshots(context.store, Date.now(), SNAPSHOT_IDLE_MS);
@@ -64,7 +84,13 @@ const releasesSnapshots = (signal: Signal): boolean =>
   signal.type === 'turn-end' ||
   (signal.type === 'call-end' && (signal.call.kind === 'shell' || signal.call.kind === 'other'));
 
-function apply(context: ReportContext, signal: Signal, report: Report, env: NodeJS.ProcessEnv): void {
+function apply(
+  context: ReportContext,
+  signal: Signal,
+  report: Report,
+  env: NodeJS.ProcessEnv,
+  unique: string,
+): void {
   switch (signal.type) {
     case 'call-start':
       startCall(context, signal.call);
@@ -90,23 +116,25 @@ function apply(context: ReportContext, signal: Signal, report: Report, env: Node
       return;
     case 'todos':
       for (const task of todoChanges(context.store, context.reporter, signal.todos)) {
-        apply(context, { type: 'task', key: uniqueName(), task }, report, env);
+        apply(context, { type: 'task', key: unique, task }, report, env, unique);
       }
       return;
     case 'label':
-      context.outbox.events.push(labelEvent(signal, report, context.reporter, context.now().toISOString()));
+      context.outbox.events.push(
+        labelEvent(signal, report, context.reporter, context.now().toISOString(), unique),
+      );
       return;
     case 'folder':
-      context.outbox.events.push(folderEvent(signal, context.reporter, context.now().toISOString()));
+      context.outbox.events.push(folderEvent(signal, context.reporter, context.now().toISOString(), unique));
       return;
     case 'settle':
       settleCalls(context, signal);
       return;
     case 'subagent-link':
-      context.outbox.events.push(linkEvent(signal, context.reporter, context.now().toISOString()));
+      context.outbox.events.push(linkEvent(signal, context.reporter, context.now().toISOString(), unique));
       return;
     default: {
-      const event = sessionEvent(signal, report, context.reporter, context.now().toISOString());
+      const event = sessionEvent(signal, report, context.reporter, context.now().toISOString(), unique);
       const mayBeSpawned =
         signal.type === 'session-start' &&
         signal.trigger === 'startup' &&
@@ -132,7 +160,7 @@ function reporterOf({
 
 function captureRules(recorder: Recorder, call: OpenCall, report: Report): FolderRules {
   const { session } = call.reporter;
-  const { store, env, settings, timeLeft } = recorder;
+  const { store, env, settings, timeLeft, isAwaited } = recorder;
   const folders = [
     session.cwd,
     ...(session.workspaceRoots ?? []),
@@ -161,7 +189,7 @@ function captureRules(recorder: Recorder, call: OpenCall, report: Report): Folde
       if (isSecret(path)) return 'excluded';
       // Without the user's patterns, any file may be a secret.
       if (!settings) return 'withheld';
-      return timeLeft() < 0 ? 'not-captured' : undefined;
+      return timeLeft() < 0 || isAwaited?.() === false ? 'not-captured' : undefined;
     },
   };
 }

@@ -9,6 +9,8 @@ export interface ReportContext {
   reporter: Reporter;
   agentProcess?: ProcessMark;
   now(): Date;
+  /** False once the agent may have gone on. */
+  isAwaited(): boolean;
   rulesFor(call: OpenCall): FolderRules;
   outbox: Outbox;
 }

@@ -13,6 +13,7 @@ import { TEMPORARY_SUFFIX, writeAtomically } from './atomic-file';
 import { namesIn } from './folder';
 import { agentPrefix } from './open-calls';
 import { makePrivateFolder, type Store } from './paths';
+import { journalChange } from './resident/journal';
 
 export interface EditedFile {
   /** Without its watch. Its `since` is when the edit was closed. */
@@ -33,11 +34,10 @@ export function keepEditedFile(store: Store, file: EditedFile): void {
     makePrivateFolder(folder);
   }
   const head = `${JSON.stringify({ ...file, state: { ...file.state, bytes: undefined } })}\n`;
-  const name = agentPrefix(file.call.reporter) + shortHash(file.path);
-  writeAtomically(
-    join(folder, name),
-    Buffer.concat([Buffer.from(head), bytesIn(file.state) ?? Buffer.alloc(0)]),
-  );
+  const path = join(folder, agentPrefix(file.call.reporter) + shortHash(file.path));
+  const record = Buffer.concat([Buffer.from(head), bytesIn(file.state) ?? Buffer.alloc(0)]);
+  journalChange(store, path, record);
+  writeAtomically(path, record);
 }
 
 /** The names of the records, of all or only of those about `paths`. */
@@ -64,8 +64,10 @@ export function readEditedFile(store: Store, name: string): EditedFile | undefin
 
 /** False if another process has removed it first. */
 export function removeEditedFile(store: Store, name: string): boolean {
+  const path = join(editedFolder(store), name);
+  journalChange(store, path);
   try {
-    unlinkSync(join(editedFolder(store), name));
+    unlinkSync(path);
     return true;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return false;

@@ -6,6 +6,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomically } from './atomic-file';
 import { makePrivateFolder, type Store } from './paths';
+import { journalChange } from './resident/journal';
 
 export const notesFolder = (store: Store): string => join(store.root, 'notes');
 
@@ -22,5 +23,7 @@ export function writeNote(store: Store, name: string, value: unknown): void {
   // A store that was removed stays removed.
   if (!existsSync(store.root)) return;
   makePrivateFolder(notesFolder(store));
-  writeAtomically(join(notesFolder(store), name), JSON.stringify(value));
+  const [path, text] = [join(notesFolder(store), name), JSON.stringify(value)];
+  journalChange(store, path, text);
+  writeAtomically(path, text);
 }

@@ -7,24 +7,25 @@
  *   <key>.doubt  the call may have been denied
  *   <name>.once  an event that reaches several of our hooks has been taken by one
  *
- * A record beside the claim of a dead process is a closing that crashed, and may be taken over.
+ * A record beside the claim of a holder that has left is a closing that crashed, and may be taken over.
  */
 import { existsSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Ending,
+  type Holder,
   isEndingFromAgent,
   type OpenCall,
-  type ProcessMark,
   type Reporter,
 } from '../model/open-call';
 import { codeOf } from '../model/refusal';
 import { shortHash } from '../text/short-hash';
-import { writeAtomically } from './atomic-file';
+import { uniqueName, writeAtomically } from './atomic-file';
 import { namesIn } from './folder';
 import { readJson } from './json-file';
 import type { Store } from './paths';
-import { isGone, markProcess } from './process-mark';
+import { hasLeft, thisHolder } from './resident/holder';
+import { journalChange } from './resident/journal';
 
 const CLAIM_LIFETIME_MS = 10 * 60 * 1000;
 const RECORD_SUFFIX = '.call';
@@ -47,7 +48,7 @@ const fromCallFile = ({ origin, ...rest }: CallFile): OpenCall => ({ reporter: o
 
 interface ClaimFile {
   ending?: Ending;
-  holder?: ProcessMark;
+  holder?: Holder;
 }
 
 export function sessionPrefix({ source, session }: Reporter): string {
@@ -70,14 +71,28 @@ export const keyOf = ({ reporter, id, background }: OpenCall): string =>
 /** Returns false, and changes nothing, if the call is already open or closed: the first "before" must stand. */
 export function openCall(store: Store, call: OpenCall): boolean {
   const path = join(store.calls, keyOf(call));
-  if (existsSync(path + RECORD_SUFFIX) || existsSync(`${path}.claim`)) return false;
+  if (isClaimed(store, keyOf(call))) return false;
+  if (existsSync(path + RECORD_SUFFIX)) {
+    const earlier = readOpenCall(store, keyOf(call));
+    // A start that broke off has no "before".
+    if (!earlier?.beginning || isBeginning(store, earlier, Date.parse(call.since))) return false;
+  }
   makeCallsFolder(store);
   updateCall(store, call);
   return true;
 }
 
+export const isClaimed = (store: Store, key: string): boolean =>
+  existsSync(join(store.calls, `${key}.claim`));
+
+/** Whether a hook is still reading the call's folders, and has not died or been given up meanwhile. */
+export const isBeginning = (store: Store, { beginning, holder, since }: OpenCall, now: number): boolean =>
+  beginning === true && !hasLeft(store, holder) && now - Date.parse(since) <= CLAIM_LIFETIME_MS;
+
 export function updateCall(store: Store, call: OpenCall): void {
-  writeAtomically(join(store.calls, keyOf(call) + RECORD_SUFFIX), JSON.stringify(toCallFile(call)));
+  const [path, text] = [join(store.calls, keyOf(call) + RECORD_SUFFIX), JSON.stringify(toCallFile(call))];
+  journalChange(store, path, text);
+  writeAtomically(path, text);
 }
 
 export function listOpenCalls(store: Store, prefix = ''): string[] {
@@ -106,11 +121,11 @@ export function markCallMaybeDenied(store: Store, key: string): void {
   writeFileSync(join(store.calls, `${key}.doubt`), '', { mode: 0o600 });
 }
 
-/** Takes the right to close a call. Undefined if the call is already closed, or a living process is closing it. */
+/** Takes the right to close a call. Undefined if the call is already closed, or someone is still closing it. */
 export function claimCall(store: Store, key: string, proposed: Ending, now: Date): Claim | undefined {
   const path = join(store.calls, `${key}.claim`);
   const writeClaim = (ending: Ending, flag: 'wx' | 'w') =>
-    writeFileSync(path, JSON.stringify({ ending, holder: markProcess(process.pid) }), { flag, mode: 0o600 });
+    writeMark(store, path, JSON.stringify({ ending, holder: thisHolder(store) }), flag);
   const isDoubted = !isEndingFromAgent(proposed) && existsSync(join(store.calls, `${key}.doubt`));
   const ending = isDoubted ? 'denied' : proposed;
 
@@ -124,7 +139,7 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
 
   const earlier = (readJson(path) ?? {}) as ClaimFile;
   // A full disk or a kill can leave the claim empty, and then nobody else would close the call.
-  const hasCrashed = earlier.ending === undefined || isGone(earlier.holder) || isStale(path, now);
+  const hasCrashed = earlier.ending === undefined || hasLeft(store, earlier.holder) || isStale(path, now);
   const record = readOpenCall(store, key);
   // We had given the call up, and now the agent says that it ran after all.
   if (isEndingFromAgent(ending) && earlier.ending !== undefined && !isEndingFromAgent(earlier.ending)) {
@@ -141,12 +156,18 @@ export function claimCall(store: Store, key: string, proposed: Ending, now: Date
 export function claimOnce(store: Store, name: string): boolean {
   makeCallsFolder(store);
   try {
-    writeFileSync(join(store.calls, `${name}.once`), '', { flag: 'wx', mode: 0o600 });
+    // By its contents, a second attempt at a request tells the first one's mark from another hook's.
+    writeMark(store, join(store.calls, `${name}.once`), uniqueName(), 'wx');
     return true;
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
     return false;
   }
+}
+
+function writeMark(store: Store, path: string, text: string, flag: 'wx' | 'w'): void {
+  journalChange(store, path, text);
+  writeFileSync(path, text, { flag, mode: 0o600 });
 }
 
 /** Removes the call's record. When closing a call, do this only after the closing events are in the inbox. */

@@ -1,11 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { Caller } from '../model/caller';
 
 /** The paths of the store's files and folders. */
 export interface Store {
   readonly root: string;
   /** The home folder of the user who looked for the store. It tells their stores from those of other machines. */
   readonly home?: string;
+  /** Set during a run of the hook: the one for whom it changes the store. */
+  readonly caller?: Caller;
   readonly ledger: string;
   /** Exists once the ledger was created. With it, an empty ledger file is damage, not an interrupted creation. */
   readonly ledgerMade: string;

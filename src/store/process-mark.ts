@@ -24,13 +24,15 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-let host: string | undefined;
+/** Unlike the host's name, it cannot change while we run. */
+let namespace: string | undefined;
 
 /** Includes the pid namespace, because a container can share the host's name and home but have its own process ids. */
 function thisHost(): string {
   try {
-    return (host ??= `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`);
+    namespace ??= ` ${readlinkSync('/proc/self/ns/pid')}`;
   } catch {
-    return (host = hostname());
+    namespace = '';
   }
+  return hostname() + namespace;
 }

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { runHook } from '../../src/hook/run';
 import { nextMoment, Workplace } from '../capture/workplace';
 
 export const patchOf = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
@@ -10,6 +9,8 @@ export function playing(agent: string, files = {}) {
   const w = new Workplace(files);
   /** The variables that the agent gives all its hooks. */
   const agentEnv = {};
+  /** The process that starts the hook, and the folder in which it does. */
+  const { caller } = w.hooks;
   /** How often each payload reaches the hook, a way to bring the latest one again, and a way to spoil each. */
   const delivery = { times: 1, repeatLatest: async () => {}, alter: (payload) => payload };
 
@@ -19,19 +20,13 @@ export function playing(agent: string, files = {}) {
       payload instanceof Uint8Array ? payload : Buffer.from(JSON.stringify(delivery.alter(payload)));
     async function deliver() {
       nextMoment();
-      await runHook({
-        store: w.store,
-        args: [as, ...args],
-        env: { ...w.hooks.childEnv, ...agentEnv, ...env },
-        now: () => new Date(),
-        readPayload: async () => bytes,
-      });
+      await w.hooks.run([as, ...args], { ...w.hooks.childEnv, ...agentEnv, ...env }, bytes);
       nextMoment();
     }
     delivery.repeatLatest = deliver;
     for (let run = 0; run < delivery.times; run++) await deliver();
   }
-  return Object.assign(w, { send, agentEnv, delivery });
+  return Object.assign(w, { send, agentEnv, caller, delivery });
 }
 
 /** Runs `act` beside a real process of that name, which is gone when this returns. */

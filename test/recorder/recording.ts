@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hookVariables, pickVariables } from '../../src/agents/hook-variables';
 import { runHook } from '../../src/hook/run';
 import { checkCapture, checkMessage } from '../../src/protocol/check-message';
 import { CAPTURE_EXTENSION, SESSION_EXTENSION } from '../../src/protocol/extensions';
@@ -66,10 +67,22 @@ export function recording() {
     ...fields,
   });
 
-  async function raw(text) {
-    const readPayload = async () => Buffer.from(text);
-    await runHook({ store, args: ['claude-code'], env, now: () => clock.now(), readPayload });
-  }
+  const caller = { pid: process.pid, parent: process.ppid, folder: project };
+  /** A test may put something of its own around each run of the hook. */
+  const runner = { runHook };
+
+  /** As in the resident recorder, the hook gets only the variables that the agents have declared. */
+  const run = (args, variables, bytes) =>
+    runner.runHook({
+      store,
+      args,
+      env: pickVariables(variables, hookVariables()),
+      caller,
+      now: () => clock.now(),
+      readPayload: async () => bytes,
+    });
+
+  const raw = (text) => run(['claude-code'], env, Buffer.from(text));
 
   async function hook(name, fields = {}) {
     await raw(JSON.stringify(payload(name, fields)));
@@ -111,6 +124,9 @@ export function recording() {
     clock,
     take,
     payload,
+    caller,
+    runner,
+    run,
     raw,
     hook,
     write,

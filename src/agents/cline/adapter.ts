@@ -13,7 +13,7 @@ export interface EventRow extends EventSubscription {
 }
 
 export function translate(input: AdapterInput<EventRow, never>): Report[] {
-  const { payload, env, store, source, events } = input;
+  const { payload, caller, store, source, events } = input;
   const name = requiredText(payload, 'hookName');
   const fromExtension = events.get(name);
   const row = fromExtension ?? [...events.values()].find(({ inCli }) => inCli === name);
@@ -26,8 +26,8 @@ export function translate(input: AdapterInput<EventRow, never>): Report[] {
   const identity = [source, name, payload.taskId, requiredText(payload, 'timestamp'), call];
   if (!fromExtension && !isFirstDelivery(store, identity)) return [];
 
-  // No payload names the session's folder, but Cline starts the hook there. Only a POSIX shell keeps PWD true.
-  const cwd = (process.platform === 'win32' ? undefined : textOf(env.PWD)) ?? process.cwd();
+  // No payload names the session's folder, but Cline starts the hook there.
+  const cwd = caller.folder;
   const roots: unknown[] = Array.isArray(payload.workspaceRoots) ? payload.workspaceRoots : [];
   const [project = cwd, ...otherProjects] = roots.flatMap((root) => textOf(root) ?? []);
   const hook = { ...input, step: row.step, place: { cwd, project, otherProjects } };

@@ -8,7 +8,7 @@ export const agent = defineAgent<EventRow>({
   name: 'cline',
   title: 'Cline',
   source: 'urn:cline:cline',
-  variables: ['PWD', 'CLINE_DIR', 'CLINE_DATA_DIR', 'CLINE_SESSION_DATA_DIR'],
+  variables: ['CLINE_DIR', 'CLINE_DATA_DIR', 'CLINE_SESSION_DATA_DIR'],
 
   tools: {
     // prettier-ignore

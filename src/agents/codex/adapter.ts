@@ -46,7 +46,7 @@ export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
     harness: version ? { ...HARNESS, version } : HARNESS,
     session: { id, agent, cwd, project },
     turn: isCall && agent && turn ? (rollout?.rootTurnOf(turn) ?? turn) : turn,
-    pid: codexProcess(),
+    pid: codexProcess(input.caller),
     facts: isCall || agent ? undefined : factsOf(hook),
     signals,
   };
@@ -66,13 +66,13 @@ function unreportedEnds({ payload, openCalls, rollout }: Hook, moment: Moment): 
 }
 
 /** When a session ends, Codex drops its running subagents without an event. Their rollouts tell how their calls ended. */
-function unreportedEndsOfSubagents({ store, source, session: id }: Hook): Report[] {
+function unreportedEndsOfSubagents({ caller, store, source, session: id }: Hook): Report[] {
   return openCallsOldestFirst(store, sessionPrefix({ source, session: { id } })).flatMap((call) => {
     const { session, turn } = call.reporter;
     const path = session.agent && rolloutNote.recall(store, session.agent.id);
     const signals = path ? endUnreported(call, 'mid-turn', new Rollout(path)) : [];
     return signals.length > 0
-      ? [{ source, harness: HARNESS, session, turn, pid: codexProcess(), signals }]
+      ? [{ source, harness: HARNESS, session, turn, pid: codexProcess(caller), signals }]
       : [];
   });
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import type { Caller } from '../../model/caller';
 
 /** Codex does not tell its hooks its process id. On Linux it can be read: the parent of the shell that runs us. */
-export function codexProcess(): number | undefined {
-  const parent = processOf(process.ppid);
+export function codexProcess(caller: Caller): number | undefined {
+  const parent = processOf(caller.parent);
   return [parent, parent && processOf(parent.parent)].find((found) => found?.name === 'codex')?.pid;
 }
 

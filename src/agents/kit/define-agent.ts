@@ -1,4 +1,5 @@
 /** All that is particular to one agent, in the form that its `agent.ts` gives to `defineAgent`. */
+import type { Caller } from '../../model/caller';
 import type { Store } from '../../store/paths';
 import type { Connector, Machine, Registration } from '../setup/connector';
 import type { Subscription } from '../setup/hook-entries';
@@ -59,6 +60,8 @@ export interface AdapterContext {
 /** One payload, with what its adapter needs of the agent's definition. */
 export interface AdapterInput<Event, EndReader> extends AdapterContext {
   readonly payload: Fields;
+  /** Ask it for the hook's parent and folder. `process` may be the resident recorder. */
+  readonly caller: Caller;
   /** The milliseconds that remain of the hook's time budget. */
   readonly timeLeft: () => number;
   readonly tools: Tools<EndReader>;
@@ -128,7 +131,7 @@ export interface Agent<EndReader = unknown> extends AgentTraits {
   readonly events: ReadonlyMap<string, EventSubscription>;
   translate(
     payload: unknown,
-    context: Pick<AdapterInput<never, never>, 'env' | 'store' | 'timeLeft'>,
+    context: Pick<AdapterInput<never, never>, 'caller' | 'env' | 'store' | 'timeLeft'>,
   ): Report[] | Promise<Report[]>;
 }
 

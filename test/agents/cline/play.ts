@@ -14,7 +14,6 @@ export const DENIED = {
 
 export function playingCline(files = {}) {
   const w = playing('cline', files);
-  Object.assign(w.agentEnv, { PWD: w.project });
   const data = join(w.hooks.home, '.cline', 'data');
   let ids = 0;
 

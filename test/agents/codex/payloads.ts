@@ -2,21 +2,11 @@ import type { Agent } from '../conformance/agent';
 import { patchOf } from '../support';
 import { codexAt } from './thread';
 
-/** The hook finds Codex among its own ancestors. Here it runs inside the test, so the test pretends to be the child. */
-async function asChildOf(pid, act) {
-  const real = process.ppid;
-  // Node ignores a write to its own `ppid`.
-  delete process.ppid;
-  process.ppid = pid;
-  await act().finally(() => (process.ppid = real));
-}
-
 export const agent: Agent = {
   source: 'urn:openai:codex',
   differences: { hidesProcess: process.platform !== 'linux' },
   play(files) {
     const w = codexAt(files);
-    const { send } = w;
     const { common, hook, begin, shell } = w.thread('a');
 
     /** Codex runs no hook for a declined call or a failed patch. */
@@ -36,7 +26,7 @@ export const agent: Agent = {
     return {
       w,
       launch(how, pid) {
-        w.send = (...args) => asChildOf(pid, () => send(...args));
+        w.caller.parent = pid;
         return hook('SessionStart', { source: how === 'create' ? 'startup' : 'resume', turn_id: undefined });
       },
       prompt(prompt, turn) {
