@@ -8,6 +8,7 @@ import { editIn, noteUnknownSender } from '../agents/unknown-senders';
 import type { Caller } from '../model/caller';
 import { messageOf, Refusal } from '../model/refusal';
 import { recordPayload } from '../recorder/record-payload';
+import { setEditApart } from '../recorder/unknown-edits';
 import { eventTime } from '../store/clock';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
@@ -30,9 +31,6 @@ export interface Invocation {
   /** False once the caller has stopped waiting, so that the agent may have gone on. */
   isAwaited?: () => boolean;
 }
-
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- A known agent's hook must not pay for loading it.
-const unknownEdits = () => require('../recorder/unknown-edits') as typeof import('../recorder/unknown-edits');
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
 export async function runHook(invocation: Invocation): Promise<void> {
@@ -57,7 +55,7 @@ export async function runHook(invocation: Invocation): Promise<void> {
     if (!sender) {
       noteUnknownSender(store, hook, now());
       const edit = settings && editIn(payload);
-      if (edit) unknownEdits().setEditApart(store, edit, env, now(), isAwaited);
+      if (edit) setEditApart(store, edit, env, now(), isAwaited);
       return;
     }
     agent = sender.name;

@@ -21,12 +21,10 @@ import { agentPrefix, keyOf, sessionPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { filesChanged } from './events/call-events';
 import type { ReportContext } from './report-context';
-import { timeOfWrite } from './write-time';
+import { TICK_MS, timeOfWrite } from './write-time';
 
 /** A change that comes later than this after the edit may as well be anyone's. */
 const REWRITE_DELAY_MS = 10_000;
-/** A file system's clock lags by up to one tick. */
-const TICK_MS = 20;
 
 /** The end of a call is not among them: calls that run together end while each other's hooks are still at work. */
 const NEXT_STEPS = new Set<Signal['type']>([
@@ -83,16 +81,28 @@ function look(context: ReportContext, names: string[], isLastLook: (name: string
   for (const name of names) {
     const file = readEditedFile(context.store, name);
     const stats = file && statOf(file.path);
-    const isUnchanged = file && stats && fingerprintOf(stats) === fingerprintIn(file.state);
+    const isUnchanged = file && stats && isAsLeft(context, file, stats);
     if (isUnchanged && !isLastLook(name)) continue;
     // A file that is gone has no change time, and removing it is no rewrite.
     if (removeEditedFile(context.store, name) && file && stats && !isUnchanged) recordRewrite(context, file);
   }
 }
 
-function recordRewrite(context: ReportContext, { call, path, state, changedAt }: EditedFile): void {
+/** A rewrite within the same tick as the edit leaves the file's times as they were, so then its bytes are compared. */
+function isAsLeft(context: ReportContext, file: EditedFile, stats: BigIntStats): boolean {
+  if (fingerprintOf(stats) !== fingerprintIn(file.state)) return false;
+  const wasSettled = Date.parse(file.call.since) - file.changedAt > TICK_MS;
+  return wasSettled || changesOf(context, file).every(({ after }) => after.kind !== 'bytes');
+}
+
+function changesOf(context: ReportContext, { call, path, state }: EditedFile): FoundChange[] {
   const files = [{ path, aliases: [path], before: toWatchedState(state) }];
-  const changes = findChanges({ kind: 'paths', files }, [], context.rulesFor(call));
+  return findChanges({ kind: 'paths', files }, [], context.rulesFor(call));
+}
+
+function recordRewrite(context: ReportContext, file: EditedFile): void {
+  const { call, path, changedAt } = file;
+  const changes = changesOf(context, file);
   // The time is asked after the read, so that it covers every byte that was read.
   const stats = statOf(path);
   if (!stats || Number(stats.ctimeMs) - changedAt > REWRITE_DELAY_MS) return;

@@ -1,5 +1,8 @@
 import { writeTimeOf } from '../capture/read-file';
 
+/** A file system's clock lags by up to one tick. */
+export const TICK_MS = 20;
+
 /**
  * When a file was last written, by the clock that gave `now`, which may be ahead of the wall clock. Undefined unless
  * that lies between `since` and `now`: any other time comes from another clock, such as a file server's.
@@ -7,5 +10,6 @@ import { writeTimeOf } from '../capture/read-file';
 export function timeOfWrite(path: string, since: string, now: Date): Date | undefined {
   const age = Date.now() - Date.parse(writeTimeOf(path) ?? '');
   const time = now.getTime() - age;
-  return age > 0 && time > Date.parse(since) ? new Date(time) : undefined;
+  const earliest = Date.parse(since);
+  return age > 0 && time > earliest - TICK_MS ? new Date(Math.max(time, earliest)) : undefined;
 }

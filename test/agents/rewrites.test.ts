@@ -1,7 +1,8 @@
 /** The user's own hooks rewrite an edited file after our hook has looked. */
 import assert from 'node:assert/strict';
-import { renameSync, rmSync } from 'node:fs';
+import { renameSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { fingerprintOf } from '../../src/capture/read-file';
 import { beginFileOperation, reportFileOperation } from '../../src/recorder/person-file-operations';
 import { keepEditedFile, listEditedFiles, readEditedFile } from '../../src/store/edited-files';
 import { NONE, repository } from '../capture/workplace';
@@ -41,6 +42,24 @@ describe("a rewrite by the user's own hooks", () => {
 
   describe('in Claude Code', () => {
     const REWRITE = ['f', 'call( x )\n', FORMATTED];
+
+    it('is found if it came within the same tick of the disk’s clock, and kept the size', async () => {
+      const w = repository({ f: 'old\n' });
+      const { call, end } = await w.begin('a', 'Write', { file_path: w.file('f') });
+      put(w.file('f'), 'one');
+      await end();
+      put(w.file('f'), 'two');
+      // No test can hit one tick at will, so the record is given the times that it would then have.
+      const file = readEditedFile(w.store, listEditedFiles(w.store)[0]);
+      const fingerprint = fingerprintOf(statSync(w.file('f'), { bigint: true }));
+      const changedAt = Date.parse(file.call.since);
+      keepEditedFile(w.store, { ...file, changedAt, state: { ...file.state, fingerprint } });
+      await w.hook('a', 'PostToolBatch', { tool_calls: [call] });
+      await w.expect([
+        ['f', 'old\n', 'one', 'exact'],
+        ['f', 'one', 'two'],
+      ]);
+    });
 
     /** Our PostToolUse hook has run, and the batch has not ended. */
     async function edited(name = 'f', w = repository({ f: 'old\n' })) {

@@ -46,9 +46,9 @@ export async function runUntil(invocation: Invocation, isFatal: (count: number, 
 /** Kills an attempt at each of these writes in turn, and then lets one finish. Returns whether the first was killed. */
 export async function runInterrupted(invocation: Invocation, ...fatalWrites: number[]) {
   const { attempt, close } = requested(invocation);
-  let kills = 0;
-  for (const fatal of fatalWrites) if (await runUntil(attempt, (count) => count === fatal)) kills++;
+  const kills = [];
+  for (const fatal of fatalWrites) kills.push(await runUntil(attempt, (count) => count === fatal));
   await runHook(attempt);
   close();
-  return kills > 0;
+  return kills[0];
 }

@@ -16,7 +16,11 @@ export type TodoReader = (database: Buffer, log: Buffer, timeLeft: () => number)
 let started: Promise<Sqlite3Static> | undefined;
 
 export async function loadTodoReader(): Promise<TodoReader> {
-  const sqlite = await (started ??= startSqlite());
+  const sqlite = await (started ??= startSqlite()).catch((error: unknown) => {
+    // The resident recorder tries again at the next statement.
+    started = undefined;
+    throw error;
+  });
   return (bytes, log, timeLeft) => {
     let database: Database | undefined;
     try {
