@@ -3,6 +3,7 @@
  */
 import type { FileState, UnknownReason } from '../../model/file-state';
 import type { Store } from '../../store/paths';
+import type { Watcher } from '../watcher/messages';
 
 /** What watching folders needs from the hook that runs it. */
 export interface FolderRules {
@@ -17,6 +18,8 @@ export interface FolderRules {
   withhold(path: string): UnknownReason | undefined;
   budgetMs: number;
   timeLeft(): number;
+  /** Spares git most scans. Only the resident recorder has one, and only on Linux. */
+  watcher?: Watcher;
 }
 
 /** Why a folder could not be observed. The message is shown as the reason of an unknown change. */

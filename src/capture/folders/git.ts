@@ -33,6 +33,7 @@ export class Git {
   readonly folder: string;
   /** Differs from `folder` in a linked worktree. */
   readonly commonFolder: string;
+  private lastEntries: { index?: string; names: Set<string>; entries: Map<string, IndexEntry> } | undefined;
 
   constructor(
     readonly root: string,
@@ -123,6 +124,26 @@ export class Git {
     }
     return files;
   }
+
+  /** The index's entries for these names, and maybe others. The last answer is reused, as git loads the whole index. */
+  indexEntries(names: string[], index?: string): Map<string, IndexEntry> {
+    const last = this.lastEntries;
+    if (last && last.index === index && names.every((name) => last.names.has(name))) return last.entries;
+    const args = ['ls-files', '-z', '--stage', '--debug', '--', ...asPathArguments(names)];
+    const text = this.bytes(args, { index }).toString();
+    const found = text.matchAll(/(\d+) (\w+) \d\t([^\0]+)\0[^\0]*? size: (\d+)\tflags: (\w+)\n/g);
+    const entries = new Map<string, IndexEntry>();
+    for (const [, mode = '', id = '', name = '', size, flags] of found)
+      entries.set(name, { mode, id, size: Number(size), hasFlags: flags !== '0' });
+    this.lastEntries = { index, names: new Set(names), entries };
+    return entries;
+  }
+}
+
+/** `size` is that of the file on disk, when git last looked. */
+export interface IndexEntry extends TreeFile {
+  /** It is unmerged, only intended to be added, or not to be compared with the disk. */
+  hasFlags: boolean;
 }
 
 export interface TreeFile {

@@ -6,7 +6,9 @@ import { join } from 'node:path';
 import type { Ignore } from 'ignore';
 import { nameWithin } from '../../model/paths';
 import { isRepository } from '../checkouts/locate';
+import { isUnder, readStatus } from '../git/status';
 import { diskSpeller, withoutCase } from '../letter-case';
+import { watchedStatus } from '../watcher/watched-status';
 import { checkTime, type FolderRules, Gap, MOST_FILES } from './area';
 import { type Git } from './git';
 
@@ -18,16 +20,7 @@ export interface Listing {
   ignored: string[];
 }
 
-/** Whether the name, or a folder above it, is listed. A listed folder ends in `/`. */
-export function isUnder(listed: ReadonlySet<string>, name: string): boolean {
-  for (let slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
-    if (listed.has(name.slice(0, slash + 1))) return true;
-  }
-  return listed.has(name);
-}
-
-/** How many fields stand before the name in each kind of status record. */
-const FIELDS_BEFORE_NAME: Record<string, number> = { '1': 8, u: 10, '?': 1, '!': 1 };
+export { isUnder };
 
 /**
  * Lists what differs from HEAD. Ignored secrets are listed too, because a command that wrote one must not be stored.
@@ -39,24 +32,18 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
     ignored: [] as string[],
     head: null as string | null,
   };
-  const options = [
-    '-z',
-    '--branch',
-    '--no-ahead-behind',
-    '--no-renames',
-    '-uall',
-    '--ignored=matching',
-    '--ignore-submodules=all',
-  ];
   const store = nameWithin(git.root, git.rules.store.root)?.concat('/');
-  for (const record of git.records(['status', '--porcelain=v2', ...options], { index, filters })) {
-    const kind = record.charAt(0);
-    if (/^# branch\.oid \w/.test(record)) listing.head = record.slice('# branch.oid '.length);
-    if (!(kind in FIELDS_BEFORE_NAME)) continue;
-    const name = record.split(' ').slice(FIELDS_BEFORE_NAME[kind]).join(' ');
+  const { watcher } = git.rules;
+  const records = watcher
+    ? watchedStatus(watcher, git, { filters, index })
+    : readStatus(git, { filters, index });
+  for (const record of records) {
+    const [kind, name] = [record.charAt(0), record.slice(1)];
     const isFolder = name.endsWith('/');
-    if (store !== undefined && name.startsWith(store)) continue;
-    if (kind === '!' && (isFolder || !git.rules.isSecret(join(git.root, name)))) listing.ignored.push(name);
+    if (kind === '#') listing.head = name;
+    else if (store !== undefined && name.startsWith(store)) continue;
+    else if (kind === '!' && (isFolder || !git.rules.isSecret(join(git.root, name))))
+      listing.ignored.push(name);
     else if (isFolder) listing.nested.push(name.slice(0, -1));
     else listing.names.push(name);
   }

@@ -2,14 +2,14 @@
  * A survey is what `git status` does not tell about a repository. It is cached until the index or a setting changes.
  */
 import { chmodSync, copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { FileMode } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
 import { builtInRulesVersion } from '../secrets';
 import { diskFileFinder, readDiskFile } from './disk-file';
 import type { Git } from './git';
-import { filteredFiles, type GitSettings, readGitSettings } from './git-settings';
+import { filteredFiles, type GitSettings, readGitSettings, userGitFile } from './git-settings';
 import { privateFiles } from './private-files';
 
 export interface Survey {
@@ -68,6 +68,13 @@ export function surveyAfterCall(git: Git, folder: string): Pick<Survey, 'submodu
   return { submodules: submodulesIn(tracked), filters: readGitSettings(git).filters };
 }
 
+/** Whether this is git's own index, or a copy of it as it is now. */
+export function isCurrentIndex(git: Git, copy: string | undefined): boolean {
+  if (copy === undefined) return true;
+  const survey = readSurvey(dirname(copy));
+  return survey?.index === basename(copy) && survey.stamp === stampOf(git, survey.sources);
+}
+
 const submodulesIn = (tracked: { mode: string; name: string }[]): string[] =>
   tracked.filter(({ mode }) => mode === '160000').map(({ name }) => name);
 
@@ -88,24 +95,19 @@ function trackedFiles(git: Git): { tag: string; mode: string; name: string }[] {
 }
 
 function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Survey {
-  const { home, env } = git.rules;
   const index = join(git.folder, 'index');
-  const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'git');
   const fixedSources = [
     index,
     join(git.commonFolder, 'config'),
-    join(home, '.gitconfig'),
-    join(userFolder, 'config'),
+    join(git.rules.home, '.gitconfig'),
+    userGitFile(git, 'config'),
   ];
   const stampBefore = stampOf(git, fixedSources);
 
   const settings = readGitSettings(git);
   const tracked = trackedFiles(git);
   const attributeFiles = [
-    resolve(
-      git.root,
-      settings.text('core.attributesfile')?.replace(/^~/, () => home) ?? join(userFolder, 'attributes'),
-    ),
+    userGitFile(git, 'attributes', settings.text('core.attributesfile')),
     join(git.commonFolder, 'info', 'attributes'),
     join(git.root, '.gitattributes'),
     ...tracked.filter(({ name }) => name.endsWith('/.gitattributes')).map(({ name }) => join(git.root, name)),
