@@ -7,7 +7,7 @@ import { withCrlf } from '../../text/lines';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
 import { Allowance } from './allowance';
-import { asPathArguments, type Git, type TreeFile } from './git';
+import type { Git, TreeFile } from './git';
 import { reasonNotToRead, storedState } from './stored-files';
 
 /** The given files of a commit as git stores them, which is not always how it writes them to disk. */
@@ -44,7 +44,7 @@ export function recoverCleanFiles(
   const states = readTreeFiles(git, files, mark, allowance);
   if (states.size === 0) return states;
   // Without a copy of the index we ask git's own, because files stay converted after the setting has been removed.
-  const entries = indexEntries(git, mark.index && join(folder, mark.index), [...states.keys()]);
+  const entries = git.indexEntries([...states.keys()], mark.index && join(folder, mark.index));
   for (const [name, state] of states) {
     const entry = entries.get(name);
     const size = entry?.id === files.get(name)?.id ? entry?.size : undefined;
@@ -52,17 +52,6 @@ export function recoverCleanFiles(
       states.set(name, stateWith(asOnDisk(git, state.bytes, size), state));
   }
   return states;
-}
-
-function indexEntries(
-  git: Git,
-  index: string | undefined,
-  names: string[],
-): Map<string, { id: string; size: number }> {
-  const args = ['ls-files', '-z', '--stage', '--debug', '--', ...asPathArguments(names)];
-  const text = git.bytes(args, { index }).toString();
-  const entries = text.matchAll(/\d+ (\w+) \d\t([^\0]+)\0[^\0]*? size: (\d+)\tflags: \w+\n/g);
-  return new Map([...entries].map(([, id = '', name = '', size]) => [name, { id, size: Number(size) }]));
 }
 
 /**
