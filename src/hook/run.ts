@@ -3,6 +3,7 @@ import type { Report } from '../agents/kit/signal';
 import { agentNamed } from '../agents/registry';
 import { reportsThroughOwnHook, senderOf } from '../agents/senders';
 import { editIn, noteUnknownSender } from '../agents/unknown-senders';
+import type { Watcher } from '../capture/watcher/messages';
 import type { Caller } from '../model/caller';
 import { messageOf, Refusal } from '../model/refusal';
 import { recordReport } from '../recorder/record-report';
@@ -27,6 +28,7 @@ export interface Invocation {
   spentMs?: number;
   /** False once the caller has stopped waiting, so that the agent may have gone on. */
   isAwaited?: () => boolean;
+  watcher?: Watcher;
 }
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- A known agent's hook must not pay for loading it.
@@ -59,7 +61,7 @@ export async function runHook(invocation: Invocation): Promise<void> {
     if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
     const storeClock = (): Date => new Date(eventTime(store, wallClock));
     for (const report of await sender.translate(payload, { env, store, timeLeft })) {
-      recordReport(report, { store, settings, env, now: storeClock, timeLeft });
+      recordReport(report, { store, settings, env, now: storeClock, timeLeft, watcher: invocation.watcher });
       unreadableSuccesses(report).forEach(logFault);
     }
   } catch (error) {

@@ -35,6 +35,7 @@ export interface Recorder {
   now: () => Date;
   /** The milliseconds that remain of the time budget. No file is read once it has run out. */
   timeLeft: () => number;
+  watcher?: FolderRules['watcher'];
 }
 
 /** Turns a report into events, and delivers them as one inbox entry. */
@@ -156,6 +157,7 @@ function captureRules(recorder: Recorder, call: OpenCall, report: Report): Folde
     secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
     budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,
     timeLeft,
+    watcher: recorder.watcher,
     maxFileBytes: settings?.maxFileBytes ?? 0,
     withhold(path) {
       if (isSecret(path)) return 'excluded';
