@@ -1,5 +1,6 @@
 /** The recorder's worker threads. Recording waits for git and the disk, so each request has a thread to itself. */
 import { Worker } from 'node:worker_threads';
+import { watcherLines } from './watcher-thread';
 
 /** With more requests than this at once, the further hooks record by themselves. */
 const MOST_WORKERS = 8;
@@ -24,12 +25,15 @@ export class Pool {
   private readonly idle: Worker[] = [];
   private readonly starting = new Set<Worker>();
   private readonly busy = new Map<Worker, (isRecorded: boolean) => void>();
+  private readonly lineToWatcher: ReturnType<typeof watcherLines>;
   private readonly trimming = setTimeout(() => this.trim(), SPARE_MS);
 
   constructor(
     private readonly bundle: string,
     private readonly events: PoolEvents,
-  ) {}
+  ) {
+    this.lineToWatcher = watcherLines(bundle, (error) => events.onFault(error));
+  }
 
   get hasIdleWorker(): boolean {
     return this.idle.length > 0;
@@ -38,7 +42,7 @@ export class Pool {
   /** Starts one more worker, unless one is starting. Most jobs are over sooner than that, and free their own. */
   grow(): void {
     if (this.starting.size > 0 || this.busy.size >= MOST_WORKERS) return;
-    const worker = new Worker(this.bundle);
+    const worker = new Worker(this.bundle, this.lineToWatcher());
     this.starting.add(worker);
     worker.on('message', (message: WorkerMessage) => {
       this.release(worker, message === 'recorded');

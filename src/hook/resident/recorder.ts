@@ -13,6 +13,7 @@ import {
   writeAddress,
 } from '../../store/resident/address';
 import { WAKE_SIGNAL } from '../../store/resident/requests';
+import { removeWatchedCheckouts } from '../../store/resident/watched-checkouts';
 import { patienceFor, settingsForRecorder } from '../patience';
 import { Desk } from './desk';
 
@@ -27,6 +28,8 @@ export function runRecorder(store: Store, bundle: string): void {
     logFault(error);
     process.exit(1);
   });
+
+  process.on('exit', () => removeWatchedCheckouts(store));
 
   const conditions = conditionsOf(store);
   const hasAddress = (): boolean => readAddress(store)?.pid === process.pid;

@@ -1,12 +1,15 @@
 /** Records one request after another, with the same code as a hook that records by itself. */
 import { accessSync, constants } from 'node:fs';
-import type { MessagePort } from 'node:worker_threads';
+import { type MessagePort, workerData } from 'node:worker_threads';
 import { MOST_GIT_SETTINGS } from '../../agents/hook-variables';
+import { type WatcherLine, watcherOn } from '../../capture/watcher/client';
 import type { Store } from '../../store/paths';
 import { isAlive } from '../../store/process-mark';
 import { Request, type RequestContents } from '../../store/resident/requests';
 import { runHook } from '../run';
 import type { Job, WorkerMessage } from './pool';
+
+const watcher = workerData ? watcherOn(workerData as WatcherLine) : undefined;
 
 export function serveJobs(store: Store, port: MessagePort): void {
   const tell = (message: WorkerMessage): void => port.postMessage(message);
@@ -27,6 +30,7 @@ async function record(store: Store, { name, queuedMs }: Job): Promise<WorkerMess
     caller,
     now: () => new Date(),
     spentMs: queuedMs,
+    watcher,
     isAwaited: () => request.isOpen && isAlive(caller.pid),
     readPayload: () => Promise.resolve(payload),
   });
