@@ -6,6 +6,11 @@ import { watcherLines } from './watcher-thread';
 const MOST_WORKERS = 8;
 /** All workers but one end when they have had nothing to do for this long. */
 const SPARE_MS = 20_000;
+/**
+ * V8 collects a smaller heap sooner. By default, an idle worker keeps 30 MB from its first look at 100,000 files. A request
+ * that needs more than this ends the recorder, and its hook records it.
+ */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 1024 };
 
 export interface Job {
   /** The request's. */
@@ -42,7 +47,7 @@ export class Pool {
   /** Starts one more worker, unless one is starting. Most jobs are over sooner than that, and free their own. */
   grow(): void {
     if (this.starting.size > 0 || this.busy.size >= MOST_WORKERS) return;
-    const worker = new Worker(this.bundle, this.lineToWatcher());
+    const worker = new Worker(this.bundle, { ...this.lineToWatcher(), resourceLimits: HEAP_LIMITS });
     this.starting.add(worker);
     worker.on('message', (message: WorkerMessage) => {
       this.release(worker, message === 'recorded');
