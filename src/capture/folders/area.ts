@@ -1,8 +1,10 @@
 /**
  * The rules, limits and types that the modules in this folder share. An area is one checkout or one folder without git.
  */
+import { join } from 'node:path';
 import type { FileState, UnknownReason } from '../../model/file-state';
 import type { Store } from '../../store/paths';
+import { shortHash } from '../../text/short-hash';
 import type { Watcher } from '../watcher/messages';
 
 /** What watching folders needs from the hook that runs it. */
@@ -24,6 +26,8 @@ export interface FolderRules {
 
 /** Why a folder could not be observed. The message is shown as the reason of an unknown change. */
 export class Gap extends Error {}
+
+export const snapshotFolder = (store: Store, root: string): string => join(store.snapshots, shortHash(root));
 
 export const MOST_FILES = 20_000;
 

@@ -5,11 +5,11 @@ import type { Area } from '../../model/watch';
 import { namesIn } from '../../store/folder';
 import { readJson } from '../../store/json-file';
 import type { Store } from '../../store/paths';
-import { shortHash } from '../../text/short-hash';
+import { snapshotFolder } from './area';
 import type { Manifest } from './kept-files';
 import type { Survey } from './survey';
 
-export const snapshotFolder = (store: Store, root: string): string => join(store.snapshots, shortHash(root));
+export { snapshotFolder };
 
 /**
  * Removes the snapshots that no open call needs and that were not used for `idleMs`. `areasInUse` is called after the

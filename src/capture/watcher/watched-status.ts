@@ -1,9 +1,9 @@
 /** Gives the records of a full `git status`, but asks git only about the names that were touched since the last one. */
 import { join, resolve } from 'node:path';
 import { nameWithin } from '../../model/paths';
+import { snapshotFolder } from '../folders/area';
 import type { Git } from '../folders/git';
 import { type GitSettings, readGitSettings } from '../folders/git-settings';
-import { snapshotFolder } from '../folders/snapshots';
 import { isCurrentIndex, surveyAfterCall } from '../folders/survey';
 import { isUnder, readStatus, type StatusOptions } from '../git/status';
 import { mountsInside, obstacleOnDisk } from './disks';
