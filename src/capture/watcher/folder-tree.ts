@@ -77,12 +77,12 @@ export class FolderTree {
     try {
       this.top ??= this.add('');
       for (const folder of this.toRead) {
-        if (performance.now() > until) {
+        this.toRead.delete(folder);
+        this.read(folder);
+        if (this.toRead.size > 0 && performance.now() > until) {
           this.nextSlice = setImmediate(() => this.readSlice());
           return;
         }
-        this.toRead.delete(folder);
-        this.read(folder);
       }
     } catch (error) {
       this.events.onObstacle(obstacleIn(error));

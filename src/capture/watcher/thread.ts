@@ -2,7 +2,11 @@
 import type { MessagePort } from 'node:worker_threads';
 import { codeOf } from '../../model/refusal';
 import type { Store } from '../../store/paths';
-import { type CheckoutWatch, writeWatchedCheckouts } from '../../store/resident/watched-checkouts';
+import {
+  type CheckoutWatch,
+  updateWatchedCheckouts,
+  writeWatchedCheckouts,
+} from '../../store/resident/watched-checkouts';
 import type { WatcherLine } from './client';
 import { EventQueue } from './event-queue';
 import type { Answer, FromWatcher, ToWatcher } from './messages';
@@ -68,7 +72,7 @@ class Checkouts {
     } catch (error) {
       const reason = `the system gives the recorder no watches (${codeOf(error) ?? 'its limit is too low'})`;
       this.obstacle = { root, reason, at: performance.now() };
-      this.publish();
+      this.publish(writeWatchedCheckouts);
       return undefined;
     }
   }
@@ -82,17 +86,17 @@ class Checkouts {
       this.publish();
     }, UNUSED_MS);
     this.byRoot.set(root, { checkout, unused });
-    this.publish();
+    this.publish(writeWatchedCheckouts);
     return { checkout, unused };
   }
 
-  private publish(): void {
+  private publish(write = updateWatchedCheckouts): void {
     const { obstacle } = this;
     const states: CheckoutWatch[] = obstacle
       ? [{ root: obstacle.root, state: 'scanning', reason: obstacle.reason }]
       : [...this.byRoot].map(([root, { checkout }]) => ({ root, ...checkout.state }));
     try {
-      writeWatchedCheckouts(this.store, states);
+      write(this.store, states);
     } catch {
       // The store is full or gone. Only `doctor` reads the file.
     }

@@ -74,37 +74,39 @@ const withGit = file.chain((name) =>
     'git clean -qfd',
   ),
 );
-const steps = fc.array(
-  fc.oneof(
-    { arbitrary: onFiles, weight: 7 },
-    { arbitrary: onFolders, weight: 2 },
-    { arbitrary: withGit, weight: 1 },
+const steps = fc.noShrink(
+  fc.array(
+    fc.oneof(
+      { arbitrary: onFiles, weight: 7 },
+      { arbitrary: onFolders, weight: 2 },
+      { arbitrary: withGit, weight: 1 },
+    ),
+    { minLength: 30, maxLength: 30 },
   ),
-  { minLength: 30, maxLength: 30 },
 );
 
 onLinux('a watcher and a full scan', function () {
   this.timeout(Math.max(this.timeout(), 180_000));
 
   /** Each run gets a repository of its own at the same path, so the watcher meets a replaced root too. */
-  function forRandomSteps(
+  async function forRandomSteps(
     w: Watched,
     seed: number,
     numRuns: number,
     play: (command: string, at: number) => void,
   ) {
-    const property = fc.property(steps, (commands) => {
+    const property = fc.asyncProperty(steps, async (commands) => {
       w.run(`rm -rf project; mkdir project; cd project; ${START}`, w.box.dir);
       commands.forEach((command, at) => play(`(${command}) || :`, at));
     });
-    fc.assert(property, { ...search({ seed, numRuns }), endOnFailure: true });
+    await fc.assert(property, search({ seed, numRuns }));
   }
 
-  it('list the same files after random work on files, folders and git', () => {
+  it('list the same files after random work on files, folders and git', async () => {
     const w = new Watched();
     const lines = [w.watcher, w.newLine()];
     const counts = { steps: 0, unscanned: 0, updated: 0 };
-    forRandomSteps(w, 17, 8, (command, at) => {
+    await forRandomSteps(w, 17, 8, (command, at) => {
       w.run(command);
       const commands = w.check(`after step ${at}, ${command}`, lines[at % 2]);
       counts.steps += 1;
@@ -121,7 +123,7 @@ onLinux('a watcher and a full scan', function () {
     );
   });
 
-  it('find the same changes in a call, with the same bytes before and after', () => {
+  it('find the same changes in a call, with the same bytes before and after', async () => {
     const w = new Watched();
     const counts = { steps: 0, changes: 0, scans: 0 };
     const watcher = {
@@ -132,7 +134,7 @@ onLinux('a watcher and a full scan', function () {
       },
     };
     const shown = (state) => bytesIn(state)?.toString() ?? state.reason ?? state.kind;
-    forRandomSteps(w, 18, 2, (command) => {
+    await forRandomSteps(w, 18, 2, (command) => {
       const since = Date.now();
       const calls = [{ ...w.rules, watcher }, w.rules].map((rules) => ({
         rules,

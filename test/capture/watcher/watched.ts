@@ -41,7 +41,7 @@ export class Watched {
     const { store } = this.box;
     mkdirSync(store.resident, { recursive: true });
     const pauses = this.pauses.port2;
-    this.thread = new Worker(join(__dirname, 'thread.cjs'), {
+    this.thread = new Worker(join(__dirname, 'thread.mjs'), {
       workerData: { store, pauses },
       transferList: [pauses],
     });

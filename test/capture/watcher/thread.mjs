@@ -1,9 +1,8 @@
 // The watcher's thread as the recorder starts it, but from the sources.
-require('tsx/cjs');
-const { parentPort, workerData } = require('node:worker_threads');
-const { serveWatcher } = require('../../../src/capture/watcher/thread');
+import { parentPort, workerData } from 'node:worker_threads';
+import { require } from 'tsx/cjs/api';
 
-serveWatcher(workerData.store, parentPort);
+require('../../../src/capture/watcher/thread.ts', import.meta.url).serveWatcher(workerData.store, parentPort);
 // Stands in for a thread that gets no processor, so that its queue fills.
 workerData.pauses.on('message', (gate) => {
   Atomics.store(gate, 0, 1);
