@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { obstacleOnDisk } from '../../../src/capture/watcher/disks';
 import type { Finding } from '../../../src/capture/watcher/messages';
 import { readWatchedCheckouts } from '../../../src/store/resident/watched-checkouts';
 import { COMMIT, INIT } from '../workplace';
@@ -197,6 +198,10 @@ onLinux('the watcher', () => {
     follow(w, ':', 'git checkout -q .');
     for (const finding of late) w.watcher.tell(w.root, finding);
     follow(w, 'touch n/g');
+  });
+
+  it('trusts no kind of disk that it does not know to be local', () => {
+    assert.match(obstacleOnDisk('/proc'), /may change unseen/);
   });
 
   it('watches at most 32 checkouts', () => {
