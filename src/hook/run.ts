@@ -5,6 +5,7 @@ import type { Report } from '../agents/kit/signal';
 import { agentNamed } from '../agents/registry';
 import { reportsThroughOwnHook, senderOf } from '../agents/senders';
 import { editIn, noteUnknownSender } from '../agents/unknown-senders';
+import type { Watcher } from '../capture/watcher/messages';
 import type { Caller } from '../model/caller';
 import { messageOf, Refusal } from '../model/refusal';
 import { recordPayload } from '../recorder/record-payload';
@@ -30,6 +31,7 @@ export interface Invocation {
   spentMs?: number;
   /** False once the caller has stopped waiting, so that the agent may have gone on. */
   isAwaited?: () => boolean;
+  watcher?: Watcher;
 }
 
 /** One run of the hook. It never rejects: faults go to the hook's log. */
@@ -62,7 +64,15 @@ export async function runHook(invocation: Invocation): Promise<void> {
     if (reportsThroughOwnHook(sender, hook, env) || !existsSync(store.root)) return;
     const storeClock = (): Date => new Date(eventTime(store, wallClock));
     const translate = () => sender.translate(payload, { caller, env, store, timeLeft });
-    const recorder = { store, settings, env, now: storeClock, timeLeft, isAwaited };
+    const recorder = {
+      store,
+      settings,
+      env,
+      now: storeClock,
+      timeLeft,
+      isAwaited,
+      watcher: invocation.watcher,
+    };
     const reports = await recordPayload(translate, recorder);
     reports.flatMap(unreadableSuccesses).forEach(logFault);
   } catch (error) {

@@ -38,6 +38,7 @@ export interface Recorder {
   timeLeft: () => number;
   /** False once the hook's caller has stopped waiting. No file is read then either. */
   isAwaited?: () => boolean;
+  watcher?: FolderRules['watcher'];
 }
 
 /** For a report that may be recorded again after a kill. */
@@ -184,6 +185,7 @@ function captureRules(recorder: Recorder, call: OpenCall, report: Report): Folde
     secretsVersion: JSON.stringify(settings?.secretPatterns ?? null),
     budgetMs: (settings ?? DEFAULT_SETTINGS).hookBudgetMs,
     timeLeft,
+    watcher: recorder.watcher,
     maxFileBytes: settings?.maxFileBytes ?? 0,
     withhold(path) {
       if (isSecret(path)) return 'excluded';

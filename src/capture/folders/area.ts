@@ -1,8 +1,11 @@
 /**
  * The rules, limits and types that the modules in this folder share. An area is one checkout or one folder without git.
  */
+import { join } from 'node:path';
 import type { FileState, UnknownReason } from '../../model/file-state';
 import type { Store } from '../../store/paths';
+import { shortHash } from '../../text/short-hash';
+import type { Watcher } from '../watcher/messages';
 
 /** What watching folders needs from the hook that runs it. */
 export interface FolderRules {
@@ -17,10 +20,14 @@ export interface FolderRules {
   withhold(path: string): UnknownReason | undefined;
   budgetMs: number;
   timeLeft(): number;
+  /** Spares git most scans. Only the resident recorder has one, and only on Linux. */
+  watcher?: Watcher;
 }
 
 /** Why a folder could not be observed. The message is shown as the reason of an unknown change. */
 export class Gap extends Error {}
+
+export const snapshotFolder = (store: Store, root: string): string => join(store.snapshots, shortHash(root));
 
 export const MOST_FILES = 20_000;
 
