@@ -17,6 +17,8 @@ export interface FolderRules {
   withhold(path: string): UnknownReason | undefined;
   budgetMs: number;
   timeLeft(): number;
+  /** How many untracked files of one area are compared one by one. By default `MOST_FILES`. */
+  mostFiles?: number;
 }
 
 /** Why a folder could not be observed. The message is shown as the reason of an unknown change. */

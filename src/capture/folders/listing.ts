@@ -93,13 +93,18 @@ interface IgnoreFile {
   rules: Ignore;
 }
 
-/** Every file, honouring .gitignore files as git would. */
-export function listByWalking(root: string, rules: FolderRules): Listing {
+/** Every file, honouring .gitignore files as git would. `mayEnter` is asked before each folder, with the names so far. */
+export function listByWalking(
+  root: string,
+  rules: FolderRules,
+  mayEnter?: (prefix: string, names: string[]) => boolean,
+): Listing {
   const listing: Listing = { names: [], nested: [], ignored: [] };
   const pending = [{ prefix: '', ignoreFiles: [] as IgnoreFile[] }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     checkTime(rules);
     const { prefix } = next;
+    if (mayEnter?.(prefix, listing.names) === false) continue;
     const entries = entriesOf(join(root, prefix));
     if (!entries) {
       listing.ignored.push(prefix);
@@ -117,14 +122,13 @@ export function listByWalking(root: string, rules: FolderRules): Listing {
       else if (isRepository(path)) listing.nested.push(name);
       else pending.push({ prefix: `${name}/`, ignoreFiles });
     }
-    checkFileCount(listing.names);
+    if (!mayEnter) checkFileCount(listing.names);
   }
   return listing;
 }
 
-export function checkFileCount(names: readonly string[]): void {
-  if (names.length > MOST_FILES)
-    throw new Gap(`More than ${MOST_FILES} files would have to be compared one by one`);
+export function checkFileCount(names: readonly string[], most = MOST_FILES): void {
+  if (names.length > most) throw new Gap(`More than ${most} files would have to be compared one by one`);
 }
 
 /**
