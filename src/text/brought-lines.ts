@@ -88,13 +88,12 @@ export function withRestoredLines(observed: TextChange, earlier: Buffer): Buffer
       added.some((at) => hasWords(lines.after[at] ?? '')) ? added : [],
     ),
   );
+  if (restored.size === 0) return observed.before;
   const addedLines = hunksBetween(lines.before, lines.after).reduce(
     (sum, hunk) => sum + hunk.newEnd - hunk.newStart,
     0,
   );
-  return restored.size > 0 && restored.size === addedLines
-    ? observed.after
-    : partlyChanged(lines, new Set(), restored);
+  return restored.size === addedLines ? observed.after : partlyChanged(lines, new Set(), restored);
 }
 
 /** Whether a text between the observed sides has every line that both of them have. */

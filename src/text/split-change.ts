@@ -31,6 +31,7 @@ export class ChangeSplitter {
   }
 
   takeRestored(earlier: FileState): void {
+    if (isSameState(this.state, this.whole.after)) return;
     if (earlier.kind === 'bytes' && hasLines(earlier) && !isSameState(earlier, this.state))
       this.takePart((rest) => withRestoredLines(rest, earlier.bytes), { restored: true });
   }
