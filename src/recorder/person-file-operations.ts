@@ -7,7 +7,7 @@ import { basename, dirname, join } from 'node:path';
 import { MOST_FILES } from '../capture/folders/area';
 import { diskFileFinder } from '../capture/folders/disk-file';
 import { readManifest } from '../capture/folders/kept-files';
-import { isCopyOfSecret, type SecretFile } from '../capture/folders/secret-copies';
+import { type SecretFile, SecretFiles } from '../capture/folders/secret-copies';
 import { snapshotFolder } from '../capture/folders/snapshots';
 import { readFileState } from '../capture/read-file';
 import { realPathOf } from '../capture/real-path';
@@ -77,7 +77,7 @@ export function reportFileOperation(store: Store, operation: FileOperation, wall
   const paths = moves.flatMap(({ from, to }) => (from && respelled.has(from) ? [to] : [to, from]));
   const after = readWatchedFiles(store, paths, calls);
   withholdMovedSecrets(operation, after);
-  withholdCopiedSecrets(secretsSeenBy(store, calls), after);
+  withholdCopiedSecrets(new SecretFiles(secretsSeenBy(store, calls)), after);
   const changes = [...new Set([...before.keys(), ...after.keys()])].map((path) => ({
     path,
     before: before.get(path) ?? ABSENT,
@@ -112,9 +112,9 @@ function withholdMovedSecrets({ moves, before }: FileOperation, after: Map<strin
 }
 
 /** The editor does not say what a copy was made from, so each new file is compared with the known secrets. */
-function withholdCopiedSecrets(secrets: SecretFile[], after: Map<string, FileState>): void {
+function withholdCopiedSecrets(secrets: SecretFiles, after: Map<string, FileState>): void {
   for (const [path, state] of after) {
-    if (state.kind === 'bytes' && isCopyOfSecret(secrets, state.bytes, state.fingerprint))
+    if (state.kind === 'bytes' && secrets.hasCopy(state.bytes, state.fingerprint))
       after.set(path, withoutContents(state));
   }
 }
