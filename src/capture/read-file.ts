@@ -51,8 +51,8 @@ export function fingerprintOf(stats: BigIntStats): string {
  */
 export function writeTimeOf(path: string): string | undefined {
   try {
-    const { ctime, ctimeMs } = lstatSync(path);
-    return ctimeMs % 1000 === 0 ? undefined : ctime.toISOString();
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    return !stats || stats.ctimeMs % 1000 === 0 ? undefined : stats.ctime.toISOString();
   } catch {
     return undefined;
   }

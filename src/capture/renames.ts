@@ -45,12 +45,15 @@ export function pairRenames(changes: readonly Change[]): void {
  * For each of `takers` that ends with what one of `givers` began with, that giver. It is null if several givers fit
  * equally well, or the one that fits is taken.
  */
-export function sourcesOf(takers: readonly Change[], givers: readonly Change[]): Map<Change, Change | null> {
-  const sources = new Map<Change, Change | null>();
+export function sourcesOf<File extends Change>(
+  takers: readonly File[],
+  givers: readonly File[],
+): Map<File, File | null> {
+  const sources = new Map<File, File | null>();
   if (takers.length === 0 || givers.length === 0) return sources;
   const taken = new Set<Change>();
   for (const keyOf of KEYS_BY_CERTAINTY) {
-    const giversByKey = new Map<string | undefined, Change[]>();
+    const giversByKey = new Map<string | undefined, File[]>();
     for (const giver of givers.filter((each) => !taken.has(each))) {
       const key = keyOf(giver.before, giver.path);
       if (giversByKey.get(key)?.push(giver) === undefined) giversByKey.set(key, [giver]);
@@ -99,8 +102,8 @@ const hasSameContents = (a: FileState, b: FileState): boolean =>
     ? isLink(a) === isLink(b) && a.bytes.equals(b.bytes)
     : isSameState(a, b);
 
-function smallestFiles(changes: Change[], side: 'before' | 'after'): Map<Change, Buffer> {
-  const files = changes.flatMap((change): [Change, Buffer][] => {
+function smallestFiles<File extends Change>(changes: File[], side: 'before' | 'after'): Map<File, Buffer> {
+  const files = changes.flatMap((change): [File, Buffer][] => {
     const bytes = bytesIn(change[side]);
     return bytes && !isLink(change[side]) ? [[change, bytes]] : [];
   });

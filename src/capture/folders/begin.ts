@@ -9,9 +9,10 @@ import type { CommandReading } from '../commands/read-command';
 import { realPathOf } from '../real-path';
 import { markGitState } from '../git/state';
 import { type FolderRules, Gap } from './area';
+import { type AreaListing, leaveOutAtStart, listAroundCrowds } from './crowds/leave-out';
 import { Git, GitUnusable } from './git';
 import { keepFiles } from './kept-files';
-import { checkFileCount, isUnder, listByWalking, type Listing, listWithGit } from './listing';
+import { isUnder, type Listing, listWithGit } from './listing';
 import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
 
@@ -130,8 +131,9 @@ function watchArea(root: string, rules: FolderRules, squashed: string[]): { area
   // `removeUnusedSnapshots` takes the folder's modification time for the snapshot's last use.
   utimesSync(folder, new Date(), new Date());
   const { listing, git } = listArea(root, folder, rules, squashed);
-  checkFileCount(listing.names);
-  return { area: { root, git, manifest: keepFiles(root, folder, listing, rules) }, listing };
+  const tracked = (): Set<string> => (git ? new Git(root, rules).trackedNames(git.head) : new Set());
+  const kept = { ...listing, ...leaveOutAtStart(root, listing, tracked, rules) };
+  return { area: { root, git, manifest: keepFiles(root, folder, kept, rules) }, listing };
 }
 
 function listArea(
@@ -139,13 +141,13 @@ function listArea(
   folder: string,
   rules: FolderRules,
   squashed: string[],
-): { listing: Listing; git?: Area['git'] } {
+): { listing: AreaListing; git?: Area['git'] } {
   try {
     if (isRepository(root)) return listRepository(new Git(root, rules), folder, squashed);
   } catch (error) {
     if (!(error instanceof GitUnusable)) throw error;
   }
-  return { listing: listByWalking(root, rules) };
+  return { listing: listAroundCrowds(root, rules) };
 }
 
 function listRepository(

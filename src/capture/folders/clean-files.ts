@@ -6,52 +6,52 @@ import type { GitMark } from '../../model/watch';
 import { withCrlf } from '../../text/lines';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
-import { Allowance } from './allowance';
+import type { Allowance } from './allowance';
 import { asPathArguments, type Git, type TreeFile } from './git';
 import { reasonNotToRead, storedState } from './stored-files';
 
-/** The given files of a commit as git stores them, which is not always how it writes them to disk. */
-export function readTreeFiles(
-  git: Git,
-  files: Map<string, TreeFile>,
-  mark: GitMark,
-  allowance: Allowance,
-): Map<string, FileState> {
-  const reasons = new Map<string, UnknownReason | undefined>();
-  for (const [name, { size }] of files)
-    reasons.set(
-      name,
-      reasonNotToRead(git, name, size) ?? (allowance.take(size) ? undefined : 'not-captured'),
-    );
-  const blobs = git.blobs([...files].flatMap(([name, { id }]) => (reasons.get(name) ? [] : id)));
-  return new Map(
-    [...files].map(([name, { id, mode }]) => [
-      name,
-      storedState(reasons.get(name) ?? blobs.get(id), mode, mark),
-    ]),
-  );
+export interface CleanFiles {
+  sizeOf(name: string): number | undefined;
+  /** What the files held on disk. Those that are not `readable` get no contents, and those not in the commit are left out. */
+  read(names: string[], readable: ReadonlySet<string>): Map<string, FileState>;
 }
 
-/** What these files held on disk when the call began. A name that is not in that moment's commit is left out. */
-export function recoverCleanFiles(
+/** Those of the names that are in the commit which was checked out when the call began. */
+export function cleanFilesAmong(
   git: Git,
   mark: GitMark,
   folder: string,
   names: string[],
   allowance: Allowance,
-): Map<string, FileState> {
+): CleanFiles {
   const files = git.tree(mark.head, names);
-  const states = readTreeFiles(git, files, mark, allowance);
-  if (states.size === 0) return states;
   // Without a copy of the index we ask git's own, because files stay converted after the setting has been removed.
-  const entries = indexEntries(git, mark.index && join(folder, mark.index), [...states.keys()]);
-  for (const [name, state] of states) {
-    const entry = entries.get(name);
-    const size = entry?.id === files.get(name)?.id ? entry?.size : undefined;
-    if (state.kind === 'bytes' && (mark.index ?? size))
-      states.set(name, stateWith(asOnDisk(git, state.bytes, size), state));
-  }
-  return states;
+  const index = mark.index && join(folder, mark.index);
+  const entries = files.size > 0 ? indexEntries(git, index, [...files.keys()]) : undefined;
+
+  const stateOf = (name: string, { id, mode }: TreeFile, contents?: Buffer | UnknownReason): FileState => {
+    const state = storedState(contents, mode, mark);
+    const entry = entries?.get(name);
+    const size = entry?.id === id ? entry.size : undefined;
+    return state.kind === 'bytes' && (mark.index ?? size)
+      ? stateWith(asOnDisk(git, state.bytes, size), state)
+      : state;
+  };
+  const read: CleanFiles['read'] = (some, readable) => {
+    const wanted = some.flatMap((name) => {
+      const file = files.get(name);
+      if (!file) return [];
+      const reason =
+        reasonNotToRead(git, name, file.size) ??
+        (readable.has(name) && allowance.take(file.size) ? undefined : ('not-captured' as const));
+      return { name, file, reason };
+    });
+    const blobs = git.blobs(wanted.flatMap(({ file, reason }) => (reason ? [] : file.id)));
+    return new Map(
+      wanted.map(({ name, file, reason }) => [name, stateOf(name, file, reason ?? blobs.get(file.id))]),
+    );
+  };
+  return { sizeOf: (name) => files.get(name)?.size, read };
 }
 
 function indexEntries(

@@ -79,9 +79,14 @@ export const isUntouched = (a: DiskFile, b: DiskFile): boolean =>
 export const isSettled = ({ changedAt }: DiskFile, readAt: number): boolean =>
   changedAt < readAt - tickAt(changedAt);
 
-export function readDiskFile(path: string, file: DiskFile, rules: FolderRules): Buffer | UnknownReason {
+export function readDiskFile(
+  path: string,
+  file: DiskFile,
+  rules: FolderRules,
+  mayRead = true,
+): Buffer | UnknownReason {
   const reason = rules.withhold(path) ?? (file.size > rules.maxFileBytes ? 'too-large' : undefined);
   const read = (): Buffer =>
     file.mode === 'symlink' ? readlinkSync(path, 'buffer') : readTail(path, rules.maxFileBytes + 1);
-  return reason ?? recordableContents(read, rules.maxFileBytes);
+  return reason ?? (mayRead ? recordableContents(read, rules.maxFileBytes) : 'not-captured');
 }

@@ -12,21 +12,22 @@ import { gapOf } from './begin';
 import { type AreaChanges, compareArea, compareNewRepository, type FolderComparison } from './compare';
 import { Git } from './git';
 import { workLostWith } from './removed-worktree';
-import { isCopyOfSecret, isMovedSecret, mayBeCopyOfLost } from './secret-copies';
+import { mayBeCopyOfLost, SecretFiles } from './secret-copies';
 import { transferredAmong } from './transferred-files';
 
 export function compareFolders(
   watch: FolderWatch,
   since: number,
   rules: FolderRules,
+  allowance = new Allowance(rules),
 ): { changes: FoundChange[] } & Pick<FolderComparison, 'gaps' | 'commits'> {
   const gaps = [...watch.gaps];
   const comparison: FolderComparison = {
     gaps,
     rules,
     since,
-    allowance: new Allowance(),
-    secrets: [],
+    allowance,
+    secrets: new SecretFiles(),
     compared: new Set(),
     stats: new Map(),
     commits: new Map(),
@@ -42,18 +43,18 @@ export function compareFolders(
   ]);
   for (const root of new Set(watch.newWorktrees?.filter(isRepository))) {
     watched.add(root);
-    pending.push([root, () => compareNewRepository(root, [], comparison)]);
+    pending.push([root, () => compareNewRepository(root, { ignored: [] }, comparison)]);
   }
 
   for (const [root, compare] of pending) {
     try {
       const { changes, appeared } = compare();
       for (const { name, ...change } of changes) found.push({ path: join(root, name), ...change });
-      for (const { name, ignored } of appeared) {
+      for (const { name, ...leftOut } of appeared) {
         const path = join(root, name);
         if (watched.has(path) || (watch.skipsWorktrees && new Git(path, rules).isLinkedWorktree)) continue;
         watched.add(path);
-        pending.push([path, () => compareNewRepository(path, ignored, comparison)]);
+        pending.push([path, () => compareNewRepository(path, leftOut, comparison)]);
       }
     } catch (error) {
       gaps.push(gapOf(error, root));
@@ -83,8 +84,8 @@ function withholdSecrets(changes: FoundChange[], { secrets, stats }: FolderCompa
     if (!bytes) return false;
     return (
       (change.before.kind === 'absent' && mayBeCopyOfLost(lostSizes, bytes.length)) ||
-      isCopyOfSecret(secrets, bytes, fingerprintIn(change[side])) ||
-      isMovedSecret(secrets, change.path, stats.get(change.path)?.[side]?.identity)
+      secrets.hasCopy(bytes, fingerprintIn(change[side])) ||
+      secrets.hasMoved(change.path, stats.get(change.path)?.[side]?.identity)
     );
   };
   // A file has several changes when a git operation is among them.

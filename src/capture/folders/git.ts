@@ -91,7 +91,9 @@ export class Git {
   blobs(ids: string[]): Map<string, Buffer> {
     const blobs = new Map<string, Buffer>();
     if (ids.length === 0) return blobs;
-    const output = this.bytes(['cat-file', '--batch'], { input: `${[...new Set(ids)].join('\n')}\n` });
+    const output = this.bytes(['cat-file', '--batch', '--buffer'], {
+      input: `${[...new Set(ids)].join('\n')}\n`,
+    });
     for (let at = 0; at < output.length;) {
       const start = output.indexOf(10, at) + 1;
       const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
@@ -99,6 +101,15 @@ export class Git {
       at = size === undefined ? start : start + Number(size) + 1;
     }
     return blobs;
+  }
+
+  /** The names that are in the index or in the commit. */
+  trackedNames(commit: string | null): Set<string> {
+    return new Set([...this.records(['ls-files', '-z']), ...this.namesIn(commit)]);
+  }
+
+  namesIn(commit: string | null): string[] {
+    return commit === null ? [] : this.records(['ls-tree', '-r', '-z', '--name-only', commit]);
   }
 
   /** The files that a commit has among `names`. */

@@ -13,9 +13,10 @@ import { readJson } from '../../store/json-file';
 import { shortHash } from '../../text/short-hash';
 import { builtInRulesVersion } from '../secrets';
 import { checkTime, type FolderRules } from './area';
+import type { Crowd } from './crowds/leave-out';
 import { type DiskFile, diskFileFinder, isSettled, isUntouched, readDiskFile } from './disk-file';
 import type { Listing } from './listing';
-import { isCopyOfSecret, isMovedSecret, mayBeCopyOfLost, type SecretFile } from './secret-copies';
+import { mayBeCopyOfLost, SecretFiles } from './secret-copies';
 
 const MOST_KEPT_BYTES = 128 * 1024 * 1024;
 /** Copying stops when this share of the time budget is left, which is needed for other areas and for writing. */
@@ -32,6 +33,8 @@ export interface Manifest {
   files: [name: string, file: KeptFile | null][];
   nested: string[];
   ignored: string[];
+  /** What was left out for having too many files. Missing in a released version's manifest. */
+  crowds?: Crowd[];
   /** The rules for secrets under which the files were copied. Missing in a released version's manifest. */
   secretsVersion?: string;
 }
@@ -46,7 +49,7 @@ const latestManifest = (folder: string): string | undefined =>
 export function keepFiles(
   root: string,
   folder: string,
-  { names, nested, ignored }: Listing,
+  { names, nested, ignored, crowds }: Listing & { crowds: Crowd[] },
   rules: FolderRules,
 ): string {
   const latest = latestManifest(folder);
@@ -90,12 +93,12 @@ export function keepFiles(
     }
   }
   // The secrets of the last manifest count too, because they may have been moved to another name since.
-  const secrets = [
+  const secrets = new SecretFiles([
     ...named,
     ...[...earlier].flatMap(([name, file]) =>
       file?.contents === 'excluded' ? { ...file, path: join(root, name) } : [],
     ),
-  ];
+  ]);
   const lostSizes = new Set(
     [...earlier].flatMap(([name, file]) =>
       file?.contents === 'excluded' && files.get(name)?.fingerprint !== file.fingerprint ? file.size : [],
@@ -107,7 +110,13 @@ export function keepFiles(
   ordinary.sort(([, a], [, b]) => a.size - b.size);
   copyIntoPack(root, folder, ordinary, { room: MOST_KEPT_BYTES - keptBytes, secrets }, rules);
 
-  const text = JSON.stringify({ files: [...files], nested, ignored, secretsVersion } satisfies Manifest);
+  const text = JSON.stringify({
+    files: [...files],
+    nested,
+    ignored,
+    crowds,
+    secretsVersion,
+  } satisfies Manifest);
   const manifest = `manifest-${shortHash(text)}`;
   if (!existsSync(join(folder, manifest))) writeAtomically(join(folder, manifest), text);
   if (manifest !== latest) writeAtomically(join(folder, 'latest'), JSON.stringify(manifest));
@@ -131,7 +140,7 @@ function copyIntoPack(
   root: string,
   folder: string,
   files: [string, KeptFile][],
-  { room, secrets }: { room: number; secrets: SecretFile[] },
+  { room, secrets }: { room: number; secrets: SecretFiles },
   rules: FolderRules,
 ): void {
   const pack = `pack-${uniqueName()}`;
@@ -142,14 +151,11 @@ function copyIntoPack(
       const path = join(root, name);
       const mustSkip =
         offset + file.size > room || rules.timeLeft() < rules.budgetMs * COPY_UNTIL_BUDGET_LEFT;
-      const contents =
-        mustSkip && file.size <= rules.maxFileBytes
-          ? (rules.withhold(path) ?? 'not-captured')
-          : readDiskFile(path, file, rules);
+      const contents = readDiskFile(path, file, rules, !mustSkip);
       if (
         typeof contents === 'string' ||
-        isCopyOfSecret(secrets, contents, file.fingerprint) ||
-        isMovedSecret(secrets, path, file.identity)
+        secrets.hasCopy(contents, file.fingerprint) ||
+        secrets.hasMoved(path, file.identity)
       ) {
         file.contents = typeof contents === 'string' ? contents : 'excluded';
         continue;
@@ -163,8 +169,9 @@ function copyIntoPack(
   }
 }
 
-export function readKept(folder: string, { contents }: KeptFile): Buffer | UnknownReason {
+export function readKept(folder: string, { contents }: KeptFile, mayRead = true): Buffer | UnknownReason {
   if (typeof contents === 'string') return contents;
+  if (!mayRead) return 'not-captured';
   let descriptor: number | undefined;
   try {
     descriptor = openSync(join(folder, contents.pack), 'r');

@@ -6,6 +6,7 @@ import type { Area } from '../../model/watch';
 import { uniqueName } from '../../store/atomic-file';
 import { isRepository } from '../checkouts/locate';
 import type { AreaChanges, FolderComparison } from './compare';
+import { gapOfCrowds } from './crowds/leave-out';
 import { Git } from './git';
 import { readKept, readManifest } from './kept-files';
 import { snapshotFolder } from './snapshots';
@@ -14,10 +15,13 @@ import { snapshotFolder } from './snapshots';
 export function workLostWith(
   worktree: Area,
   areas: readonly Area[],
-  { rules, allowance }: FolderComparison,
+  { rules, allowance, gaps }: FolderComparison,
 ): AreaChanges {
   const folder = snapshotFolder(rules.store, worktree.root);
-  const files = (readManifest(folder, worktree.manifest)?.files ?? []).flatMap(([name, kept]) => {
+  const manifest = readManifest(folder, worktree.manifest);
+  const crowds = manifest?.crowds?.map(({ name }) => name) ?? [];
+  if (crowds.length > 0) gaps.push(gapOfCrowds(worktree.root, crowds));
+  const files = (manifest?.files ?? []).flatMap(([name, kept]) => {
     const bytes = kept && readKept(folder, kept);
     return kept && Buffer.isBuffer(bytes) ? { name, bytes, before: stateWith(bytes, kept) } : [];
   });

@@ -1,3 +1,4 @@
+import { appendTo, once } from '../../model/maps';
 import { readTail } from '../regular-file';
 
 export interface SecretFile {
@@ -7,25 +8,34 @@ export interface SecretFile {
   identity?: string;
 }
 
-/** Whether a file is one of the secrets under another name, or has exactly the same bytes as one. */
-export function isCopyOfSecret(
-  secrets: SecretFile[],
-  bytes: Buffer,
-  fingerprint: string | undefined,
-): boolean {
-  return secrets.some(
-    (secret) =>
-      secret.size > 0 &&
-      secret.size === bytes.length &&
-      (secret.fingerprint === fingerprint || fileHasBytes(secret.path, bytes)),
-  );
-}
+/** The secrets that other files are held against. They are indexed, because there may be thousands of both. */
+export class SecretFiles {
+  private readonly bySize = new Map<number, SecretFile[]>();
+  private readonly byIdentity = new Map<string | undefined, SecretFile[]>();
+  private readonly contents = new Map<SecretFile, Buffer | undefined>();
 
-/** Whether a file is one of the secrets under another name, even if it was edited after the move. */
-export function isMovedSecret(secrets: SecretFile[], path: string, identity: string | undefined): boolean {
-  return (
-    identity !== undefined && secrets.some((secret) => secret.identity === identity && secret.path !== path)
-  );
+  constructor(secrets: readonly SecretFile[] = []) {
+    for (const secret of secrets) this.add(secret);
+  }
+
+  add(secret: SecretFile): void {
+    if (secret.size > 0) appendTo(this.bySize, secret.size, secret);
+    if (secret.identity !== undefined) appendTo(this.byIdentity, secret.identity, secret);
+  }
+
+  /** Whether a file is one of the secrets under another name, or has exactly the same bytes as one. */
+  hasCopy(bytes: Buffer, fingerprint: string | undefined): boolean {
+    return (this.bySize.get(bytes.length) ?? []).some(
+      (secret) =>
+        secret.fingerprint === fingerprint ||
+        once(this.contents, secret, () => bytesOf(secret))?.equals(bytes),
+    );
+  }
+
+  /** Whether a file is one of the secrets under another name, even if it was edited after the move. */
+  hasMoved(path: string, identity: string | undefined): boolean {
+    return (this.byIdentity.get(identity) ?? []).some((secret) => secret.path !== path);
+  }
 }
 
 /** Smaller files, such as one that holds `{}`, often have the same size by chance. */
@@ -38,10 +48,10 @@ const SMALLEST_TELLING_SIZE = 16;
 export const mayBeCopyOfLost = (lostSizes: ReadonlySet<number>, size: number): boolean =>
   size >= SMALLEST_TELLING_SIZE && lostSizes.has(size);
 
-function fileHasBytes(path: string, bytes: Buffer): boolean {
+function bytesOf({ path, size }: SecretFile): Buffer | undefined {
   try {
-    return readTail(path, bytes.length + 1).equals(bytes);
+    return readTail(path, size + 1);
   } catch {
-    return false;
+    return undefined;
   }
 }

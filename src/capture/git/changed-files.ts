@@ -1,10 +1,10 @@
 /** Finds each changed file in git's sources, where it may go by another name. */
 import { join } from 'node:path';
 import { ABSENT, bytesIn, type FileState, stateWith } from '../../model/file-state';
-import { pairBySimilarity } from '../../text/similarity';
 import type { AreaChange } from '../folders/area';
 import { diskFileFinder, readDiskFile } from '../folders/disk-file';
 import type { Git } from '../folders/git';
+import { sourcesOf } from '../renames';
 import type { Source } from './source';
 import type { Blob, BlobChange } from './span-files';
 
@@ -41,17 +41,19 @@ export function netChanges(spans: SourceFiles): Map<string, BlobChange> {
   return net;
 }
 
+/** The removal that each created file came from. */
+function renamesAmong(changes: AreaChange[]): Map<AreaChange, AreaChange> {
+  const going = (from: FileState['kind'], to: FileState['kind']) =>
+    changes.flatMap((change) =>
+      change.before.kind === from && change.after.kind === to ? { ...change, path: change.name, change } : [],
+    );
+  const sources = sourcesOf(going('absent', 'bytes'), going('bytes', 'absent'));
+  return new Map([...sources].flatMap(([taker, giver]) => (giver ? [[taker.change, giver.change]] : [])));
+}
+
 /** Joins a removal and a creation that are one rename, unless git made only one of the two. */
 export function filesInCall(changes: AreaChange[], sources: SourceWithFiles[]): FileInCall[] {
-  const removed = bytesBy(
-    changes.filter(({ after }) => after.kind === 'absent'),
-    ({ before }) => before,
-  );
-  const created = bytesBy(
-    changes.filter(({ before }) => before.kind === 'absent'),
-    ({ after }) => after,
-  );
-  const renames = pairBySimilarity(removed, created);
+  const renames = renamesAmong(changes);
   const nets = new Map(renames.size > 0 ? sources.map((source) => [source, netChanges(source.files)]) : []);
   const lacks = (source: SourceWithFiles, name: string, side: keyof BlobChange): boolean => {
     const change = nets.get(source)?.get(name);

@@ -1,8 +1,9 @@
 /** Separates what a checkout, pull, merge, rebase or stash did to the files from what the command wrote itself. */
-import { bytesIn, type FileState } from '../../model/file-state';
+import { bytesIn, type FileState, unknownState } from '../../model/file-state';
 import { withCrlf } from '../../text/lines';
 import { pairBySimilarity } from '../../text/similarity';
-import type { AreaChange } from '../folders/area';
+import { type AreaChange, outOfTime } from '../folders/area';
+import type { FolderComparison } from '../folders/compare';
 import type { Git } from '../folders/git';
 import { readBlobStates } from './blob-states';
 import {
@@ -30,12 +31,19 @@ export interface CallInCheckout {
   dirty: ReadonlySet<string>;
 }
 
+type Budget = Pick<FolderComparison, 'allowance' | 'gaps'>;
+
 /** Marks the changes that git made, and splits a change that is partly the command's own. */
-export function withGitOperations(git: Git, call: CallInCheckout, found: AreaChange[]): AreaChange[] {
+export function withGitOperations(
+  git: Git,
+  call: CallInCheckout,
+  found: AreaChange[],
+  budget: Budget,
+): AreaChange[] {
   const sources = sourcesWithFiles(git, call, byName(found));
   const brought = sources.filter(({ certainty }) => certainty !== 'possible').map(({ files }) => files);
   const { first, changes, last } = underGitsNames(git, call.mark, brought, found);
-  return [...first, ...splitBySources(git, call, sources, changes), ...last];
+  return [...first, ...splitBySources(git, call, sources, changes, budget), ...last];
 }
 
 const byName = (changes: AreaChange[]): ChangesByName =>
@@ -46,6 +54,7 @@ function splitBySources(
   { mark, dirty }: CallInCheckout,
   sources: SourceWithFiles[],
   found: AreaChange[],
+  { allowance, gaps }: Budget,
 ): AreaChange[] {
   const changed = byName(found);
   const mayBeRestored = ({ name, after }: AreaChange): boolean => dirty.has(name) && after.kind === 'bytes';
@@ -91,12 +100,24 @@ function splitBySources(
     git,
     mark,
     [...needed, ...unmerged.values(), ...wasUnmerged.values()].filter((blob) => blob !== undefined),
+    {
+      atHand: files.flatMap(({ before, after }) => [before, after].flatMap((side) => bytesIn(side) ?? [])),
+      hasTime: () => allowance.hasTime(),
+    },
   );
 
-  return plans.flatMap(({ file, touching, committed }) => {
+  let unsplit = 0;
+  const pieces = plans.flatMap(({ file, touching, committed }) => {
+    // Without git's versions no lines are compared: a file that git is known to have written is then wholly git's.
+    const isLate = !allowance.hasTime();
+    if (isLate && touching.length > 0) unsplit++;
     const [before, after] = [bytesIn(file.before), bytesIn(file.after)];
     const like = (onDisk: Buffer | undefined, blob: Blob | undefined): FileState =>
-      mark.index ? withLineEndingsOf(onDisk, stateOf(blob)) : stateOf(blob);
+      isLate && blob
+        ? unknownState('not-captured')
+        : mark.index
+          ? withLineEndingsOf(onDisk, stateOf(blob))
+          : stateOf(blob);
     const ofFile = touching.map(({ source, blobs }) => ({
       source,
       changes: blobs.map(({ from, to }) => ({
@@ -111,6 +132,11 @@ function splitBySources(
       unmerged: merged && like(after, merged),
     });
   });
+  if (unsplit > 0)
+    gaps.push(
+      `${outOfTime(git.rules).message} before git's changes were told from the command's own in ${git.root}`,
+    );
+  return pieces;
 }
 
 function sourcesWithFiles(
