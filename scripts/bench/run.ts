@@ -1,4 +1,5 @@
 // npm run bench [-- <name>…]. Every figure is a ratio within this one run.
+import { benchBulk } from './bulk';
 import { benchHook } from './hook';
 import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
@@ -9,6 +10,7 @@ import { benchStatus } from './status';
 
 const BENCHMARKS = {
   hook: benchHook,
+  bulk: benchBulk,
   import: benchImport,
   ledger: benchLedger,
   search: benchSearch,
