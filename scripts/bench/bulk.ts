@@ -1,14 +1,10 @@
 // The installed hook against its time budget, when a command changes thousands of files or a folder is crowded.
-import assert from 'node:assert/strict';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { receiptsOf } from '../../src/ledger/query/receipts';
-import { resolveSession } from '../../src/ledger/query/sessions';
-import { apiOf, openContext } from '../../src/service/service';
 import { DEFAULT_SETTINGS, updateSettings } from '../../src/store/settings';
+import { captureOf, ofType, recording } from '../../test/recorder/recording';
 import { built } from '../../test/support/repository';
-import { sandbox } from '../../test/support/sandbox';
 import { hookOf } from './hook';
 import { type Figure, ms, progress } from './report';
 import { writeSourceTree } from './source-files';
@@ -29,7 +25,7 @@ const CALLS: [string, string, number][] = [
 
 export async function benchBulk() {
   progress(`making a repository of ${FILES} files`);
-  const box = sandbox();
+  const box = recording();
   const inProject = { cwd: box.project, env: box.env };
   const shell = (command) => run('/bin/sh', ['-ec', command], inProject);
   writeSourceTree(join(box.project, 'src'), FILES);
@@ -37,18 +33,34 @@ export async function benchBulk() {
   run(fastestNode(box).node, [built('cli.js'), 'connect', 'claude-code'], inProject);
 
   const hook = hookOf(box);
-  const calls: { what: string; time: number; changes: number }[] = [];
-  const call = (what, command, changes) => {
+  const figures: Figure[] = [];
+  const call = (what, command, expected) => {
     progress(what);
-    const fields = {
-      session_id: `s${calls.length}-`,
-      tool_name: 'Bash',
-      tool_use_id: 'b',
-      tool_input: { command },
-    };
+    const fields = { tool_name: 'Bash', tool_use_id: `b${figures.length}`, tool_input: { command } };
     const before = hook('PreToolUse', fields);
     shell(command);
-    calls.push({ what, changes, time: Math.max(before, hook('PostToolUse', fields)) });
+    const time = Math.max(before, hook('PostToolUse', fields));
+    // A hook that gave up would be fast too.
+    const events = box.take();
+    const changes = ofType(events, 'file.changed').map((event) => captureOf(event).change);
+    const whole = changes.filter(
+      ({ before, after }) => before.kind !== 'unknown' && after.kind !== 'unknown',
+    ).length;
+    const gaps = ofType(events, 'tool.after').filter((event) => captureOf(event).call.gap).length;
+    figures.push(
+      {
+        what,
+        ratio: time / DEFAULT_SETTINGS.hookBudgetMs,
+        atMost: 1,
+        from: `${ms(time)} in the slower hook`,
+      },
+      {
+        what: '… share recorded with contents',
+        ratio: whole / (expected + gaps),
+        atLeast: 1,
+        from: `${whole} of ${expected} changes, ${changes.length} listed, ${gaps} unknown`,
+      },
+    );
   };
   const useRecorder = async (residentRecorder) => {
     updateSettings(box.store, { residentRecorder });
@@ -77,25 +89,6 @@ export async function benchBulk() {
     call(`Beside 25,000 un-ignored files, ${isOn ? 'resident' : 'one-shot'}`, 'echo 1 >> notes', 1);
   }
 
-  progress('reading what was recorded');
-  const context = openContext(box.store);
-  const api = apiOf(context);
-  await api.sync();
-  const figures = calls.map(({ what, time, changes }, at): Figure => {
-    const receipts = receiptsOf(context.ledger, resolveSession(context.ledger, `s${at}-`));
-    // A hook that gave up would be fast too.
-    assert.equal(receipts.length, changes, what);
-    const whole = receipts.filter(
-      ({ before, after }) => before.kind !== 'unknown' && after.kind !== 'unknown',
-    );
-    return {
-      what,
-      ratio: time / DEFAULT_SETTINGS.hookBudgetMs,
-      atMost: 1,
-      from: `${ms(time)} in the slower hook; ${whole.length} of ${changes} changes with contents`,
-    };
-  });
-  api.close();
   run(process.execPath, [built('cli.js'), 'disconnect', 'claude-code'], inProject);
   rmSync(box.dir, { recursive: true, maxRetries: 5 });
   return figures;
