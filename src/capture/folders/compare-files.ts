@@ -53,7 +53,9 @@ export function compareFiles(
   const hasInvalidUtf8 = (name: string): boolean => name.includes('\uFFFD') && !stat(join(root, name));
   if (names.some(hasInvalidUtf8)) comparison.gaps.push(`A file's name is not valid UTF-8 in ${root}`);
   const compared = [...keptFiles.keys(), ...names.filter((name) => !hasInvalidUtf8(name))];
-  const touched = touchedAmong(root, compared, keptFiles, new Set(manifest.ignored), comparison);
+  const touched = comparison.allowance.measuring(() =>
+    touchedAmong(root, compared, keptFiles, new Set(manifest.ignored), comparison),
+  );
   return readChanges(snapshotFolder(comparison.rules.store, root), touched, git, comparison);
 }
 
@@ -67,8 +69,9 @@ function touchedAmong(
   const stat = diskFileFinder();
   const touched: TouchedFile[] = [];
   for (const [at, name] of names.entries()) {
-    // No contents are read after this either, so the secrets among the remaining files need not be known.
     if (!allowance.hasTime()) {
+      // The remaining files may be secrets, whose copies could then not be recognised.
+      allowance.endReading();
       gaps.push(`${outOfTime(rules).message} before ${names.length - at} files were compared in ${root}`);
       break;
     }
@@ -116,11 +119,13 @@ function readChanges(
       batch.map(({ each }) => each.name),
       readable,
     );
-    for (const { each } of batch)
-      changes.set(
-        each,
-        changeOf(folder, each, cleanStates?.get(each.name), readable.has(each.name), comparison),
-      );
+    allowance.measuring(() => {
+      for (const { each } of batch)
+        changes.set(
+          each,
+          changeOf(folder, each, cleanStates?.get(each.name), readable.has(each.name), comparison),
+        );
+    });
   }
   return touched.flatMap((each) => changes.get(each) ?? []);
 }
@@ -141,5 +146,7 @@ function changeOf(
   if (kept === undefined && before.kind === 'unknown' && file && file.changedAt < since - 2000)
     return undefined;
   // A clean file's "before" was already taken from the allowance when it was read from git.
-  return { name, before: kept ? allowance.admit(before) : before, after: allowance.admit(after) };
+  const change = { name, before: kept ? allowance.admit(before) : before, after: allowance.admit(after) };
+  for (const side of [change.before, change.after]) allowance.countIfBinary(side);
+  return change;
 }

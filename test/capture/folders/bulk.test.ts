@@ -85,6 +85,27 @@ onPosix('a call that changes very many files', function () {
     );
   });
 
+  it('sets more time aside for binary contents', () => {
+    const wholeOf = (text) => {
+      const w = repository({ a: text.repeat(3 * MIB), b: text.repeat(3 * MIB + 1) });
+      return call(w, 'rm a b', () => 100).changes.filter(isWhole).length;
+    };
+    assert.deepEqual([wholeOf('x'), wholeOf('\0')], [2, 1]);
+  });
+
+  it('sets more time aside on a machine that has proved busy', () => {
+    let left = 100_000;
+    const allowance = new Allowance({ timeLeft: () => left });
+    const hasTime = () => ((left = 30), allowance.hasTimeToRead(MIB));
+    assert.equal(hasTime(), true);
+    allowance.measuring(() => {
+      const start = process.cpuUsage();
+      while (process.cpuUsage(start).user < 25_000);
+      left -= 100_000;
+    });
+    assert.equal(hasTime(), false);
+  });
+
   it('lists as many files as there is time to write, and says how many are left', () => {
     const { changes, gaps } = call(repository(sources(100)), 'rm -r src', () => 0.99);
     assert.deepEqual([changes.length, changes.filter(isWhole)], [50, []]);
