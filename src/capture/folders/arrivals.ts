@@ -3,7 +3,7 @@ import { statSync, utimesSync } from 'node:fs';
 import { bytesIn, changedMode } from '../../model/file-state';
 import { sourcesOf } from '../renames';
 import type { FoundChange } from '../watch-paths';
-import type { FolderComparison } from './compare';
+import type { FolderComparison } from './comparison';
 import { type DiskFile, tickAt } from './disk-file';
 
 /** Sets `arrived` on each change that left a file which is older than the call, and was not in the project before. */

@@ -27,15 +27,14 @@ export function cleanFilesAmong(
   const files = git.tree(mark.head, names);
   // Without a copy of the index we ask git's own, because files stay converted after the setting has been removed.
   const index = mark.index && join(folder, mark.index);
-  const entries = files.size > 0 ? indexEntries(git, index, [...files.keys()]) : undefined;
+  let entries: ReturnType<typeof indexEntries> | undefined;
 
   const stateOf = (name: string, { id, mode }: TreeFile, contents?: Buffer | UnknownReason): FileState => {
     const state = storedState(contents, mode, mark);
-    const entry = entries?.get(name);
+    if (state.kind !== 'bytes') return state;
+    const entry = (entries ??= indexEntries(git, index, [...files.keys()])).get(name);
     const size = entry?.id === id ? entry.size : undefined;
-    return state.kind === 'bytes' && (mark.index ?? size)
-      ? stateWith(asOnDisk(git, state.bytes, size), state)
-      : state;
+    return (mark.index ?? size) ? stateWith(asOnDisk(git, state.bytes, size), state) : state;
   };
   const read: CleanFiles['read'] = (some, readable) => {
     const wanted = some.flatMap((name) => {

@@ -1,10 +1,11 @@
 /** Finds which of an area's files a call touched, and reads their two sides for as long as there is time. */
 import { join } from 'node:path';
 import { ABSENT, type FileState, isSameState, stateWith, unknownState } from '../../model/file-state';
+import { slicesOf } from '../../model/maps';
 import { inBatches } from './allowance';
 import { type AreaChange, outOfTime } from './area';
 import type { CleanFiles } from './clean-files';
-import type { FolderComparison } from './compare';
+import type { FolderComparison } from './comparison';
 import { gapOfCrowds, type AreaListing, leaveOutAtEnd, type TrackedNames } from './crowds/leave-out';
 import { type DiskFile, diskFileFinder, isUntouched, readDiskFile } from './disk-file';
 import { type KeptFile, type Manifest, readKept } from './kept-files';
@@ -29,6 +30,9 @@ interface TouchedFile {
   wasIgnored: boolean;
 }
 
+/** How often the machine's speed is taken while files are looked at. */
+const FILES_IN_A_MEASURE = 500;
+
 const NO_NAMES: ReadonlySet<string> = new Set();
 
 export function compareFiles(
@@ -52,11 +56,17 @@ export function compareFiles(
   const stat = diskFileFinder();
   const hasInvalidUtf8 = (name: string): boolean => name.includes('\uFFFD') && !stat(join(root, name));
   if (names.some(hasInvalidUtf8)) comparison.gaps.push(`A file's name is not valid UTF-8 in ${root}`);
-  const compared = [...keptFiles.keys(), ...names.filter((name) => !hasInvalidUtf8(name))];
-  const touched = comparison.allowance.measuring(() =>
-    touchedAmong(root, compared, keptFiles, new Set(manifest.ignored), comparison),
+  const newNames = names.filter((name) => !hasInvalidUtf8(name));
+  // Git is asked first, as no file can be listed without knowing whether it was there before.
+  const clean = git?.clean(newNames);
+  const touched = touchedAmong(
+    root,
+    [...keptFiles.keys(), ...newNames],
+    keptFiles,
+    new Set(manifest.ignored),
+    comparison,
   );
-  return readChanges(snapshotFolder(comparison.rules.store, root), touched, git, comparison);
+  return readChanges(snapshotFolder(comparison.rules.store, root), touched, { clean, tracked }, comparison);
 }
 
 function touchedAmong(
@@ -68,25 +78,31 @@ function touchedAmong(
 ): TouchedFile[] {
   const stat = diskFileFinder();
   const touched: TouchedFile[] = [];
-  for (const [at, name] of names.entries()) {
-    if (!allowance.hasTime()) {
-      // The remaining files may be secrets, whose copies could then not be recognised.
-      allowance.endReading();
-      gaps.push(`${outOfTime(rules).message} before ${names.length - at} files were compared in ${root}`);
-      break;
-    }
+  let namesLeft = names.length;
+  const lookAt = (name: string): void => {
+    if (!allowance.hasTime()) return;
+    namesLeft--;
     const path = join(root, name);
-    if (compared.has(path)) continue;
+    if (compared.has(path)) return;
     compared.add(path);
     const [kept, file] = [keptFiles.get(name), stat(path)];
     if (kept?.contents === 'excluded') secrets.add({ ...kept, path });
     if (file && (kept?.contents === 'excluded' || rules.isSecret(path))) secrets.add({ ...file, path });
-    if (kept === null ? !file : kept?.settled && file && isUntouched(kept, file)) continue;
+    if (kept === null ? !file : kept?.settled && file && isUntouched(kept, file)) return;
     const wasIgnored = kept === undefined && isUnder(ignored, name);
     // A file that was ignored, and was not written during the call, is listed only because the ignore rules changed.
-    if (wasIgnored && (!file || file.changedAt < since)) continue;
+    if (wasIgnored && (!file || file.changedAt < since)) return;
     touched.push({ name, path, kept, file, wasIgnored });
     allowance.countChange();
+  };
+  for (const slice of slicesOf(names, FILES_IN_A_MEASURE))
+    allowance.measuring(() => {
+      slice.forEach(lookAt);
+    });
+  if (namesLeft > 0) {
+    // The remaining files may be secrets, whose copies could then not be recognised.
+    allowance.endReading();
+    gaps.push(`${outOfTime(rules).message} before ${namesLeft} files were compared in ${root}`);
   }
   return touched;
 }
@@ -95,17 +111,17 @@ function touchedAmong(
 function readChanges(
   folder: string,
   touched: TouchedFile[],
-  git: FilesInGit | undefined,
+  git: { clean?: CleanFiles; tracked: TrackedNames },
   comparison: FolderComparison,
 ): AreaChange[] {
   const { rules, allowance } = comparison;
-  const clean = git?.clean(touched.flatMap(({ name, kept }) => (kept === undefined ? name : [])));
+  const { clean } = git;
   const toRead = (size = 0): number => (size > rules.maxFileBytes ? 0 : size);
   const sized = touched.map((each) => ({
     each,
     size: toRead(each.kept?.size ?? clean?.sizeOf(each.name)) + toRead(each.file?.size),
   }));
-  const tracked = git && inBatches(sized).length > 1 ? git.tracked() : NO_NAMES;
+  const tracked = inBatches(sized).length > 1 && allowance.hasTimeToRead(0) ? git.tracked() : NO_NAMES;
   const rank = ({ name }: TouchedFile): number => (tracked.has(name) ? 0 : 1);
   sized.sort((a, b) => rank(a.each) - rank(b.each) || a.size - b.size);
 

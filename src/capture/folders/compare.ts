@@ -7,39 +7,19 @@ import { commitsOfNewWork } from '../git/new-commits';
 import { withGitOperations } from '../git/operations';
 import { firstCommitVisited } from '../git/reflog';
 import { stashesOf } from '../git/state';
-import type { Allowance } from './allowance';
-import { type AreaChange, type FolderRules, Gap } from './area';
+import { type AreaChange, Gap } from './area';
 import { cleanFilesAmong } from './clean-files';
 import { compareFiles, type FilesInGit } from './compare-files';
+import type { FolderComparison } from './comparison';
 import { isInCrowd } from './crowds/choose';
 import { crowdsWithin, gapOfCrowds, listAroundCrowds } from './crowds/leave-out';
-import { type DiskFile, diskFileFinder } from './disk-file';
+import { diskFileFinder } from './disk-file';
 import { Git, GitUnusable } from './git';
 import { type GitSettings, readGitSettings } from './git-settings';
 import { type Manifest, readManifest } from './kept-files';
 import { isUnder, listWithGit } from './listing';
-import type { SecretFiles } from './secret-copies';
 import { snapshotFolder } from './snapshots';
 import { modesOf, surveyAfterCall } from './survey';
-
-/** What the areas of one comparison share. */
-export interface FolderComparison {
-  rules: FolderRules;
-  since: number;
-  allowance: Allowance;
-  /**
-   * The paths compared so far. A folder that became a repository during the call is visited twice: as part of its old
-   * area, and as a new repository.
-   */
-  compared: Set<string>;
-  /** The stats of each path that the call touched. A file that was clean in git has none from before the call. */
-  stats: Map<string, { before?: DiskFile; after?: DiskFile }>;
-  /** Every secret file seen during the comparison, changed or not, so that copies of them can be recognised. */
-  secrets: SecretFiles;
-  gaps: string[];
-  /** The commits that were made during the call, by the top of their checkout. */
-  commits: Map<string, string[]>;
-}
 
 export interface AreaChanges {
   changes: AreaChange[];

@@ -3,7 +3,7 @@ import { bytesIn, type FileState, unknownState } from '../../model/file-state';
 import { withCrlf } from '../../text/lines';
 import { pairBySimilarity } from '../../text/similarity';
 import { type AreaChange, outOfTime } from '../folders/area';
-import type { FolderComparison } from '../folders/compare';
+import type { FolderComparison } from '../folders/comparison';
 import type { Git } from '../folders/git';
 import { readBlobStates } from './blob-states';
 import {
