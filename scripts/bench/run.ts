@@ -1,5 +1,6 @@
 // npm run bench [-- <name>…]. Every figure is a ratio within this one run.
 import { benchBacklog } from './backlog';
+import { benchBulk } from './bulk';
 import { benchHook } from './hook';
 import { benchImport, benchLedger, benchSize } from './ledger';
 import { printFigures } from './report';
@@ -11,6 +12,7 @@ import { benchStatus } from './status';
 const BENCHMARKS = {
   hook: benchHook,
   backlog: benchBacklog,
+  bulk: benchBulk,
   import: benchImport,
   ledger: benchLedger,
   search: benchSearch,

@@ -47,9 +47,11 @@ export function fastestNode(box) {
   return { node, version: run(node, ['--version'], { env: box.env }).trim(), start: () => startOf(node) };
 }
 
-/** Whole blocks, as `du` counts them. */
+/** Whole blocks, as `du` counts them: a file with several names counts once. */
 export function diskUse(folder: string) {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .flatMap((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }) ?? [])
-    .reduce((total, { blocks, size }) => total + (blocks ? blocks * 512 : size), 0);
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).flatMap(
+    (name) => lstatSync(join(folder, name), { throwIfNoEntry: false }) ?? [],
+  );
+  const sizes = new Map(files.map(({ ino, blocks, size }) => [ino, blocks ? blocks * 512 : size]));
+  return [...sizes.values()].reduce((total, size) => total + size, 0);
 }

@@ -3,7 +3,7 @@ import type { Store } from '../store/paths';
 import { findRecorder, IDLE_MINUTES, isRetired } from '../store/resident/address';
 import { readUpkeepStatus } from '../store/resident/upkeep-status';
 import { type CheckoutWatch, readWatchedCheckouts } from '../store/resident/watched-checkouts';
-import { allowsRecorder } from '../store/settings';
+import { settingsOrDefaults } from '../store/settings';
 import { inboxLoad } from '../store/waiting/tally';
 import { counted, formatBytes } from '../text/quantities';
 
@@ -57,7 +57,7 @@ export function checkRecorder(store: Store, platform: NodeJS.Platform): Recorder
 
 function stateWithoutRecorder(store: Store, platform: NodeJS.Platform, found: string): RecorderState {
   if (platform === 'win32') return 'unsupported';
-  if (!allowsRecorder(store)) return 'off';
+  if (!settingsOrDefaults(store).residentRecorder) return 'off';
   return found === 'elsewhere' && !isRetired(store) ? 'elsewhere' : 'stopped';
 }
 

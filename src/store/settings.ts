@@ -41,6 +41,15 @@ export function readSettings(store: Store): Settings {
   return validated(store, { ...DEFAULT_SETTINGS, ...readSaved(store) });
 }
 
+/** For code that leaves broken settings to others to report. They may be the ones that turn the recorder off. */
+export function settingsOrDefaults(store: Store): Settings {
+  try {
+    return readSettings(store);
+  } catch {
+    return { ...DEFAULT_SETTINGS, residentRecorder: false };
+  }
+}
+
 /** Saves the given members and keeps the others. `undefined` returns a member to its default. */
 export function updateSettings(store: Store, changes: Partial<Record<keyof Settings, unknown>>): void {
   const saved = readSaved(store);

@@ -22,6 +22,8 @@ export interface FolderRules {
   timeLeft(): number;
   /** Spares git most scans. Only the resident recorder has one, and only on Linux. */
   watcher?: Watcher;
+  /** How many untracked files of one area are compared one by one. By default `MOST_FILES`. */
+  mostFiles?: number;
 }
 
 /** Why a folder could not be observed. The message is shown as the reason of an unknown change. */

@@ -5,7 +5,7 @@
 import { appendFileSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../paths';
-import { DEFAULT_SETTINGS, readSettings } from '../settings';
+import { settingsOrDefaults } from '../settings';
 
 const KIB = 1024;
 
@@ -58,15 +58,6 @@ export interface InboxLoad {
 /** It needs no ledger. A drain empties the inbox, so ask before one. */
 export function inboxLoad(store: Store): InboxLoad {
   const bytes = countOf(store, 'kibibytes') * KIB;
-  const limit = Math.max(sizeSetting(store), LEAST_INBOX_LIMIT);
+  const limit = Math.max(settingsOrDefaults(store).keepContentsBytes, LEAST_INBOX_LIMIT);
   return { bytes, limit, isFull: bytes >= limit };
-}
-
-function sizeSetting(store: Store): number {
-  try {
-    return readSettings(store).keepContentsBytes;
-  } catch {
-    // Whoever needs the other settings reports that they are broken.
-    return DEFAULT_SETTINGS.keepContentsBytes;
-  }
 }
