@@ -16,7 +16,7 @@ export async function takeBack(request: Request, invocation: Omit<Invocation, 'r
   const budgetMs = settingsForRecorder(store).hookBudgetMs;
   const { launcherMs, silenceMs, totalMs } = patienceFor(budgetMs);
   const waitedMs = (): number => launcherMs + performance.now();
-  const isFrozen = silenceTest(store, silenceMs);
+  const isFrozen = silenceTest(request, silenceMs);
   const logFault = (error: Refusal): void => logHookFault(store, now(), args[0], error);
 
   try {
@@ -25,7 +25,7 @@ export async function takeBack(request: Request, invocation: Omit<Invocation, 'r
       if (request.isTaken) {
         if (!isRecorder(store, request.recorder)) break;
         // If it woke up later, it would take the files of that time for those before the call.
-        if (isFrozen()) process.kill(request.recorder, 'SIGKILL');
+        if (isFrozen()) kill(request.recorder);
         if (waitedMs() > totalMs) {
           logFault(new Refusal(`The resident recorder had not finished after ${totalMs} ms.`));
           return;
@@ -50,11 +50,19 @@ export async function takeBack(request: Request, invocation: Omit<Invocation, 'r
   }
 }
 
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // Another hook was waiting too, and has killed it first.
+  }
+}
+
 /** The returned function tells whether the recorder's pulse has stood still for `silenceMs`. */
-function silenceTest(store: Store, silenceMs: number): () => boolean {
-  let last = { beat: lastBeat(store), seenAt: performance.now() };
+function silenceTest(request: Request, silenceMs: number): () => boolean {
+  let last = { beat: request.lastBeat, seenAt: performance.now() };
   return () => {
-    const beat = lastBeat(store);
+    const beat = request.lastBeat;
     if (beat !== last.beat) last = { beat, seenAt: performance.now() };
     return performance.now() - last.seenAt > silenceMs;
   };
@@ -62,6 +70,7 @@ function silenceTest(store: Store, silenceMs: number): () => boolean {
 
 /** A recorder that has not even heard of the request would keep every later hook waiting too. */
 function dismissIfDeaf(store: Store, request: Request): void {
-  const hasHeard = (lastBeat(store) ?? 0) >= request.writtenAt;
+  // The recorder's time is rounded down to a millisecond.
+  const hasHeard = (lastBeat(store) ?? 0) + 2 > request.writtenAt;
   if (!hasHeard && readAddress(store)?.pid === request.recorder) removeAddress(store);
 }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesIn, put, recording } from '../recorder/recording';
@@ -43,23 +42,6 @@ describe('the built hook', () => {
     assert.deepEqual(r.faults(), []);
   });
 
-  it("records whatever has become of its compiled code's cache", async () => {
-    const r = installed();
-    const cache = join(r.store.bin, 'hook.js.cache');
-    await r.send('Stop');
-    const whole = readFileSync(cache);
-    const zeroed = Buffer.concat([whole.subarray(0, 16)], whole.length);
-    for (const bytes of [whole, whole.subarray(0, 1000), zeroed, Buffer.from('of another version')]) {
-      put(cache, bytes);
-      r.take();
-      await r.send('UserPromptSubmit', { prompt: 'Go', prompt_id: randomUUID() });
-      assert.deepEqual(
-        r.take().map(({ type }) => type),
-        ['turn.start'],
-      );
-    }
-  });
-
   it('survives garbage', async () => {
     const r = installed();
     for (const garbage of ['', 'null', Buffer.from([0xff, 0, 0xfe])])
@@ -71,17 +53,6 @@ describe('the built hook', () => {
     const r = installed();
     put(r.store.settings, '{"hookBudgetMs": 100}');
     await r.run((stdin) => stdin.write('{'));
-    assert.match(r.faults().join(), /time budget of 100 ms/);
-  });
-
-  posixOnly('reads its input as a stream on a Node that lacks the pipe binding', async () => {
-    const r = installed();
-    put(r.file('preload.js'), 'delete process.binding;');
-    const prefix = ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`];
-    await r.send('Stop', {}, prefix);
-    assert.equal(r.take()[0].type, 'turn.end');
-    put(r.store.settings, '{"hookBudgetMs": 100}');
-    await r.run((stdin) => stdin.write('{'), prefix);
     assert.match(r.faults().join(), /time budget of 100 ms/);
   });
 

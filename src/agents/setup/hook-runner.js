@@ -6,6 +6,7 @@ import {
   openSync,
   readFileSync,
   readlinkSync,
+  rmSync,
   statSync,
   unlinkSync,
   writeFileSync,
@@ -54,12 +55,16 @@ function findRecorder(folder) {
   const namespaces = ['/proc/self/ns/pid', '/proc/self/ns/mnt'].filter((path) => existsSync(path));
   const place = [hostname(), ...namespaces.map((path) => readlinkSync(path))].join(' ');
   const isOurs = address.format === 1 && address.place === place && statSync(folder).uid === process.getuid();
-  return isOurs && process.kill(address.pid, 0) ? address : undefined;
+  if (!isOurs) return undefined;
+  // On Linux its working folder rules out another process that has been given its id.
+  if (namespaces.length > 0 && statSync(`/proc/${address.pid}/cwd`).ino !== statSync(folder).ino) return undefined;
+  return process.kill(address.pid, 0) && address;
 }
 
 /** Makes a request as the launcher does. Undefined if there is no recorder to make it to. */
 function handOver(agent, bytes) {
   const folder = `${HOOK_FOLDER}/../resident`;
+  let file;
   try {
     const { pid, waitMs, variables } = findRecorder(folder);
     const name = `${pid}-${process.pid}-${Math.random().toString(36).slice(2)}`;
@@ -67,12 +72,23 @@ function handOver(agent, bytes) {
       .filter((each) => each in process.env)
       .map((each) => `${each}=${process.env[each]}`);
     const head = Buffer.from([agent, process.ppid, HOOK_FOLDER, ...values, '', ''].join('\0'));
-    writeFileSync(`${folder}/${name}.request`, Buffer.concat([head, bytes]), { mode: 0o600 });
+    file = `${folder}/${name}.request`;
+    writeFileSync(file, Buffer.concat([head, bytes]), { mode: 0o600 });
     writeFileSync(`${folder}/${name}.ready`, '', { mode: 0o600 });
     process.kill(pid, 'SIGURG');
-    return { name, file: `${folder}/${name}.request`, waitMs };
+    return { name, file, waitMs };
   } catch {
+    if (file) withdraw(file);
     return undefined;
+  }
+}
+
+/** The agent is about to go on, so the recorder must not take what it finds from now on for the call's start. */
+function withdraw(file) {
+  try {
+    rmSync(file, { force: true });
+  } catch {
+    // The store cannot be written, and nothing can be recorded in it.
   }
 }
 
@@ -87,7 +103,8 @@ async function record(agent, payload) {
   const bytes = Buffer.from(JSON.stringify({ format: 1, pid: process.pid, ...payload }));
   const request = handOver(agent, bytes);
   if (!request) return runHook(agent, bytes, 'none');
-  return (await isAnswered(request)) || runHook(agent, Buffer.alloc(0), request.name);
+  if (await isAnswered(request)) return true;
+  return runHook(agent, Buffer.alloc(0), request.name).finally(() => withdraw(request.file));
 }
 
 /** `request` names the request that the hook is to see to. */

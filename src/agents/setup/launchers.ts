@@ -49,7 +49,8 @@ find_recorder() {
     [ -O "$resident" ] && [ -x /usr/bin/head ] && [ -x /bin/sleep ] || return
   # The recorder has to be alive, and on this machine and in this container.
   if [ -d /proc/self/ns ]; then
-    [ "/proc/$recorder/cwd" -ef "$resident" ] && [ "/proc/$recorder/ns/mnt" -ef /proc/self/ns/mnt ]
+    [ "/proc/$recorder/cwd" -ef "$resident" ] && [ "/proc/$recorder/ns/mnt" -ef /proc/self/ns/mnt ] &&
+      [ "/proc/$recorder/ns/pid" -ef /proc/self/ns/pid ]
   else
     [ "$place" = "\${HOSTNAME:-$(uname -n)}" ] && kill -0 "$recorder"
   fi
@@ -60,7 +61,8 @@ hand_over() {
   ${REQUEST_VARIABLE}=$recorder-$$
   /bin/sleep "$patience" 3<&- &
   timer=$!
-  trap 'kill -KILL $timer' ${signal}
+  # Waits for both children, as a container may have no init that reaps them.
+  trap 'kill -KILL $timer; wait' ${signal}
   # In the background, so that the timer also covers a payload that never ends.
   {
     /usr/bin/head -c ${MAX_PAYLOAD_BYTES + 1} || /bin/cat >/dev/null
@@ -68,10 +70,7 @@ hand_over() {
   } <&3 >>"$request.request" &
   wait $timer
   trap - ${signal}
-  wait $timer
-  [ -e "$request.request" ] && return
-  wait
-  exit 0
+  [ -e "$request.request" ] || exit 0
 }
 [ -z "$${REQUEST_VARIABLE}" ] && { find_recorder && hand_over "$1"; } 3<&0 2>/dev/null
 export ${REQUEST_VARIABLE}="\${${REQUEST_VARIABLE}:-none}"`;

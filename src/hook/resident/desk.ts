@@ -1,7 +1,5 @@
 /** Takes the hooks' requests in turn, hands each to a worker, and answers it. */
 import type { Store } from '../../store/paths';
-import { isAlive } from '../../store/process-mark';
-import { beat } from '../../store/resident/address';
 import { removeAbandonedRequests, Request, WAKE_SIGNAL } from '../../store/resident/requests';
 import { PULSE_MS } from '../patience';
 import { Pool } from './pool';
@@ -22,6 +20,8 @@ export class Desk {
     { request: Request; seenAt: number; state: 'waiting' | 'running' | 'declined' }
   >();
   private pulse: NodeJS.Timeout | undefined;
+  /** A hook that is killed sends no signal, so the desk looks again for as long as there are requests. */
+  private readonly nextLook = setTimeout(() => this.look(), ORPHAN_MS);
   private isClosed = false;
 
   constructor(
@@ -42,17 +42,18 @@ export class Desk {
 
   /** Looks for new requests. Signals that come together arrive as one, so there may be several. */
   look(): void {
-    beat(this.store);
     const requests = Request.all(this.store);
     for (const { request } of this.inState('declined')) if (!request.isOpen) this.known.delete(request.name);
     for (const request of requests) {
-      if (request.recorder !== process.pid || this.known.has(request.name)) continue;
-      if (!isAlive(request.caller) && Date.now() - request.writtenAt > ORPHAN_MS) request.close();
-      else if (request.isReady)
+      const state = this.known.get(request.name)?.state;
+      if (request.recorder !== process.pid || state === 'running') continue;
+      if (Date.now() - request.writtenAt > ORPHAN_MS && !request.hasCaller) request.close();
+      else if (state === undefined && request.isReady)
         this.known.set(request.name, { request, seenAt: performance.now(), state: 'waiting' });
     }
     this.dispatch();
     if (requests.length > this.known.size) removeAbandonedRequests(this.store, Date.now());
+    if (requests.length > 0) this.nextLook.refresh();
   }
 
   /** Begins no further request. */
@@ -63,6 +64,10 @@ export class Desk {
 
   private inState(wanted: string) {
     return [...this.known.values()].filter(({ state }) => state === wanted);
+  }
+
+  private beat(): void {
+    for (const { request } of this.inState('running')) request.beat();
   }
 
   private dispatch(): void {
@@ -76,7 +81,7 @@ export class Desk {
         return;
       } else if (request.take()) {
         entry.state = 'running';
-        this.pulse ??= setInterval(() => beat(this.store), PULSE_MS);
+        this.pulse ??= setInterval(() => this.beat(), PULSE_MS);
         this.pool.run({ name: request.name, queuedMs: performance.now() - seenAt }, (isRecorded) => {
           entry.state = 'declined';
           this.answer(request, isRecorded);

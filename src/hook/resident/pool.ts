@@ -1,5 +1,7 @@
 /** The recorder's worker threads. Recording waits for git and the disk, so each request has a thread to itself. */
 import { Worker } from 'node:worker_threads';
+import { Refusal } from '../../model/refusal';
+import { LIFETIME_MS } from '../../store/resident/requests';
 
 /** With more requests than this at once, the further hooks record by themselves. */
 const MOST_WORKERS = 8;
@@ -56,7 +58,14 @@ export class Pool {
   run(job: Job, whenDone: (isRecorded: boolean) => void): void {
     const worker = this.idle.pop();
     if (!worker) throw new Error('No worker is idle.');
-    this.busy.set(worker, whenDone);
+    const limit = setTimeout(() => {
+      this.release(worker, false);
+      this.events.onFault(new Refusal('The resident recorder was stuck on one request, and has ended.'));
+    }, LIFETIME_MS);
+    this.busy.set(worker, (isRecorded) => {
+      clearTimeout(limit);
+      whenDone(isRecorded);
+    });
     worker.postMessage(job);
   }
 

@@ -4,6 +4,7 @@ import { hookVariables } from '../../agents/hook-variables';
 import { logHookFault } from '../../store/hook-log';
 import type { Store } from '../../store/paths';
 import {
+  beat,
   IDLE_MINUTES,
   isRetired,
   readAddress,
@@ -21,10 +22,14 @@ const CHECK_DELAY_MS = 50;
 
 export function runRecorder(store: Store, bundle: string): void {
   process.title = 'agent-lineage';
-  const logFault = (error: unknown): void => logHookFault(store, new Date(), undefined, error);
+  function noteFault(error: unknown): void {
+    logHookFault(store, new Date(), undefined, error);
+    // An ordinary exit waits for every thread, also for one that is stuck in a system call.
+    process.once('exit', () => process.kill(process.pid, 'SIGKILL'));
+  }
   // The hooks record by themselves what a crash leaves undone.
   process.on('uncaughtException', (error) => {
-    logFault(error);
+    noteFault(error);
     process.exit(1);
   });
 
@@ -34,7 +39,7 @@ export function runRecorder(store: Store, bundle: string): void {
   const desk = new Desk(store, bundle, {
     onAnswer: exitIfDone,
     onFault(error) {
-      logFault(error);
+      noteFault(error);
       end();
     },
   });
@@ -50,18 +55,19 @@ export function runRecorder(store: Store, bundle: string): void {
     if (isEnding && !desk.isBusy) process.exit(0);
   }
 
-  function endIfUnwanted(): void {
+  function lookAround(): void {
     const isWanted = conditions !== undefined && conditionsOf(store) === conditions && hasAddress();
-    if (!isWanted) end();
+    if (isWanted) desk.look();
+    else end();
   }
 
   const idle = setTimeout(end, IDLE_MINUTES * 60_000);
   process.on('SIGTERM', end).on(WAKE_SIGNAL, () => {
     idle.refresh();
-    endIfUnwanted();
-    desk.look();
+    beat(store);
+    lookAround();
   });
-  const check = setTimeout(endIfUnwanted, CHECK_DELAY_MS);
+  const check = setTimeout(lookAround, CHECK_DELAY_MS);
   for (const folder of [store.root, store.bin, store.resident]) {
     try {
       watch(folder, () => check.refresh()).on('error', end);

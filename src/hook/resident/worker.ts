@@ -3,7 +3,6 @@ import { accessSync, constants } from 'node:fs';
 import type { MessagePort } from 'node:worker_threads';
 import { MOST_GIT_SETTINGS } from '../../agents/hook-variables';
 import type { Store } from '../../store/paths';
-import { isAlive } from '../../store/process-mark';
 import { Request, type RequestContents } from '../../store/resident/requests';
 import { runHook } from '../run';
 import type { Job, WorkerMessage } from './pool';
@@ -16,9 +15,8 @@ export function serveJobs(store: Store, port: MessagePort): void {
 
 async function record(store: Store, { name, queuedMs }: Job): Promise<WorkerMessage> {
   const request = Request.named(store, name);
-  if (!request?.isOpen) return 'declined';
-  const contents = request.read();
-  if (!seesAsTheHookDoes(contents)) return 'declined';
+  const contents = request && contentsToRecord(request);
+  if (!contents) return 'declined';
   const { agent, caller, env, payload } = contents;
   await runHook({
     store,
@@ -27,18 +25,20 @@ async function record(store: Store, { name, queuedMs }: Job): Promise<WorkerMess
     caller,
     now: () => new Date(),
     spentMs: queuedMs,
-    isAwaited: () => request.isOpen && isAlive(caller.pid),
+    isAwaited: () => request.isOpen && request.hasCaller,
     readPayload: () => Promise.resolve(payload),
   });
   return 'recorded';
 }
 
-/** The recorder has the rights of the program that started it, and macOS grants each program its own folders. */
-function seesAsTheHookDoes({ caller, env }: RequestContents): boolean {
+/** Undefined if the request is gone, or if the recorder would not see what its hook sees. */
+function contentsToRecord(request: Request): RequestContents | undefined {
   try {
-    accessSync(caller.folder, constants.R_OK);
-    return !(Number(env.GIT_CONFIG_COUNT) > MOST_GIT_SETTINGS);
+    const contents = request.read();
+    // The recorder has the rights of the program that started it, and macOS grants each program its own folders.
+    accessSync(contents.caller.folder, constants.R_OK);
+    return Number(contents.env.GIT_CONFIG_COUNT) > MOST_GIT_SETTINGS ? undefined : contents;
   } catch {
-    return false;
+    return undefined;
   }
 }

@@ -1,6 +1,6 @@
 /**
  * `resident/address` tells hooks which process is the store's recorder. Its first line is for the launcher, and its second
- * is JSON. It is empty while a recorder starts. Its modification time is the recorder's pulse.
+ * is JSON. It is empty while a recorder starts. Its modification time is when the recorder last heard from a hook.
  */
 import {
   existsSync,
@@ -9,7 +9,6 @@ import {
   readlinkSync,
   rmSync,
   statSync,
-  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { hostname } from 'node:os';
@@ -18,6 +17,7 @@ import { codeOf } from '../../model/refusal';
 import { writeAtomically } from '../atomic-file';
 import type { Store } from '../paths';
 import { isAlive } from '../process-mark';
+import { touch } from './requests';
 
 /** Of the address and the requests. A launcher or plugin that does not know the number starts the hook as usual. */
 export const RESIDENT_FORMAT = 1;
@@ -69,12 +69,7 @@ export function removeAddress(store: Store): void {
 }
 
 export function beat(store: Store): void {
-  const now = new Date();
-  try {
-    utimesSync(addressPath(store), now, now);
-  } catch {
-    // The address is gone, and the recorder is about to end.
-  }
+  touch(addressPath(store));
 }
 
 export const lastBeat = (store: Store): number | undefined =>

@@ -5,14 +5,15 @@
  *   .request  the agent's name, the caller's parent and folder, and `NAME=value` for each variable, each ended by NUL.
  *             Another NUL, and the payload. Removing this file is the answer
  *   .ready    the request is whole
- *   .taken    what whoever records it has renamed `.ready` to. Only one can
+ *   .taken    what whoever records it has renamed `.ready` to. Only one can. The recorder's pulse is this file's time
  */
-import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Caller } from '../../model/caller';
 import { codeOf } from '../../model/refusal';
 import { namesIn } from '../folder';
 import type { Store } from '../paths';
+import { isAlive } from '../process-mark';
 
 /** Wakes the recorder, and then the launcher. A process that does not expect this signal ignores it. */
 export const WAKE_SIGNAL = 'SIGURG';
@@ -25,7 +26,7 @@ export const MAX_PAYLOAD_BYTES = 128 * 1024 * 1024;
 export const REQUEST_VARIABLE = 'AGENT_LINEAGE_REQUEST';
 
 /** No hook waits as long as this. */
-const LIFETIME_MS = 60_000;
+export const LIFETIME_MS = 60_000;
 const NAME = /^(\d+)-(\d+)(-\w+)?$/;
 
 export interface RequestContents {
@@ -82,6 +83,24 @@ export class Request {
     return statSync(this.file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   }
 
+  /** A killed caller keeps its id until it is reaped, which in a container may be never. */
+  get hasCaller(): boolean {
+    try {
+      return !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${this.caller}/stat`, 'latin1'));
+    } catch {
+      return isAlive(this.caller);
+    }
+  }
+
+  get lastBeat(): number | undefined {
+    return statSync(`${this.stem}.taken`, { throwIfNoEntry: false })?.mtimeMs;
+  }
+
+  /** Shows the waiting hook that the recorder is not frozen. */
+  beat(): void {
+    touch(`${this.stem}.taken`);
+  }
+
   take(): boolean {
     return renamed(`${this.stem}.ready`, `${this.stem}.taken`);
   }
@@ -111,6 +130,15 @@ export class Request {
 /** A payload may hold a secret, so the request of a hook that was killed must not stay. */
 export function removeAbandonedRequests(store: Store, now: number): void {
   for (const request of Request.all(store)) if (request.writtenAt < now - LIFETIME_MS) request.close();
+}
+
+export function touch(path: string): void {
+  const now = new Date();
+  try {
+    utimesSync(path, now, now);
+  } catch {
+    // The file is gone, so nobody looks at its time.
+  }
 }
 
 function renamed(from: string, to: string): boolean {

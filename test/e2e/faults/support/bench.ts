@@ -18,6 +18,9 @@ import { built } from '../../../support/repository';
 export const numbered = (prefix: string, count: number): string[] =>
   Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
+/** How a hook ends that the agent does not notice. */
+export const QUIET = { code: 0, signal: null, stdout: '', stderr: '' };
+
 let noises = 0;
 
 /** Text that hardly compresses and shares nothing with the last, the same in every run. */
@@ -38,7 +41,7 @@ export class Bench {
     mkdirSync(this.store.bin);
     copyFileSync(built('hook.js'), this.hookArgs[0]);
     // A busy machine is not the fault under test.
-    updateSettings(this.store, { hookBudgetMs: 20_000 });
+    updateSettings(this.store, { hookBudgetMs: 20_000, residentRecorder: false });
   }
 
   start(command: string[], env = {}) {
@@ -73,8 +76,7 @@ export class Bench {
   async hook(name: string, fields = {}) {
     const payload = this.box.payload(name, fields);
     const env = { CLAUDE_PROJECT_DIR: payload.cwd };
-    const seen = await this.run([process.execPath, ...this.hookArgs], JSON.stringify(payload), env);
-    assert.deepEqual(seen, { code: 0, signal: null, stdout: '', stderr: '' });
+    assert.deepEqual(await this.run([process.execPath, ...this.hookArgs], JSON.stringify(payload), env), QUIET);
   }
 
   /** An agent's whole Write call. */
