@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Caller } from '../model/caller';
+import { codeOf } from '../model/refusal';
 
 /** The paths of the store's files and folders. */
 export interface Store {
@@ -58,7 +59,26 @@ export function locateStore(env: NodeJS.ProcessEnv, home: string): Store {
   return { ...storeAt(resolve(env.AGENT_LINEAGE_HOME || join(home, DEFAULT_STORE_NAME))), home };
 }
 
+let givenRoot: string | undefined;
+
+/** For a process that nobody is waiting for. From now on it makes folders only within the store, never the store itself. */
+export function neverMakeAgain(store: Store): void {
+  givenRoot = store.root;
+}
+
+/** One level at a time, because the store could go between a look at it and a recursive `mkdir`. */
+function makeWithin(root: string, folder: string): void {
+  if (folder.length <= root.length) return;
+  makeWithin(root, dirname(folder));
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
 /** Creates a folder of the store, readable by its owner alone. */
 export function makePrivateFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (givenRoot === undefined) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  else makeWithin(givenRoot, folder);
 }
