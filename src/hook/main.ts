@@ -1,7 +1,7 @@
 /** The entry point of `<store>/bin/hook.js <agent> [event]`. It prints nothing and always exits 0. */
 import { dirname } from 'node:path';
 import { logHookFault } from '../store/hook-log';
-import { storeAt } from '../store/paths';
+import { neverMakeAgain, storeAt } from '../store/paths';
 import { Request, REQUEST_VARIABLE } from '../store/resident/requests';
 import { runHook } from './run';
 import { startRecorder } from './start-recorder';
@@ -13,6 +13,7 @@ process.on('uncaughtException', exit);
 process.removeAllListeners('warning');
 
 const store = storeAt(dirname(__dirname));
+neverMakeAgain(store);
 const invocation = { store, args: process.argv.slice(2), env: process.env, now: () => new Date() };
 
 async function main(): Promise<void> {

@@ -57,7 +57,8 @@ function findRecorder(folder) {
   const isOurs = address.format === 1 && address.place === place && statSync(folder).uid === process.getuid();
   if (!isOurs) return undefined;
   // On Linux its working folder rules out another process that has been given its id.
-  if (namespaces.length > 0 && statSync(`/proc/${address.pid}/cwd`).ino !== statSync(folder).ino) return undefined;
+  if (namespaces.length > 0 && statSync(`/proc/${address.pid}/cwd`).ino !== statSync(folder).ino)
+    return undefined;
   return process.kill(address.pid, 0) && address;
 }
 

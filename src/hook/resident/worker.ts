@@ -2,12 +2,13 @@
 import { accessSync, constants } from 'node:fs';
 import type { MessagePort } from 'node:worker_threads';
 import { MOST_GIT_SETTINGS } from '../../agents/hook-variables';
-import type { Store } from '../../store/paths';
+import { neverMakeAgain, type Store } from '../../store/paths';
 import { Request, type RequestContents } from '../../store/resident/requests';
 import { runHook } from '../run';
 import type { Job, WorkerMessage } from './pool';
 
 export function serveJobs(store: Store, port: MessagePort): void {
+  neverMakeAgain(store);
   const tell = (message: WorkerMessage): void => port.postMessage(message);
   port.on('message', (job: Job) => void record(store, job).then(tell));
   tell('started');

@@ -2,15 +2,7 @@
  * `resident/address` tells hooks which process is the store's recorder. Its first line is for the launcher, and its second
  * is JSON. It is empty while a recorder starts. Its modification time is when the recorder last heard from a hook.
  */
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../../model/refusal';
@@ -57,7 +49,8 @@ export function writeAddress(store: Store, address: Address): void {
 
 export function readAddress(store: Store): Address | undefined {
   try {
-    return JSON.parse(readFileSync(addressPath(store), 'utf8').split('\n')[1] ?? '') as Address;
+    const address = JSON.parse(readFileSync(addressPath(store), 'utf8').split('\n')[1] ?? '') as Address;
+    return address.pid > 0 ? address : undefined;
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { servingHttp } from '../../receivers/sending';
 import { Bench, noise, numbered, receiptsIn } from './support/bench';
+import { onLinux, ResidentBench } from './support/resident-bench';
 import { rounds, Tally } from './support/tally';
 
 /** Erasing needs a moment without readers, and says so when it has to be finished later. */
@@ -15,8 +16,13 @@ const otherThanPutOff = (messages: string[]) =>
 describe('many at once', function () {
   this.timeout(Math.max(this.timeout(), 180_000));
 
-  it('16 hooks, two windows and the command line record each change once, under its own session', async () => {
-    const [b, tally] = [new Bench(), new Tally('16 hooks, 2 windows, command line')];
+  const CROWD = '16 hooks, two windows and the command line record each change once, under its own session';
+  it(CROWD, () => crowd(new Bench(), new Tally('16 hooks, 2 windows, command line')));
+  onLinux('with the resident recorder', () => {
+    it(CROWD, () => crowd(new ResidentBench(), new Tally('The same, recorder on')));
+  });
+
+  async function crowd(b: Bench, tally: Tally) {
     const agents = numbered('agent', 16);
     const namesOf = (agent: string) => numbered(`${agent}-`, rounds(1, 25));
     // Nothing has made the ledger yet, so they also race for that.
@@ -71,7 +77,7 @@ describe('many at once', function () {
         assert.deepEqual([files.map(({ added }) => added), unknown], [namesOf(agent).map(() => 1), []]);
       }
     });
-  });
+  }
 
   it('16 HTTP senders lose nothing that was acknowledged when the server is killed, and a resend doubles nothing', async () => {
     const [b, tally] = [new Bench(), new Tally('HTTP load, with kills')];

@@ -13,8 +13,8 @@ export interface Outage {
   obstacle(): string | undefined;
   /** Whether it can leave some room, so that writes fail at different points. */
   isGradual: boolean;
-  /** Returns what ends it. */
-  begin(bench: Bench, roomKiB: number): Promise<() => Promise<void>>;
+  /** Returns what ends it. `justBefore` can start a program that is to meet the outage while it runs. */
+  begin(bench: Bench, roomKiB: number, justBefore?: () => Promise<void>): Promise<() => Promise<void>>;
 }
 
 const succeeds = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
@@ -29,7 +29,7 @@ const fullDisk: Outage = {
   isGradual: true,
   obstacle: () =>
     succeeds('unshare', '-rm', ...MOUNT, __dirname) ? undefined : 'it takes Linux with user namespaces',
-  async begin(bench, roomKiB) {
+  async begin(bench, roomKiB, justBefore) {
     const { root } = bench.store;
     const holder = bench.start(['unshare', '-rm', 'sh', '-c', '"$@" && echo && cat', 'sh', ...MOUNT, root]);
     await once(holder.child.stdout, 'readable');
@@ -37,9 +37,10 @@ const fullDisk: Outage = {
     const free = () => statfsSync(disk).bavail * statfsSync(disk).bsize;
     assert.equal(free(), 8 * 2 ** 20);
     execFileSync('cp', ['-a', `${root}/.`, disk]);
-    writeFileSync(join(disk, 'filler'), Buffer.alloc(free() - roomKiB * 1024));
     const enter = ['--user', '--mount', '--preserve-credentials', `--wd=${bench.box.project}`];
     bench.prefix = ['nsenter', `--target=${holder.child.pid}`, ...enter];
+    await justBefore?.();
+    writeFileSync(join(disk, 'filler'), Buffer.alloc(free() - roomKiB * 1024));
     return async () => {
       bench.prefix = [];
       rmSync(join(disk, 'filler'));
@@ -57,7 +58,8 @@ const sizeLimit: Outage = {
   message: /It may be full or failing/,
   isGradual: true,
   obstacle: () => (process.platform === 'win32' ? 'Windows has no ulimit' : undefined),
-  async begin(bench, roomKiB) {
+  async begin(bench, roomKiB, justBefore) {
+    await justBefore?.();
     bench.prefix = ['sh', '-c', `ulimit -f ${roomKiB * 2} && exec "$@"`, 'sh'];
     return async () => void (bench.prefix = []);
   },
@@ -70,9 +72,10 @@ const readOnly: Outage = {
     if (process.platform === 'win32') return 'Windows has no read-only folders';
     return succeeds('env', ...OBEYING_PERMISSIONS, 'true') ? undefined : 'as root it takes setpriv';
   },
-  async begin(bench) {
-    execFileSync('chmod', ['-R', 'u-w', bench.store.root]);
+  async begin(bench, _, justBefore) {
     bench.prefix = OBEYING_PERMISSIONS;
+    await justBefore?.();
+    execFileSync('chmod', ['-R', 'u-w', bench.store.root]);
     return async () => {
       bench.prefix = [];
       execFileSync('chmod', ['-R', 'u+w', bench.store.root]);
