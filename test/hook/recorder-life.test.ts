@@ -105,7 +105,7 @@ onLinux('the resident recorder', () => {
   });
 
   const ENDINGS: Record<string, (b: ResidentBench) => void> = {
-    'the store is removed': ({ store }) => rmSync(store.root, { recursive: true }),
+    'the store is removed': ({ store }) => rmSync(store.root, { recursive: true, maxRetries: 5 }),
     'the store is replaced by a copy'({ store }) {
       renameSync(store.root, `${store.root}.old`);
       cpSync(`${store.root}.old`, store.root, { recursive: true });

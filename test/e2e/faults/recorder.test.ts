@@ -63,13 +63,15 @@ const onlyRecorder = (b: ResidentBench) =>
   });
 
 /** One call that changes the file `hit`. A recorder of its own gets one of its hooks, and signals itself at step `at`. */
-async function callWithSignal(b: ResidentBench, tool: string, aimedAt: string, point = {}) {
+async function callWithSignal(b: ResidentBench, tool: string, aimedAt: string, point?: object) {
   const trace = join(b.box.dir, 'trace');
   writeFileSync(trace, '');
   rmSync(`${trace}.started`, { force: true });
   const { child, ended } = await b.startWith('signal-point.cjs', {
     SIGNAL_POINT: JSON.stringify({ trace, ...point }),
   });
+  // The run that only counts the steps must not end in a hook that records by itself.
+  if (!point) b.setPatience(20_000);
   const [call, launcher] = [b.box.write('hit', TOOLS[tool]), b.command];
   let wasHit = false;
   async function hook(name: string) {
@@ -121,7 +123,8 @@ onLinux('a fault of the resident recorder harms no agent, and loses and doubles 
         writeFileSync(b.box.file('hit'), 'before');
         const restore = b.checkpoint();
         const { steps } = await callWithSignal(b, tool, hook);
-        const point = fc.noBias(fc.nat(Math.max(0, steps - 1)));
+        assert.ok(steps > 10, `Only ${steps} steps were counted.`);
+        const point = fc.noBias(fc.nat(steps - 1));
         for (const at of await fc.sample(point, { seed: SEED + tried, numRuns: rounds(1, count) })) {
           await b.killRecorders();
           restore();
