@@ -13,7 +13,6 @@ import { numbered } from './support/bench';
 import { OUTAGES } from './support/outages';
 import {
   creationOf,
-  freeze,
   hasEnded,
   onLinux,
   ResidentBench,
