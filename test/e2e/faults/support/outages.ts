@@ -18,7 +18,7 @@ export interface Outage {
 }
 
 const succeeds = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
-const MOUNT = ['mount', '-t', 'tmpfs', '-o', 'size=8m', 'tmpfs'];
+const MOUNT = ['mount', '-t', 'tmpfs', '-o', 'size=32m', 'tmpfs'];
 /** Root ignores permission bits unless it gives up this capability. */
 const OBEYING_PERMISSIONS =
   process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-all'] : [];
@@ -35,7 +35,7 @@ const fullDisk: Outage = {
     await once(holder.child.stdout, 'readable');
     const disk = `/proc/${holder.child.pid}/root${root}`;
     const free = () => statfsSync(disk).bavail * statfsSync(disk).bsize;
-    assert.equal(free(), 8 * 2 ** 20);
+    assert.equal(free(), 32 * 2 ** 20);
     execFileSync('cp', ['-a', `${root}/.`, disk]);
     const enter = ['--user', '--mount', '--preserve-credentials', `--wd=${bench.box.project}`];
     bench.prefix = ['nsenter', `--target=${holder.child.pid}`, ...enter];
