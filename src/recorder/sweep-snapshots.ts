@@ -1,5 +1,5 @@
 import { removeUnusedSnapshots } from '../capture/folders/snapshots';
-import { isBeginning, readOpenCalls } from '../store/open-calls';
+import { isBeginning, keyOf, readOpenCall, readOpenCalls } from '../store/open-calls';
 import type { Store } from '../store/paths';
 
 export const SNAPSHOT_IDLE_MS = 10 * 60 * 1000;
@@ -10,6 +10,8 @@ export function sweepSnapshots(store: Store, now: number, idleMs: number): void 
     const calls = readOpenCalls(store);
     // A call that is just beginning has not named its areas yet.
     if (calls.some((call) => isBeginning(store, call, now))) return undefined;
-    return calls.flatMap(({ watch }) => (watch?.kind === 'folders' ? watch.areas : []));
+    // One whose hook has left since it was read may have named them meanwhile.
+    const latest = calls.map((call) => (call.beginning ? (readOpenCall(store, keyOf(call)) ?? call) : call));
+    return latest.flatMap(({ watch }) => (watch?.kind === 'folders' ? watch.areas : []));
   });
 }

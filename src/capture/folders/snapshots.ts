@@ -27,10 +27,12 @@ export function removeUnusedSnapshots(
   if (!areas) return;
 
   for (const folder of folders) {
-    const areasUsingIt = areas.filter(({ root }) => snapshotFolder(store, root) === folder);
+    const usesIt = ({ root }: Area): boolean => snapshotFolder(store, root) === folder;
+    const areasUsingIt = areas.filter(usesIt);
     const isCache = now - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < idleMs && idleMs > 0;
     if (!isCache && areasUsingIt.length === 0) {
-      rmSync(folder, { recursive: true, force: true });
+      // Asked again, because a call may have begun while the folders before this one were removed.
+      if (areasInUse()?.some(usesIt) === false) rmSync(folder, { recursive: true, force: true });
       continue;
     }
     const names = namesIn(folder);
