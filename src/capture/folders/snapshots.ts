@@ -1,7 +1,9 @@
 /** A snapshot holds the copies of one area's files. Open calls need it, and the next call uses it as a cache. */
-import { rmSync, statSync } from 'node:fs';
+import { renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { codeOf } from '../../model/refusal';
 import type { Area } from '../../model/watch';
+import { uniqueName } from '../../store/atomic-file';
 import { namesIn } from '../../store/folder';
 import { readJson } from '../../store/json-file';
 import type { Store } from '../../store/paths';
@@ -32,7 +34,7 @@ export function removeUnusedSnapshots(
     const isCache = now - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) < idleMs && idleMs > 0;
     if (!isCache && areasUsingIt.length === 0) {
       // Asked again, because a call may have begun while the folders before this one were removed.
-      if (areasInUse()?.some(usesIt) === false) rmSync(folder, { recursive: true, force: true });
+      if (areasInUse()?.some(usesIt) === false) removeAtOnce(store, folder);
       continue;
     }
     const names = namesIn(folder);
@@ -54,6 +56,17 @@ export function removeUnusedSnapshots(
     for (const name of names)
       if (!needed.has(name) && isOld(name)) rmSync(join(folder, name), { force: true });
   }
+}
+
+/** A call that begins meanwhile finds the whole snapshot or none. What a kill leaves goes with a later sweep. */
+function removeAtOnce(store: Store, folder: string): void {
+  const aside = join(store.snapshots, uniqueName());
+  try {
+    renameSync(folder, aside);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw error;
+  }
+  rmSync(aside, { recursive: true, force: true });
 }
 
 function packsOf(manifest: string): string[] {
