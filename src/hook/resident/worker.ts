@@ -3,8 +3,7 @@ import { accessSync, constants } from 'node:fs';
 import { type MessagePort, workerData } from 'node:worker_threads';
 import { MOST_GIT_SETTINGS } from '../../agents/hook-variables';
 import { type WatcherLine, watcherOn } from '../../capture/watcher/client';
-import type { Store } from '../../store/paths';
-import { isAlive } from '../../store/process-mark';
+import { neverMakeAgain, type Store } from '../../store/paths';
 import { Request, type RequestContents } from '../../store/resident/requests';
 import { runHook } from '../run';
 import type { Job, WorkerMessage } from './pool';
@@ -12,6 +11,7 @@ import type { Job, WorkerMessage } from './pool';
 const watcher = workerData ? watcherOn(workerData as WatcherLine) : undefined;
 
 export function serveJobs(store: Store, port: MessagePort): void {
+  neverMakeAgain(store);
   const tell = (message: WorkerMessage): void => port.postMessage(message);
   port.on('message', (job: Job) => void record(store, job).then(tell));
   tell('started');
@@ -19,9 +19,8 @@ export function serveJobs(store: Store, port: MessagePort): void {
 
 async function record(store: Store, { name, queuedMs }: Job): Promise<WorkerMessage> {
   const request = Request.named(store, name);
-  if (!request?.isOpen) return 'declined';
-  const contents = request.read();
-  if (!seesAsTheHookDoes(contents)) return 'declined';
+  const contents = request && contentsToRecord(request);
+  if (!contents) return 'declined';
   const { agent, caller, env, payload } = contents;
   await runHook({
     store,
@@ -31,18 +30,20 @@ async function record(store: Store, { name, queuedMs }: Job): Promise<WorkerMess
     now: () => new Date(),
     spentMs: queuedMs,
     watcher,
-    isAwaited: () => request.isOpen && isAlive(caller.pid),
+    isAwaited: () => request.isOpen && request.hasCaller,
     readPayload: () => Promise.resolve(payload),
   });
   return 'recorded';
 }
 
-/** The recorder has the rights of the program that started it, and macOS grants each program its own folders. */
-function seesAsTheHookDoes({ caller, env }: RequestContents): boolean {
+/** Undefined if the request is gone, or if the recorder would not see what its hook sees. */
+function contentsToRecord(request: Request): RequestContents | undefined {
   try {
-    accessSync(caller.folder, constants.R_OK);
-    return !(Number(env.GIT_CONFIG_COUNT) > MOST_GIT_SETTINGS);
+    const contents = request.read();
+    // The recorder has the rights of the program that started it, and macOS grants each program its own folders.
+    accessSync(contents.caller.folder, constants.R_OK);
+    return Number(contents.env.GIT_CONFIG_COUNT) > MOST_GIT_SETTINGS ? undefined : contents;
   } catch {
-    return false;
+    return undefined;
   }
 }
