@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { DEFAULT_SETTINGS, updateSettings } from '../../src/store/settings';
 import { captureOf, ofType, recording } from '../../test/recorder/recording';
 import { built } from '../../test/support/repository';
-import { hookOf } from './hook';
+import { hookOf } from './recorder';
 import { type Figure, ms, progress } from './report';
 import { writeSourceTree } from './source-files';
 import { fastestNode, run } from './timing';

@@ -1,6 +1,4 @@
 /** How long a hook waits for the resident recorder. With its own work after that, it stays within twice the budget. */
-import type { Store } from '../store/paths';
-import { DEFAULT_SETTINGS, readSettings, type Settings } from '../store/settings';
 
 /** How often a recorder with work in hand shows that it is alive. */
 export const PULSE_MS = 100;
@@ -19,12 +17,3 @@ export const patienceFor = (budgetMs: number): Patience => ({
   silenceMs: Math.max(3 * PULSE_MS, Math.min(1000, budgetMs / 2)),
   totalMs: 1.75 * budgetMs,
 });
-
-/** Broken settings are `runHook`'s to report. They may be the ones that turn the recorder off. */
-export function settingsForRecorder(store: Store): Settings {
-  try {
-    return readSettings(store);
-  } catch {
-    return { ...DEFAULT_SETTINGS, residentRecorder: false };
-  }
-}

@@ -6,12 +6,12 @@ import { pickVariables, PROCESS_VARIABLES } from '../agents/hook-variables';
 import { namesIn } from '../store/folder';
 import type { Store } from '../store/paths';
 import { claimStart } from '../store/resident/address';
-import { settingsForRecorder } from './patience';
+import { settingsOrDefaults } from '../store/settings';
 
 /** Starts the store's resident recorder if there is none, and does not wait for it. */
 export function startRecorder(store: Store): void {
   const bundle = join(store.bin, 'resident.js');
-  if (!existsSync(bundle) || !settingsForRecorder(store).residentRecorder) return;
+  if (!existsSync(bundle) || !settingsOrDefaults(store).residentRecorder) return;
   // Under `sudo`, the recorder would be root's, and of no use to the store's owner.
   if (statSync(store.root).uid !== process.getuid?.() || !claimStart(store)) return;
   spawn(process.execPath, [bundle], {

@@ -5,7 +5,8 @@ import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
 import { isRecorder, lastBeat, readAddress, removeAddress } from '../store/resident/address';
 import type { Request } from '../store/resident/requests';
-import { patienceFor, settingsForRecorder } from './patience';
+import { settingsOrDefaults } from '../store/settings';
+import { patienceFor } from './patience';
 import { type Invocation, runHook } from './run';
 import { payloadTooLate } from './stdin';
 
@@ -13,7 +14,7 @@ const POLL_MS = 4;
 
 export async function takeBack(request: Request, invocation: Omit<Invocation, 'readPayload'>): Promise<void> {
   const { store, args, now } = invocation;
-  const budgetMs = settingsForRecorder(store).hookBudgetMs;
+  const budgetMs = settingsOrDefaults(store).hookBudgetMs;
   const { launcherMs, silenceMs, totalMs } = patienceFor(budgetMs);
   const waitedMs = (): number => launcherMs + performance.now();
   const isFrozen = silenceTest(request, silenceMs);

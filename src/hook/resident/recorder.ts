@@ -15,7 +15,8 @@ import {
 } from '../../store/resident/address';
 import { WAKE_SIGNAL } from '../../store/resident/requests';
 import { removeWatchedCheckouts } from '../../store/resident/watched-checkouts';
-import { patienceFor, settingsForRecorder } from '../patience';
+import { settingsOrDefaults } from '../../store/settings';
+import { patienceFor } from '../patience';
 import { Desk } from './desk';
 import { UpkeepSchedule } from './upkeep-schedule';
 
@@ -88,7 +89,7 @@ export function runRecorder(store: Store, bundle: string): void {
     format: RESIDENT_FORMAT,
     pid: process.pid,
     place: thisPlace(),
-    waitMs: patienceFor(settingsForRecorder(store).hookBudgetMs).launcherMs,
+    waitMs: patienceFor(settingsOrDefaults(store).hookBudgetMs).launcherMs,
     variables: hookVariables(),
   });
 }
@@ -97,7 +98,7 @@ export function runRecorder(store: Store, bundle: string): void {
 function conditionsOf(store: Store): string | undefined {
   // Every file of an upgrade is renamed into place, which changes the folder's time.
   const copy = statSync(store.bin, { bigint: true, throwIfNoEntry: false });
-  const { residentRecorder, hookBudgetMs } = settingsForRecorder(store);
+  const { residentRecorder, hookBudgetMs } = settingsOrDefaults(store);
   return copy && residentRecorder && !isRetired(store)
     ? `${copy.ino} ${copy.mtimeNs} ${hookBudgetMs}`
     : undefined;
