@@ -1,16 +1,32 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { endRecorders } from './recorders.mjs';
 
 const made = new Set();
-process.once('exit', () => removeScratch());
+process.once('exit', () => {
+  try {
+    removeScratch();
+  } catch (error) {
+    // An error that is thrown now does not always change the exit code.
+    console.error(error);
+    process.exitCode = 1;
+  }
+});
 
-/** Removes every folder that `scratch` has made so far, except `kept`. */
+/** The folders that `scratch` has made and that are not yet removed. */
+export const scratchFolders = () => [...made];
+
+/** Removes every folder that `scratch` has made so far, except `kept`, once the recorders in them have ended. */
 export function removeScratch(kept) {
-  for (const dir of made) {
-    if (dir === kept) continue;
-    rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
-    made.delete(dir);
+  const folders = scratchFolders().filter((dir) => dir !== kept);
+  try {
+    endRecorders(folders);
+  } finally {
+    for (const dir of folders) {
+      rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+      made.delete(dir);
+    }
   }
 }
 

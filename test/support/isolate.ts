@@ -4,7 +4,7 @@
 import { removeScratch } from '../../scripts/lib/scratch.mjs';
 import { sandbox } from './sandbox';
 
-const KEPT = /^(CI|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP|PROPERTY_SEED|PROPERTY_RUNS)$/;
+const KEPT = /^(CI|TERM|NO_COLOR|FORCE_COLOR|TMPDIR|TEMP|TMP|PROPERTY_SEED|PROPERTY_RUNS|RESIDENT_RECORDER)$/;
 
 const own = sandbox();
 

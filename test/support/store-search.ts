@@ -13,17 +13,26 @@ function encodings(text: string): Buffer[] {
   return [text, ...aligned].map((each) => Buffer.from(each));
 }
 
+function filesHolding(store: Store, needles: Buffer[]): string[] {
+  try {
+    return readdirSync(store.root, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name))
+      .filter((path) => {
+        const bytes = readFileSync(path);
+        return needles.some((needle) => bytes.includes(needle));
+      })
+      .map((path) => relative(store.root, path));
+  } catch (error) {
+    if (error.code !== 'ENOENT' || !existsSync(store.root)) throw error;
+    // The recorder drains the inbox at any moment. What a vanished file held may now be in one that was already read.
+    return filesHolding(store, needles);
+  }
+}
+
 /** The files of the store that hold the text: plainly, in base64, or in the ledger's compressed contents. */
 export function storeFilesHolding(store: Store, text: string): string[] {
-  const needles = encodings(text);
-  const found = readdirSync(store.root, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter((path) => {
-      const bytes = readFileSync(path);
-      return needles.some((needle) => bytes.includes(needle));
-    })
-    .map((path) => relative(store.root, path));
+  const found = filesHolding(store, encodings(text));
   return packedContents(store).some((data) => inflateRawSync(data).includes(text))
     ? [...found, 'contents']
     : found;
@@ -34,6 +43,8 @@ export function packedContents(store: Store): Buffer[] {
   if (!existsSync(store.ledger)) return [];
   const database = new Sqlite(store.ledger);
   try {
+    // A drain in the background may have made the file, and not yet its tables.
+    if (!database.prepare('SELECT 1 FROM sqlite_schema').get()) return [];
     return database
       .prepare('SELECT data FROM contents WHERE data NOTNULL UNION ALL SELECT data FROM chunks')
       .pluck()
