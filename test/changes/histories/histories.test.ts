@@ -1,6 +1,7 @@
 /**
  * Sessions and a person edit, rename, overlap, stash, pull, merge, rebase and reset at random. Blame, pending diffs and revert are
  * held against who really wrote each line, and blame once more after the contents have expired.
+ * Some histories are also played through the installed launcher, with the resident recorder on and off.
  * PROPERTY_SEED is the first history's number, and PROPERTY_RUNS their count.
  */
 import assert from 'node:assert/strict';
@@ -10,6 +11,7 @@ import { search } from '../../support/properties';
 import { onPosix } from '../../support/skipping';
 import { expire } from '../blame/expire';
 import { History } from './history';
+import { throughLauncher } from './launched';
 
 const counts = {
   histories: 0,
@@ -40,6 +42,9 @@ function checkBlame(history: History, counter: 'named' | 'namedAfterExpiry' = 'n
       const [author, change] = [authors.get(line), changes[lines[at] ?? -1]];
       if (isFirst && sessions.includes(author)) counts.sessionLines++;
       if (!change?.root || author === undefined) return;
+      history.answers.push(
+        `blame of "${line}" in ${name}: ${sessionOf.get(change.root.id)} ${change.attribution}`,
+      );
       if (change.attribution === 'shared') counts.shared += Number(isFirst);
       else {
         counts[counter]++;
@@ -64,6 +69,7 @@ function checkPendingLines(history: History, session: string) {
       .split('\n')
       .filter((each) => authors.has(each) && !left.includes(each))) {
       counts.pending++;
+      history.answers.push(`pending for ${session}: "${line}"`);
       assert.equal(authors.get(line), session, `"${line}" is in the pending diff of ${session}`);
     }
   }
@@ -80,6 +86,7 @@ function checkRevert(history: History, session: string) {
   counts.refused += result.files.filter(({ outcome }) => outcome.kind === 'refused').length;
 
   const remaining = history.lines();
+  history.answers.push(`revert of ${session}: ${told}, leaving ${remaining.join()}`);
   const times = (all, line) => all.filter((each) => each === line).length;
   // Git can leave two copies of a file, as when both sides renamed it. A line may then come back to its own copy.
   const copies = Math.max(1, ...lines.map((line) => times(lines, line)));
@@ -98,28 +105,32 @@ function checkRevert(history: History, session: string) {
   assert.deepEqual(history.files(), files, `the undo of ${session}'s revert does not restore every byte`);
 }
 
+async function playAndCheck(history: History) {
+  await history.play();
+  await history.w.sync();
+  const recorded = history.w.api.sessions().map(({ nativeId }) => nativeId);
+  history.answers.push(...(await history.receipts()));
+  try {
+    checkBlame(history);
+    const sessions = history.sessions.filter((each) => recorded.includes(each));
+    for (const session of sessions) checkPendingLines(history, session);
+    for (const session of sessions) checkRevert(history, session);
+    await expire(history.w, ...sessions.slice(0, 1));
+    await expire(history.w);
+    checkBlame(history, 'namedAfterExpiry');
+  } catch (error) {
+    throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), {
+      cause: error,
+    });
+  }
+}
+
 onPosix('a random history', function () {
   this.timeout(60_000);
   const { seed, numRuns } = search({ seed: 1, numRuns: 20 });
   for (let number = seed; number < seed + numRuns; number++) {
     it(`number ${number} is blamed, reverted and undone without harm`, async () => {
-      const history = new History(number);
-      await history.play();
-      await history.w.sync();
-      const recorded = history.w.api.sessions().map(({ nativeId }) => nativeId);
-      try {
-        checkBlame(history);
-        const sessions = history.sessions.filter((each) => recorded.includes(each));
-        for (const session of sessions) checkPendingLines(history, session);
-        for (const session of sessions) checkRevert(history, session);
-        await expire(history.w, ...sessions.slice(0, 1));
-        await expire(history.w);
-        checkBlame(history, 'namedAfterExpiry');
-      } catch (error) {
-        throw new Error([error.message, ...history.log, ...(await history.record())].join('\n'), {
-          cause: error,
-        });
-      }
+      await playAndCheck(new History(number));
       counts.histories++;
     });
   }
@@ -131,4 +142,23 @@ onPosix('a random history', function () {
     assert.ok(counts.named > counts.sessionLines / 2 && counts.written > counts.refused);
     assert.ok(counts.namedAfterExpiry >= counts.named * 0.95);
   });
+});
+
+onPosix('a random history through the installed launcher', function () {
+  this.timeout(180_000);
+
+  async function answersTo(number: number, recorder: 'on' | 'off') {
+    const history = new History(number);
+    const checkWhoRecorded = await throughLauncher(history.w, recorder);
+    await playAndCheck(history);
+    await checkWhoRecorded();
+    return history.answers;
+  }
+
+  const { seed, numRuns } = search({ seed: 1, numRuns: 4 });
+  for (let number = seed; number < seed + numRuns; number++) {
+    it(`number ${number} gives the same answers with the recorder on and off`, async () => {
+      assert.deepEqual(await answersTo(number, 'on'), await answersTo(number, 'off'));
+    });
+  }
 });

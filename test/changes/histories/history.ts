@@ -41,6 +41,8 @@ export class History extends Dice {
   /** For each session, the lines that its resets put back. Taking such a reset back removes them again. */
   putBack = new Map<string, Set<string>>();
   log: string[] = [];
+  /** What the product has said about the history, in words that are the same whenever it is played. */
+  answers: string[] = [];
   private open = new Map<string, { end: () => Promise<void>; mayWrite: boolean; head: string }>();
   private names = 0;
 
@@ -89,6 +91,24 @@ export class History extends Dice {
       }
     }
     return rows.sort();
+  }
+
+  /** Each session's receipts and unknown changes, without times, ids and the commit ids in conflict markers. */
+  async receipts(): Promise<string[]> {
+    const rows = [];
+    for (const session of this.w.api
+      .sessions()
+      .map(({ nativeId }) => nativeId)
+      .sort()) {
+      for (const { name, sides, attribution, gitOperation, restored, movedFrom } of await this.w.receipts(
+        session,
+      )) {
+        const labels = [attribution, gitOperation, restored, movedFrom && basename(movedFrom)];
+        rows.push(JSON.stringify([session, name, ...labels, ...sides]));
+      }
+      rows.push(`unknown to ${session}: ${await this.w.unknown(session)}`);
+    }
+    return rows.map((row) => row.replace(/\b[0-9a-f]{7,40}\b/g, '<commit>'));
   }
 
   async play() {
