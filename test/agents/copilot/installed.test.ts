@@ -6,6 +6,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hookProblem, installHook, refreshHook } from '../../../src/agents/setup/installed-hook';
 import { put } from '../../recorder/recording';
+import { countOneShotHooks, runningRecorder, turnRecorderOff } from '../../support/recorder';
 import { built } from '../../support/repository';
 import { onPosix } from '../../support/skipping';
 import { started } from './story';
@@ -45,12 +46,22 @@ onPosix('Copilot: the installed hook', () => {
       const todos = (await w.contextChanges('a')).map(({ task }) => task.change.title);
       return { title: (await w.sessions()).a.title, todos, faults };
     }
-    return { w, machine, play };
+    return { w, machine, send, play };
   }
 
-  it('records the name and the to-dos', async () => {
-    const { play } = await installed();
+  it('records the name and the to-dos by itself', async () => {
+    const { w, play } = await installed();
+    turnRecorderOff(w.store);
     assert.deepEqual(await play(), { title: 'A long name', todos: ['Ship'], faults: [] });
+  });
+
+  it('records them through the resident recorder', async () => {
+    const { w, send, play } = await installed();
+    const oneShotHooks = countOneShotHooks(w.hooks);
+    send('NoSuchEvent');
+    await runningRecorder(w.store);
+    assert.deepEqual(await play(), { title: 'A long name', todos: ['Ship'], faults: [] });
+    assert.equal(oneShotHooks(), 1);
   });
 
   it('loses only those without its libraries, which a refresh brings', async () => {

@@ -4,6 +4,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { installHook } from '../../../src/agents/setup/installed-hook';
 import { captureOf, ofType, recording } from '../../recorder/recording';
+import { turnRecorderOff } from '../../support/recorder';
 import { built } from '../../support/repository';
 import { onPosix } from '../../support/skipping';
 
@@ -12,6 +13,8 @@ onPosix('the shell parser', () => {
     const r = recording();
     const { platform, execPath: runtime } = process;
     installHook({ home: r.home, env: {}, platform, store: r.store, runtime, bundles: built('.') });
+    // The events are read from the inbox, which a recorder would drain.
+    turnRecorderOff(r.store);
     function wordsOfCall(tool_use_id) {
       const call = { tool_name: 'Bash', tool_input: { command: 'ls' }, tool_use_id };
       const input = JSON.stringify(r.payload('PreToolUse', call));

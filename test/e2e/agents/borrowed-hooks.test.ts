@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { listEntries, readEntry } from '../../../src/store/inbox';
 import { put } from '../../recorder/recording';
 import { cliJson, runCli } from '../../support/cli';
+import { turnRecorderOff } from '../../support/recorder';
 import { bash, copilotDriver, edit, runCopilot, task } from './support/copilot';
 import { connected, recorded } from './support/shared-scenario';
 
@@ -12,6 +13,8 @@ describe('the real Copilot, in a project whose Claude Code settings hold our hoo
     it(`is recorded once, ${own.length > 0 ? 'with' : 'without'} its own hook`, async () => {
       const box = await connected(own, { 'a.txt': 'one\r\n', 'child.txt': 'one\n' });
       assert.equal(runCli(box, ['connect', 'claude-code']).code, 0);
+      // The ledger ignores a repeated event, so the events are counted in the inbox, which a recorder would drain.
+      turnRecorderOff(box.store);
       // Copilot reads a trusted project's Claude Code settings, and not the user's.
       put(
         join(box.project, '.claude', 'settings.json'),

@@ -4,6 +4,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listOpenCalls } from '../../../src/store/open-calls';
 import { runCli } from '../../support/cli';
+import { turnRecorderOff } from '../../support/recorder';
 import { call, claudeDriver, edit, runClaude } from './support/claude';
 import { codexDriver } from './support/codex';
 import { copilotDriver } from './support/copilot';
@@ -37,6 +38,8 @@ describe('the edit of a real agent', () => {
       const box = await connected([driver], { 'f.txt': FILE });
       // OpenCode's edits wait only at a dialog, which a run without a terminal cannot show.
       const waits = driver !== opencodeDriver;
+      // Its plugin would talk to a recorder itself, and never start the launcher that is wrapped here.
+      if (driver === opencodeDriver) turnRecorderOff(box.store);
       afterOurHook(box, {
         '*\\"PreToolUse\\"*AGENT*|*\\"BeforeTool\\"*AGENT*': "printf 'PERSON\\r\\n' >> f.txt",
         '*\\"PostToolUse\\"*AGENT*|*\\"AfterTool\\"*AGENT*|*\\"tool.after\\"*AGENT*':

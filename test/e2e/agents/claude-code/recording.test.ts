@@ -84,7 +84,7 @@ describe('the real Claude Code', () => {
 
   it('carries on when the store is removed in the middle of a session', async () => {
     const removeStore = () => (
-      rmSync(box.store.root, { recursive: true }),
+      rmSync(box.store.root, { recursive: true, maxRetries: 5 }),
       write(path('b'), 'b'.repeat(300_000))
     );
     const { code, stderr, stdout } = await runClaude(box, {

@@ -7,7 +7,14 @@ import { basename, join } from 'node:path';
 import { readHookFaults } from '../../../../src/store/hook-log';
 import { updateSettings } from '../../../../src/store/settings';
 import { cliJson, runCli } from '../../../support/cli';
-import { sandbox, type Sandbox } from '../../../support/sandbox';
+import {
+  assertNoRecorderStarted,
+  countOneShotHooks,
+  runningRecorder,
+  turnRecorderOff,
+} from '../../../support/recorder';
+import { recorderOfRun, sandbox, type Sandbox } from '../../../support/sandbox';
+import { itIf } from '../../../support/skipping';
 import type { Driver } from './driver';
 
 /** A repository with the given files, in a home to which the agents are connected. */
@@ -68,10 +75,12 @@ export function sharedScenario(driver: Driver) {
     'Try another way': driver.shell('echo fork > fork.txt'),
   });
 
-  it(`records a tool edit, a shell edit, a subagent${driver.forkMode ? ', a resume and a fork' : ' and a resume'}`, async () => {
-    const box = await connected([driver], FILES);
+  /** `afterFirstRun` is called when the first run has exited by itself, and its pipes are closed. */
+  async function playAndCheck(box: Sandbox, afterFirstRun = async () => {}) {
     const script = scriptFor(box);
-    const { sessionId } = await driver.run(box, { prompt: 'Begin the work', script });
+    const { code, stderr, sessionId } = await driver.run(box, { prompt: 'Begin the work', script });
+    assert.equal(code, 0, stderr);
+    await afterFirstRun();
     await driver.run(box, { prompt: 'Carry on now', script, resume: sessionId });
     const fork =
       driver.forkMode && (await driver.run(box, { prompt: 'Try another way', script, fork: sessionId }));
@@ -98,6 +107,28 @@ export function sharedScenario(driver: Driver) {
     // A legacy session's first change opens its partial epoch.
     assert.deepEqual([forked.parent, forked.mode], [null, driver.forkMode === 'full' ? 'full' : 'partial']);
     assert.deepEqual([forked.fork, forked.forkedFrom], [true, driver.hidesForkSource ? null : root.id]);
+  }
+
+  const work = `a tool edit, a shell edit, a subagent${driver.forkMode ? ', a resume and a fork' : ' and a resume'}`;
+
+  itIf(recorderOfRun() === 'on')(`records ${work} through the recorder, which outlives it`, async () => {
+    const box = await connected([driver], FILES);
+    const oneShotHooks = countOneShotHooks(box);
+    const state = async () => ({ recorder: await runningRecorder(box.store), oneShotHooks: oneShotHooks() });
+    let early;
+    await playAndCheck(box, async () => void (early = await state()));
+    assert.deepEqual(
+      await state(),
+      early,
+      'the recorder that the first run started serves all of the later ones',
+    );
+  });
+
+  it(`records ${work} with the recorder off`, async () => {
+    const box = await connected([driver], FILES);
+    if (recorderOfRun() === 'on') turnRecorderOff(box.store);
+    await playAndCheck(box);
+    assertNoRecorderStarted(box.store);
   });
 
   const breakages = {
