@@ -4,6 +4,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Refusal } from '../../../../src/model/refusal';
+import { openService } from '../../../../src/service/service';
 import { readHookFaults } from '../../../../src/store/hook-log';
 import { updateSettings } from '../../../../src/store/settings';
 import { cliJson, runCli } from '../../../support/cli';
@@ -39,9 +41,15 @@ export async function connected(drivers: Driver[], files: Record<string, string>
 export function recorded(box: Sandbox, session: string) {
   const { root, files, unknown } = cliJson(box, ['files', session]);
   assert.deepEqual([unknown, readHookFaults(box.store)], [[], []]);
+  // As `show` answers, but in this process: a command for each side would be a good part of the suite's time.
+  const api = openService(box.store);
   const side = (path, name) => {
-    const { code, stdout } = runCli(box, ['show', root, path, `--${name}`]);
-    return code === 0 ? stdout : null;
+    try {
+      return String(Buffer.from(api.showAsSeen(root, [path], name) ?? api.show(root, [path], name)));
+    } catch (error) {
+      if (error instanceof Refusal) return null;
+      throw error;
+    }
   };
   const rows = files.map(({ path, attribution, origins }) => [
     basename(path),
@@ -52,6 +60,7 @@ export function recorded(box: Sandbox, session: string) {
       side(path, 'after'),
     ],
   ]);
+  api.close();
   return Object.fromEntries(rows);
 }
 
