@@ -57,10 +57,17 @@ function findRecorder(folder) {
   return isOurs && process.kill(address.pid, 0) ? address : undefined;
 }
 
+/** Another machine may share the settings and see this store. Only the launcher can tell whether to record for it. */
+function wasInstalledFromThisHome() {
+  const { installers } = JSON.parse(readFileSync(`${HOOK_FOLDER}/package.json`, 'utf8'));
+  return installers.some(({ home }) => home === process.env.HOME);
+}
+
 /** Makes a request as the launcher does. Undefined if there is no recorder to make it to. */
 function handOver(agent, bytes) {
   const folder = `${HOOK_FOLDER}/../resident`;
   try {
+    if (!wasInstalledFromThisHome()) return undefined;
     const { pid, waitMs, variables } = findRecorder(folder);
     const name = `${pid}-${process.pid}-${Math.random().toString(36).slice(2)}`;
     const values = variables
