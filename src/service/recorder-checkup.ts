@@ -34,7 +34,14 @@ export function checkRecorder(store: Store, platform: NodeJS.Platform): Recorder
   const found = findRecorder(store);
   if (found.state !== 'running') {
     const state = stateWithoutRecorder(store, platform, found.state);
-    return { state, pid: null, checkouts: [], drains: null, summary: SUMMARIES[state], notes: inboxNotes(store) };
+    return {
+      state,
+      pid: null,
+      checkouts: [],
+      drains: null,
+      summary: SUMMARIES[state],
+      notes: inboxNotes(store),
+    };
   }
   const { pid } = found.address;
   const checkouts = readWatchedCheckouts(store, pid);

@@ -1,14 +1,25 @@
 import Sqlite from 'better-sqlite3';
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deflateRawSync } from 'node:zlib';
+import { obstacleOnDisk } from '../../src/capture/watcher/disks';
+import { checkRecorder } from '../../src/service/recorder-checkup';
 import { deliver } from '../../src/store/inbox';
+import { readAddress, writeAddress } from '../../src/store/resident/address';
 import { setAsideFolders } from '../../src/store/set-aside';
+import { updateSettings } from '../../src/store/settings';
+import { LEAST_INBOX_LIMIT, tallyEntry } from '../../src/store/waiting/tally';
+import { eventually } from '../e2e/editor/support/eventually';
 import { breakPageOf } from '../e2e/faults/support/damage';
 import { Events, lines } from '../ledger/story';
 import { cliJson, runCli } from '../support/cli';
+import { assertNoRecorderStarted, runningRecorder, turnRecorderOff } from '../support/recorder';
 import { sandbox } from '../support/sandbox';
+import { describeIf, onPosix } from '../support/skipping';
 
 function recorded() {
   const [box, events] = [sandbox(), new Events()];
@@ -96,5 +107,87 @@ describe('doctor, on the store', () => {
       cliJson(box, ['doctor']).store.rejectedEvents.map((event) => event.text),
       [text],
     );
+  });
+});
+
+onPosix('doctor, on the recorder', () => {
+  function connected() {
+    const box = sandbox();
+    execFileSync('git', ['init', '-q'], { cwd: box.project, env: box.env });
+    assert.equal(runCli(box, ['connect', 'claude-code']).code, 0);
+    updateSettings(box.store, { hookBudgetMs: 20_000 });
+    return box;
+  }
+
+  function command(box, folder = box.project) {
+    const call = { session_id: 's', cwd: folder, tool_name: 'Bash', tool_use_id: randomUUID() };
+    for (const hook_event_name of ['PreToolUse', 'PostToolUse']) {
+      const input = JSON.stringify({ ...call, hook_event_name, tool_input: { command: 'make' } });
+      execFileSync('/bin/sh', [join(box.store.bin, 'hook'), 'claude-code'], {
+        cwd: folder,
+        env: box.env,
+        input,
+      });
+    }
+  }
+
+  it('starts none, and takes one that does not run for no fault', () => {
+    const box = connected();
+    const { code, stdout } = runCli(box, ['doctor']);
+    assert.equal(code, 0);
+    assert.match(stdout, /Background recorder: not running\. A connected agent starts it/);
+    assertNoRecorderStarted(box.store);
+    turnRecorderOff(box.store);
+    assert.equal(cliJson(box, ['doctor']).recorder.state, 'off');
+  });
+
+  it('says that Windows has none', () => {
+    assert.equal(checkRecorder(sandbox().store, 'win32').state, 'unsupported');
+  });
+
+  it("names its process, and does not take another machine's for its own", async () => {
+    const box = connected();
+    command(box);
+    const pid = await runningRecorder(box.store);
+    assert.match(
+      runCli(box, ['doctor']).stdout,
+      new RegExp(`Background recorder: running \\(process ${pid}\\)`),
+    );
+    const other = connected();
+    mkdirSync(other.store.resident);
+    writeAddress(other.store, { ...readAddress(box.store), place: 'another machine' });
+    const { recorder } = cliJson(other, ['doctor']);
+    assert.deepEqual([recorder.state, recorder.pid], ['elsewhere', null]);
+  });
+
+  describeIf(process.platform === 'linux' && !obstacleOnDisk(tmpdir()))(
+    'on a disk that can be watched',
+    () => {
+      it('says which checkouts it watches, and why it scans another', async () => {
+        const box = connected();
+        const caseless = join(box.dir, 'caseless');
+        execFileSync('git', ['init', '-q', caseless], { env: box.env });
+        execFileSync('git', ['config', 'core.ignorecase', 'true'], { cwd: caseless, env: box.env });
+        await eventually(() => {
+          for (const folder of [box.project, caseless]) command(box, folder);
+          const [watched, scanned] = checkRecorder(box.store, 'linux').checkouts.toSorted((a, b) =>
+            b.root.localeCompare(a.root),
+          );
+          assert.deepEqual(watched, { root: box.project, state: 'watching', folders: 1 });
+          assert.match(scanned.reason, /case/);
+        });
+        const { stdout } = runCli(box, ['doctor']);
+        assert.ok(stdout.includes(`  Watches ${box.project} (1 folder).`), stdout);
+        assert.ok(stdout.includes(`  Scans ${caseless} at each command, because `), stdout);
+      });
+    },
+  );
+
+  it('says that the inbox was full, although it then drains it', () => {
+    const box = recorded();
+    updateSettings(box.store, { keepContentsBytes: 0 });
+    mkdirSync(box.store.inbox, { recursive: true });
+    tallyEntry(box.store, LEAST_INBOX_LIMIT);
+    assert.match(runCli(box, ['doctor']).stdout, /The inbox had reached its limit of 16/);
   });
 });
