@@ -101,7 +101,9 @@ export function disconnect(name: string, machine: Machine): ConnectionChange {
   const changed = registration.remove();
   markDisconnected(machine.store, name);
   deleteOwnLimit(machine, name);
-  if (!isAnyConnected(machine)) retireRecorder(machine.store);
+  // The marks also count an agent whose settings cannot be read just now, or that another machine has connected.
+  const isAnyMarked = CONNECTORS.some((each) => isMarkedConnected(machine.store, each.name));
+  if (!isAnyMarked && !isAnyConnected(machine)) retireRecorder(machine.store);
   return { changed, file: registration.file, notes: otherStoreNotes(name, registration) };
 }
 

@@ -8,7 +8,7 @@ interface Patience {
   launcherMs: number;
   /** Without a pulse, until the recorder counts as frozen. */
   silenceMs: number;
-  /** For waiting and recording together. The rest is for writing what was read. */
+  /** For waiting and reading files together. What is left of twice the budget is for writing the events. */
   totalMs: number;
 }
 

@@ -11,13 +11,20 @@ import { type Invocation, runHook } from './run';
 import { payloadTooLate } from './stdin';
 
 const POLL_MS = 4;
+/** A longer gap between two polls means that we did not run, as while the machine slept. */
+const LONGEST_POLL_MS = 1000;
 
-export async function takeBack(request: Request, invocation: Omit<Invocation, 'readPayload'>): Promise<void> {
+export async function takeBack(
+  request: Request,
+  invocation: Omit<Invocation, 'readPayload'>,
+  sinceStart = () => performance.now(),
+): Promise<void> {
   const { store, args, now } = invocation;
   const budgetMs = settingsOrDefaults(store).hookBudgetMs;
   const { launcherMs, silenceMs, totalMs } = patienceFor(budgetMs);
-  const waitedMs = (): number => launcherMs + performance.now();
-  const isFrozen = silenceTest(request, silenceMs);
+  const clock = withoutPauses(sinceStart);
+  const waitedMs = (): number => launcherMs + clock();
+  const isFrozen = silenceTest(request, silenceMs, clock);
   const logFault = (error: Refusal): void => logHookFault(store, now(), args[0], error);
 
   try {
@@ -25,7 +32,7 @@ export async function takeBack(request: Request, invocation: Omit<Invocation, 'r
       if (!request.isOpen) return;
       if (request.isTaken) {
         if (!isRecorder(store, request.recorder)) break;
-        // If it woke up later, it would take the files of that time for those before the call.
+        // If it woke up after the tool had run, it would record the changed files as the call's "before".
         if (isFrozen()) kill(request.recorder);
         if (waitedMs() > totalMs) {
           logFault(new Refusal(`The resident recorder had not finished after ${totalMs} ms.`));
@@ -59,13 +66,24 @@ function kill(pid: number): void {
   }
 }
 
+/** A clock that stands still while this process does. The recorder may have been paused along with it. */
+function withoutPauses(clock: () => number): () => number {
+  let [last, pausedMs] = [clock(), 0];
+  return () => {
+    const now = clock();
+    if (now - last > LONGEST_POLL_MS) pausedMs += now - last;
+    last = now;
+    return now - pausedMs;
+  };
+}
+
 /** The returned function tells whether the recorder's pulse has stood still for `silenceMs`. */
-function silenceTest(request: Request, silenceMs: number): () => boolean {
-  let last = { beat: request.lastBeat, seenAt: performance.now() };
+function silenceTest(request: Request, silenceMs: number, clock: () => number): () => boolean {
+  let last = { beat: request.lastBeat, seenAt: clock() };
   return () => {
     const beat = request.lastBeat;
-    if (beat !== last.beat) last = { beat, seenAt: performance.now() };
-    return performance.now() - last.seenAt > silenceMs;
+    if (beat !== last.beat) last = { beat, seenAt: clock() };
+    return clock() - last.seenAt > silenceMs;
   };
 }
 

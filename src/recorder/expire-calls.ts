@@ -3,13 +3,7 @@ import { Refusal } from '../model/refusal';
 import { editedFolder } from '../store/edited-files';
 import { logHookFault } from '../store/hook-log';
 import { removeOlderThan } from '../store/leftovers';
-import {
-  claimCall,
-  listOpenCalls,
-  readOpenCall,
-  removeCallRecord,
-  sweepClosedCalls,
-} from '../store/open-calls';
+import { claimCall, listOpenCalls, readOpenCall, removeCallRecord } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { isGone } from '../store/process-mark';
 import { toolAfter, toolBefore } from './events/call-events';
@@ -34,7 +28,6 @@ export function expireCalls(store: Store, now: Date): void {
     else if (isAbandoned(call, now)) expireCall(store, key, call, now, outbox);
   }
   send(store, outbox);
-  sweepClosedCalls(store, now);
   removeOlderThan(editedFolder(store), Date.now() - EDITED_FILE_LIFETIME_MS);
 }
 

@@ -1,5 +1,5 @@
 import type { AhpEvent } from '../protocol/events';
-import { removeCallRecord } from '../store/open-calls';
+import { finishClosing } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { deliverEvents } from './events/hook-entry';
 
@@ -10,7 +10,12 @@ export interface Outbox {
 }
 
 /** The calls' records are removed only after their events are in the inbox, so a crash in between loses no call. */
-export function send(store: Store, { events, closedCalls }: Outbox): void {
+export function send(
+  store: Store,
+  { events, closedCalls }: Outbox,
+  onDelivered?: (closedCalls: string[]) => void,
+): void {
   deliverEvents(store, events);
-  for (const key of closedCalls) removeCallRecord(store, key);
+  onDelivered?.(closedCalls);
+  for (const key of closedCalls) finishClosing(store, key);
 }

@@ -1,7 +1,7 @@
 /** Records one payload in steps that a second attempt can take up: its translation, and then each of its reports. */
 import type { Report } from '../agents/kit/signal';
 import { uniqueName } from '../store/atomic-file';
-import { removeCallRecord } from '../store/open-calls';
+import { finishClosing } from '../store/open-calls';
 import { finishStep, resumeSteps } from '../store/resident/journal';
 import { type Recorder, recordReport } from './record-report';
 
@@ -21,7 +21,7 @@ export async function recordPayload(
   const { reports, unique } = earlier ?? { reports: await translate(), unique: uniqueName() };
   if (!earlier) finishStep(store, { reports, unique } satisfies Translation);
 
-  for (const key of delivered.flat()) removeCallRecord(store, key);
+  for (const key of delivered.flat()) finishClosing(store, key);
   for (const [at, report] of reports.entries()) {
     if (at < delivered.length) continue;
     recordReport(report, recorder, {

@@ -5,7 +5,6 @@ import { realPathOf } from '../capture/real-path';
 import { secretPathTest } from '../capture/secrets';
 import type { OpenCall, Reporter } from '../model/open-call';
 import { uniqueName } from '../store/atomic-file';
-import { removeCallRecord } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { markProcess } from '../store/process-mark';
 import { DEFAULT_SETTINGS, type Settings } from '../store/settings';
@@ -45,7 +44,7 @@ export interface Recorder {
 interface Repeatable {
   /** The same each time. It goes into the ids of events that nothing else identifies. */
   unique: string;
-  /** Called before the records of the closed calls are removed, without which the report cannot be recorded again. */
+  /** Called once the events are in the inbox, and before the closed calls' records are removed. */
   onDelivered?: (closedCalls: string[]) => void;
 }
 
@@ -71,10 +70,7 @@ export function recordReport(
     if (report.signals.some(({ type }) => type === 'session-start' || type === 'turn-start'))
       noteSessionProcess(context);
   } finally {
-    const { events, closedCalls } = context.outbox;
-    send(context.store, { events, closedCalls: [] });
-    onDelivered?.(closedCalls);
-    for (const key of closedCalls) removeCallRecord(context.store, key);
+    send(context.store, context.outbox, onDelivered);
   }
   if (report.signals.some(({ type }) => type === 'session-end')) sweepSnapshots(context.store, Date.now(), 0);
   else if (report.signals.some(releasesSnapshots))

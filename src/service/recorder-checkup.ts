@@ -1,4 +1,6 @@
 /** What `doctor` says of the resident recorder. It needs no ledger, and starts no recorder. */
+import { HAND_OVER_PROGRAMS } from '../agents/setup/launchers';
+import { isProgram } from '../agents/setup/programs';
 import type { Store } from '../store/paths';
 import { findRecorder, IDLE_MINUTES, isRetired } from '../store/resident/address';
 import { readUpkeepStatus } from '../store/resident/upkeep-status';
@@ -29,8 +31,14 @@ const SUMMARIES: Record<RecorderState, string> = {
   unsupported: 'not used on Windows. Each hook records by itself',
 };
 
+const RETIRED = 'not running since the last disconnect. Connect an agent to use it again';
+
 /** Call it before the inbox is drained, so that it can tell of one that was full. */
-export function checkRecorder(store: Store, platform: NodeJS.Platform): RecorderCheckup {
+export function checkRecorder(
+  store: Store,
+  platform: NodeJS.Platform,
+  needs = HAND_OVER_PROGRAMS,
+): RecorderCheckup {
   const found = findRecorder(store);
   if (found.state !== 'running') {
     const state = stateWithoutRecorder(store, platform, found.state);
@@ -39,7 +47,7 @@ export function checkRecorder(store: Store, platform: NodeJS.Platform): Recorder
       pid: null,
       checkouts: [],
       drains: null,
-      summary: SUMMARIES[state],
+      summary: state === 'stopped' && isRetired(store) ? RETIRED : SUMMARIES[state],
       notes: inboxNotes(store),
     };
   }
@@ -53,6 +61,7 @@ export function checkRecorder(store: Store, platform: NodeJS.Platform): Recorder
     drains: upkeep ? upkeep.state === 'drains' : null,
     summary: `${SUMMARIES.running} (process ${pid})`,
     notes: [
+      ...needs.filter((path) => !isProgram(path)).map(describeMissing),
       ...(checkouts.length > 0 ? checkouts.map(describeCheckout) : [withoutCheckouts(platform)]),
       ...(upkeep && upkeep.state !== 'drains'
         ? [`New changes wait in the inbox until you open the editor or run a command. ${upkeep.reason}`]
@@ -67,6 +76,9 @@ function stateWithoutRecorder(store: Store, platform: NodeJS.Platform, found: st
   if (!settingsOrDefaults(store).residentRecorder) return 'off';
   return found === 'elsewhere' && !isRetired(store) ? 'elsewhere' : 'stopped';
 }
+
+const describeMissing = (program: string): string =>
+  `${program} is missing, so only plugins can use it. Other agents' hooks record by themselves, which is slower.`;
 
 const describeCheckout = (checkout: CheckoutWatch): string =>
   checkout.state === 'watching'

@@ -9,7 +9,7 @@
  *
  * A record beside the claim of a holder that has left is a closing that crashed, and may be taken over.
  */
-import { existsSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, truncateSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Ending,
@@ -170,12 +170,23 @@ function writeMark(store: Store, path: string, text: string, flag: 'wx' | 'w'): 
   writeFileSync(path, text, { flag, mode: 0o600 });
 }
 
-/** Removes the call's record. When closing a call, do this only after the closing events are in the inbox. */
+/** The last step of closing a call. Take it only after the closing events are in the inbox. */
+export function finishClosing(store: Store, key: string): void {
+  removeCallRecord(store, key);
+  const path = join(store.calls, `${key}.claim`);
+  const { ending } = (readJson(path) ?? {}) as ClaimFile;
+  // Nothing overrules the agent's own ending, so the claim only has to exist. An empty file takes no block of the disk.
+  if (ending !== undefined && isEndingFromAgent(ending)) unlessMissing(() => truncateSync(path));
+}
+
 export function removeCallRecord(store: Store, key: string): void {
   unlessMissing(() => unlinkSync(join(store.calls, key + RECORD_SUFFIX)));
 }
 
-/** Removes old claims, doubts and half-written files that belong to no open call. */
+/**
+ * Removes old claims, doubts and half-written files that belong to no open call. It looks at every file, so a hook does
+ * this when a turn is over, and not at each call.
+ */
 export function sweepClosedCalls(store: Store, now: Date): void {
   const names = new Set(namesIn(store.calls));
   for (const name of names) {

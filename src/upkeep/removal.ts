@@ -5,7 +5,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { namesIn } from '../store/folder';
 import type { Store } from '../store/paths';
 
-/** For the removal to get through everything else. */
+/** How long we give `rm -rf` to remove everything else. */
 const REMOVAL_MS = 1000;
 
 /** What a run may make, apart from the ledger. None of it is anyone's work. */

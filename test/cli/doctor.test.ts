@@ -141,6 +141,12 @@ onPosix('doctor, on the recorder', () => {
     assert.equal(cliJson(box, ['doctor']).recorder.state, 'off');
   });
 
+  it('does not promise that a hook starts it after the last disconnect', () => {
+    const box = connected();
+    runCli(box, ['disconnect', 'claude-code']);
+    assert.match(checkRecorder(box.store, 'linux').summary, /since the last disconnect/);
+  });
+
   it('says that Windows has none', () => {
     assert.equal(checkRecorder(sandbox().store, 'win32').state, 'unsupported');
   });
@@ -153,6 +159,8 @@ onPosix('doctor, on the recorder', () => {
       runCli(box, ['doctor']).stdout,
       new RegExp(`Background recorder: running \\(process ${pid}\\)`),
     );
+    const without = checkRecorder(box.store, 'linux', ['/missing/head']);
+    assert.match(without.notes[0], /^\/missing\/head is missing, so only plugins can use it/);
     const other = connected();
     mkdirSync(other.store.resident);
     writeAddress(other.store, { ...readAddress(box.store), place: 'another machine' });

@@ -28,6 +28,11 @@ const SHELLS = {
   dash: ['dash'],
   bash: ['bash'],
   'bash --posix': ['bash', '--posix'],
+  'bash with strict options in its environment': [
+    'env',
+    'SHELLOPTS=errexit:nounset:noclobber:monitor',
+    'bash',
+  ],
   busybox: ['busybox', 'sh'],
   'bash --posix without /proc, as on macOS': [...after(HIDE_PROC), 'bash', '--posix'],
   'dash without /proc': [...after(HIDE_PROC), 'dash'],

@@ -64,13 +64,14 @@ onLinux('the resident recorder', () => {
 
     const pid = await b.running();
     assert.equal(readlinkSync(`/proc/${pid}/cwd`), b.store.resident);
-    const held = await eventually(() =>
-      readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`)),
-    );
-    assert.deepEqual(
-      held.filter((path) => path.startsWith('socket:') || path.startsWith(b.box.project)),
-      [],
-    );
+    // While its upkeep runs, the pipe to that process shows as a socket.
+    await eventually(() => {
+      const held = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+      assert.deepEqual(
+        held.filter((path) => path.startsWith('socket:') || path.startsWith(b.box.project)),
+        [],
+      );
+    });
     assert.doesNotMatch(readFileSync(`/proc/${pid}/environ`, 'latin1'), /not-for-the-recorder/);
     assert.deepEqual(
       [b.store.resident, b.addressFile].map((path) => statSync(path).mode & 0o777),
@@ -145,6 +146,17 @@ onLinux('the resident recorder', () => {
     assert.deepEqual(b.recorders(), []);
     connect('claude-code', b.machine);
     assert.notEqual(await b.warmUp(), pid);
+  });
+
+  it("outlasts a disconnect while another connected agent's settings cannot be read", async () => {
+    const b = new ResidentBench();
+    const { file } = connect('claude-code', b.machine);
+    connect('gemini', b.machine);
+    const settings = readFileSync(file);
+    writeAtomically(file, '{ half edited');
+    disconnect('gemini', b.machine);
+    writeAtomically(file, settings);
+    await b.warmUp();
   });
 
   it('answers others while one checkout is slow', async () => {

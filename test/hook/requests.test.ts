@@ -1,8 +1,13 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { readPluginRegistration } from '../../src/agents/setup/plugin-file';
-import { Request } from '../../src/store/resident/requests';
+import { takeBack } from '../../src/hook/take-back';
+import { DAY_MS, HOUR_MS } from '../../src/model/time';
+import type { Store } from '../../src/store/paths';
+import { removeAbandonedRequests, Request } from '../../src/store/resident/requests';
 import { eventually } from '../e2e/editor/support/eventually';
 import { QUIET } from '../e2e/faults/support/bench';
 import {
@@ -12,7 +17,9 @@ import {
   ResidentBench,
   SHELL_CALL,
   signalIfThere,
+  stateOf,
 } from '../e2e/faults/support/resident-bench';
+import { recording } from '../recorder/recording';
 import { whenTestEnds } from '../support/clean-up';
 
 /** Starts a launcher in a group of its own, under a parent that never reaps it. Returns its input and its id. */
@@ -29,6 +36,21 @@ async function startUnreaped(b: ResidentBench) {
   }
   return { input: child.stdin, kill };
 }
+
+/** A whole request, as a plugin writes it. */
+function writeRequest(store: Store, recorder: number, caller: number, payload = {}): Request {
+  const name = `${recorder}-${caller}-plugin`;
+  mkdirSync(store.resident, { recursive: true });
+  const text = ['claude-code', process.pid, store.root, '', JSON.stringify(payload)].join('\0');
+  writeFileSync(join(store.resident, `${name}.request`), text);
+  writeFileSync(join(store.resident, `${name}.ready`), '');
+  return Request.named(store, name);
+}
+
+const promptsOf = (b: ResidentBench) =>
+  b.nextStart((_, ledger) => ledger.column('SELECT count(*) FROM turns')[0]);
+
+const endedProcess = () => spawnSync('true').pid;
 
 const isCleared = (b: ResidentBench) => eventually(() => assert.deepEqual(b.requestFiles(), []));
 
@@ -68,7 +90,57 @@ onLinux('the request of a hook that is killed', () => {
   }
 });
 
+onLinux('a request during which the machine sleeps', () => {
+  it('is not taken for abandoned while its hook lives', () => {
+    const { store } = recording();
+    const requests = [process.pid, endedProcess()].map((caller) => writeRequest(store, 1, caller));
+    removeAbandonedRequests(store, Date.now() + 8 * HOUR_MS);
+    assert.deepEqual(
+      requests.map(({ isOpen }) => isOpen),
+      [true, false],
+    );
+    removeAbandonedRequests(store, Date.now() + 2 * DAY_MS);
+    assert.deepEqual(Request.all(store), []);
+  });
+
+  it('is still waited for, and its recorder is not taken for frozen', async () => {
+    const b = new ResidentBench({ hookBudgetMs: 2000 });
+    mkdirSync(b.store.resident);
+    const recorder = spawn('sleep', ['600'], { cwd: b.store.resident });
+    whenTestEnds(() => recorder.kill('SIGKILL'));
+    const request = writeRequest(b.store, recorder.pid, process.pid);
+    request.take();
+    let time = 0;
+    const clock = () => time;
+    const waiting = takeBack(request, { store: b.store, args: [], env: {}, now: () => new Date() }, clock);
+    time += HOUR_MS;
+    await setTimeout(20);
+    assert.deepEqual([request.isOpen, b.faults()], [true, []]);
+    assert.notEqual(stateOf(recorder.pid), 'Z');
+    request.close();
+    await waiting;
+  });
+});
+
 onLinux('a request that waits for a worker', () => {
+  it('is recorded although its agent has exited', async () => {
+    const b = new ResidentBench();
+    const { child } = await b.startWith('late-workers.cjs');
+    const caller = b.start(['sleep', '600']);
+    const payload = b.box.payload('UserPromptSubmit', { prompt: 'Go' });
+    const { name } = writeRequest(b.store, child.pid, caller.child.pid, payload);
+    child.kill('SIGURG');
+    await eventually(() => assert.ok(existsSync(join(b.store.resident, 'seen'))));
+    const earlier = new Date(Date.now() - 5000);
+    // On a slow machine it has been recorded by now.
+    spawnSync('touch', ['-c', '-d', earlier.toISOString(), join(b.store.resident, `${name}.request`)]);
+    caller.child.kill();
+    await caller.ended;
+    child.kill('SIGURG');
+    await isCleared(b);
+    assert.deepEqual([await promptsOf(b), b.faults()], [1, []]);
+  });
+
   it('has that much less of its time budget', async () => {
     const b = new ResidentBench({ hookBudgetMs: 300 });
     writeFileSync(b.box.file('a'), 'before');
@@ -99,8 +171,6 @@ import { hookQueue } from './hook-runner.js';
     assert.deepEqual({ ...seen, stdout: '' }, QUIET);
     return Number(seen.stdout);
   }
-  const promptsOf = (b: ResidentBench) =>
-    b.nextStart((_, ledger) => ledger.column('SELECT count(*) FROM turns')[0]);
 
   it('starts the recorder through the hook, and from then on no process', async () => {
     const b = new ResidentBench();

@@ -9,6 +9,9 @@ import { connectedMark } from './connected-mark';
 import { bundleName, type Program, quoteForPosix } from './hook-command';
 import type { Installer } from './hook-manifest';
 
+/** Without these, the launcher cannot hand a payload to the recorder. */
+export const HAND_OVER_PROGRAMS = ['/usr/bin/head', '/bin/sleep'];
+
 const NOTICE = 'Records for Agent Lineage. Changes to this file are overwritten.';
 
 /**
@@ -38,15 +41,17 @@ export function posixLauncher(installers: readonly Installer[], program: Program
 
 /**
  * Hands the payload to the resident recorder as a request, and ends the launcher if the answer comes in time. Otherwise
- * the hook starts, and is told the request's name. `head` and `sleep` are the only programs that it runs.
+ * the hook starts, and is told the request's name.
  */
 function handOver(): string {
   const signal = WAKE_SIGNAL.slice('SIG'.length);
   const variables = hookVariables().map((name) => `\${${name}+"${name}=$${name}"}`);
-  return `resident=\${0%/*}/../resident
+  return `# Bash takes its options from an exported SHELLOPTS.
+set +eu
+resident=\${0%/*}/../resident
 find_recorder() {
   read -r format recorder patience place <"$resident/${ADDRESS_NAME}" && [ "$format" = ${RESIDENT_FORMAT} ] &&
-    [ -O "$resident" ] && [ -x /usr/bin/head ] && [ -x /bin/sleep ] || return
+    [ -O "$resident" ] && ${HAND_OVER_PROGRAMS.map((path) => `[ -x ${path} ]`).join(' && ')} || return
   # The recorder has to be alive, and on this machine and in this container.
   if [ -d /proc/self/ns ]; then
     [ "/proc/$recorder/cwd" -ef "$resident" ] && [ "/proc/$recorder/ns/mnt" -ef /proc/self/ns/mnt ] &&

@@ -4,7 +4,7 @@ import { removeAbandonedRequests, Request, WAKE_SIGNAL } from '../../store/resid
 import { PULSE_MS } from '../patience';
 import { Pool } from './pool';
 
-/** An agent may exit right after its last request. Much later, the files are no longer as it left them. */
+/** An agent may exit right after its last request, so a request outlives its caller by this long. */
 const ORPHAN_MS = 1000;
 
 export interface DeskEvents {
@@ -14,7 +14,7 @@ export interface DeskEvents {
 
 export class Desk {
   private readonly pool: Pool;
-  /** Requests by name. One that is `declined` is its hook's to record. */
+  /** Requests by name. A `declined` one is left for its hook to record. */
   private readonly known = new Map<
     string,
     { request: Request; seenAt: number; state: 'waiting' | 'running' | 'declined' }
@@ -46,7 +46,7 @@ export class Desk {
     for (const { request } of this.inState('declined')) if (!request.isOpen) this.known.delete(request.name);
     for (const request of requests) {
       const state = this.known.get(request.name)?.state;
-      if (request.recorder !== process.pid || state === 'running') continue;
+      if (request.recorder !== process.pid || state === 'running' || state === 'waiting') continue;
       if (Date.now() - request.writtenAt > ORPHAN_MS && !request.hasCaller) request.close();
       else if (state === undefined && request.isReady)
         this.known.set(request.name, { request, seenAt: performance.now(), state: 'waiting' });
@@ -83,7 +83,8 @@ export class Desk {
         entry.state = 'running';
         this.pulse ??= setInterval(() => this.beat(), PULSE_MS);
         this.pool.run({ name: request.name, queuedMs: performance.now() - seenAt }, (isRecorded) => {
-          entry.state = 'declined';
+          if (isRecorded) this.known.delete(request.name);
+          else entry.state = 'declined';
           this.answer(request, isRecorded);
         });
       } else this.known.delete(request.name);
@@ -91,10 +92,8 @@ export class Desk {
   }
 
   private answer(request: Request, isRecorded: boolean): void {
-    if (isRecorded) {
-      request.close();
-      this.known.delete(request.name);
-    } else request.giveBack();
+    if (isRecorded) request.close();
+    else request.giveBack();
     wake(request);
     if (!this.isBusy) {
       clearInterval(this.pulse);

@@ -20,7 +20,7 @@ import { patienceFor } from '../patience';
 import { Desk } from './desk';
 import { UpkeepSchedule } from './upkeep-schedule';
 
-/** Each request changes the watched folders several times. */
+/** A request changes the store's folders several times, so the recorder looks only once they have been still this long. */
 const CHECK_DELAY_MS = 50;
 
 export function runRecorder(store: Store, bundle: string): void {

@@ -105,7 +105,7 @@ export class UpkeepSchedule {
     const afterLastRun = (ms: number): number => this.lastRunAt + ms - performance.now();
     if (this.setbacks > 0) return afterLastRun(Math.min(longestRetryMs, retryMs * 2 ** (this.setbacks - 1)));
     if (await takeAtLeast(fresh, smallBytes)) return 0;
-    // Unfinished retention is due again within seconds. Its hourly turn is left to a later request.
+    // Only unfinished retention is due soon enough for a timer. Its hourly turn waits for a later request.
     const retentionMs = this.timeUntilRetention();
     return Math.min(
       fresh.length > 0 ? afterLastRun(restMs) : Infinity,

@@ -7,6 +7,7 @@ import { describeUndo, type SavedUndo, savedUndos } from '../../ledger/erase/los
 import { updateSearchIndex } from '../../ledger/search/indexing';
 import { clockLead, lastReading } from '../../store/clock';
 import { listEntries } from '../../store/inbox';
+import { sweepClosedCalls } from '../../store/open-calls';
 import { keepUntold, takeUntold } from '../../store/resident/untold';
 import { DEFAULT_SETTINGS, readSettings } from '../../store/settings';
 import { describeTrouble } from '../../store/trouble';
@@ -86,7 +87,10 @@ export async function sync(
   const now = ledger.now();
   // After a jump of the clock this is still the time before it, so that a running call is not taken for a year old.
   const believedNow = lastReading(store)?.time ?? now;
-  await attempt('Abandoned calls could not be closed', () => expireCalls(store, new Date(believedNow)));
+  await attempt('Abandoned calls could not be closed', () => {
+    expireCalls(store, new Date(believedNow));
+    sweepClosedCalls(store, new Date(believedNow));
+  });
   await attempt('Unused snapshots could not be removed', () =>
     sweepSnapshots(store, now - clockLead(store), SNAPSHOT_IDLE_MS),
   );

@@ -91,7 +91,7 @@ export function findRecorder(store: Store): RecorderPresence {
   return isRecorder(store, address.pid) ? { state: 'running', address } : { state: 'none' };
 }
 
-/** True if the caller is the one to start a recorder. Of two that start all the same, the later address stands. */
+/** True if the caller is to start a recorder. If two start anyway, the one whose address is overwritten ends. */
 export function claimStart(store: Store): boolean {
   if (existsSync(retiredMark(store))) return false;
   const beatAt = lastBeat(store);
@@ -99,6 +99,7 @@ export function claimStart(store: Store): boolean {
   try {
     // Not recursive, so that a store that was removed stays removed.
     if (!existsSync(store.resident)) mkdirSync(store.resident, { mode: 0o700 });
+    // A stale address is removed, unless another hook has just replaced it.
     if (beatAt !== undefined && beatAt === lastBeat(store)) removeAddress(store);
     writeFileSync(addressPath(store), '', { flag: 'wx', mode: 0o600 });
     return true;

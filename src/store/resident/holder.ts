@@ -7,7 +7,7 @@ import { isGone, markProcess } from '../process-mark';
 
 export function thisHolder({ root, caller }: Store): Holder | undefined {
   const pid = caller?.pid ?? process.pid;
-  // A caller that has ended already is marked too, so that it is known to be gone.
+  // Only the host is taken from this mark. `markProcess(pid)` would give none for a caller that has ended already.
   const mark = markProcess(process.pid);
   return mark && { ...mark, pid, request: caller?.request && relative(root, caller.request.file) };
 }

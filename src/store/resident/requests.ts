@@ -5,12 +5,14 @@
  *   .request  the agent's name, the caller's parent and folder, and `NAME=value` for each variable, each ended by NUL.
  *             Another NUL, and the payload. Removing this file is the answer
  *   .ready    the request is whole
- *   .taken    what whoever records it has renamed `.ready` to. Only one can. The recorder's pulse is this file's time
+ *   .taken    `.ready`, renamed by the one process that gets to record the request. It holds the journal, and its
+ *             modification time is the recorder's pulse
  */
 import { existsSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Caller } from '../../model/caller';
 import { codeOf } from '../../model/refusal';
+import { DAY_MS } from '../../model/time';
 import { namesIn } from '../folder';
 import type { Store } from '../paths';
 import { isAlive } from '../process-mark';
@@ -129,7 +131,11 @@ export class Request {
 
 /** A payload may hold a secret, so the request of a hook that was killed must not stay. */
 export function removeAbandonedRequests(store: Store, now: number): void {
-  for (const request of Request.all(store)) if (request.writtenAt < now - LIFETIME_MS) request.close();
+  for (const request of Request.all(store)) {
+    // Age alone proves little: the machine may have slept, or its clock stepped. But a caller's id may also be reused.
+    const lifetimeMs = request.hasCaller ? DAY_MS : LIFETIME_MS;
+    if (request.writtenAt < now - lifetimeMs) request.close();
+  }
 }
 
 export function touch(path: string): void {

@@ -1,6 +1,6 @@
 /**
- * Warnings that are given only once, and that arose in the background. They wait for the next command or window. As
- * notes, they hold no text that anyone wrote, and expire together with the undos and rejected events that they are about.
+ * Warnings that arose in the background, kept until the next command or window shows them once. They are stored among the
+ * notes, so they hold no text that anyone wrote, and expire after `keepContentsDays`.
  */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -51,7 +51,7 @@ function merge(store: Store, members: Member[]): void {
   // Flushed, because a power cut must not take entries that have long been on the disk.
   writeAtomically(path, Buffer.concat(members.map(({ bytes }) => bytes)), { flush: true });
   flushFolder(store.inbox);
-  // If a drain took them meanwhile, their session may since have been deleted, and no copy may stay.
+  // If a drain took the members meanwhile, the merged copy goes: their session may have been deleted since.
   if (existsSync(first.path)) members.forEach(removeEntry);
   else removeEntry({ ...first, path });
 }

@@ -10,8 +10,8 @@ import { settingsOrDefaults } from '../settings';
 const KIB = 1024;
 
 /**
- * Contents may take this much whatever the setting says. They have to pass through the inbox even when it is drained
- * at once, and a pinned session keeps its contents also with a setting of 0.
+ * The inbox takes this much however low `keepContentsBytes` is. All contents pass through it, also those of a pinned
+ * session, which the ledger keeps even with a setting of 0.
  */
 export const LEAST_INBOX_LIMIT = 16 * KIB * KIB;
 

@@ -95,8 +95,9 @@ async function callWithSignal(b: ResidentBench, tool: string, aimedAt: string, p
   /** On SIGTERM the recorder finishes what it has begun. */
   async function thaw() {
     child.kill('SIGTERM');
-    child.kill('SIGCONT');
-    await ended;
+    // A slow recorder may come to its step, and freeze, only now.
+    const thawing = setInterval(() => child.kill('SIGCONT'), 20);
+    await ended.finally(() => clearInterval(thawing));
   }
 }
 
@@ -257,7 +258,7 @@ onLinux('a fault of the resident recorder harms no agent, and loses and doubles 
         git.release();
         await sent;
         await b.edit('later');
-        await eventually(() => assert.deepEqual(b.recorders(), []));
+        await eventually(() => assert.deepEqual([...b.recorders(), ...b.upkeeps()], []));
         trial.expect(
           ['no store'],
           existsSync(b.store.root) ? [] : ['no store'],

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { isRecorder, readAddress } from '../../../src/store/resident/address';
+import { isRecorder, readAddress, writeAddress } from '../../../src/store/resident/address';
 import { readWatchedCheckouts } from '../../../src/store/resident/watched-checkouts';
 import { INIT } from '../../capture/workplace';
 import { whenTestEnds } from '../../support/clean-up';
@@ -51,6 +51,8 @@ class Checkout {
     await this.hook('SessionStart', { source: 'startup' });
     await until(() => readAddress(store), 'the recorder starts');
     const pid = (this.pid = readAddress(store).pid);
+    // On a busy machine, a hook would otherwise record by itself and replace the recorder.
+    writeAddress(store, { ...readAddress(store), waitMs: 20_000 });
     whenTestEnds(async () => {
       if (isRecorder(store, pid)) process.kill(pid, 'SIGKILL');
       await until(() => !isRecorder(store, pid), 'the recorder ends');

@@ -102,24 +102,37 @@ export class ResidentBench extends Bench {
 
   /** The live recorders that this bench's hooks have started, also those of a store that has gone. */
   recorders(): number[] {
+    const found = this.processes(/^agent-lineage\0|resident\.js/);
+    // A child looks like its parent until it has started its own program.
+    return found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)).map(({ pid }) => pid);
+  }
+
+  upkeeps = () => this.processes(/upkeep\.js/).map(({ pid }) => pid);
+
+  private processes(command: RegExp): { pid: number; parent: number }[] {
     return readdirSync('/proc')
       .map(Number)
-      .filter((pid) => {
+      .flatMap((pid) => {
         try {
           const isHere = pid > 0 && readlinkSync(`/proc/${pid}/cwd`).startsWith(`${this.box.dir}/`);
-          return (
-            isHere && /^agent-lineage\0|resident\.js/.test(readFileSync(`/proc/${pid}/cmdline`, 'latin1'))
-          );
+          if (!isHere || !command.test(readFileSync(`/proc/${pid}/cmdline`, 'latin1'))) return [];
+          return {
+            pid,
+            parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))[1]),
+          };
         } catch {
-          return false;
+          return [];
         }
       });
   }
 
+  /** Their upkeep is killed too, or it would go on writing to the store for a moment. */
   async killRecorders() {
-    for (const pid of this.recorders()) {
-      signalIfThere(pid, 'SIGKILL');
-      await hasEnded(pid);
+    for (const find of [() => this.recorders(), this.upkeeps]) {
+      for (const pid of find()) {
+        signalIfThere(pid, 'SIGKILL');
+        await hasEnded(pid);
+      }
     }
   }
 
