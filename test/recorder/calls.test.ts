@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expireCalls } from '../../src/recorder/expire-calls';
-import { listOpenCalls } from '../../src/store/open-calls';
+import { listOpenCalls, sweepClosedCalls } from '../../src/store/open-calls';
 import { withProcess } from '../agents/support';
 import { captureOf, changesIn, ofType, put, recording } from './recording';
 
@@ -139,6 +139,7 @@ describe('expiry', () => {
     put(join(r.store.calls, 'x.call.1.tmp'), '{');
     put(join(r.store.calls, 'y.call'), '{');
     expireCalls(r.store, inHours(1));
+    sweepClosedCalls(r.store, inHours(1));
     assert.deepEqual([readdirSync(r.store.calls), listOpenCalls(r.store)], [[], []]);
     assert.match(r.faults().join(), /damaged/);
   });

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { isRecorder, readAddress, writeAddress } from '../../../src/store/resident/address';
 import { readWatchedCheckouts } from '../../../src/store/resident/watched-checkouts';
+import { updateSettings } from '../../../src/store/settings';
 import { INIT } from '../../capture/workplace';
 import { whenTestEnds } from '../../support/clean-up';
 import { Bench, numbered } from './support/bench';
@@ -47,6 +48,7 @@ class Checkout {
 
   async start() {
     const { store } = this.bench;
+    updateSettings(store, { residentRecorder: true });
     await this.bench.quietly('connect', 'claude-code');
     await this.hook('SessionStart', { source: 'startup' });
     await until(() => readAddress(store), 'the recorder starts');
