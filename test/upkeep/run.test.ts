@@ -51,6 +51,16 @@ function upkeepAfterRemoving(box, names: string[]) {
 }
 
 onPosix('the upkeep in the background', () => {
+  it('removes the old marks of closed calls', async () => {
+    const box = installed();
+    fs.mkdirSync(box.store.calls);
+    for (const name of ['old.claim', 'new.claim']) fs.writeFileSync(join(box.store.calls, name), '');
+    const earlier = new Date(Date.now() - HOUR_MS);
+    fs.utimesSync(join(box.store.calls, 'old.claim'), earlier, earlier);
+    await upkeep(box);
+    assert.deepEqual(fs.readdirSync(box.store.calls), ['new.claim']);
+  });
+
   it('makes the ledger, drains the inbox, and leaves no WAL', async () => {
     const box = waiting();
     const { state, retentionDueAt } = await upkeep(box);
