@@ -2,6 +2,7 @@
 // `npm install` runs this through `prepare`, so it has to work on Node 20.
 
 import { build } from 'esbuild';
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { generate } from './generate-protocol.mjs';
@@ -15,7 +16,7 @@ const BUNDLES = {
   extension: { entry: 'src/extension.ts', options: { target: 'node22', external: ['vscode'] } },
   worker: { entry: 'src/editor/worker.ts', options: { target: 'node22' } },
   cli: { entry: 'src/cli/main.ts', options: { target: 'node20' }, executable: true },
-  hook: { entry: 'src/hook/main.ts', options: FOR_RECORDING },
+  hook: { entry: 'src/hook/main.ts', options: FOR_RECORDING, start: 'src/hook/start.ts' },
   resident: { entry: 'src/hook/resident/main.ts', options: FOR_RECORDING },
   upkeep: { entry: 'src/upkeep/main.ts', options: { ...FOR_RECORDING, target: 'node22' } },
   receiver: { entry: 'src/receivers/main.ts', options: { target: 'node20', minify: true } },
@@ -85,12 +86,19 @@ async function compile(entry, options) {
   return { code: outputFiles[0].text, sources: Object.keys(metafile.inputs) };
 }
 
+/** A bundle with a `start` is handed to that as text. */
+async function startedBy(start, code, options) {
+  const digest = createHash('sha256').update(code).digest('hex').slice(0, 15);
+  const define = { HOOK_SOURCE: JSON.stringify(code), HOOK_DIGEST: JSON.stringify(digest) };
+  return (await compile(start, { ...options, define })).code;
+}
+
 /** Builds one bundle and returns the source files that went into it. */
 async function bundle(name) {
-  const { entry, options, executable } = BUNDLES[name];
+  const { entry, options, executable, start } = BUNDLES[name];
   const { code, sources } = await compile(entry, options);
   const shebang = executable ? '#!/usr/bin/env node\n' : '';
-  publish(`${name}.js`, shebang + code, executable ? 0o755 : 0o644);
+  publish(`${name}.js`, shebang + (start ? await startedBy(start, code, options) : code), executable ? 0o755 : 0o644);
   return sources;
 }
 

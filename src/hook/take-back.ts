@@ -1,5 +1,4 @@
 /** Sees to a request that the recorder has not answered while the launcher waited. It is recorded once, here or there. */
-import { setTimeout } from 'node:timers/promises';
 import { Refusal } from '../model/refusal';
 import { logHookFault } from '../store/hook-log';
 import type { Store } from '../store/paths';
@@ -35,7 +34,7 @@ export async function takeBack(request: Request, invocation: Omit<Invocation, 'r
         logFault(payloadTooLate(budgetMs));
         return;
       }
-      await setTimeout(POLL_MS);
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
     if (!request.isOpen) return;
     const { caller, payload } = request.read();

@@ -30,6 +30,8 @@ export interface Store {
   readonly resident: string;
   readonly token: string;
   readonly hookLog: string;
+  /** The hook's compiled code. It is not in `bin`, where any change ends the resident recorder. */
+  readonly hookCache: string;
   readonly settings: string;
 }
 
@@ -49,6 +51,7 @@ export function storeAt(root: string): Store {
     resident: join(root, 'resident'),
     token: join(root, 'token'),
     hookLog: join(root, 'hook.log'),
+    hookCache: join(root, 'hook.cache'),
     settings: join(root, 'settings.json'),
   };
 }

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { changesIn, put, recording } from '../recorder/recording';
 import { built } from '../support/repository';
@@ -43,6 +43,28 @@ describe('the built hook', () => {
     assert.deepEqual(r.faults(), []);
   });
 
+  it("records whatever has become of its compiled code's cache", async () => {
+    const r = installed();
+    await r.send('Stop');
+    const whole = readFileSync(r.store.hookCache);
+    const zeroed = Buffer.concat([whole.subarray(0, 16)], whole.length);
+    for (const bytes of [whole, whole.subarray(0, 1000), zeroed, Buffer.from('of another version')]) {
+      put(r.store.hookCache, bytes);
+      r.take();
+      await r.send('UserPromptSubmit', { prompt: 'Go', prompt_id: randomUUID() });
+      assert.deepEqual(
+        r.take().map(({ type }) => type),
+        ['turn.start'],
+      );
+    }
+  });
+
+  it('writes nothing beside itself, which would end the resident recorder', async () => {
+    const r = installed();
+    await r.send('Stop');
+    assert.deepEqual(readdirSync(r.store.bin), ['hook.js']);
+  });
+
   it('survives garbage', async () => {
     const r = installed();
     for (const garbage of ['', 'null', Buffer.from([0xff, 0, 0xfe])])
@@ -54,6 +76,17 @@ describe('the built hook', () => {
     const r = installed();
     put(r.store.settings, '{"hookBudgetMs": 100}');
     await r.run((stdin) => stdin.write('{'));
+    assert.match(r.faults().join(), /time budget of 100 ms/);
+  });
+
+  posixOnly('reads its input as a stream on a Node that lacks the pipe binding', async () => {
+    const r = installed();
+    put(r.file('preload.js'), 'delete process.binding;');
+    const prefix = ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`];
+    await r.send('Stop', {}, prefix);
+    assert.equal(r.take()[0].type, 'turn.end');
+    put(r.store.settings, '{"hookBudgetMs": 100}');
+    await r.run((stdin) => stdin.write('{'), prefix);
     assert.match(r.faults().join(), /time budget of 100 ms/);
   });
 
@@ -95,7 +128,7 @@ describe('the built hook', () => {
     await r.send('PostToolUse', call, ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`]);
     const loaded = readFileSync(r.file('loaded'), 'utf8');
     assert.match(loaded, /^NativeModule zlib$/m);
-    assert.doesNotMatch(loaded, /^NativeModule (crypto|sqlite)$/m);
+    assert.doesNotMatch(loaded, /^NativeModule (child_process|crypto|net|perf_hooks|sqlite|timers\/promises|worker_threads)$/m);
   });
 
   it('leaves YAML and SQLite to bundles of their own, as the extension does', () => {
