@@ -1,6 +1,6 @@
 // Ends the resident recorders of temporary stores. It is synchronous, because it also runs while the process exits.
 
-import { globSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 
 const PATIENCE_MS = 30_000;
 const POLL_MS = 5;
@@ -63,6 +63,9 @@ function signal(pid, name) {
 
 /** Without /proc, an id cannot be trusted to be a recorder's still. A recorder ends when its address is gone. */
 function removeAddresses(folder) {
-  for (const path of globSync('*/.agent-lineage/resident/address', { cwd: folder }))
-    rmSync(`${folder}/${path}`, { force: true });
+  // Not `globSync`: `npm install` loads this file, also on Node 20.
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    const address = `${folder}/${name}/.agent-lineage/resident/address`;
+    if (existsSync(address)) rmSync(address, { force: true });
+  }
 }
