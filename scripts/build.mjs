@@ -98,7 +98,11 @@ async function bundle(name) {
   const { entry, options, executable, start } = BUNDLES[name];
   const { code, sources } = await compile(entry, options);
   const shebang = executable ? '#!/usr/bin/env node\n' : '';
-  publish(`${name}.js`, shebang + (start ? await startedBy(start, code, options) : code), executable ? 0o755 : 0o644);
+  publish(
+    `${name}.js`,
+    shebang + (start ? await startedBy(start, code, options) : code),
+    executable ? 0o755 : 0o644,
+  );
   return sources;
 }
 

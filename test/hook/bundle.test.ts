@@ -128,7 +128,10 @@ describe('the built hook', () => {
     await r.send('PostToolUse', call, ['/usr/bin/env', `NODE_OPTIONS=--require "${r.file('preload.js')}"`]);
     const loaded = readFileSync(r.file('loaded'), 'utf8');
     assert.match(loaded, /^NativeModule zlib$/m);
-    assert.doesNotMatch(loaded, /^NativeModule (child_process|crypto|net|perf_hooks|sqlite|timers\/promises|worker_threads)$/m);
+    assert.doesNotMatch(
+      loaded,
+      /^NativeModule (child_process|crypto|net|perf_hooks|sqlite|timers\/promises|worker_threads)$/m,
+    );
   });
 
   it('leaves YAML and SQLite to bundles of their own, as the extension does', () => {
