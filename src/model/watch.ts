@@ -85,6 +85,8 @@ export interface GitMark {
   modes: FileMode[];
   /** Our copy of the index, made if git converts files on checkout. It has each clean file's size on disk. */
   index?: string;
+  /** When git last looked at every file. Present only if the watcher vouched for the time since. */
+  scannedAt?: number;
   /** How long HEAD's reflog was: in bytes if it is a file, and in entries in a reftable. */
   reflogSize: number;
   /** The newest stash. Released hooks noted no other. */

@@ -157,11 +157,11 @@ function listRepository(
 ): { listing: Listing; git: Area['git'] } {
   const logs = markGitState(git, squashed);
   const { alwaysKept, mixed, submodules, filters, modes, index } = surveyOf(git, folder);
-  const { head, names, nested, ignored } = listWithGit(git, filters);
+  const { head, scannedAt, names, nested, ignored } = listWithGit(git, filters);
   const listing = {
     names: [...new Set([...names, ...alwaysKept, ...(mixed?.names ?? [])])],
     nested: [...nested, ...submodules.filter((name) => isRepository(join(git.root, name)))],
     ignored,
   };
-  return { listing, git: { head, modes, index, ...logs } };
+  return { listing, git: { head, scannedAt, modes, index, ...logs } };
 }

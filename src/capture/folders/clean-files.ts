@@ -16,23 +16,26 @@ export interface CleanFiles {
   read(names: string[], readable: ReadonlySet<string>): Map<string, FileState>;
 }
 
-/** Those of the names that are in the commit which was checked out when the call began. */
+/**
+ * Those of the names that are in the commit which was checked out when the call began. None of them differed from it
+ * then. `isSameScan` says that the watcher has vouched for the whole call, so that `HEAD` and the index are as they were.
+ */
 export function cleanFilesAmong(
   git: Git,
   mark: GitMark,
   folder: string,
   names: string[],
-  allowance: Allowance,
+  { allowance, isSameScan }: { allowance: Allowance; isSameScan: boolean },
 ): CleanFiles {
-  const files = git.tree(mark.head, names);
   // Without a copy of the index we ask git's own, because files stay converted after the setting has been removed.
   const index = mark.index && join(folder, mark.index);
+  const files = (isSameScan ? filesByIndex(git, names, index) : undefined) ?? git.tree(mark.head, names);
   let entries: Map<string, IndexEntry> | undefined;
 
   const stateOf = (name: string, { id, mode }: TreeFile, contents?: Buffer | UnknownReason): FileState => {
     const state = storedState(contents, mode, mark);
     if (state.kind !== 'bytes') return state;
-    const entry = (entries ??= git.indexEntries([...files.keys()], index)).get(name);
+    const entry = (entries ??= git.indexEntries([...files.keys()], id, index)).get(name);
     const size = entry?.id === id ? entry.size : undefined;
     return (mark.index ?? size) ? stateWith(asOnDisk(git, state.bytes, size), state) : state;
   };
@@ -51,6 +54,19 @@ export function cleanFilesAmong(
     );
   };
   return { sizeOf: (name) => files.get(name)?.size, read };
+}
+
+/** A clean file's entry names the commit's blob, which spares a run of git. Its size is that on disk, or zero if not known. */
+function filesByIndex(git: Git, names: string[], index?: string): Map<string, TreeFile> | undefined {
+  const entries = git.entriesAtHand(names, index);
+  if (!entries) return undefined;
+  const files = new Map<string, TreeFile>();
+  for (const name of names) {
+    const entry = entries.get(name);
+    if (entry && (entry.hasFlags || entry.size === 0)) return undefined;
+    if (entry) files.set(name, entry);
+  }
+  return files;
 }
 
 /**

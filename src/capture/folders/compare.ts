@@ -7,6 +7,7 @@ import { commitsOfNewWork } from '../git/new-commits';
 import { withGitOperations } from '../git/operations';
 import { firstCommitVisited } from '../git/reflog';
 import { stashesOf } from '../git/state';
+import { withoutUnreportedWrites } from '../watcher/unreported-writes';
 import { type AreaChange, Gap } from './area';
 import { cleanFilesAmong } from './clean-files';
 import { compareFiles, type FilesInGit } from './compare-files';
@@ -119,14 +120,16 @@ function compareRepository(
   const listing = listWithGit(git, filters, mark.index && join(folder, mark.index));
   if (listing.head !== mark.head)
     listing.names = listing.names.concat(namesBetween(git, mark.head, listing.head));
+  const isSameScan = mark.scannedAt !== undefined && mark.scannedAt === listing.scannedAt;
   let committed: Set<string> | undefined;
   let tracked: Set<string> | undefined;
   const inGit: FilesInGit = {
     committed: () => (committed ??= new Set(git.namesIn(mark.head))),
     tracked: () => (tracked ??= git.trackedNames(mark.head)),
-    clean: (names) => cleanFilesAmong(git, mark, folder, names, allowance),
+    clean: (names) => cleanFilesAmong(git, mark, folder, names, { allowance, isSameScan }),
   };
-  const changes = compareFiles(root, manifest, listing, inGit, comparison);
+  const found = compareFiles(root, manifest, listing, inGit, comparison);
+  const changes = withoutUnreportedWrites(root, mark, found, comparison);
   const nested = [...listing.nested, ...submodules.filter((name) => isRepository(join(root, name)))];
   const timedMark = { ...mark, since: comparison.since, time: Math.floor(comparison.since / 1000) };
   const commits = commitsOfNewWork(git, timedMark, listing.head);

@@ -21,6 +21,8 @@ export interface DiskFile {
   identity?: string;
   device?: number;
   permissions?: number;
+  /** How many names it has, if more than one. */
+  links?: number;
 }
 
 /**
@@ -64,6 +66,7 @@ const diskFileOf = (stats: BigIntStats): DiskFile => ({
   identity: `${stats.ino} ${stats.birthtimeNs}`,
   device: Number(stats.dev),
   permissions: permissionsOf(stats),
+  links: stats.nlink > 1n ? Number(stats.nlink) : undefined,
 });
 
 /** How far the file system's clock may lag, in milliseconds. One that counts whole seconds may count them in twos. */

@@ -1,9 +1,10 @@
 /** Runs git so that it only reads. */
 import { spawnSync } from 'node:child_process';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { codeOf } from '../../model/refusal';
 import { gitFoldersOf } from '../checkouts/locate';
 import { gitEnvironment } from '../git-environment';
+import { plainIndexEntries } from '../git/index-file';
 import { checkTime, type FolderRules, outOfTime } from './area';
 
 /** Git is not installed, or does not accept the folder as a repository. */
@@ -136,17 +137,33 @@ export class Git {
     return files;
   }
 
-  /** The index's entries for these names, and maybe others. The last answer is reused, as git loads the whole index. */
-  indexEntries(names: string[], index?: string): Map<string, IndexEntry> {
+  /**
+   * The index's entries for these names, and maybe others. The last answer is reused, as the index may be large.
+   * `anyId` is one of this repository's object ids, whose length the index does not state.
+   */
+  indexEntries(names: string[], anyId: string | null, index?: string): Map<string, IndexEntry> {
+    const atHand = this.entriesAtHand(names, index);
+    if (atHand) return atHand;
+    const path = index ?? join(this.folder, 'index');
+    const plain = anyId === null ? undefined : plainIndexEntries(path, names, anyId.length / 2);
+    const entries = plain ?? this.listedEntries(names, index);
+    this.lastEntries = { index, names: new Set(names), entries };
+    return entries;
+  }
+
+  /** The last answer of `indexEntries`, if it covers these names. */
+  entriesAtHand(names: string[], index?: string): Map<string, IndexEntry> | undefined {
     const last = this.lastEntries;
-    if (last && last.index === index && names.every((name) => last.names.has(name))) return last.entries;
+    return last?.index === index && names.every((name) => last?.names.has(name)) ? last?.entries : undefined;
+  }
+
+  private listedEntries(names: string[], index?: string): Map<string, IndexEntry> {
     const args = ['ls-files', '-z', '--stage', '--debug', '--', ...asPathArguments(names)];
     const text = this.bytes(args, { index }).toString();
     const found = text.matchAll(/(\d+) (\w+) \d\t([^\0]+)\0[^\0]*? size: (\d+)\tflags: (\w+)\n/g);
     const entries = new Map<string, IndexEntry>();
     for (const [, mode = '', id = '', name = '', size, flags] of found)
       entries.set(name, { mode, id, size: Number(size), hasFlags: flags !== '0' });
-    this.lastEntries = { index, names: new Set(names), entries };
     return entries;
   }
 }

@@ -5,6 +5,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Ignore } from 'ignore';
 import { nameWithin } from '../../model/paths';
+import type { GitMark } from '../../model/watch';
 import { isRepository } from '../checkouts/locate';
 import { isUnder, readStatus } from '../git/status';
 import { diskSpeller, withoutCase } from '../letter-case';
@@ -25,7 +26,11 @@ export { isUnder };
 /**
  * Lists what differs from HEAD. Ignored secrets are listed too, because a command that wrote one must not be stored.
  */
-export function listWithGit(git: Git, filters: string[], index?: string): Listing & { head: string | null } {
+export function listWithGit(
+  git: Git,
+  filters: string[],
+  index?: string,
+): Listing & Pick<GitMark, 'head' | 'scannedAt'> {
   const listing = {
     names: [] as string[],
     nested: [] as string[],
@@ -34,9 +39,9 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
   };
   const store = nameWithin(git.root, git.rules.store.root)?.concat('/');
   const { watcher } = git.rules;
-  const records = watcher
+  const { records, scannedAt } = watcher
     ? watchedStatus(watcher, git, { filters, index })
-    : readStatus(git, { filters, index });
+    : { records: readStatus(git, { filters, index }) };
   for (const record of records) {
     const [kind, name] = [record.charAt(0), record.slice(1)];
     const isFolder = name.endsWith('/');
@@ -49,7 +54,7 @@ export function listWithGit(git: Git, filters: string[], index?: string): Listin
   }
   const ignoresCase = existsSync(join(git.root, '.GIT'));
   if (ignoresCase) listing.names = listing.names.concat(respelledFiles(git, index));
-  return listing;
+  return { ...listing, scannedAt };
 }
 
 /**

@@ -6,6 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import type { FileMode } from '../../model/file-state';
 import { uniqueName, writeAtomically } from '../../store/atomic-file';
 import { readJson } from '../../store/json-file';
+import { namesChangedSince } from '../git/index-file';
 import { builtInRulesVersion } from '../secrets';
 import { diskFileFinder, readDiskFile } from './disk-file';
 import type { Git } from './git';
@@ -25,14 +26,16 @@ export interface Survey {
   index?: string;
   /** Present if git converts line endings. A file that mixes LF and CRLF then cannot be rebuilt from its blob. */
   mixed?: MixedEndings;
+  /** The length of the repository's object ids. Missing in a released version's survey. */
+  idBytes?: number;
 }
 
 interface MixedEndings {
   names: string[];
   /** Files that last changed before this time have already been checked. */
   readUpTo: number;
-  /** An unfinished pass over the tracked files, which the next hook run continues. */
-  pass?: { startedAt: number; next: number };
+  /** An unfinished pass over the tracked files, which the next hook run continues after the name `last`. */
+  pass?: { startedAt: number; last?: string };
 }
 
 const SHARE_OF_BUDGET_FOR_ENDINGS = 0.15;
@@ -55,7 +58,7 @@ export function surveyOf(git: Git, folder: string): Survey {
     (!earlier.index || existsSync(join(folder, earlier.index)));
   if (isCurrent && !earlier.mixed?.pass) return earlier;
   const survey = isCurrent ? earlier : takeSurvey(git, folder, earlier);
-  if (survey.mixed) findMixedEndings(git, survey.mixed);
+  if (survey.mixed) findMixedEndings(git, survey.mixed, survey.idBytes);
   writeAtomically(join(folder, 'survey'), JSON.stringify(survey));
   return survey;
 }
@@ -141,6 +144,7 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
     ],
     filters: settings.filters,
     modes: modesOf(settings),
+    idBytes: settings.text('extensions.objectformat') === 'sha256' ? 32 : 20,
     index: (hasFilters || convertsEndings) && existsSync(index) ? copyIndex(index, folder) : undefined,
     mixed: convertsEndings ? (earlier?.mixed ?? { names: [], readUpTo: 0 }) : undefined,
   };
@@ -156,15 +160,19 @@ function copyIndex(index: string, folder: string): string {
   return name;
 }
 
-function findMixedEndings(git: Git, mixed: MixedEndings): void {
+function findMixedEndings(git: Git, mixed: MixedEndings, idBytes: number | undefined): void {
   const { rules } = git;
   const stopWhenLeft = rules.timeLeft() - rules.budgetMs * SHARE_OF_BUDGET_FOR_ENDINGS;
-  const pass = (mixed.pass ??= { startedAt: Date.now(), next: 0 });
-  const names = git.records(['ls-files', '-z']);
+  const pass = (mixed.pass ??= { startedAt: Date.now() });
+  // A file that still has the size in its entry cannot have come to mix its endings and be clean, so the entry's time will do.
+  const names =
+    (idBytes ? namesChangedSince(join(git.folder, 'index'), mixed.readUpTo, idBytes) : undefined) ??
+    git.records(['ls-files', '-z']);
+  let next = pass.last === undefined ? 0 : names.lastIndexOf(pass.last) + 1;
   const found = new Set(mixed.names);
   const stat = diskFileFinder();
-  for (; pass.next < names.length && rules.timeLeft() > stopWhenLeft; pass.next++) {
-    const name = names[pass.next] ?? '';
+  for (; next < names.length && rules.timeLeft() > stopWhenLeft; next++) {
+    const name = (pass.last = names[next] ?? '');
     const path = join(git.root, name);
     const file = stat(path);
     if (!file || file.changedAt < mixed.readUpTo) continue;
@@ -174,7 +182,7 @@ function findMixedEndings(git: Git, mixed: MixedEndings): void {
     else found.delete(name);
   }
   mixed.names = [...found];
-  if (pass.next < names.length) return;
+  if (next < names.length) return;
   mixed.readUpTo = pass.startedAt - 2000;
   mixed.pass = undefined;
 }

@@ -27,7 +27,7 @@ export function withTouchedNames(
   const open = touched.filter((name) => !(files.has(name) && wasListed(name, '?', '!')));
   if (open.length === 0) return records;
 
-  const entries = git.indexEntries(open, options.index);
+  const entries = git.indexEntries(open, records.find(isHead)?.slice(1) ?? null, options.index);
   // A name may have been a folder of tracked files.
   if ([...entries.keys()].some((name) => isUnder(asFolders, name))) return undefined;
   // Such as an editor's temporary file.

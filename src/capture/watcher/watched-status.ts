@@ -18,10 +18,18 @@ const MOST_STATUS_LENGTH = 4 * 1024 * 1024;
 
 const packed = (records: string[]): string => records.map((record) => `${record}\0`).join('');
 
-export function watchedStatus(watcher: Watcher, git: Git, options: StatusOptions): string[] {
+/** `scannedAt` is the time of the scan that the records were brought up to date from, if they are not a new one's. */
+export function watchedStatus(
+  watcher: Watcher,
+  git: Git,
+  options: StatusOptions,
+): { records: string[]; scannedAt?: number } {
   const answer = isCurrentIndex(git, options.index) ? watcher.ask(git.root, git.rules.timeLeft()) : undefined;
-  if (!answer) return readStatus(git, options);
-  return update(watcher, git, options, answer) ?? scanAnew(watcher, git, options, answer);
+  if (!answer) return { records: readStatus(git, options) };
+  const records = update(watcher, git, options, answer);
+  return records
+    ? { records, scannedAt: answer.known?.scan.takenAt }
+    : { records: scanAnew(watcher, git, options, answer) };
 }
 
 /** Undefined on any doubt. */

@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { obstacleOnDisk } from '../../../src/capture/watcher/disks';
 import type { Finding } from '../../../src/capture/watcher/messages';
 import { readWatchedCheckouts } from '../../../src/store/resident/watched-checkouts';
+import { cached, NEW_GIT_VERSION } from '../../../scripts/lib/programs.mjs';
+import { itIf } from '../../support/skipping';
 import { COMMIT, INIT } from '../workplace';
 import { onLinux, Watched } from './watched';
+
+const newGit = cached(`git-${NEW_GIT_VERSION}`);
 
 const FILES = `mkdir -p src/deep node_modules/p; echo node_modules/ > .gitignore; echo 1 | tee a src/b src/deep/c`;
 /** Git does not trust the size of a file that is as new as its index. */
@@ -33,6 +37,8 @@ onLinux('the watcher', () => {
     const commandsAfter = (command: string) => (w.run(command), w.check(command));
     assert.deepEqual(w.state(), { root: w.root, state: 'watching', folders: 3 });
     assert.deepEqual(commandsAfter('echo 2 >> notes; mkdir node_modules/q; echo 1 > node_modules/p/x'), []);
+    assert.deepEqual(commandsAfter('echo 22 >> a; rm src/b'), []);
+    assert.deepEqual(commandsAfter('echo 1 | tee a src/b'), ['status']);
     assert.deepEqual(commandsAfter('echo 2 >> a; sed -i s/1/11/ src/b; rm src/deep/c'), ['ls-files']);
     assert.deepEqual(commandsAfter('echo 1 > a; echo 1 > src/new'), ['ls-files', 'status']);
     assert.deepEqual(commandsAfter(':'), []);
@@ -75,6 +81,26 @@ onLinux('the watcher', () => {
     follow(w, 'git update-ref refs/heads/side main; git pack-refs --all');
     follow(w, 'git symbolic-ref refs/heads/alias refs/heads/side; git symbolic-ref HEAD refs/heads/alias');
     follow(w, 'git update-ref refs/heads/side main~');
+  });
+
+  itIf(newGit !== undefined)('follows HEAD in a reftable, also in a linked worktree', () => {
+    const w = new Watched();
+    w.box.env.PATH = join(newGit, 'bin') + delimiter + w.box.env.PATH;
+    w.run(`${FILES}; git init -q --ref-format=reftable -b main; ${COMMIT}; echo 2 > a; ${COMMIT}`);
+    w.run('git worktree add -q -b side ../linked');
+    for (const root of [w.root, join(w.box.dir, 'linked')]) {
+      w.root = root;
+      follow(w, ':', 'echo 3 >> src/b', 'git update-ref HEAD HEAD~', 'git pack-refs --all');
+      follow(w, 'git branch -f other HEAD@{1}; git symbolic-ref HEAD refs/heads/other');
+      follow(w, 'git update-ref refs/heads/other other~', 'git checkout -q --detach');
+    }
+  });
+
+  it("follows a submodule's own files and HEAD", () => {
+    const w = watched('git -c protocol.file.allow=always submodule -q add "$PWD" sub');
+    w.root = join(w.root, 'sub');
+    follow(w, ':', 'echo 2 >> a', COMMIT, 'git update-ref HEAD HEAD~', 'touch src/new');
+    assert.equal(w.state().state, 'watching');
   });
 
   it('leaves nested repositories and submodules alone, until they are none', () => {

@@ -62,7 +62,8 @@ export class Watched {
   /** Lists with the watcher, checks that a full scan agrees, and returns the git commands that it took. */
   check(when = '', watcher = this.watcher): string[] {
     const git = new NotingGit(this.root, { ...this.rules, watcher });
-    assert.deepEqual(listWithGit(git, []), listWithGit(new Git(this.root, this.rules), []), when);
+    const listing = { ...listWithGit(git, []), scannedAt: undefined };
+    assert.deepEqual(listing, listWithGit(new Git(this.root, this.rules), []), when);
     return git.commands;
   }
 
