@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { UPKEEP_BUNDLE } from '../../src/store/resident/upkeep-status';
 import { DEFAULT_SETTINGS, updateSettings } from '../../src/store/settings';
 import { captureOf, ofType, recording } from '../../test/recorder/recording';
 import { built } from '../../test/support/repository';
@@ -31,6 +32,8 @@ export async function benchBulk() {
   writeSourceTree(join(box.project, 'src'), FILES);
   shell('echo > notes; git init -q; git add -A; git -c gc.auto=0 commit -qm Start; git repack -adq');
   run(fastestNode(box).node, [built('cli.js'), 'connect', 'claude-code'], inProject);
+  // The changes are counted in the inbox, which a recorder on a recent Node would drain.
+  rmSync(join(box.store.bin, UPKEEP_BUNDLE));
 
   const hook = hookOf(box);
   const figures: Figure[] = [];
