@@ -191,7 +191,8 @@ function captureRules(recorder: Recorder, call: OpenCall, report: Report): Folde
       if (isSecret(path)) return 'excluded';
       // Without the user's patterns, any file may be a secret.
       if (!settings) return 'withheld';
-      return timeLeft() < 0 || isAwaited?.() === false ? 'not-captured' : undefined;
+      // Looking for the caller costs as much as reading a file. For a command's many files, `timeLeft` does it often enough.
+      return timeLeft() < 0 || (call.kind === 'edit' && isAwaited?.() === false) ? 'not-captured' : undefined;
     },
   };
 }
