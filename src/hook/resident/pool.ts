@@ -8,6 +8,8 @@ import { watcherLines } from './watcher-thread';
 const MOST_WORKERS = 8;
 /** All workers but one end when they have had nothing to do for this long. */
 const SPARE_MS = 20_000;
+/** A large call leaves memory behind that only the end of its worker frees. Past this growth, the last one is replaced. */
+const MOST_IDLE_GROWTH_BYTES = 64 * 1024 * 1024;
 /**
  * V8 collects a smaller heap sooner. By default, an idle worker keeps 30 MB from its first look at 100,000 files. A request
  * that needs more than this ends the recorder, and its hook records it.
@@ -34,6 +36,8 @@ export class Pool {
   private readonly busy = new Map<Worker, (isRecorded: boolean) => void>();
   private readonly lineToWatcher: ReturnType<typeof watcherLines>;
   private readonly trimming = setTimeout(() => this.trim(), SPARE_MS);
+  private readonly bytesAtStart = process.memoryUsage.rss();
+  private hasWorkedSinceTrim = false;
 
   constructor(
     private readonly bundle: string,
@@ -75,6 +79,7 @@ export class Pool {
       clearTimeout(limit);
       whenDone(isRecorded);
     });
+    this.hasWorkedSinceTrim = true;
     worker.postMessage(job);
   }
 
@@ -86,6 +91,10 @@ export class Pool {
   }
 
   private trim(): void {
-    for (const worker of this.idle.splice(0, this.idle.length - 1)) void worker.terminate();
+    const isSwollen =
+      this.hasWorkedSinceTrim && process.memoryUsage.rss() - this.bytesAtStart > MOST_IDLE_GROWTH_BYTES;
+    this.hasWorkedSinceTrim = false;
+    for (const worker of this.idle.splice(0, this.idle.length - (isSwollen ? 0 : 1))) void worker.terminate();
+    if (isSwollen) this.grow();
   }
 }
