@@ -11,7 +11,7 @@ import { markGitState } from '../git/state';
 import { type FolderRules, Gap } from './area';
 import { type AreaListing, leaveOutAtStart, listAroundCrowds } from './crowds/leave-out';
 import { Git, GitUnusable } from './git';
-import { keepFiles } from './kept-files';
+import { keepFiles, lastKeptNames } from './kept-files';
 import { isUnder, type Listing, listWithGit } from './listing';
 import { snapshotFolder } from './snapshots';
 import { surveyOf } from './survey';
@@ -156,7 +156,9 @@ function listRepository(
   squashed: string[],
 ): { listing: Listing; git: Area['git'] } {
   const logs = markGitState(git, squashed);
-  const { alwaysKept, mixed, submodules, filters, modes, index } = surveyOf(git, folder);
+  const { alwaysKept, mixed, submodules, filters, modes, index } = surveyOf(git, folder, () =>
+    lastKeptNames(folder),
+  );
   const { head, scannedAt, names, nested, ignored } = listWithGit(git, filters);
   const listing = {
     names: [...new Set([...names, ...alwaysKept, ...(mixed?.names ?? [])])],

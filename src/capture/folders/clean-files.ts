@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { type FileState, stateWith, type UnknownReason } from '../../model/file-state';
 import type { GitMark } from '../../model/watch';
 import { withCrlf } from '../../text/lines';
+import type { IndexEntry } from '../git/index-file';
 import { readTail } from '../regular-file';
 import { holdsPrivateKey } from '../secrets';
 import type { Allowance } from './allowance';
-import type { Git, IndexEntry, TreeFile } from './git';
+import type { Git, TreeFile } from './git';
 import { reasonNotToRead, storedState } from './stored-files';
 
 export interface CleanFiles {

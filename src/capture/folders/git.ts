@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { codeOf } from '../../model/refusal';
 import { gitFoldersOf } from '../checkouts/locate';
 import { gitEnvironment } from '../git-environment';
-import { plainIndexEntries } from '../git/index-file';
+import { type IndexEntry, plainIndexEntries } from '../git/index-file';
 import { checkTime, type FolderRules, outOfTime } from './area';
 
 /** Git is not installed, or does not accept the folder as a repository. */
@@ -166,12 +166,6 @@ export class Git {
       entries.set(name, { mode, id, size: Number(size), hasFlags: flags !== '0' });
     return entries;
   }
-}
-
-/** `size` is that of the file on disk, when git last looked. */
-export interface IndexEntry extends TreeFile {
-  /** It is unmerged, only intended to be added, or not to be compared with the disk. */
-  hasFlags: boolean;
 }
 
 export interface TreeFile {

@@ -45,6 +45,12 @@ export const readManifest = (folder: string, name: string): Manifest | undefined
 const latestManifest = (folder: string): string | undefined =>
   readJson(join(folder, 'latest')) as string | undefined;
 
+/** The names that the last call's start listed. */
+export function lastKeptNames(folder: string): string[] {
+  const latest = latestManifest(folder);
+  return (latest === undefined ? undefined : readManifest(folder, latest))?.files.map(([name]) => name) ?? [];
+}
+
 /** Copies the listed files that have changed since the last call, smallest first. Returns the manifest's name. */
 export function keepFiles(
   root: string,

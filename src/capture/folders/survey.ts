@@ -34,6 +34,8 @@ interface MixedEndings {
   names: string[];
   /** Files that last changed before this time have already been checked. */
   readUpTo: number;
+  /** Files to check whatever their time, as a pass may have gone by before they were added to the index. */
+  unread?: string[];
   /** An unfinished pass over the tracked files, which the next hook run continues after the name `last`. */
   pass?: { startedAt: number; last?: string };
 }
@@ -51,13 +53,14 @@ function stampOf(git: Git, sources: string[]): string {
 const readSurvey = (folder: string): Survey | undefined =>
   readJson(join(folder, 'survey')) as Survey | undefined;
 
-export function surveyOf(git: Git, folder: string): Survey {
+/** `wereDirty` gives the files that differed from `HEAD` at the last call's start. */
+export function surveyOf(git: Git, folder: string, wereDirty: () => string[]): Survey {
   const earlier = readSurvey(folder);
   const isCurrent =
     earlier?.stamp === stampOf(git, earlier?.sources ?? []) &&
     (!earlier.index || existsSync(join(folder, earlier.index)));
   if (isCurrent && !earlier.mixed?.pass) return earlier;
-  const survey = isCurrent ? earlier : takeSurvey(git, folder, earlier);
+  const survey = isCurrent ? earlier : takeSurvey(git, folder, earlier, wereDirty);
   if (survey.mixed) findMixedEndings(git, survey.mixed, survey.idBytes);
   writeAtomically(join(folder, 'survey'), JSON.stringify(survey));
   return survey;
@@ -97,7 +100,12 @@ function trackedFiles(git: Git): { tag: string; mode: string; name: string }[] {
   }));
 }
 
-function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Survey {
+function takeSurvey(
+  git: Git,
+  folder: string,
+  earlier: Survey | undefined,
+  wereDirty: () => string[],
+): Survey {
   const index = join(git.folder, 'index');
   const fixedSources = [
     index,
@@ -146,8 +154,18 @@ function takeSurvey(git: Git, folder: string, earlier: Survey | undefined): Surv
     modes: modesOf(settings),
     idBytes: settings.text('extensions.objectformat') === 'sha256' ? 32 : 20,
     index: (hasFilters || convertsEndings) && existsSync(index) ? copyIndex(index, folder) : undefined,
-    mixed: convertsEndings ? (earlier?.mixed ?? { names: [], readUpTo: 0 }) : undefined,
+    mixed: convertsEndings ? withUnread(earlier?.mixed, tracked, wereDirty()) : undefined,
   };
+}
+
+function withUnread(
+  mixed: MixedEndings | undefined,
+  tracked: { name: string }[],
+  dirty: string[],
+): MixedEndings {
+  if (!mixed) return { names: [], readUpTo: 0 };
+  const wanted = new Set([...(mixed.unread ?? []), ...dirty]);
+  return { ...mixed, unread: tracked.filter(({ name }) => wanted.has(name)).map(({ name }) => name) };
 }
 
 function copyIndex(index: string, folder: string): string {
@@ -171,18 +189,21 @@ function findMixedEndings(git: Git, mixed: MixedEndings, idBytes: number | undef
   let next = pass.last === undefined ? 0 : names.lastIndexOf(pass.last) + 1;
   const found = new Set(mixed.names);
   const stat = diskFileFinder();
-  for (; next < names.length && rules.timeLeft() > stopWhenLeft; next++) {
-    const name = (pass.last = names[next] ?? '');
+  const check = (name: string, changedSince: number): void => {
     const path = join(git.root, name);
     const file = stat(path);
-    if (!file || file.changedAt < mixed.readUpTo) continue;
+    if (!file || file.changedAt < changedSince) return;
     const bytes = readDiskFile(path, file, rules);
     const isText = typeof bytes !== 'string' && !bytes.subarray(0, 8000).includes(0);
     if (isText && bytes.includes('\r\n') && /(?<!\r)\n/.test(bytes.toString('latin1'))) found.add(name);
     else found.delete(name);
-  }
+  };
+  const hasTime = (): boolean => rules.timeLeft() > stopWhenLeft;
+  const { unread = [] } = mixed;
+  while (unread.length > 0 && hasTime()) check(unread.pop() ?? '', 0);
+  for (; next < names.length && hasTime(); next++) check((pass.last = names[next] ?? ''), mixed.readUpTo);
   mixed.names = [...found];
-  if (next < names.length) return;
+  if (unread.length > 0 || next < names.length) return;
   mixed.readUpTo = pass.startedAt - 2000;
   mixed.pass = undefined;
 }

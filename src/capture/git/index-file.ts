@@ -2,7 +2,15 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { namesIn } from '../../store/folder';
-import type { IndexEntry } from '../folders/git';
+
+export interface IndexEntry {
+  mode: string;
+  id: string;
+  /** That of the file on disk, when git last looked. */
+  size: number;
+  /** It is unmerged, only intended to be added, or not to be compared with the disk. */
+  hasFlags: boolean;
+}
 
 const HEADER_BYTES = 12;
 const PIECE_BYTES = 128 * 1024;

@@ -1,7 +1,8 @@
 /** Brings the records of a status up to date for a few names, by the cheapest question to git that is exact. */
 import { lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { asPathArguments, type Git, type IndexEntry } from '../folders/git';
+import { asPathArguments, type Git } from '../folders/git';
+import type { IndexEntry } from '../git/index-file';
 import { isUnder, readStatus, type StatusOptions } from '../git/status';
 
 const SUBMODULE_MODE = '160000';

@@ -87,6 +87,16 @@ onLinux('a watched call', () => {
     assert.deepEqual(call(w, 'echo 2 > src/c'), [['src/c', '3\r\n4\n', '2\n']]);
   });
 
+  it('has the mixed endings of files that were written long before they were added', () => {
+    const w = watched(`echo '* text=auto' > .gitattributes; ${COMMIT}`);
+    w.run(`printf '1\\r\\n2\\n' | tee a new; touch -d yesterday a new; sleep 2.1`);
+    assert.deepEqual(call(w, COMMIT), []);
+    assert.deepEqual(
+      call(w, 'echo 3 | tee a new'),
+      ['a', 'new'].map((name) => [name, '1\r\n2\n', '3\n']),
+    );
+  });
+
   it('sees tracked files beside a crowded folder, and says when the crowd changed', () => {
     const w = watched('mkdir build; (cd build; seq 150 | xargs touch)');
     w.rules.mostFiles = 100;
