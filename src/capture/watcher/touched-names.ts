@@ -1,7 +1,8 @@
 /** Brings the records of a status up to date for a few names, by the cheapest question to git that is exact. */
 import { lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { asPathArguments, type Git, type IndexEntry } from '../folders/git';
+import { asPathArguments, type Git } from '../folders/git';
+import type { IndexEntry } from '../git/index-file';
 import { isUnder, readStatus, type StatusOptions } from '../git/status';
 
 const SUBMODULE_MODE = '160000';
@@ -27,7 +28,7 @@ export function withTouchedNames(
   const open = touched.filter((name) => !(files.has(name) && wasListed(name, '?', '!')));
   if (open.length === 0) return records;
 
-  const entries = git.indexEntries(open, options.index);
+  const entries = git.indexEntries(open, records.find(isHead)?.slice(1) ?? null, options.index);
   // A name may have been a folder of tracked files.
   if ([...entries.keys()].some((name) => isUnder(asFolders, name))) return undefined;
   // Such as an editor's temporary file.
