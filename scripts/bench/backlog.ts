@@ -31,8 +31,8 @@ async function measure({ what, edits, files, bytes }, canDrain: boolean): Promis
   const box = connectWith(process.execPath, sandbox(), { residentRecorder: canDrain });
   const hook = hookOf(box);
   const pathOf = (index: number) => join(box.project, `file${index % files}.ts`);
-  // The programs, and the marks that closed calls leave for ten minutes, would flatter the ratio on both its sides.
-  const recorded = () => diskUse(box.store.root) - diskUse(box.store.bin) - diskUse(box.store.calls);
+  // The programs would flatter the ratio on both its sides.
+  const recorded = () => diskUse(box.store.root) - diskUse(box.store.bin);
   for (let index = 0; index < files; index++) writeFileSync(pathOf(index), sourceText(index, bytes));
 
   let peak = 0;
