@@ -76,7 +76,10 @@ export class Bench {
   async hook(name: string, fields = {}) {
     const payload = this.box.payload(name, fields);
     const env = { CLAUDE_PROJECT_DIR: payload.cwd };
-    assert.deepEqual(await this.run([process.execPath, ...this.hookArgs], JSON.stringify(payload), env), QUIET);
+    assert.deepEqual(
+      await this.run([process.execPath, ...this.hookArgs], JSON.stringify(payload), env),
+      QUIET,
+    );
   }
 
   /** An agent's whole Write call. */
