@@ -6,13 +6,11 @@ import { realPathOf } from '../capture/real-path';
 import { isInside } from '../model/paths';
 import { Refusal } from '../model/refusal';
 import type { Launch, ResumeTarget } from '../model/resume';
+import type { ResumingMachine } from './kit/define-agent';
 import { agentNamed, allAgents } from './registry';
-import type { Machine } from './setup/connector';
 import { isShunned, programCommand } from './setup/program-command';
 import { askVersionAtHome } from './setup/versions/ask-program';
 import { copiesOf } from './setup/versions/copies';
-
-export type ResumingMachine = Pick<Machine, 'home' | 'env' | 'platform'>;
 
 /** The name of the agent that has this `source`, if it can resume a session. */
 export function resumableAgentOf(source: string): string | undefined {
@@ -25,7 +23,11 @@ const commandOf = ({ agent }: ResumeTarget) => agentNamed(agent)?.connector?.().
 export const whyNotResumable = (target: ResumeTarget): string | undefined =>
   commandOf(target)?.whyNot?.(target.nativeId);
 
-export const takesPrompt = (target: ResumeTarget): boolean => commandOf(target)?.promptArgs !== undefined;
+/** Why the session has to be resumed without a prompt, in words that follow the agent's title. */
+export function whyNoPrompt(target: ResumeTarget, machine: ResumingMachine): string | undefined {
+  const resume = commandOf(target);
+  return resume?.promptArgs ? resume.whyNoPrompt?.(machine) : 'takes no prompt when it resumes a session.';
+}
 
 /** With a prompt, the last argument holds it. */
 export async function resumeLaunch(
@@ -48,11 +50,9 @@ export async function resumeLaunch(
   const [program, ...first] = command;
   const args = [...first, ...resume.sessionArgs(target.nativeId)];
   if (prompt === undefined) return { program, args, folder };
-  if (!resume.promptArgs) {
-    throw new Refusal(
-      `${agent.title} takes no prompt when it resumes a session. Resume without one, and type it there.`,
-    );
-  }
+  const obstacle = whyNoPrompt(target, machine);
+  if (obstacle || !resume.promptArgs)
+    throw new Refusal(`${agent.title} ${obstacle} Resume without one, and type it there.`);
   const version = () => installedVersion(resume.program, machine, shunned);
   return { program, args: [...args, ...(await resume.promptArgs(asPlainWords(prompt), version))], folder };
 }

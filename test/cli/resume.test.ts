@@ -17,6 +17,7 @@ import { onPosix } from '../support/skipping';
 import { installWitness } from '../support/witness';
 
 const CLAUDE = 'urn:anthropic:claude-code';
+const GEMINI = 'urn:google:gemini-cli';
 const CLINE = 'urn:cline:cline';
 
 function machine() {
@@ -152,6 +153,25 @@ onPosix('resume', () => {
     }
     assert.equal(m.resume(id).code, 0);
     assert.deepEqual(started(), { args: [`--id=${id}`], cwd: m.project });
+  });
+
+  it('gives Gemini CLI a prompt only where our hook can hold it until the history is loaded', () => {
+    const m = machine();
+    const started = installWitness(m.bin, 'gemini');
+    const { id } = Recording.start(m.store, m.project, 'A task', { source: GEMINI }).end().session;
+    function expectNoPrompt() {
+      const { code, stderr } = m.resume(id, 'Go on');
+      assert.match(stderr, /without the session's history.*Resume without one/);
+      assert.deepEqual([code, started()], [1, undefined]);
+    }
+    expectNoPrompt();
+    assert.equal(runCli(m.box, ['connect', 'gemini']).code, 0);
+    const settings = join(m.home, '.gemini', 'settings.json');
+    writeFileSync(settings, '{ "hooksConfig": { "enabled": false } }');
+    expectNoPrompt();
+    rmSync(settings);
+    assert.equal(m.resume(id, 'Go on').code, 0);
+    assert.deepEqual(started().args, [`--resume=${id}`, '--prompt-interactive=Go on']);
   });
 
   it("asks OpenCode for its version in the real home, and asks nothing of the project's", () => {

@@ -5,7 +5,7 @@ import type { Report } from '../kit/signal';
 import { type Session, turnNote } from './session';
 
 export interface EventRow extends EventSubscription {
-  handle: (hook: Hook) => Report[];
+  handle: (hook: Hook) => Report[] | Promise<Report[]>;
 }
 
 /** Reads a call that has succeeded. */
@@ -19,7 +19,7 @@ export interface Hook extends AdapterInput<EventRow, EndReader> {
   session: Session;
 }
 
-export function translate(input: AdapterInput<EventRow, EndReader>): Report[] {
+export function translate(input: AdapterInput<EventRow, EndReader>): Report[] | Promise<Report[]> {
   const { payload, env, store, source, events } = input;
   const event = requiredText(payload, 'hook_event_name');
   const session: Session = {

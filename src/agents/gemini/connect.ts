@@ -1,10 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentConnector } from '../kit/define-agent';
+import type { AgentConnector, ResumingMachine } from '../kit/define-agent';
 import { EXTENSION, extensionConnector } from '../kit/gemini-family/extension-connector';
 import { HOOK_TIMEOUT_SECONDS } from '../setup/hook-command';
 import { isOnPath } from '../setup/programs';
 import { configFolder, whyNotRecorded } from './obstacles';
+
+const runsOurHook = (machine: ResumingMachine): boolean =>
+  existsSync(join(configFolder(machine), 'extensions', EXTENSION, 'hooks', 'hooks.json')) &&
+  whyNotRecorded(machine).length === 0;
 
 /** We install an extension, because hooks in the user's settings do not run in untrusted folders. */
 export const connector: AgentConnector = {
@@ -21,6 +25,11 @@ export const connector: AgentConnector = {
       timeout: HOOK_TIMEOUT_SECONDS * 1000,
     }),
     whyNotRecorded,
+    // See `resumed-history.ts`.
+    whyNoPrompt: (machine) =>
+      runsOurHook(machine)
+        ? undefined
+        : "would send a prompt without the session's history, because our hook does not run in it.",
   }),
 
   isInstalled: (machine) => isOnPath('gemini', machine) || existsSync(join(configFolder(machine), 'tmp')),

@@ -5,6 +5,7 @@ import { withoutAttachments } from '../kit/gemini-family/prompt';
 import { type Fields, requiredPrompt, requiredText } from '../kit/payload';
 import type { Report } from '../kit/signal';
 import type { Hook } from './adapter';
+import { historyLoaded } from './resumed-history';
 import { report, type Session, turnNote } from './session';
 import { unreportedEnds } from './settling';
 import { readForkedFrom } from './transcript';
@@ -30,8 +31,10 @@ export function sessionClosed(hook: Hook): Report[] {
   return [...unreportedEnds(session, { isTurnOver: true }), report(session, undefined, sessionEnded(hook))];
 }
 
-export function turnStarted({ payload, session }: Hook): Report[] {
+export async function turnStarted(hook: Hook): Promise<Report[]> {
+  const { payload, session } = hook;
   const prompt = ownWords(payload);
+  await historyLoaded(hook);
   // A turn that the user cancels gets no AfterAgent, so its calls are ended here.
   return [
     ...unreportedEnds(session, { isTurnOver: true }),

@@ -2,19 +2,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../kit/agent-files';
+import type { ResumingMachine } from '../kit/define-agent';
 import { disabledNote, EXTENSION } from '../kit/gemini-family/extension-connector';
 import { fieldsOf } from '../kit/payload';
 import { settingsIn } from '../kit/user-settings';
-import type { Machine } from '../setup/connector';
 
 const ENV_FILE_BYTES = 1024 * 1024;
 const SANDBOX_LINE = /^[ \t]*(?:export[ \t]+)?GEMINI_SANDBOX[ \t]*[=:][ \t]*["'`]?([\w-]*)/gm;
 
-export function configFolder({ env, home }: Machine): string {
+export function configFolder({ env, home }: ResumingMachine): string {
   return resolve(env.GEMINI_CLI_HOME || home, '.gemini');
 }
 
-export function whyNotRecorded(machine: Machine): string[] {
+export function whyNotRecorded(machine: ResumingMachine): string[] {
   const folder = configFolder(machine);
   const file = join(folder, 'settings.json');
   const { hooksConfig, security, tools } = settingsIn(file);
@@ -35,7 +35,7 @@ export function whyNotRecorded(machine: Machine): string[] {
  * The sandbox holds all of Gemini CLI, hooks included. We never suggest opening the store to it: the store holds the
  * hook, which other agents run outside any sandbox.
  */
-function sandboxNote(machine: Machine, settings: string, setting: unknown): string | false {
+function sandboxNote(machine: ResumingMachine, settings: string, setting: unknown): string | false {
   const variable = sandboxVariable(machine);
   const value = variable?.value ?? (typeof setting === 'object' ? fieldsOf(setting).enabled : setting);
   if (!value || value === '0' || value === 'false') return false;
@@ -48,7 +48,7 @@ function sandboxNote(machine: Machine, settings: string, setting: unknown): stri
 }
 
 /** The variable overrides the setting. Gemini CLI reads only the first `.env` file that it finds. */
-function sandboxVariable(machine: Machine): { value: string; origin: string } | undefined {
+function sandboxVariable(machine: ResumingMachine): { value: string; origin: string } | undefined {
   const folder = configFolder(machine);
   const file = [join(folder, '.env'), join(dirname(folder), '.env')].find((path) => existsSync(path));
   const lines = file === undefined ? '' : new TextDecoder().decode(readIfPresent(file, ENV_FILE_BYTES));

@@ -45,10 +45,23 @@ export function subagentsActiveSince(transcript: string, session: string, time: 
 
 export function firstPrompt(transcript: string): string | undefined {
   return headOf(transcript)
-    .filter(({ type }) => type === 'user')
-    .map(({ content }) => textIn(content))
-    .find((text) => text !== '' && !text.startsWith('<session_context>'));
+    .map(promptIn)
+    .find((text) => text !== undefined);
 }
+
+function promptIn({ type, content }: Fields): string | undefined {
+  const text = type === 'user' ? textIn(content) : '';
+  return text === '' || text.startsWith('<session_context>') ? undefined : text;
+}
+
+export const holdsConversation = (transcript: string): boolean =>
+  findLast(tailOf(transcript), '"type":', (row) => row.type === 'gemini' || promptIn(row)) !== undefined;
+
+/** A session may have several, as each resume begins with an empty one. */
+export const transcriptsOfSession = (folder: string, session: string): string[] =>
+  namesIfPresent(folder)
+    .filter((name) => name.endsWith(`-${session.slice(0, 8)}.jsonl`))
+    .map((name) => join(folder, name));
 
 /** Gemini's content is a string, a part, or a list of either. */
 export function textIn(content: unknown): string {
@@ -68,10 +81,7 @@ export function readForkedFrom(
   cwd: string,
 ): string | null | undefined {
   // At a session's start, the path that Gemini names may not be the one it uses.
-  const files = namesIfPresent(dirname(namedTranscript)).filter((name) =>
-    name.endsWith(`-${session.slice(0, 8)}.jsonl`),
-  );
-  for (const file of files.map((name) => join(dirname(namedTranscript), name))) {
+  for (const file of transcriptsOfSession(dirname(namedTranscript), session)) {
     const [header = {}, first = {}] = headOf(file);
     const notice = textIn(first.content);
     if (header.sessionId !== session || first.type !== 'info' || !notice.startsWith(IMPORT_NOTICE)) continue;

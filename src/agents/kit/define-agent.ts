@@ -100,6 +100,8 @@ export interface AgentConnector extends Pick<
   readonly resume?: ResumeCommand;
 }
 
+export type ResumingMachine = Pick<Machine, 'home' | 'env' | 'platform'>;
+
 /** How a session is continued in a terminal. No id or prompt may be taken for an option, whatever it begins with. */
 export interface ResumeCommand {
   /** Its name on the PATH. */
@@ -115,6 +117,8 @@ export interface ResumeCommand {
     prompt: string,
     installedVersion: () => Promise<string | undefined>,
   ): string[] | Promise<string[]>;
+  /** Why a prompt is not safe on this machine, in words that follow the agent's title. */
+  whyNoPrompt?(machine: ResumingMachine): string | undefined;
   /** Why the program cannot resume this session, if it can resume only some. */
   whyNot?(id: string): string | undefined;
 }

@@ -1,7 +1,7 @@
 /** Send to Agent: one prompt for each session, in a terminal where that can be done, and else on the clipboard. */
 import * as vscode from 'vscode';
 import { basename } from 'node:path';
-import { takesPrompt } from '../../agents/resume-launch';
+import { whyNoPrompt } from '../../agents/resume-launch';
 import { realPathOf } from '../../capture/real-path';
 import { Refusal } from '../../model/refusal';
 import type { Resumption } from '../../model/resume';
@@ -116,9 +116,11 @@ export class Sender {
     const base = folder === project ? folder : undefined;
     const prompt = promptOf(letter.comments, base);
     try {
-      if (!takesPrompt(to.target)) {
+      const { env, platform } = process;
+      const obstacle = whyNoPrompt(to.target, { home: this.host.home, env, platform });
+      if (obstacle) {
         await this.terminals.start(to);
-        return `${to.agentTitle} takes no prompt when it resumes a session.`;
+        return `${to.agentTitle} ${obstacle}`;
       }
       const given = await this.terminals.start(to, prompt);
       this.markHandedOver(letter, afterTurn, (comment) =>

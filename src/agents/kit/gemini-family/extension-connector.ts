@@ -5,7 +5,7 @@ import type { Machine } from '../../setup/connector';
 import { posixCommand, powershellCommand } from '../../setup/hook-command';
 import { readOwnFilesRegistration } from '../../setup/own-files';
 import { pidVariableOf } from '../agent-process';
-import type { AgentConnector } from '../define-agent';
+import type { AgentConnector, ResumeCommand } from '../define-agent';
 import { type Fields, fieldsOf } from '../payload';
 import { settingsIn } from '../user-settings';
 
@@ -21,15 +21,17 @@ interface ExtensionHost {
   /** The entry in `hooks.json` that runs this command. */
   entryFor(command: string, platform: NodeJS.Platform): Fields;
   whyNotRecorded(machine: Machine): string[];
+  readonly whyNoPrompt?: ResumeCommand['whyNoPrompt'];
 }
 
 export function extensionConnector(host: ExtensionHost): Pick<AgentConnector, 'resume' | 'readRegistration'> {
-  const { program, title } = host;
+  const { program, title, whyNoPrompt } = host;
   return {
     resume: {
       program,
       sessionArgs: (id) => [`--resume=${id}`],
       promptArgs: (prompt) => [`--prompt-interactive=${prompt}`],
+      whyNoPrompt,
     },
 
     readRegistration(machine, { name, subscriptions }) {
