@@ -10,7 +10,7 @@ import { callSignature } from './tool-names';
 
 /**
  * The session's open calls that the transcript shows as denied. `stopped` is an agent whose turn has just ended
- * normally, so that each of its calls that ran is closed. Its open calls count as denied also if the transcript lacks them.
+ * normally, so that each of its calls that ran is closed. Its open calls count as denied also if the transcript lacks their ends.
  */
 export function deniedCalls({ store, source, speaker, folder }: Hook, stopped?: Speaker): OpenCall[] {
   const open = openCallsOldestFirst(store, sessionPrefix({ source, session: { id: speaker.root } })).filter(
@@ -31,9 +31,9 @@ export function deniedCalls({ store, source, speaker, folder }: Hook, stopped?: 
       ({ time, data }) => request && data.toolCallId === request.id && time >= request.time,
     );
     // A request that ended before this call began is an earlier call with the same arguments: the transcript is behind.
-    const isInTranscript =
-      request !== undefined && !endsOfRequest.some(({ time }) => time < Date.parse(since));
-    return isInTranscript
+    const hasEndInTranscript =
+      endsOfRequest.length > 0 && !endsOfRequest.some(({ time }) => time < Date.parse(since));
+    return hasEndInTranscript
       ? endsOfRequest.some(isRefusal)
       : stopped !== undefined && stopped.agent?.id === agent;
   };

@@ -110,6 +110,14 @@ onPosix('Copilot: calls', () => {
     await w.expect([]);
   });
 
+  it('takes it for denied also when the transcript has its request and not yet the refusal', async () => {
+    const w = await started({ f: 'start' });
+    await w.open('a', 'Bash', { command: 'rm f' });
+    put(w.file('f'), 'person');
+    await w.say('a', 'Stop');
+    await w.expect([]);
+  });
+
   it('does not take a denied call for an earlier twin that ran, when the transcript is behind', async () => {
     const w = await started({ f: 'start' });
     const input = { command: 'npm test' };
