@@ -12,7 +12,7 @@ export interface EventRow extends EventSubscription {
   step: Step;
 }
 
-export function translate(input: AdapterInput<EventRow, never>): Report[] {
+export async function translate(input: AdapterInput<EventRow, never>): Promise<Report[]> {
   const { payload, caller, store, source, events } = input;
   const name = requiredText(payload, 'hookName');
   const fromExtension = events.get(name);
@@ -32,7 +32,7 @@ export function translate(input: AdapterInput<EventRow, never>): Report[] {
   const [project = cwd, ...otherProjects] = roots.flatMap((root) => textOf(root) ?? []);
   const hook = { ...input, step: row.step, place: { cwd, project, otherProjects } };
   const harness = { name: 'cline', version: textOf(payload.clineVersion) ?? 'unknown' };
-  return (fromExtension ? extensionReports(hook) : cliReports(hook))
+  return (fromExtension ? extensionReports(hook) : await cliReports(hook))
     .filter(({ signals }) => signals.length > 0)
     .map((report) => ({ ...report, source, harness }));
 }

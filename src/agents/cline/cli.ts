@@ -33,8 +33,8 @@ interface CliHook extends Hook {
   main: MainAgent | undefined;
 }
 
-export function cliReports(given: Hook): Statement[] {
-  const { payload, store, env, place } = given;
+export async function cliReports(given: Hook): Promise<Statement[]> {
+  const { payload, store, place } = given;
   const session = { id: requiredText(fieldsOf(payload.sessionContext), 'rootSessionId'), ...place };
   const agent = requiredText(payload, 'agent_id');
   const callId = textOf(fieldsOf(payload.tool_call ?? payload.tool_result).id);
@@ -45,7 +45,7 @@ export function cliReports(given: Hook): Statement[] {
   if (textOf(payload.parent_agent_id) || childNote.recall(store, agent)) return ofChild(hook, inKnownTurn);
   if (!mayBeginTurn(hook, inKnownTurn.signals)) return [inKnownTurn];
 
-  const saved = readSession(env, session.id, Date.parse(requiredText(payload, 'timestamp')));
+  const saved = await readSession(given, session.id, Date.parse(requiredText(payload, 'timestamp')));
   const teammates = possibleTeammates(hook, saved);
   if (teammates.length > 0)
     return ofChild(hook, inKnownTurn, teammates.length === 1 ? teammates[0] : undefined);

@@ -1,9 +1,10 @@
 /** What the CLI keeps in `sessions/<id>/`. These are its internal files: recording goes on without them. */
 import { basename, join } from 'node:path';
-import { homeOf, namesIfPresent } from '../kit/agent-files';
+import { homeOf, modifiedAt, namesIfPresent, sizeOf, wasWrittenSince } from '../kit/agent-files';
 import { objectInFile } from '../kit/json-rows';
 import { type Fields, fieldsOf, listOf, textOf } from '../kit/payload';
-import { promptIn } from './hook';
+import { waitUntil } from '../kit/wait-until';
+import { type Hook, promptIn } from './hook';
 
 const FILE_BYTES = 64 * 1024 * 1024;
 const OPENING_LENGTH = 20;
@@ -13,6 +14,16 @@ export const clineFolder = (env: NodeJS.ProcessEnv, home: string): string =>
   env.CLINE_DIR?.trim() || join(home, '.cline');
 
 const readJson = (path: string): Fields => objectInFile(path, FILE_BYTES);
+
+/** Cline rewrites its files in place while hooks run, so one may be empty or cut off for a moment. */
+async function readWhole(path: string, limitMs: number): Promise<Fields> {
+  let fields: Fields = {};
+  await waitUntil(() => {
+    fields = readJson(path);
+    return Object.keys(fields).length > 0 || modifiedAt(path) === 0 || sizeOf(path) > FILE_BYTES;
+  }, limitMs);
+  return fields;
+}
 
 interface Prompt {
   id: string;
@@ -38,13 +49,21 @@ export interface SavedSession {
 }
 
 /** The session as it was at `time`. A hook that Cline does not wait for may run when the files have gone on. */
-export function readSession(env: NodeJS.ProcessEnv, root: string, time: number): SavedSession {
+export async function readSession(
+  { env, step, timeLeft }: Hook,
+  root: string,
+  time: number,
+): Promise<SavedSession> {
   const data = env.CLINE_DATA_DIR?.trim() || join(clineFolder(env, homeOf(env)), 'data');
   const name = basename(root);
   const folder = join(env.CLINE_SESSION_DATA_DIR?.trim() || join(data, 'sessions'), name);
-  const record = readJson(join(folder, `${name}.json`));
+  const messagesFile = join(folder, `${name}.messages.json`);
+  const record = await readWhole(join(folder, `${name}.json`), timeLeft() / 4);
+  // A run that ends before the model has answered is saved only after its last hook was started.
+  if ((step === 'cancelled' || step === 'failed') && 'session_id' in record)
+    await waitUntil(() => wasWrittenSince(messagesFile, time), timeLeft() / 2);
   const { title, fork } = fieldsOf(record.metadata);
-  const messages = listOf(readJson(join(folder, `${name}.messages.json`)).messages);
+  const messages = listOf((await readWhole(messagesFile, timeLeft() / 4)).messages);
   // A fork begins with copies of its origin's messages.
   const forkedAt = Date.parse(textOf(fieldsOf(fork).forkedAt) ?? '') || 0;
   const own = messages.filter(({ ts }) => Number(ts) >= forkedAt && Number(ts) <= time);

@@ -3,14 +3,12 @@
  * its command line without waiting for that, so the model would get the prompt alone. But it does wait for the prompt's hook.
  */
 import { dirname } from 'node:path';
-import { modifiedAt } from '../kit/agent-files';
+import { wasWrittenSince } from '../kit/agent-files';
 import { textOf } from '../kit/payload';
 import { waitUntil } from '../kit/wait-until';
 import type { Hook } from './adapter';
 import { holdsConversation, transcriptsOfSession } from './transcript';
 
-/** A file's time comes from a coarser clock than the payload's. */
-const CLOCK_TICK_MS = 50;
 /** The rest of the time budget is for recording the prompt. */
 const SHARE_OF_BUDGET = 3 / 4;
 
@@ -23,6 +21,6 @@ export async function historyLoaded({ payload, session, timeLeft }: Hook): Promi
   const histories = others.filter(holdsConversation);
   const submittedAt = Date.parse(textOf(payload.timestamp) ?? '');
   if (histories.length === 0 || Number.isNaN(submittedAt)) return;
-  const isLoaded = () => histories.some((file) => modifiedAt(file) >= submittedAt - CLOCK_TICK_MS);
+  const isLoaded = () => histories.some((file) => wasWrittenSince(file, submittedAt));
   await waitUntil(isLoaded, timeLeft() * SHARE_OF_BUDGET);
 }

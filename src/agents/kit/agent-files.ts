@@ -29,6 +29,12 @@ export const namesIfPresent = (folder: string): string[] => attempt(() => readdi
 export const modifiedAt = (path: string): number =>
   attempt(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
 
+/** A file's time comes from a coarser clock than an agent's own times. */
+const CLOCK_TICK_MS = 20;
+
+export const wasWrittenSince = (path: string, time: number): boolean =>
+  modifiedAt(path) >= time - CLOCK_TICK_MS;
+
 function attempt<T>(read: () => T): T | undefined {
   try {
     return read();

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
 import { storeFilesHolding } from '../../support/store-search';
@@ -12,6 +14,8 @@ async function turnsOf(w, session = 'a') {
     .turns(session)
     .map(({ prompt, outcome, calls }) => [prompt, outcome, ...calls.map((call) => call.outcome)]);
 }
+
+const messagesFile = (w) => join(w.data, 'sessions', 'a', 'a.messages.json');
 
 async function started(files = {}, record = {}) {
   const w = playingCline(files);
@@ -67,6 +71,28 @@ describe("Cline's CLI", () => {
         ['Stop <b>it</b>', 'cancelled'],
         ['Fail', 'failed'],
       ]);
+    });
+
+    for (const [hook, outcome] of Object.entries({ agent_abort: 'cancelled', agent_error: 'failed' })) {
+      it(`wait for the prompt of a ${outcome} run, which is saved after the hook has started`, async () => {
+        const { w, lead } = await started();
+        await lead.finish()();
+        utimesSync(messagesFile(w), 1, 1);
+        await lead.ask('Stop')();
+        await Promise.all([lead.later(hook)(), setTimeout(100).then(lead.save)]);
+        assert.deepEqual(await turnsOf(w), [
+          ['Begin', 'completed'],
+          ['Stop', outcome],
+        ]);
+      });
+    }
+
+    it('wait for a file that Cline is just rewriting', async () => {
+      const { w, lead } = await started();
+      const end = lead.finish();
+      put(messagesFile(w), '');
+      await Promise.all([end(), setTimeout(100).then(lead.save)]);
+      assert.deepEqual(await turnsOf(w), [['Begin', 'completed']]);
     });
   });
 
