@@ -16,12 +16,12 @@ import { rowsWith } from '../kit/json-rows';
 import { defineNote } from '../kit/notes';
 import { type Fields, fieldsOf, textOf } from '../kit/payload';
 import type { TurnStart } from '../kit/signal';
+import { waitUntil } from '../kit/wait-until';
 import { type Message, messageIn, turnStartOf } from './messages';
 import { lastAnswer, readAdded, startOfAnsweredPrompt, startOfPrompt, subagentFile } from './transcript';
 
 /** Claude Code writes its transcript about every 100 ms. */
 const LONGEST_WAIT_MS = 300;
-const POLL_MS = 15;
 /**
  * The model gets a message after the running batch of calls or, if it just misses that, after the next. The batch that
  * follows shows it. By then, a message that has not come was taken back or waits for the turn's end.
@@ -118,11 +118,11 @@ export class Turns {
     if (speaker.promptId === undefined) return;
     let added = readAdded(this.file, position.offset);
     if (call !== undefined && (position.batchesToWait || this.isUnderNewPrompt)) {
-      const deadline = performance.now() + Math.min(LONGEST_WAIT_MS, timeLeft / 4);
-      while (added.size > 0 && !added.rows.includes(call) && performance.now() < deadline) {
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      const hasCall = (): boolean => {
         added = readAdded(this.file, position.offset);
-      }
+        return added.size === 0 || added.rows.includes(call);
+      };
+      await waitUntil(hasCall, Math.min(LONGEST_WAIT_MS, timeLeft / 4));
       if (speaker.agent || !added.rows.includes(call)) position.batchesToWait = undefined;
     }
     const news = this.isUnderNewPrompt ? this.sinceConnected(added.rows, speaker.promptId) : added.rows;

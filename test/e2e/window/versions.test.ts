@@ -38,6 +38,8 @@ onPosix("an agent's version", () => {
       await checkup.getByText('not registered yet: PostToolBatch, Interrupt').waitFor();
       await checkup.getByText('Version 99.0.0 is installed').waitFor();
       await editor.screenshot('upgrade-light');
+      await checkup.getByText('not running. A connected agent starts it').scrollIntoViewIfNeeded();
+      await editor.screenshot('recorder-light');
     });
   });
 });
