@@ -34,7 +34,7 @@ export function changesIn(events) {
 export function recording() {
   const box = sandbox();
   const { store, project, home } = box;
-  mkdirSync(store.root);
+  mkdirSync(store.root, { recursive: true });
   const env = { ...box.env, CLAUDE_PROJECT_DIR: project };
   const transcript = join(home, 'transcripts', 's1.jsonl');
   const clock = { now: () => new Date() };

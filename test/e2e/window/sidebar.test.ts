@@ -92,9 +92,11 @@ describe('the sidebar', () => {
         await editor.screenshot(`sidebar-delete-${theme}`);
         await dialog.getByRole('button', { name: 'Delete' }).click();
         await editor.waitForRows(SESSIONS, (rows) => !rows.some((row) => row.includes('Take notes')));
+        // Files Changed follows a moment later, and moves the file's row.
+        await expand(editor, 'Fix the login test');
+        await hasRow(editor, VIEW, 'by a deleted session');
 
         for (const label of [
-          'Fix the login test',
           'notes.md',
           'auth.ts',
           'git pull',

@@ -38,7 +38,9 @@ onPosix("an agent's version", () => {
       await checkup.getByText('not registered yet: PostToolBatch, Interrupt').waitFor();
       await checkup.getByText('Version 99.0.0 is installed').waitFor();
       await editor.screenshot('upgrade-light');
-      await checkup.getByText('not running. A connected agent starts it').scrollIntoViewIfNeeded();
+      await checkup
+        .getByText(/A connected agent starts it|Each hook records by itself/)
+        .scrollIntoViewIfNeeded();
       await editor.screenshot('recorder-light');
     });
   });
