@@ -11,3 +11,6 @@ export const formatTime = (time: number): string => new Date(time).toISOString()
 
 export const formatOptionalTime = (time: number | null): string | null =>
   time === null ? null : formatTime(time);
+
+/** A file system's clock lags by up to one tick. */
+export const TICK_MS = 20;

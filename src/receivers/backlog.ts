@@ -1,15 +1,13 @@
-/** Limits how much the receivers may leave waiting in the store, since nothing drains it while the editor is closed. */
+/** Limits how much the receivers may leave waiting in the store, since it may go undrained while the editor is closed. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readOwnRecord } from '../agents/setup/own-record';
 import { Refusal } from '../model/refusal';
 import { writeAtomically } from '../store/atomic-file';
-import { namesIn, shareOfFile } from '../store/folder';
+import { BLOCK_BYTES, namesIn, shareOfFile } from '../store/folder';
 
 export const MAX_BACKLOG_BYTES = 2 ** 30;
 
-/** Even the smallest file takes this much of the disk. */
-const BLOCK_BYTES = 4096;
 const MEASURE_AFTER_MS = 60_000;
 const MEASURE_AFTER_BYTES = 16 * 2 ** 20;
 

@@ -4,11 +4,10 @@
  */
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { MOST_FILES } from '../capture/folders/area';
+import { MOST_FILES, snapshotFolder } from '../capture/folders/area';
 import { diskFileFinder } from '../capture/folders/disk-file';
 import { readManifest } from '../capture/folders/kept-files';
 import { type SecretFile, SecretFiles } from '../capture/folders/secret-copies';
-import { snapshotFolder } from '../capture/folders/snapshots';
 import { readFileState } from '../capture/read-file';
 import { realPathOf } from '../capture/real-path';
 import {

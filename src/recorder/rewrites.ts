@@ -21,7 +21,8 @@ import { agentPrefix, keyOf, sessionPrefix } from '../store/open-calls';
 import type { Store } from '../store/paths';
 import { filesChanged } from './events/call-events';
 import type { ReportContext } from './report-context';
-import { TICK_MS, timeOfWrite } from './write-time';
+import { TICK_MS } from '../model/time';
+import { timeOfWrite } from './write-time';
 
 /** A change that comes later than this after the edit may as well be anyone's. */
 const REWRITE_DELAY_MS = 10_000;

@@ -16,7 +16,8 @@ export function spawnExtensions(
   env: NodeJS.ProcessEnv,
   now: Date,
 ): Record<string, unknown> | undefined {
-  // Only an open call can have started a session. Reading the markers loads every agent.
+  // Only an open call can have started a session. Reading the markers loads every agent, and that code would stay in
+  // the hook's compile cache, where it slows each later run.
   if (listOpenCalls(store).length === 0) return undefined;
   const nearest = commandsAround(store, env, now).find(
     ({ call: { reporter } }) => reporter.source !== child.source || reporter.session.id !== child.session.id,

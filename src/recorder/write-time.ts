@@ -1,7 +1,5 @@
 import { writeTimeOf } from '../capture/read-file';
-
-/** A file system's clock lags by up to one tick. */
-export const TICK_MS = 20;
+import { TICK_MS } from '../model/time';
 
 /**
  * When a file was last written, by the clock that gave `now`, which may be ahead of the wall clock. Undefined unless

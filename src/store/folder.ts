@@ -1,6 +1,9 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { codeOf } from '../model/refusal';
 
+/** The least that a file takes on most disks. */
+export const BLOCK_BYTES = 4096;
+
 /** The names in a folder of the store. Folders are made on first use, so a missing one is empty. */
 export function namesIn(folder: string): string[] {
   try {

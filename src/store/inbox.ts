@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { codeOf } from '../model/refusal';
 import { flushFolder, uniqueName, writeAtomically } from './atomic-file';
 import { lastReading } from './clock';
 import { namesIn, shareOfFile } from './folder';
-import { makePrivateFolder, type Store } from './paths';
+import { makePrivateFolder, makeWithin, type Store } from './paths';
 import { compress, encodeParcel } from './waiting/frames';
 import { ParcelContents } from './waiting/parcel-contents';
 import { attachContent, draftOf, removeUnneededContents } from './waiting/shared-contents';
@@ -73,12 +73,12 @@ export function deliver(
 
 function makeInboxIfStoreExists(store: Store): boolean {
   try {
-    mkdirSync(store.inbox, { mode: 0o700 });
+    makeWithin(store.root, store.inbox);
+    return true;
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') return false;
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (codeOf(error) !== 'ENOENT') throw error;
+    return false;
   }
-  return true;
 }
 
 /** Returns how many bytes the inbox has gained. */

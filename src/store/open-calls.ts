@@ -9,7 +9,7 @@
  *
  * A record beside the claim of a holder that has left is a closing that crashed, and may be taken over.
  */
-import { existsSync, mkdirSync, statSync, truncateSync, unlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, truncateSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Ending,
@@ -23,7 +23,7 @@ import { shortHash } from '../text/short-hash';
 import { uniqueName, writeAtomically } from './atomic-file';
 import { namesIn } from './folder';
 import { readJson } from './json-file';
-import type { Store } from './paths';
+import { makeWithin, type Store } from './paths';
 import { hasLeft, thisHolder } from './resident/holder';
 import { journalChange } from './resident/journal';
 
@@ -204,12 +204,7 @@ function isStale(path: string, now: Date): boolean {
 
 /** Does not create the store itself, so that a store that was removed stays removed. */
 function makeCallsFolder(store: Store): void {
-  if (existsSync(store.calls)) return;
-  try {
-    mkdirSync(store.calls, { mode: 0o700 });
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
-  }
+  if (!existsSync(store.calls)) makeWithin(store.root, store.calls);
 }
 
 function unlessMissing<T>(action: () => T): T | undefined {

@@ -69,8 +69,11 @@ export function neverMakeAgain(store: Store): void {
   givenRoot = store.root;
 }
 
-/** One level at a time, because the store could go between a look at it and a recursive `mkdir`. */
-function makeWithin(root: string, folder: string): void {
+/**
+ * Makes a folder inside the store at `root`, and throws ENOENT if that was removed. One level at a time, because the store
+ * could go between a look at it and a recursive `mkdir`.
+ */
+export function makeWithin(root: string, folder: string): void {
   if (folder.length <= root.length) return;
   makeWithin(root, dirname(folder));
   try {

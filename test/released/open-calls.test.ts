@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { snapshotFolder } from '../../src/capture/folders/snapshots';
+import { snapshotFolder } from '../../src/capture/folders/area';
 import { runHook } from '../../src/hook/run';
 import { openService } from '../../src/service/service';
 import { readHookFaults } from '../../src/store/hook-log';

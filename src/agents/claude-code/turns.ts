@@ -118,11 +118,12 @@ export class Turns {
     if (speaker.promptId === undefined) return;
     let added = readAdded(this.file, position.offset);
     if (call !== undefined && (position.batchesToWait || this.isUnderNewPrompt)) {
-      const hasCall = (): boolean => {
+      const isBehind = (): boolean => added.size > 0 && !added.rows.includes(call);
+      const hasCaughtUp = (): boolean => {
         added = readAdded(this.file, position.offset);
-        return added.size === 0 || added.rows.includes(call);
+        return !isBehind();
       };
-      await waitUntil(hasCall, Math.min(LONGEST_WAIT_MS, timeLeft / 4));
+      if (isBehind()) await waitUntil(hasCaughtUp, Math.min(LONGEST_WAIT_MS, timeLeft / 4));
       if (speaker.agent || !added.rows.includes(call)) position.batchesToWait = undefined;
     }
     const news = this.isUnderNewPrompt ? this.sinceConnected(added.rows, speaker.promptId) : added.rows;

@@ -10,7 +10,7 @@ const names = { name: 'kilo', title: 'Kilo Code' };
 export const agent = defineAgent<EventRow>({
   ...names,
   source: 'urn:kilocode:kilo',
-  variables: [...pluginVariables(names.name)],
+  variables: pluginVariables(names.name),
   // The unwatched tools are listed in connect.ts, as the plugin does not start the hook for them.
   tools: { unwatched: [], watched: { ...WATCHED_TOOLS, ...KILO_TOOLS } },
   events: EVENTS,

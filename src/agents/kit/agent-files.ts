@@ -1,6 +1,7 @@
 /** An agent's internal files. Recording goes on without them, so what cannot be read is empty. */
 import { readdirSync, statSync } from 'node:fs';
 import { readPart, readTail } from '../../capture/regular-file';
+import { TICK_MS } from '../../model/time';
 
 /** The home folder, as `os.homedir` finds it. Git Bash sets a HOME of its own on Windows, which agents do not use. */
 export function homeOf(env: NodeJS.ProcessEnv, platform = process.platform): string {
@@ -30,10 +31,7 @@ export const modifiedAt = (path: string): number =>
   attempt(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
 
 /** A file's time comes from a coarser clock than an agent's own times. */
-const CLOCK_TICK_MS = 20;
-
-export const wasWrittenSince = (path: string, time: number): boolean =>
-  modifiedAt(path) >= time - CLOCK_TICK_MS;
+export const wasWrittenSince = (path: string, time: number): boolean => modifiedAt(path) >= time - TICK_MS;
 
 function attempt<T>(read: () => T): T | undefined {
   try {

@@ -1,19 +1,20 @@
 /** Takes the "before" of a call that may write anywhere. Only the files that git cannot give back are copied. */
-import { mkdirSync, utimesSync } from 'node:fs';
+import { utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDiskTop, isInside, nameWithin } from '../../model/paths';
 import { codeOf } from '../../model/refusal';
 import type { Area, FolderWatch } from '../../model/watch';
+import { makeWithin } from '../../store/paths';
 import { isRepository } from '../checkouts/locate';
 import type { CommandReading } from '../commands/read-command';
 import { realPathOf } from '../real-path';
 import { markGitState } from '../git/state';
-import { type FolderRules, Gap } from './area';
+import { type FolderRules, Gap, snapshotFolder } from './area';
 import { type AreaListing, leaveOutAtStart, listAroundCrowds } from './crowds/leave-out';
 import { Git, GitUnusable } from './git';
 import { keepFiles, lastKeptNames } from './kept-files';
-import { isUnder, type Listing, listWithGit } from './listing';
-import { snapshotFolder } from './snapshots';
+import { isUnder } from '../git/status';
+import { type Listing, listWithGit } from './listing';
 import { surveyOf } from './survey';
 
 /** Each costs a few looks at the disk. */
@@ -120,14 +121,7 @@ export function gapOf(error: unknown, root: string): string {
 
 function watchArea(root: string, rules: FolderRules, squashed: string[]): { area: Area; listing: Listing } {
   const folder = snapshotFolder(rules.store, root);
-  // Not recursive, so that a store that was removed is not created again.
-  for (const each of [rules.store.snapshots, folder]) {
-    try {
-      mkdirSync(each, { mode: 0o700 });
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-    }
-  }
+  makeWithin(rules.store.root, folder);
   // `removeUnusedSnapshots` takes the folder's modification time for the snapshot's last use.
   utimesSync(folder, new Date(), new Date());
   const { listing, git } = listArea(root, folder, rules, squashed);

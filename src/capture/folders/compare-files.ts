@@ -3,14 +3,13 @@ import { join } from 'node:path';
 import { ABSENT, type FileState, isSameState, stateWith, unknownState } from '../../model/file-state';
 import { slicesOf } from '../../model/maps';
 import { inBatches } from './allowance';
-import { type AreaChange, outOfTime } from './area';
+import { type AreaChange, outOfTime, snapshotFolder } from './area';
 import type { CleanFiles } from './clean-files';
 import type { FolderComparison } from './comparison';
 import { gapOfCrowds, type AreaListing, leaveOutAtEnd, type TrackedNames } from './crowds/leave-out';
 import { type DiskFile, diskFileFinder, isUntouched, readDiskFile } from './disk-file';
 import { type KeptFile, type Manifest, readKept } from './kept-files';
-import { isUnder } from './listing';
-import { snapshotFolder } from './snapshots';
+import { isUnder } from '../git/status';
 
 /** What git knows about an area's files. */
 export interface FilesInGit {

@@ -8,7 +8,7 @@ import { withGitOperations } from '../git/operations';
 import { firstCommitVisited } from '../git/reflog';
 import { stashesOf } from '../git/state';
 import { withoutUnreportedWrites } from '../watcher/unreported-writes';
-import { type AreaChange, Gap } from './area';
+import { type AreaChange, Gap, snapshotFolder } from './area';
 import { cleanFilesAmong } from './clean-files';
 import { compareFiles, type FilesInGit } from './compare-files';
 import type { FolderComparison } from './comparison';
@@ -18,8 +18,8 @@ import { diskFileFinder } from './disk-file';
 import { Git, GitUnusable } from './git';
 import { type GitSettings, readGitSettings } from './git-settings';
 import { type Manifest, readManifest } from './kept-files';
-import { isUnder, listWithGit } from './listing';
-import { snapshotFolder } from './snapshots';
+import { isUnder } from '../git/status';
+import { listWithGit } from './listing';
 import { modesOf, surveyAfterCall } from './survey';
 
 export interface AreaChanges {

@@ -21,8 +21,6 @@ export interface Listing {
   ignored: string[];
 }
 
-export { isUnder };
-
 /**
  * Lists what differs from HEAD. Ignored secrets are listed too, because a command that wrote one must not be stored.
  */

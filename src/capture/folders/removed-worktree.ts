@@ -10,7 +10,7 @@ import type { FolderComparison } from './comparison';
 import { gapOfCrowds } from './crowds/leave-out';
 import { Git } from './git';
 import { readKept, readManifest } from './kept-files';
-import { snapshotFolder } from './snapshots';
+import { snapshotFolder } from './area';
 
 /** `areas` are all that the call watched. Git is asked through one of them, as the call may have committed the work. */
 export function workLostWith(

@@ -11,8 +11,6 @@ import { snapshotFolder } from './area';
 import type { Manifest } from './kept-files';
 import type { Survey } from './survey';
 
-export { snapshotFolder };
-
 /**
  * Removes the snapshots that no open call needs and that were not used for `idleMs`. `areasInUse` is called after the
  * snapshots are listed, so that a call that has just begun is never missed. If it returns undefined, nothing is

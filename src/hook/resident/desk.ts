@@ -7,6 +7,8 @@ import { Pool } from './pool';
 /** An agent may exit right after its last request, so a request outlives its caller by this long. */
 const ORPHAN_MS = 1000;
 
+type RequestState = 'waiting' | 'running' | 'declined';
+
 export interface DeskEvents {
   onAnswer(): void;
   onFault(error: unknown): void;
@@ -15,10 +17,7 @@ export interface DeskEvents {
 export class Desk {
   private readonly pool: Pool;
   /** Requests by name. A `declined` one is left for its hook to record. */
-  private readonly known = new Map<
-    string,
-    { request: Request; seenAt: number; state: 'waiting' | 'running' | 'declined' }
-  >();
+  private readonly known = new Map<string, { request: Request; seenAt: number; state: RequestState }>();
   private pulse: NodeJS.Timeout | undefined;
   /** A hook that is killed sends no signal, so the desk looks again for as long as there are requests. */
   private readonly nextLook = setTimeout(() => this.look(), ORPHAN_MS);
@@ -62,7 +61,7 @@ export class Desk {
     this.look();
   }
 
-  private inState(wanted: string) {
+  private inState(wanted: RequestState) {
     return [...this.known.values()].filter(({ state }) => state === wanted);
   }
 

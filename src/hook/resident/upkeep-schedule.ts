@@ -3,6 +3,7 @@ import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../model/refusal';
 import { TEMPORARY_SUFFIX } from '../../store/atomic-file';
+import { BLOCK_BYTES } from '../../store/folder';
 import { logHookFault } from '../../store/hook-log';
 import type { Store } from '../../store/paths';
 import { whyNodeIsTooOld } from '../../store/resident/sqlite-runtime';
@@ -29,9 +30,6 @@ const PACE = {
 };
 
 export type Pace = typeof PACE;
-
-/** The least that a file takes on most disks. */
-const BLOCK_BYTES = 4096;
 
 export class UpkeepSchedule {
   private readonly pace: Pace;

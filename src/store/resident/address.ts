@@ -93,7 +93,7 @@ export function findRecorder(store: Store): RecorderPresence {
 
 /** True if the caller is to start a recorder. If two start anyway, the one whose address is overwritten ends. */
 export function claimStart(store: Store): boolean {
-  if (existsSync(retiredMark(store))) return false;
+  if (isRetired(store)) return false;
   const beatAt = lastBeat(store);
   if (findRecorder(store).state !== 'none') return false;
   try {
