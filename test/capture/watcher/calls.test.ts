@@ -61,7 +61,8 @@ onLinux('a write that Linux does not report', () => {
 
   it('is not suspected of old files that a call moves into place, nor of links inside the checkout', () => {
     const w = watched(`cp -r src ../old; echo 0 > ../old/b; ln a link; ${COMMIT}`);
-    w.run(`cp -r src ../new; echo 2 > ../new/b; ${LATER}`);
+    // A file that is made within a tick of the scan may have been there at the scan.
+    w.run(`${LATER}; cp -r src ../new; echo 2 > ../new/b; ${LATER}`);
     assert.deepEqual(call(w, 'rm -r src; mv ../new src'), [['src/b', '1\n', '2\n']]);
     w.run('git checkout -q .');
     w.warm();
