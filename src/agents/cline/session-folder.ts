@@ -1,5 +1,5 @@
 /** What the CLI keeps in `sessions/<id>/`. These are its internal files: recording goes on without them. */
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { homeOf, modifiedAt, namesIfPresent, sizeOf, wasWrittenSince } from '../kit/agent-files';
 import { objectInFile } from '../kit/json-rows';
 import { type Fields, fieldsOf, listOf, textOf } from '../kit/payload';
@@ -8,7 +8,8 @@ import { type Hook, promptIn } from './hook';
 
 const FILE_BYTES = 64 * 1024 * 1024;
 const OPENING_LENGTH = 20;
-const TEAMMATE_FILE = /^(.+)__.+\.messages\.json$/;
+/** The name, `__` and six random characters, which may be underscores too. Cline adds the prefix if they end in `__`. */
+const TEAMMATE_FILE = /^(?:teamtask__)?(.+)__[\w-]{6}\.messages\.json$/;
 
 export const clineFolder = (env: NodeJS.ProcessEnv, home: string): string =>
   env.CLINE_DIR?.trim() || join(home, '.cline');
@@ -83,10 +84,13 @@ export async function readSession(
     creator: prompts.length <= 1 && !isDaemon(record.pid) ? Number(record.pid) || undefined : undefined,
     isMainAgentsCall: (call: string): boolean =>
       messages.some(({ content }) => listOf(content).some(({ id }) => id === call)),
-    teammates: () => [
-      ...new Set(namesIfPresent(folder).flatMap((file) => TEAMMATE_FILE.exec(file)?.[1] ?? [])),
-    ],
+    teammates: () => teammatesBeside(messagesFile),
   };
+}
+
+function teammatesBeside(messagesFile: string): string[] {
+  const others = namesIfPresent(dirname(messagesFile)).filter((file) => file !== basename(messagesFile));
+  return [...new Set(others.flatMap((file) => TEAMMATE_FILE.exec(file)?.[1] ?? []))];
 }
 
 function promptOf({ id, role, ts, content }: Fields): Prompt[] {

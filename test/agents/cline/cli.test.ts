@@ -168,7 +168,7 @@ describe("Cline's CLI", () => {
     it('has nested subagents and a teammate, which a late start does not revive', async () => {
       const { w, lead } = await started();
       await lead.begin('team_run_task', { agentId: 'tester', task: 'Test' });
-      const mate = w.agentOf('a', 'mate', { file: 'tester__x1' });
+      const mate = w.agentOf('a', 'mate', { file: 'tester__x1y2z3' });
       const kid = w.agentOf('a', 'mates-kid', { file: 'kid', parent_agent_id: 'mate' });
       const starts = [mate.later('agent_start'), kid.later('agent_start')];
       await mate.write('f', 'mate');
@@ -185,17 +185,41 @@ describe("Cline's CLI", () => {
       );
     });
 
+    for (const [name, ...files] of [
+      ['tester', 'tester___bcdef'],
+      ['tester', 'tester__ab__ef'],
+      ['tester', 'teamtask__tester__abcd__'],
+      ['tester', 'tester__abcdef', 'tester___-____'],
+      ['the__tester_', 'the__tester___abcdef'],
+    ])
+      it(`names a teammate whatever the random end of its file is: ${files.join(', ')}`, async () => {
+        const { w, lead } = await started();
+        await lead.begin('team_run_task', { agentId: name, task: 'Test' });
+        for (const file of files) w.agentOf('a', 'mate', { file }).save();
+        await w.agentOf('a', 'mate', { file: files[0] }).write('f', 'mate');
+        assert.equal((await sessionsOf(w))[1].title, name);
+      });
+
+    it("does not take the session's own file for a teammate's", async () => {
+      const w = playingCline();
+      const lead = w.session('1__abcdef');
+      await lead.ask('Begin')();
+      await lead.begin('team_run_task', { agentId: 'tester', task: 'Test' });
+      await w.agentOf('1__abcdef', 'mate', { file: 'tester__x1y2z3' }).write('f', 'mate');
+      assert.equal((await sessionsOf(w))[1].title, 'tester');
+    });
+
     it("does not end the root's turn for a teammate that made no call", async () => {
       const { w, lead } = await started();
       await lead.begin('team_run_task', { agentId: 'tester', task: 'Test' });
-      await w.agentOf('a', 'mate', { file: 'tester__x1' }).finish()();
+      await w.agentOf('a', 'mate', { file: 'tester__x1y2z3' }).finish()();
       assert.deepEqual((await turnsOf(w))[0].slice(0, 2), ['Begin', null]);
     });
 
     it('takes the new agent of a resume for the root, also beside a teammate', async () => {
       const { w, lead } = await started();
       await lead.finish()();
-      w.agentOf('a', 'mate', { file: 'tester__x1' }).save();
+      w.agentOf('a', 'mate', { file: 'tester__x1y2z3' }).save();
       const resumed = w.agentOf('a', 'resumed', { messages: lead.messages });
       await resumed.ask('Again')();
       await resumed.write('f', 'new');
