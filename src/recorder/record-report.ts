@@ -68,7 +68,7 @@ export function recordReport(
     for (const [at, signal] of report.signals.entries())
       apply(context, signal, report, recorder.env, `${unique}-${at}`);
     if (report.signals.some(({ type }) => type === 'session-start' || type === 'turn-start'))
-      noteSessionProcess(context);
+      noteSessionProcess(context, report.pid);
   } finally {
     send(context.store, context.outbox, onDelivered);
   }

@@ -12,7 +12,11 @@ const note = defineNote<Reporter, { mark?: ProcessMark; time: number }>(
 );
 
 /** An unknown process is noted too, so that an earlier run's does not stand in for it. */
-export function noteSessionProcess({ store, reporter, agentProcess }: ReportContext): void {
+export function noteSessionProcess(context: ReportContext, reportedPid: number | undefined): void {
+  const { store, reporter, agentProcess } = context;
+  // A hook that is not waited for may run after its agent has exited. That process stays known, as one that is gone.
+  const isOutOfSight = reportedPid !== undefined && agentProcess === undefined;
+  if (isOutOfSight && note.recall(store, reporter)?.mark?.pid === reportedPid) return;
   note.remember(store, reporter, { mark: agentProcess, time: Date.now() });
 }
 

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
+import { whenTestEnds } from '../../support/clean-up';
 import { storeFilesHolding } from '../../support/store-search';
 import { family, sessionsOf } from '../lineage';
 import { playingCline } from './play';
@@ -39,6 +42,31 @@ describe("Cline's CLI", () => {
         [['full', 'idle']],
       );
     });
+
+    for (const [name, prompts] of [
+      ['its only turn', ['Begin']],
+      ['a later turn', ['Begin', 'Again']],
+    ]) {
+      it(`show the session as closed when the end of ${name} arrives after Cline has exited`, async () => {
+        const w = playingCline();
+        const cline = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: {} });
+        whenTestEnds(() => cline.kill());
+        const lead = w.session('a', { pid: cline.pid });
+        let end;
+        for (const prompt of prompts) {
+          await end?.();
+          await lead.ask(prompt)();
+          end = lead.finish();
+        }
+        await w.sync();
+        assert.match(w.api.resumption('a').why, /is still open/);
+        cline.kill();
+        await once(cline, 'exit');
+        await end();
+        await w.sync();
+        assert.equal(w.api.resumption('a').kind, 'ready');
+      });
+    }
 
     it("leave the next turn's call open when an end arrives during it", async () => {
       const { w, lead } = await started();

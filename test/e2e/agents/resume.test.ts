@@ -153,7 +153,12 @@ describeIf(findProgram('tmux') !== undefined)('resuming a real agent with a prom
 
   it('opens the same session of Cline, in which the prompt has to be typed', async () => {
     const box = await connected([clineDriver], {});
-    const { sessionId } = await clineDriver.run(box, { prompt: FIRST, script: {} });
+    // Cline does not wait for its first hook. A real model takes long enough for that to see Cline's process.
+    async function answer() {
+      await eventually(() => assert.equal(cliJson(box, ['sessions']).length, 1), 60_000);
+      return LAST_WORDS;
+    }
+    const { sessionId } = await clineDriver.run(box, { prompt: FIRST, script: { [FIRST]: [answer] } });
     // Without `--data-dir`, Cline's interface starts a daemon that would outlive the test.
     const launcher = `#!/bin/sh\nexec '${programOf('cline')}' '--data-dir=${dataFolder(box)}' "$@"\n`;
     writeFileSync(join(box.dir, 'cline'), launcher, { mode: 0o755 });
