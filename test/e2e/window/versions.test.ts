@@ -5,7 +5,7 @@ import { link, script } from '../../agents/setup/installs';
 import { runCli } from '../../support/cli';
 import { sandbox } from '../../support/sandbox';
 import { onPosix } from '../../support/skipping';
-import { withEditor } from '../editor/support/page';
+import { findNotification, withEditor } from '../editor/support/page';
 
 onPosix("an agent's version", () => {
   it('is warned of when our entries harm it, and named on the checkup page when it is untried', async () => {
@@ -21,10 +21,7 @@ onPosix("an agent's version", () => {
     install('2.1.100');
     await withEditor(box, { theme: 'light' }, async (editor) => {
       const { page } = editor;
-      // A toast may go before it is seen.
-      await editor.runCommand('Notifications: Show Notifications');
-      const center = page.locator('.notifications-center');
-      await center.getByText('permission rules included').waitFor();
+      const center = await findNotification(editor, 'permission rules included');
       await editor.screenshot('downgrade-light');
       assert.match(settings(), /PostToolBatch/);
       await center.getByRole('button', { name: 'Connect Again' }).click();

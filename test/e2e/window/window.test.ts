@@ -13,6 +13,7 @@ import {
   clickRow,
   expand,
   expectDiffLines,
+  findNotification,
   imageWidths,
   notifications,
   SIDE_BY_SIDE,
@@ -110,10 +111,7 @@ describe('the window', () => {
       await editor.screenshot('log-light');
 
       for (const agent of ['claude-code', 'codex']) assert.equal(runCli(box, ['connect', agent]).code, 0);
-      // By now its toast may have gone.
-      await editor.runCommand('Notifications: Show Notifications');
-      const center = page.locator('.notifications-center');
-      await center.getByText('Changes by Claude Code may be missing').waitFor();
+      const center = await findNotification(editor, 'Changes by Claude Code may be missing');
       await center.getByRole('button', { name: 'Check Agents' }).click();
       await editor.runCommand('Notifications: Clear All Notifications');
       const checkup = page.frameLocator('iframe.webview').frameLocator('iframe');
@@ -148,11 +146,7 @@ describe('the window', () => {
     DAMAGE['is not SQLite'](box.store.ledger);
     await withEditor(box, {}, async (editor) => {
       const { page } = editor;
-      await editor.runCommand('Notifications: Show Notifications');
-      await page
-        .locator('.notifications-center')
-        .getByText('The ledger was damaged and is set aside')
-        .waitFor();
+      await findNotification(editor, 'The ledger was damaged and is set aside');
 
       writeFileSync(box.store.settings, '{');
       await editor.runCommand('Agent Lineage: Refresh');
@@ -186,9 +180,8 @@ describe('the window', () => {
       await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
       await soon(() => assert.ok(existsSync(join(box.home, '.claude', 'settings.json'))));
 
-      await editor.runCommand('Notifications: Show Notifications');
-      const shown = page.locator('.notifications-center .notification-list-item-message');
-      await shown.getByText('Claude Code is connected').waitFor();
+      const center = await findNotification(editor, 'Claude Code is connected');
+      const shown = center.locator('.notification-list-item-message');
       assert.equal(await shown.getByText('SQLite could not be loaded').count(), 1);
     });
   });

@@ -107,6 +107,17 @@ export async function imageWidths({ page }: Editor) {
 export const notifications = ({ page }: Editor) =>
   page.locator('.notifications-toasts .notification-list-item-message');
 
+/** Waits for `text` in the notification center, as a toast may go before it is seen. Returns the center. */
+export async function findNotification({ page, runCommand }: Editor, text: string) {
+  const center = page.locator('.notifications-center');
+  await soon(async () => {
+    // The editor closes the center whenever it becomes empty, as when one of its own progress notices ends.
+    if (!(await center.isVisible())) await runCommand('Notifications: Show Notifications');
+    assert.ok(await center.getByText(text).first().isVisible(), `No notification says "${text}".`);
+  });
+  return center;
+}
+
 /** Waits until the diff editor, which has to be side by side, shows these lines. */
 export function expectDiffLines({ page }: Editor, before: string[], after: string[]) {
   const linesOf = (side) =>
