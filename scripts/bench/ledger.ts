@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openService } from '../../src/service/service';
+import { updateSearchIndex } from '../../src/ledger/search/indexing';
+import { openContext, openService } from '../../src/service/service';
 import { storeSize } from '../../src/store/leftovers';
 import { built } from '../../test/support/repository';
 import { sandbox } from '../../test/support/sandbox';
@@ -93,6 +94,20 @@ async function readOnce(store) {
 async function readFigures(largeStore): Promise<Figure[]> {
   progress('reading');
   const { store } = imported(writeLines(join(sandbox().dir, 'stream'), edits(10_000))).box;
+  // An import leaves most of its indexing to later syncs, which each do a slice of it.
+  const [activation] = await compareReads(store, largeStore);
+  for (const each of [store, largeStore]) {
+    const { ledger } = openContext(each);
+    updateSearchIndex(ledger);
+    ledger.close();
+  }
+  return [
+    { ...activation, what: `${activation.what}, while the import is being indexed` },
+    ...(await compareReads(store, largeStore)),
+  ];
+}
+
+async function compareReads(store, largeStore): Promise<Figure[]> {
   const rounds = [];
   for (let round = 0; round < 31; round++) rounds.push([await readOnce(store), await readOnce(largeStore)]);
   return Object.keys(rounds[0][0]).map((name) => {
