@@ -7,7 +7,7 @@ import { type Incoming, recordBatch } from '../ledger/record/record-batch';
 import { SIDE_NAMES } from '../model/receipt';
 import { checkMessage } from '../protocol/check-message';
 import type { AhpEvent } from '../protocol/events';
-import { CAPTURE_EXTENSION, type CapturedChange, type CaptureExtension } from '../protocol/extensions';
+import { type CapturedChange, captureOf } from '../protocol/extensions';
 import { drainInbox } from '../recorder/upkeep/drain-inbox';
 import { readSettings, type Settings } from '../store/settings';
 import { readHistory, SOURCE } from './claude-code/events';
@@ -87,8 +87,7 @@ export async function importTranscript(
   return importing.result(recorded() !== undefined);
 }
 
-const changeIn = (event: AhpEvent): CapturedChange | undefined =>
-  (event.extensions?.[CAPTURE_EXTENSION] as CaptureExtension | undefined)?.change;
+const changeIn = (event: AhpEvent): CapturedChange | undefined => captureOf(event)?.change;
 
 type TranscriptLine = Pick<HistoryItem, 'file' | 'line'>;
 

@@ -3,6 +3,7 @@ import type { SeenCheckout } from '../model/checkout';
 import type { CommandWords } from '../model/command-words';
 import type { CapturedSide } from '../model/file-state';
 import type { Edge } from '../model/session';
+import type { AhpEvent } from './events';
 
 export const SESSION_EXTENSION = 'dev.agent-lineage.session';
 export const CAPTURE_EXTENSION = 'dev.agent-lineage.capture';
@@ -88,3 +89,7 @@ export interface CaptureExtension {
   /** The agent itself archived, restored or deleted the event's session. */
   lifecycle?: 'archive' | 'unarchive' | 'delete';
 }
+
+/** Only for an event that we made ourselves: a producer's is not to be believed. */
+export const captureOf = (event: AhpEvent): CaptureExtension | undefined =>
+  event.extensions?.[CAPTURE_EXTENSION] as CaptureExtension | undefined;

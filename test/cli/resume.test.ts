@@ -1,8 +1,7 @@
 // The agent here is a program that writes down how it was started. test/e2e/agents/resume.test.ts has the real ones.
 
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { agentNamed } from '../../src/agents/registry';
@@ -10,6 +9,7 @@ import { CAPTURE_EXTENSION, SESSION_EXTENSION } from '../../src/protocol/extensi
 import { toMessage } from '../../src/recorder/events/envelope';
 import { sessionEvent } from '../../src/recorder/events/session-events';
 import { deliver } from '../../src/store/inbox';
+import { withProcess } from '../agents/support';
 import { Recording } from '../e2e/editor/support/recording';
 import { recording } from '../recorder/recording';
 import { runCli } from '../support/cli';
@@ -110,16 +110,12 @@ onPosix('resume', () => {
 
   it('refuses while the agent lives, and no longer once it was killed', async () => {
     const m = machine();
-    const agent = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: m.box.env });
-    try {
-      m.env.CLAUDE_PID = String(agent.pid);
+    await withProcess('claude', async (pid) => {
+      m.env.CLAUDE_PID = String(pid);
       await m.start();
       m.expectRefusal('s1', /is still open in Claude Code/);
       assert.match(m.resume('--print', 's1').stderr, /is still open/);
-    } finally {
-      agent.kill('SIGKILL');
-    }
-    await once(agent, 'exit');
+    });
     assert.equal(m.resume('s1').code, 0);
   });
 

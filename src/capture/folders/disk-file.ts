@@ -3,6 +3,7 @@ import { type BigIntStats, lstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FileMode, UnknownReason } from '../../model/file-state';
 import { codeOf } from '../../model/refusal';
+import { TICK_MS } from '../../model/time';
 import { diskSpeller } from '../letter-case';
 import { fingerprintOf, modeOf, permissionsOf, recordableContents } from '../read-file';
 import { readTail } from '../regular-file';
@@ -70,7 +71,7 @@ const diskFileOf = (stats: BigIntStats): DiskFile => ({
 });
 
 /** How far the file system's clock may lag, in milliseconds. One that counts whole seconds may count them in twos. */
-export const tickAt = (time: number): number => (time % 1000 === 0 ? 2000 : 20);
+export const tickAt = (time: number): number => (time % 1000 === 0 ? 2000 : TICK_MS);
 
 export const isUntouched = (a: DiskFile, b: DiskFile): boolean =>
   a.fingerprint === b.fingerprint && a.changedAt === b.changedAt;

@@ -1,7 +1,7 @@
 /** Our own events into the inbox and out of it. While they wait, their files' contents are kept apart, compressed. */
 import type { CapturedSide, FileMode } from '../../model/file-state';
 import type { AhpEvent } from '../../protocol/events';
-import { CAPTURE_EXTENSION, type CaptureExtension } from '../../protocol/extensions';
+import { CAPTURE_EXTENSION, captureOf } from '../../protocol/extensions';
 import { deliver, type Entry } from '../../store/inbox';
 import type { Store } from '../../store/paths';
 import { decompress, type Parcel } from '../../store/waiting/frames';
@@ -67,8 +67,6 @@ export function wasRefused(event: AhpEvent): boolean {
     (side) => side?.kind === 'unknown' && side.reason === 'inbox-full',
   );
 }
-
-const captureOf = (event: AhpEvent) => event.extensions?.[CAPTURE_EXTENSION] as CaptureExtension | undefined;
 
 function withSides(event: AhpEvent, replace: (side: WaitingSide) => WaitingSide): AhpEvent {
   const capture = captureOf(event);

@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { NONE } from '../../capture/workplace';
 import { put } from '../../recorder/recording';
-import { whenTestEnds } from '../../support/clean-up';
 import { storeFilesHolding } from '../../support/store-search';
 import { family, sessionsOf } from '../lineage';
+import { withProcess } from '../support';
 import { playingCline } from './play';
 
 async function turnsOf(w, session = 'a') {
@@ -49,19 +47,17 @@ describe("Cline's CLI", () => {
     ]) {
       it(`show the session as closed when the end of ${name} arrives after Cline has exited`, async () => {
         const w = playingCline();
-        const cline = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: {} });
-        whenTestEnds(() => cline.kill());
-        const lead = w.session('a', { pid: cline.pid });
         let end;
-        for (const prompt of prompts) {
-          await end?.();
-          await lead.ask(prompt)();
-          end = lead.finish();
-        }
-        await w.sync();
-        assert.match(w.api.resumption('a').why, /is still open/);
-        cline.kill();
-        await once(cline, 'exit');
+        await withProcess('cline', async (pid) => {
+          const lead = w.session('a', { pid });
+          for (const prompt of prompts) {
+            await end?.();
+            await lead.ask(prompt)();
+            end = lead.finish();
+          }
+          await w.sync();
+          assert.match(w.api.resumption('a').why, /is still open/);
+        });
         await end();
         await w.sync();
         assert.equal(w.api.resumption('a').kind, 'ready');
